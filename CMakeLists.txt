@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(outboxlab VERSION 0.1.0 LANGUAGES CXX)
+
+option(OUTBOXLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OUTBOXLAB_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-initializers $<$<BOOL:${OUTBOXLAB_WERROR}>:-Werror>)
+
+# Declares the library of one folder from every source file below it.
+function(outboxlab_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${name}/*.cpp")
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|programs/.*)$")
+  add_library(outboxlab_${name} STATIC ${sources})
+  target_link_libraries(outboxlab_${name} PUBLIC ${ARGN})
+endfunction()
+
+outboxlab_layer(sim Boost::headers Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
+target_include_directories(outboxlab_sim PUBLIC ${PROJECT_SOURCE_DIR})
+target_precompile_headers(outboxlab_sim PRIVATE sim/simulation.hpp <fmt/format.h>)
+
+outboxlab_layer(model outboxlab_sim)
+target_precompile_headers(outboxlab_model PRIVATE sim/simulation.hpp sim/channel.hpp <fmt/format.h>
+                          <boost/unordered/unordered_flat_map.hpp> <boost/container/deque.hpp>)
+
+# Builds the files of a folder into a target, behind a function that scenarios/embedded.hpp declares.
+function(outboxlab_embed target name folder pattern)
+  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/${pattern}")
+  set(output "${PROJECT_BINARY_DIR}/generated/${name}.cpp")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DFOLDER=${PROJECT_SOURCE_DIR}/${folder}" "-DPATTERN=${pattern}"
+            "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS ${files} cmake/embed.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+endfunction()
+
+outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus)
+outboxlab_embed(outboxlab_scenarios catalog_files scenarios/catalog *.toml)
+outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
+
+outboxlab_layer(cli outboxlab_scenarios nlohmann_json::nlohmann_json)
+
+add_executable(outboxlab cli/main.cpp)
+target_link_libraries(outboxlab PRIVATE outboxlab_cli CLI11::CLI11)
+target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")

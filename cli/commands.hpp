@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// The subcommands, as main.cpp hands them their arguments. Each returns the exit code, or throws `input_error`.
+namespace outboxlab::cli {
+
+enum exit_code : std::uint8_t { as_expected = 0, differs = 1, bad_input = 2, inconclusive = 3 };
+
+struct scenario_arguments {
+  std::vector<std::string> scenarios;
+  std::vector<std::string> overrides;
+  bool json = false;
+};
+
+struct search_arguments {
+  std::optional<std::uint64_t> runs;
+  std::uint64_t seed = 1;
+  unsigned jobs = 0;
+};
+
+struct check_arguments : scenario_arguments, search_arguments {
+  std::optional<std::string> time;
+  std::optional<std::size_t> exhaustive;
+  bool all = false;
+  std::string out = "outboxlab-out";
+  std::string junit;
+};
+exit_code check(const check_arguments& given);
+
+struct replay_arguments : scenario_arguments {
+  std::string junit;
+};
+exit_code replay(const replay_arguments& given);
+
+struct advise_arguments : scenario_arguments, search_arguments {
+  std::vector<std::string> keep;
+};
+exit_code advise(const advise_arguments& given);
+
+exit_code show(const scenario_arguments& given);
+
+struct list_arguments {
+  std::string what = "scenarios";
+  bool json = false;
+};
+exit_code list(const list_arguments& given);
+
+}  // namespace outboxlab::cli

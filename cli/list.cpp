@@ -1,0 +1,101 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "cli/json.hpp"
+#include "cli/text.hpp"
+#include "scenarios/embedded.hpp"
+#include "scenarios/families.hpp"
+#include "scenarios/presets.hpp"
+#include "scenarios/writer.hpp"
+
+namespace outboxlab::cli {
+namespace {
+
+struct listed {
+  std::string name;
+  /// The family; for a preset, the key that selects it.
+  std::string under;
+  std::string about;
+};
+
+std::vector<listed> catalog() {
+  std::vector<listed> rows;
+  for (const auto& [name, text] : catalog_files()) {
+    const scenarios::scenario lesson = scenarios::load({std::string(name), std::string(text)});
+    rows.push_back({std::string(name), std::string(lesson.family->name), lesson.title});
+  }
+  const auto order = scenarios::names_of(scenarios::families(), &model::family::name);
+  std::ranges::stable_sort(rows, {}, [&order](const listed& each) { return std::ranges::find(order, each.under); });
+  return rows;
+}
+
+template <class Members, class Row>
+std::vector<listed> of_each_family(Members members, Row row) {
+  std::vector<listed> rows;
+  for (const model::family* family : scenarios::families()) {
+    for (const auto& each : family->*members) {
+      const auto [name, about] = row(each);
+      rows.push_back({std::string(name), std::string(family->name), std::string(about)});
+    }
+  }
+  return rows;
+}
+
+std::vector<listed> claims() {
+  return of_each_family(&model::family::claims, [](const sim::claim& each) { return std::pair(each.name, each.holds_when); });
+}
+
+std::vector<listed> points() {
+  return of_each_family(&model::family::points, [](const sim::point* each) {
+    constexpr std::array<std::string_view, 3> leads{"", "the ", "the answer to the "};
+    const std::string place = sim::labels{.messages = {"a message"}}.fill(each->wording, {.message = sim::message_id{1}});
+    return std::pair(each->name, std::string(leads.at(sim::number(each->where))) + place);
+  });
+}
+
+std::vector<listed> presets() {
+  std::vector<listed> rows;
+  for (const scenarios::preset& each : scenarios::presets()) {
+    rows.push_back({each.name, each.selector, fmt::format("Follows {}. Does not model: {}", each.follows, each.leaves_out)});
+  }
+  std::ranges::stable_sort(rows, {}, &listed::under);
+  return rows;
+}
+
+std::vector<listed> settings() {
+  return of_each_family(&model::family::settings, [](const model::setting& each) { return std::pair(each.path, each.doc); });
+}
+
+void print_table(const std::vector<listed>& rows) {
+  const auto width = [](const listed& each) { return each.name.size(); };
+  const std::size_t widest = width(std::ranges::max(rows, {}, width));
+  std::string_view under;
+  for (const listed& each : rows) {
+    if (under != each.under) {
+      std::cout << (std::exchange(under, each.under).empty() ? "" : "\n") << each.under << ":\n";
+    }
+    std::cout << wrapped(fmt::format("  {:<{}}  ", each.name, widest), each.about);
+  }
+}
+
+}  // namespace
+
+exit_code list(const list_arguments& given) {
+  constexpr std::array listers{catalog, claims, points, presets, settings};
+  const auto lister = listers.at(scenarios::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
+  if (given.json) {
+    for (const listed& each : lister()) {
+      json line = json_line();
+      line.update({{"name", each.name}, {lister == presets ? "key" : "family", each.under}, {"about", each.about}});
+      print_line(line);
+    }
+  } else if (lister == settings) {
+    std::cout << scenarios::settings_reference();
+  } else {
+    print_table(lister());
+  }
+  return as_expected;
+}
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,24 @@
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "scenarios/writer.hpp"
+
+namespace outboxlab::cli {
+
+exit_code show(const scenario_arguments& given) {
+  const scenarios::scenario shown = load(scenarios::find_source(given.scenarios.front(), given.overrides));
+  if (!given.json) {
+    std::cout << commented_text(shown);
+    return as_expected;
+  }
+  json line = json_line();
+  line.update({{"scenario", shown.from.name}, {"title", shown.title}, {"family", shown.family->name}});
+  for (const model::setting& each : shown.family->settings) {
+    line["settings"][each.path] = json_of(shown.values.at(each.path));
+  }
+  print_line(line);
+  return as_expected;
+}
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,16 @@
+# Writes OUTPUT: a function NAME that returns the files of FOLDER that match PATTERN, by stem, as text.
+file(GLOB files "${FOLDER}/${PATTERN}")
+set(entries "")
+foreach(path IN LISTS files)
+  get_filename_component(stem "${path}" NAME_WLE)
+  file(READ "${path}" text)
+  string(APPEND entries "      {\"${stem}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"scenarios/embedded.hpp\"
+
+const outboxlab::embedded_files& outboxlab::${NAME}() {
+  static const embedded_files files{
+${entries}  };
+  return files;
+}
+")

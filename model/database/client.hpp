@@ -1,0 +1,90 @@
+#pragma once
+
+#include "model/database/statement.hpp"
+#include "model/setup.hpp"
+#include "sim/channel.hpp"
+
+namespace outboxlab::model::database {
+
+/// The names under which one role ends its transactions.
+struct ending_operations {
+  explicit ending_operations(const std::string& role)
+      : commit(role + ".commit", "commit of {message}", sim::operation::transport::stream),
+        rollback(role + ".rollback", "rollback of {message}", sim::operation::transport::stream) {}
+
+  sim::operation commit;
+  sim::operation rollback;
+};
+
+/// A connection from a simulated node to a simulated database.
+class client {
+ public:
+  client(sim::node& from, engine& to, const cost_setup& costs, const ending_operations& endings);
+
+  void begin() { in_transaction_ = true; }
+  awaitable<result<done>> commit(message_id about);
+  awaitable<result<done>> rollback(message_id about);
+
+  /// Runs `body(statement&)`, which returns `std::optional<Value>`, at the database.
+  template <class Value, class Body>
+  awaitable<result<Value>> execute(const sim::operation& what, message_id about, Body body) {
+    auto serve = [this, in = current_session(), alone = !in_transaction_, about,
+                  body = std::move(body)](const sim::reply<Value>& answer) {
+      attempt(statement{.in = *in, .client = answer.client(), .about = about}, alone, body, answer);
+    };
+    return channel_.ask<Value>(what, about, engine_.workers().book(costs_.statement, costs_.network), std::move(serve));
+  }
+
+ private:
+  // NOLINTBEGIN(misc-no-recursion): the retry runs later, when the lock is freed
+  template <class Value, class Body>
+  void attempt(statement running, bool alone, const Body& body, const sim::reply<Value>& answer) {
+    if (!running.in.usable()) {
+      answer.send(failure::error);
+    } else if (std::optional<Value> value = body(running)) {
+      const duration work = finish(running, alone);
+      answer.send_about(running.about, std::move(*value), work);
+    } else {
+      if (!running.view) {
+        running.view = engine_.take_snapshot(running.in);
+      }
+      engine_.wait(running.in, [this, running, alone, body, answer] { attempt(running, alone, body, answer); });
+    }
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  /// Commits a statement that stands alone. Returns the time that its rows and that commit take.
+  duration finish(const statement& ran, bool alone);
+  const session_ptr& current_session();
+  void abandon();
+
+  engine& engine_;
+  const cost_setup& costs_;
+  const ending_operations& endings_;
+  sim::channel channel_;
+  session_ptr session_;
+  bool in_transaction_ = false;
+};
+
+/// The part of a connection port that every simulated one shares.
+template <class Port>
+class simulated : public Port {
+ public:
+  simulated(sim::node& from, engine& to, const cost_setup& costs, const ending_operations& endings)
+      : client_(from, to, costs, endings) {}
+
+  void begin() final { client_.begin(); }
+  awaitable<result<done>> commit(message_id about) final { return client_.commit(about); }
+  awaitable<result<done>> rollback(message_id about) final { return client_.rollback(about); }
+
+ protected:
+  template <class Value, class Body>
+  awaitable<result<Value>> execute(const sim::operation& what, message_id about, Body body) {
+    return client_.template execute<Value>(what, about, std::move(body));
+  }
+
+ private:
+  client client_;
+};
+
+}  // namespace outboxlab::model::database

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/vocabulary.hpp"
+
+namespace outboxlab::model {
+
+/// Transactions get their ids, in rising order, when they first write or lock.
+enum class transaction_id : std::uint32_t { none = 0 };
+
+/// The port to one database connection, for one task at a time.
+///
+/// Outside a transaction each statement commits by itself. When a call fails, the connection is abandoned and the next
+/// call gets a new one; the database rolls back what was open, though a COMMIT already sent may still land.
+class connection {
+ public:
+  virtual ~connection() = default;
+
+  /// BEGIN travels with the next statement.
+  virtual void begin() = 0;
+  virtual awaitable<result<done>> commit(message_id about) = 0;
+  /// Does nothing when no transaction is open.
+  virtual awaitable<result<done>> rollback(message_id about) = 0;
+};
+
+}  // namespace outboxlab::model

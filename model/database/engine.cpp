@@ -1,0 +1,138 @@
+#include "model/database/engine.hpp"
+
+#include <algorithm>
+
+namespace outboxlab::model::database {
+
+engine::engine(sim::node& host, const engine_setup& setup)
+    : host_(host), workers_(host, setup.connections), flush_(setup.flush) {
+  host.on_crash([this] { crash(); });
+}
+
+transaction_id engine::enlist(session& writer) {
+  if (writer.id_ == transaction_id::none) {
+    writer.id_ = to_id<transaction_id>(next_id_++);
+    open_.emplace_back(&writer);
+  }
+  return writer.id_;
+}
+
+void engine::note_lock(session& holder, lockable& table, row_key key) {
+  enlist(holder);
+  holder.locks_.emplace_back(&table, key);
+}
+
+void engine::note_conflict(session& asker, session& holder) {
+  asker.blocker_ = &holder;
+  holder.noticed_ = true;
+}
+
+void engine::make_noticeable(session& holder) {
+  holder.noticed_ = true;
+  host_.changed();
+}
+
+void engine::wait(session& asker, std::function<void()> retry) {
+  enlist(asker);
+  ++lock_waits_;
+  asker.retry_ = std::move(retry);
+  waiting_.emplace_back(&asker);
+}
+
+snapshot engine::take_snapshot(const session& reader) {
+  snapshot taken{to_id<transaction_id>(next_id_), {}};
+  for (const session_ptr& each : open_) {
+    if (each.get() != &reader) {
+      each->noticed_ = true;
+      taken.open.push_back(each->id_);
+    }
+  }
+  return taken;
+}
+
+bool engine::commit(session& ended) {
+  const bool usable = ended.usable();
+  end(ended, usable ? ending::committed : ending::rolled_back);
+  return usable;
+}
+
+void engine::rollback(session& ended) { end(ended, ending::rolled_back); }
+
+void engine::fail(session& broken) {
+  rollback(broken);
+  broken.state_ = std::max(broken.state_, session::state::failed);
+}
+
+void engine::close(session& abandoned) {
+  const session_ptr kept(&abandoned);
+  std::erase(waiting_, kept);
+  abandoned.retry_ = nullptr;
+  abandoned.state_ = session::state::closed;
+  rollback(abandoned);
+}
+
+void engine::end(session& ended, ending how) {
+  if (ended.state_ == session::state::failed) {
+    ended.state_ = session::state::usable;
+  }
+  if (ended.id_ == transaction_id::none) {
+    return;
+  }
+  const session_ptr kept(&ended);
+  const bool keep = how == ending::committed;
+  if (keep || ended.noticed_) {
+    host_.changed();
+  }
+
+  undo_log* undo = nullptr;
+  if (keep && flush_ > 0s) {
+    if (!unflushed_.empty() && unflushed_[unflushed_.size() / 2].at + flush_ <= host_.now()) {
+      std::erase_if(unflushed_, [this](const unflushed_commit& each) { return each.at + flush_ <= host_.now(); });
+    }
+    undo = &unflushed_.emplace_back(unflushed_commit{host_.now(), {}}).undo;
+    undo->emplace_back([watchers = ended.watchers_] {
+      std::ranges::for_each(watchers, [](const auto& watcher) { watcher(ending::lost); });
+    });
+  }
+  for (const auto& [table, key] : ended.locks_) {
+    table->release(key, keep, undo);
+  }
+  open_.erase(std::ranges::find(open_, kept));
+  for (const auto& watcher : ended.watchers_) {
+    watcher(how);
+  }
+  ended.locks_.clear();
+  ended.watchers_.clear();
+  ended.id_ = transaction_id::none;
+  ended.noticed_ = false;
+  ended.prepared_ = false;
+  wake_waiters_of(ended);
+}
+
+void engine::wake_waiters_of(const session& ended) {
+  std::vector<session_ptr> woken;
+  std::erase_if(waiting_, [&](const session_ptr& each) {
+    const bool wakes = each->blocker_ == &ended;
+    if (wakes) {
+      woken.push_back(each);
+    }
+    return wakes;
+  });
+  for (const session_ptr& each : woken) {
+    std::exchange(each->retry_, nullptr)();
+  }
+}
+
+void engine::crash() {
+  waiting_.clear();
+  for (const auto open = open_; const session_ptr& each : open) {
+    if (!each->prepared_) {
+      close(*each);
+    }
+  }
+  for (; !unflushed_.empty() && unflushed_.back().at + flush_ > host_.now(); unflushed_.pop_back()) {
+    std::for_each(unflushed_.back().undo.rbegin(), unflushed_.back().undo.rend(), [](const auto& undo) { undo(); });
+  }
+}
+
+}  // namespace outboxlab::model::database

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include "model/database/connection.hpp"
+#include "sim/resource.hpp"
+
+/// A small transactional database at READ COMMITTED, after PostgreSQL.
+namespace outboxlab::model::database {
+
+using row_key = std::uint64_t;
+
+/// How a transaction ends. A commit that a crash undoes ends a second time, as `lost`.
+enum class ending : std::uint8_t { committed, rolled_back, lost };
+
+using undo_log = std::vector<std::function<void()>>;
+
+class lockable {
+ public:
+  virtual ~lockable() = default;
+  /// Frees a row's lock. If `keep`, the holder's write becomes visible, and `undo`, if given, learns to revert it.
+  virtual void release(row_key key, bool keep, undo_log* undo) = 0;
+};
+
+/// The server's side of a connection, with its transaction.
+class session : public boost::intrusive_ref_counter<session, boost::thread_unsafe_counter> {
+ public:
+  [[nodiscard]] transaction_id id() const { return id_; }
+  [[nodiscard]] bool usable() const { return state_ == state::usable; }
+
+  void on_end(std::function<void(ending)> watcher) { watchers_.push_back(std::move(watcher)); }
+
+ private:
+  friend class engine;
+  enum class state : std::uint8_t { usable, failed, closed };
+
+  state state_ = state::usable;
+  transaction_id id_ = transaction_id::none;
+  /// Somebody's answer depended on this transaction being open, so even its rollback is a change.
+  bool noticed_ = false;
+  bool prepared_ = false;
+  boost::container::small_vector<std::pair<lockable*, row_key>, 4> locks_;
+  boost::container::small_vector<std::function<void(ending)>, 2> watchers_;
+  const session* blocker_ = nullptr;
+  std::function<void()> retry_;
+};
+
+using session_ptr = boost::intrusive_ptr<session>;
+
+/// Which transactions had ended at some moment.
+struct snapshot {
+  transaction_id next;
+  /// Rising.
+  std::vector<transaction_id> open;
+
+  [[nodiscard]] transaction_id oldest_open() const { return open.empty() ? next : open.front(); }
+  [[nodiscard]] bool sees(transaction_id writer) const { return writer < next && !std::ranges::binary_search(open, writer); }
+};
+
+struct engine_setup {
+  std::size_t connections = 16;
+  /// A crash loses commits younger than this.
+  duration flush{};
+};
+
+/// Transactions, waiting and recovery. Rows and their locks are in `table`.
+class engine {
+ public:
+  engine(sim::node& host, const engine_setup& setup);
+
+  [[nodiscard]] sim::node& host() const { return host_; }
+  [[nodiscard]] sim::resource& workers() { return workers_; }
+  [[nodiscard]] duration flush() const { return flush_; }
+  [[nodiscard]] std::uint64_t lock_waits() const { return lock_waits_; }
+
+  /// Gives the transaction its id if it has none yet.
+  transaction_id enlist(session& writer);
+  void note_lock(session& holder, lockable& table, row_key key);
+  /// `asker` has met a lock of `holder`; if it then calls `wait`, this is whom it waits for.
+  static void note_conflict(session& asker, session& holder);
+
+  /// Makes this moment and the transaction's end changes: for locks that another's poll may skip at any time.
+  void make_noticeable(session& holder);
+
+  /// Calls `retry` once the transaction that blocked `asker` has ended, unless `asker` is closed before.
+  void wait(session& asker, std::function<void()> retry);
+
+  /// Some transaction must be open.
+  [[nodiscard]] transaction_id oldest_open() const { return open_.front()->id(); }
+
+  /// For a statement whose answer shows which transactions are open.
+  snapshot take_snapshot(const session& reader);
+
+  /// False if the transaction had failed, and was rolled back.
+  bool commit(session& ended);
+  void rollback(session& ended);
+  /// A statement's error: frees the locks at once, and refuses all else until the transaction is ended.
+  void fail(session& broken);
+  /// Rolls back, cancels a statement that waits for a lock, and refuses all else for good.
+  void close(session& abandoned);
+  /// From now on the transaction survives crashes, with its locks, until it is committed or rolled back.
+  static void prepare(session& kept) { kept.prepared_ = true; }
+
+ private:
+  struct unflushed_commit {
+    instant at;
+    undo_log undo;
+  };
+
+  void end(session& ended, ending how);
+  void wake_waiters_of(const session& ended);
+  void crash();
+
+  sim::node& host_;
+  sim::resource workers_;
+  duration flush_;
+  std::uint32_t next_id_ = 1;
+  std::uint64_t lock_waits_ = 0;
+  boost::container::small_vector<session_ptr, 4> open_;
+  std::vector<session_ptr> waiting_;
+  std::vector<unflushed_commit> unflushed_;
+};
+
+}  // namespace outboxlab::model::database

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/database/engine.hpp"
+
+namespace outboxlab::model::database {
+
+/// One statement as it runs at the server. Its body returns no value when it meets a lock that it must wait for, and
+/// is then run again from the start.
+struct statement {
+  session& in;
+  /// Who sent it.
+  sim::node& client;
+  /// Set once it has waited: it keeps the view with which it began.
+  std::optional<snapshot> view = {};
+  /// Set by the body: how many rows it handled, and, for a poll, the first message that it found.
+  std::size_t rows = 1;
+  message_id about = message_id::none;
+  /// Set by a body that renews a lease: that costs a commit, though it is no change.
+  bool renews = false;
+
+  [[nodiscard]] bool sees(transaction_id writer) const { return !view || view->sees(writer); }
+};
+
+}  // namespace outboxlab::model::database

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/database/engine.hpp"
+#include "model/database/heap.hpp"
+
+namespace outboxlab::model::database {
+
+enum class insertion : std::uint8_t { inserted, duplicate, blocked };
+
+/// Rows under a unique key. A write stays with its lock, unseen by others, until its transaction commits.
+template <class Row>
+class table final : public lockable {
+ public:
+  explicit table(engine& of) : engine_(of) {}
+
+  [[nodiscard]] const heap<Row>& committed() const { return rows_; }
+
+  /// Changes the committed rows past all locks: for a table with no unique key, and to forget finished rows.
+  heap<Row>& unguarded() { return rows_; }
+
+  /// The row as this transaction sees it.
+  [[nodiscard]] const Row* find(const session& reader, row_key key) const {
+    const auto held = locks_.find(key);
+    if (held != locks_.end() && held->second.holder == &reader && held->second.written) {
+      return held->second.row ? &*held->second.row : nullptr;
+    }
+    return rows_.find(key);
+  }
+
+  /// False if another transaction holds the key; the caller then skips it, or waits.
+  [[nodiscard]] bool lock(session& asker, row_key key) {
+    const auto [held, fresh] = locks_.try_emplace(key, &asker);
+    if (fresh) {
+      engine_.note_lock(asker, *this, key);
+    } else if (held->second.holder != &asker) {
+      engine::note_conflict(asker, *held->second.holder);
+      return false;
+    }
+    return true;
+  }
+
+  /// The key must be locked. No row deletes.
+  void write(row_key key, const std::optional<Row>& row) {
+    row_lock& held = locks_.at(key);
+    held.written = true;
+    held.row = row;
+  }
+
+  /// INSERT ... ON CONFLICT DO NOTHING. A second writer of a key waits to see what becomes of the first.
+  [[nodiscard]] insertion insert(session& writer, row_key key, const Row& row) {
+    if (find(writer, key) != nullptr) {
+      return insertion::duplicate;
+    }
+    if (!lock(writer, key)) {
+      return insertion::blocked;
+    }
+    write(key, row);
+    return insertion::inserted;
+  }
+
+ private:
+  struct row_lock {
+    explicit row_lock(session* by) : holder(by) {}
+    session* holder;
+    bool written = false;
+    std::optional<Row> row;
+  };
+
+  void release(row_key key, bool keep, undo_log* undo) override {
+    const auto held = locks_.find(key);
+    if (keep && held->second.written) {
+      if (undo != nullptr) {
+        const Row* before = rows_.find(key);
+        undo->emplace_back([this, key, old = before != nullptr ? std::optional(*before) : std::nullopt] { rows_.set(key, old); });
+      }
+      rows_.set(key, held->second.row);
+    }
+    locks_.erase(held);
+  }
+
+  engine& engine_;
+  heap<Row> rows_;
+  boost::unordered_flat_map<row_key, row_lock> locks_;
+};
+
+}  // namespace outboxlab::model::database

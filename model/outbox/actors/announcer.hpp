@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "model/outbox/ports/broker.hpp"
+#include "model/outbox/ports/outbox.hpp"
+
+namespace outboxlab::model::outbox {
+
+struct service_ports {
+  sim::host& host;
+  service_connection& database;
+  producer& broker;
+};
+
+/// A service's way to make a business change and tell the world of it.
+class announcer {
+ public:
+  virtual ~announcer() = default;
+
+  /// All that happens inside the transaction. False rolls it back.
+  virtual awaitable<bool> write(const order& work) = 0;
+
+  /// Only after a commit that the database has acknowledged.
+  virtual awaitable<void> after_commit() { co_return; }
+};
+
+std::unique_ptr<announcer> make_announcer(const service_ports& ports, const service_setup& setup);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,50 @@
+#include "model/outbox/actors/worker.hpp"
+
+#include "model/outbox/events.hpp"
+#include "model/outbox/points.hpp"
+
+namespace outboxlab::model::outbox {
+
+awaitable<void> worker::process(delivery received) {
+  if (setup_.ack == ack_timing::on_receipt) {
+    co_await acknowledge(received);
+  }
+  co_await host_.pass(points::consumer_after_receive, received.payload.id);
+
+  for (sim::cycle retries;;) {
+    const bool handled = co_await handler_->handle(received.payload);
+    if (handled) {
+      break;
+    }
+    host_.record({&events::handler_failed, received.payload.id});
+    if (setup_.retry.exhausted(++received.attempts)) {
+      co_await give_up(received);
+      break;
+    }
+    if (setup_.retry_at == retry_place::requeue) {
+      const auto requeue = [&] { return source_.requeue(received, setup_.retry.wait_after(received.attempts)); };
+      co_await insist(host_, requeue);
+      break;
+    }
+    co_await setup_.retry.back_off(host_, retries, received.attempts);
+  }
+
+  if (setup_.ack != ack_timing::on_receipt) {
+    co_await acknowledge(received);
+  }
+}
+
+awaitable<done> worker::acknowledge(const delivery& received) {
+  return insist(host_, [this, &received] { return source_.acknowledge(received); });
+}
+
+awaitable<void> worker::give_up(const delivery& failed) {
+  if (setup_.exhausted == exhaustion_policy::drop) {
+    host_.record({&events::dropped, failed.payload.id});
+    co_return;
+  }
+  const auto dead_letter = [&] { return source_.dead_letter(failed); };
+  co_await insist(host_, dead_letter);
+}
+
+}  // namespace outboxlab::model::outbox

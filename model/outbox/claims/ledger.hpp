@@ -1,0 +1,51 @@
+#pragma once
+
+
+#include "model/vocabulary.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// A history, indexed by message. It is all that the claims see.
+class ledger {
+ public:
+  /// What a history says of one message. A `rolled-back` after a `committed` is a commit that a crash has lost.
+  struct account {
+    message_id id{};
+    key_id key{};
+    message_id business{};
+    bool committed = false;
+    bool rolled_back = false;
+    bool parked = false;
+    bool pending = false;
+    /// Its place in commit order: among all messages, and among those of its key.
+    std::int64_t rank = 0;
+    std::int64_t key_rank = 0;
+    /// A bit for each group.
+    std::uint64_t applied = 0;
+    std::uint64_t dead_lettered = 0;
+    std::uint64_t pending_in = 0;
+  };
+
+  /// An event, by its position in the history, and the position of its message's account.
+  struct entry {
+    std::uint32_t event;
+    std::uint32_t account;
+  };
+
+  static constexpr std::size_t most_groups = 64;
+
+  explicit ledger(const sim::history& events);
+
+  const sim::history& history;
+  /// In order of first mention.
+  std::vector<account> accounts;
+  std::vector<entry> effects;
+  std::vector<entry> publishes;
+  /// A bit for each group that is declared or seen at work.
+  std::uint64_t groups = 0;
+  /// Without an end, what has not happened may yet happen.
+  bool ended = false;
+  bool calls_outside = false;
+};
+
+}  // namespace outboxlab::model::outbox

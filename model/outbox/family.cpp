@@ -1,0 +1,116 @@
+#include "model/outbox/family.hpp"
+
+#include <fmt/format.h>
+
+#include "model/outbox/claims/claims.hpp"
+#include "model/outbox/events.hpp"
+#include "model/outbox/points.hpp"
+#include "model/outbox/servers/operations.hpp"
+#include "model/outbox/timers.hpp"
+#include "model/outbox/world.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+workload workload_of(const design& whole, const layout& nodes) {
+  const auto kind = [](order_kind of) { return static_cast<std::uint8_t>(of); };
+  const duration poll = whole.has_outbox() ? whole.relay.poll : 200ms;
+  return {.setup = whole.workload,
+          .entrances = nodes.services,
+          .messages_per_request = static_cast<std::uint32_t>(whole.orders.per_transaction),
+          .oddities = {{kind(order_kind::rollback), 0, whole.workload.rollback_rate},
+                       {kind(order_kind::forget), 0, whole.has_outbox() ? whole.service.forget_rate : 0},
+                       {kind(order_kind::poison), whole.orders.poison, 0},
+                       {kind(order_kind::unpublishable), whole.orders.unpublishable, 0}},
+          .lulls = {poll + poll / 4, 2 * poll + poll / 4, whole.costs.timeout + poll}};
+}
+
+design validated(design whole) {
+  validate(whole);
+  return whole;
+}
+
+const std::vector<const sim::point*>& all_steps() {
+  using namespace points;
+  static const std::vector<const sim::point*> steps{
+      &service_before_commit,  &service_after_commit,   &relay_after_fetch,     &relay_after_publish, &relay_after_mark,
+      &consumer_after_receive, &consumer_before_commit, &consumer_after_commit, &janitor_after_delete};
+  return steps;
+}
+
+}  // namespace
+
+outbox_model::outbox_model(design whole)
+    : design_(validated(std::move(whole))),
+      layout_(design_),
+      workload_(workload_of(design_, layout_)),
+      patience_(patience_of(design_)) {}
+
+std::span<const sim::claim> outbox_model::claims() const { return outbox::claims(); }
+
+std::vector<sim::judgement> outbox_model::judge(const sim::history& events) const { return outbox::judge(events); }
+
+std::unique_ptr<sim::world> outbox_model::build(sim::simulation& on) const {
+  return std::make_unique<world>(on, design_, layout_);
+}
+
+std::vector<duration> outbox_model::timers() const {
+  std::vector<duration> lengths;
+  std::ranges::transform(timers_of(design_), std::back_inserter(lengths), &timer::length);
+  return lengths;
+}
+
+sim::fault_bounds outbox_model::bounds() const { return bounds_of(design_.faults, faults::all); }
+
+std::vector<std::string_view> outbox_model::promised() const {
+  std::vector<std::string_view> names{"at-least-once", "no-phantom", "effect-once", "key-order"};
+  if (design_.external.enabled) {
+    names.emplace_back("external-once");
+  }
+  return names;
+}
+
+std::vector<const sim::point*> outbox_model::steps() const {
+  std::vector<const sim::point*> present = all_steps();
+  std::erase_if(present, [this](const sim::point* each) {
+    return (each->name.starts_with("relay.") && !design_.has_outbox()) ||
+           (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
+  });
+  return present;
+}
+
+std::vector<std::string> outbox_model::conditions() const {
+  std::vector<std::string> unreached;
+  for (const timer& each : timers_of(design_)) {
+    if (!each.condition.empty() && each.length >= design_.faults.longest) {
+      unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
+    }
+  }
+  return unreached;
+}
+
+std::vector<std::string> outbox_model::blind_spots(
+    const boost::container::flat_set<const sim::event_kind*>& probes) const {
+  if (!design_.has_outbox() || probes.contains(&events::batch_filled)) {
+    return {};
+  }
+  return {fmt::format("no batch of {} was ever filled; to try full batches, lower relay.batch or raise "
+                      "workload.messages and workload.keys",
+                      design_.relay.batch)};
+}
+
+const family& outbox_family() {
+  static const family instance{
+      .name = "outbox",
+      .claims = claims(),
+      .points = points_of(all_steps(), operations::all()),
+      .faults = {faults::all.begin(), faults::all.end()},
+      .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
+      .settings = settings_of<design>(),
+      .build = [](const values& given) -> std::shared_ptr<const design_model> {
+        return std::make_shared<outbox_model>(design_from<design>(given));
+      }};
+  return instance;
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "model/outbox/message.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// What an idempotent producer stamps on a publish: its number, and the lowest that the producer has not given up on.
+struct sequence {
+  std::uint64_t number = 0;
+  std::uint64_t oldest = 0;
+};
+
+enum class confirmation : std::uint8_t { stored, out_of_sequence };
+
+class producer {
+ public:
+  virtual ~producer() = default;
+  virtual awaitable<result<confirmation>> publish(const message& payload, sequence stamp) = 0;
+};
+
+struct delivery {
+  message payload;
+  /// Deliveries of one lane are meant to be handled in order: a partition, or a key where there are none.
+  std::uint32_t lane = 0;
+  /// Failed attempts before it was requeued.
+  std::uint32_t attempts = 0;
+  /// For the subscription's own use.
+  std::uint32_t tenure = 0;
+  std::uint64_t receipt = 0;
+};
+
+using deliveries = std::vector<delivery>;
+
+/// One consumer's membership of its group.
+class subscription {
+ public:
+  virtual ~subscription() = default;
+
+  /// Waits for messages, and gives at most `most`; now and then, none.
+  virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
+  /// Succeeds, to no effect, if the work has since been given to another consumer.
+  virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
+  /// Puts a copy at the tail, once `after` has passed.
+  virtual awaitable<result<done>> requeue(const delivery& failed, duration after) = 0;
+  virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
+};
+
+}  // namespace outboxlab::model::outbox

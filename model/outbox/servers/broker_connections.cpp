@@ -1,0 +1,97 @@
+#include "model/outbox/events.hpp"
+#include "model/outbox/servers/broker.hpp"
+#include "model/outbox/servers/operations.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+member_id identity_of(const sim::channel& from) { return {from.way().client.id(), from.way().client.incarnation()}; }
+
+class producer_link final : public producer {
+ public:
+  producer_link(sim::node& from, broker& to, const outbox_costs& costs, const sim::operation& publish)
+      : channel_({from, to.host(), costs.network, costs.timeout}), broker_(to), costs_(costs), publish_(publish) {}
+
+  awaitable<result<confirmation>> publish(const message& payload, sequence stamp) override {
+    const duration work = broker_.workers().book(costs_.publish, costs_.network);
+    return channel_.ask<confirmation>(
+        publish_, payload.id, work, [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
+          answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
+        });
+  }
+
+ private:
+  sim::channel channel_;
+  broker& broker_;
+  const outbox_costs& costs_;
+  const sim::operation& publish_;
+};
+
+class subscription_link final : public subscription {
+ public:
+  subscription_link(sim::node& from, broker& to, const design& whole, std::uint16_t group_index)
+      : channel_({from, to.host(), whole.costs.network, whole.costs.timeout}),
+        broker_(to),
+        group_(to.group_at(group_index)),
+        group_index_(group_index) {
+    from.on_start([this, &from, interval = whole.consumer.session / 3] { from.spawn(beat(interval)); });
+  }
+
+  awaitable<result<deliveries>> receive(std::size_t most) override {
+    return channel_.ask<deliveries>(
+        operations::receive, message_id::none, 0s,
+        [this, who = identity_of(channel_), most](const auto& answer) { group_.receive(who, most, answer); });
+  }
+
+  awaitable<result<done>> acknowledge(const delivery& handled) override {
+    return tell(operations::acknowledge, handled.payload.id,
+                [this, who = identity_of(channel_), handled] { group_.acknowledge(who, handled); });
+  }
+
+  awaitable<result<done>> requeue(const delivery& failed, duration after) override {
+    return tell(operations::requeue, failed.payload.id, [this, failed, after] {
+      broker_.requeue(group_index_, failed, after);
+      channel_.way().client.record({&events::requeued, failed.payload.id});
+    });
+  }
+
+  awaitable<result<done>> dead_letter(const delivery& failed) override {
+    return tell(operations::dead_letter, failed.payload.id,
+                [this, failed] { broker_.dead_letter(channel_.way().client, group_index_, failed.payload); });
+  }
+
+ private:
+  template <class Deed>
+  awaitable<result<done>> tell(const sim::operation& what, message_id about, Deed deed) {
+    return channel_.ask<done>(what, about, 0s, [deed](const auto& answer) {
+      deed();
+      answer.send(done{});
+    });
+  }
+
+  awaitable<void> beat(duration interval) {
+    const auto heartbeat = [this, who = identity_of(channel_)] { group_.heartbeat(who); };
+    for (sim::cycle beats;;) {
+      co_await channel_.way().client.idle(beats, interval);
+      co_await tell(operations::upkeep, message_id::none, heartbeat);
+    }
+  }
+
+  sim::channel channel_;
+  broker& broker_;
+  group& group_;
+  std::uint16_t group_index_;
+};
+
+}  // namespace
+
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const outbox_costs& costs,
+                                           const sim::operation& publish) {
+  return std::make_unique<producer_link>(from, to, costs, publish);
+}
+
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, whole, group_index);
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,133 @@
+// The statement that takes unsent rows.
+
+
+#include "model/outbox/events.hpp"
+#include "model/outbox/servers/outbox_store.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+using database::row_key;
+using row_heap = database::heap<stored_row>;
+
+/// Finds each key's earliest unsent row, reading no further than it must.
+class head_finder {
+ public:
+  explicit head_finder(const row_heap& rows) : rows_(rows) {}
+
+  /// The key must have an unsent row.
+  row_key head_of(key_id key) {
+    if (!heads_.contains(key)) {
+      rows_.ascend(read_, [&](row_key id, const stored_row& row) {
+        read_ = id + 1;
+        return row.state != row_state::unsent || !heads_.emplace(row.payload.key, id).second || row.payload.key != key;
+      });
+    }
+    return heads_.at(key);
+  }
+
+ private:
+  const row_heap& rows_;
+  row_key read_ = 0;
+  boost::unordered_flat_map<key_id, row_key> heads_;
+};
+
+/// With no ORDER BY, rows come in whatever order they lie. Swapping each pair of ids stands for that.
+template <class Visit>
+void visit_unordered(const row_heap& rows, Visit visit) {
+  std::optional<std::pair<row_key, const stored_row*>> held_back;
+  bool go_on = true;
+  const auto release = [&] {
+    const auto held = std::exchange(held_back, std::nullopt);
+    go_on = go_on && (!held || visit(held->first, *held->second));
+  };
+  rows.ascend(0, [&](row_key id, const stored_row& row) {
+    if (id % 2 == 1) {
+      release();
+      held_back = {id, &row};
+    } else {
+      go_on = visit(id, row);
+      release();
+    }
+    return go_on;
+  });
+  release();
+}
+
+template <class Visit>
+void visit_in(scan_order order, const row_heap& rows, Visit visit) {
+  if (order == scan_order::id) {
+    rows.ascend(0, visit);
+  } else if (order == scan_order::newest) {
+    rows.descend(visit);
+  } else {
+    visit_unordered(rows, visit);
+  }
+}
+
+void tell_of(const batch& taken, const scan_query& query, const row_heap& rows, sim::node& relay) {
+  head_finder heads(rows);
+  for (const outbox_row& each : taken.rows) {
+    const message_id id = each.payload.id;
+    if (query.lease > 0s) {
+      const bool was_leased = rows.find(number(each.id))->token != lease_token::none;
+      relay.record({was_leased ? &events::took_over : &events::leased, id, {}, (relay.now() + query.lease).count()});
+    } else {
+      relay.record({query.locking == row_locking::none ? &events::fetched : &events::locked, id});
+    }
+    const row_key head = heads.head_of(each.payload.key);
+    if (std::ranges::count(taken.rows, to_id<row_id>(head), &outbox_row::id) == 0) {
+      relay.record({.kind = &events::passed_over, .message = id, .other = rows.find(head)->payload.id});
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<batch> outbox_store::scan(statement& running, const scan_query& query) {
+  const auto due = [&](const stored_row& row) {
+    return (query.min_age == 0s || host_.has_reached(row.created + query.min_age)) &&
+           (row.attempts == 0 || host_.has_reached(row.not_before)) &&
+           (row.token == lease_token::none || !leases_.held(row.token));
+  };
+
+  batch taken;
+  head_finder heads(rows_.committed());
+  std::size_t keys_left = keys_;
+  bool blocked = false;
+  visit_in(query.order, rows_.committed(), [&](row_key id, const stored_row& row) {
+    if (row.state != row_state::unsent || (query.head_of_key && heads.head_of(row.payload.key) != id)) {
+      return true;
+    }
+    if (running.sees(row.writer) && query.shares.has(row.payload.key) && due(row)) {
+      if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
+        taken.rows.push_back(row.read_as(id));
+      } else {
+        blocked = query.locking == row_locking::wait;
+      }
+    }
+    return !blocked && taken.rows.size() < query.limit && (!query.head_of_key || --keys_left > 0);
+  });
+
+  if (query.locking != row_locking::none && !taken.rows.empty()) {
+    engine_.make_noticeable(running.in);
+  }
+  if (blocked) {
+    return std::nullopt;
+  }
+  if (!forgetful_) {
+    tell_of(taken, query, rows_.committed(), running.client);
+  }
+  if (query.lease > 0s && !taken.rows.empty()) {
+    taken.token = leases_.grant(query.lease);
+    for (const outbox_row& each : taken.rows) {
+      stored_row row = *rows_.committed().find(number(each.id));
+      row.token = taken.token;
+      rows_.write(number(each.id), row);
+    }
+  }
+  note_fetch(running, taken, query.limit);
+  return taken;
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+
+#include "sim/host.hpp"
+#include "sim/result.hpp"
+
+/// The kernel's words that every part of a model uses.
+namespace outboxlab::model {
+
+using namespace std::chrono_literals;
+
+using sim::awaitable;
+using sim::done;
+using sim::duration;
+using sim::failure;
+using sim::instant;
+using sim::key_id;
+using sim::message_id;
+using sim::node_id;
+using sim::number;
+using sim::result;
+using sim::to_id;
+
+}  // namespace outboxlab::model

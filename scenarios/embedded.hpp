@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace outboxlab {
+
+/// Text by file stem. The build generates the functions below from folders of the source tree.
+using embedded_files = std::map<std::string_view, std::string_view>;
+
+const embedded_files& catalog_files();
+const embedded_files& preset_files();
+
+}  // namespace outboxlab

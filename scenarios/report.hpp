@@ -1,0 +1,64 @@
+#pragma once
+
+#include "scenarios/scenario.hpp"
+#include "sim/search.hpp"
+
+namespace outboxlab::scenarios {
+
+/// In rising order of how much it must be heard.
+enum class standing : std::uint8_t { as_expected, inconclusive, differs };
+
+struct claim_report {
+  sim::claim claim;
+  sim::verdict verdict = sim::verdict::holds;
+  /// Set if the claim decides the exit code.
+  std::optional<sim::verdict> expected = {};
+  std::uint64_t violated_runs = 0;
+  /// The shortest first.
+  std::vector<sim::counterexample> counterexamples = {};
+  /// For each counterexample, once it is saved.
+  std::vector<std::string> replay_files = {};
+
+  [[nodiscard]] standing against_expectation() const;
+};
+
+/// What a check, a replay or an audit has found.
+struct report {
+  std::uint64_t runs = 0;
+  std::uint64_t events = 0;
+  std::vector<claim_report> claims;
+  /// What was tried, a sentence each.
+  std::vector<std::string> coverage;
+  /// Defaults that the scenario left unsaid and a pass rests on, as "path = value".
+  std::vector<std::string> assumptions;
+  /// Each completes "only while ...".
+  std::vector<std::string> conditions;
+  std::vector<std::string> warnings;
+  /// Of a single run.
+  std::string history_hash;
+  /// Something that was asked for was not tried.
+  bool doubted = false;
+
+  [[nodiscard]] standing overall() const;
+
+  /// Adds a warning, and takes back every "holds".
+  void cast_doubt(std::string reason);
+};
+
+/// The scenario's claims, expectations and warnings, with nothing found yet.
+report blank_report(const scenario& of);
+
+/// Runs exactly one plan.
+struct replayed {
+  sim::plan planned;
+  sim::outcome ran;
+  report summary;
+};
+replayed replay(const scenario& of);
+
+/// Fills in the verdicts and counterexamples of a single run.
+void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran);
+
+std::string never_fired(const scenario& of, std::size_t fault);
+
+}  // namespace outboxlab::scenarios

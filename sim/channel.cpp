@@ -1,0 +1,29 @@
+#include "sim/channel.hpp"
+
+#include "sim/simulation.hpp"
+
+namespace outboxlab::sim {
+
+void channel::hang_up(std::function<void()> notice) {
+  // A tick after the last request, so that no tie can put it first.
+  const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};
+  notify_at(std::max(way_.client.now() + way_.latency, after_requests), std::move(notice));
+}
+
+void channel::notify_at(instant time, std::function<void()> notice) const {
+  simulation& world = way_.server.world();
+  world.at(time, nullptr, [this, &world, notice = std::move(notice)] {
+    node& server = way_.server;
+    if (!server.up() || (world.repeating() && (way_.client.cut_off() || !server.reachable()))) {
+      // The server has never heard of this stream.
+      return;
+    }
+    if (way_.client.cut_off() || server.cut_off()) {
+      notify_at(std::max(way_.client.cut_off_until(), server.cut_off_until()) + way_.latency, notice);
+    } else {
+      world.soon(&server, notice);
+    }
+  });
+}
+
+}  // namespace outboxlab::sim

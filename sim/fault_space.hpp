@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/experiment.hpp"
+#include "sim/run.hpp"
+
+namespace outboxlab::sim {
+
+/// Searches go no further into a retry loop than this many passes of one point with one message.
+inline constexpr std::uint32_t deepest_occurrence = 4;
+
+/// One length below all timers, one just above each, and the longest allowed.
+std::vector<duration> coarse_ladder(const experiment& tried);
+
+/// The coarse ladder, and lengths just below and between the timers.
+std::vector<duration> fine_ladder(const experiment& tried);
+
+/// How many times the run has passed this site's point with its message, this time included.
+std::uint32_t occurrence(const outcome& ran, std::size_t site);
+
+/// Every fault of one kind that can strike at a site of a run, with no length yet.
+void add_faults_at(const model& design, const outcome& ran, std::size_t site, const fault_kind& kind,
+                   std::vector<fault>& out);
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,109 @@
+#include "sim/run.hpp"
+
+#include <set>
+
+#include "sim/simulation.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+/// Spots a system that stays busy and gets nowhere. A retry is no progress, nor is doing a thing a second time.
+class progress_watch {
+ public:
+  explicit progress_watch(duration patience) : patience_(patience) {}
+
+  bool stuck(simulation& world) {
+    for (; read_ < world.events().size(); ++read_) {
+      const event& each = world.events()[read_];
+      if (each.kind->fact().progress && seen_.emplace(&each.kind->fact(), each.message, each.group).second) {
+        last_progress_ = each.time;
+      }
+    }
+    // Twice in a row, because a look may fall just after a long skip, before the work that follows it.
+    const bool overdue = world.now() - std::max(last_progress_, world.calm_from()) > patience_;
+    return std::exchange(was_overdue_, overdue) && overdue;
+  }
+
+ private:
+  duration patience_;
+  std::size_t read_ = 0;
+  std::set<std::tuple<const event_kind*, message_id, std::uint16_t>> seen_;
+  instant last_progress_{};
+  bool was_overdue_ = false;
+};
+
+bool run_to_end(simulation& world, duration patience, std::uint64_t budget) {
+  constexpr std::uint64_t steps_between_looks = 512;
+  progress_watch watch(patience);
+  for (std::uint64_t spent = 0; spent < budget; spent += steps_between_looks) {
+    if (world.advance(steps_between_looks) || watch.stuck(world)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Coroutines refer to the world, so they must go first, also when an actor throws.
+struct halt_first {
+  simulation& world;
+  ~halt_first() { world.halt(); }
+};
+
+}  // namespace
+
+bool outcome::fired(std::size_t fault) const {
+  return std::ranges::any_of(events, [fault](const event& each) {
+    return each.kind == &events::fault && static_cast<std::size_t>(each.value) == fault;
+  });
+}
+
+outcome run(const model& design, const plan& planned, const run_options& options) {
+  simulation kernel(design.nodes().size(), planned.faults, {.skip_quiet_time = options.skip_quiet_time});
+  const std::unique_ptr<world> built = design.build(kernel);
+  const halt_first guard{kernel};
+  kernel.faults().on_world_fault([&built](const fault& what, message_id about) { built->strike(what, about); });
+  kernel.start();
+  for (const request& each : planned.requests) {
+    kernel.disturbed_until(each.at);
+    kernel.at(each.at, nullptr, [&] {
+      kernel.quiet().changed();
+      built->offer(each);
+    });
+  }
+
+  const bool ended = run_to_end(kernel, design.patience(), options.budget);
+  const std::size_t before_conclusion = kernel.events().size();
+  built->conclude();
+  if (ended) {
+    kernel.record({&events::end});
+  }
+
+  outcome result;
+  result.events = std::move(kernel.events());
+  // When the simulator noticed the end is no fact about the run.
+  const instant last = before_conclusion == 0 ? instant{} : result.events[before_conclusion - 1].time;
+  for (event& each : std::span(result.events).subspan(before_conclusion)) {
+    each.time = last;
+  }
+  result.sites = kernel.faults().take_sites();
+  result.ended = ended;
+  result.tasks_run = kernel.tasks_run();
+  for (std::size_t index = 0; index < design.nodes().size(); ++index) {
+    if (const node& each = kernel.at(to_id<node_id>(index)); each.uses_wall_clock()) {
+      result.wall_clock_users.push_back(each.id());
+    }
+  }
+  result.claims = design.judge(result.events);
+  for (judgement& each : result.claims) {
+    if (!ended && each.outcome == verdict::holds) {
+      each.outcome = verdict::inconclusive;
+    }
+    if (options.gather_evidence) {
+      const bool violated = each.outcome == verdict::violated;
+      result.evidence.push_back(violated ? built->evidence(each.proof.what.message) : std::vector<std::string>{});
+    }
+  }
+  return result;
+}
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+namespace outboxlab::sim {
+
+class node;
+struct cycle_state;
+
+/// Which turn of which loop a task descends from. Tasks inherit it from the task that schedules them.
+struct lineage {
+  cycle_state* loop = nullptr;
+  /// The epoch in which the turn is known to repeat an earlier one that changed nothing.
+  std::uint64_t repeats_in = 0;
+};
+
+/// One thing for the simulation to do.
+class task {
+ public:
+  virtual ~task() = default;
+  virtual void run() = 0;
+
+  /// A crash of the owner destroys the task, and a pause holds it. Null for the network's and the faults' tasks.
+  node* owner = nullptr;
+  lineage origin;
+};
+
+using task_ptr = std::unique_ptr<task>;
+
+template <class Function>
+task_ptr make_task(node* owner, lineage origin, Function function) {
+  struct wrapper final : task {
+    explicit wrapper(Function&& wrapped) : body(std::move(wrapped)) {}
+    void run() override { std::move(body)(); }
+    Function body;
+  };
+  task_ptr made = std::make_unique<wrapper>(std::move(function));
+  made->owner = owner;
+  made->origin = origin;
+  return made;
+}
+
+}  // namespace outboxlab::sim
