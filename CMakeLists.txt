@@ -20,6 +20,20 @@ find_package(CLI11 REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-initializers $<$<BOOL:${OUTBOXLAB_WERROR}>:-Werror>)
+# g++ 12 takes a lambda in a coroutine's frame for a mistake when the file is included by another.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
+# Parsing Asio takes most of a file's compile time, so the files of a folder are compiled as one.
+option(OUTBOXLAB_UNITY "Compile each folder as one translation unit" ON)
+function(outboxlab_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${OUTBOXLAB_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
 
 # Declares the library of one folder from every source file below it.
 function(outboxlab_layer name)
@@ -27,15 +41,13 @@ function(outboxlab_layer name)
   list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|programs/.*)$")
   add_library(outboxlab_${name} STATIC ${sources})
   target_link_libraries(outboxlab_${name} PUBLIC ${ARGN})
+  outboxlab_group_by_folder(outboxlab_${name} ${sources})
 endfunction()
 
 outboxlab_layer(sim Boost::headers Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
 target_include_directories(outboxlab_sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_precompile_headers(outboxlab_sim PRIVATE sim/simulation.hpp <fmt/format.h>)
 
 outboxlab_layer(model outboxlab_sim)
-target_precompile_headers(outboxlab_model PRIVATE sim/simulation.hpp sim/channel.hpp <fmt/format.h>
-                          <boost/unordered/unordered_flat_map.hpp> <boost/container/deque.hpp>)
 
 # Builds the files of a folder into a target, behind a function that scenarios/embedded.hpp declares.
 function(outboxlab_embed target name folder pattern)
@@ -59,3 +71,8 @@ outboxlab_layer(cli outboxlab_scenarios nlohmann_json::nlohmann_json)
 add_executable(outboxlab cli/main.cpp)
 target_link_libraries(outboxlab PRIVATE outboxlab_cli CLI11::CLI11)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
+
+if(OUTBOXLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -25,17 +25,21 @@ scenarios::advice watched_advice(const scenarios::scenario& of, const advise_arg
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& of) {
   if (found.broken.empty()) {
-    return found.complete ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
-                          : "Interrupted before anything was found.";
+    return found.complete
+               ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
+               : "Interrupted before anything was found.";
   }
   const std::string broken = fmt::format("Does not hold: {}.", fmt::join(found.broken, ", "));
-  const std::string tried = fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then interrupted");
+  const std::string tried =
+      fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then interrupted");
   if (found.remedies.empty()) {
-    return fmt::format("{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
-                       "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
-                       broken, scenarios::most_changes, tried, shell_word(of.from.name));
+    return fmt::format(
+        "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
+        "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
+        broken, scenarios::most_changes, tried, shell_word(of.from.name));
   }
-  return fmt::format("{} Under each remedy below, a fresh search finds no run that breaks {} ({}).", broken, fmt::join(found.wanted, ", "), tried);
+  return fmt::format("{} Under each remedy below, a fresh search finds no run that breaks {} ({}).", broken,
+                     fmt::join(found.wanted, ", "), tried);
 }
 
 std::string text_of(const scenarios::remedy& cure, std::size_t number) {

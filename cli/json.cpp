@@ -17,9 +17,11 @@ struct converter {
   json operator()(const auto& plain) const { return plain; }
 };
 
-json counterexample_json(const scenarios::claim_report& about, std::size_t claim, std::size_t which, const sim::labels& names) {
+json counterexample_json(const scenarios::claim_report& about, std::size_t claim, std::size_t which,
+                         const sim::labels& names) {
   const sim::counterexample& found = about.counterexamples[which];
-  json object{{"requests", found.planned.requests.size()}, {"faults", found.planned.faults.size()}, {"cause", found.cause}};
+  json object{
+      {"requests", found.planned.requests.size()}, {"faults", found.planned.faults.size()}, {"cause", found.cause}};
   if (which < about.replay_files.size()) {
     object["replay"] = about.replay_files[which];
   }
@@ -34,7 +36,9 @@ json counterexample_json(const scenarios::claim_report& about, std::size_t claim
 
 json json_line() { return {{"format", 1}}; }
 
-void print_line(const json& line) { std::cout << line.dump(-1, ' ', false, json::error_handler_t::replace) << std::endl; }
+void print_line(const json& line) {
+  std::cout << line.dump(-1, ' ', false, json::error_handler_t::replace) << std::endl;
+}
 
 json json_of(const model::value& given) { return std::visit(converter{}, given); }
 

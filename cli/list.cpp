@@ -43,13 +43,15 @@ std::vector<listed> of_each_family(Members members, Row row) {
 }
 
 std::vector<listed> claims() {
-  return of_each_family(&model::family::claims, [](const sim::claim& each) { return std::pair(each.name, each.holds_when); });
+  return of_each_family(&model::family::claims,
+                        [](const sim::claim& each) { return std::pair(each.name, each.holds_when); });
 }
 
 std::vector<listed> points() {
   return of_each_family(&model::family::points, [](const sim::point* each) {
     constexpr std::array<std::string_view, 3> leads{"", "the ", "the answer to the "};
-    const std::string place = sim::labels{.messages = {"a message"}}.fill(each->wording, {.message = sim::message_id{1}});
+    const std::string place =
+        sim::labels{.messages = {"a message"}}.fill(each->wording, {.message = sim::message_id{1}});
     return std::pair(each->name, std::string(leads.at(sim::number(each->where))) + place);
   });
 }
@@ -57,14 +59,16 @@ std::vector<listed> points() {
 std::vector<listed> presets() {
   std::vector<listed> rows;
   for (const scenarios::preset& each : scenarios::presets()) {
-    rows.push_back({each.name, each.selector, fmt::format("Follows {}. Does not model: {}", each.follows, each.leaves_out)});
+    rows.push_back(
+        {each.name, each.selector, fmt::format("Follows {}. Does not model: {}", each.follows, each.leaves_out)});
   }
   std::ranges::stable_sort(rows, {}, &listed::under);
   return rows;
 }
 
 std::vector<listed> settings() {
-  return of_each_family(&model::family::settings, [](const model::setting& each) { return std::pair(each.path, each.doc); });
+  return of_each_family(&model::family::settings,
+                        [](const model::setting& each) { return std::pair(each.path, each.doc); });
 }
 
 void print_table(const std::vector<listed>& rows) {
@@ -83,7 +87,8 @@ void print_table(const std::vector<listed>& rows) {
 
 exit_code list(const list_arguments& given) {
   constexpr std::array listers{catalog, claims, points, presets, settings};
-  const auto lister = listers.at(scenarios::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
+  const auto lister = listers.at(
+      scenarios::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
   if (given.json) {
     for (const listed& each : lister()) {
       json line = json_line();

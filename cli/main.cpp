@@ -35,13 +35,17 @@ void add_scenario(CLI::App& command, scenario_arguments& arguments, bool several
 }
 
 void add_search(CLI::App& command, search_arguments& arguments) {
-  command.add_option("--runs", arguments.runs, "Random runs (default 10000)")->check(CLI::Range(1LL, 1'000'000'000'000LL).description(""));
-  command.add_option("--seed", arguments.seed, "Seed of the random runs (default 1)")->check(CLI::NonNegativeNumber.description(""));
-  command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")->check(CLI::Range(1, 1024).description(""));
+  command.add_option("--runs", arguments.runs, "Random runs (default 10000)")
+      ->check(CLI::Range(1LL, 1'000'000'000'000LL).description(""));
+  command.add_option("--seed", arguments.seed, "Seed of the random runs (default 1)")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")
+      ->check(CLI::Range(1, 1024).description(""));
 }
 
 void declare_check(CLI::App& app, exit_code& outcome) {
-  auto [command, arguments] = declare(app, outcome, check, "check", "Search for runs that break a claim, and tell the shortest");
+  auto [command, arguments] =
+      declare(app, outcome, check, "check", "Search for runs that break a claim, and tell the shortest");
   add_scenario(command, arguments, true);
   add_search(command, arguments);
   command.add_option("--time", arguments.time, "Search for this long, such as 30s")->type_name("DURATION");
@@ -61,7 +65,8 @@ void declare_replay(CLI::App& app, exit_code& outcome) {
 }
 
 void declare_advise(CLI::App& app, exit_code& outcome) {
-  auto [command, arguments] = declare(app, outcome, advise, "advise", "Find the smallest changes of design that mend it");
+  auto [command, arguments] =
+      declare(app, outcome, advise, "advise", "Find the smallest changes of design that mend it");
   add_scenario(command, arguments);
   add_search(command, arguments);
   add_repeatable(command, "--keep", arguments.keep, "KEY", "A setting or a table to leave alone; repeatable");

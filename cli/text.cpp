@@ -36,8 +36,9 @@ std::string size_of(const sim::counterexample& found) {
   const bool shrunk = before.messages() != planned.messages() || before.faults.size() != planned.faults.size();
   return planned.requests.empty()
              ? ""
-             : fmt::format(" ({}, {}{})", counted(planned.messages(), "message"), counted(planned.faults.size(), "fault"),
-                           shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.faults.size()) : "");
+             : fmt::format(
+                   " ({}, {}{})", counted(planned.messages(), "message"), counted(planned.faults.size(), "fault"),
+                   shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.faults.size()) : "");
 }
 
 }  // namespace
@@ -64,7 +65,10 @@ std::string wrapped(std::string_view first, std::string_view text) {
 }
 
 std::string shell_word(const std::string& word) {
-  const auto plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view("-_./=+").find(static_cast<char>(letter)) != std::string_view::npos; };
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./=+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
   if (std::ranges::all_of(word, plain)) {
     return word.starts_with('-') ? "./" + word : word;
   }
@@ -79,13 +83,15 @@ std::string verdict_table(const scenarios::report& found) {
   std::string table;
   for (const claim_report& each : found.claims) {
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
-    std::string line = fmt::format("  {:<17} {:<12} {}", each.claim.name, loud ? "VIOLATED" : name_of(each.verdict), remark_on(each, found.runs));
+    std::string line = fmt::format("  {:<17} {:<12} {}", each.claim.name, loud ? "VIOLATED" : name_of(each.verdict),
+                                   remark_on(each, found.runs));
     table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return table;
 }
 
-std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
+std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which,
+                                const sim::labels& names) {
   const claim_report& about = found.claims[claim];
   const sim::counterexample& told = about.counterexamples[which];
   const sim::violation& proof = told.ran.claims[claim].proof;
@@ -95,7 +101,8 @@ std::string counterexample_text(const scenarios::report& found, std::size_t clai
   }
   text += "\n" + story_of(proof, told.ran.events, told.planned, names) + "\n";
   if (!told.ran.evidence.empty() && !told.ran.evidence[claim].empty()) {
-    text += fmt::format("  evidence for {}: {}\n", names.of(proof.what.message), fmt::join(told.ran.evidence[claim], "; "));
+    text +=
+        fmt::format("  evidence for {}: {}\n", names.of(proof.what.message), fmt::join(told.ran.evidence[claim], "; "));
   }
   if (which < about.replay_files.size()) {
     text += fmt::format("  replay: outboxlab replay {}\n", shell_word(about.replay_files[which]));
@@ -106,7 +113,8 @@ std::string counterexample_text(const scenarios::report& found, std::size_t clai
 std::string deciding_stories(const scenarios::report& found, const sim::labels& names) {
   std::string text;
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
-    for (std::size_t which = 0; found.claims[claim].expected && which < found.claims[claim].counterexamples.size(); ++which) {
+    for (std::size_t which = 0; found.claims[claim].expected && which < found.claims[claim].counterexamples.size();
+         ++which) {
       text += "\n" + counterexample_text(found, claim, which, names);
     }
   }
@@ -127,8 +135,11 @@ std::string closing_text(const scenarios::report& found) {
   }
   if (any_holds && !found.assumptions.empty()) {
     std::vector<std::string> compact = found.assumptions;
-    std::ranges::for_each(compact, [](std::string& each) { std::erase_if(each, [](char letter) { return letter == ' ' || letter == '"'; }); });
-    text += "It also rests on these defaults; set any that your system does not share:\n" + wrapped("  ", fmt::format("{}", fmt::join(compact, " ")));
+    std::ranges::for_each(compact, [](std::string& each) {
+      std::erase_if(each, [](char letter) { return letter == ' ' || letter == '"'; });
+    });
+    text += "It also rests on these defaults; set any that your system does not share:\n" +
+            wrapped("  ", fmt::format("{}", fmt::join(compact, " ")));
   }
   for (const std::string& each : found.warnings) {
     text += wrapped("warning: ", each);

@@ -20,7 +20,8 @@ std::string heading(const std::string& name, const std::string& title);
 std::string verdict_table(const scenarios::report& found);
 
 /// One counterexample: its size, story, evidence and replay file.
-std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which, const sim::labels& names);
+std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which,
+                                const sim::labels& names);
 
 /// The counterexamples of the claims that decide the exit code.
 std::string deciding_stories(const scenarios::report& found, const sim::labels& names);

@@ -14,9 +14,6 @@ class design_model : public sim::model {
   /// The claims that must hold when a scenario has no [expect].
   [[nodiscard]] virtual std::vector<std::string_view> promised() const = 0;
 
-  /// The steps that this design's actors can pass.
-  [[nodiscard]] virtual std::vector<const sim::point*> steps() const = 0;
-
   /// The nodes that take requests.
   [[nodiscard]] virtual std::vector<sim::node_id> entrances() const = 0;
 

@@ -27,8 +27,7 @@ struct cost_setup {
 };
 
 struct fault_setup {
-  std::vector<std::string> kinds = {"crash",     "pause", "delay",    "drop",
-                                    "duplicate", "error", "netsplit", "clock-skew"};
+  std::vector<std::string> kinds = {"crash", "pause", "delay", "drop", "duplicate", "error", "netsplit", "clock-skew"};
   std::size_t most = 3;
   sim::duration longest = 10min;
 

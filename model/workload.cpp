@@ -41,7 +41,10 @@ std::size_t draw_size(std::size_t most, sim::random& dice) {
   if (roll == 0) {
     return most;
   }
-  return 1 + dice.below(roll < 3 ? most : std::min<std::size_t>(most, roll < 7 ? 5 : 3));
+  if (roll < 3) {
+    return 1 + dice.below(most);
+  }
+  return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + dice.below(roll < 9 ? 4 : 2));
 }
 
 enum class pace : std::uint8_t { burst, steady, lulls, mixed };
@@ -59,7 +62,9 @@ sim::duration draw_gap(const workload& shape, pace style, sim::random& dice) {
 
 }  // namespace
 
-sim::duration workload::mean_gap() const { return sim::duration{std::llround(1e9 * messages_per_request / setup.rate)}; }
+sim::duration workload::mean_gap() const {
+  return sim::duration{std::llround(1e9 * messages_per_request / setup.rate)};
+}
 
 std::size_t workload::most_requests() const { return std::max<std::size_t>(1, setup.messages / messages_per_request); }
 
@@ -77,7 +82,9 @@ std::vector<sim::request> workload::plain() const {
     next.key = to_id<sim::key_id>(position % setup.keys);
     for (const oddity& each : oddities) {
       // Evenly spread: a rate of 0.1 takes the tenth.
-      const auto so_far = [&each](std::size_t count) { return std::floor(each.rate * static_cast<double>(count) + 1e-9); };
+      const auto so_far = [&each](std::size_t count) {
+        return std::floor(each.rate * static_cast<double>(count) + 1e-9);
+      };
       next.kind = so_far(position + 1) > so_far(position) ? each.kind : next.kind;
     }
     next.kind = counted_kind(*this, position).value_or(next.kind);
@@ -91,7 +98,7 @@ std::vector<sim::request> workload::draw(sim::random& dice) const {
     counted.insert(counted.end(), each.count, each.kind);
   }
   const std::size_t size = std::min(most_requests(), draw_size(most_requests(), dice) + counted.size());
-  const std::size_t keys = 1 + dice.below(dice.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 3));
+  const std::size_t keys = dice.chance(0.35) ? 1 : dice.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 2);
   const auto style = static_cast<pace>(dice.below(4));
 
   std::vector<sim::request> requests;

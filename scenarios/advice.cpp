@@ -112,11 +112,13 @@ class adviser {
 
   bool passes(const scenario& mended, const sim::explorer& plans) {
     const sim::tally seen = searched(mended, plans, wanted_);
-    return result_.complete && std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return holds(seen, claim); }) &&
+    return result_.complete &&
+           std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return holds(seen, claim); }) &&
            std::ranges::count(seen.script_fired, false) == 0;
   }
 
-  sim::tally searched(const scenario& design, const sim::explorer& plans, std::vector<std::size_t> stop_unless_holding) {
+  sim::tally searched(const scenario& design, const sim::explorer& plans,
+                      std::vector<std::size_t> stop_unless_holding) {
     const sim::search_options limits{.jobs = options_.search.jobs,
                                      .go_on = [this](const sim::search_progress& /*so_far*/) { return go_on(); },
                                      .stop_unless_holding = std::move(stop_unless_holding)};

@@ -18,26 +18,29 @@ std::string kinds_text(const scenario& of) {
 std::string workload_text(const scenario& of, const std::vector<sim::request>& requests) {
   std::vector<std::string> parts;
   for (const sim::request& each : requests) {
-    parts.push_back(fmt::format("{}{}@{}", each.kind != 0 ? fmt::format("{}:", of.family->request_kinds[each.kind]) : "",
+    parts.push_back(fmt::format("{}{}@{}",
+                                each.kind != 0 ? fmt::format("{}:", of.family->request_kinds[each.kind]) : "",
                                 of.names.of(each.key), sim::exact_text(each.at)));
   }
   return fmt::format("[{}]", fmt::join(parts, " "));
 }
 
-std::vector<std::string> exhaustive_coverage(const scenario& of, std::size_t faults, const sim::search_result& searched) {
+std::vector<std::string> exhaustive_coverage(const scenario& of, std::size_t faults,
+                                             const sim::search_result& searched) {
   std::vector<std::string> workloads;
   for (const auto& requests : covered_workloads(of.experiment, faults)) {
     workloads.push_back(workload_text(of, requests));
   }
   std::vector<std::string> lengths;
   std::ranges::transform(coarse_ladder(of.experiment), std::back_inserter(lengths), sim::exact_text);
-  return {fmt::format("{} with at most {}: {}.", searched.complete ? "Ran every plan" : "Ran some of the plans",
-                      counted(faults, "fault"), counted(searched.found.runs, "run")),
-          fmt::format("Workloads, as key@time: {}.", fmt::join(workloads, " ")),
-          fmt::format("Faults: {}; lasting {}.", kinds_text(of), fmt::join(lengths, ", ")),
-          fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client is struck "
-                      "at its steps and as a reply comes; a server as a request comes and, by a crash, before it replies.",
-                      sim::deepest_occurrence)};
+  return {
+      fmt::format("{} with at most {}: {}.", searched.complete ? "Ran every plan" : "Ran some of the plans",
+                  counted(faults, "fault"), counted(searched.found.runs, "run")),
+      fmt::format("Workloads, as key@time: {}.", fmt::join(workloads, " ")),
+      fmt::format("Faults: {}; lasting {}.", kinds_text(of), fmt::join(lengths, ", ")),
+      fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client is struck "
+                  "at its steps and as a reply comes; a server as a request comes and, by a crash, before it replies.",
+                  sim::deepest_occurrence)};
 }
 
 std::vector<std::string> random_coverage(const scenario& of, std::uint64_t seed, std::uint64_t runs) {
@@ -45,14 +48,16 @@ std::vector<std::string> random_coverage(const scenario& of, std::uint64_t seed,
   const sim::plan& script = of.experiment.script;
   const std::string workload =
       script.requests.empty()
-          ? "up to " + counted(static_cast<std::uint64_t>(std::get<std::int64_t>(of.values.at("workload.messages"))), "message")
+          ? "up to " + counted(static_cast<std::uint64_t>(std::get<std::int64_t>(of.values.at("workload.messages"))),
+                               "message")
           : "the file's own " + counted(script.messages(), "message");
   const std::string faults = bounds.most == 0 || bounds.kinds.empty()
                                  ? "no faults"
                                  : fmt::format("up to {} of up to {} each ({})", counted(bounds.most, "fault"),
                                                sim::exact_text(bounds.longest), kinds_text(of));
-  return {fmt::format("Tried {} from seed {}, with {} and {}{}. That is a search, not a proof.", counted(runs, "random run"), seed,
-                      workload, faults, script.faults.empty() ? "" : ", beside the scripted ones")};
+  return {fmt::format("Tried {} from seed {}, with {} and {}{}. That is a search, not a proof.",
+                      counted(runs, "random run"), seed, workload, faults,
+                      script.faults.empty() ? "" : ", beside the scripted ones")};
 }
 
 void state_premises(const scenario& of, report& found) {
@@ -87,10 +92,12 @@ void warn_of_gaps(const scenario& of, const sim::tally& seen, report& found) {
       found.cast_doubt(never_fired(of, index));
     }
   }
-  if (const std::uint64_t unfinished = std::ranges::max(seen.claims, {}, &sim::tally::claim_tally::inconclusive).inconclusive) {
-    found.warnings.push_back(fmt::format("{} used up the budget of steps while still busy; lower faults.longest, or "
-                                         "lengthen the shortest poll or backoff",
-                                         counted(unfinished, "run")));
+  if (const std::uint64_t unfinished =
+          std::ranges::max(seen.claims, {}, &sim::tally::claim_tally::inconclusive).inconclusive) {
+    found.warnings.push_back(
+        fmt::format("{} used up the budget of steps while still busy; lower faults.longest, or "
+                    "lengthen the shortest poll or backoff",
+                    counted(unfinished, "run")));
   }
 }
 
@@ -118,7 +125,9 @@ report check(const scenario& of, const check_options& options) {
     const sim::tally::claim_tally& seen = searched.found.claims[index];
     claim_report& each = found.claims[index];
     each.violated_runs = seen.violated;
-    each.verdict = seen.violated > 0 ? sim::verdict::violated : seen.inconclusive > 0 ? sim::verdict::inconclusive : sim::verdict::holds;
+    each.verdict = seen.violated > 0       ? sim::verdict::violated
+                   : seen.inconclusive > 0 ? sim::verdict::inconclusive
+                                           : sim::verdict::holds;
     each.counterexamples = counterexamples(of.experiment, searched.found, index, options.every_cause);
   }
   found.coverage = options.exhaustive ? exhaustive_coverage(of, *options.exhaustive, searched)
@@ -126,7 +135,8 @@ report check(const scenario& of, const check_options& options) {
   state_premises(of, found);
   warn_of_gaps(of, searched.found, found);
   if (!searched.complete && (interrupted || options.exhaustive || found.runs == 0)) {
-    found.cast_doubt(fmt::format("the search was {} after {}", interrupted ? "interrupted" : "out of time", counted(found.runs, "run")));
+    found.cast_doubt(fmt::format("the search was {} after {}", interrupted ? "interrupted" : "out of time",
+                                 counted(found.runs, "run")));
   }
   return found;
 }
@@ -136,7 +146,8 @@ void save_replays(report& found, const scenario& of, const std::string& folder, 
     claim_report& each = found.claims[index];
     for (const sim::counterexample& shrunk : each.counterexamples) {
       const std::size_t number = each.replay_files.size() + 1;
-      const std::string name = fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
+      const std::string name =
+          fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
       each.replay_files.push_back((std::filesystem::path(folder) / name).string());
       write_file(each.replay_files.back(), replay_text(of, shrunk, index));
     }

@@ -84,7 +84,8 @@ sim::duration parse_duration(std::string_view text, const std::string& where) {
     if (name.empty() && count != 0) {
       throw refusal(fmt::format(R"(has no unit; write "{0}ms" or "{0}s")", digits));
     }
-    const auto* found = std::ranges::find_if(units, [name](const unit& each) { return std::ranges::count(each.names, name) > 0; });
+    const auto* found =
+        std::ranges::find_if(units, [name](const unit& each) { return std::ranges::count(each.names, name) > 0; });
     if (found == units.end() || found->size >= std::exchange(last_unit, found->size)) {
       throw refusal(not_one);
     }

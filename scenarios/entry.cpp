@@ -149,10 +149,10 @@ toml::table parse_toml(std::string_view text, const std::string& file) {
     return toml::parse(text, std::string(file));
   } catch (const toml::parse_error& broken) {
     const std::string_view cause = broken.description();
-    const bool in_value = cause.find("parsing value") != std::string_view::npos ||
-                          cause.find("integer") != std::string_view::npos ||
-                          cause.find("floating") != std::string_view::npos ||
-                          cause.find("boolean") != std::string_view::npos || cause.find("NaN") != std::string_view::npos;
+    const bool in_value =
+        cause.find("parsing value") != std::string_view::npos || cause.find("integer") != std::string_view::npos ||
+        cause.find("floating") != std::string_view::npos || cause.find("boolean") != std::string_view::npos ||
+        cause.find("NaN") != std::string_view::npos;
     throw input_error(fmt::format("{}:{}", file, broken.source().begin.line),
                       fmt::format("not valid TOML: {}{}", cause,
                                   in_value ? R"( (words and durations go in straight quotes: "lease", "5s"))" : ""));

@@ -122,7 +122,8 @@ class loader {
         throw named->error(fmt::format("belongs to family \"{}\"", families().front()->name));
       }
       const preset& used = preset_named_by(*named, selector);
-      read_.likenesses.push_back(fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
+      read_.likenesses.push_back(
+          fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
       for (entry each : flattened(used.tables)) {
         each.where = fmt::format("{} (preset {})", named->where, used.name);
         read_setting(each);
@@ -133,8 +134,10 @@ class loader {
 
   void read_entry(const entry& given) {
     if (const auto claim = within(given, "expect")) {
-      const std::size_t index = require_match("claim", *claim, names_of(read_.family->claims, &sim::claim::name), given.where);
-      read_.stated[index] = given.one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
+      const std::size_t index =
+          require_match("claim", *claim, names_of(read_.family->claims, &sim::claim::name), given.where);
+      read_.stated[index] =
+          given.one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
     } else if (const auto key = within(given, "recorded")) {
       recording& recorded = read_.recorded ? *read_.recorded : read_.recorded.emplace();
       const bool is_claim = require_match("key in [recorded]:", *key, {"claim", "history_hash"}, given.where) == 0;
@@ -204,7 +207,8 @@ class loader {
     const std::vector<model::setting>& settings = read_.family->settings;
     for (const model::setting& each : settings) {
       if (read_.values.at(each.path) != preset_values_.at(each.path) && !applies(each, settings, read_.values)) {
-        read_.warnings.push_back(fmt::format("{} has no effect here: {}", each.path, why_idle(each, settings, read_.values)));
+        read_.warnings.push_back(
+            fmt::format("{} has no effect here: {}", each.path, why_idle(each, settings, read_.values)));
       }
     }
   }

@@ -73,10 +73,11 @@ replayed replay(const scenario& of) {
     summary.cast_doubt("the run was still busy when its budget of steps ran out");
   }
   if (of.recorded && of.recorded->history_hash != summary.history_hash) {
-    summary.warnings.push_back(fmt::format(
-        "this run differs from the recorded one (history hash {}, recorded {}): {}", summary.history_hash,
-        of.recorded->history_hash,
-        of.from.overrides.empty() ? "the file was edited, or this release tells another story" : "--set has changed the design"));
+    summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
+                                           summary.history_hash, of.recorded->history_hash,
+                                           of.from.overrides.empty()
+                                               ? "the file was edited, or this release tells another story"
+                                               : "--set has changed the design"));
   }
   return result;
 }

@@ -176,7 +176,8 @@ std::string text_of(const sim::fault& fault, const sim::labels& names) {
 
 void read_requests(const entry& list, scenario& into) {
   const std::vector<sim::node_id> entrances = into.design->entrances();
-  const words entrance_names = names_of(entrances, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
+  const words entrance_names =
+      names_of(entrances, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
   const std::uint32_t usual_messages = into.design->plain_requests().front().messages;
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
@@ -188,7 +189,8 @@ void read_requests(const entry& list, scenario& into) {
                       .messages = usual_messages};
     next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
     next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
-    next.node = given["node"] != nullptr ? entrances[given["node"]->one_of("node for a request:", entrance_names)] : next.node;
+    next.node =
+        given["node"] != nullptr ? entrances[given["node"]->one_of("node for a request:", entrance_names)] : next.node;
     if (const entry* kind = given["kind"]) {
       next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
     }
@@ -201,7 +203,9 @@ void read_requests(const entry& list, scenario& into) {
       }
     }
     const entry* key = given["key"];
-    keys.push_back(key == nullptr ? "a" : key->node->is_integer() ? std::to_string(key->node->value_or(0L)) : key->text());
+    keys.push_back(key == nullptr            ? "a"
+                   : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
+                                             : key->text());
     requests.push_back(next);
   }
   number_keys(keys, into);

@@ -63,7 +63,8 @@ std::string settings_text(const scenario& of, bool with_comments) {
       absent = enabled != of.values.end() && !std::get<bool>(enabled->second);
       text += absent && !with_comments ? "" : fmt::format("\n{}[{}]\n", absent ? "# " : "", table);
     }
-    const std::string line = fmt::format("{}{} = {}", absent ? "# " : "", each.key(), model::text_of(of.values.at(each.path)));
+    const std::string line =
+        fmt::format("{}{} = {}", absent ? "# " : "", each.key(), model::text_of(of.values.at(each.path)));
     if (with_comments && each.key() != "enabled") {
       text += fmt::format("{:<30} # {}\n", line, comment_on(each));
     } else if (!with_comments && !absent) {
@@ -112,8 +113,9 @@ std::string settings_reference() {
     std::string rows;
     std::set<std::string_view> shared;
     for (const model::setting& each : family->settings) {
-      const std::string row = fmt::format("| `{}` | `{}` | {} | {}{} |\n", each.path, model::text_of(each.initial), range_of(each),
-                                          each.doc, each.conditions.empty() ? "" : "; only when " + each.conditions_text());
+      const std::string row =
+          fmt::format("| `{}` | `{}` | {} | {}{} |\n", each.path, model::text_of(each.initial), range_of(each),
+                      each.doc, each.conditions.empty() ? "" : "; only when " + each.conditions_text());
       if (told.insert(row).second) {
         rows += row;
       } else {

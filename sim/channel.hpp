@@ -85,12 +85,11 @@ class channel {
       void serve() override { body(reply<Value>(*this)); }
       Serve body;
     };
-    return suspend<result<Value>>(
-        [this, &what, about, service_time, serve = std::move(serve)](continuation<result<Value>> caller) mutable {
-          const boost::intrusive_ptr<call> opened(
-              new served_call(way_, what, about, std::move(caller), std::move(serve)));
-          last_arrival_ = std::max(last_arrival_, opened->send(service_time));
-        });
+    return suspend<result<Value>>([this, &what, about, service_time,
+                                   serve = std::move(serve)](continuation<result<Value>> caller) mutable {
+      const boost::intrusive_ptr<call> opened(new served_call(way_, what, about, std::move(caller), std::move(serve)));
+      last_arrival_ = std::max(last_arrival_, opened->send(service_time));
+    });
   }
 
   /// Closes the stream: `notice` runs at the server after all that was sent, once the network lets it through.

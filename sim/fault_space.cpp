@@ -68,7 +68,8 @@ void add_faults_at(const model& design, const outcome& ran, std::size_t site, co
     return;
   }
   const auto add = [&](std::optional<node_id> target) {
-    out.push_back({.kind = &kind, .at = here.at, .message = here.message, .nth = occurrence(ran, site), .target = target});
+    out.push_back(
+        {.kind = &kind, .at = here.at, .message = here.message, .nth = occurrence(ran, site), .target = target});
   };
 
   if (&kind == &faults::clock_skew) {

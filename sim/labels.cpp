@@ -7,7 +7,8 @@
 namespace outboxlab::sim {
 
 std::string printable(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
   return text;
 }
 
@@ -30,11 +31,11 @@ std::string labels::of_group(std::size_t group) const {
 
 std::string labels::fill(std::string_view wording, const event& from) const {
   const bool value_is_node = wording.find("{node}") != std::string_view::npos;
-  return printable(fmt::format(fmt::runtime(wording), fmt::arg("message", of(from.message)), fmt::arg("other", of(from.other)),
-                     fmt::arg("key", of(from.key)), fmt::arg("group", of_group(from.group)),
-                     fmt::arg("value", from.value), fmt::arg("time", rounded_text(duration{from.value})),
-                     fmt::arg("length", rounded_text(duration{from.value})),
-                     fmt::arg("node", value_is_node ? of(to_id<node_id>(from.value)) : "")));
+  return printable(fmt::format(
+      fmt::runtime(wording), fmt::arg("message", of(from.message)), fmt::arg("other", of(from.other)),
+      fmt::arg("key", of(from.key)), fmt::arg("group", of_group(from.group)), fmt::arg("value", from.value),
+      fmt::arg("time", rounded_text(duration{from.value})), fmt::arg("length", rounded_text(duration{from.value})),
+      fmt::arg("node", value_is_node ? of(to_id<node_id>(from.value)) : "")));
 }
 
 }  // namespace outboxlab::sim

@@ -45,6 +45,9 @@ class model {
     return found != nodes().end() ? std::optional(to_id<node_id>(found - nodes().begin())) : std::nullopt;
   }
 
+  /// The steps that this design's actors can pass.
+  [[nodiscard]] virtual std::vector<const point*> steps() const = 0;
+
   /// The lengths of time at which the design's behaviour changes: polls, timeouts, leases, retentions.
   [[nodiscard]] virtual std::vector<duration> timers() const = 0;
 

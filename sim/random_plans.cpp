@@ -26,17 +26,23 @@ class fault_chain {
     std::vector<fault> choices;
     std::size_t sites = kinds_.empty() ? 0 : ran.sites.size();
     const fault_kind* kind = nullptr;
+    bool steps_only = false;
     for (int attempt = 0; attempt < attempts && sites > 0; ++attempt) {
       if (attempt % 16 == 0) {
-        kind = dice_.pick(kinds_);
+        kind = pick_kind();
+        // Steps are few, and are where actors are most exposed.
+        steps_only = kind->strikes != fault_kind::victim::traffic && dice_.chance(0.5);
       }
       const std::size_t site = pick_site(sites, attempt);
+      if (steps_only && ran.sites[site].at->where != point::place::step) {
+        continue;
+      }
       choices.clear();
       add_faults_at(*tried_.design, ran, site, *kind, choices);
       if (!choices.empty() && choices.front().nth > deepest_occurrence) {
         // Deep in a retry loop, whose passes would crowd out all else.
         sites = site;
-      } else if (!choices.empty() && (ran.sites[site].at->where == point::place::step || dice_.chance(0.6))) {
+      } else if (!choices.empty()) {
         last_site_ = site;
         return completed(dice_.pick(choices));
       }
@@ -45,6 +51,13 @@ class fault_chain {
   }
 
  private:
+  /// A node that stops, for good or for a while, finds the most, so it gets a second draw.
+  const fault_kind* pick_kind() {
+    const fault_kind* first = dice_.pick(kinds_);
+    const fault_kind* second = dice_.pick(kinds_);
+    return second == &faults::crash || second == &faults::pause ? second : first;
+  }
+
   std::size_t pick_site(std::size_t sites, int attempt) {
     constexpr std::size_t nearby = 12;
     if (!last_site_ || *last_site_ >= sites || attempt >= 32 || dice_.chance(0.15)) {
@@ -77,7 +90,9 @@ class random_explorer final : public explorer {
   random_explorer(experiment tried, std::uint64_t seed, std::uint64_t runs)
       : tried_(std::move(tried)), ladder_(fine_ladder(tried_)), seed_(seed), runs_(runs) {}
 
-  [[nodiscard]] std::uint64_t shares() const override { return runs_ / share_size() + (runs_ % share_size() > 0 ? 1 : 0); }
+  [[nodiscard]] std::uint64_t shares() const override {
+    return runs_ / share_size() + (runs_ % share_size() > 0 ? 1 : 0);
+  }
 
   void explore(std::uint64_t share, const visitor& visit) const override {
     random dice(seed_, share);

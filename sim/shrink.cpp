@@ -72,6 +72,7 @@ class simplifier {
         }
       }
       offer([&](plan& edited) { edited.faults[index].nth = 1; });
+      move_to_steps(index, ladder);
       if (may_crash && (now.kind == &faults::pause || now.kind == &faults::netsplit)) {
         offer([&](plan& edited) { edited.faults[index].kind = &faults::crash; });
       }
@@ -79,6 +80,24 @@ class simplifier {
         if (length < now.length) {
           offer([&](plan& edited) { edited.faults[index].length = length; });
         }
+      }
+    }
+  }
+
+  void move_to_steps(std::size_t index, const std::vector<duration>& ladder) {
+    const fault& now = plan_.faults[index];
+    if (now.at == nullptr || now.at->where == point::place::step) {
+      return;
+    }
+    for (const fault_kind* kind : tried_.bounds.kinds) {
+      if (kind != &faults::crash && kind != &faults::pause) {
+        continue;
+      }
+      for (const point* step : tried_.design->steps()) {
+        const duration length = now.kind->has_length ? now.length : ladder.back();
+        offer([&](plan& edited) {
+          edited.faults[index] = {.kind = kind, .at = step, .message = now.message, .length = length};
+        });
       }
     }
   }
@@ -154,9 +173,11 @@ class simplifier {
 plan_size::plan_size(const plan& planned)
     : parts(planned.requests.size() + planned.faults.size()),
       faults(planned.faults.size()),
-      faults_off_steps(static_cast<std::size_t>(std::ranges::count_if(planned.faults, [](const fault& each) {
-        return each.at != nullptr && (each.at->where != point::place::step || each.target);
-      }))),
+      faults_off_steps(static_cast<std::size_t>(
+          std::ranges::count_if(planned.faults,
+                                [](const fault& each) {
+                                  return each.at != nullptr && (each.at->where != point::place::step || each.target);
+                                }))),
       faults_but_crashes(static_cast<std::size_t>(
           std::ranges::count_if(planned.faults, [](const fault& each) { return each.kind != &faults::crash; }))) {}
 

@@ -54,7 +54,9 @@ struct snapshot {
   std::vector<transaction_id> open;
 
   [[nodiscard]] transaction_id oldest_open() const { return open.empty() ? next : open.front(); }
-  [[nodiscard]] bool sees(transaction_id writer) const { return writer < next && !std::ranges::binary_search(open, writer); }
+  [[nodiscard]] bool sees(transaction_id writer) const {
+    return writer < next && !std::ranges::binary_search(open, writer);
+  }
 };
 
 struct engine_setup {

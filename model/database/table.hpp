@@ -73,7 +73,8 @@ class table final : public lockable {
     if (keep && held->second.written) {
       if (undo != nullptr) {
         const Row* before = rows_.find(key);
-        undo->emplace_back([this, key, old = before != nullptr ? std::optional(*before) : std::nullopt] { rows_.set(key, old); });
+        undo->emplace_back(
+            [this, key, old = before != nullptr ? std::optional(*before) : std::nullopt] { rows_.set(key, old); });
       }
       rows_.set(key, held->second.row);
     }

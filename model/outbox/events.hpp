@@ -32,7 +32,8 @@ inline constexpr event_kind refunded{"refunded", "undoes one action for {message
 inline constexpr event_kind pending{"pending", "", silent};
 inline constexpr event_kind pending_in_group{"pending-in-group", "", silent};
 
-inline constexpr auto commit_lost = variant(rolled_back, "commit-lost", "LOSES the commit of {message}, not yet on disk");
+inline constexpr auto commit_lost =
+    variant(rolled_back, "commit-lost", "LOSES the commit of {message}, not yet on disk");
 inline constexpr auto published_to = variant(published, "published-to", "publishes {message} to partition {value}");
 inline constexpr auto published_late = variant(published, "published-late", "stores {message}, which arrives late");
 inline constexpr auto redriven = variant(published, "redriven", "stores {message} again");
@@ -41,12 +42,13 @@ inline constexpr auto applied_for = variant(applied, "applied-for", "applies {me
 // The rest is for stories.
 
 inline constexpr event_kind forgot{"forgot", "writes no outbox row for {message}"};
-inline constexpr event_kind overtook{"overtook", "now shows the row of {message}, while the earlier row of {other} is uncommitted"};
+inline constexpr event_kind overtook{"overtook",
+                                     "now shows the row of {message}, while the earlier row of {other} is uncommitted"};
 inline constexpr event_kind fetched{"fetched", "fetches {message}", routine};
 inline constexpr event_kind locked{"locked", "locks {message}"};
 inline constexpr event_kind leased{"leased", "leases {message} until {time}"};
 inline constexpr event_kind took_over{"took-over", "takes over {message}, whose lease has run out"};
-inline constexpr event_kind passed_over{"passed-over", "takes {message}, passing over {other}"};
+inline constexpr event_kind passed_over{"passed-over", "passes over {other}"};
 inline constexpr event_kind took_share{"took-share", "takes over from {node}"};
 inline constexpr event_kind jumped_gap{"jumped-gap", "passes the gap in the ids before {message}"};
 inline constexpr event_kind cursor_moved{"cursor-moved", "moves its cursor past {message}", notable, true};
@@ -58,7 +60,8 @@ inline constexpr event_kind marked{"marked", "marks {message} sent", routine, tr
 inline constexpr event_kind mark_refused{"mark-refused", "cannot mark {message}: the lease is no longer its own"};
 inline constexpr event_kind mark_failed{"mark-failed", "gets no confirmation for marking {message}"};
 inline constexpr event_kind row_deleted{"row-deleted", "deletes the outbox row of {message}", routine, true};
-inline constexpr event_kind unsent_row_deleted{"unsent-row-deleted", "deletes the unsent row of {message}", notable, true};
+inline constexpr event_kind unsent_row_deleted{"unsent-row-deleted", "deletes the unsent row of {message}", notable,
+                                               true};
 inline constexpr event_kind id_deleted{"id-deleted", "deletes {message} from the inbox", notable, true};
 
 inline constexpr event_kind refused{"refused", "refuses {message}"};

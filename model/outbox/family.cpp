@@ -33,8 +33,9 @@ design validated(design whole) {
 const std::vector<const sim::point*>& all_steps() {
   using namespace points;
   static const std::vector<const sim::point*> steps{
-      &service_before_commit,  &service_after_commit,   &relay_after_fetch,     &relay_after_publish, &relay_after_mark,
-      &consumer_after_receive, &consumer_before_commit, &consumer_after_commit, &janitor_after_delete};
+      &service_between_writes, &service_before_commit, &service_after_commit,   &relay_after_fetch,
+      &relay_after_publish,    &relay_after_mark,      &consumer_after_receive, &consumer_before_commit,
+      &consumer_after_commit,  &janitor_after_delete};
   return steps;
 }
 
@@ -73,7 +74,7 @@ std::vector<std::string_view> outbox_model::promised() const {
 std::vector<const sim::point*> outbox_model::steps() const {
   std::vector<const sim::point*> present = all_steps();
   std::erase_if(present, [this](const sim::point* each) {
-    return (each->name.starts_with("relay.") && !design_.has_outbox()) ||
+    return ((each->name.starts_with("relay.") || each == &points::service_between_writes) && !design_.has_outbox()) ||
            (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
   });
   return present;
@@ -94,22 +95,22 @@ std::vector<std::string> outbox_model::blind_spots(
   if (!design_.has_outbox() || probes.contains(&events::batch_filled)) {
     return {};
   }
-  return {fmt::format("no batch of {} was ever filled; to try full batches, lower relay.batch or raise "
-                      "workload.messages and workload.keys",
-                      design_.relay.batch)};
+  return {
+      fmt::format("no batch of {} was ever filled; to try full batches, lower relay.batch or raise "
+                  "workload.messages and workload.keys",
+                  design_.relay.batch)};
 }
 
 const family& outbox_family() {
-  static const family instance{
-      .name = "outbox",
-      .claims = claims(),
-      .points = points_of(all_steps(), operations::all()),
-      .faults = {faults::all.begin(), faults::all.end()},
-      .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
-      .settings = settings_of<design>(),
-      .build = [](const values& given) -> std::shared_ptr<const design_model> {
-        return std::make_shared<outbox_model>(design_from<design>(given));
-      }};
+  static const family instance{.name = "outbox",
+                               .claims = claims(),
+                               .points = points_of(all_steps(), operations::all()),
+                               .faults = {faults::all.begin(), faults::all.end()},
+                               .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
+                               .settings = settings_of<design>(),
+                               .build = [](const values& given) -> std::shared_ptr<const design_model> {
+                                 return std::make_shared<outbox_model>(design_from<design>(given));
+                               }};
   return instance;
 }
 

@@ -6,6 +6,7 @@
 namespace outboxlab::model::outbox {
 
 namespace points {
+inline const sim::point service_between_writes{"service.between-writes", "between its two writes for {message}"};
 inline const sim::point service_before_commit{"service.before-commit", "before committing {message}"};
 inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}"};
 inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}"};
@@ -22,14 +23,25 @@ using enum sim::fault_kind::victim;
 inline constexpr sim::fault_kind resize{"resize", world, false, "GAINS A PARTITION, and keys move", "broker"};
 inline constexpr sim::fault_kind unbind{"unbind", world, true, "HAS NO ROUTE to any consumer for {length}", "broker"};
 inline constexpr sim::fault_kind redrive{"redrive", world, false, "REDRIVES all that it has retained", "broker"};
-inline constexpr sim::fault_kind client_retry{
-    "client-retry", world, false, "gets the request behind {message} AGAIN from its client", {},
-    &points::service_after_commit};
+inline constexpr sim::fault_kind client_retry{"client-retry",
+                                              world,
+                                              false,
+                                              "gets the request behind {message} AGAIN from its client",
+                                              {},
+                                              &points::service_after_commit};
 
-inline constexpr std::array all{&sim::faults::crash,    &sim::faults::pause,      &sim::faults::delay,
-                                &sim::faults::drop,     &sim::faults::duplicate,  &sim::faults::error,
-                                &sim::faults::netsplit, &sim::faults::clock_skew, &resize,
-                                &unbind,                &redrive,                 &client_retry};
+inline constexpr std::array all{&sim::faults::crash,
+                                &sim::faults::pause,
+                                &sim::faults::delay,
+                                &sim::faults::drop,
+                                &sim::faults::duplicate,
+                                &sim::faults::error,
+                                &sim::faults::netsplit,
+                                &sim::faults::clock_skew,
+                                &resize,
+                                &unbind,
+                                &redrive,
+                                &client_retry};
 }  // namespace faults
 
 }  // namespace outboxlab::model::outbox

@@ -48,7 +48,8 @@ void validate(const design& whole) {
             "a queue has no partitions to resize; use broker.kind = \"log\"");
   refuse_if(whole.consumer.session <= 6 * whole.costs.network, "consumer.session",
             "consumer.session is too short for a heartbeat to arrive within it");
-  require_time_to_answer(whole.costs, std::max(whole.costs.publish, whole.external.enabled ? whole.costs.external : 0s));
+  require_time_to_answer(whole.costs,
+                         std::max(whole.costs.publish, whole.external.enabled ? whole.costs.external : 0s));
 }
 
 }  // namespace outboxlab::model::outbox

@@ -61,7 +61,8 @@ void world::add_consumer(sim::node& host, std::uint16_t group_index) {
   };
   host.run([this, &host, &source, outside, &pool, connect] {
     pool.in_use = 0;
-    const auto identity = static_cast<std::uint16_t>(host.incarnation() * nodes_.all.names().size() + number(host.id()));
+    const auto identity =
+        static_cast<std::uint16_t>(host.incarnation() * nodes_.all.names().size() + number(host.id()));
     return std::make_shared<consumer>(consumer_ports{host, source, connect, outside, identity}, design_);
   });
 }

@@ -2,6 +2,7 @@
 
 #include "model/outbox/actors/publisher.hpp"
 #include "model/outbox/events.hpp"
+#include "model/outbox/points.hpp"
 
 namespace outboxlab::model::outbox {
 namespace {
@@ -51,6 +52,7 @@ class order_writer : public announcer {
   awaitable<settlement> publish_rows() { return publisher_->publish(rows_); }
 
   [[nodiscard]] const outbox_row& first_row() const { return rows_.front(); }
+  [[nodiscard]] sim::host& host() const { return ports_.host; }
   [[nodiscard]] service_connection& database() const { return ports_.database; }
 
  private:
@@ -70,6 +72,7 @@ class through_outbox : public order_writer {
     draft(work);
     bool written = co_await (this->*first_)(work);
     if (written) {
+      co_await host().pass(points::service_between_writes, work.id);
       written = co_await (this->*second_)(work);
     }
     co_return written;

@@ -97,7 +97,7 @@ struct record_after_effect final : guarded_effect {
     if (handled && fresh(answer)) {
       answer = co_await database().record(received);
     }
-    co_return handled && answer.has_value();
+    co_return handled&& answer.has_value();
   }
 };
 

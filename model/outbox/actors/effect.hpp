@@ -26,7 +26,9 @@ class effect {
   awaitable<bool> commit(const message& received);
 
  private:
-  [[nodiscard]] bool calls_outside(call_timing when) const { return ports_.outside != nullptr && external_.call == when; }
+  [[nodiscard]] bool calls_outside(call_timing when) const {
+    return ports_.outside != nullptr && external_.call == when;
+  }
   awaitable<bool> call_outside(const message& received);
   std::optional<idempotency_key> key_for(const message& received);
 

@@ -8,7 +8,8 @@ namespace outboxlab::model::outbox {
 namespace {
 
 // A call that fails, or one that races with a handler's, is put right in the next round.
-awaitable<void> settle_differences(external_api& outside, std::vector<message_id> effects, std::vector<charge> charges) {
+awaitable<void> settle_differences(external_api& outside, std::vector<message_id> effects,
+                                   std::vector<charge> charges) {
   std::set<message_id> charged;
   for (const charge& each : charges) {
     if (!charged.insert(each.business).second) {

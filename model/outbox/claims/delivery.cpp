@@ -43,8 +43,9 @@ sim::judgement delivered(const ledger& books, Excused excused) {
     }
     const auto group = static_cast<std::uint16_t>(std::countr_zero(missing));
     const fate& met = fate_of(each, std::uint64_t{1} << group);
-    return sim::judgement::broken(
-        {.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups, .message = each.id, .group = group});
+    return sim::judgement::broken({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
+                                   .message = each.id,
+                                   .group = group});
   }
   return {};
 }
@@ -56,7 +57,8 @@ sim::judgement at_least_once(const ledger& books) {
 }
 
 sim::judgement accounted_for(const ledger& books) {
-  return delivered(books, [](const ledger::account& message) { return message.parked ? ~std::uint64_t{0} : message.dead_lettered; });
+  return delivered(
+      books, [](const ledger::account& message) { return message.parked ? ~std::uint64_t{0} : message.dead_lettered; });
 }
 
 }  // namespace outboxlab::model::outbox

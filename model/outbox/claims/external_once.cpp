@@ -6,7 +6,8 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-constexpr sim::event_kind repeated{"repeated", "the outside API has acted {value} times for the request behind {message}"};
+constexpr sim::event_kind repeated{"repeated",
+                                   "the outside API has acted {value} times for the request behind {message}"};
 constexpr sim::event_kind missed{"missed", "{message} has taken effect, but the outside API has not acted on it"};
 
 }  // namespace

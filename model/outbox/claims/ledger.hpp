@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "model/vocabulary.hpp"
 
 namespace outboxlab::model::outbox {

@@ -14,10 +14,10 @@ class producer_link final : public producer {
 
   awaitable<result<confirmation>> publish(const message& payload, sequence stamp) override {
     const duration work = broker_.workers().book(costs_.publish, costs_.network);
-    return channel_.ask<confirmation>(
-        publish_, payload.id, work, [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
-          answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
-        });
+    return channel_.ask<confirmation>(publish_, payload.id, work,
+                                      [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
+                                        answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
+                                      });
   }
 
  private:

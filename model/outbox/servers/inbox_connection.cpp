@@ -12,13 +12,15 @@ class consumer_link final : public database::simulated<consumer_connection> {
       : simulated(from, to.engine(), costs, operations::consumer_endings), store_(to), group_(group) {}
 
   awaitable<result<novelty>> record(const message& received) override {
-    return execute<novelty>(operations::record, received.id,
-                            [this, id = received.id](statement& running) { return store_.record(running, id, group_); });
+    return execute<novelty>(operations::record, received.id, [this, id = received.id](statement& running) {
+      return store_.record(running, id, group_);
+    });
   }
 
   awaitable<result<novelty>> look_up(const message& received) override {
-    return execute<novelty>(operations::look_up, received.id,
-                            [this, id = received.id](statement& running) { return store_.look_up(running, id, group_); });
+    return execute<novelty>(operations::look_up, received.id, [this, id = received.id](statement& running) {
+      return store_.look_up(running, id, group_);
+    });
   }
 
   awaitable<result<done>> record_unchecked(const message& received) override {
@@ -45,15 +47,16 @@ class consumer_link final : public database::simulated<consumer_connection> {
   }
 
   awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) override {
-    return execute<deliveries>(
-        operations::read_stored, message_id::none,
-        [this, except = std::move(except), most](statement& running) { return store_.read_stored(running, except, most); });
+    return execute<deliveries>(operations::read_stored, message_id::none,
+                               [this, except = std::move(except), most](statement& running) {
+                                 return store_.read_stored(running, except, most);
+                               });
   }
 
   awaitable<result<done>> remove_stored(const delivery& handled) override {
-    return execute<done>(operations::remove_stored, handled.payload.id, [this, receipt = handled.receipt](statement& running) {
-      return store_.remove_stored(running, receipt);
-    });
+    return execute<done>(
+        operations::remove_stored, handled.payload.id,
+        [this, receipt = handled.receipt](statement& running) { return store_.remove_stored(running, receipt); });
   }
 
   awaitable<result<std::vector<message_id>>> list_effects() override {

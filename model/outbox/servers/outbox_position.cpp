@@ -39,19 +39,20 @@ std::optional<batch> outbox_store::read_cursor(statement& running, const cursor_
   batch page{.rows = {}, .from = saved_position(), .oldest_open = now.oldest_open(), .next_transaction = now.next};
 
   transaction_id youngest_needed{};
-  rows_.committed().ascend(query.by_transaction ? 0 : number(page.from.row) + 1, [&](row_key id, const stored_row& row) {
-    if (query.below_open_writers && row.floor >= now.oldest_open() && row.writer >= now.oldest_open()) {
-      return false;
-    }
-    if (page.rows.size() >= query.limit && (!query.by_transaction || row.floor > youngest_needed)) {
-      return false;
-    }
-    if (!passed(id, row) && (!query.below_open_writers || row.writer < now.oldest_open())) {
-      page.rows.push_back(row.read_as(id));
-      youngest_needed = page.rows.size() <= query.limit ? std::max(youngest_needed, row.writer) : youngest_needed;
-    }
-    return true;
-  });
+  rows_.committed().ascend(
+      query.by_transaction ? 0 : number(page.from.row) + 1, [&](row_key id, const stored_row& row) {
+        if (query.below_open_writers && row.floor >= now.oldest_open() && row.writer >= now.oldest_open()) {
+          return false;
+        }
+        if (page.rows.size() >= query.limit && (!query.by_transaction || row.floor > youngest_needed)) {
+          return false;
+        }
+        if (!passed(id, row) && (!query.below_open_writers || row.writer < now.oldest_open())) {
+          page.rows.push_back(row.read_as(id));
+          youngest_needed = page.rows.size() <= query.limit ? std::max(youngest_needed, row.writer) : youngest_needed;
+        }
+        return true;
+      });
   if (query.by_transaction) {
     std::ranges::stable_sort(page.rows, {}, &outbox_row::writer);
     page.rows.resize(std::min(page.rows.size(), query.limit));
@@ -102,9 +103,8 @@ void outbox_store::forget_up_to(position reached) {
       finished.push_back(number(log_.front().row.id));
     }
   } else {
-    rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
-      return passed(id, row) && (finished.push_back(id), true);
-    });
+    rows_.committed().ascend(
+        0, [&](row_key id, const stored_row& row) { return passed(id, row) && (finished.push_back(id), true); });
   }
   std::ranges::for_each(finished, [this](row_key id) { rows_.unguarded().set(id, std::nullopt); });
 }

@@ -1,6 +1,5 @@
 // The statement that takes unsent rows.
 
-
 #include "model/outbox/events.hpp"
 #include "model/outbox/servers/outbox_store.hpp"
 

@@ -79,7 +79,9 @@ std::optional<done> outbox_store::settle(statement& running, const settlement& o
   told.reserve(outcome.sent.size());
   const auto mark = [&](row_id id) { return update(running, id, outcome, row_state::sent, 0s, told); };
   const auto park = [&](row_id id) { return update(running, id, outcome, row_state::parked, 0s, told); };
-  const auto defer = [&](auto retry) { return update(running, retry.row, outcome, row_state::unsent, retry.after, told); };
+  const auto defer = [&](auto retry) {
+    return update(running, retry.row, outcome, row_state::unsent, retry.after, told);
+  };
   if (!std::ranges::all_of(outcome.sent, mark) || !std::ranges::all_of(outcome.parked, park) ||
       !std::ranges::all_of(outcome.failed, defer) ||
       (outcome.reached && !save_position(running, *outcome.reached, told))) {
@@ -161,7 +163,9 @@ std::string outbox_store::evidence(message_id about) const {
   rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
     if (row.payload.id == about) {
       const char* unsent = passed(id, row) ? "behind the relay's position" : "unsent";
-      const char* state = row.state == row_state::sent ? "marked sent" : row.state == row_state::parked ? "parked" : unsent;
+      const char* state = row.state == row_state::sent     ? "marked sent"
+                          : row.state == row_state::parked ? "parked"
+                                                           : unsent;
       found = fmt::format("id {}, {}", id, state);
     }
     return true;

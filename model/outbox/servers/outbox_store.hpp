@@ -21,7 +21,9 @@ struct stored_row {
   instant created{};
   instant not_before{};
 
-  [[nodiscard]] outbox_row read_as(database::row_key id) const { return {to_id<row_id>(id), payload, writer, attempts}; }
+  [[nodiscard]] outbox_row read_as(database::row_key id) const {
+    return {to_id<row_id>(id), payload, writer, attempts};
+  }
 };
 
 /// The service's database: business rows, the outbox, its commit log, and the relays' position and leases.

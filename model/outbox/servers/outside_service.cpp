@@ -20,9 +20,9 @@ class outside_service::link final : public external_api {
   }
 
   awaitable<result<std::vector<charge>>> list_charges(message_id business) override {
-    return channel_.ask<std::vector<charge>>(operations::list_charges, business, 0s, [this, business](const auto& answer) {
-      answer.send(server_.list_charges(business), work());
-    });
+    return channel_.ask<std::vector<charge>>(
+        operations::list_charges, business, 0s,
+        [this, business](const auto& answer) { answer.send(server_.list_charges(business), work()); });
   }
 
   awaitable<result<done>> refund(charge made) override {
@@ -63,7 +63,9 @@ std::vector<charge> outside_service::list_charges(message_id business) const {
   const bool all = business == message_id::none;
   const auto [first, last] = all ? std::pair(charges_.begin(), charges_.end()) : charges_.equal_range(business);
   std::vector<charge> found;
-  std::transform(first, last, std::back_inserter(found), [](const auto& each) { return charge{each.second, each.first}; });
+  std::transform(first, last, std::back_inserter(found), [](const auto& each) {
+    return charge{each.second, each.first};
+  });
   if (found.empty() && !all) {
     host_.record({&events::not_charged, business});
   }

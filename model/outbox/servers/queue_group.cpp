@@ -30,7 +30,8 @@ class queue_group final : public group {
   [[nodiscard]] std::vector<message_id> unacknowledged() const override {
     std::vector<message_id> ids;
     for (const entries* some : {&ready_, &delivered_}) {
-      std::ranges::transform(*some, std::back_inserter(ids), [](const auto& each) { return each.second.copy.payload.id; });
+      std::ranges::transform(*some, std::back_inserter(ids),
+                             [](const auto& each) { return each.second.copy.payload.id; });
     }
     return ids;
   }

@@ -1,0 +1,40 @@
+#include "scenarios/embedded.hpp"
+#include "scenarios/spelling.hpp"
+#include "scenarios/writer.hpp"
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+class Catalog : public testing::TestWithParam<std::string_view> {
+ protected:
+  scenarios::scenario subject = lesson(std::string(GetParam()));
+};
+
+TEST_P(Catalog, GivesWhatItExpectsForEachSeed) {
+  for (const std::uint64_t seed : seeds()) {
+    for (const scenarios::claim_report& each : check(subject, {.seed = seed}).claims) {
+      EXPECT_EQ(name_of(each.verdict), name_of(each.expected.value_or(each.verdict)))
+          << each.claim.name << ", seed " << seed;
+      EXPECT_NE(each.verdict, sim::verdict::inconclusive) << each.claim.name << ", seed " << seed;
+    }
+  }
+}
+
+TEST_P(Catalog, IsALessonThatShowPrintsFaithfully) {
+  EXPECT_THAT(subject.from.text, testing::StartsWith("# "));
+  EXPECT_NE(subject.title, "");
+  EXPECT_THAT(subject.warnings, testing::IsEmpty());
+
+  const scenarios::scenario copy = from_text(commented_text(subject));
+  EXPECT_EQ(copy.values, subject.values);
+  EXPECT_EQ(copy.stated, subject.stated);
+  EXPECT_EQ(copy.experiment.script, subject.experiment.script);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Catalog,
+                         testing::ValuesIn(scenarios::names_of(catalog_files(), &embedded_files::value_type::first)),
+                         [](const auto& row) { return test_name(std::string(row.param)); });
+
+}  // namespace
+}  // namespace outboxlab::tests

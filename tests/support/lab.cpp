@@ -1,0 +1,68 @@
+#include "tests/support/lab.hpp"
+
+#include <cstdlib>
+#include <numeric>
+#include <sstream>
+
+#include "scenarios/files.hpp"
+
+namespace outboxlab::tests {
+
+scenarios::scenario lesson(const std::string& name, const std::string& overrides) {
+  return load(scenarios::find_source(name, split(overrides)));
+}
+
+scenarios::scenario from_text(const std::string& text, const std::string& overrides) {
+  return scenarios::load({"test.toml", text, split(overrides)});
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream in(text);
+  for (std::string part; std::getline(in, part, separator);) {
+    parts.push_back(part);
+  }
+  return parts;
+}
+
+std::size_t claim_index(const scenarios::scenario& of, std::string_view claim) {
+  const auto& claims = of.family->claims;
+  const auto found = std::ranges::find(claims, claim, &sim::claim::name);
+  if (found == claims.end()) {
+    throw std::invalid_argument("no claim " + std::string(claim));
+  }
+  return static_cast<std::size_t>(found - claims.begin());
+}
+
+const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim) {
+  const auto position = std::ranges::find(found.claims, claim, [](const auto& each) { return each.claim.name; });
+  return found.claims.at(static_cast<std::size_t>(position - found.claims.begin()));
+}
+
+std::vector<std::uint64_t> seeds() {
+  const char* asked = std::getenv("OUTBOXLAB_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  std::vector<std::uint64_t> all(asked != nullptr ? std::stoul(asked) : 5);
+  std::iota(all.begin(), all.end(), 1);
+  return all;
+}
+
+std::size_t count_of(const sim::history& events, std::string_view name) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(events, [name](const sim::event& each) { return each.kind->fact().name == name; }));
+}
+
+std::filesystem::path source_path(const std::string& relative) {
+  return std::filesystem::path(OUTBOXLAB_SOURCE_DIR) / relative;
+}
+
+std::string text_of_file(const std::filesystem::path& path) {
+  return scenarios::read_file(path, 16 * scenarios::largest_file);
+}
+
+std::string test_name(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  return text;
+}
+
+}  // namespace outboxlab::tests

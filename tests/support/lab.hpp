@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "scenarios/check.hpp"
+
+namespace outboxlab::tests {
+
+/// A catalog scenario with overrides, separated by spaces: "relay.count=2 relay.batch=1".
+scenarios::scenario lesson(const std::string& name, const std::string& overrides = "");
+
+/// A scenario from the text of a file called "test.toml".
+scenarios::scenario from_text(const std::string& text, const std::string& overrides = "");
+
+std::vector<std::string> split(const std::string& text, char separator = ' ');
+
+std::size_t claim_index(const scenarios::scenario& of, std::string_view claim);
+const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
+
+/// Seeds 1 to 5, or to OUTBOXLAB_SEEDS: builds under a sanitizer ask for fewer.
+std::vector<std::uint64_t> seeds();
+
+/// The events of one kind in a history.
+std::size_t count_of(const sim::history& events, std::string_view name);
+
+std::filesystem::path source_path(const std::string& relative);
+std::string text_of_file(const std::filesystem::path& path);
+
+/// GoogleTest allows only letters, digits and underscores in a name.
+std::string test_name(std::string text);
+
+}  // namespace outboxlab::tests

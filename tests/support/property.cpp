@@ -1,0 +1,84 @@
+#include "tests/support/property.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/files.hpp"
+#include "scenarios/writer.hpp"
+#include "sim/story.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& of) {
+  const auto seed = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
+  const auto drawn = rc::gen::map(seed, [of](std::uint64_t each) {
+    return trial{of, draw_plan(of->experiment, each)};
+  });
+  return rc::gen::shrink(drawn, [](const trial& larger) {
+    return rc::seq::map(rc::seq::fromContainer(smaller_plans(larger.of->experiment, larger.planned)),
+                        [of = larger.of](sim::plan smaller) {
+                          return trial{of, std::move(smaller)};
+                        });
+  });
+}
+
+}  // namespace
+
+void showValue(const trial& shown, std::ostream& out) {  // NOLINT(readability-identifier-naming)
+  out << fmt::format("{} {}: {}, {}", shown.of->from.name, fmt::join(shown.of->from.overrides, " "),
+                     scenarios::counted(shown.planned.messages(), "message"),
+                     scenarios::counted(shown.planned.faults.size(), "fault"));
+}
+
+rc::Gen<trial> trials(const std::string& name, const rc::Gen<std::string>& overrides) {
+  return rc::gen::mapcat(overrides, [name](const std::string& chosen) {
+    return trials_of(std::make_shared<const scenarios::scenario>(lesson(name, chosen)));
+  });
+}
+
+rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& choices) {
+  return rc::gen::exec([choices] {
+    std::string joined;
+    for (const auto& options : choices) {
+      const std::string& chosen =
+          options[*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, options.size()))];
+      joined += (joined.empty() || chosen.empty() ? "" : " ") + chosen;
+    }
+    return joined;
+  });
+}
+
+property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body) {
+  rc::detail::TestParams parameters;
+  parameters.seed = 1;
+  parameters.maxSuccess = count;
+  rc::detail::TestListenerAdapter silent;
+  const auto result = rc::detail::checkTestable([&] { body(*cases); }, rc::detail::TestMetadata{}, parameters, silent);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  return {result.is<rc::detail::SuccessResult>(), message.str()};
+}
+
+property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count) {
+  // Shrinking keeps only cases that fail, so the last one to fail is the smallest.
+  std::function<std::string()> explain = [] { return std::string(); };
+  property_result result = for_all(cases, count, [&](const trial& tried) {
+    const sim::outcome ran = run(*tried.of->design, tried.planned);
+    for (const std::string& name : split(claims)) {
+      const std::size_t claim = claim_index(*tried.of, name);
+      if (ran.claims[claim].outcome == sim::verdict::violated) {
+        explain = [=] {
+          const std::string path = fmt::format("outboxlab-out/property.{}.{}.toml", name, hash_of(ran.events));
+          scenarios::write_file(path, replay_text(*tried.of, {tried.planned, ran, {}, {}}, claim));
+          return fmt::format("\n{}: violated\n{}replay: outboxlab replay {}\n", name,
+                             story_of(ran.claims[claim].proof, ran.events, tried.planned, tried.of->names), path);
+        };
+      }
+      RC_ASSERT(ran.claims[claim].outcome == sim::verdict::holds);
+    }
+  });
+  result.message += explain();
+  return result;
+}
+
+}  // namespace outboxlab::tests

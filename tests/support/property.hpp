@@ -1,0 +1,36 @@
+#pragma once
+
+#include <rapidcheck.h>
+
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+
+/// One case of a property: a design, and a plan for it.
+struct trial {
+  std::shared_ptr<const scenarios::scenario> of;
+  sim::plan planned;
+};
+
+void showValue(const trial& shown, std::ostream& out);  // NOLINT(readability-identifier-naming): RapidCheck's hook
+
+/// Draws a design as overrides to a catalog scenario, then a plan for it. Shrinks the design as `overrides` does, and
+/// the plan by the same steps as the command line.
+rc::Gen<trial> trials(const std::string& name, const rc::Gen<std::string>& overrides = rc::gen::just(std::string()));
+
+/// Joins one choice from each list; shrinks towards the first of each.
+rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& choices);
+
+struct property_result {
+  bool held;
+  /// RapidCheck's report; if falsified, with the shrunk case.
+  std::string message;
+};
+
+/// Seeded, so that it fails the same way each time.
+property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body);
+
+/// Falsified, it gives the story and the path of a saved replay file.
+property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count = 1000);
+
+}  // namespace outboxlab::tests
