@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(outboxlab VERSION 0.1.0 LANGUAGES CXX)
 
 option(OUTBOXLAB_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OUTBOXLAB_BENCHMARKS "Build the benchmarks of the simulator" OFF)
+option(OUTBOXLAB_MPI "Let check run under mpirun or srun" OFF)
 option(OUTBOXLAB_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -66,11 +68,30 @@ outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus)
 outboxlab_embed(outboxlab_scenarios catalog_files scenarios/catalog *.toml)
 outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
 
-outboxlab_layer(cli outboxlab_scenarios nlohmann_json::nlohmann_json)
+outboxlab_layer(bench outboxlab_scenarios)
+
+outboxlab_layer(cli outboxlab_bench nlohmann_json::nlohmann_json)
+outboxlab_embed(outboxlab_cli page_files cli/pages *)
+if(OUTBOXLAB_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  target_link_libraries(outboxlab_cli PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(outboxlab_cli PUBLIC OUTBOXLAB_HAS_MPI)
+endif()
 
 add_executable(outboxlab cli/main.cpp)
 target_link_libraries(outboxlab PRIVATE outboxlab_cli CLI11::CLI11)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
+
+if(OUTBOXLAB_BENCHMARKS)
+  find_package(benchmark REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS bench/programs/*.cpp)
+  add_executable(outboxlab_benchmarks ${sources})
+  outboxlab_group_by_folder(outboxlab_benchmarks ${sources})
+  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_bench benchmark::benchmark_main)
+  target_compile_definitions(outboxlab_benchmarks
+                             PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py")
+endif()
 
 if(OUTBOXLAB_TESTS)
   enable_testing()

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <iostream>
 
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
+#include "cli/sizing_table.hpp"
 #include "cli/text.hpp"
 #include "scenarios/advice.hpp"
 
@@ -21,6 +23,27 @@ scenarios::advice watched_advice(const scenarios::scenario& of, const advise_arg
                      .runs = given.runs.value_or(scenarios::default_runs),
                      .seed = given.seed,
                      .search = {.jobs = given.jobs, .go_on = go_on}});
+}
+
+/// A remedy, with the rates that its stages can sustain where the family has a load model.
+struct ranked_remedy {
+  const scenarios::remedy* cure;
+  std::optional<bench::capacities> capacity;
+
+  [[nodiscard]] std::pair<double, double> speed() const {
+    // Where another stage sets the pace for several remedies, the relays' own capacity breaks the tie.
+    return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->of("relay").value_or(0)) : std::pair(0.0, 0.0);
+  }
+};
+
+std::vector<ranked_remedy> fastest_first(const std::vector<scenarios::remedy>& remedies) {
+  std::vector<ranked_remedy> ranked;
+  for (const scenarios::remedy& each : remedies) {
+    const auto* design = bench::outbox_of(each.mended);
+    ranked.push_back({&each, design != nullptr ? std::optional(bench::measure_capacities(design->setup())) : std::nullopt});
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &ranked_remedy::speed);
+  return ranked;
 }
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& of) {
@@ -42,7 +65,8 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
                      fmt::join(found.wanted, ", "), tried);
 }
 
-std::string text_of(const scenarios::remedy& cure, std::size_t number) {
+std::string text_of(const ranked_remedy& ranked, std::size_t number) {
+  const scenarios::remedy& cure = *ranked.cure;
   std::string text = fmt::format("\n{}.", number);
   for (const scenarios::change& each : cure.changes) {
     text += " --set " + shell_word(each.as_override());
@@ -51,18 +75,26 @@ std::string text_of(const scenarios::remedy& cure, std::size_t number) {
   for (const scenarios::change& each : cure.changes) {
     text += wrapped("   In practice: ", each.remedy.in_practice);
   }
+  if (ranked.capacity) {
+    const bench::stage_capacity limit = ranked.capacity->bottleneck();
+    const auto relays = ranked.capacity->of("relay");
+    text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n", rate_text(limit.messages_per_s), limit.stage,
+                        relays && limit.stage != "relay" ? "; the relays could do " + rate_text(*relays) : "");
+  }
   for (const std::string& each : cure.mended.design->conditions()) {
     text += wrapped("   Only while: ", each);
   }
   return text;
 }
 
-json json_for(const scenarios::remedy& cure) {
+json json_for(const ranked_remedy& ranked) {
+  const scenarios::remedy& cure = *ranked.cure;
   json line = json_line();
   for (const scenarios::change& each : cure.changes) {
     line["set"][each.setting->path] = json_of(each.remedy.to);
     line["in_practice"][each.setting->path] = each.remedy.in_practice;
   }
+  line["throughput_per_s"] = ranked.capacity ? json(std::round(ranked.capacity->bottleneck().messages_per_s)) : json();
   line["conditions"] = cure.mended.design->conditions();
   return line;
 }
@@ -74,11 +106,12 @@ exit_code advise(const advise_arguments& given) {
   const scenarios::advice found = watched_advice(of, given);
 
   (given.json ? std::cerr : std::cout) << heading(of.from.name, of.title) << wrapped("", summary_of(found, of));
-  for (std::size_t index = 0; index < found.remedies.size(); ++index) {
+  const std::vector<ranked_remedy> ranked = fastest_first(found.remedies);
+  for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {
-      print_line(json_for(found.remedies[index]));
+      print_line(json_for(ranked[index]));
     } else {
-      std::cout << text_of(found.remedies[index], index + 1);
+      std::cout << text_of(ranked[index], index + 1);
     }
   }
   if (!found.complete) {

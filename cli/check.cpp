@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "cli/cluster.hpp"
+#include "cli/wire.hpp"
 #include "cli/json.hpp"
 #include "cli/junit.hpp"
 #include "cli/progress.hpp"
@@ -14,43 +16,68 @@
 namespace outboxlab::cli {
 namespace {
 
-scenarios::check_options options_from(const check_arguments& given) {
+scenarios::check_options options_from(const check_arguments& given, const cluster& peers) {
   constexpr std::uint64_t as_many_as_fit = 1'000'000'000'000;
   return {.runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
           .seed = given.seed,
           .exhaustive = given.exhaustive,
           .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
           .every_cause = given.all,
-          .search = {.jobs = given.jobs}};
+          // A launcher starts a process for each core.
+          .search = {.jobs = given.jobs == 0 && peers.launched() ? 1 : given.jobs, .part = peers.rank(), .parts = peers.size()}};
 }
 
-scenarios::report watched_check(const scenarios::scenario& of, scenarios::check_options options) {
+sim::search_result watched_search(const scenarios::scenario& of, scenarios::check_options options) {
   progress_line progress;
   options.search.go_on = [&](const sim::search_progress& so_far) {
     const std::string share = options.time ? "" : fmt::format(" ({}%)", 100 * so_far.shares_begun / so_far.shares);
     return progress.update(fmt::format("{}: {}{}", of.from.name, scenarios::counted(so_far.runs, "run"), share));
   };
-  return scenarios::check(of, options);
+  return run_search(of, options);
+}
+
+/// Only the leader reads the files, and it finds any bad input before the others start.
+std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, const cluster& peers) {
+  std::vector<scenarios::source> sources;
+  for (const std::string& name : peers.leads() ? given.scenarios : std::vector<std::string>()) {
+    sources.push_back(load(scenarios::find_source(name, given.overrides)).from);
+  }
+  std::vector<scenarios::scenario> loaded;
+  std::ranges::transform(decode_sources(peers.broadcast(encode(sources))), std::back_inserter(loaded), scenarios::load);
+  return loaded;
+}
+
+/// The leader's result is that of the whole cluster.
+sim::search_result search_together(const scenarios::scenario& of, const scenarios::check_options& options, const cluster& peers) {
+  sim::search_result searched = watched_search(of, options);
+  for (const std::string& bytes : peers.gather(peers.leads() ? "" : encode(searched, of))) {
+    const sim::search_result part = decode_search(bytes, of);
+    searched.found.merge(part.found);
+    searched.complete = searched.complete && part.complete;
+  }
+  return searched;
 }
 
 }  // namespace
 
 exit_code check(const check_arguments& given) {
-  const scenarios::check_options options = options_from(given);
-  std::vector<scenarios::scenario> loaded;
-  for (const std::string& name : given.scenarios) {
-    loaded.push_back(load(scenarios::find_source(name, given.overrides)));
+  const cluster peers;
+  const scenarios::check_options options = options_from(given, peers);
+  const std::vector<scenarios::scenario> loaded = shared_scenarios(given, peers);
+  if (!peers.leads()) {
+    std::ranges::for_each(loaded, [&](const scenarios::scenario& each) { search_together(each, options, peers); });
+    return as_expected;
   }
 
   auto worst = scenarios::standing::as_expected;
   junit_report junit;
   std::multiset<std::string> stems;
   for (const scenarios::scenario& each : loaded) {
-    if (progress_line::interrupted()) {
+    if (progress_line::interrupted() && !peers.launched()) {
       worst = std::max(worst, scenarios::standing::inconclusive);
       break;
     }
-    scenarios::report found = watched_check(each, options);
+    scenarios::report found = report_on(each, options, search_together(each, options, peers));
     const std::string stem = *stems.insert(std::filesystem::path(each.from.name).stem().string());
     save_replays(found, each, given.out, stems.count(stem) == 1 ? stem : fmt::format("{}~{}", stem, stems.count(stem)));
     if (given.json) {

@@ -41,6 +41,14 @@ struct advise_arguments : scenario_arguments, search_arguments {
 };
 exit_code advise(const advise_arguments& given);
 
+struct bench_arguments : scenario_arguments, search_arguments {
+  std::vector<std::string> vary;
+  std::vector<std::string> require;
+  std::string csv;
+  std::string html;
+};
+exit_code size_up(const bench_arguments& given);
+
 exit_code show(const scenario_arguments& given);
 
 struct list_arguments {

@@ -72,6 +72,16 @@ void declare_advise(CLI::App& app, exit_code& outcome) {
   add_repeatable(command, "--keep", arguments.keep, "KEY", "A setting or a table to leave alone; repeatable");
 }
 
+void declare_bench(CLI::App& app, exit_code& outcome) {
+  auto [command, arguments] = declare(app, outcome, size_up, "bench", "Model throughput, latency and backlog under load");
+  add_scenario(command, arguments);
+  add_repeatable(command, "--vary", arguments.vary, "KEY=A,B,C", "Try each of these values; repeatable");
+  add_repeatable(command, "--require", arguments.require, "CONDITION", "Such as 'p99<1s'; sets the exit code; repeatable");
+  command.add_option("--csv", arguments.csv, "Write the figures as CSV")->type_name("FILE");
+  command.add_option("--html", arguments.html, "Write a web page with charts")->type_name("FILE");
+  add_search(command, arguments);
+}
+
 void declare_look_ups(CLI::App& app, exit_code& outcome) {
   auto [listing, listed] = declare(app, outcome, list, "list", "List scenarios, claims, points, presets or settings");
   listing.add_option("what", listed.what, "scenarios (default), claims, points, presets or settings");
@@ -90,6 +100,7 @@ int run(int argc, char** argv) {
   declare_check(app, outcome);
   declare_replay(app, outcome);
   declare_advise(app, outcome);
+  declare_bench(app, outcome);
   declare_look_ups(app, outcome);
   try {
     app.parse(argc, argv);

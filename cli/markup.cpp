@@ -1,5 +1,7 @@
 #include "cli/markup.hpp"
 
+#include <fmt/format.h>
+
 namespace outboxlab::cli {
 
 std::string escaped(std::string_view text) {
@@ -24,6 +26,20 @@ std::string escaped(std::string_view text) {
     }
   }
   return safe;
+}
+
+std::string html_page(const std::string& name, const std::string& title, std::string_view style, const std::string& body) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>{1}</style>
+<h1>{0}</h1>
+{2}</html>
+)",
+                     escaped(title.empty() ? name : name + ": " + title), style, body);
 }
 
 }  // namespace outboxlab::cli

@@ -1,8 +1,9 @@
-# Writes OUTPUT: a function NAME that returns the files of FOLDER that match PATTERN, by stem, as text.
+# Writes OUTPUT: a function NAME that returns the files of FOLDER that match PATTERN, by name, as text.
 file(GLOB files "${FOLDER}/${PATTERN}")
 set(entries "")
 foreach(path IN LISTS files)
-  get_filename_component(stem "${path}" NAME_WLE)
+  get_filename_component(name "${path}" NAME)
+  string(REGEX REPLACE "\\.toml$" "" stem "${name}")
   file(READ "${path}" text)
   string(APPEND entries "      {\"${stem}\", R\"embedded(${text})embedded\"},\n")
 endforeach()

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
-
 #include "model/setup.hpp"
 
 namespace outboxlab::model {
@@ -25,7 +23,7 @@ class design_model : public sim::model {
 
   /// What a search left untried, given the probes that it hit.
   [[nodiscard]] virtual std::vector<std::string> blind_spots(
-      const boost::container::flat_set<const sim::event_kind*>& /*probes*/) const {
+      const sim::probe_set& /*probes*/) const {
     return {};
   }
 };

@@ -6,22 +6,6 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// A lesson expects its own bug, and so does a file that expects nothing to hold.
-std::vector<std::size_t> wanted_claims(const scenario& of) {
-  scenario asking = of;
-  if (of.from.from_catalog || std::ranges::count(of.stated, sim::verdict::holds) == 0) {
-    std::ranges::fill(asking.stated, std::nullopt);
-  }
-  const auto expected = asking.expected();
-  std::vector<std::size_t> wanted;
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    if (expected[index] == sim::verdict::holds) {
-      wanted.push_back(index);
-    }
-  }
-  return wanted;
-}
-
 std::vector<change> possible_changes(const scenario& of, const std::vector<std::string>& keep) {
   words keepable = names_of(of.family->settings, &model::setting::path);
   std::ranges::copy(names_of(of.family->settings, &model::setting::table), std::back_inserter(keepable));
@@ -49,7 +33,7 @@ class adviser {
     const sim::tally first = searched(of_, *random_plans(of_.experiment, options_.seed, options_.runs), {});
     for (const std::size_t claim : wanted_) {
       result_.wanted.push_back(of_.family->claims[claim].name);
-      if (!holds(first, claim)) {
+      if (!first.holds(claim)) {
         result_.broken.push_back(of_.family->claims[claim].name);
       }
     }
@@ -61,10 +45,6 @@ class adviser {
   }
 
  private:
-  static bool holds(const sim::tally& seen, std::size_t claim) {
-    return seen.claims[claim].violated + seen.claims[claim].inconclusive == 0;
-  }
-
   // NOLINTNEXTLINE(misc-no-recursion): no deeper than `most_changes`
   void choose(std::vector<change>& chosen, std::size_t from, std::size_t size) {
     if (chosen.size() == size) {
@@ -113,7 +93,7 @@ class adviser {
   bool passes(const scenario& mended, const sim::explorer& plans) {
     const sim::tally seen = searched(mended, plans, wanted_);
     return result_.complete &&
-           std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return holds(seen, claim); }) &&
+           std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return seen.holds(claim); }) &&
            std::ranges::count(seen.script_fired, false) == 0;
   }
 
@@ -139,6 +119,21 @@ class adviser {
 };
 
 }  // namespace
+
+std::vector<std::size_t> wanted_claims(const scenario& of) {
+  scenario asking = of;
+  if (of.from.from_catalog || std::ranges::count(of.stated, sim::verdict::holds) == 0) {
+    std::ranges::fill(asking.stated, std::nullopt);
+  }
+  const auto expected = asking.expected();
+  std::vector<std::size_t> wanted;
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    if (expected[index] == sim::verdict::holds) {
+      wanted.push_back(index);
+    }
+  }
+  return wanted;
+}
 
 std::string change::as_override() const {
   std::string value = model::text_of(remedy.to);

@@ -37,6 +37,9 @@ struct advice_options {
   sim::search_options search = {};
 };
 
+/// The claims that the scenario expects to hold; the family's default ones if it expects none to, or is a lesson.
+std::vector<std::size_t> wanted_claims(const scenario& of);
+
 /// Finds the smallest sets of design changes under which a fresh search finds the wanted claims to hold.
 advice advise(const scenario& of, const advice_options& options = {});
 

@@ -103,12 +103,7 @@ void warn_of_gaps(const scenario& of, const sim::tally& seen, report& found) {
 
 }  // namespace
 
-std::unique_ptr<sim::explorer> plans_for(const scenario& of, const check_options& options) {
-  return options.exhaustive ? all_plans(of.experiment, *options.exhaustive)
-                            : random_plans(of.experiment, options.seed, options.runs);
-}
-
-report check(const scenario& of, const check_options& options) {
+sim::search_result run_search(const scenario& of, const check_options& options) {
   const auto start = std::chrono::steady_clock::now();
   bool interrupted = false;
   sim::search_options limits = options.search;
@@ -116,8 +111,15 @@ report check(const scenario& of, const check_options& options) {
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
-  const sim::search_result searched = search(of.experiment, *plans_for(of, options), limits);
+  const auto plans = options.exhaustive ? all_plans(of.experiment, *options.exhaustive) : random_plans(of.experiment, options.seed, options.runs);
+  sim::search_result searched = search(of.experiment, *plans, limits);
+  searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
+  return searched;
+}
 
+report check(const scenario& of, const check_options& options) { return report_on(of, options, run_search(of, options)); }
+
+report report_on(const scenario& of, const check_options& options, const sim::search_result& searched) {
   report found = blank_report(of);
   found.runs = searched.found.runs;
   found.events = searched.found.tasks_run;
@@ -134,9 +136,8 @@ report check(const scenario& of, const check_options& options) {
                                       : random_coverage(of, options.seed, found.runs);
   state_premises(of, found);
   warn_of_gaps(of, searched.found, found);
-  if (!searched.complete && (interrupted || options.exhaustive || found.runs == 0)) {
-    found.cast_doubt(fmt::format("the search was {} after {}", interrupted ? "interrupted" : "out of time",
-                                 counted(found.runs, "run")));
+  if (!searched.complete) {
+    found.cast_doubt(fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
   }
   return found;
 }

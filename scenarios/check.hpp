@@ -17,9 +17,13 @@ struct check_options {
   sim::search_options search = {};
 };
 
-std::unique_ptr<sim::explorer> plans_for(const scenario& of, const check_options& options);
+/// A random search that ends by its time limit counts as complete.
+sim::search_result run_search(const scenario& of, const check_options& options);
 
-/// Searches, and shrinks what it finds.
+/// Shrinks what a search has found, and says what it covered.
+report report_on(const scenario& of, const check_options& options, const sim::search_result& searched);
+
+/// Both of the above.
 report check(const scenario& of, const check_options& options = {});
 
 /// Writes a replay file for each counterexample, under `folder`, with names that begin with `stem`.

@@ -5,10 +5,11 @@
 
 namespace outboxlab {
 
-/// Text by file stem. The build generates the functions below from folders of the source tree.
+/// Text by file name, less any ".toml". The build generates the functions below from folders of the source tree.
 using embedded_files = std::map<std::string_view, std::string_view>;
 
 const embedded_files& catalog_files();
 const embedded_files& preset_files();
+const embedded_files& page_files();
 
 }  // namespace outboxlab

@@ -20,8 +20,8 @@ struct shared_progress {
 tally work_through(const experiment& tried, const explorer& plans, const search_options& options,
                    shared_progress& shared) {
   tally found(tried);
-  for (std::uint64_t share = shared.next_share++; share < plans.shares() && !shared.stopped;
-       share = shared.next_share++) {
+  const auto next_share = [&] { return shared.next_share.fetch_add(options.parts) + options.part; };
+  for (std::uint64_t share = next_share(); share < plans.shares() && !shared.stopped; share = next_share()) {
     std::uint64_t runs = 0;
     plans.explore(share, [&](const plan& planned, const outcome& ran) {
       found.add(*tried.design, planned, ran, {share, runs++});

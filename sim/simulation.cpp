@@ -56,13 +56,10 @@ void simulation::halt() {
 }
 
 void simulation::record(event what) {
-  if (repeating()) {
-    return;
-  }
   what.time = now();
   if (observer_) {
     observer_(what);
-  } else {
+  } else if (!repeating()) {
     history_.push_back(what);
   }
 }

@@ -59,8 +59,8 @@ void tally::add(const model& design, const plan& planned, const outcome& ran, ru
     }
   }
   for (const event& each : ran.events) {
-    if (each.kind->matters == weight::silent) {
-      probes_seen.insert(each.kind);
+    if (each.kind->matters == weight::silent && !probes_seen.contains(each.kind->name)) {
+      probes_seen.emplace(each.kind->name);
     }
   }
   for (std::size_t index = 0; index < script_fired.size(); ++index) {

@@ -35,12 +35,13 @@ struct tally {
   void add(const model& design, const plan& planned, const outcome& ran, run_number number);
   void merge(const tally& other);
 
+  [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
+
   std::uint64_t runs = 0;
   std::uint64_t tasks_run = 0;
   std::vector<claim_tally> claims;
   boost::container::flat_set<const point*> steps_reached;
-  /// Kinds of silent event that some run recorded; models use them as probes.
-  boost::container::flat_set<const event_kind*> probes_seen;
+  probe_set probes_seen;
   /// For each scripted fault, whether it struck in any run.
   std::vector<bool> script_fired;
 };

@@ -150,6 +150,7 @@ struct outbox_costs : cost_setup {
   duration publish = 50us;
   duration handler = 100us;
   duration external = 100ms;
+  bool measured = false;
 };
 
 struct design {

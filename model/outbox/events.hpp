@@ -84,7 +84,8 @@ inline constexpr event_kind not_charged{"not-charged", "says it has not acted on
 
 /// A probe: a relay fetched as many rows as it asked for.
 inline constexpr event_kind batch_filled{"batch-filled", "", silent};
-/// A probe, in load runs only: a relay's fetch found nothing.
+/// Probes in load runs only: a relay's fetch found some rows, or none.
+inline constexpr event_kind batch_taken{"batch-taken", "", silent};
 inline constexpr event_kind poll_wasted{"poll-wasted", "", silent};
 
 }  // namespace outboxlab::model::outbox::events

@@ -91,8 +91,8 @@ std::vector<std::string> outbox_model::conditions() const {
 }
 
 std::vector<std::string> outbox_model::blind_spots(
-    const boost::container::flat_set<const sim::event_kind*>& probes) const {
-  if (!design_.has_outbox() || probes.contains(&events::batch_filled)) {
+    const sim::probe_set& probes) const {
+  if (!design_.has_outbox() || probes.contains(events::batch_filled.name)) {
     return {};
   }
   return {

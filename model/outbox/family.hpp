@@ -35,7 +35,7 @@ class outbox_model final : public design_model {
   [[nodiscard]] std::vector<sim::request> plain_requests() const override { return workload_.plain(); }
   [[nodiscard]] std::vector<std::string> conditions() const override;
   [[nodiscard]] std::vector<std::string> blind_spots(
-      const boost::container::flat_set<const sim::event_kind*>& probes) const override;
+      const sim::probe_set& probes) const override;
 
  private:
   design design_;

@@ -294,6 +294,7 @@ void describe(settings_table& table, design& whole) {
   table.length("costs.handler", whole.costs.handler, 0s, "a consumer's own work on one message");
   table.length("costs.external", whole.costs.external, 0s, "the outside API's work on one call")
       .when("external.enabled", {true});
+  table.flag("costs.measured", whole.costs.measured, "these costs were measured on the real servers; reports then say so");
   describe(table, whole.faults, faults::all);
 }
 

@@ -9,6 +9,12 @@
 namespace outboxlab::tests {
 namespace {
 
+struct silent_listener final : rc::detail::TestListener {
+  void onTestCaseFinished(const rc::detail::CaseDescription& /*tried*/) override {}
+  void onShrinkTried(const rc::detail::CaseDescription& /*tried*/, bool /*accepted*/) override {}
+  void onTestFinished(const rc::detail::TestMetadata& /*test*/, const rc::detail::TestResult& /*result*/) override {}
+};
+
 rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& of) {
   const auto seed = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
   const auto drawn = rc::gen::map(seed, [of](std::uint64_t each) {
@@ -52,11 +58,11 @@ property_result for_all(const rc::Gen<trial>& cases, int count, const std::funct
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = count;
-  rc::detail::TestListenerAdapter silent;
+  silent_listener silent;
   const auto result = rc::detail::checkTestable([&] { body(*cases); }, rc::detail::TestMetadata{}, parameters, silent);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
-  return {result.is<rc::detail::SuccessResult>(), message.str()};
+  return {result.template is<rc::detail::SuccessResult>(), message.str()};
 }
 
 property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count) {

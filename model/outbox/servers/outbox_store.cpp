@@ -179,8 +179,9 @@ void note_fetch(database::statement& running, batch& found, std::size_t limit) {
   running.about = found.name();
   if (found.full) {
     running.client.record({&events::batch_filled});
-  } else if (found.rows.empty() && !running.client.world().remembers()) {
-    running.client.record({&events::poll_wasted});
+  }
+  if (!running.client.world().remembers()) {
+    running.client.record({found.rows.empty() ? &events::poll_wasted : &events::batch_taken});
   }
 }
 

@@ -1,0 +1,61 @@
+#include "bench/programs/floor.hpp"
+
+#include <algorithm>
+
+#include "sim/random.hpp"
+
+namespace outboxlab::bench {
+
+void run_floor(std::uint64_t events) {
+  struct timer {
+    std::uint64_t time;
+    std::uint64_t order;
+    std::function<void()> callback;
+  };
+  const auto later = [](const timer& left, const timer& right) { return std::tie(left.time, left.order) > std::tie(right.time, right.order); };
+  std::vector<timer> heap;
+  sim::random dice(1);
+  std::uint64_t now = 0;
+  std::uint64_t order = 0;
+  const std::function<void()> sleep = [&] {
+    heap.push_back({now + dice.below(longest_sleep_ns), order++, [&sleep] { sleep(); }});
+    std::ranges::push_heap(heap, later);
+  };
+  for (int count = 0; count < sleepers; ++count) {
+    sleep();
+  }
+  while (events-- > 0) {
+    std::ranges::pop_heap(heap, later);
+    const timer due = std::move(heap.back());
+    heap.pop_back();
+    now = due.time;
+    due.callback();
+  }
+  benchmark::DoNotOptimize(now);
+}
+
+double seconds_for(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void measure(benchmark::State& state, double units, const std::function<void()>& work) {
+  constexpr std::uint64_t floor_events = 1'000'000;
+  std::vector<double> ratios;
+  std::vector<double> times;
+  for ([[maybe_unused]] auto iteration : state) {
+    const double floor_before = seconds_for([] { run_floor(floor_events); });
+    const double taken = seconds_for(work);
+    const double floor_after = seconds_for([] { run_floor(floor_events); });
+    state.SetIterationTime(taken);
+    times.push_back(taken / units);
+    ratios.push_back(taken / units / ((floor_before + floor_after) / 2 / floor_events));
+  }
+  std::ranges::sort(ratios);
+  std::ranges::sort(times);
+  state.counters["ns_each"] = times[times.size() / 2] * 1e9;
+  state.counters["floor_events_each"] = ratios[ratios.size() / 2];
+}
+
+}  // namespace outboxlab::bench

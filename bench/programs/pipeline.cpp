@@ -1,0 +1,77 @@
+// Load runs: the simulator's time and memory, and the modelled throughput of relays.
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include "bench/load.hpp"
+#include "bench/programs/floor.hpp"
+
+namespace outboxlab::bench {
+namespace {
+
+constexpr std::int64_t rate = 1000;
+
+/// A small deployment with room to spare at that rate. With `outage`, the broker is down until the load has ended.
+scenarios::scenario deployment(std::int64_t messages, bool outage) {
+  const std::string length = fmt::format("{}s", messages / rate);
+  return scenarios::load({"pipeline",
+                          outage ? fmt::format("[[inject]]\ntime = 0\nnode = 'broker'\ndo = 'crash'\nfor = '{}'", length) : "",
+                          {fmt::format("workload.rate={}", rate), "workload.duration=" + length, "workload.rollback_rate=0",
+                           "workload.keys=1000", "relay.batch=100", "broker.partitions=4", "consumer.count=4"}});
+}
+
+double heap_bytes() {
+  const auto heap = ::mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+void pipeline(benchmark::State& state, bool outage) {
+  const scenarios::scenario of = deployment(state.range(0), outage);
+  const auto messages = static_cast<double>(state.range(0));
+  measure(state, messages, [&of] { benchmark::DoNotOptimize(run_load(of)); });
+}
+
+/// The peak of the heap: with an outage every message is a backlog row then, and without one nearly all are finished.
+void memory(benchmark::State& state, bool outage) {
+  const scenarios::scenario of = deployment(state.range(0), outage);
+  for ([[maybe_unused]] auto iteration : state) {
+    const double before = heap_bytes();
+    double peak = before;
+    run_load(of, [&peak](std::uint64_t /*applied*/) {
+      peak = std::max(peak, heap_bytes());
+      return true;
+    });
+    state.counters["bytes_each"] = (peak - before) / static_cast<double>(state.range(0));
+  }
+}
+
+void relay_throughput(benchmark::State& state) {
+  using model::outbox::coordination_kind;
+  model::outbox::design whole;
+  whole.workload.keys = 1000;
+  whole.relay.coordination = static_cast<coordination_kind>(state.range(0));
+  whole.relay.count = static_cast<std::size_t>(state.range(1));
+  whole.relay.batch = static_cast<std::size_t>(state.range(2));
+  for ([[maybe_unused]] auto iteration : state) {
+    state.counters["modelled_per_s"] = measure_capacities(whole).of("relay").value_or(0);
+  }
+  const scenarios::scenario any = deployment(rate, false);
+  state.SetLabel(std::string(find_setting(any.family->settings, "relay.coordination")->choices[sim::number(whole.relay.coordination)]));
+}
+
+void two_sizes(benchmark::internal::Benchmark* declared) {
+  declared->Arg(100'000)->Arg(1'000'000)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK_CAPTURE(pipeline, steady, false)->Apply(two_sizes);
+BENCHMARK_CAPTURE(pipeline, backlog, true)->Apply(two_sizes);
+BENCHMARK_CAPTURE(memory, finished, false)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(memory, backlog, true)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
+BENCHMARK(relay_throughput)
+    ->ArgNames({"coordination", "relays", "batch"})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 5, 1), {1, 2, 4}, {1, 10, 100}})
+    ->Iterations(1)
+    ->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace outboxlab::bench

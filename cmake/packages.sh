@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2034  # The lists are for the scripts that source this file.
+# The Debian packages that each job needs, and a way to install those that are missing.
+
+program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
+  libxxhash-dev)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+benchmark_packages=(libbenchmark-dev python3-simpy3)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+
+has_boost_1_81() {
+  printf '#include <boost/version.hpp>\n#if BOOST_VERSION < 108100\n#error\n#endif\n' |
+    "${CXX:-g++}" -E -x c++ - >/dev/null 2>&1
+}
+
+is_installed() {
+  if [[ $1 == boost ]]; then
+    has_boost_1_81
+  else
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+  fi
+}
+
+install_missing() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    # Nothing here can tell what is installed; CMake names whatever it cannot find.
+    [[ -f ${build:-}/build.ninja ]] || echo "lab: no apt here; install your system's equivalents of: $* (Boost 1.81 or later)" >&2
+    return 0
+  fi
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { echo "lab: as root, install: ${missing[*]/#boost/libboost1.81-dev}" >&2; exit 2; }
+    as_root=(sudo)
+  fi
+  echo "lab: installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  # Debian 12's default Boost is too old; in later releases the default will do.
+  local boost=libboost-dev
+  [[ -z $(apt-cache search --names-only '^libboost1\.81-dev$') ]] || boost=libboost1.81-dev
+  missing=("${missing[@]/#boost/$boost}")
+  if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove \
+    "${missing[@]}" >&2; then
+    echo "lab: could not install ${missing[*]}." >&2
+    echo "lab: it never removes a package; if an older Boost is in the way, run: sudo apt-get install $boost" >&2
+    exit 2
+  fi
+}

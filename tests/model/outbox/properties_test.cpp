@@ -1,0 +1,121 @@
+#include "scenarios/files.hpp"
+#include "tests/support/designs.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using choices = std::vector<std::vector<std::string>>;
+
+const choices sizes{{"", "workload.writers=1", "workload.writers=4"},
+                    {"", "workload.keys=1"},
+                    {"", "workload.per_transaction=2"},
+                    {"", "relay.batch=1", "relay.batch=2"},
+                    {"", "consumer.count=1", "consumer.count=3"},
+                    {"", "consumer.groups=2"}};
+
+rc::Gen<trial> sized(choices designs) {
+  designs.insert(designs.end(), sizes.begin(), sizes.end());
+  return trials("textbook", any_of_each(designs));
+}
+
+TEST(Property, AnyRelayThatMarksAfterConfirmingDeliversOnce) {
+  const auto result = claims_hold(
+      sized({{"", "relay.count=2", "relay.count=3"},
+             {"", "relay.coordination=row-lock", "relay.coordination=skip-locked", "relay.coordination=lease",
+              "relay.coordination=lease relay.renew=true relay.mark_checks_lease=true", "relay.coordination=leader",
+              "relay.coordination=partition"},
+             {"", "relay.in_flight=3"},
+             {"", "relay.on_failure=skip"},
+             {"", "service.fast_path=true"},
+             {"", "broker.kind=queue", "broker.idempotent_producer=true"},
+             {"", "consumer.threads=3 consumer.dispatch=concurrent"},
+             {"", "consumer.retry=requeue"},
+             {"", "consumer.ack=after-store"}}),
+      "at-least-once no-phantom effect-once", 2000);
+  EXPECT_TRUE(result.held) << result.message;
+}
+
+TEST(Property, OrderedDesignsKeepKeyOrder) {
+  const auto result = claims_hold(
+      sized({{"", "relay.count=3", "relay.count=2 relay.coordination=row-lock", "relay.count=3 relay.coordination=partition",
+              "relay.count=2 relay.coordination=leader", "relay.count=3 relay.coordination=lease relay.head_of_key=true",
+              "relay.count=2 relay.coordination=skip-locked relay.head_of_key=true relay.on_failure=skip",
+              "relay.source=log service.lock_key=after-outbox", "relay.source=cursor relay.gaps=wait-for-writers",
+              "relay.in_flight=4 broker.idempotent_producer=true"},
+             {"", "broker.partitions=1", "broker.kind=queue broker.key_groups=true"},
+             {"", "consumer.threads=3"}}),
+      "at-least-once no-phantom effect-once key-order", 2000);
+  EXPECT_TRUE(result.held) << result.message;
+}
+
+class BrokenDesign : public testing::TestWithParam<std::pair<std::string, std::string>> {};
+
+TEST_P(BrokenDesign, IsFalsifiedWithAStoryAndAReplayFile) {
+  const auto& [overrides, claim] = GetParam();
+  const auto result = claims_hold(trials("textbook", rc::gen::just(overrides)), claim, 20'000);
+  ASSERT_FALSE(result.held);
+  EXPECT_THAT(result.message, testing::HasSubstr("<-"));
+  EXPECT_THAT(result.message, testing::ContainsRegex(": [1-4] messages?, [0-2] faults?"));
+
+  const std::string path = split(split(result.message, '\n').back()).back();
+  EXPECT_EQ(claim_in(replay(load(scenarios::find_source(path))).summary, claim).verdict, sim::verdict::violated);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , BrokenDesign,
+    testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
+        {"service.write=commit-then-publish", "at-least-once"},
+        {"service.write=publish-then-commit", "no-phantom"},
+        {"service.forget_rate=0.2", "at-least-once"},
+        {"service.lock_key=after-outbox", "key-order"},
+        {"relay.mark=before-publish", "at-least-once"},
+        {"relay.mark=after-send", "accounted-for"},
+        {"relay.count=2 relay.coordination=lease", "key-order"},
+        {"relay.count=2 relay.coordination=skip-locked", "key-order"},
+        {"relay.count=2", "publish-once"},
+        {"broker.routing=round-robin", "key-order"},
+        {"broker.partitions=2", "global-order"},
+        {"consumer.dedupe=none", "effect-once"},
+        {"consumer.dedupe=check-then-insert", "effect-once"},
+        {"consumer.ack=on-receipt", "at-least-once"},
+        {"external.guard=none", "external-once"}}),
+    [](const auto& row) { return test_name(row.param.first); });
+
+TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
+  const auto result = for_all(trials_of_any_design("textbook"), 3000, [](const trial& tried) {
+    const sim::outcome ran = run(*tried.of->design, tried.planned);
+    RC_ASSERT(std::ranges::count(ran.claims, sim::verdict::inconclusive, &sim::judgement::outcome) == 0);
+  });
+  EXPECT_TRUE(result.held) << result.message;
+}
+
+void expect_skipping_changes_nothing(const trial& tried) {
+  const sim::outcome skipping = run(*tried.of->design, tried.planned);
+  const sim::outcome plodding = run(*tried.of->design, tried.planned, {.skip_quiet_time = false});
+  RC_ASSERT(std::ranges::equal(skipping.claims, plodding.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
+  RC_ASSERT(hash_of(skipping.events) == hash_of(plodding.events));
+}
+
+TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
+  const std::string short_enough_to_plod = "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
+  const auto result = for_all(trials_of_any_design("textbook", short_enough_to_plod), 1500, expect_skipping_changes_nothing);
+  EXPECT_TRUE(result.held) << result.message;
+}
+
+TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
+  for (const char* design : {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
+                             "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue"}) {
+    const scenarios::scenario of = lesson("textbook", std::string("relay.poll=100ms ") + design);
+    for (std::size_t node = 0; node < of.names.nodes.size(); ++node) {
+      const auto cost_of = [&](sim::duration outage) {
+        sim::plan planned = of.one_plan();
+        planned.faults.push_back({.time = std::chrono::milliseconds(120), .node = sim::to_id<sim::node_id>(node), .length = outage});
+        return run(*of.design, planned).tasks_run;
+      };
+      EXPECT_LT(cost_of(std::chrono::weeks(1)), 2 * cost_of(std::chrono::minutes(1))) << design << " " << of.names.nodes[node];
+    }
+  }
+}
+
+}  // namespace
+}  // namespace outboxlab::tests

@@ -1,0 +1,108 @@
+#include "scenarios/writer.hpp"
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+struct verdict_row {
+  std::size_t line;
+  bool core;
+  std::string overrides;
+  std::string holds;
+  std::string violated;
+};
+
+void PrintTo(const verdict_row& row, std::ostream* out) { *out << row.overrides; }  // NOLINT(*-identifier-naming)
+
+std::vector<verdict_row> verdict_rows() {
+  std::vector<verdict_row> rows;
+  for (const std::string& line : split(text_of_file(source_path("tests/data/verdicts.tsv")), '\n')) {
+    std::vector<std::string> cells = split(line, '\t');
+    cells.resize(4);
+    if (cells[0] != "part") {
+      rows.push_back({rows.size() + 2, cells[0] == "core", cells[1], cells[2], cells[3]});
+    }
+  }
+  return rows;
+}
+
+/// For each design of the core rows that breaks a default claim, by its last setting.
+const std::map<std::string, std::string> core_remedies{
+    {"service.write=commit-then-publish", "service.write=outbox"},
+    {"service.write=publish-then-commit", "service.write=outbox"},
+    {"service.forget_rate=0.2", "service.forget_rate=0"},
+    {"consumer.dedupe=none", "consumer.dedupe=inbox"},
+    {"relay.mark=before-publish", "relay.mark=after-confirm"},
+    {"relay.mark=after-send", "relay.mark=after-confirm"},
+    {"relay.coordination=lease", "relay.head_of_key=true"},
+    {"relay.coordination=skip-locked", "relay.coordination=row-lock"},
+    {"service.lock_key=after-outbox", "service.lock_key=before-outbox"},
+    {"broker.routing=round-robin", "broker.routing=key"},
+    {"consumer.dedupe=check-then-insert", "consumer.dedupe=inbox"},
+    {"consumer.ack=on-receipt", "consumer.ack=after-commit"}};
+
+void expect_small_and_replayable(const verdict_row& row, const scenarios::scenario& of, const std::string& claim,
+                                 const sim::counterexample& found) {
+  EXPECT_LE(found.planned.messages(), 3);
+  EXPECT_LE(found.planned.faults.size(), 2);
+
+  const std::string file = replay_text(of, found, claim_index(of, claim));
+  const scenarios::report again = replay(from_text(file)).summary;
+  EXPECT_EQ(claim_in(again, claim).verdict, sim::verdict::violated);
+  EXPECT_EQ(again.history_hash, hash_of(found.ran.events));
+
+  if (row.core && claim_in(again, claim).expected) {
+    const scenarios::report mended = replay(from_text(file, core_remedies.at(split(row.overrides).back()))).summary;
+    EXPECT_EQ(mended.overall(), scenarios::standing::as_expected) << file;
+  }
+}
+
+class Verdicts : public testing::TestWithParam<verdict_row> {};
+
+TEST_P(Verdicts, HoldForEachSeed) {
+  const verdict_row& row = GetParam();
+  const scenarios::scenario of = lesson("textbook", row.overrides);
+  for (const std::uint64_t seed : seeds()) {
+    SCOPED_TRACE(seed);
+    const scenarios::report found = check(of, {.seed = seed});
+    for (const std::string& claim : split(row.holds)) {
+      EXPECT_EQ(name_of(claim_in(found, claim).verdict), "holds") << claim;
+    }
+    for (const std::string& claim : split(row.violated)) {
+      ASSERT_EQ(name_of(claim_in(found, claim).verdict), "violated") << claim;
+      expect_small_and_replayable(row, of, claim, claim_in(found, claim).counterexamples.front());
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(verdict_rows()), [](const auto& row) {
+  return test_name((row.param.core ? "core_" : "full_") + std::to_string(row.param.line) + "_" + row.param.overrides);
+});
+
+TEST(XminGuard, RandomSearchFindsTheRowThatItLoses) {
+  const scenarios::scenario of = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
+  for (const std::uint64_t seed : seeds()) {
+    const scenarios::report found = check(of, {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(of, "at-least-once")}}});
+    EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::violated) << seed;
+  }
+}
+
+TEST(XminGuard, ExhaustiveSearchNeedsTwoFaults) {
+  const scenarios::scenario of = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard faults.kinds=pause workload.messages=2");
+  EXPECT_EQ(claim_in(check(of, {.exhaustive = 1}), "at-least-once").verdict, sim::verdict::holds);
+  EXPECT_EQ(claim_in(check(of, {.exhaustive = 2}), "at-least-once").verdict, sim::verdict::violated);
+}
+
+TEST(LongFaults, AnEightDayOutageOutlastsTheInboxAtLittleCost) {
+  const std::string design = "relay.poll=100ms cleanup.inbox_retention=7d ";
+  const scenarios::report outlasted = check(lesson("textbook", design + "faults.longest=8d"));
+  EXPECT_EQ(claim_in(outlasted, "effect-once").verdict, sim::verdict::violated);
+  EXPECT_LT(outlasted.events, 5 * check(lesson("textbook")).events);
+
+  const scenarios::report safe = check(lesson("textbook", design + "faults.longest=10m"));
+  EXPECT_EQ(safe.overall(), scenarios::standing::as_expected);
+  EXPECT_THAT(safe.conditions, testing::Contains("no redelivery comes later than 7d"));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests

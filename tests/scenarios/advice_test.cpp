@@ -1,0 +1,60 @@
+#include "scenarios/advice.hpp"
+
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+std::vector<std::string> remedies_in(const scenarios::advice& found) {
+  std::vector<std::string> listed;
+  for (const scenarios::remedy& each : found.remedies) {
+    std::string& joined = listed.emplace_back();
+    for (const scenarios::change& one : each.changes) {
+      joined += (joined.empty() ? "" : " ") + one.as_override();
+    }
+  }
+  return listed;
+}
+
+TEST(Advice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
+  const auto remedies = remedies_in(advise(lesson("leased-relays"), {.keep = {"relay.count"}}));
+  EXPECT_THAT(remedies, testing::UnorderedElementsAre("relay.head_of_key=true", "relay.coordination=row-lock",
+                                                      "relay.coordination=leader", "relay.coordination=partition"));
+  for (const std::string& each : remedies) {
+    const scenarios::scenario mended = lesson("textbook", "relay.count=2 relay.coordination=lease " + each);
+    EXPECT_EQ(check(mended, {.seed = 77}).overall(), scenarios::standing::as_expected) << each;
+  }
+}
+
+TEST(Advice, CombinesChangesWhenNoOneIsEnough) {
+  const scenarios::scenario twice_broken = lesson("textbook", "consumer.dedupe=none relay.mark=after-send");
+  EXPECT_THAT(remedies_in(advise(twice_broken, {.runs = 2000})), testing::ElementsAre("relay.mark=after-confirm consumer.dedupe=inbox"));
+}
+
+TEST(Advice, SaysWhenNothingHelpsOrNothingIsBroken) {
+  const scenarios::advice kept = advise(lesson("no-inbox"), {.keep = {"consumer", "relay"}, .runs = 500});
+  EXPECT_THAT(kept.broken, testing::Contains("effect-once"));
+  EXPECT_THAT(kept.remedies, testing::IsEmpty());
+  EXPECT_THAT(advise(lesson("textbook"), {.runs = 500}).broken, testing::IsEmpty());
+}
+
+TEST(Advice, NeverTouchesWorkloadFaultsOrCosts) {
+  for (const model::setting& each : lesson("textbook").family->settings) {
+    const bool given = each.table() == "workload" || each.table() == "faults" || each.table() == "costs";
+    EXPECT_TRUE(!given || each.remedies.empty()) << each.path;
+  }
+}
+
+TEST(EveryCause, TellsTheWaysToADuplicateApartAndGivesEvidence) {
+  const scenarios::scenario of = lesson("no-inbox");
+  const scenarios::report found = check(of, {.every_cause = true});
+  std::map<std::string, std::vector<std::string>> evidence;
+  for (const sim::counterexample& each : claim_in(found, "effect-once").counterexamples) {
+    EXPECT_TRUE(evidence.emplace(each.cause, each.ran.evidence[claim_index(of, "effect-once")]).second);
+  }
+  EXPECT_THAT(evidence["repeated, relay crash"], testing::Contains("broker copies: 2"));
+  EXPECT_THAT(evidence["repeated, consumer crash"], testing::Contains("broker copies: 1"));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests

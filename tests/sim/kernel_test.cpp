@@ -1,0 +1,193 @@
+#include <gmock/gmock.h>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/experimental/channel.hpp>
+
+#include "sim/channel.hpp"
+#include "sim/lease.hpp"
+#include "sim/signal.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+
+const point step{"test.step", ""};
+const operation ping("test.ping", "ping", operation::transport::datagram);
+constexpr message_id first{1};
+constexpr node_id client_id{0};
+constexpr node_id server_id{1};
+
+/// A client, and a server that counts pings.
+struct pair_of_nodes {
+  explicit pair_of_nodes(std::vector<fault> planned = {}, bool skip = true)
+      : plan(std::move(planned)), world(2, plan, {.skip_quiet_time = skip}) {}
+  ~pair_of_nodes() { world.halt(); }
+
+  template <class Actor>
+  void run(Actor actor) {
+    client.on_start([this, actor] { client.spawn(actor(*this)); });
+    world.start();
+    ASSERT_TRUE(world.advance(1'000'000));
+  }
+
+  awaitable<result<int>> call() {
+    return wire.ask<int>(ping, first, 0s, [this](const reply<int>& answer) { answer.send(++served); });
+  }
+
+  std::vector<fault> plan;
+  simulation world;
+  node& client = world.at(client_id);
+  node& server = world.at(server_id);
+  channel wire{{client, server, 1ms, 1s}};
+  int served = 0;
+  std::vector<instant> times;
+  std::vector<result<int>> answers;
+};
+
+awaitable<void> call_once(pair_of_nodes& at) {
+  const result<int> answer = co_await at.call();
+  at.answers.push_back(answer);
+  at.times.push_back(at.client.now());
+}
+
+awaitable<void> pass_step(pair_of_nodes& at) {
+  co_await at.client.pass(step, first);
+  at.times.push_back(at.client.now());
+}
+
+struct call_case {
+  const char* name;
+  fault what;
+  result<int> answer;
+  instant at;
+  int served;
+};
+
+class Call : public testing::TestWithParam<call_case> {};
+
+TEST_P(Call, EndsAsItsFaultDictates) {
+  pair_of_nodes nodes({GetParam().what});
+  nodes.run(call_once);
+  EXPECT_TRUE(nodes.answers == std::vector{GetParam().answer});
+  EXPECT_THAT(nodes.times, ElementsAre(GetParam().at));
+  EXPECT_EQ(nodes.served, GetParam().served);
+}
+
+fault on(const point& place, const fault_kind& kind, duration length = {}, std::optional<node_id> target = {}) {
+  return {.kind = &kind, .at = &place, .target = target, .length = length};
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Call,
+    testing::Values(
+        call_case{"Untouched", on(step, faults::crash), 1, 2ms, 1},
+        call_case{"RequestDropped", on(ping.request, faults::drop), failure::timeout, 1s, 0},
+        call_case{"ReplyDropped", on(ping.reply, faults::drop), failure::timeout, 1s, 1},
+        call_case{"RequestFails", on(ping.request, faults::error), failure::error, 2ms, 0},
+        call_case{"ReplyFails", on(ping.reply, faults::error), failure::error, 2ms, 1},
+        call_case{"ShortDelay", on(ping.request, faults::delay, 500ms), 1, 502ms, 1},
+        call_case{"LateRequestStillLands", on(ping.request, faults::delay, 5s), failure::timeout, 1s, 1},
+        call_case{"LateReply", on(ping.reply, faults::delay, 5s), failure::timeout, 1s, 1},
+        call_case{"Duplicated", on(ping.request, faults::duplicate, 5s), 1, 2ms, 2},
+        call_case{"ServerDown", on(ping.request, faults::crash, 5s, server_id), failure::timeout, 1s, 0},
+        call_case{"ServerDiesBeforeReplying", on(ping.reply, faults::crash, 5s, server_id), failure::timeout, 1s, 1},
+        call_case{"ServerPausesBriefly", on(ping.request, faults::pause, 500ms, server_id), 1, 501ms, 1},
+        call_case{"ServerPausesForLong", on(ping.request, faults::pause, 5s, server_id), failure::timeout, 1s, 1},
+        call_case{"ServerCutOff", on(ping.request, faults::netsplit, 5s, server_id), failure::timeout, 1s, 0},
+        call_case{"ClientCutOff", on(ping.reply, faults::netsplit, 5s), failure::timeout, 1s, 1},
+        call_case{"ClientPausedKeepsItsReply", on(ping.reply, faults::pause, 5s), 1, 5001ms, 1}),
+    [](const auto& row) { return row.param.name; });
+
+TEST(Kernel, ACrashRunsNoMoreActorCodeAndRestartsFromTheTop) {
+  pair_of_nodes nodes({on(step, faults::crash, 3s)});
+  nodes.run(pass_step);
+  EXPECT_THAT(nodes.times, ElementsAre(3s));
+  EXPECT_EQ(nodes.client.incarnation(), 2);
+}
+
+TEST(Kernel, APauseFreezesTheActorAndKeepsItsMemory) {
+  pair_of_nodes nodes({on(step, faults::pause, 3s)});
+  nodes.run(pass_step);
+  EXPECT_THAT(nodes.times, ElementsAre(3s));
+  EXPECT_EQ(nodes.client.incarnation(), 1);
+}
+
+awaitable<void> wait_on_channel(std::shared_ptr<int> memory) {
+  const auto executor = co_await asio::this_coro::executor;
+  asio::experimental::channel<void(boost::system::error_code)> silent(executor);
+  co_await silent.async_receive(asio::use_awaitable);
+  ++*memory;
+}
+
+TEST(Kernel, ACrashFreesNestedTasksThatWaitOnAsioChannels) {
+  static std::weak_ptr<int> watched;
+  pair_of_nodes nodes({{.kind = &faults::crash, .time = 1s, .node = client_id, .length = 1s}});
+  nodes.run([](pair_of_nodes& at) -> awaitable<void> {
+    if (at.client.incarnation() == 1) {
+      auto memory = std::make_shared<int>();
+      watched = memory;
+      const auto executor = co_await asio::this_coro::executor;
+      auto nested = asio::co_spawn(executor, wait_on_channel(std::move(memory)), asio::use_awaitable);
+      co_await std::move(nested);
+    }
+  });
+  EXPECT_EQ(nodes.client.incarnation(), 2);
+  EXPECT_TRUE(watched.expired());
+}
+
+TEST(Kernel, SkewMovesOnlyTheWallClockAndEndsALeaseEarly) {
+  pair_of_nodes nodes({{.kind = &faults::clock_skew, .time = 1s, .node = client_id, .length = 1h}});
+  nodes.run([](pair_of_nodes& at) -> awaitable<void> {
+    lease by_wall(at.client, lease::clock::wall);
+    lease by_monotonic(at.client, lease::clock::monotonic);
+    by_wall.renew(10s);
+    by_monotonic.renew(10s);
+    co_await at.client.sleep(2s);
+    EXPECT_FALSE(by_wall.held());
+    EXPECT_TRUE(by_monotonic.held());
+    at.times.push_back(at.client.now());
+    at.times.push_back(at.client.wall_clock());
+  });
+  EXPECT_THAT(nodes.times, ElementsAre(2s, 1h + 2s));
+}
+
+awaitable<void> retry_until_answered(pair_of_nodes& at) {
+  for (cycle retries;;) {
+    const result<int> answer = co_await at.call();
+    if (answer) {
+      at.times.push_back(at.client.now());
+      co_return;
+    }
+    co_await at.client.idle(retries, 130ms);
+  }
+}
+
+TEST(QuietTime, SkippedRetriesEndAtTheVerySameMoment) {
+  const std::vector outage{on(ping.request, faults::crash, 1h, server_id)};
+  pair_of_nodes skipping(outage, true);
+  pair_of_nodes plodding(outage, false);
+  skipping.run(retry_until_answered);
+  plodding.run(retry_until_answered);
+  EXPECT_EQ(skipping.times, plodding.times);
+  EXPECT_LT(skipping.world.tasks_run(), 30);
+  EXPECT_GT(plodding.world.tasks_run(), 9000);
+}
+
+TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {
+  pair_of_nodes nodes({{.kind = &faults::pause, .time = 24h, .node = server_id, .length = 1s}});
+  nodes.run([](pair_of_nodes& at) -> awaitable<void> {
+    lease term(at.client, lease::clock::monotonic);
+    for (cycle renewals;;) {
+      term.renew(3s);
+      co_await at.client.idle(renewals, 1s);
+      EXPECT_TRUE(term.held());
+    }
+  });
+  EXPECT_GT(nodes.world.now(), 24h);
+  EXPECT_LT(nodes.world.tasks_run(), 30);
+}
+
+}  // namespace
+}  // namespace outboxlab::sim
