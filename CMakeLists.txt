@@ -79,8 +79,15 @@ if(OUTBOXLAB_MPI)
   target_compile_definitions(outboxlab_cli PUBLIC OUTBOXLAB_HAS_MPI)
 endif()
 
+# A run is mostly small allocations, so the programs (never the library) use mimalloc where it is installed.
+add_library(outboxlab_allocator INTERFACE)
+find_library(MIMALLOC_LIBRARY mimalloc)
+if(MIMALLOC_LIBRARY AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_link_libraries(outboxlab_allocator INTERFACE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
+
 add_executable(outboxlab cli/main.cpp)
-target_link_libraries(outboxlab PRIVATE outboxlab_cli CLI11::CLI11)
+target_link_libraries(outboxlab PRIVATE outboxlab_allocator outboxlab_cli CLI11::CLI11)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
 
 if(OUTBOXLAB_BENCHMARKS)
@@ -88,7 +95,7 @@ if(OUTBOXLAB_BENCHMARKS)
   file(GLOB sources CONFIGURE_DEPENDS bench/programs/*.cpp)
   add_executable(outboxlab_benchmarks ${sources})
   outboxlab_group_by_folder(outboxlab_benchmarks ${sources})
-  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_bench benchmark::benchmark_main)
+  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator outboxlab_bench benchmark::benchmark_main)
   target_compile_definitions(outboxlab_benchmarks
                              PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py")
 endif()

@@ -2,7 +2,7 @@
 # The Debian packages that each job needs, and a way to install those that are missing.
 
 program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
-  libxxhash-dev)
+  libxxhash-dev libmimalloc-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
 mpi_packages=(libopenmpi-dev openmpi-bin)

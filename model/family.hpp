@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/setup.hpp"
+#include <functional>
 
 namespace outboxlab::model {
 
@@ -39,7 +40,7 @@ struct family {
 
   std::vector<setting> settings;
   /// Throws `bad_design`.
-  std::shared_ptr<const design_model> (*build)(const values& given);
+  std::function<std::shared_ptr<const design_model>(const values& given)> build;
 };
 
 /// The design that the values describe. A family provides `describe(settings_table&, Design&)`.

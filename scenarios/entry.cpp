@@ -21,7 +21,7 @@ std::string as_typed(const toml::node& node) {
 }
 
 double number_in(const entry& given) {
-  double number = given.node->is_number() ? given.node->value_or(NAN) : NAN;
+  double number = given.node->value_exact<double>().value_or(NAN);
   if (const auto* whole = given.node->as_integer()) {
     number = static_cast<double>(whole->get());
   } else if (given.node->is_string()) {

@@ -10,7 +10,10 @@ instant call::send(duration service_time) {
   simulation& world = way_.client.world();
   deadline_ = world.now() + way_.timeout;
   origin_ = world.origin();
-  way_.client.calls().add(*this);
+  way_.client.note_busy();
+  if (awaited_) {
+    way_.client.calls().add(*this);
+  }
 
   const disturbance befell = world.faults().pass(what_.request, way_.client, way_.server, about_);
   if (befell.drop || way_.client.cut_off()) {

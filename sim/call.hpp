@@ -45,6 +45,9 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
 
   [[nodiscard]] bool reply_received() const { return reply_received_; }
 
+  /// Before `send`: nobody will wait for a reply.
+  void make_one_way() { awaited_ = false; }
+
   /// Stops the deadline while a live server has nothing to say. It stands for an endless chain of long polls.
   void park() { parked_ = true; }
   void arm_deadline();

@@ -4,6 +4,20 @@
 
 namespace outboxlab::sim {
 
+void channel::tell(const operation& what, message_id about, duration service_time, std::function<void()> serve) {
+  struct one_way_call final : call {
+    using call::call;
+    void serve() override { body(); }
+    void resume_with(failure /*why*/) override {}
+    void unwind() override {}
+    std::function<void()> body;
+  };
+  const boost::intrusive_ptr sent(new one_way_call(way_, what, about));
+  sent->body = std::move(serve);
+  sent->make_one_way();
+  sent->send(service_time);
+}
+
 void channel::hang_up(std::function<void()> notice) {
   // A tick after the last request, so that no tie can put it first.
   const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};

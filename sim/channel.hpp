@@ -92,6 +92,9 @@ class channel {
     });
   }
 
+  /// Runs `serve()` at the server, if the request gets there. There is no reply.
+  void tell(const operation& what, message_id about, duration service_time, std::function<void()> serve);
+
   /// Closes the stream: `notice` runs at the server after all that was sent, once the network lets it through.
   void hang_up(std::function<void()> notice);
 

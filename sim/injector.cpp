@@ -15,7 +15,7 @@ node_id victim_of(const fault& what, node_id passer) {
 
 injector::injector(simulation& world, std::span<const fault> faults, bool keep_sites)
     : world_(world), faults_(faults), passes_(faults.size()), keep_sites_(keep_sites) {
-  sites_.reserve(keep_sites ? 256 : 0);
+  sites_.reserve(keep_sites ? 128 : 0);
 }
 
 void injector::start() {
@@ -37,6 +37,7 @@ disturbance injector::pass_site(const point& place, node& passer, node& server, 
   if (world_.repeating()) {
     return befell;
   }
+  const std::size_t events_before = world_.events().size();
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     const fault& each = faults_[index];
     const bool matches = each.at == &place && (each.message == about || each.message == message_id::none) &&
@@ -47,7 +48,7 @@ disturbance injector::pass_site(const point& place, node& passer, node& server, 
     }
   }
   if (keep_sites_) {
-    sites_.push_back({&place, about, passer.id(), server.id()});
+    sites_.push_back({&place, about, passer.id(), server.id(), world_.now(), events_before});
   }
   return befell;
 }

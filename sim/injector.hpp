@@ -17,6 +17,9 @@ struct site {
   node_id passer;
   /// The other end of a call; for a step, the passer again.
   node_id server;
+  instant time;
+  /// How many events the history had by then.
+  std::size_t after_events;
 };
 
 /// What the faults at one site do to the request or reply that passes it.

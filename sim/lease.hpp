@@ -22,9 +22,14 @@ class lease {
   void renew(duration length) {
     simulation& world = server_.world();
     world.quiet().renew(expiry_, length, world.origin());
+    world.spans().end_at(shown_, expiry_.at);
   }
 
+  /// Has pictures draw it, from now on, in its holder's lane.
+  void show_in(node_id holder) { shown_ = server_.world().spans().open({holder, "lease", server_.now(), expiry_.at}); }
+
   void release() {
+    server_.world().spans().end_at(shown_, std::min(expiry_.at, server_.now()));
     expiry_.at = {};
     expiry_.unlink();
     server_.changed();
@@ -33,6 +38,7 @@ class lease {
  private:
   node& server_;
   expiry expiry_;
+  span_log::handle shown_;
 };
 
 }  // namespace outboxlab::sim

@@ -3,6 +3,8 @@
 #include <boost/asio/co_spawn.hpp>
 
 #include "sim/simulation.hpp"
+#include "sim/misuse.hpp"
+#include "sim/real_io.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -54,9 +56,17 @@ class life_executor {
 
 void life::launch(awaitable<void> work) {
   const asio::any_io_executor executor = life_executor(*this);
-  asio::co_spawn(executor, std::move(work), [](const std::exception_ptr& escaped) {
-    if (escaped) {
-      std::rethrow_exception(escaped);
+  asio::co_spawn(executor, std::move(work), [id = node_.id()](const std::exception_ptr& escaped) {
+    try {
+      if (escaped) {
+        std::rethrow_exception(escaped);
+      }
+    } catch (const misuse& cause) {
+      throw misuse(cause.what(), id);
+    } catch (const std::exception& cause) {
+      throw misuse(std::string("an exception escaped its actor: ") + cause.what(), id);
+    } catch (...) {
+      throw misuse("an exception escaped its actor", id);
     }
   });
 }
@@ -72,6 +82,7 @@ void life::release() {
 asio::execution_context& life::context() {
   if (!context_) {
     context_ = std::make_unique<closable_context>();
+    forbid_real_io(*context_);
   }
   return *context_;
 }

@@ -1,16 +1,35 @@
 #include "sim/node.hpp"
 
 #include "sim/simulation.hpp"
+#include "sim/misuse.hpp"
 
 namespace outboxlab::sim {
 
 instant node::now() const { return world_.now(); }
 
+void node::note_busy() {
+  constexpr std::uint32_t endless = 50'000;
+  busy_steps_ = std::exchange(busy_in_, world_.quiet().epoch()) == world_.quiet().epoch() ? busy_steps_ + 1 : 0;
+  if (busy_steps_ > endless) {
+    throw misuse("it runs a loop that never waits; let each turn that finds nothing to do call host.idle or host.sleep", id_);
+  }
+}
+
+void node::note_wait(duration length) {
+  if (length > duration::zero()) {
+    busy_steps_ = 0;
+  } else {
+    note_busy();
+  }
+}
+
 awaitable<void> node::sleep(duration length) {
+  note_wait(length);
   return suspend([this, length](continuation<> sleeper) { world_.at(now() + length, this, std::move(sleeper)); });
 }
 
 awaitable<void> node::idle(cycle& loop, duration length) {
+  note_wait(length);
   if (loop.state == nullptr) {
     loop.state = &world_.quiet().new_cycle();
   }
@@ -32,6 +51,7 @@ void node::changed() { world_.quiet().changed(); }
 void node::changes_at(instant time) { world_.quiet().changes_at(time); }
 
 awaitable<void> node::pass(const point& place, message_id about) {
+  note_busy();
   if (world_.faults().pass(place, *this, *this, about).struck) {
     // A crash or a pause takes hold only of a suspended actor.
     co_await sleep(duration::zero());

@@ -86,6 +86,9 @@ class node final : public host {
   /// Destroys all that lives in memory, and tells nobody.
   void halt();
 
+  /// Counts a step that is no wait. Throws `misuse` at too many in a row with nothing changing.
+  void note_busy();
+
   /// Keeps a task until the pause ends.
   void hold(task_ptr work) { held_.push_back(std::move(work)); }
 
@@ -93,6 +96,7 @@ class node final : public host {
 
  private:
   void run_overdue();
+  void note_wait(duration length);
 
   simulation& world_;
   node_id id_;
@@ -101,6 +105,8 @@ class node final : public host {
   bool cut_off_ = false;
   bool uses_wall_clock_ = false;
   std::uint32_t incarnation_ = 0;
+  std::uint32_t busy_steps_ = 0;
+  std::uint64_t busy_in_ = 0;
   instant down_until_{};
   instant paused_until_{};
   instant cut_off_until_{};

@@ -62,6 +62,7 @@ class quiet_time {
     observed_ = tasks_.now();
   }
 
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in == epoch_; }
 
   cycle_state& new_cycle() { return cycles_.emplace_front(); }

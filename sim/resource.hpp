@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 
-#include "sim/node.hpp"
+#include "sim/simulation.hpp"
 
 namespace outboxlab::sim {
 
@@ -14,7 +14,8 @@ class resource {
 
   /// Books `work`, starting no sooner than `lead` from now. Returns the time spent queueing and working.
   duration book(duration work, duration lead) {
-    if (!server_.reachable()) {
+    // Only load runs queue. In a checked run it would tie one idle loop's timing to another's, so neither could skip.
+    if (server_.world().remembers() || !server_.reachable()) {
       return work;
     }
     const instant arrival = server_.now() + lead;
@@ -23,8 +24,6 @@ class resource {
     if (slot == free_at_.end() && free_at_.size() < capacity_) {
       slot = free_at_.insert(slot, arrival);
     } else if (slot == free_at_.end()) {
-      // Queueing ties one loop's timing to another's.
-      server_.changed();
       slot = std::ranges::min_element(free_at_);
     }
     *slot = std::max(*slot, arrival) + work;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/simulation.hpp"
+#include "sim/misuse.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -32,15 +33,31 @@ class progress_watch {
   bool was_overdue_ = false;
 };
 
-bool run_to_end(simulation& world, duration patience, std::uint64_t budget) {
+bool advance_watched(simulation& kernel, const world& built, std::uint64_t steps, const run_options& options) {
+  bool ended = false;
+  for (std::uint64_t step = 0; step < steps && !ended; ++step) {
+    const std::size_t before = kernel.events().size();
+    ended = kernel.advance(1);
+    if (kernel.events().size() > before) {
+      options.watch(built, kernel.events());
+    }
+  }
+  return ended;
+}
+
+bool run_to_end(simulation& kernel, const model& design, const world& built, const run_options& options) try {
   constexpr std::uint64_t steps_between_looks = 512;
-  progress_watch watch(patience);
-  for (std::uint64_t spent = 0; spent < budget; spent += steps_between_looks) {
-    if (world.advance(steps_between_looks) || watch.stuck(world)) {
+  progress_watch progress(design.patience());
+  for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
+    const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options) : kernel.advance(steps_between_looks);
+    if (ended || progress.stuck(kernel)) {
       return true;
     }
   }
   return false;
+} catch (const misuse& cause) {
+  const std::string who = cause.culprit ? design.nodes()[number(*cause.culprit)] : "an actor";
+  throw misuse(who + ", at " + rounded_text(kernel.now()) + ": " + cause.what());
 }
 
 /// Coroutines refer to the world, so they must go first, also when an actor throws.
@@ -62,6 +79,9 @@ outcome run(const model& design, const plan& planned, const run_options& options
   const std::unique_ptr<world> built = design.build(kernel);
   const halt_first guard{kernel};
   kernel.faults().on_world_fault([&built](const fault& what, message_id about) { built->strike(what, about); });
+  if (options.watch) {
+    kernel.spans().switch_on();
+  }
   kernel.start();
   for (const request& each : planned.requests) {
     kernel.disturbed_until(each.at);
@@ -71,7 +91,7 @@ outcome run(const model& design, const plan& planned, const run_options& options
     });
   }
 
-  const bool ended = run_to_end(kernel, design.patience(), options.budget);
+  const bool ended = run_to_end(kernel, design, *built, options);
   const std::size_t before_conclusion = kernel.events().size();
   built->conclude();
   if (ended) {
@@ -86,6 +106,7 @@ outcome run(const model& design, const plan& planned, const run_options& options
     each.time = last;
   }
   result.sites = kernel.faults().take_sites();
+  result.spans = kernel.spans().take();
   result.ended = ended;
   result.tasks_run = kernel.tasks_run();
   for (std::size_t index = 0; index < design.nodes().size(); ++index) {

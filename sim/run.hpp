@@ -2,6 +2,7 @@
 
 #include "sim/injector.hpp"
 #include "sim/model.hpp"
+#include "sim/spans.hpp"
 
 namespace outboxlab::sim {
 
@@ -10,11 +11,14 @@ struct run_options {
   bool gather_evidence = false;
   /// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
   std::uint64_t budget = 5'000'000;
+  /// For pictures: called after each task that added to the history. Given, the run also keeps its spans.
+  std::function<void(const world&, const history&)> watch = {};
 };
 
 struct outcome {
   history events;
   std::vector<site> sites;
+  std::vector<span> spans;
   /// One for each claim of the model.
   std::vector<judgement> claims;
   /// For each claim, if asked for and violated.
@@ -28,7 +32,7 @@ struct outcome {
   [[nodiscard]] bool fired(std::size_t fault) const;
 };
 
-/// A pure function of its arguments.
+/// A pure function of its arguments. Throws `misuse`.
 outcome run(const model& design, const plan& planned, const run_options& options = {});
 
 }  // namespace outboxlab::sim

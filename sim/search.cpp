@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 #include <thread>
+#include "sim/misuse.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -82,6 +83,9 @@ std::vector<counterexample> counterexamples(const experiment& tried, const tally
       return run(design, smaller).claims[claim].outcome == verdict::violated;
     });
     outcome ran = run(design, smallest, {.gather_evidence = true});
+    if (ran.claims[claim].outcome != verdict::violated) {
+      throw misuse(std::string(unrepeatable));
+    }
     std::string cause = cause_of(design, smallest, ran, claim);
     shrunk.push_back({std::move(smallest), std::move(ran), std::move(cause), each->planned});
   }

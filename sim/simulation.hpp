@@ -4,6 +4,7 @@
 #include "sim/injector.hpp"
 #include "sim/node.hpp"
 #include "sim/quiet.hpp"
+#include "sim/spans.hpp"
 
 namespace outboxlab::sim {
 
@@ -67,6 +68,7 @@ class simulation {
   [[nodiscard]] std::uint64_t tasks_run() const { return tasks_run_; }
 
   [[nodiscard]] injector& faults() { return injector_; }
+  [[nodiscard]] span_log& spans() { return spans_; }
   [[nodiscard]] quiet_time& quiet() { return quiet_; }
   [[nodiscard]] const node* running() const { return running_; }
   [[nodiscard]] const lineage& origin() const { return origin_; }
@@ -85,6 +87,7 @@ class simulation {
   injector injector_;
   std::vector<std::unique_ptr<node>> nodes_;
   history history_;
+  span_log spans_;
   std::vector<task_ptr> graveyard_;
   node* running_ = nullptr;
   lineage origin_;

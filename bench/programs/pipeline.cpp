@@ -1,7 +1,7 @@
 // Load runs: the simulator's time and memory, and the modelled throughput of relays.
 
 #include <fmt/format.h>
-#include <malloc.h>
+#include <mimalloc.h>
 
 #include "bench/load.hpp"
 #include "bench/programs/floor.hpp"
@@ -20,9 +20,15 @@ scenarios::scenario deployment(std::int64_t messages, bool outage) {
                            "workload.keys=1000", "relay.batch=100", "broker.partitions=4", "consumer.count=4"}});
 }
 
+/// The blocks that this thread has in use, at their rounded-up sizes.
 double heap_bytes() {
-  const auto heap = ::mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
+  std::size_t total = 0;
+  const auto add = [](const mi_heap_t* /*heap*/, const mi_heap_area_t* area, void* /*block*/, std::size_t /*size*/, void* sum) {
+    *static_cast<std::size_t*>(sum) += area->used * area->block_size;
+    return true;
+  };
+  mi_heap_visit_blocks(mi_heap_get_default(), false, add, &total);
+  return static_cast<double>(total);
 }
 
 void pipeline(benchmark::State& state, bool outage) {

@@ -19,6 +19,9 @@ transaction_id engine::enlist(session& writer) {
 
 void engine::note_lock(session& holder, lockable& table, row_key key) {
   enlist(holder);
+  if (holder.locks_.empty()) {
+    holder.shown_ = host_.world().spans().open({holder.client_.value_or(host_.id()), "locks", host_.now()});
+  }
   holder.locks_.emplace_back(&table, key);
 }
 
@@ -101,6 +104,7 @@ void engine::end(session& ended, ending how) {
   for (const auto& watcher : ended.watchers_) {
     watcher(how);
   }
+  host_.world().spans().end_at(std::exchange(ended.shown_, std::nullopt), host_.now());
   ended.locks_.clear();
   ended.watchers_.clear();
   ended.id_ = transaction_id::none;

@@ -25,6 +25,9 @@ class lockable {
 /// The server's side of a connection, with its transaction.
 class session : public boost::intrusive_ref_counter<session, boost::thread_unsafe_counter> {
  public:
+  /// Pictures draw its locks in the lane of `client`, or else of the database.
+  explicit session(std::optional<node_id> client = {}) : client_(client) {}
+
   [[nodiscard]] transaction_id id() const { return id_; }
   [[nodiscard]] bool usable() const { return state_ == state::usable; }
 
@@ -34,6 +37,8 @@ class session : public boost::intrusive_ref_counter<session, boost::thread_unsaf
   friend class engine;
   enum class state : std::uint8_t { usable, failed, closed };
 
+  std::optional<node_id> client_;
+  sim::span_log::handle shown_;
   state state_ = state::usable;
   transaction_id id_ = transaction_id::none;
   /// Somebody's answer depended on this transaction being open, so even its rollback is a change.

@@ -17,7 +17,7 @@ struct order_setup {
   duration offered_for = 60s;
 };
 
-enum class write_style : std::uint8_t { outbox, commit_then_publish, publish_then_commit };
+enum class write_style : std::uint8_t { outbox, commit_then_publish, publish_then_commit, half_message };
 enum class lock_timing : std::uint8_t { before_outbox, after_outbox };
 
 struct service_setup {
@@ -25,6 +25,17 @@ struct service_setup {
   lock_timing lock_key = lock_timing::before_outbox;
   double forget_rate = 0;
   bool fast_path = false;
+};
+
+enum class check_style : std::uint8_t { lookup, fence };
+enum class half_exhaustion : std::uint8_t { park, drop };
+
+struct half_setup {
+  duration check_after = 6s;
+  duration check_every = 30s;
+  std::size_t max_checks = 15;
+  check_style check = check_style::lookup;
+  half_exhaustion exhausted = half_exhaustion::park;
 };
 
 struct storage_setup {
@@ -75,7 +86,7 @@ struct relay_setup {
 };
 
 enum class broker_kind : std::uint8_t { log, queue };
-enum class routing_kind : std::uint8_t { key, round_robin };
+enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
 enum class unroutable_policy : std::uint8_t { give_back, drop };
 
 struct broker_setup {
@@ -105,6 +116,7 @@ enum class inbox_scope : std::uint8_t { message_and_group, message };
 enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store };
 enum class retry_place : std::uint8_t { in_place, requeue };
 enum class exhaustion_policy : std::uint8_t { dead_letter, drop };
+enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
 
 struct consumer_setup {
   std::size_t count = 2;
@@ -120,6 +132,8 @@ struct consumer_setup {
   retry_place retry_at = retry_place::in_place;
   retry_policy retry;
   exhaustion_policy exhausted = exhaustion_policy::dead_letter;
+  dead_letter_care dead_letters = dead_letter_care::unread;
+  duration lease_trust = 0s;
 };
 
 enum class guard_kind : std::uint8_t { none, idempotency_key, status_query, reconcile };
@@ -157,6 +171,7 @@ struct design {
   workload_setup workload;
   order_setup orders;
   service_setup service;
+  half_setup half;
   database_setup database;
   relay_setup relay;
   broker_setup broker;
@@ -167,6 +182,8 @@ struct design {
   fault_setup faults;
 
   [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
+  [[nodiscard]] bool has_halves() const { return service.write == write_style::half_message; }
+  [[nodiscard]] bool has_listener() const { return consumer.dead_letters != dead_letter_care::unread; }
 };
 
 void describe(settings_table& table, design& whole);

@@ -33,7 +33,7 @@ design validated(design whole) {
 const std::vector<const sim::point*>& all_steps() {
   using namespace points;
   static const std::vector<const sim::point*> steps{
-      &service_between_writes, &service_before_commit, &service_after_commit,   &relay_after_fetch,
+      &service_after_half, &service_between_writes, &service_before_commit, &service_after_commit,   &relay_after_fetch,
       &relay_after_publish,    &relay_after_mark,      &consumer_after_receive, &consumer_before_commit,
       &consumer_after_commit,  &janitor_after_delete};
   return steps;
@@ -41,8 +41,9 @@ const std::vector<const sim::point*>& all_steps() {
 
 }  // namespace
 
-outbox_model::outbox_model(design whole)
+outbox_model::outbox_model(design whole, own_actors own)
     : design_(validated(std::move(whole))),
+      own_(std::move(own)),
       layout_(design_),
       workload_(workload_of(design_, layout_)),
       patience_(patience_of(design_)) {}
@@ -52,7 +53,7 @@ std::span<const sim::claim> outbox_model::claims() const { return outbox::claims
 std::vector<sim::judgement> outbox_model::judge(const sim::history& events) const { return outbox::judge(events); }
 
 std::unique_ptr<sim::world> outbox_model::build(sim::simulation& on) const {
-  return std::make_unique<world>(on, design_, layout_);
+  return std::make_unique<world>(on, design_, layout_, own_);
 }
 
 std::vector<duration> outbox_model::timers() const {
@@ -68,14 +69,20 @@ std::vector<std::string_view> outbox_model::promised() const {
   if (design_.external.enabled) {
     names.emplace_back("external-once");
   }
+  if (design_.has_listener()) {
+    names.emplace_back("dead-letters-seen");
+  }
   return names;
 }
 
 std::vector<const sim::point*> outbox_model::steps() const {
   std::vector<const sim::point*> present = all_steps();
   std::erase_if(present, [this](const sim::point* each) {
+    if ((own_.relay && each->name.starts_with("relay.")) || (own_.consumer && each->name.starts_with("consumer."))) {
+      return true;
+    }
     return ((each->name.starts_with("relay.") || each == &points::service_between_writes) && !design_.has_outbox()) ||
-           (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
+           (each == &points::service_after_half && !design_.has_halves()) || (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
   });
   return present;
 }
@@ -92,7 +99,7 @@ std::vector<std::string> outbox_model::conditions() const {
 
 std::vector<std::string> outbox_model::blind_spots(
     const sim::probe_set& probes) const {
-  if (!design_.has_outbox() || probes.contains(events::batch_filled.name)) {
+  if (!design_.has_outbox() || own_.relay || probes.contains(events::batch_filled.name)) {
     return {};
   }
   return {

@@ -3,13 +3,14 @@
 #include "model/family.hpp"
 #include "model/outbox/layout.hpp"
 #include "model/workload.hpp"
+#include "model/outbox/own_actors.hpp"
 
 namespace outboxlab::model::outbox {
 
 class outbox_model final : public design_model {
  public:
   /// Throws `bad_design`.
-  explicit outbox_model(design whole);
+  explicit outbox_model(design whole, own_actors own = {});
 
   [[nodiscard]] const design& setup() const { return design_; }
   [[nodiscard]] const layout& places() const { return layout_; }
@@ -39,6 +40,7 @@ class outbox_model final : public design_model {
 
  private:
   design design_;
+  own_actors own_;
   layout layout_;
   workload workload_;
   duration patience_;

@@ -22,6 +22,9 @@ struct layout {
     if (whole.cleanup.enabled || whole.external.guarded_by(guard_kind::reconcile)) {
       janitor = all.add("janitor");
     }
+    if (whole.has_listener()) {
+      listener = all.add("listener");
+    }
   }
 
   roster all;
@@ -34,6 +37,7 @@ struct layout {
   node_id consumer_database;
   std::optional<node_id> external;
   std::optional<node_id> janitor;
+  std::optional<node_id> listener;
 };
 
 }  // namespace outboxlab::model::outbox

@@ -17,7 +17,7 @@ void describe_orders(settings_table& table, order_setup& orders) {
 
 void describe_service(settings_table& table, service_setup& service) {
   table
-      .choice("service.write", service.write, {"outbox", "commit-then-publish", "publish-then-commit"},
+      .choice("service.write", service.write, {"outbox", "commit-then-publish", "publish-then-commit", "half-message"},
               "how a change and its message are written")
       .mend("outbox",
             "INSERT the message into an outbox table in the business transaction, and let a relay publish it");
@@ -35,6 +35,19 @@ void describe_service(settings_table& table, service_setup& service) {
       .when("service.write", {"outbox"})
       .assumed()
       .mend(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters");
+}
+
+void describe_halves(settings_table& table, half_setup& half) {
+  const auto with_halves = [](setting& declared) -> setting& { return declared.when("service.write", {"half-message"}); };
+  with_halves(table.length("half.check_after", half.check_after, 0s, "the age at which an unresolved half message is first checked"));
+  with_halves(table.length("half.check_every", half.check_every, 10ms, "the beat of the broker's scan"));
+  with_halves(table.count("half.max_checks", half.max_checks, 1, 1000, "checks before the broker gives up"));
+  with_halves(table.choice("half.check", half.check, {"lookup", "fence"},
+                           "lookup answers rollback if it finds no commit; fence also keeps the transaction from committing later"))
+      .mend("fence", "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts too, then read it");
+  with_halves(table.choice("half.exhausted", half.exhausted, {"park", "drop"}, "what becomes of it after the last check"))
+      .assumed()
+      .mend("park", "run RocketMQ 4.5.2 or later, and watch TRANS_CHECK_MAX_TIME_TOPIC");
 }
 
 void describe_storage(settings_table& table, const std::string& owner, storage_setup& storage,
@@ -147,7 +160,8 @@ void describe_broker(settings_table& table, broker_setup& broker) {
   table.count("broker.partitions", broker.partitions, 1, 1024, "of the topic")
       .when("broker.kind", {"log"})
       .mend(int64_t{1}, "give the topic one partition");
-  table.choice("broker.routing", broker.routing, {"key", "round-robin"}, "how a message's partition is chosen")
+  table.choice("broker.routing", broker.routing, {"key", "round-robin", "hash-selector"}, "how a message's partition is chosen; hash-selector is RocketMQ's, by the key")
+      .unless("service.write", {"half-message"})
       .when("broker.kind", {"log"})
       .assumed()
       .mend("key", "set the record's key to the business key");
@@ -174,7 +188,7 @@ void describe_broker(settings_table& table, broker_setup& broker) {
       .flag("broker.key_groups", broker.key_groups, "deliver nothing of a key while a delivery of it is unacknowledged")
       .when("broker.kind", {"queue"})
       .mend(true, "use message groups keyed by the business key (SQS FIFO's MessageGroupId, Service Bus sessions)");
-  table.count("broker.connections", broker.connections, 1, 1024, "publishes served at once");
+  table.count("broker.connections", broker.connections, 1, 1024, "bench only: publishes served at once");
 }
 
 void describe_handling(settings_table& table, consumer_setup& consumer) {
@@ -213,6 +227,10 @@ void describe_handling(settings_table& table, consumer_setup& consumer) {
               "what becomes of a message after the last attempt")
       .unless("consumer.max_attempts", {int64_t{0}})
       .mend("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed");
+  table.choice("consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
+               "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
+      .when("consumer.exhausted", {"dead-letter"})
+      .mend("alert", "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 to 6");
 }
 
 void describe_consumer(settings_table& table, consumer_setup& consumer) {
@@ -230,6 +248,9 @@ void describe_consumer(settings_table& table, consumer_setup& consumer) {
               "ordered lets one thread at a time work on a partition, or on a key of a queue")
       .unless("consumer.threads", {int64_t{1}})
       .mend("ordered", "give each partition or key to one thread at a time");
+  table.length("consumer.lease_trust", consumer.lease_trust, 0s,
+               "above 0: with no heartbeat answered for this long, ask the broker before each attempt whether the partition is still ours")
+      .when("broker.kind", {"log"});
   describe_handling(table, consumer);
 }
 
@@ -280,10 +301,11 @@ void describe(settings_table& table, design& whole) {
   describe(table, whole.workload);
   describe_orders(table, whole.orders);
   describe_service(table, whole.service);
+  describe_halves(table, whole.half);
   describe_storage(table, "database", whole.database.storage,
                    "synchronous_commit = on, and fail over only to a synchronous replica");
   table.count("database.connections", whole.database.connections, 1, 1024,
-              "statements served at once, by each database");
+              "bench only: statements that each database serves at once");
   describe_relay(table, whole.relay);
   describe_broker(table, whole.broker);
   describe_consumer(table, whole.consumer);

@@ -6,10 +6,12 @@
 #include "model/outbox/actors/service.hpp"
 #include "model/outbox/points.hpp"
 #include "model/outbox/servers/outbox_connections.hpp"
+#include "model/outbox/actors/check_responder.hpp"
+#include "model/outbox/actors/dead_letter_listener.hpp"
 
 namespace outboxlab::model::outbox {
 
-world::world(sim::simulation& on, const design& whole, const layout& nodes)
+world::world(sim::simulation& on, const design& whole, const layout& nodes, const own_actors& own)
     : simulation_(on),
       design_(whole),
       nodes_(nodes),
@@ -20,37 +22,59 @@ world::world(sim::simulation& on, const design& whole, const layout& nodes)
   if (nodes.external) {
     outside_.emplace(on.at(*nodes.external), whole);
   }
+  if (whole.has_halves()) {
+    halves_.emplace(broker_, whole);
+  }
   for (const node_id each : nodes.services) {
     add_service(on.at(each));
   }
   for (std::size_t index = 0; index < nodes.relays.size(); ++index) {
-    add_relay(on.at(nodes.relays[index]), index);
+    add_relay(on.at(nodes.relays[index]), index, own);
   }
   for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
-    add_consumer(on.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count));
+    add_consumer(on.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count), own);
   }
   if (nodes.janitor) {
     add_janitor(on.at(*nodes.janitor));
+  }
+  if (nodes.listener) {
+    add_listener(on.at(*nodes.listener));
   }
 }
 
 void world::add_service(sim::node& host) {
   inlet<order>& orders = keep(std::make_unique<inlet<order>>(host));
   inlets_.push_back(&orders);
+  half_producer* halves = nullptr;
+  if (halves_) {
+    inlet<half_message>& checks = keep(std::make_unique<inlet<half_message>>(host));
+    service_connection& database = keep(connect_service(host, outbox_, design_.costs));
+    halves = &keep(halves_->connect(host, checks));
+    host.on_start([this, &host, &checks, &database, halves] { host.spawn(answer_checks(host, checks, database, *halves, design_.half.check)); });
+  }
   const service_ports ports{host, keep(connect_service(host, outbox_, design_.costs)),
-                            keep(connect_producer(host, broker_, design_.costs, operations::service_publish))};
+                            keep(connect_producer(host, broker_, design_.costs, operations::service_publish)), halves};
   host.run([this, ports, &orders] { return std::make_shared<service>(ports, orders, design_.service); });
 }
 
-void world::add_relay(sim::node& host, std::size_t index) {
+void world::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
   relay_connection& first = keep(connect_relay(host, outbox_, design_.costs));
   const relay_ports ports{host, first, design_.relay.renew ? keep(connect_relay(host, outbox_, design_.costs)) : first,
                           keep(connect_producer(host, broker_, design_.costs, operations::relay_publish))};
+  if (own.relay) {
+    host.on_start([&host, &own, ports, index] { host.spawn(own.relay({host, ports.database, ports.broker, index})); });
+    return;
+  }
   host.run([this, ports, index] { return std::make_shared<relay>(ports, design_.relay, index); });
 }
 
-void world::add_consumer(sim::node& host, std::uint16_t group_index) {
+void world::add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own) {
   subscription& source = keep(subscribe(host, broker_, design_, group_index));
+  if (own.consumer) {
+    const consumer_context ports{host, source, keep(connect_consumer(host, inbox_, design_.costs, group_index))};
+    host.on_start([&host, &own, ports] { host.spawn(own.consumer(ports)); });
+    return;
+  }
   external_api* outside = outside_ && group_index == 0 ? &keep(outside_->connect(host)) : nullptr;
   connection_pool& pool = keep(std::make_unique<connection_pool>());
   const auto connect = [this, &host, &pool, group_index]() -> consumer_connection& {
@@ -79,6 +103,14 @@ void world::add_janitor(sim::node& host) {
     host.on_start([this, &host, &effects, &outside] {
       host.spawn(reconcile(host, effects, outside, design_.external.reconcile_every));
     });
+  }
+}
+
+void world::add_listener(sim::node& host) {
+  for (std::uint16_t index = 0; index < design_.consumer.groups; ++index) {
+    subscription& letters = keep(subscribe_to_dead_letters(host, broker_, design_, index));
+    consumer_connection& database = keep(connect_consumer(host, inbox_, design_.costs, index));
+    host.on_start([&host, &letters, &database, index] { host.spawn(listen_for_dead_letters(host, letters, database, index)); });
   }
 }
 
@@ -127,6 +159,9 @@ void world::conclude() {
   outbox_.record_pending();
   broker_.record_pending();
   inbox_.record_pending();
+  if (halves_) {
+    halves_->record_pending();
+  }
 }
 
 std::vector<std::string> world::evidence(message_id about) const {
@@ -134,6 +169,9 @@ std::vector<std::string> world::evidence(message_id about) const {
   found.insert(found.begin() + 1, inbox_.evidence(about));
   if (design_.has_outbox()) {
     found.insert(found.begin(), outbox_.evidence(about));
+  }
+  if (halves_) {
+    found.insert(found.begin(), halves_->evidence(about));
   }
   if (outside_) {
     found.push_back(outside_->evidence(about));

@@ -7,13 +7,15 @@
 #include "model/outbox/servers/outbox_store.hpp"
 #include "model/outbox/servers/outside_service.hpp"
 #include "sim/model.hpp"
+#include "model/outbox/own_actors.hpp"
+#include "model/outbox/servers/half_store.hpp"
 
 namespace outboxlab::model::outbox {
 
 /// Wires a design's actors to simulated servers.
 class world final : public sim::world {
  public:
-  world(sim::simulation& on, const design& whole, const layout& nodes);
+  world(sim::simulation& on, const design& whole, const layout& nodes, const own_actors& own = {});
 
   void offer(const sim::request& work) override;
   void strike(const sim::fault& what, message_id about) override;
@@ -32,8 +34,9 @@ class world final : public sim::world {
   };
 
   void add_service(sim::node& host);
-  void add_relay(sim::node& host, std::size_t index);
-  void add_consumer(sim::node& host, std::uint16_t group_index);
+  void add_relay(sim::node& host, std::size_t index, const own_actors& own);
+  void add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own);
+  void add_listener(sim::node& host);
   void add_janitor(sim::node& host);
   void repeat_request(message_id about);
 
@@ -51,9 +54,10 @@ class world final : public sim::world {
   broker broker_;
   inbox_store inbox_;
   std::optional<outside_service> outside_;
+  std::optional<half_store> halves_;
   std::vector<std::unique_ptr<void, void (*)(void*)>> ports_;
   std::vector<inlet<order>*> inlets_;
-  /// With the writer of each; kept only if a client may repeat one.
+  /// With the writer of each; for a client to repeat.
   std::vector<std::pair<order, std::size_t>> offered_;
 };
 

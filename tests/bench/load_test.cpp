@@ -30,7 +30,8 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
     EXPECT_NEAR(flooded.throughput_per_s, expected, 0.02 * expected) << batch;
     EXPECT_NEAR(capacities_of(design).of("relay").value(), expected, 0.01 * expected) << batch;
     EXPECT_EQ(capacities_of(design).bottleneck().stage, "relay");
-    EXPECT_NEAR(seconds(capacities_of(design).longest_batch), batch / expected, 0.0005);
+    // The cycle, less the way to the fetch and the commit of the mark.
+    EXPECT_NEAR(seconds(capacities_of(design).longest_batch), batch / expected - (800 + 5 * batch) / 1e6, 1e-6);
   }
 }
 
@@ -78,10 +79,9 @@ TEST(Load, CountsTheCostOfUncoordinatedAndBlockingRelays) {
 }
 
 TEST(Load, EndsAndWarnsWhenTheRelaysGetNowhere) {
-  const scenarios::scenario of = lesson("langwatch-7037", "workload.duration=5s");
-  const bench::load_result run = bench::run_load(of);
+  const bench::load_result run = bench::run_load(lesson("brighter-2193", "workload.duration=5s"));
   EXPECT_THAT(run.warnings, testing::Contains(testing::HasSubstr("never took effect")));
-  EXPECT_EQ(bench::measure_capacities(bench::outbox_of(of)->setup()).bottleneck().messages_per_s, 0);
+  EXPECT_FALSE(run.read.drain);
 }
 
 TEST(Load, EveryWayOfRelayingAndConsumingFinishesItsWork) {

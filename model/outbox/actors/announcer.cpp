@@ -25,6 +25,7 @@ class order_writer : public announcer {
   }
 
   awaitable<bool> change_key(const order& work) {
+    database().begin();
     const result<std::uint32_t> version = co_await ports_.database.change_key(work);
     for (std::uint32_t offset = 0; version && offset < work.messages; ++offset) {
       if (rows_[offset].id == row_id::none) {
@@ -39,6 +40,7 @@ class order_writer : public announcer {
       ports_.host.record({&events::forgot, work.id});
       co_return true;
     }
+    database().begin();
     for (outbox_row& row : rows_) {
       const result<outbox_row> inserted = co_await ports_.database.insert(row.payload);
       if (!inserted) {
@@ -128,6 +130,66 @@ class publish_then_commit final : public order_writer {
   }
 };
 
+/// Stores half messages, runs the transaction, and sends the verdict. If it cannot tell how the commit ended it sends
+/// nothing, and the broker checks back.
+class with_half_messages final : public order_writer {
+ public:
+  explicit with_half_messages(const service_ports& ports) : order_writer(ports, one_attempt), broker_(*ports.halves) {}
+
+  awaitable<bool> write(const order& work) override {
+    draft(work);
+    const bool stored = co_await store_halves(work);
+    if (!stored) {
+      co_return false;
+    }
+    co_await host().pass(points::service_after_half, work.id);
+    const bool changed = co_await change_key(work);
+    if (!changed) {
+      co_return false;
+    }
+    const result<half_verdict> marker = co_await database().write_marker(work.id);
+    if (marker && *marker == half_verdict::rollback) {
+      host().record({&events::fenced_out, work.id});
+    }
+    co_return marker && *marker == half_verdict::commit;
+  }
+
+  awaitable<void> after_commit() override {
+    send(half_verdict::commit);
+    co_return;
+  }
+
+  void after_rollback() override { send(half_verdict::rollback); }
+
+ private:
+  awaitable<bool> store_halves(const order& work) {
+    halves_.clear();
+    for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
+      // The key's version is not known yet, so the message's own id stands in for it.
+      half_message half{work.message_at(offset), work.id};
+      half.payload.version = static_cast<std::uint32_t>(half.payload.id);
+      // Three attempts share one time budget, so a timeout leaves no room for another.
+      result<half_message> stored = failure::error;
+      for (int attempt = 0; attempt < 3 && !stored && stored.error() != failure::timeout; ++attempt) {
+        stored = co_await broker_.send(half);
+      }
+      if (!stored) {
+        host().record({&events::gave_up, half.payload.id});
+        co_return false;
+      }
+      halves_.push_back(*stored);
+    }
+    co_return true;
+  }
+
+  void send(half_verdict verdict) {
+    std::ranges::for_each(halves_, [&](const half_message& each) { broker_.end(each, verdict); });
+  }
+
+  half_producer& broker_;
+  std::vector<half_message> halves_;
+};
+
 }  // namespace
 
 std::unique_ptr<announcer> make_announcer(const service_ports& ports, const service_setup& setup) {
@@ -136,6 +198,8 @@ std::unique_ptr<announcer> make_announcer(const service_ports& ports, const serv
       return std::make_unique<commit_then_publish>(ports);
     case write_style::publish_then_commit:
       return std::make_unique<publish_then_commit>(ports);
+    case write_style::half_message:
+      return std::make_unique<with_half_messages>(ports);
     default:
       return setup.fast_path ? std::make_unique<with_fast_path>(ports, setup.lock_key)
                              : std::make_unique<through_outbox>(ports, setup.lock_key);

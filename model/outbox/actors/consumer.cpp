@@ -18,12 +18,11 @@ consumer::consumer(const consumer_ports& ports, const design& whole)
                   ? std::make_unique<stored_subscription>(ports.host, ports.broker, ports.connect, whole.consumer)
                   : nullptr),
       source_(stored_ ? *stored_ : ports.broker) {
-  std::vector<worker> threads;
-  for (std::uint32_t index = 0; index < whole.consumer.threads; ++index) {
+  const auto make_worker = [this, ports, &whole](std::uint32_t index) {
     const handler_ports own{host_, ports.connect(), ports.outside, std::uint32_t{ports.identity} << 16 | index};
-    threads.emplace_back(own, source_, whole, memory_);
-  }
-  dispatcher_ = make_dispatcher(host_, std::move(threads), whole.consumer);
+    return worker(own, source_, whole, memory_);
+  };
+  dispatcher_ = make_dispatcher(host_, make_worker, whole.consumer);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -27,18 +27,19 @@ class in_turn final : public dispatcher {
 /// Polling goes on, into a buffer, while a pool of threads works.
 class thread_pool final : public dispatcher {
  public:
-  thread_pool(sim::host& host, std::vector<worker> threads, const consumer_setup& setup)
-      : host_(host), threads_(std::move(threads)), setup_(setup) {
-    std::ranges::transform(threads_, std::back_inserter(idle_), [](worker& each) { return &each; });
-  }
+  thread_pool(sim::host& host, worker_factory make_worker, const consumer_setup& setup)
+      : host_(host), make_worker_(std::move(make_worker)), setup_(setup) {}
 
   awaitable<std::size_t> dispatch(deliveries received) override {
     buffer_.insert(buffer_.end(), received.begin(), received.end());
     unfinished_ += received.size();
-    while (!idle_.empty()) {
+    while (!idle_.empty() || threads_.size() < setup_.threads) {
       const std::optional<delivery> first = take();
       if (!first) {
         break;
+      }
+      if (idle_.empty()) {
+        idle_.push_back(&threads_.emplace_back(make_worker_(static_cast<std::uint32_t>(threads_.size()))));
       }
       host_.spawn(work(*idle_.back(), *first));
       idle_.pop_back();
@@ -74,7 +75,8 @@ class thread_pool final : public dispatcher {
   }
 
   sim::host& host_;
-  std::vector<worker> threads_;
+  worker_factory make_worker_;
+  std::list<worker> threads_;
   const consumer_setup& setup_;
   std::vector<worker*> idle_;
   std::list<delivery> buffer_;
@@ -85,11 +87,11 @@ class thread_pool final : public dispatcher {
 
 }  // namespace
 
-std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, std::vector<worker> threads, const consumer_setup& setup) {
-  if (threads.size() == 1) {
-    return std::make_unique<in_turn>(std::move(threads.front()), setup.prefetch);
+std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_setup& setup) {
+  if (setup.threads == 1) {
+    return std::make_unique<in_turn>(make_worker(0), setup.prefetch);
   }
-  return std::make_unique<thread_pool>(host, std::move(threads), setup);
+  return std::make_unique<thread_pool>(host, std::move(make_worker), setup);
 }
 
 }  // namespace outboxlab::model::outbox

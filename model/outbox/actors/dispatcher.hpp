@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/outbox/actors/worker.hpp"
+#include <functional>
 
 namespace outboxlab::model::outbox {
 
@@ -13,6 +14,9 @@ class dispatcher {
   virtual awaitable<std::size_t> dispatch(deliveries received) = 0;
 };
 
-std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, std::vector<worker> threads, const consumer_setup& setup);
+/// Makes the thread of a given number. A pool starts its threads only as it needs them.
+using worker_factory = std::function<worker(std::uint32_t)>;
+
+std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_setup& setup);
 
 }  // namespace outboxlab::model::outbox

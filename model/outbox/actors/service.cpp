@@ -7,13 +7,13 @@ namespace outboxlab::model::outbox {
 awaitable<void> service::run() {
   for (;;) {
     const order work = co_await orders_.next();
-    database_.begin();
     const bool written = co_await announcer_->write(work);
     if (written) {
       co_await host_.pass(points::service_before_commit, work.id);
     }
     if (!written || work.kind == order_kind::rollback) {
       co_await database_.rollback(work.id);
+      announcer_->after_rollback();
       continue;
     }
     const result<done> committed = co_await database_.commit(work.id);

@@ -12,12 +12,20 @@ awaitable<void> worker::process(delivery received) {
   co_await host_.pass(points::consumer_after_receive, received.payload.id);
 
   for (sim::cycle retries;;) {
+    if (!source_.trusts(received)) {
+      const auto confirm = [&] { return source_.confirm(received); };
+      const tenancy standing = co_await insist(host_, confirm);
+      if (standing == tenancy::lost) {
+        host_.record({&events::let_go, received.payload.id});
+        co_return;
+      }
+    }
     const bool handled = co_await handler_->handle(received.payload);
     if (handled) {
       break;
     }
-    host_.record({&events::handler_failed, received.payload.id});
-    if (setup_.retry.exhausted(++received.attempts)) {
+    note_failure(received.payload.id, ++received.attempts);
+    if (setup_.retry.exhausted(received.attempts)) {
       co_await give_up(received);
       break;
     }
@@ -32,6 +40,12 @@ awaitable<void> worker::process(delivery received) {
   if (setup_.ack != ack_timing::on_receipt) {
     co_await acknowledge(received);
   }
+}
+
+// Endless attempts may be skipped, so only a limited number can be counted.
+void worker::note_failure(message_id about, std::uint32_t attempts) {
+  const bool counted = setup_.retry.max_attempts > 0;
+  host_.record({counted ? &events::attempt_failed : &events::handler_failed, about, {}, counted ? attempts : 0});
 }
 
 awaitable<done> worker::acknowledge(const delivery& received) {

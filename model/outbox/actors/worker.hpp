@@ -13,6 +13,7 @@ class worker {
   awaitable<void> process(delivery received);
 
  private:
+  void note_failure(message_id about, std::uint32_t attempts);
   awaitable<done> acknowledge(const delivery& received);
   awaitable<void> give_up(const delivery& failed);
 

@@ -11,7 +11,7 @@ struct checked_claim {
   sim::judgement (*check)(const ledger&);
 };
 
-constexpr std::array<checked_claim, 8> table{{
+constexpr std::array<checked_claim, 9> table{{
     {{"at-least-once", "every committed message takes effect in every group"}, at_least_once},
     {{"accounted-for", "every committed message takes effect, or is parked or dead-lettered"}, accounted_for},
     {{"no-phantom", "nothing takes effect for a transaction that did not commit"}, no_phantom},
@@ -21,6 +21,7 @@ constexpr std::array<checked_claim, 8> table{{
     {{"publish-once", "the broker stores no message twice"}, publish_once},
     {{"external-once", "the outside API ends up having acted exactly once for each request that took effect"},
      external_once},
+    {{"dead-letters-seen", "a person is alerted to every dead letter"}, dead_letters_seen},
 }};
 
 }  // namespace

@@ -13,6 +13,7 @@ sim::judgement key_order(const ledger& books);
 sim::judgement global_order(const ledger& books);
 sim::judgement publish_once(const ledger& books);
 sim::judgement external_once(const ledger& books);
+sim::judgement dead_letters_seen(const ledger& books);
 
 const std::vector<sim::claim>& claims();
 

@@ -47,6 +47,8 @@ ledger::ledger(const sim::history& events) : history(events) {
     } else if (fact == &events::dead_lettered) {
       own().dead_lettered |= group;
       groups |= group;
+    } else if (fact == &events::alerted) {
+      own().alerted |= group;
     } else if (fact == &events::pending) {
       own().pending = true;
     } else if (fact == &events::pending_in_group) {

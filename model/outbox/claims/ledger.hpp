@@ -22,6 +22,7 @@ class ledger {
     /// A bit for each group.
     std::uint64_t applied = 0;
     std::uint64_t dead_lettered = 0;
+    std::uint64_t alerted = 0;
     std::uint64_t pending_in = 0;
   };
 

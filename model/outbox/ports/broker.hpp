@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "model/outbox/message.hpp"
+#include <optional>
 
 namespace outboxlab::model::outbox {
 
@@ -17,7 +18,10 @@ enum class confirmation : std::uint8_t { stored, out_of_sequence };
 class producer {
  public:
   virtual ~producer() = default;
-  virtual awaitable<result<confirmation>> publish(const message& payload, sequence stamp) = 0;
+  virtual awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) = 0;
+
+  /// As a producer that is not idempotent.
+  awaitable<result<confirmation>> publish(const message& payload) { return publish(payload, std::nullopt); }
 };
 
 struct delivery {
@@ -33,6 +37,8 @@ struct delivery {
 
 using deliveries = std::vector<delivery>;
 
+enum class tenancy : std::uint8_t { kept, lost };
+
 /// One consumer's membership of its group.
 class subscription {
  public:
@@ -40,6 +46,9 @@ class subscription {
 
   /// Waits for messages, and gives at most `most`; now and then, none.
   virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
+  /// Whether the consumer may take it that the delivery is still its own to handle; if not, it must ask.
+  [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
+  virtual awaitable<result<tenancy>> confirm(const delivery& /*held*/) { co_return tenancy::kept; }
   /// Succeeds, to no effect, if the work has since been given to another consumer.
   virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
   /// Puts a copy at the tail, once `after` has passed.

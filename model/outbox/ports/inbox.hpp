@@ -26,6 +26,8 @@ class consumer_connection : public connection {
   virtual awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) = 0;
   virtual awaitable<result<done>> remove_stored(const delivery& handled) = 0;
 
+  virtual awaitable<result<done>> record_dead_letter(const message& failed) = 0;
+
   /// The business requests that have taken effect.
   virtual awaitable<result<std::vector<message_id>>> list_effects() = 0;
   /// Deletes old ids. Returns the first, if there was one.

@@ -7,6 +7,7 @@
 #include "model/database/connection.hpp"
 #include "model/outbox/design.hpp"
 #include "model/outbox/message.hpp"
+#include "model/outbox/ports/half.hpp"
 
 /// The ports to the service's database, which holds the business rows and the outbox.
 namespace outboxlab::model::outbox {
@@ -100,6 +101,11 @@ class service_connection : public connection {
   /// A message with no version takes its row id for one.
   virtual awaitable<result<outbox_row>> insert(const message& payload) = 0;
   virtual awaitable<result<done>> mark_sent(std::vector<row_id> rows, message_id about) = 0;
+
+  /// For half messages: inserts the transaction's marker under a unique key. Rollback if a fence got there first.
+  virtual awaitable<result<half_verdict>> write_marker(message_id transaction) = 0;
+  /// A fence first inserts a rollback marker, unless there is one, so it waits for a transaction that is open.
+  virtual awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) = 0;
 };
 
 class relay_connection : public connection {

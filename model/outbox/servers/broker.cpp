@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/outbox/events.hpp"
+#include "model/outbox/servers/queue_selector.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -10,31 +11,39 @@ broker::broker(sim::node& host, const design& whole)
     : host_(host),
       setup_(whole.broker),
       workers_(host, setup_.connections),
+      dead_letters_readable_(whole.consumer.dead_letters == dead_letter_care::alert),
       partitions_(setup_.kind == broker_kind::log ? setup_.partitions : 1) {
   for (std::uint16_t index = 0; index < whole.consumer.groups; ++index) {
     groups_.push_back((setup_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, whole));
     host.record({.kind = &events::subscribed, .group = index});
+    if (whole.has_listener()) {
+      dead_letter_queues_.push_back(make_queue_group(host, index, whole));
+    }
   }
-  host.on_start([this] { std::ranges::for_each(groups_, &group::on_restart); });
+  host.on_start([this] {
+    std::ranges::for_each(groups_, &group::on_restart);
+    std::ranges::for_each(dead_letter_queues_, &group::on_restart);
+  });
   host.on_crash([this] {
     std::ranges::for_each(groups_, &group::on_crash);
+    std::ranges::for_each(dead_letter_queues_, &group::on_crash);
     lose_unflushed();
   });
 }
 
-result<confirmation> broker::publish(member_id producer, const message& payload, sequence stamp, bool late) {
+result<confirmation> broker::publish(member_id producer, const message& payload, std::optional<sequence> stamp, bool late) {
   if (payload.defect == flaw::unpublishable || (unbound_ > 0 && setup_.unroutable == unroutable_policy::give_back)) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
   }
   bool known = false;
-  if (setup_.idempotent_producer) {
+  if (setup_.idempotent_producer && stamp) {
     std::uint64_t& expected = expected_[producer];
-    expected = std::max(expected, stamp.oldest);
-    if (stamp.number > expected) {
+    expected = std::max(expected, stamp->oldest);
+    if (stamp->number > expected) {
       return confirmation::out_of_sequence;
     }
-    known = stamp.number < expected;
+    known = stamp->number < expected;
     expected += known ? 0 : 1;
   }
 
@@ -49,20 +58,34 @@ result<confirmation> broker::publish(member_id producer, const message& payload,
     const sim::event_kind& told = partitions_ > 1 && keys_wander ? events::published_to : events::published;
     sim::node& teller = late ? host_ : host_.world().at(producer.node);
     teller.record({late ? &events::published_late : &told, payload.id, payload.key, partition + 1});
-    const stored_message copy{.payload = payload, .serial = ++last_serial_};
-    if (setup_.storage.mode == durability::async) {
-      while (!unflushed_.empty() && unflushed_.front().at + setup_.storage.flush <= host_.now()) {
-        unflushed_.pop_front();
-      }
-      unflushed_.push_back({host_.now(), copy, producer, stamp.number});
-    }
-    store(copy, partition);
+    append(payload, partition, producer, stamp.value_or(sequence{}).number);
   }
   return confirmation::stored;
 }
 
-// Each resize shifts the keys by one, so that key a, which every plan has, always moves.
+// A half message takes no queue selector, so its key does not choose its queue.
+void broker::commit_half(const message& payload) {
+  const auto partition = static_cast<std::uint32_t>(next_partition_++ % partitions_);
+  host_.record({&events::half_committed, payload.id, payload.key, partition + 1});
+  append(payload, partition, {host_.id()}, 0);
+}
+
+void broker::append(const message& payload, std::uint32_t partition, member_id producer, std::uint64_t sequence_number) {
+  const stored_message copy{.payload = payload, .serial = ++last_serial_};
+  if (setup_.storage.mode == durability::async) {
+    while (!unflushed_.empty() && unflushed_.front().at + setup_.storage.flush <= host_.now()) {
+      unflushed_.pop_front();
+    }
+    unflushed_.push_back({host_.now(), copy, producer, sequence_number});
+  }
+  store(copy, partition);
+}
+
 std::uint32_t broker::route(key_id key) {
+  if (setup_.routing == routing_kind::hash_selector) {
+    return select_queue(fmt::format("order-{}", number(key) + 1), partitions_);
+  }
+  // Each resize shifts the keys by one, so that key a, which every plan has, always moves.
   const std::size_t shift = setup_.kind == broker_kind::log ? partitions_ - setup_.partitions : 0;
   const std::size_t turn = setup_.routing == routing_kind::key ? number(key) + shift : next_partition_++;
   return static_cast<std::uint32_t>(turn % partitions_);
@@ -119,6 +142,11 @@ void broker::dead_letter(sim::node& consumer, std::uint16_t group_index, const m
   consumer.record({.kind = &events::dead_lettered, .message = payload.id, .key = payload.key, .group = group_index});
   if (host_.world().remembers()) {
     dead_letters_.push_back(payload.id);
+  }
+  if (dead_letters_readable_) {
+    dead_letters_of(group_index).add({.payload = payload, .serial = ++last_serial_}, 0);
+  } else if (!dead_letter_queues_.empty()) {
+    host_.record({&events::letters_unreadable, payload.id});
   }
 }
 

@@ -17,9 +17,12 @@ class broker {
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
   [[nodiscard]] group& group_at(std::size_t index) const { return *groups_[index]; }
+  /// Only in a design with a listener.
+  [[nodiscard]] group& dead_letters_of(std::size_t index) const { return *dead_letter_queues_[index]; }
 
   /// `late` if the producer has stopped waiting for the answer.
-  result<confirmation> publish(member_id producer, const message& payload, sequence stamp, bool late);
+  result<confirmation> publish(member_id producer, const message& payload, std::optional<sequence> stamp, bool late);
+  void commit_half(const message& payload);
   void requeue(std::uint16_t group_index, const delivery& failed, duration after);
   void dead_letter(sim::node& consumer, std::uint16_t group_index, const message& payload);
 
@@ -40,6 +43,7 @@ class broker {
 
   [[nodiscard]] std::uint32_t route(key_id key);
   bool within_dedupe_window(message_id id);
+  void append(const message& payload, std::uint32_t partition, member_id producer, std::uint64_t sequence_number);
   void store(const stored_message& copy, std::uint32_t partition);
   void lose_unflushed();
 
@@ -47,6 +51,8 @@ class broker {
   const broker_setup& setup_;
   sim::resource workers_;
   std::vector<std::unique_ptr<group>> groups_;
+  std::vector<std::unique_ptr<group>> dead_letter_queues_;
+  bool dead_letters_readable_;
   std::size_t partitions_;
   std::size_t next_partition_ = 0;
   std::uint64_t last_serial_ = 0;
@@ -67,5 +73,7 @@ std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const ou
 
 /// Also keeps up the heartbeat, as a client library does behind its user's back.
 std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index);
+
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole, std::uint16_t group_index);
 
 }  // namespace outboxlab::model::outbox

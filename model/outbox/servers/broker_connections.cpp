@@ -12,7 +12,7 @@ class producer_link final : public producer {
   producer_link(sim::node& from, broker& to, const outbox_costs& costs, const sim::operation& publish)
       : channel_({from, to.host(), costs.network, costs.timeout}), broker_(to), costs_(costs), publish_(publish) {}
 
-  awaitable<result<confirmation>> publish(const message& payload, sequence stamp) override {
+  awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
     const duration work = broker_.workers().book(costs_.publish, costs_.network);
     return channel_.ask<confirmation>(publish_, payload.id, work,
                                       [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
@@ -29,12 +29,26 @@ class producer_link final : public producer {
 
 class subscription_link final : public subscription {
  public:
-  subscription_link(sim::node& from, broker& to, const design& whole, std::uint16_t group_index)
+  subscription_link(sim::node& from, broker& to, const design& whole, group& joined, std::uint16_t group_index)
       : channel_({from, to.host(), whole.costs.network, whole.costs.timeout}),
         broker_(to),
-        group_(to.group_at(group_index)),
-        group_index_(group_index) {
-    from.on_start([this, &from, interval = whole.consumer.session / 3] { from.spawn(beat(interval)); });
+        group_(joined),
+        group_index_(group_index),
+        trust_length_(whole.consumer.lease_trust),
+        trust_(from, sim::lease::clock::monotonic) {
+    from.on_start([this, &from, interval = whole.consumer.session / 3] {
+      lapsed_ = false;
+      renew_trust();
+      from.spawn(beat(interval));
+    });
+  }
+
+  [[nodiscard]] bool trusts(const delivery& /*held*/) const override { return trust_length_ == 0s || (trust_.held() && !lapsed_); }
+
+  awaitable<result<tenancy>> confirm(const delivery& held) override {
+    return channel_.ask<tenancy>(operations::confirm_owner, held.payload.id, 0s, [this, who = identity_of(channel_), held](const auto& answer) {
+      answer.send(group_.heartbeat(who) ? group_.tenancy_of(held) : tenancy::lost);
+    });
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
@@ -51,7 +65,7 @@ class subscription_link final : public subscription {
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
     return tell(operations::requeue, failed.payload.id, [this, failed, after] {
       broker_.requeue(group_index_, failed, after);
-      channel_.way().client.record({&events::requeued, failed.payload.id});
+      channel_.way().client.record({&events::requeued, failed.payload.id, {}, after.count()});
     });
   }
 
@@ -70,10 +84,23 @@ class subscription_link final : public subscription {
   }
 
   awaitable<void> beat(duration interval) {
-    const auto heartbeat = [this, who = identity_of(channel_)] { group_.heartbeat(who); };
+    const auto heartbeat = [this, who = identity_of(channel_)](const sim::reply<done>& answer) {
+      group_.heartbeat(who);
+      answer.send(done{});
+    };
     for (sim::cycle beats;;) {
       co_await channel_.way().client.idle(beats, interval);
-      co_await tell(operations::upkeep, message_id::none, heartbeat);
+      const result<done> answered = co_await channel_.ask<done>(operations::upkeep, message_id::none, 0s, heartbeat);
+      if (answered) {
+        lapsed_ = lapsed_ || !trust_.held();
+        renew_trust();
+      }
+    }
+  }
+
+  void renew_trust() {
+    if (trust_length_ > 0s) {
+      trust_.renew(trust_length_);
     }
   }
 
@@ -81,6 +108,10 @@ class subscription_link final : public subscription {
   broker& broker_;
   group& group_;
   std::uint16_t group_index_;
+  duration trust_length_;
+  sim::lease trust_;
+  /// After one lapse any delivery in hand may be stale, so from then on each is confirmed.
+  bool lapsed_ = false;
 };
 
 }  // namespace
@@ -91,7 +122,11 @@ std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const ou
 }
 
 std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, whole, group_index);
+  return std::make_unique<subscription_link>(from, to, whole, to.group_at(group_index), group_index);
+}
+
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, whole, to.dead_letters_of(group_index), group_index);
 }
 
 }  // namespace outboxlab::model::outbox

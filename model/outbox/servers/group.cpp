@@ -23,11 +23,13 @@ void group::receive(member_id who, std::size_t most, const sim::reply<deliveries
   offer();
 }
 
-void group::heartbeat(member_id who) {
+bool group::heartbeat(member_id who) {
   expire_sessions();
-  if (const auto known = std::ranges::find(members_, who, &member::id); known != members_.end()) {
+  const auto known = std::ranges::find(members_, who, &member::id);
+  if (known != members_.end()) {
     known->session.renew(session_);
   }
+  return known != members_.end();
 }
 
 void group::expire_sessions() {

@@ -32,12 +32,14 @@ class group {
   virtual ~group() = default;
 
   void receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer);
-  void heartbeat(member_id who);
+  /// False if the member is not known, as when its session has run out.
+  bool heartbeat(member_id who);
   void on_crash();
   void on_restart();
 
   virtual void add(const stored_message& copy, std::uint32_t partition) = 0;
   virtual void acknowledge(member_id who, const delivery& handled) = 0;
+  [[nodiscard]] virtual tenancy tenancy_of(const delivery& /*held*/) const { return tenancy::kept; }
   /// Forgets the copies from this serial on.
   virtual void truncate(std::uint64_t serial) = 0;
   [[nodiscard]] virtual std::vector<message_id> unacknowledged() const = 0;

@@ -65,6 +65,10 @@ class log_group final : public group {
     }
   }
 
+  [[nodiscard]] tenancy tenancy_of(const delivery& held) const override {
+    return partitions_[held.lane].tenure == held.tenure ? tenancy::kept : tenancy::lost;
+  }
+
   void truncate(std::uint64_t serial) override {
     for (partition& part : partitions_) {
       while (!part.records.empty() && part.records.back().serial >= serial) {

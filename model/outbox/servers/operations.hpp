@@ -14,6 +14,12 @@ inline const operation insert("service.insert", "outbox insert of {message}", st
 inline const operation service_publish("service.publish", "publish of {message}", datagram);
 inline const operation service_mark("service.mark", "mark of {message}", stream);
 
+inline const operation send_half("service.half", "half message {message}", datagram);
+inline const operation write_marker("service.marker", "transaction marker of {message}", stream);
+inline const operation send_verdict("service.verdict", "verdict on {message}", datagram);
+inline const operation check_back("broker.check", "check-back on {message}", datagram);
+inline const operation read_marker("service.check", "query for the transaction of {message}", stream);
+
 inline const database::ending_operations relay_endings("relay");
 inline const operation fetch("relay.fetch", "fetch of {message}", stream);
 inline const operation relay_publish("relay.publish", "publish of {message}", datagram);
@@ -30,6 +36,9 @@ inline const operation remove_stored("consumer.remove-stored", "removal of the s
 inline const operation acknowledge("consumer.ack", "acknowledgement of {message}", datagram);
 inline const operation requeue("consumer.requeue", "requeue of {message}", datagram);
 inline const operation dead_letter("consumer.dead-letter", "dead letter for {message}", datagram);
+
+inline const operation confirm_owner("consumer.confirm", "lease check for {message}", datagram);
+inline const operation record_dead_letter("listener.record", "record of the dead letter {message}", stream);
 
 inline const operation make_charge("external.call", "outside call for {message}", datagram);
 inline const operation list_charges("external.status", "status query for {message}", datagram);
@@ -63,7 +72,7 @@ inline std::vector<const operation*> all() {
           &dead_letter,
           &make_charge,
           &list_charges,
-          &refund};
+          &refund, &send_half, &write_marker, &send_verdict, &check_back, &read_marker, &confirm_owner, &record_dead_letter};
 }
 
 }  // namespace outboxlab::model::outbox::operations

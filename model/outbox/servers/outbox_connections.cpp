@@ -27,6 +27,18 @@ class service_link final : public database::simulated<service_connection> {
                          [this, outcome](statement& running) { return store_.settle(running, outcome); });
   }
 
+  awaitable<result<half_verdict>> write_marker(message_id transaction) override {
+    return execute<half_verdict>(operations::write_marker, transaction, [this, transaction](statement& running) {
+      return store_.write_marker(running, transaction, half_verdict::commit);
+    });
+  }
+
+  awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) override {
+    return execute<half_verdict>(operations::read_marker, transaction, [this, transaction, style](statement& running) {
+      return style == check_style::fence ? store_.write_marker(running, transaction, half_verdict::rollback) : store_.look_up_marker(transaction);
+    });
+  }
+
  private:
   outbox_store& store_;
 };

@@ -118,7 +118,7 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
     tell_of(taken, query, rows_.committed(), running.client);
   }
   if (query.lease > 0s && !taken.rows.empty()) {
-    taken.token = leases_.grant(query.lease);
+    taken.token = leases_.grant(running.client.id(), query.lease);
     for (const outbox_row& each : taken.rows) {
       stored_row row = *rows_.committed().find(number(each.id));
       row.token = taken.token;

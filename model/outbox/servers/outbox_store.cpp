@@ -18,6 +18,7 @@ outbox_store::outbox_store(sim::node& host, const design& whole)
       versions_(engine_),
       rows_(engine_),
       position_(engine_),
+      markers_(engine_),
       leases_(host, whole.relay.count) {}
 
 std::optional<std::uint32_t> outbox_store::change_key(statement& running, const order& work) {
@@ -53,6 +54,18 @@ outbox_row outbox_store::insert(statement& running, message payload) {
   uncommitted_.emplace_back(id, payload.id);
   running.in.on_end([this, id](ending how) { on_insert_ended(id, how); });
   return row.read_as(number(id));
+}
+
+std::optional<half_verdict> outbox_store::write_marker(statement& running, message_id transaction, half_verdict label) {
+  if (markers_.insert(running.in, number(transaction), label) == database::insertion::blocked) {
+    return std::nullopt;
+  }
+  return *markers_.find(running.in, number(transaction));
+}
+
+half_verdict outbox_store::look_up_marker(message_id transaction) const {
+  const half_verdict* found = markers_.committed().find(number(transaction));
+  return found != nullptr ? *found : half_verdict::rollback;
 }
 
 void outbox_store::on_insert_ended(row_id id, ending how) {

@@ -39,6 +39,8 @@ class outbox_store {
 
   std::optional<std::uint32_t> change_key(statement& running, const order& work);
   outbox_row insert(statement& running, message payload);
+  std::optional<half_verdict> write_marker(statement& running, message_id transaction, half_verdict label);
+  [[nodiscard]] half_verdict look_up_marker(message_id transaction) const;
   std::optional<batch> scan(statement& running, const scan_query& query);
   std::optional<batch> read_cursor(statement& running, const cursor_query& query);
   batch read_log(statement& running, std::optional<position> from, std::size_t limit);
@@ -72,6 +74,7 @@ class outbox_store {
   database::table<std::uint32_t> versions_;
   database::table<stored_row> rows_;
   database::table<position> position_;
+  database::table<half_verdict> markers_;
   relay_leases leases_;
   std::uint32_t last_row_ = 0;
   std::size_t keys_ = 0;

@@ -4,11 +4,18 @@
 
 namespace outboxlab::model::outbox {
 
-lease_token relay_leases::grant(duration length) {
+lease_token relay_leases::grant(node_id holder, duration length) {
   std::erase_if(tokens_, [](const auto& each) { return !each.second.held(); });
   const auto token = to_id<lease_token>(++last_token_);
   renew(token, length);
+  tokens_.at(token).show_in(holder);
   return token;
+}
+
+void relay_leases::end(lease_token token) {
+  if (auto ended = tokens_.extract(token)) {
+    ended.mapped().release();
+  }
 }
 
 void relay_leases::renew(lease_token token, duration length) {
@@ -42,6 +49,9 @@ share_set relay_leases::claim_shares(sim::node& claimant, std::size_t relay, std
     auto& [term, holder] = shares_[index];
     const bool wanted = shares == 1 || heir_of(index) == relay;
     if (wanted && (holder == &claimant || !term.held())) {
+      if (!term.held()) {
+        term.show_in(claimant.id());
+      }
       term.renew(length);
       if (const sim::node* before = std::exchange(holder, &claimant); before != nullptr && before != &claimant) {
         claimant.record({.kind = &events::took_share, .value = static_cast<std::int64_t>(number(before->id()))});

@@ -12,9 +12,9 @@ class relay_leases {
  public:
   relay_leases(sim::node& database, std::size_t relays) : host_(database), relays_(relays) {}
 
-  lease_token grant(duration length);
+  lease_token grant(node_id holder, duration length);
   void renew(lease_token token, duration length);
-  void end(lease_token token) { tokens_.erase(token); }
+  void end(lease_token token);
   [[nodiscard]] bool held(lease_token token) const;
 
   /// A lone share stays with its holder. Of several, each goes to its own relay, or to the next that is alive.

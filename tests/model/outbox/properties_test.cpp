@@ -52,7 +52,7 @@ class BrokenDesign : public testing::TestWithParam<std::pair<std::string, std::s
 
 TEST_P(BrokenDesign, IsFalsifiedWithAStoryAndAReplayFile) {
   const auto& [overrides, claim] = GetParam();
-  const auto result = claims_hold(trials("textbook", rc::gen::just(overrides)), claim, 20'000);
+  const auto result = claims_hold(trials("textbook", rc::gen::just(overrides + " workload.messages=8")), claim, 20'000);
   ASSERT_FALSE(result.held);
   EXPECT_THAT(result.message, testing::HasSubstr("<-"));
   EXPECT_THAT(result.message, testing::ContainsRegex(": [1-4] messages?, [0-2] faults?"));
