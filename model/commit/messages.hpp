@@ -6,7 +6,8 @@ namespace outboxlab::model::commit {
 
 namespace points {
 inline const sim::point after_votes{"coordinator.after-votes", "with every vote on {message} in, and no decision"};
-inline const sim::point after_decision{"coordinator.after-decision", "having logged the commit of {message}, and told nobody"};
+inline const sim::point after_decision{"coordinator.after-decision",
+                                       "having logged the commit of {message}, and told nobody"};
 inline const sim::point between_prepares{"prepare.between-sends", "having asked only some to prepare {message}"};
 inline const sim::point between_precommits{"precommit.between-sends", "having told only some to pre-commit {message}"};
 inline const sim::point between_decisions{"decision.between-sends", "having told only some the outcome of {message}"};

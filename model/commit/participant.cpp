@@ -197,9 +197,13 @@ void participant::record_pending() const {
 }
 
 std::string participant::evidence(message_id id) const {
-  constexpr std::array<std::string_view, 7> words{
-      "no such branch",       "waiting for a lock", "not prepared, with its row locked", "prepared, with its row locked",
-      "pre-committed, with its row locked", "committed", "aborted"};
+  constexpr std::array<std::string_view, 7> words{"no such branch",
+                                                  "waiting for a lock",
+                                                  "not prepared, with its row locked",
+                                                  "prepared, with its row locked",
+                                                  "pre-committed, with its row locked",
+                                                  "committed",
+                                                  "aborted"};
   return fmt::format("participant-{}: {}", part_ + 1, words.at(number(report_on(id).state)));
 }
 

@@ -13,7 +13,8 @@ struct open_round {
   sim::signal closed;
 };
 
-awaitable<void> await_answer(awaitable<result<report>> call, std::optional<report>& slot, std::shared_ptr<open_round> of) {
+awaitable<void> await_answer(awaitable<result<report>> call, std::optional<report>& slot,
+                             std::shared_ptr<open_round> of) {
   const result<report> answer = co_await std::move(call);
   if (answer) {
     slot = *answer;
@@ -125,14 +126,14 @@ report protocol::coordinator_report(message_id id) const {
 
 awaitable<bool> protocol::vote(sim::request work) {
   const parts all = everyone();
-    const answers votes = co_await ask_all(coordinator_, messages::prepare, work, all);
-    if (votes.in(phase::prepared) != all) {
-      decide_abort(work.id);
-      const parts undecided = all & ~votes.in(phase::aborted);
-      co_await ask_all(coordinator_, messages::abort, work, undecided);
-      co_return false;
-    }
-    co_await coordinator_.pass(points::after_votes, work.id);
+  const answers votes = co_await ask_all(coordinator_, messages::prepare, work, all);
+  if (votes.in(phase::prepared) != all) {
+    decide_abort(work.id);
+    const parts undecided = all & ~votes.in(phase::aborted);
+    co_await ask_all(coordinator_, messages::abort, work, undecided);
+    co_return false;
+  }
+  co_await coordinator_.pass(points::after_votes, work.id);
   co_return true;
 }
 

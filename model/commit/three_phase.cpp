@@ -12,7 +12,9 @@ std::optional<phase> outcome_among(const answers& states) {
   return states.in(phase::committed).any() ? std::optional(phase::committed) : std::nullopt;
 }
 
-bool is_first_of(const parts& group, std::size_t part) { return group[part] && (group << (group.size() - part)).none(); }
+bool is_first_of(const parts& group, std::size_t part) {
+  return group[part] && (group << (group.size() - part)).none();
+}
 
 class three_phase final : public protocol {
  public:

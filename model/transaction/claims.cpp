@@ -7,9 +7,11 @@ namespace {
 
 constexpr sim::event_kind aborted_late{"split", "though {node} has committed it"};
 constexpr sim::event_kind committed_late{"split", "though {node} has aborted it"};
-constexpr sim::event_kind half_done{"partial", "{message} stays half done: {node} has committed, and the rest never does"};
+constexpr sim::event_kind half_done{"partial",
+                                    "{message} stays half done: {node} has committed, and the rest never does"};
 constexpr sim::event_kind unfinished{"stuck", "{message} stays unfinished at {node} for ever"};
-constexpr sim::event_kind lost{"lost", "{message} is committed, but a part never takes effect, and nobody is still trying"};
+constexpr sim::event_kind lost{"lost",
+                               "{message} is committed, but a part never takes effect, and nobody is still trying"};
 constexpr sim::event_kind phantom{"phantom", "though {message} is never decided to be committed"};
 constexpr sim::event_kind repeated{"repeated", "for the second time"};
 

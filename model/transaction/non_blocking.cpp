@@ -10,7 +10,8 @@
 namespace outboxlab::model::transaction {
 namespace {
 
-constexpr sim::event_kind blocked{"blocked", "{node} is healthy, yet cannot finish {message} while the coordinator is down"};
+constexpr sim::event_kind blocked{"blocked",
+                                  "{node} is healthy, yet cannot finish {message} while the coordinator is down"};
 
 bool wakes(const sim::event& each) { return each.is(sim::events::restarted) || each.is(sim::events::resumed); }
 
