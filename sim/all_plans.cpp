@@ -50,7 +50,7 @@ class exhaustive_explorer final : public explorer {
     std::vector<choice> choices;
     std::vector<fault> here;
     for (std::size_t site = from_site; site < ran.sites.size(); ++site) {
-      if (occurrence(ran, site) > deepest_occurrence) {
+      if (too_deep(ran, site)) {
         continue;
       }
       here.clear();

@@ -59,6 +59,15 @@ std::uint32_t occurrence(const outcome& ran, std::size_t site) {
   return static_cast<std::uint32_t>(std::ranges::count_if(std::span(ran.sites).first(site + 1), same));
 }
 
+bool too_deep(const outcome& ran, std::size_t site) {
+  const auto& here = ran.sites[site];
+  const auto same = [&here](const auto& each) {
+    return each.at == here.at && each.message == here.message && each.passer == here.passer &&
+           each.server == here.server;
+  };
+  return std::ranges::count_if(std::span(ran.sites).first(site + 1), same) > deepest_occurrence;
+}
+
 // A client is struck between its calls, and a server as a request comes or, by a crash, before its reply leaves.
 void add_faults_at(const model& design, const outcome& ran, std::size_t site, const fault_kind& kind,
                    std::vector<fault>& out) {

@@ -39,7 +39,7 @@ class fault_chain {
       }
       choices.clear();
       add_faults_at(*tried_.design, ran, site, *kind, choices);
-      if (!choices.empty() && choices.front().nth > deepest_occurrence) {
+      if (!choices.empty() && too_deep(ran, site)) {
         // Deep in a retry loop, whose passes would crowd out all else.
         sites = site;
       } else if (!choices.empty()) {
