@@ -22,6 +22,8 @@ inline constexpr event_kind heuristic_commit{
 inline constexpr event_kind locked{"locked", "locks key {key} for {message}", silent, true};
 inline constexpr event_kind waits{"waits", "makes {message} wait for the lock on key {key}"};
 inline constexpr event_kind unanswered{"unanswered", "gets no answer about {message} from {node}"};
+inline constexpr event_kind isolated{"isolated", "gets no answer about {message} from anyone it asks"};
+inline constexpr event_kind precommitting{"precommitting", "starts to send PRE-COMMIT for {message}"};
 inline constexpr event_kind unheard{"unheard", "asks about {message}, and gets no answer from the coordinator"};
 inline constexpr event_kind precommitted{"precommitted", "pre-commits {message}", notable, true};
 inline constexpr event_kind leads{"leads", "takes the lead on {message}"};

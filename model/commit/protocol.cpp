@@ -94,12 +94,22 @@ awaitable<answers> protocol::ask_all(sim::node& from, const message& what, sim::
   sim::signal& closed = calls->closed;
   calls.reset();
   co_await closed.wait();
-  for (const participant& each : participants_) {
-    if (what.answered && whom[each.part()] && !got.from[each.part()]) {
-      from.record(naming(each, events::unanswered, work.id));
-    }
+  if (what.answered) {
+    record_silence(from, work.id, whom, got);
   }
   co_return got;
+}
+
+void protocol::record_silence(sim::node& asker, message_id id, parts asked, const answers& got) const {
+  if (asked.count() > 1 && got.heard().none()) {
+    asker.record({&events::isolated, id});
+    return;
+  }
+  for (const participant& each : participants_) {
+    if (asked[each.part()] && !got.from[each.part()]) {
+      asker.record(naming(each, events::unanswered, id));
+    }
+  }
 }
 
 awaitable<answers> protocol::ask_all(sim::node& from, const message& what, message_id id, parts whom) {

@@ -61,7 +61,6 @@ class protocol : public sim::world {
   /// Sends to each in turn without waiting, and then waits for the answers or their timeouts.
   awaitable<answers> ask_all(sim::node& from, const message& what, sim::request work, parts whom);
   awaitable<answers> ask_all(sim::node& from, const message& what, message_id id, parts whom);
-  awaitable<result<report>> ask(sim::node& from, const message& what, const sim::request& work, std::size_t part);
   awaitable<result<report>> ask_coordinator(participant& asker, message_id id);
   sim::channel& link(sim::node& from, sim::node& to);
 
@@ -85,6 +84,8 @@ class protocol : public sim::world {
 
  private:
   awaitable<void> take_requests();
+  awaitable<result<report>> ask(sim::node& from, const message& what, const sim::request& work, std::size_t part);
+  void record_silence(sim::node& asker, message_id id, parts asked, const answers& got) const;
 
   const design& design_;
   sim::node& coordinator_;

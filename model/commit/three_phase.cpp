@@ -28,6 +28,7 @@ class three_phase final : public protocol {
       co_return;
     }
     co_await force(work.id, phase::precommitted);
+    coordinator().record({&events::precommitting, work.id});
     // Whoever does not acknowledge has crashed, and will ask when it is back.
     co_await ask_all(coordinator(), messages::precommit, work, all);
     co_await decide_commit(work.id);
@@ -104,6 +105,7 @@ class three_phase final : public protocol {
     leader.record({&events::leads, id});
     const bool commits = uncertain != live;
     if (commits) {
+      leader.record({&events::precommitting, id});
       // If this leader commits and crashes, the next must not find everybody uncertain.
       co_await ask_all(leader, messages::precommit, id, uncertain);
     }

@@ -6,10 +6,10 @@
 
 namespace outboxlab::model::tcc {
 
-bool branch_service::attempt(const sim::request& work) {
+status branch_service::attempt(const sim::request& work) {
   if (!passes_barrier(work.id, call::attempt)) {
     tell(events::skipped, work);
-    return true;
+    return status::succeeded;
   }
   if (design_.outside_effect) {
     tell(events::acted_outside, work);
@@ -18,26 +18,26 @@ bool branch_service::attempt(const sim::request& work) {
     // The barrier row goes down with the rest of the local transaction.
     barrier_.erase({work.id, call::attempt});
     tell(events::try_failed, work);
-    return false;
+    return status::failed;
   }
   --free_stock(work.key);
   reservations_.insert(work.id);
   commit(events::reserved, work);
-  return true;
+  return status::succeeded;
 }
 
-bool branch_service::confirm(const sim::request& work) {
+status branch_service::confirm(const sim::request& work) {
   if (!passes_barrier(work.id, call::confirm)) {
     tell(events::skipped, work);
-    return true;
+    return status::succeeded;
   }
   end_reservation(work.id);
   commit(events::confirmed, work);
   host_.record({&events::took_effect});
-  return true;
+  return status::succeeded;
 }
 
-bool branch_service::cancel(const sim::request& work) {
+status branch_service::cancel(const sim::request& work) {
   // Taking Try's row shows that no Try has run, and sees to it that none will.
   const bool never_tried = design_.barrier && passes_barrier(work.id, call::attempt);
   if (!passes_barrier(work.id, call::cancel)) {
@@ -52,7 +52,7 @@ bool branch_service::cancel(const sim::request& work) {
       tell(events::undid_outside, work);
     }
   }
-  return true;
+  return status::succeeded;
 }
 
 bool branch_service::passes_barrier(message_id id, call made) {

@@ -9,17 +9,19 @@
 
 namespace outboxlab::model::tcc {
 
+enum class status : std::uint8_t { succeeded, failed };
+
 /// A service with a stock of each key. Each call is one local transaction, barrier row included, so all of this is on
-/// disk and nothing is locked between calls. Each returns whether it succeeded.
+/// disk and nothing is locked between calls.
 class branch_service {
  public:
   branch_service(sim::node& host, std::size_t part, const design& whole) : host_(host), part_(part), design_(whole) {}
 
   [[nodiscard]] sim::node& host() const { return host_; }
 
-  bool attempt(const sim::request& work);
-  bool confirm(const sim::request& work);
-  bool cancel(const sim::request& work);
+  status attempt(const sim::request& work);
+  status confirm(const sim::request& work);
+  status cancel(const sim::request& work);
 
   void record_pending() const;
   [[nodiscard]] std::string evidence(message_id id) const;

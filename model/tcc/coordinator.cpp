@@ -58,7 +58,7 @@ class coordinator final : public sim::world {
     sim::channel link;
   };
 
-  using handler = bool (branch_service::*)(const sim::request&);
+  using handler = status (branch_service::*)(const sim::request&);
 
   awaitable<void> run() {
     for (const auto& [id, unfinished] : log_) {
@@ -76,8 +76,8 @@ class coordinator final : public sim::world {
     while (reserved && state.registered < branches_.size()) {
       branch& next = branches_[state.registered++];
       co_await force(state);
-      const result<bool> tried = co_await call(next, operations::attempt, &branch_service::attempt, work);
-      reserved = tried && *tried;
+      const result<status> tried = co_await call(next, operations::attempt, &branch_service::attempt, work);
+      reserved = tried && *tried == status::succeeded;
       co_await host_.pass(points::after_try, work.id);
     }
     const decision outcome = reserved ? decision::confirm : decision::cancel;
@@ -111,10 +111,10 @@ class coordinator final : public sim::world {
     host_.record({&events::forced, state.work.id});
   }
 
-  awaitable<result<bool>> call(branch& to, const sim::operation& what, handler how, const sim::request& work) {
-    auto serve = [&to, how, work](const sim::reply<bool>& answer) { answer.send((to.service.*how)(work)); };
-    auto sent = to.link.ask<bool>(what, work.id, design_.costs.statement + design_.costs.commit, serve);
-    const result<bool> answer = co_await std::move(sent);
+  awaitable<result<status>> call(branch& to, const sim::operation& what, handler how, const sim::request& work) {
+    auto serve = [&to, how, work](const sim::reply<status>& answer) { answer.send((to.service.*how)(work)); };
+    auto sent = to.link.ask<status>(what, work.id, design_.costs.statement + design_.costs.commit, serve);
+    const result<status> answer = co_await std::move(sent);
     if (!answer) {
       const auto silent = static_cast<std::int64_t>(number(to.service.host().id()));
       host_.record({.kind = &events::unanswered, .message = work.id, .value = silent});
