@@ -28,9 +28,11 @@ class agenda {
 
   void soon(task_ptr work) { ready_.push_back(std::move(work)); }
 
-  void at(instant time, std::uint16_t rank, task_ptr work) {
-    timed_.push_back({std::max(time, now_), std::uint64_t{rank} << 48 | arrivals_++, std::move(work)});
-    std::push_heap(timed_.begin(), timed_.end(), later);
+  void at(instant time, std::uint16_t rank, task_ptr work) { add(time, rank, arrivals_++, std::move(work)); }
+
+  /// For the turn of a loop, which comes after the other tasks of its rank, and after the turns of older loops.
+  void turn_at(instant time, std::uint16_t rank, std::uint32_t loop, task_ptr work) {
+    add(time, rank, std::uint64_t{1} << 47 | loop, std::move(work));
   }
 
   /// Moves the clock to the next task and returns it; null when none is left.
@@ -54,6 +56,11 @@ class agenda {
   void withdraw(const node* owner, std::vector<task_ptr>& out);
 
  private:
+  void add(instant time, std::uint16_t rank, std::uint64_t place, task_ptr work) {
+    timed_.push_back({std::max(time, now_), std::uint64_t{rank} << 48 | place, std::move(work)});
+    std::push_heap(timed_.begin(), timed_.end(), later);
+  }
+
   static constexpr auto later = [](const entry& left, const entry& right) {
     return left.time != right.time ? left.time > right.time : left.order > right.order;
   };

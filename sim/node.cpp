@@ -20,7 +20,7 @@ awaitable<void> node::idle(cycle& loop, duration length) {
       world_.quiet().begin_turn(*state);
       sleeper();
     };
-    world_.at(now() + rest.length, make_task(this, rest.origin, std::move(wake)));
+    world_.turn_at(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
     if (rest.forever) {
       world_.finish();
     }

@@ -8,6 +8,8 @@
 namespace outboxlab::sim {
 
 struct cycle_state {
+  /// Loops are numbered as they first idle.
+  std::uint32_t number = 0;
   instant woke{};
   std::uint64_t woke_in = 0;
   std::uint64_t turn = 0;
@@ -64,7 +66,7 @@ class quiet_time {
 
   [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in == epoch_; }
 
-  cycle_state& new_cycle() { return cycles_.emplace_front(); }
+  cycle_state& new_cycle() { return cycles_.emplace_front(cycle_state{.number = loops_++}); }
 
   /// Ends a turn, and says how long the loop should really sleep.
   rest end_turn(cycle_state& loop, duration wait);
@@ -87,6 +89,7 @@ class quiet_time {
   /// No alarm or expiry comes before this.
   instant watch_from_ = never;
   instant observed_{};
+  std::uint32_t loops_ = 0;
   std::forward_list<cycle_state> cycles_;
   boost::intrusive::list<expiry, boost::intrusive::constant_time_size<false>> leases_;
 };

@@ -39,8 +39,12 @@ class simulation {
     at(time, make_task(owner, origin_, std::move(work)));
   }
   void at(instant time, task_ptr work) {
-    const node* ranked = work->owner != nullptr ? work->owner : running_;
-    tasks_.at(time, ranked != nullptr ? static_cast<std::uint16_t>(number(ranked->id()) + 1) : 0, std::move(work));
+    const std::uint16_t rank = rank_of(*work);
+    tasks_.at(time, rank, std::move(work));
+  }
+  void turn_at(instant time, const cycle_state& loop, task_ptr work) {
+    const std::uint16_t rank = rank_of(*work);
+    tasks_.turn_at(time, rank, loop.number, std::move(work));
   }
 
   template <class Function>
@@ -79,6 +83,11 @@ class simulation {
   void clear_graveyard();
 
  private:
+  [[nodiscard]] std::uint16_t rank_of(const task& work) const {
+    const node* ranked = work.owner != nullptr ? work.owner : running_;
+    return ranked != nullptr ? static_cast<std::uint16_t>(number(ranked->id()) + 1) : 0;
+  }
+
   agenda tasks_;
   quiet_time quiet_;
   std::function<void(const event&)> observer_;
