@@ -8,7 +8,7 @@ enum class multi_scope : std::uint8_t { single, per_node };
 enum class update_kind : std::uint8_t { watch, read_then_set, incr };
 enum class timeout_policy : std::uint8_t { give_up, resend };
 
-/// Each transaction adds one to the counter `order:KEY`, and appends an event to the stream `outbox:KEY`.
+/// Each transaction adds one to the counter `order:KEY`, and appends an event to the stream `events:KEY`.
 struct design : transaction::common_design {
   design() { faults.kinds.emplace_back("migrate"); }
 

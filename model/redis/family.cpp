@@ -7,11 +7,11 @@
 namespace outboxlab::model::redis {
 
 static void describe(settings_table& table, design& whole) {
-  describe_common(table, whole, faults::all);
   table.count("workload.writers", whole.writers, 1, 256, "client nodes: transactions that can overlap");
+  describe_common(table, whole, faults::all);
   table.flag("redis.hash_tags", whole.hash_tags, "a transaction's keys share a hash tag, and so a slot")
       .assumed()
-      .mend(true, "name the keys order:{42} and outbox:{42}");
+      .mend(true, "name the keys order:{42} and events:{42}");
   table.choice("redis.multi", whole.multi, {"single", "per-node"},
                "one MULTI on the node of the first key, or one on each node that a key belongs to");
   table

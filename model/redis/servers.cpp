@@ -34,7 +34,7 @@ void record_write(sim::node& server, const command& ran, const reply& answer, co
 }  // namespace
 
 std::string counter_name(key_id key, const design& whole) { return key_name("order:", key, whole); }
-std::string stream_name(key_id key, const design& whole) { return key_name("outbox:", key, whole); }
+std::string stream_name(key_id key, const design& whole) { return key_name("events:", key, whole); }
 
 sim::node& servers::host(std::size_t node) const { return simulation_.at(to_id<node_id>(node)); }
 

@@ -76,10 +76,11 @@ TEST_P(BrokenTransactionDesign, IsCaught) {
 INSTANTIATE_TEST_SUITE_P(, BrokenTransactionDesign,
                          testing::Values(variation{"2pc", "commit.in_doubt=wait", "terminates"},
                                          variation{"2pc", "commit.in_doubt=abort", "atomic at-least-once"},
-                                         variation{"3pc", "faults.kinds=[\"delay\"]", "atomic"},
+                                         variation{"3pc", "faults.kinds=[\"pause\"]", "atomic"},
                                          variation{"xa", "xa.heuristic=commit", "atomic no-phantom"},
                                          variation{"notify", "notify.dedupe=false", "effect-once"},
                                          variation{"notify-reconcile", "notify.retention=2m", "at-least-once"},
+                                         variation{"redis-one-slot", "redis.multi=per-node", "atomic"},
                                          variation{"redis-one-slot", "redis.on_timeout=resend", "effect-once"}));
 
 TEST(TransactionFamilies, RefuseTheSettingsOfAnotherByName) {
@@ -116,7 +117,7 @@ std::vector<soundness> sound_designs() {
           {"tcc", {sizes, loads, {"", "tcc.stock=1"}}, safe},
           {"notify-reconcile", {loads, {"", "notify.schedule=[\"10ms\"]"}, {"", "notify.reconcile_every=1s"}}, safe},
           {"redis-one-slot",
-           {loads, {"", "workload.writers=4"}, {"", "redis.update=incr"}, {"", "redis.multi=per-node"}},
+           {loads, {"", "workload.writers=4"}, {"", "redis.update=incr"}},
            "atomic terminates effect-once no-lost-update"}};
 }
 

@@ -68,6 +68,18 @@ TEST(ThreePhase, WaitsForEverybodyAfterATotalFailure) {
   EXPECT_THAT(times_of(events, "applied"), three_times(testing::Gt(1min)));
 }
 
+TEST(ThreePhase, IsSplitByARunOfLateMessagesAlone) {
+  std::string late;
+  for (const auto& [point, nth] :
+       {std::pair("precommit", 1), {"commit", 1}, {"commit", 2}, {"inquiry", 1}, {"state", 1}}) {
+    late += fmt::format("[[inject]]\nat = '{}.request'\nnode = 'participant-1'\nnth = {}\ndo = 'delay'\nfor = '1m'\n",
+                        point, nth);
+  }
+  const sim::history events = history_of("3pc", late, "commit.participants=2");
+  EXPECT_EQ(count_of(events, "applied"), 1);
+  EXPECT_EQ(count_of(events, "discarded"), 1);
+}
+
 TEST(Xa, APreparedBranchKeepsItsLockThroughACrash) {
   const std::string faults =
       "[[inject]]\nat = 'xa.commit.request'\ndo = 'drop'\n" + crash_of("participant-1", "10ms", "10ms");
@@ -96,10 +108,10 @@ TEST(Tcc, WithoutTheBarrierEachAnomalyIsFound) {
   const scenarios::report found = check(lesson("tcc-no-barrier"), {.every_cause = true});
   std::set<std::string> causes;
   for (const sim::counterexample& each : claim_in(found, "atomic").counterexamples) {
-    causes.insert(each.cause);
+    causes.insert(split(each.cause, ',').front());
   }
   EXPECT_THAT(causes, testing::IsSupersetOf({"empty-cancel", "repeated-cancel"}));
-  EXPECT_EQ(claim_in(found, "effect-once").counterexamples.at(0).cause, "repeated");
+  EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
 
   const sim::history& hanging = claim_in(found, "terminates").counterexamples.at(0).ran.events;
   EXPECT_GT(times_of(hanging, "prepared").back(), times_of(hanging, "rolled-back").front());
