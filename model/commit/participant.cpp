@@ -95,7 +95,8 @@ void participant::on_state_request(const sim::request& work, const reply& answer
   if (report_on(work.id).state < phase::prepared) {
     decide(work.id, events::not_voted);
   }
-  answer();
+  // A PRE-COMMIT may be on its way to the disk, and an answer that overtook it would be out of date.
+  after(design_.costs.commit, answer);
 }
 
 void participant::on_forget(const sim::request& work, const reply& answer) {

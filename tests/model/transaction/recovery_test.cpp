@@ -68,6 +68,11 @@ TEST(ThreePhase, WaitsForEverybodyAfterATotalFailure) {
   EXPECT_THAT(times_of(events, "applied"), three_times(testing::Gt(1min)));
 }
 
+TEST(ThreePhase, CountsAPreCommitThatIsStillBeingWritten) {
+  const sim::history events = history_of("3pc", crash_at("precommit.between-sends", "5ms"), "costs.commit=1500ms");
+  EXPECT_EQ(count_of(events, "applied"), 3);
+}
+
 TEST(ThreePhase, IsSplitByARunOfLateMessagesAlone) {
   std::string late;
   for (const auto& [point, nth] :
