@@ -3,13 +3,16 @@
 #include "model/commit/messages.hpp"
 
 namespace outboxlab::model::commit {
+namespace {
 
-static void describe_participants(settings_table& table, design& whole) {
+void describe_participants(settings_table& table, design& whole) {
   describe_common(table, whole);
   table.count("commit.participants", whole.participants, 2, most_participants, "nodes that each transaction changes");
 }
 
-static void describe(settings_table& table, two_phase_design& whole) {
+}  // namespace
+
+void describe(settings_table& table, two_phase_design& whole) {
   describe_participants(table, whole);
   table
       .choice("commit.in_doubt", whole.in_doubt, {"ask", "abort", "wait"},
@@ -18,12 +21,12 @@ static void describe(settings_table& table, two_phase_design& whole) {
       .mend("ask", "a prepared participant keeps its locks, and asks the coordinator until it gets an answer");
 }
 
-static void describe(settings_table& table, three_phase_design& whole) {
+void describe(settings_table& table, three_phase_design& whole) {
   describe_participants(table, whole);
   table.flag("commit.acknowledge", whole.acknowledge, "participants acknowledge the final COMMIT");
 }
 
-static void describe(settings_table& table, xa_design& whole) {
+void describe(settings_table& table, xa_design& whole) {
   describe_participants(table, whole);
   table
       .choice("xa.prepare", whole.prepare, {"after-work", "with-work"},

@@ -206,6 +206,7 @@ void protocol::conclude() {
 
 std::vector<std::string> protocol::evidence(message_id about) const {
   std::vector<std::string> found;
+  found.reserve(design_.participants);
   for (const participant& each : participants_) {
     found.push_back(each.evidence(about));
   }

@@ -6,7 +6,7 @@
 
 namespace outboxlab::model::notify {
 
-static void describe(settings_table& table, design& whole) {
+void describe(settings_table& table, design& whole) {
   describe_common(table, whole);
   table.lengths("notify.schedule", whole.schedule, "the wait before each further attempt; then the sender gives up");
   table.flag("notify.dedupe", whole.dedupe, "the receiver skips a notice that it has applied")

@@ -6,7 +6,7 @@
 
 namespace outboxlab::model::redis {
 
-static void describe(settings_table& table, design& whole) {
+void describe(settings_table& table, design& whole) {
   table.count("workload.writers", whole.writers, 1, 256, "client nodes: transactions that can overlap");
   describe_common(table, whole, faults::all);
   table.flag("redis.hash_tags", whole.hash_tags, "a transaction's keys share a hash tag, and so a slot")

@@ -37,6 +37,7 @@ class coordinator final : public sim::world {
 
   [[nodiscard]] std::vector<std::string> evidence(message_id about) const override {
     std::vector<std::string> found;
+    found.reserve(design_.participants);
     for (const branch& each : branches_) {
       found.push_back(each.service.evidence(about));
     }

@@ -5,7 +5,7 @@
 
 namespace outboxlab::model::tcc {
 
-static void describe(settings_table& table, design& whole) {
+void describe(settings_table& table, design& whole) {
   describe_common(table, whole);
   table.count("commit.participants", whole.participants, 2, 8, "nodes that each transaction changes");
   table.count("tcc.stock", whole.stock, 1, 1'000'000, "units of each key at each participant; a transaction takes one");

@@ -65,9 +65,8 @@ class drawn_model final : public design_model {
     return verdicts;
   }
 
-  std::vector<std::string> blind_spots(
-      const boost::container::flat_set<const sim::event_kind*>& probes) const override {
-    if (probes.contains(&facts::took_effect)) {
+  std::vector<std::string> blind_spots(const sim::probe_set& probes) const override {
+    if (probes.contains(facts::took_effect.name)) {
       return {};
     }
     return {"no transaction ever took effect, so the claims hold for want of anything to break them"};
