@@ -13,7 +13,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Boost 1.81 REQUIRED CONFIG GLOBAL)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -47,7 +47,7 @@ function(outboxlab_layer name)
 endfunction()
 
 outboxlab_layer(sim Boost::headers Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
-target_include_directories(outboxlab_sim PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(outboxlab_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 
 outboxlab_layer(model outboxlab_sim)
 
@@ -65,6 +65,7 @@ function(outboxlab_embed target name folder pattern)
 endfunction()
 
 outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus)
+target_include_directories(outboxlab_scenarios PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 outboxlab_embed(outboxlab_scenarios catalog_files scenarios/catalog *.toml)
 outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
 
@@ -90,6 +91,12 @@ add_executable(outboxlab cli/main.cpp)
 target_link_libraries(outboxlab PRIVATE outboxlab_allocator outboxlab_cli CLI11::CLI11)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
 
+# A project that only links the library need not wait for the program.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(outboxlab outboxlab_cli outboxlab_bench PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+include(cmake/package.cmake)
+
 if(OUTBOXLAB_BENCHMARKS)
   find_package(benchmark REQUIRED)
   file(GLOB sources CONFIGURE_DEPENDS bench/programs/*.cpp)
@@ -97,10 +104,13 @@ if(OUTBOXLAB_BENCHMARKS)
   outboxlab_group_by_folder(outboxlab_benchmarks ${sources})
   target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator outboxlab_bench benchmark::benchmark_main)
   target_compile_definitions(outboxlab_benchmarks
-                             PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py")
+                             PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py"
+                                     OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
+  add_dependencies(outboxlab_benchmarks outboxlab)
 endif()
 
 if(OUTBOXLAB_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()

@@ -2,7 +2,6 @@
 
 #include "bench/meter.hpp"
 #include "bench/rig.hpp"
-
 #include "model/outbox/events.hpp"
 
 namespace outboxlab::bench {
@@ -36,7 +35,8 @@ outbox::design healthy(outbox::design whole) {
   whole.service.forget_rate = 0;
   whole.workload.rollback_rate = std::min(whole.workload.rollback_rate, 0.9);
   whole.cleanup.enabled = false;
-  whole.external.guard = whole.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : whole.external.guard;
+  whole.external.guard =
+      whole.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : whole.external.guard;
   return whole;
 }
 
@@ -55,23 +55,29 @@ class phased_run {
  public:
   explicit phased_run(const outbox::design& whole)
       : design_(healthy(whole)),
-        flow_({.load_ends = consumers_start, .drain_from = sim::never, .normal_age = {}, .groups = whole.consumer.groups}),
+        flow_({.load_ends = consumers_start,
+               .drain_from = sim::never,
+               .normal_age = {},
+               .groups = whole.consumer.groups}),
         batch_began_(design_.nodes().size()) {}
 
   capacities measure() {
     const outbox::design& whole = design_.setup();
-    const std::size_t messages = std::clamp<std::size_t>(
-        40 * std::max({whole.relay.batch * whole.relay.count, whole.orders.writers, 5 * whole.consumer.count * whole.consumer.threads}), 4000, 500'000);
+    const std::size_t messages =
+        std::clamp<std::size_t>(40 * std::max({whole.relay.batch * whole.relay.count, whole.orders.writers,
+                                               5 * whole.consumer.count * whole.consumer.threads}),
+                                4000, 500'000);
     rig bench(design_, late_starts(design_.places()), {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / whole.orders.per_transaction, 0s);
     // A stage that is getting nowhere would never let the skipping reach the next one.
     bool stalled = false;
-    bench.run([this] { return flow_.so_far().last_progress; }, [&] {
-      const sim::instant now = bench.kernel().now();
-      const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
-      stalled = now - moved > 100 * design_.patience() && now % relays_start < relays_start / 2;
-      return !stalled;
-    });
+    bench.run([this] { return flow_.so_far().last_progress; },
+              [&] {
+                const sim::instant now = bench.kernel().now();
+                const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
+                stalled = now - moved > 100 * design_.patience() && now % relays_start < relays_start / 2;
+                return !stalled;
+              });
 
     const readings& read = flow_.so_far();
     found_.stages.push_back({"service", commits_.per_second()});
@@ -100,7 +106,8 @@ class phased_run {
     sim::instant& began = batch_began_[number(what.node)];
     if (what.kind == &outbox::events::batch_taken) {
       began = what.time;
-    } else if (began > 0s && (what.is(outbox::events::published) || what.is(outbox::events::marked) || what.is(outbox::events::cursor_moved))) {
+    } else if (began > 0s && (what.is(outbox::events::published) || what.is(outbox::events::marked) ||
+                              what.is(outbox::events::cursor_moved))) {
       found_.longest_batch = std::max(found_.longest_batch, what.time - began);
     }
   }

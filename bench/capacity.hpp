@@ -15,7 +15,9 @@ struct capacities {
   /// From a relay's fetch of a full batch to its mark.
   sim::duration longest_batch{};
 
-  [[nodiscard]] stage_capacity bottleneck() const { return std::ranges::min(stages, {}, &stage_capacity::messages_per_s); }
+  [[nodiscard]] stage_capacity bottleneck() const {
+    return std::ranges::min(stages, {}, &stage_capacity::messages_per_s);
+  }
   [[nodiscard]] std::optional<double> of(std::string_view stage) const;
 };
 

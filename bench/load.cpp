@@ -11,7 +11,9 @@
 namespace outboxlab::bench {
 namespace {
 
-double messages_offered(const model::outbox::design& whole) { return whole.workload.rate * seconds(whole.orders.offered_for); }
+double messages_offered(const model::outbox::design& whole) {
+  return whole.workload.rate * seconds(whole.orders.offered_for);
+}
 
 /// The end of the last fault that is scripted by time, or else of the load.
 sim::instant drain_start(const scenarios::scenario& of, sim::duration load_ends) {
@@ -28,12 +30,14 @@ sim::instant drain_start(const scenarios::scenario& of, sim::duration load_ends)
 sim::duration normal_age(const model::outbox::design& whole) {
   const auto& costs = whole.costs;
   const sim::duration row = 2 * costs.network + costs.publish + 2 * costs.row;
-  const auto rows = std::min(static_cast<double>(whole.relay.batch), 1 + whole.workload.rate * seconds(whole.relay.poll));
+  const auto rows =
+      std::min(static_cast<double>(whole.relay.batch), 1 + whole.workload.rate * seconds(whole.relay.poll));
   return whole.relay.poll + whole.relay.min_age + whole.database.storage.window() +
          2 * (6 * costs.network + 3 * costs.statement + 2 * costs.commit + row * static_cast<sim::duration::rep>(rows));
 }
 
-void read_servers(model::outbox::world& world, std::uint64_t published, std::uint64_t applied, sim::duration over, load_result& into) {
+void read_servers(model::outbox::world& world, std::uint64_t published, std::uint64_t applied, sim::duration over,
+                  load_result& into) {
   const auto add = [&](std::string_view stage, const sim::resource& server, std::uint64_t messages) {
     if (server.busy() > sim::duration{} && messages > 0) {
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
@@ -45,14 +49,17 @@ void read_servers(model::outbox::world& world, std::uint64_t published, std::uin
   into.database_busy = seconds(world.service_database().workers().busy()) / seconds(over);
 }
 
-void warn(const scenarios::scenario& of, const meter::setup& timing, const std::vector<bool>& fired, load_result& result) {
+void warn(const scenarios::scenario& of, const meter::setup& timing, const std::vector<bool>& fired,
+          load_result& result) {
   const readings& read = result.read;
   if (result.complete && read.applied < read.committed) {
     result.warnings.push_back(fmt::format("{} never took effect, and the latencies leave them out",
                                           scenarios::counted(read.committed - read.applied, "committed message")));
   }
-  if (timing.drain_from != timing.load_ends && read.drain > sim::duration{} && timing.drain_from + *read.drain > timing.load_ends) {
-    result.warnings.emplace_back("the load ended before the backlog had drained, which made the drain faster; raise workload.duration");
+  if (timing.drain_from != timing.load_ends && read.drain > sim::duration{} &&
+      timing.drain_from + *read.drain > timing.load_ends) {
+    result.warnings.emplace_back(
+        "the load ended before the backlog had drained, which made the drain faster; raise workload.duration");
   }
   for (std::size_t index = 0; index < fired.size(); ++index) {
     if (!fired[index]) {
@@ -69,10 +76,13 @@ const model::outbox::outbox_model* outbox_of(const scenarios::scenario& of) {
 
 void require_loadable(const scenarios::scenario& of) {
   if (outbox_of(of) == nullptr) {
-    throw scenarios::input_error(of.from.name, fmt::format(R"(bench models the family "outbox", not "{}")", of.family->name));
+    throw scenarios::input_error(of.from.name,
+                                 fmt::format(R"(bench models the family "outbox", not "{}")", of.family->name));
   }
   if (const double offered = messages_offered(outbox_of(of)->setup()); offered > most_messages) {
-    throw scenarios::input_error(of.from.name, fmt::format("workload.rate times workload.duration is {:.0f} messages; the limit is {:.0f}", offered, most_messages));
+    throw scenarios::input_error(
+        of.from.name, fmt::format("workload.rate times workload.duration is {:.0f} messages; the limit is {:.0f}",
+                                  offered, most_messages));
   }
 }
 
@@ -95,8 +105,11 @@ load_result run_load(const scenarios::scenario& of, const std::function<bool(std
   rig bench(*outbox_of(of), of.experiment.script.faults, {.skip_quiet_time = false, .observer = observe});
   const auto requests = std::llround(messages_offered(whole) / static_cast<double>(whole.orders.per_transaction));
   bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends);
-  bench.kernel().at(load_ends, nullptr, [&] { read_servers(bench.world(), flow.so_far().published, flow.so_far().applied, load_ends, result); });
-  result.complete = bench.run([&flow] { return flow.so_far().last_progress; }, [&] { return !go_on || go_on(flow.so_far().applied); });
+  bench.kernel().at(load_ends, nullptr, [&] {
+    read_servers(bench.world(), flow.so_far().published, flow.so_far().applied, load_ends, result);
+  });
+  result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
+                              [&] { return !go_on || go_on(flow.so_far().applied); });
 
   result.read = std::move(flow).finish();
   result.throughput_per_s = static_cast<double>(result.read.published_under_load) / seconds(load_ends);

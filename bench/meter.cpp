@@ -23,7 +23,8 @@ void meter::observe(const sim::event& what) {
   if (fact == &events::poll_wasted) {
     read_.wasted_polls += what.time < setup_.load_ends ? 1 : 0;
   }
-  if (fact != &events::committed && fact != &events::published && fact != &events::applied && fact != &events::rolled_back) {
+  if (fact != &events::committed && fact != &events::published && fact != &events::applied &&
+      fact != &events::rolled_back) {
     return;
   }
   advance_to(what.time);
@@ -124,7 +125,8 @@ void meter::advance_to(sim::instant time) {
     if (samples.size() > most_samples) {
       for (std::size_t index = 0; index < samples.size(); index += 2) {
         const backlog_sample second = samples[std::min(index + 1, samples.size() - 1)];
-        samples[index / 2] = {samples[index].at, std::max(samples[index].unsent, second.unsent), std::max(samples[index].oldest, second.oldest)};
+        samples[index / 2] = {samples[index].at, std::max(samples[index].unsent, second.unsent),
+                              std::max(samples[index].oldest, second.oldest)};
       }
       samples.resize((samples.size() + 1) / 2);
       sample_width_ *= 2;

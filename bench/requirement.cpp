@@ -20,7 +20,8 @@ struct figure {
 /// A message that never takes effect has no latency within any bound.
 double latency(const combination& one, double share) {
   const readings& read = one.load.read;
-  const double finished = static_cast<double>(read.applied) / static_cast<double>(std::max<std::uint64_t>(read.committed, 1));
+  const double finished =
+      static_cast<double>(read.applied) / static_cast<double>(std::max<std::uint64_t>(read.committed, 1));
   return share <= finished ? seconds(read.commit_to_effect.percentile(share / finished)) : HUGE_VAL;
 }
 
@@ -31,7 +32,8 @@ constexpr std::array<figure, 9> figures{{
     {"throughput", false, [](const combination& one) { return one.load.throughput_per_s; }},
     {"backlog", false, [](const combination& one) { return static_cast<double>(one.load.read.backlog_peak); }},
     {"oldest", true, [](const combination& one) { return seconds(one.load.read.oldest_unsent); }},
-    {"drain", true, [](const combination& one) { return one.load.read.drain ? seconds(*one.load.read.drain) : HUGE_VAL; }},
+    {"drain", true,
+     [](const combination& one) { return one.load.read.drain ? seconds(*one.load.read.drain) : HUGE_VAL; }},
     {"duplicates", false, [](const combination& one) { return static_cast<double>(one.load.read.duplicates); }},
     {"headroom", false, [](const combination& one) { return one.headroom(); }},
 }};
@@ -44,7 +46,8 @@ requirement::requirement(std::string typed) : text_(std::move(typed)) {
   if (sign == std::string::npos) {
     throw scenarios::input_error(where, "write a figure, then <, <=, > or >=, then a bound, in quotes: 'p99<1s'");
   }
-  const figure& named = figures.at(scenarios::require_match("figure", text_.substr(0, sign), scenarios::names_of(figures, &figure::name), where));
+  const figure& named = figures.at(
+      scenarios::require_match("figure", text_.substr(0, sign), scenarios::names_of(figures, &figure::name), where));
   figure_ = named.of;
   at_most_ = text_[sign] == '<';
   or_equal_ = text_[sign + 1] == '=';

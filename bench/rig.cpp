@@ -7,7 +7,8 @@ rig::rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faul
       faults_(std::move(faults)),
       kernel_(design.nodes().size(), faults_, std::move(options)),
       world_(kernel_, design.setup(), design.places()) {
-  kernel_.faults().on_world_fault([this](const sim::fault& what, sim::message_id about) { world_.strike(what, about); });
+  kernel_.faults().on_world_fault(
+      [this](const sim::fault& what, sim::message_id about) { world_.strike(what, about); });
   kernel_.start();
 }
 

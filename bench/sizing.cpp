@@ -51,7 +51,8 @@ std::vector<combination> combinations_of(const scenarios::source& base, const st
   for (const std::string& typed : vary) {
     axis next = axis_from(typed, any_outbox);
     if (std::ranges::count(axes, next.path, &axis::path) > 0) {
-      throw scenarios::input_error("--vary " + typed, next.path + " is varied twice; give all its values in one --vary");
+      throw scenarios::input_error("--vary " + typed,
+                                   next.path + " is varied twice; give all its values in one --vary");
     }
     if ((count *= next.values.size()) > most_combinations) {
       throw scenarios::input_error("--vary", fmt::format("makes more than {} combinations", most_combinations));
@@ -87,8 +88,9 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
 
   const sim::experiment& tried = one.design.experiment;
-  const sim::search_result searched = search(tried, *random_plans(tried, options.seed, options.runs),
-                                             {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});
+  const sim::search_result searched =
+      search(tried, *random_plans(tried, options.seed, options.runs),
+             {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});
   for (const std::size_t claim : wanted_claims(one.design)) {
     if (!searched.found.holds(claim)) {
       one.broken_claims.push_back(one.design.family->claims[claim].name);
@@ -98,11 +100,15 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
 }
 
 /// Fewer machines; then less work for the database.
-auto cost_of(const combination& one) { return std::tuple(!one.acceptable(), one.design.design->nodes().size(), one.load.database_busy); }
+auto cost_of(const combination& one) {
+  return std::tuple(!one.acceptable(), one.design.design->nodes().size(), one.load.database_busy);
+}
 
 }  // namespace
 
-double combination::headroom() const { return capacity.bottleneck().messages_per_s / std::max(load.needed_per_s, 1e-3); }
+double combination::headroom() const {
+  return capacity.bottleneck().messages_per_s / std::max(load.needed_per_s, 1e-3);
+}
 
 std::optional<sim::duration> combination::shortest_safe_lease() const {
   using enum model::outbox::coordination_kind;
@@ -162,7 +168,8 @@ std::string costs_provenance(const scenarios::scenario& of) {
   if (std::get<bool>(of.values.at("costs.measured"))) {
     return "The scenario says that its [costs] were measured.";
   }
-  const bool any_given = std::ranges::any_of(of.said, [](const std::string& path) { return path.starts_with("costs."); });
+  const bool any_given =
+      std::ranges::any_of(of.said, [](const std::string& path) { return path.starts_with("costs."); });
   return any_given ? "The [costs] were not measured: they are the scenario's own estimates, and defaults."
                    : "The [costs] were not measured: they are the defaults, guesses for a fast local network.";
 }

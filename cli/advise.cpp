@@ -3,11 +3,12 @@
 #include <cmath>
 #include <iostream>
 
+#include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "cli/sizing_table.hpp"
-#include "cli/text.hpp"
 #include "scenarios/advice.hpp"
+#include "scenarios/report_text.hpp"
 
 namespace outboxlab::cli {
 namespace {
@@ -32,7 +33,8 @@ struct ranked_remedy {
 
   [[nodiscard]] std::pair<double, double> speed() const {
     // Where another stage sets the pace for several remedies, the relays' own capacity breaks the tie.
-    return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->of("relay").value_or(0)) : std::pair(0.0, 0.0);
+    return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->of("relay").value_or(0))
+                    : std::pair(0.0, 0.0);
   }
 };
 
@@ -40,7 +42,8 @@ std::vector<ranked_remedy> fastest_first(const std::vector<scenarios::remedy>& r
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
     const auto* design = bench::outbox_of(each.mended);
-    ranked.push_back({&each, design != nullptr ? std::optional(bench::measure_capacities(design->setup())) : std::nullopt});
+    ranked.push_back(
+        {&each, design != nullptr ? std::optional(bench::measure_capacities(design->setup())) : std::nullopt});
   }
   std::ranges::stable_sort(ranked, std::greater(), &ranked_remedy::speed);
   return ranked;
@@ -59,7 +62,7 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
     return fmt::format(
         "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
         "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
-        broken, scenarios::most_changes, tried, shell_word(of.from.name));
+        broken, scenarios::most_changes, tried, scenarios::shell_word(of.from.name));
   }
   return fmt::format("{} Under each remedy below, a fresh search finds no run that breaks {} ({}).", broken,
                      fmt::join(found.wanted, ", "), tried);
@@ -69,20 +72,21 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
   const scenarios::remedy& cure = *ranked.cure;
   std::string text = fmt::format("\n{}.", number);
   for (const scenarios::change& each : cure.changes) {
-    text += " --set " + shell_word(each.as_override());
+    text += " --set " + scenarios::shell_word(each.as_override());
   }
   text += "\n";
   for (const scenarios::change& each : cure.changes) {
-    text += wrapped("   In practice: ", each.remedy.in_practice);
+    text += scenarios::wrapped("   In practice: ", each.remedy.in_practice);
   }
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
     const auto relays = ranked.capacity->of("relay");
-    text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n", rate_text(limit.messages_per_s), limit.stage,
+    text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n",
+                        rate_text(limit.messages_per_s), limit.stage,
                         relays && limit.stage != "relay" ? "; the relays could do " + rate_text(*relays) : "");
   }
   for (const std::string& each : cure.mended.design->conditions()) {
-    text += wrapped("   Only while: ", each);
+    text += scenarios::wrapped("   Only while: ", each);
   }
   return text;
 }
@@ -105,7 +109,8 @@ exit_code advise(const advise_arguments& given) {
   const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   const scenarios::advice found = watched_advice(of, given);
 
-  (given.json ? std::cerr : std::cout) << heading(of.from.name, of.title) << wrapped("", summary_of(found, of));
+  (given.json ? std::cerr : std::cout) << scenarios::heading(of.from.name, of.title)
+                                       << scenarios::wrapped("", summary_of(found, of));
   const std::vector<ranked_remedy> ranked = fastest_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {

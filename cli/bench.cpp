@@ -3,12 +3,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
+#include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/progress.hpp"
 #include "cli/sizing_page.hpp"
 #include "cli/sizing_table.hpp"
-#include "cli/text.hpp"
 #include "scenarios/files.hpp"
+#include "scenarios/report_text.hpp"
 
 namespace outboxlab::cli {
 namespace {
@@ -57,7 +58,8 @@ json details_of(const bench::combination& one) {
     line["capacity_per_s"][std::string(stage)] = capacity;
   }
   for (const bench::backlog_sample& each : one.load.read.backlog) {
-    line["backlog"].push_back({{"time_s", seconds(each.at)}, {"unsent", each.unsent}, {"oldest_s", seconds(each.oldest)}});
+    line["backlog"].push_back(
+        {{"time_s", seconds(each.at)}, {"unsent", each.unsent}, {"oldest_s", seconds(each.oldest)}});
   }
   return line;
 }
@@ -71,7 +73,8 @@ std::string csv_of(const bench::sizing& report) {
     const auto add = [&](const std::string& heading, const json& value) {
       const std::string plain = value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
       headings.push_back(heading);
-      cells.push_back(value.is_string() || value.is_array() ? '"' + boost::replace_all_copy(plain, "\"", "\"\"") + '"' : plain);
+      cells.push_back(value.is_string() || value.is_array() ? '"' + boost::replace_all_copy(plain, "\"", "\"\"") + '"'
+                                                            : plain);
     };
     for (const json figures = figures_of(one); const auto& [key, value] : figures.items()) {
       if (!value.is_object()) {
@@ -91,7 +94,8 @@ std::string csv_of(const bench::sizing& report) {
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const auto& row : rows) {
-    std::ranges::transform(widths, row, widths.begin(), [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+    std::ranges::transform(widths, row, widths.begin(),
+                           [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
   }
   std::string text;
   for (const auto& row : rows) {
@@ -105,15 +109,16 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 
 bench::sizing watched_sizing(const bench_arguments& given) {
   progress_line progress;
-  return bench::size_up(scenarios::find_source(given.scenarios.front(), given.overrides),
-                        {.vary = given.vary,
-                         .require = given.require,
-                         .runs = given.runs.value_or(scenarios::default_runs),
-                         .seed = given.seed,
-                         .jobs = given.jobs,
-                         .go_on = [&progress](std::size_t done, std::size_t all) {
-                           return progress.update(fmt::format("{} of {} done", done, scenarios::counted(all, "combination")));
-                         }});
+  return bench::size_up(
+      scenarios::find_source(given.scenarios.front(), given.overrides),
+      {.vary = given.vary,
+       .require = given.require,
+       .runs = given.runs.value_or(scenarios::default_runs),
+       .seed = given.seed,
+       .jobs = given.jobs,
+       .go_on = [&progress](std::size_t done, std::size_t all) {
+         return progress.update(fmt::format("{} of {} done", done, scenarios::counted(all, "combination")));
+       }});
 }
 
 }  // namespace
@@ -124,13 +129,15 @@ exit_code size_up(const bench_arguments& given) {
     std::cerr << "outboxlab: interrupted before any combination had finished\n";
     return inconclusive;
   }
-  const std::vector<std::string> notes = sizing_notes(report, given.require, given.runs.value_or(scenarios::default_runs));
+  const std::vector<std::string> notes =
+      sizing_notes(report, given.require, given.runs.value_or(scenarios::default_runs));
   if (given.json) {
     std::ranges::for_each(report.combinations, print_line, details_of);
   } else {
     const scenarios::scenario& first = report.combinations.front().design;
-    std::cout << heading(first.from.name, first.title) << aligned(sizing_cells(report, !given.require.empty())) << "\n";
-    std::ranges::for_each(notes, [](const std::string& each) { std::cout << wrapped("", each); });
+    std::cout << scenarios::heading(first.from.name, first.title)
+              << aligned(sizing_cells(report, !given.require.empty())) << "\n";
+    std::ranges::for_each(notes, [](const std::string& each) { std::cout << scenarios::wrapped("", each); });
   }
   if (!given.csv.empty()) {
     scenarios::write_file(given.csv, csv_of(report));
@@ -141,7 +148,8 @@ exit_code size_up(const bench_arguments& given) {
   if (!report.complete) {
     return inconclusive;
   }
-  return given.require.empty() || std::ranges::any_of(report.combinations, &bench::combination::cheapest) ? as_expected : differs;
+  return given.require.empty() || std::ranges::any_of(report.combinations, &bench::combination::cheapest) ? as_expected
+                                                                                                          : differs;
 }
 
 }  // namespace outboxlab::cli

@@ -27,7 +27,8 @@ double tick_step(double range, bool seconds) {
 }
 
 std::string label(double x, double y, std::string_view anchor, const std::string& text, std::string_view style = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" class="{}">{}</text>)", x, y, anchor, style, escaped(text));
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" class="{}">{}</text>)", x, y, anchor, style,
+                     escaped(text));
 }
 
 std::string rule(double x1, double y1, double x2, double y2, std::string_view style) {
@@ -35,7 +36,8 @@ std::string rule(double x1, double y1, double x2, double y2, std::string_view st
 }
 
 std::string box(double x, double y, double width, double height, std::string_view style) {
-  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" class="{}"/>)", x, y, std::max(width, 1.0), height, style);
+  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" class="{}"/>)", x, y,
+                     std::max(width, 1.0), height, style);
 }
 
 std::string framed(double height, const std::string& body) {
@@ -44,7 +46,9 @@ std::string framed(double height, const std::string& body) {
 
 }  // namespace
 
-std::string seconds_text(double seconds) { return seconds > 0 ? sim::rounded_text(sim::duration{std::llround(seconds * 1e9)}) : "0"; }
+std::string seconds_text(double seconds) {
+  return seconds > 0 ? sim::rounded_text(sim::duration{std::llround(seconds * 1e9)}) : "0";
+}
 
 std::string bar_chart::svg() const {
   constexpr double row = 26;
@@ -78,12 +82,15 @@ std::string bar_chart::svg() const {
     const bar& each = bars[index];
     const double y = top + row * static_cast<double>(index);
     body += label(left - 8, y + 17, "end", each.label);
-    body += each.behind > 0 ? box(left, y + 4, length_of(each.behind), row - 8, fmt::format("c{} pale", index % 10)) : "";
+    body +=
+        each.behind > 0 ? box(left, y + 4, length_of(each.behind), row - 8, fmt::format("c{} pale", index % 10)) : "";
     body += box(left, y + 4, length_of(each.value), row - 8, fmt::format("c{}", index % 10));
-    body += label(left + length_of(std::max({each.value, each.behind, mark})) + 8, y + 17, "start", each.note, each.flagged ? "bad" : "");
+    body += label(left + length_of(std::max({each.value, each.behind, mark})) + 8, y + 17, "start", each.note,
+                  each.flagged ? "bad" : "");
   }
   if (mark > 0) {
-    body += rule(left + length_of(mark), top - 4, left + length_of(mark), bottom, "mark") + label(left + length_of(mark), top - 8, "middle", mark_label, "axis");
+    body += rule(left + length_of(mark), top - 4, left + length_of(mark), bottom, "mark") +
+            label(left + length_of(mark), top - 8, "middle", mark_label, "axis");
   }
   return framed(bottom + 24, body);
 }
@@ -109,16 +116,19 @@ std::string line_chart::svg() const {
 
   std::string body;
   for (const auto& [from, to] : outages) {
-    body += box(x_of(from), top, x_of(to) - x_of(from), bottom - top, "outage") + label(x_of(from) + 6, top + 16, "start", "outage", "axis");
+    body += box(x_of(from), top, x_of(to) - x_of(from), bottom - top, "outage") +
+            label(x_of(from) + 6, top + 16, "start", "outage", "axis");
   }
   for (int tick = 0; tick * y_step <= most * 1.001; ++tick) {
-    body += rule(left, y_of(tick * y_step), right, y_of(tick * y_step), "grid") + label(left - 8, y_of(tick * y_step) + 4, "end", text(tick * y_step), "axis");
+    body += rule(left, y_of(tick * y_step), right, y_of(tick * y_step), "grid") +
+            label(left - 8, y_of(tick * y_step) + 4, "end", text(tick * y_step), "axis");
   }
   for (int tick = 0; tick * x_step <= last; ++tick) {
     body += label(x_of(tick * x_step), bottom + 18, "middle", seconds_text(tick * x_step), "axis");
   }
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    body += fmt::format(R"(<polyline class="c{}" stroke-dasharray="{}" points=")", index % 10, index < 10 ? "none" : "6 4");
+    body +=
+        fmt::format(R"(<polyline class="c{}" stroke-dasharray="{}" points=")", index % 10, index < 10 ? "none" : "6 4");
     for (const auto& [time, value] : lines[index].points) {
       body += fmt::format("{:.1f},{:.1f} ", x_of(time), y_of(value));
     }

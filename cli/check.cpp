@@ -6,25 +6,28 @@
 #include <iostream>
 
 #include "cli/cluster.hpp"
-#include "cli/wire.hpp"
+#include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "cli/junit.hpp"
 #include "cli/progress.hpp"
-#include "cli/text.hpp"
+#include "cli/wire.hpp"
 #include "scenarios/durations.hpp"
+#include "scenarios/report_text.hpp"
 
 namespace outboxlab::cli {
 namespace {
 
 scenarios::check_options options_from(const check_arguments& given, const cluster& peers) {
   constexpr std::uint64_t as_many_as_fit = 1'000'000'000'000;
-  return {.runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
-          .seed = given.seed,
-          .exhaustive = given.exhaustive,
-          .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
-          .every_cause = given.all,
-          // A launcher starts a process for each core.
-          .search = {.jobs = given.jobs == 0 && peers.launched() ? 1 : given.jobs, .part = peers.rank(), .parts = peers.size()}};
+  return {
+      .runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
+      .seed = given.seed,
+      .exhaustive = given.exhaustive,
+      .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
+      .every_cause = given.all,
+      // A launcher starts a process for each core.
+      .search = {
+          .jobs = given.jobs == 0 && peers.launched() ? 1 : given.jobs, .part = peers.rank(), .parts = peers.size()}};
 }
 
 sim::search_result watched_search(const scenarios::scenario& of, scenarios::check_options options) {
@@ -43,12 +46,14 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
     sources.push_back(load(scenarios::find_source(name, given.overrides)).from);
   }
   std::vector<scenarios::scenario> loaded;
-  std::ranges::transform(decode_sources(peers.broadcast(encode(sources))), std::back_inserter(loaded), scenarios::load);
+  std::ranges::transform(decode_sources(peers.broadcast(encode(sources))), std::back_inserter(loaded),
+                         [](const scenarios::source& each) { return load(each); });
   return loaded;
 }
 
 /// The leader's result is that of the whole cluster.
-sim::search_result search_together(const scenarios::scenario& of, const scenarios::check_options& options, const cluster& peers) {
+sim::search_result search_together(const scenarios::scenario& of, const scenarios::check_options& options,
+                                   const cluster& peers) {
   sim::search_result searched = watched_search(of, options);
   for (const std::string& bytes : peers.gather(peers.leads() ? "" : encode(searched, of))) {
     const sim::search_result part = decode_search(bytes, of);
@@ -83,8 +88,8 @@ exit_code check(const check_arguments& given) {
     if (given.json) {
       print_line(json_of(each.from.name, found, each.names));
     } else {
-      std::cout << (stems.size() > 1 ? "\n" : "") << heading(each.from.name, each.title) << verdict_table(found)
-                << deciding_stories(found, each.names) << closing_text(found) << std::flush;
+      std::cout << (stems.size() > 1 ? "\n" : "") << scenarios::heading(each.from.name, each.title)
+                << verdict_table(found) << deciding_stories(found, each.names) << closing_text(found) << std::flush;
     }
     junit.add(each.from.name, found, each.names);
     worst = std::max(worst, found.overall());

@@ -72,7 +72,8 @@ std::vector<std::string> cluster::gather(const std::string& text) const {
 
 cluster::cluster() : launched_(under_launcher()) {
   if (launched_) {
-    throw scenarios::input_error("mpirun", "this outboxlab was built without MPI; install libopenmpi-dev, and build it again");
+    throw scenarios::input_error("mpirun",
+                                 "this outboxlab was built without MPI; install libopenmpi-dev, and build it again");
   }
 }
 

@@ -1,14 +1,22 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "scenarios/standing.hpp"
+
 /// The subcommands, as main.cpp hands them their arguments. Each returns the exit code, or throws `input_error`.
 namespace outboxlab::cli {
 
 enum exit_code : std::uint8_t { as_expected = 0, differs = 1, bad_input = 2, inconclusive = 3 };
+
+inline exit_code exit_code_of(scenarios::standing overall) {
+  constexpr std::array codes{as_expected, inconclusive, differs};
+  return codes.at(static_cast<std::size_t>(overall));
+}
 
 struct scenario_arguments {
   std::vector<std::string> scenarios;
@@ -31,8 +39,20 @@ struct check_arguments : scenario_arguments, search_arguments {
 };
 exit_code check(const check_arguments& given);
 
+struct audit_arguments {
+  std::string history;
+  std::string scenario = "textbook";
+  std::vector<std::string> overrides;
+  bool json = false;
+  std::string junit;
+};
+exit_code audit(const audit_arguments& given);
+
 struct replay_arguments : scenario_arguments {
   std::string junit;
+  std::string trace;
+  std::string mermaid;
+  std::string html;
 };
 exit_code replay(const replay_arguments& given);
 

@@ -55,6 +55,9 @@ json json_of(const std::string& scenario, const scenarios::report& found, const 
     if (each.expected) {
       claim["expected"] = name_of(*each.expected);
     }
+    if (!each.proof.empty()) {
+      claim["story"] = each.proof;
+    }
     if (!each.counterexamples.empty()) {
       claim["violated_runs"] = each.violated_runs;
       claim.update(counterexample_json(each, index, 0, names));

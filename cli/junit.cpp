@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "cli/markup.hpp"
-#include "cli/text.hpp"
 #include "scenarios/files.hpp"
+#include "scenarios/report_text.hpp"
 
 namespace outboxlab::cli {
 
@@ -21,7 +21,8 @@ void junit_report::add(const std::string& scenario, const scenarios::report& fou
                                  : stands == standing::differs      ? "failure"
                                  : stands == standing::inconclusive ? "error"
                                                                     : "";
-    const std::string story = each.counterexamples.empty() ? "" : escaped(counterexample_text(found, index, 0, names));
+    const std::string story =
+        each.counterexamples.empty() ? escaped(each.proof) : escaped(counterexample_text(found, index, 0, names));
     const std::string verdict =
         fmt::format("{}; {}", name_of(each.verdict),
                     each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");

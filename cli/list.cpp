@@ -2,11 +2,12 @@
 
 #include <iostream>
 
+#include "cli/commands.hpp"
 #include "cli/json.hpp"
-#include "cli/text.hpp"
 #include "scenarios/embedded.hpp"
 #include "scenarios/families.hpp"
 #include "scenarios/presets.hpp"
+#include "scenarios/report_text.hpp"
 #include "scenarios/writer.hpp"
 
 namespace outboxlab::cli {
@@ -79,7 +80,7 @@ void print_table(const std::vector<listed>& rows) {
     if (under != each.under) {
       std::cout << (std::exchange(under, each.under).empty() ? "" : "\n") << each.under << ":\n";
     }
-    std::cout << wrapped(fmt::format("  {:<{}}  ", each.name, widest), each.about);
+    std::cout << scenarios::wrapped(fmt::format("  {:<{}}  ", each.name, widest), each.about);
   }
 }
 

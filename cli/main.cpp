@@ -25,13 +25,17 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag, std::vec
   return command.add_option_function<std::string>(flag, add, purpose)->trigger_on_parse()->type_name(form);
 }
 
+void add_common(CLI::App& command, std::vector<std::string>& overrides, bool& json) {
+  add_repeatable(command, "--set", overrides, "TABLE.KEY=VALUE", "Change a setting; repeatable");
+  command.add_flag("--json", json, "Print one JSON object a line");
+}
+
 void add_scenario(CLI::App& command, scenario_arguments& arguments, bool several = false) {
   CLI::Option* names = command.add_option("scenario", arguments.scenarios, "A file, or a name from `list`")->required();
   if (!several) {
     names->expected(1)->allow_extra_args(false);
   }
-  add_repeatable(command, "--set", arguments.overrides, "TABLE.KEY=VALUE", "Change a setting; repeatable");
-  command.add_flag("--json", arguments.json, "Print one JSON object a line");
+  add_common(command, arguments.overrides, arguments.json);
 }
 
 void add_search(CLI::App& command, search_arguments& arguments) {
@@ -62,6 +66,20 @@ void declare_replay(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] = declare(app, outcome, replay, "replay", "Run exactly one plan, and tell its story");
   add_scenario(command, arguments);
   command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
+  command.add_option("--trace", arguments.trace, "Write the history as JSON Lines, as audit reads it")
+      ->type_name("FILE");
+  command.add_option("--mermaid", arguments.mermaid, "Write a sequence diagram")->type_name("FILE");
+  command.add_option("--html", arguments.html, "Write a web page to step through")->type_name("FILE");
+}
+
+void declare_audit(CLI::App& app, exit_code& outcome) {
+  auto [command, arguments] =
+      declare(app, outcome, audit, "audit", "Judge the claims on a history that a real system logged");
+  command.add_option("history", arguments.history, "A file of JSON Lines, or - for standard input")->required();
+  command.add_option("--scenario", arguments.scenario, "Take the number of groups and the expectations from this")
+      ->type_name("SCENARIO");
+  add_common(command, arguments.overrides, arguments.json);
+  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
 }
 
 void declare_advise(CLI::App& app, exit_code& outcome) {
@@ -73,10 +91,12 @@ void declare_advise(CLI::App& app, exit_code& outcome) {
 }
 
 void declare_bench(CLI::App& app, exit_code& outcome) {
-  auto [command, arguments] = declare(app, outcome, size_up, "bench", "Model throughput, latency and backlog under load");
+  auto [command, arguments] =
+      declare(app, outcome, size_up, "bench", "Model throughput, latency and backlog under load");
   add_scenario(command, arguments);
   add_repeatable(command, "--vary", arguments.vary, "KEY=A,B,C", "Try each of these values; repeatable");
-  add_repeatable(command, "--require", arguments.require, "CONDITION", "Such as 'p99<1s'; sets the exit code; repeatable");
+  add_repeatable(command, "--require", arguments.require, "CONDITION",
+                 "Such as 'p99<1s'; sets the exit code; repeatable");
   command.add_option("--csv", arguments.csv, "Write the figures as CSV")->type_name("FILE");
   command.add_option("--html", arguments.html, "Write a web page with charts")->type_name("FILE");
   add_search(command, arguments);
@@ -101,6 +121,7 @@ int run(int argc, char** argv) {
   declare_replay(app, outcome);
   declare_advise(app, outcome);
   declare_bench(app, outcome);
+  declare_audit(app, outcome);
   declare_look_ups(app, outcome);
   try {
     app.parse(argc, argv);

@@ -28,7 +28,8 @@ std::string escaped(std::string_view text) {
   return safe;
 }
 
-std::string html_page(const std::string& name, const std::string& title, std::string_view style, const std::string& body) {
+std::string html_page(const std::string& name, const std::string& title, std::string_view style,
+                      const std::string& body) {
   return fmt::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

@@ -9,6 +9,7 @@ namespace outboxlab::cli {
 std::string escaped(std::string_view text);
 
 /// A whole page, which loads nothing from anywhere. `body` is HTML; the name and the title are text.
-std::string html_page(const std::string& name, const std::string& title, std::string_view style, const std::string& body);
+std::string html_page(const std::string& name, const std::string& title, std::string_view style,
+                      const std::string& body);
 
 }  // namespace outboxlab::cli

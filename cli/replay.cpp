@@ -1,22 +1,54 @@
 #include <iostream>
 
+#include "cli/commands.hpp"
+#include "cli/history_file.hpp"
 #include "cli/json.hpp"
 #include "cli/junit.hpp"
-#include "cli/text.hpp"
+#include "cli/timeline.hpp"
+#include "scenarios/files.hpp"
+#include "scenarios/report_text.hpp"
 #include "sim/story.hpp"
 
 namespace outboxlab::cli {
 namespace {
 
-/// The violations that matter; or, where there is none, all that happened.
-std::string stories_of(const scenarios::scenario& of, const scenarios::replayed& run) {
-  std::string text;
-  for (std::size_t index = 0; index < run.summary.claims.size(); ++index) {
-    const scenarios::claim_report& each = run.summary.claims[index];
+/// The violated claims that decide the exit code, or that the file was saved for.
+std::vector<std::size_t> claims_to_tell(const scenarios::scenario& of, const scenarios::report& summary) {
+  std::vector<std::size_t> claims;
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    const scenarios::claim_report& each = summary.claims[index];
     const bool recorded = of.recorded && of.recorded->claim == each.claim.name;
     if (!each.counterexamples.empty() && (each.expected || recorded)) {
-      text += "\n" + counterexample_text(run.summary, index, 0, of.names);
+      claims.push_back(index);
     }
+  }
+  return claims;
+}
+
+void write_files(const replay_arguments& given, const scenarios::scenario& of, const scenarios::replayed& run) {
+  junit_report junit;
+  junit.add(of.from.name, run.summary, of.names);
+  junit.write(given.junit);
+  if (!given.trace.empty()) {
+    scenarios::write_file(given.trace, trace_of(run.ran.events, run.planned, of.names));
+  }
+  if (given.mermaid.empty() && given.html.empty()) {
+    return;
+  }
+  const timeline drawn = timeline_of(of, run.planned, claims_to_tell(of, run.summary));
+  if (!given.mermaid.empty()) {
+    scenarios::write_file(given.mermaid, mermaid_of(drawn));
+  }
+  if (!given.html.empty()) {
+    scenarios::write_file(given.html, page_of(drawn, of, run.summary));
+  }
+}
+
+/// The violations that matter; and, where there is none or the run was written by hand, all that happened.
+std::string stories_of(const scenarios::scenario& of, const scenarios::replayed& run) {
+  std::string text;
+  for (const std::size_t claim : claims_to_tell(of, run.summary)) {
+    text += "\n" + counterexample_text(run.summary, claim, 0, of.names);
   }
   const bool is_lesson = !of.recorded && !of.experiment.script.requests.empty();
   if (text.empty() || is_lesson) {
@@ -30,15 +62,12 @@ std::string stories_of(const scenarios::scenario& of, const scenarios::replayed&
 exit_code replay(const replay_arguments& given) {
   const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   const scenarios::replayed run = scenarios::replay(of);
-
-  junit_report junit;
-  junit.add(of.from.name, run.summary, of.names);
-  junit.write(given.junit);
+  write_files(given, of, run);
 
   if (given.json) {
     print_line(json_of(of.from.name, run.summary, of.names));
   } else {
-    std::cout << heading(of.from.name, of.title) << verdict_table(run.summary) << stories_of(of, run)
+    std::cout << scenarios::heading(of.from.name, of.title) << verdict_table(run.summary) << stories_of(of, run)
               << "\nHistory hash: " << run.summary.history_hash << closing_text(run.summary);
   }
   return exit_code_of(run.summary.overall());

@@ -20,7 +20,8 @@ std::string html_table(const bench::sizing& report, bool has_requirements) {
     html += index > 0 && report.combinations[index - 1].cheapest ? R"(<tr class="cheapest">)" : "<tr>";
     for (const std::string& cell : rows[index]) {
       const bool bad = cell.starts_with("BREAKS") || cell == "missed" || cell == "never";
-      html += fmt::format(R"(<{0}{1}>{2}</{0}>)", index == 0 ? "th" : "td", bad ? R"( class="bad")" : "", escaped(cell));
+      html +=
+          fmt::format(R"(<{0}{1}>{2}</{0}>)", index == 0 ? "th" : "td", bad ? R"( class="bad")" : "", escaped(cell));
     }
     html += "</tr>\n";
   }
@@ -33,20 +34,27 @@ std::string section(std::string_view title, std::string_view explanation, const 
 
 std::string bar_sections(const std::vector<combination>& all) {
   const double needed = all.front().load.needed_per_s;
-  const bool one_rate = std::ranges::all_of(all, [needed](const combination& each) { return each.load.needed_per_s == needed; });
+  const bool one_rate =
+      std::ranges::all_of(all, [needed](const combination& each) { return each.load.needed_per_s == needed; });
   bar_chart throughput{.text = rate_text, .mark = one_rate ? needed : 0, .mark_label = "offered"};
   bar_chart latency{.text = seconds_text, .logarithmic = true};
   for (const combination& each : all) {
     const bench::stage_capacity limit = each.capacity.bottleneck();
     const bool wrong = !each.broken_claims.empty();
-    throughput.bars.push_back({label_of(each), limit.messages_per_s, 0,
-                               fmt::format("{} ({}){}", rate_text(limit.messages_per_s), limit.stage, wrong ? ", breaks claims" : ""), wrong});
+    throughput.bars.push_back(
+        {label_of(each), limit.messages_per_s, 0,
+         fmt::format("{} ({}){}", rate_text(limit.messages_per_s), limit.stage, wrong ? ", breaks claims" : ""),
+         wrong});
     const double median = seconds(each.load.read.commit_to_effect.percentile(0.5));
     const double tail = seconds(each.load.read.commit_to_effect.percentile(0.99));
     latency.bars.push_back({label_of(each), median, tail, seconds_text(median) + " / " + seconds_text(tail), false});
   }
-  return section("Capacity", "Messages a second that the slowest stage can sustain. A bar short of the dashed line falls behind.", throughput.svg()) +
-         section("Latency", "From commit to effect: the median, and paler, the 99th percentile. The scale is logarithmic.", latency.svg());
+  return section("Capacity",
+                 "Messages a second that the slowest stage can sustain. A bar short of the dashed line falls behind.",
+                 throughput.svg()) +
+         section("Latency",
+                 "From commit to effect: the median, and paler, the 99th percentile. The scale is logarithmic.",
+                 latency.svg());
 }
 
 std::string time_sections(const std::vector<combination>& all) {

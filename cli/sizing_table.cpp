@@ -17,7 +17,8 @@ std::string requirement_outcome(const bench::sizing& report, const std::vector<s
   const auto& all = report.combinations;
   const std::string asked = fmt::format("{}", fmt::join(requirements, " and "));
   if (const auto best = std::ranges::find(all, true, &bench::combination::cheapest); best != all.end()) {
-    return fmt::format("Cheapest that meets {} and keeps its claims (fewest nodes, then least database work): {}.", asked, label_of(*best));
+    return fmt::format("Cheapest that meets {} and keeps its claims (fewest nodes, then least database work): {}.",
+                       asked, label_of(*best));
   }
   const bool fast_but_wrong = std::ranges::any_of(all, [](const auto& each) { return each.unmet.empty(); });
   return fmt::format("No combination meets {}{}.", asked, fast_but_wrong ? " and keeps its claims" : "");
@@ -26,7 +27,8 @@ std::string requirement_outcome(const bench::sizing& report, const std::vector<s
 }  // namespace
 
 std::string rate_text(double per_second) {
-  return per_second < 99.95 ? fmt::format("{:.1f}", per_second) : scenarios::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
+  return per_second < 99.95 ? fmt::format("{:.1f}", per_second)
+                            : scenarios::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
 }
 
 std::string label_of(const bench::combination& one) {
@@ -75,13 +77,15 @@ std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, 
   return rows;
 }
 
-std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements, std::uint64_t runs) {
+std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements,
+                                      std::uint64_t runs) {
   std::vector<std::string> notes;
   if (!requirements.empty()) {
     notes.push_back(requirement_outcome(report, requirements));
   }
   if (!report.combinations.empty()) {
-    notes.push_back("All figures are modelled, not measured on a real system. " + bench::costs_provenance(report.combinations.front().design));
+    notes.push_back("All figures are modelled, not measured on a real system. " +
+                    bench::costs_provenance(report.combinations.front().design));
   }
   notes.push_back(fmt::format(
       "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit to effect. "

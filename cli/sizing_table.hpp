@@ -11,7 +11,8 @@ std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, 
 std::string label_of(const bench::combination& one);
 
 /// The load, the outcome of the requirements, what the figures are worth, and any warnings.
-std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements, std::uint64_t runs);
+std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements,
+                                      std::uint64_t runs);
 
 std::string rate_text(double per_second);
 

@@ -23,7 +23,9 @@ const Item* item_in(const std::vector<const Item*>& list, std::size_t position) 
 }
 
 json node_or_null(std::optional<sim::node_id> node) { return node ? json(*node) : json(); }
-std::optional<sim::node_id> node_from(const json& node) { return node.is_null() ? std::nullopt : std::optional(node.get<sim::node_id>()); }
+std::optional<sim::node_id> node_from(const json& node) {
+  return node.is_null() ? std::nullopt : std::optional(node.get<sim::node_id>());
+}
 
 json plan_json(const sim::plan& planned, const model::family& family) {
   json requests = json::array();
@@ -32,8 +34,9 @@ json plan_json(const sim::plan& planned, const model::family& family) {
     requests.push_back({each.id, each.at.count(), each.node, each.key, each.kind, each.messages});
   }
   for (const sim::fault& each : planned.faults) {
-    faults.push_back({position_in(family.faults, each.kind), position_in(family.points, each.at), each.time.count(), node_or_null(each.node),
-                      each.message, each.nth, node_or_null(each.target), each.length.count(), each.scripted});
+    faults.push_back({position_in(family.faults, each.kind), position_in(family.points, each.at), each.time.count(),
+                      node_or_null(each.node), each.message, each.nth, node_or_null(each.target), each.length.count(),
+                      each.scripted});
   }
   return json::array({requests, faults});
 }
@@ -45,8 +48,8 @@ sim::plan plan_from(const json& both, const model::family& family) {
     planned.requests.push_back({each[0], length(each[1]), each[2], each[3], each[4], each[5]});
   }
   for (const json& each : both[1]) {
-    planned.faults.push_back({item_in(family.faults, each[0]), item_in(family.points, each[1]), length(each[2]), node_from(each[3]), each[4], each[5],
-                              node_from(each[6]), length(each[7]), each[8]});
+    planned.faults.push_back({item_in(family.faults, each[0]), item_in(family.points, each[1]), length(each[2]),
+                              node_from(each[3]), each[4], each[5], node_from(each[6]), length(each[7]), each[8]});
   }
   return planned;
 }
@@ -71,7 +74,7 @@ std::vector<scenarios::source> decode_sources(const std::string& bytes) {
 
 std::string encode(const sim::search_result& searched, const scenarios::scenario& of) {
   const sim::tally& found = searched.found;
-  json document{{"complete", searched.complete}, {"runs", found.runs},         {"tasks", found.tasks_run},
+  json document{{"complete", searched.complete}, {"runs", found.runs},          {"tasks", found.tasks_run},
                 {"probes", found.probes_seen},   {"fired", found.script_fired}, {"steps", json::array()}};
   for (const sim::point* step : found.steps_reached) {
     document["steps"].push_back(position_in(of.family->points, step));

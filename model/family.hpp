@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/setup.hpp"
 #include <functional>
+
+#include "model/setup.hpp"
 
 namespace outboxlab::model {
 
@@ -23,10 +24,7 @@ class design_model : public sim::model {
   [[nodiscard]] virtual std::vector<std::string> conditions() const { return {}; }
 
   /// What a search left untried, given the probes that it hit.
-  [[nodiscard]] virtual std::vector<std::string> blind_spots(
-      const sim::probe_set& /*probes*/) const {
-    return {};
-  }
+  [[nodiscard]] virtual std::vector<std::string> blind_spots(const sim::probe_set& /*probes*/) const { return {}; }
 };
 
 /// A kind of system that the lab can model.

@@ -92,8 +92,7 @@ class adviser {
 
   bool passes(const scenario& mended, const sim::explorer& plans) {
     const sim::tally seen = searched(mended, plans, wanted_);
-    return result_.complete &&
-           std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return seen.holds(claim); }) &&
+    return result_.complete && std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return seen.holds(claim); }) &&
            std::ranges::count(seen.script_fired, false) == 0;
   }
 

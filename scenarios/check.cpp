@@ -111,13 +111,16 @@ sim::search_result run_search(const scenario& of, const check_options& options) 
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
-  const auto plans = options.exhaustive ? all_plans(of.experiment, *options.exhaustive) : random_plans(of.experiment, options.seed, options.runs);
+  const auto plans = options.exhaustive ? all_plans(of.experiment, *options.exhaustive)
+                                        : random_plans(of.experiment, options.seed, options.runs);
   sim::search_result searched = search(of.experiment, *plans, limits);
   searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
   return searched;
 }
 
-report check(const scenario& of, const check_options& options) { return report_on(of, options, run_search(of, options)); }
+report check(const scenario& of, const check_options& options) {
+  return report_on(of, options, run_search(of, options));
+}
 
 report report_on(const scenario& of, const check_options& options, const sim::search_result& searched) {
   report found = blank_report(of);
@@ -137,7 +140,8 @@ report report_on(const scenario& of, const check_options& options, const sim::se
   state_premises(of, found);
   warn_of_gaps(of, searched.found, found);
   if (!searched.complete) {
-    found.cast_doubt(fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
+    found.cast_doubt(
+        fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
   }
   return found;
 }

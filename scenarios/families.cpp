@@ -10,12 +10,8 @@ namespace outboxlab::scenarios {
 
 const std::vector<const model::family*>& families() {
   static const std::vector<const model::family*> all{
-      &model::outbox::outbox_family(),
-      &model::commit::two_phase_family(),
-      &model::commit::three_phase_family(),
-      &model::commit::xa_family(),
-      &model::tcc::tcc_family(),
-      &model::notify::notify_family(),
+      &model::outbox::outbox_family(),       &model::commit::two_phase_family(), &model::commit::three_phase_family(),
+      &model::commit::xa_family(),           &model::tcc::tcc_family(),          &model::notify::notify_family(),
       &model::redis::redis_cluster_family(),
   };
   return all;

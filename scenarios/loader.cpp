@@ -35,7 +35,8 @@ std::vector<entry> flattened(const toml::table& document) {
 
 class loader {
  public:
-  explicit loader(source given) : read_{.from = std::move(given)} {}
+  loader(source given, const std::vector<const model::family*>& known)
+      : families_(known), read_{.from = std::move(given)} {}
 
   scenario load() && {
     gather_entries();
@@ -102,7 +103,7 @@ class loader {
       read_.title = title->text();
     }
     const auto family = take("family");
-    read_.family = families()[family ? family->one_of("family", names_of(families(), &model::family::name)) : 0];
+    read_.family = families_[family ? family->one_of("family", names_of(families_, &model::family::name)) : 0];
     for (const model::setting& each : read_.family->settings) {
       read_.values[each.path] = each.initial;
     }
@@ -118,7 +119,7 @@ class loader {
       if (!named) {
         continue;
       }
-      if (read_.family != families().front()) {
+      if (read_.family->name != families().front()->name) {
         throw named->error(fmt::format("belongs to family \"{}\"", families().front()->name));
       }
       const preset& used = preset_named_by(*named, selector);
@@ -213,6 +214,7 @@ class loader {
     }
   }
 
+  const std::vector<const model::family*>& families_;
   scenario read_;
   std::list<toml::table> documents_;
   std::vector<entry> entries_;
@@ -225,6 +227,10 @@ class loader {
 
 }  // namespace
 
-scenario load(source given) { return loader(std::move(given)).load(); }
+scenario load(source given) { return load(std::move(given), families()); }
+
+scenario load(source given, const std::vector<const model::family*>& known) {
+  return loader(std::move(given), known).load();
+}
 
 }  // namespace outboxlab::scenarios

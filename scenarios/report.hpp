@@ -1,12 +1,10 @@
 #pragma once
 
 #include "scenarios/scenario.hpp"
+#include "scenarios/standing.hpp"
 #include "sim/search.hpp"
 
 namespace outboxlab::scenarios {
-
-/// In rising order of how much it must be heard.
-enum class standing : std::uint8_t { as_expected, inconclusive, differs };
 
 struct claim_report {
   sim::claim claim;
@@ -18,6 +16,8 @@ struct claim_report {
   std::vector<sim::counterexample> counterexamples = {};
   /// For each counterexample, once it is saved.
   std::vector<std::string> replay_files = {};
+  /// In an audit, which has no plans: the lines of the history that show the violation.
+  std::string proof = {};
 
   [[nodiscard]] standing against_expectation() const;
 };
@@ -38,6 +38,8 @@ struct report {
   std::string history_hash;
   /// Something that was asked for was not tried.
   bool doubted = false;
+  /// What a story puts before the name of its replay file.
+  std::string_view replay_command = "outboxlab replay ";
 
   [[nodiscard]] standing overall() const;
 

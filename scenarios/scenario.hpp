@@ -59,4 +59,7 @@ struct scenario {
 /// Applies presets, then the file, then the overrides. Throws `input_error`.
 scenario load(source given);
 
+/// The same, with families other than the built-in ones. The first is the default.
+scenario load(source given, const std::vector<const model::family*>& known);
+
 }  // namespace outboxlab::scenarios

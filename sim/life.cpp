@@ -2,9 +2,9 @@
 
 #include <boost/asio/co_spawn.hpp>
 
-#include "sim/simulation.hpp"
 #include "sim/misuse.hpp"
 #include "sim/real_io.hpp"
+#include "sim/simulation.hpp"
 
 namespace outboxlab::sim {
 namespace {

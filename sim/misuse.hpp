@@ -2,9 +2,9 @@
 
 #include <optional>
 #include <stdexcept>
+#include <string>
 
 #include "sim/ids.hpp"
-#include <string>
 
 namespace outboxlab::sim {
 

@@ -1,7 +1,7 @@
 #include "sim/node.hpp"
 
-#include "sim/simulation.hpp"
 #include "sim/misuse.hpp"
+#include "sim/simulation.hpp"
 
 namespace outboxlab::sim {
 
@@ -11,7 +11,8 @@ void node::note_busy() {
   constexpr std::uint32_t endless = 50'000;
   busy_steps_ = std::exchange(busy_in_, world_.quiet().epoch()) == world_.quiet().epoch() ? busy_steps_ + 1 : 0;
   if (busy_steps_ > endless) {
-    throw misuse("it runs a loop that never waits; let each turn that finds nothing to do call host.idle or host.sleep", id_);
+    throw misuse("it runs a loop that never waits; let each turn that finds nothing to do call host.idle or host.sleep",
+                 id_);
   }
 }
 

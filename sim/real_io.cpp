@@ -26,6 +26,8 @@ void add_scheduler_without_thread(boost::asio::execution_context& context) {
 
 }  // namespace
 
-void forbid_real_io(boost::asio::execution_context& context) { add_scheduler_without_thread<detail::scheduler>(context); }
+void forbid_real_io(boost::asio::execution_context& context) {
+  add_scheduler_without_thread<detail::scheduler>(context);
+}
 
 }  // namespace outboxlab::sim

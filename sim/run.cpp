@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "sim/simulation.hpp"
 #include "sim/misuse.hpp"
+#include "sim/simulation.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -49,7 +49,8 @@ bool run_to_end(simulation& kernel, const model& design, const world& built, con
   constexpr std::uint64_t steps_between_looks = 512;
   progress_watch progress(design.patience());
   for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
-    const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options) : kernel.advance(steps_between_looks);
+    const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options)
+                                     : kernel.advance(steps_between_looks);
     if (ended || progress.stuck(kernel)) {
       return true;
     }

@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 #include <thread>
+
 #include "sim/misuse.hpp"
 
 namespace outboxlab::sim {

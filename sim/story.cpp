@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <span>
 
 namespace outboxlab::sim {
@@ -74,13 +74,15 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Tells a thing at most twice, and no recovery after which nothing happens.
+/// Tells a thing the first two times and the last, and no recovery after which nothing happens.
 void drop_idle_talk(std::vector<const event*>& told) {
-  std::multiset<std::tuple<const event_kind*, node_id, message_id>> seen;
-  const event* last = told.empty() ? nullptr : told.back();
-  std::erase_if(told, [&](const event* each) {
-    const auto said = seen.emplace(each->kind, each->node, each->message);
-    return each != last && each->kind != &events::fault && seen.count(*said) > 2;
+  std::map<std::tuple<const event_kind*, node_id, message_id>, std::vector<const event*>> times;
+  for (const event* each : told) {
+    times[{each->kind, each->node, each->message}].push_back(each);
+  }
+  std::erase_if(told, [&times](const event* each) {
+    const std::vector<const event*>& same = times[{each->kind, each->node, each->message}];
+    return each->kind != &events::fault && same.size() > 2 && each > same[1] && each < same.back();
   });
   while (!told.empty() && told.back()->message == message_id::none && told.back()->kind != &events::fault) {
     told.pop_back();

@@ -12,7 +12,9 @@ void run_floor(std::uint64_t events) {
     std::uint64_t order;
     std::function<void()> callback;
   };
-  const auto later = [](const timer& left, const timer& right) { return std::tie(left.time, left.order) > std::tie(right.time, right.order); };
+  const auto later = [](const timer& left, const timer& right) {
+    return std::tie(left.time, left.order) > std::tie(right.time, right.order);
+  };
   std::vector<timer> heap;
   sim::random dice(1);
   std::uint64_t now = 0;

@@ -48,7 +48,8 @@ void simpy_event(benchmark::State& state) {
     }
     state.SetIterationTime(nanoseconds / 1e9);
     state.counters["ns_each"] = nanoseconds;
-    state.counters["floor_events_each"] = nanoseconds / (1e9 * seconds_for([] { run_floor(events_per_turn); }) / events_per_turn);
+    state.counters["floor_events_each"] =
+        nanoseconds / (1e9 * seconds_for([] { run_floor(events_per_turn); }) / events_per_turn);
   }
 }
 

@@ -14,16 +14,18 @@ constexpr std::int64_t rate = 1000;
 /// A small deployment with room to spare at that rate. With `outage`, the broker is down until the load has ended.
 scenarios::scenario deployment(std::int64_t messages, bool outage) {
   const std::string length = fmt::format("{}s", messages / rate);
-  return scenarios::load({"pipeline",
-                          outage ? fmt::format("[[inject]]\ntime = 0\nnode = 'broker'\ndo = 'crash'\nfor = '{}'", length) : "",
-                          {fmt::format("workload.rate={}", rate), "workload.duration=" + length, "workload.rollback_rate=0",
-                           "workload.keys=1000", "relay.batch=100", "broker.partitions=4", "consumer.count=4"}});
+  return scenarios::load(
+      {"pipeline",
+       outage ? fmt::format("[[inject]]\ntime = 0\nnode = 'broker'\ndo = 'crash'\nfor = '{}'", length) : "",
+       {fmt::format("workload.rate={}", rate), "workload.duration=" + length, "workload.rollback_rate=0",
+        "workload.keys=1000", "relay.batch=100", "broker.partitions=4", "consumer.count=4"}});
 }
 
 /// The blocks that this thread has in use, at their rounded-up sizes.
 double heap_bytes() {
   std::size_t total = 0;
-  const auto add = [](const mi_heap_t* /*heap*/, const mi_heap_area_t* area, void* /*block*/, std::size_t /*size*/, void* sum) {
+  const auto add = [](const mi_heap_t* /*heap*/, const mi_heap_area_t* area, void* /*block*/, std::size_t /*size*/,
+                      void* sum) {
     *static_cast<std::size_t*>(sum) += area->used * area->block_size;
     return true;
   };
@@ -62,7 +64,8 @@ void relay_throughput(benchmark::State& state) {
     state.counters["modelled_per_s"] = measure_capacities(whole).of("relay").value_or(0);
   }
   const scenarios::scenario any = deployment(rate, false);
-  state.SetLabel(std::string(find_setting(any.family->settings, "relay.coordination")->choices[sim::number(whole.relay.coordination)]));
+  state.SetLabel(std::string(
+      find_setting(any.family->settings, "relay.coordination")->choices[sim::number(whole.relay.coordination)]));
 }
 
 void two_sizes(benchmark::internal::Benchmark* declared) {

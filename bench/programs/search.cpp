@@ -30,23 +30,32 @@ void two_jobs(benchmark::State& state) {
 
 void shrinking(benchmark::State& state) {
   const scenarios::scenario of = load(scenarios::find_source("leased-relays"));
-  const auto claim = static_cast<std::size_t>(std::ranges::find(of.family->claims, "key-order", &sim::claim::name) - of.family->claims.begin());
-  const auto fails = [&](const sim::plan& tried) { return run(*of.design, tried).claims[claim].outcome == sim::verdict::violated; };
+  const auto claim = static_cast<std::size_t>(std::ranges::find(of.family->claims, "key-order", &sim::claim::name) -
+                                              of.family->claims.begin());
+  const auto fails = [&](const sim::plan& tried) {
+    return run(*of.design, tried).claims[claim].outcome == sim::verdict::violated;
+  };
   std::vector<sim::plan> large;
   for (std::uint64_t seed = 0; large.size() < 10; ++seed) {
-    if (sim::plan drawn = draw_plan(of.experiment, seed); drawn.requests.size() >= 10 && drawn.faults.size() == 3 && fails(drawn)) {
+    if (sim::plan drawn = draw_plan(of.experiment, seed);
+        drawn.requests.size() >= 10 && drawn.faults.size() == 3 && fails(drawn)) {
       large.push_back(std::move(drawn));
     }
   }
   measure(state, static_cast<double>(large.size()), [&] {
-    std::ranges::for_each(large, [&](const sim::plan& each) { benchmark::DoNotOptimize(shrink(of.experiment, each, fails)); });
+    std::ranges::for_each(large,
+                          [&](const sim::plan& each) { benchmark::DoNotOptimize(shrink(of.experiment, each, fails)); });
   });
 }
 
-void repeated(benchmark::internal::Benchmark* declared) { declared->UseManualTime()->Iterations(7)->Unit(benchmark::kMillisecond); }
+void repeated(benchmark::internal::Benchmark* declared) {
+  declared->UseManualTime()->Iterations(7)->Unit(benchmark::kMillisecond);
+}
 
 BENCHMARK_CAPTURE(checked_run, textbook, "textbook", {})->Apply(repeated);
-BENCHMARK_CAPTURE(checked_run, week_long_faults, "textbook", {"relay.poll=100ms", "cleanup.inbox_retention=7d", "faults.longest=8d"})->Apply(repeated);
+BENCHMARK_CAPTURE(checked_run, week_long_faults, "textbook",
+                  {"relay.poll=100ms", "cleanup.inbox_retention=7d", "faults.longest=8d"})
+    ->Apply(repeated);
 BENCHMARK(two_jobs)->Iterations(7)->Unit(benchmark::kMillisecond);
 BENCHMARK(shrinking)->Apply(repeated);
 

@@ -38,8 +38,10 @@ inline constexpr auto commit_lost =
 inline constexpr auto published_to = variant(published, "published-to", "publishes {message} to partition {value}");
 inline constexpr auto published_late = variant(published, "published-late", "stores {message}, which arrives late");
 inline constexpr auto redriven = variant(published, "redriven", "stores {message} again");
-inline constexpr auto half_committed = variant(published, "half-committed", "commits the half message {message} to queue {value}");
-inline constexpr auto half_parked = variant(parked, "half-parked", "parks the half message {message} after {value} checks");
+inline constexpr auto half_committed =
+    variant(published, "half-committed", "commits the half message {message} to queue {value}");
+inline constexpr auto half_parked =
+    variant(parked, "half-parked", "parks the half message {message} after {value} checks");
 inline constexpr auto applied_for = variant(applied, "applied-for", "applies {message} for {group}");
 
 // The rest is for stories.
@@ -67,15 +69,20 @@ inline constexpr event_kind unsent_row_deleted{"unsent-row-deleted", "deletes th
                                                true};
 inline constexpr event_kind id_deleted{"id-deleted", "deletes {message} from the inbox", notable, true};
 
-inline constexpr event_kind half_stored{"half-stored", "stores {message} as a half message, which no consumer sees", notable, true};
-inline constexpr event_kind half_rolled_back{"half-rolled-back", "discards the half message {message}, as told", notable, true};
-inline constexpr event_kind half_dropped{"half-dropped", "drops the half message {message} after {value} checks", notable, true};
+inline constexpr event_kind half_stored{"half-stored", "stores {message} as a half message, which no consumer sees",
+                                        notable, true};
+inline constexpr event_kind half_rolled_back{"half-rolled-back", "discards the half message {message}, as told",
+                                             notable, true};
+inline constexpr event_kind half_dropped{"half-dropped", "drops the half message {message} after {value} checks",
+                                         notable, true};
 inline constexpr event_kind half_lost{"half-lost", "LOSES the half message {message}, not yet on disk"};
 inline constexpr event_kind checked_back{"checked-back", "asks {node} how the transaction of {message} ended"};
 inline constexpr event_kind checked_nobody{"checked-nobody", "finds no producer to ask about {message}"};
 inline constexpr event_kind answered_commit{"answered-commit", "finds {message} committed, and answers commit"};
-inline constexpr event_kind answered_rollback{"answered-rollback", "finds no commit of {message}, and answers rollback"};
-inline constexpr event_kind answered_unknown{"answered-unknown", "cannot read its database, and answers unknown for {message}"};
+inline constexpr event_kind answered_rollback{"answered-rollback",
+                                              "finds no commit of {message}, and answers rollback"};
+inline constexpr event_kind answered_unknown{"answered-unknown",
+                                             "cannot read its database, and answers unknown for {message}"};
 inline constexpr event_kind fenced_out{"fenced-out", "finds that a check-back has ruled out {message}"};
 
 inline constexpr event_kind refused{"refused", "refuses {message}"};
@@ -87,7 +94,8 @@ inline constexpr event_kind offered{"offered", "is offered {message}", routine};
 inline constexpr event_kind offered_again{"offered-again", "is offered {message} again"};
 inline constexpr event_kind acknowledged{"acknowledged", "acknowledges {message}", routine, true};
 inline constexpr event_kind requeued{"requeued", "sends {message} back, to come again in {length}"};
-inline constexpr event_kind letters_unreadable{"letters-unreadable", "keeps {message} from the listener: the dead-letter queue is write-only"};
+inline constexpr event_kind letters_unreadable{
+    "letters-unreadable", "keeps {message} from the listener: the dead-letter queue is write-only"};
 inline constexpr event_kind letter_recorded{"letter-recorded", "records the dead letter {message}"};
 inline constexpr event_kind let_go{"let-go", "finds that it has lost the partition of {message}, and leaves it"};
 
@@ -95,7 +103,8 @@ inline constexpr event_kind stored{"stored", "stores {message} to handle it late
 inline constexpr event_kind recorded{"recorded", "records {message} in the inbox", routine};
 inline constexpr event_kind skipped{"skipped", "skips {message}, which it takes for a repeat"};
 inline constexpr event_kind handler_failed{"handler-failed", "fails to handle {message}"};
-inline constexpr auto attempt_failed = variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");
+inline constexpr auto attempt_failed =
+    variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");
 inline constexpr event_kind dropped{"dropped", "drops {message}", notable, true};
 inline constexpr event_kind replayed{"replayed", "knows the key of {message}, and does not act again"};
 inline constexpr event_kind not_charged{"not-charged", "says it has not acted on {message}"};

@@ -33,9 +33,9 @@ design validated(design whole) {
 const std::vector<const sim::point*>& all_steps() {
   using namespace points;
   static const std::vector<const sim::point*> steps{
-      &service_after_half, &service_between_writes, &service_before_commit, &service_after_commit,   &relay_after_fetch,
-      &relay_after_publish,    &relay_after_mark,      &consumer_after_receive, &consumer_before_commit,
-      &consumer_after_commit,  &janitor_after_delete};
+      &service_after_half,     &service_between_writes, &service_before_commit, &service_after_commit,
+      &relay_after_fetch,      &relay_after_publish,    &relay_after_mark,      &consumer_after_receive,
+      &consumer_before_commit, &consumer_after_commit,  &janitor_after_delete};
   return steps;
 }
 
@@ -82,7 +82,8 @@ std::vector<const sim::point*> outbox_model::steps() const {
       return true;
     }
     return ((each->name.starts_with("relay.") || each == &points::service_between_writes) && !design_.has_outbox()) ||
-           (each == &points::service_after_half && !design_.has_halves()) || (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
+           (each == &points::service_after_half && !design_.has_halves()) ||
+           (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
   });
   return present;
 }
@@ -97,8 +98,7 @@ std::vector<std::string> outbox_model::conditions() const {
   return unreached;
 }
 
-std::vector<std::string> outbox_model::blind_spots(
-    const sim::probe_set& probes) const {
+std::vector<std::string> outbox_model::blind_spots(const sim::probe_set& probes) const {
   if (!design_.has_outbox() || own_.relay || probes.contains(events::batch_filled.name)) {
     return {};
   }

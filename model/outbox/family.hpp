@@ -2,8 +2,8 @@
 
 #include "model/family.hpp"
 #include "model/outbox/layout.hpp"
-#include "model/workload.hpp"
 #include "model/outbox/own_actors.hpp"
+#include "model/workload.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -35,8 +35,7 @@ class outbox_model final : public design_model {
   [[nodiscard]] std::vector<node_id> entrances() const override { return layout_.services; }
   [[nodiscard]] std::vector<sim::request> plain_requests() const override { return workload_.plain(); }
   [[nodiscard]] std::vector<std::string> conditions() const override;
-  [[nodiscard]] std::vector<std::string> blind_spots(
-      const sim::probe_set& probes) const override;
+  [[nodiscard]] std::vector<std::string> blind_spots(const sim::probe_set& probes) const override;
 
  private:
   design design_;

@@ -6,7 +6,8 @@
 namespace outboxlab::model::outbox {
 
 namespace points {
-inline const sim::point service_after_half{"service.after-half", "between the half message {message} and its transaction"};
+inline const sim::point service_after_half{"service.after-half",
+                                           "between the half message {message} and its transaction"};
 inline const sim::point service_between_writes{"service.between-writes", "between its two writes for {message}"};
 inline const sim::point service_before_commit{"service.before-commit", "before committing {message}"};
 inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}"};

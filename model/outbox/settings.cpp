@@ -38,14 +38,22 @@ void describe_service(settings_table& table, service_setup& service) {
 }
 
 void describe_halves(settings_table& table, half_setup& half) {
-  const auto with_halves = [](setting& declared) -> setting& { return declared.when("service.write", {"half-message"}); };
-  with_halves(table.length("half.check_after", half.check_after, 0s, "the age at which an unresolved half message is first checked"));
+  const auto with_halves = [](setting& declared) -> setting& {
+    return declared.when("service.write", {"half-message"});
+  };
+  with_halves(table.length("half.check_after", half.check_after, 0s,
+                           "the age at which an unresolved half message is first checked"));
   with_halves(table.length("half.check_every", half.check_every, 10ms, "the beat of the broker's scan"));
   with_halves(table.count("half.max_checks", half.max_checks, 1, 1000, "checks before the broker gives up"));
-  with_halves(table.choice("half.check", half.check, {"lookup", "fence"},
-                           "lookup answers rollback if it finds no commit; fence also keeps the transaction from committing later"))
-      .mend("fence", "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts too, then read it");
-  with_halves(table.choice("half.exhausted", half.exhausted, {"park", "drop"}, "what becomes of it after the last check"))
+  with_halves(
+      table.choice(
+          "half.check", half.check, {"lookup", "fence"},
+          "lookup answers rollback if it finds no commit; fence also keeps the transaction from committing later"))
+      .mend("fence",
+            "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts "
+            "too, then read it");
+  with_halves(
+      table.choice("half.exhausted", half.exhausted, {"park", "drop"}, "what becomes of it after the last check"))
       .assumed()
       .mend("park", "run RocketMQ 4.5.2 or later, and watch TRANS_CHECK_MAX_TIME_TOPIC");
 }
@@ -160,7 +168,9 @@ void describe_broker(settings_table& table, broker_setup& broker) {
   table.count("broker.partitions", broker.partitions, 1, 1024, "of the topic")
       .when("broker.kind", {"log"})
       .mend(int64_t{1}, "give the topic one partition");
-  table.choice("broker.routing", broker.routing, {"key", "round-robin", "hash-selector"}, "how a message's partition is chosen; hash-selector is RocketMQ's, by the key")
+  table
+      .choice("broker.routing", broker.routing, {"key", "round-robin", "hash-selector"},
+              "how a message's partition is chosen; hash-selector is RocketMQ's, by the key")
       .unless("service.write", {"half-message"})
       .when("broker.kind", {"log"})
       .assumed()
@@ -227,10 +237,14 @@ void describe_handling(settings_table& table, consumer_setup& consumer) {
               "what becomes of a message after the last attempt")
       .unless("consumer.max_attempts", {int64_t{0}})
       .mend("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed");
-  table.choice("consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
-               "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
+  table
+      .choice(
+          "consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
+          "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
       .when("consumer.exhausted", {"dead-letter"})
-      .mend("alert", "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 to 6");
+      .mend("alert",
+            "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 "
+            "to 6");
 }
 
 void describe_consumer(settings_table& table, consumer_setup& consumer) {
@@ -248,8 +262,10 @@ void describe_consumer(settings_table& table, consumer_setup& consumer) {
               "ordered lets one thread at a time work on a partition, or on a key of a queue")
       .unless("consumer.threads", {int64_t{1}})
       .mend("ordered", "give each partition or key to one thread at a time");
-  table.length("consumer.lease_trust", consumer.lease_trust, 0s,
-               "above 0: with no heartbeat answered for this long, ask the broker before each attempt whether the partition is still ours")
+  table
+      .length("consumer.lease_trust", consumer.lease_trust, 0s,
+              "above 0: with no heartbeat answered for this long, ask the broker before each attempt whether the "
+              "partition is still ours")
       .when("broker.kind", {"log"});
   describe_handling(table, consumer);
 }
@@ -316,7 +332,8 @@ void describe(settings_table& table, design& whole) {
   table.length("costs.handler", whole.costs.handler, 0s, "a consumer's own work on one message");
   table.length("costs.external", whole.costs.external, 0s, "the outside API's work on one call")
       .when("external.enabled", {true});
-  table.flag("costs.measured", whole.costs.measured, "these costs were measured on the real servers; reports then say so");
+  table.flag("costs.measured", whole.costs.measured,
+             "these costs were measured on the real servers; reports then say so");
   describe(table, whole.faults, faults::all);
 }
 

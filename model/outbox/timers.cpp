@@ -40,9 +40,11 @@ std::vector<timer> timers_of(const design& whole) {
   if (whole.has_outbox()) {
     add_relay_timers(list, whole);
   }
-  list.add(whole.has_halves(), whole.half.check_after + whole.half.check_every, true, "no transaction outlasts the first check-back, {}");
-  list.add(whole.has_halves(), whole.half.check_after + whole.half.check_every * static_cast<duration::rep>(whole.half.max_checks + 1), true,
-           "no outage outlasts the broker's checks, {}");
+  list.add(whole.has_halves(), whole.half.check_after + whole.half.check_every, true,
+           "no transaction outlasts the first check-back, {}");
+  list.add(whole.has_halves(),
+           whole.half.check_after + whole.half.check_every * static_cast<duration::rep>(whole.half.max_checks + 1),
+           true, "no outage outlasts the broker's checks, {}");
   list.add(true, whole.consumer.lease_trust, false);
   list.add(true, whole.database.storage.window(), true);
   list.add(true, whole.broker.storage.window(), false);

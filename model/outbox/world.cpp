@@ -1,13 +1,13 @@
 #include "model/outbox/world.hpp"
 
+#include "model/outbox/actors/check_responder.hpp"
 #include "model/outbox/actors/consumer.hpp"
+#include "model/outbox/actors/dead_letter_listener.hpp"
 #include "model/outbox/actors/janitor.hpp"
 #include "model/outbox/actors/relay.hpp"
 #include "model/outbox/actors/service.hpp"
 #include "model/outbox/points.hpp"
 #include "model/outbox/servers/outbox_connections.hpp"
-#include "model/outbox/actors/check_responder.hpp"
-#include "model/outbox/actors/dead_letter_listener.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -50,7 +50,9 @@ void world::add_service(sim::node& host) {
     inlet<half_message>& checks = keep(std::make_unique<inlet<half_message>>(host));
     service_connection& database = keep(connect_service(host, outbox_, design_.costs));
     halves = &keep(halves_->connect(host, checks));
-    host.on_start([this, &host, &checks, &database, halves] { host.spawn(answer_checks(host, checks, database, *halves, design_.half.check)); });
+    host.on_start([this, &host, &checks, &database, halves] {
+      host.spawn(answer_checks(host, checks, database, *halves, design_.half.check));
+    });
   }
   const service_ports ports{host, keep(connect_service(host, outbox_, design_.costs)),
                             keep(connect_producer(host, broker_, design_.costs, operations::service_publish)), halves};
@@ -110,7 +112,8 @@ void world::add_listener(sim::node& host) {
   for (std::uint16_t index = 0; index < design_.consumer.groups; ++index) {
     subscription& letters = keep(subscribe_to_dead_letters(host, broker_, design_, index));
     consumer_connection& database = keep(connect_consumer(host, inbox_, design_.costs, index));
-    host.on_start([&host, &letters, &database, index] { host.spawn(listen_for_dead_letters(host, letters, database, index)); });
+    host.on_start(
+        [&host, &letters, &database, index] { host.spawn(listen_for_dead_letters(host, letters, database, index)); });
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include "model/inlet.hpp"
 #include "model/outbox/layout.hpp"
+#include "model/outbox/own_actors.hpp"
 #include "model/outbox/servers/broker.hpp"
+#include "model/outbox/servers/half_store.hpp"
 #include "model/outbox/servers/inbox_store.hpp"
 #include "model/outbox/servers/outbox_store.hpp"
 #include "model/outbox/servers/outside_service.hpp"
 #include "sim/model.hpp"
-#include "model/outbox/own_actors.hpp"
-#include "model/outbox/servers/half_store.hpp"
 
 namespace outboxlab::model::outbox {
 

@@ -8,7 +8,8 @@ namespace {
 using namespace std::chrono_literals;
 using bench::seconds;
 
-const std::string roomy = "workload.keys=1000 workload.writers=16 workload.rollback_rate=0 broker.partitions=16 consumer.count=16 ";
+const std::string roomy =
+    "workload.keys=1000 workload.writers=16 workload.rollback_rate=0 broker.partitions=16 consumer.count=16 ";
 
 bench::capacities capacities_of(const std::string& overrides) {
   const scenarios::scenario of = lesson("textbook", roomy + overrides);
@@ -18,7 +19,8 @@ bench::capacities capacities_of(const std::string& overrides) {
 /// By hand, from the default costs, in microseconds: a fetch, a publish for each row, and a mark that commits.
 double relay_rate(double batch) {
   const double round_trip = 200;
-  const double cycle = (round_trip + 100 + 5 * batch) + batch * (round_trip + 50) + (round_trip + 100 + 5 * batch + 500);
+  const double cycle =
+      (round_trip + 100 + 5 * batch) + batch * (round_trip + 50) + (round_trip + 100 + 5 * batch + 500);
   return batch / cycle * 1e6;
 }
 
@@ -26,7 +28,8 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
   for (const int batch : {1, 10, 100}) {
     const std::string design = "relay.batch=" + std::to_string(batch);
     const double expected = relay_rate(batch);
-    const bench::load_result flooded = bench::run_load(lesson("textbook", roomy + design + " workload.rate=5000 workload.duration=4s relay.poll=1ms"));
+    const bench::load_result flooded =
+        bench::run_load(lesson("textbook", roomy + design + " workload.rate=5000 workload.duration=4s relay.poll=1ms"));
     EXPECT_NEAR(flooded.throughput_per_s, expected, 0.02 * expected) << batch;
     EXPECT_NEAR(capacities_of(design).of("relay").value(), expected, 0.01 * expected) << batch;
     EXPECT_EQ(capacities_of(design).bottleneck().stage, "relay");
@@ -36,7 +39,8 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
 }
 
 TEST(Load, KeepsLittlesLaw) {
-  const bench::load_result run = bench::run_load(lesson("textbook", roomy + "workload.rate=1000 workload.duration=20s relay.batch=500"));
+  const bench::load_result run =
+      bench::run_load(lesson("textbook", roomy + "workload.rate=1000 workload.duration=20s relay.batch=500"));
   const double mean_backlog = run.read.backlog_area / 20;
   EXPECT_GT(mean_backlog, 50);
   EXPECT_NEAR(mean_backlog, run.throughput_per_s * run.read.commit_to_publish.mean_seconds(), 0.03 * mean_backlog);
@@ -57,7 +61,8 @@ TEST(Load, HasTheShapeOfARelayMeasuredOnPostgres) {
   // costs come from the same measurement's single operations.
   const std::map<int, double> measured{{1, 560}, {10, 5534}, {100, 26931}, {1000, 76095}};
   const std::string design =
-      "relay.coordination=skip-locked relay.in_flight=1000 broker.connections=1 costs.network=100us costs.statement=150us "
+      "relay.coordination=skip-locked relay.in_flight=1000 broker.connections=1 costs.network=100us "
+      "costs.statement=150us "
       "costs.row=3.5us costs.commit=430us costs.publish=4.5us relay.batch=";
   for (const auto& [batch, rate] : measured) {
     EXPECT_NEAR(capacities_of(design + std::to_string(batch)).of("relay").value() / rate, 1, 0.35) << batch;
@@ -75,7 +80,9 @@ TEST(Load, CountsTheCostOfUncoordinatedAndBlockingRelays) {
   EXPECT_GT(bench::run_load(lesson("textbook", two + "none")).read.duplicates, 1000);
   EXPECT_EQ(bench::run_load(lesson("textbook", two + "skip-locked")).read.duplicates, 0);
   EXPECT_GT(bench::run_load(lesson("textbook", two + "row-lock")).lock_waits, 100);
-  EXPECT_NEAR(static_cast<double>(bench::run_load(lesson("textbook", "workload.rate=1 relay.poll=100ms")).read.wasted_polls), 545, 15);
+  EXPECT_NEAR(
+      static_cast<double>(bench::run_load(lesson("textbook", "workload.rate=1 relay.poll=100ms")).read.wasted_polls),
+      545, 15);
 }
 
 TEST(Load, EndsAndWarnsWhenTheRelaysGetNowhere) {
@@ -85,11 +92,14 @@ TEST(Load, EndsAndWarnsWhenTheRelaysGetNowhere) {
 }
 
 TEST(Load, EveryWayOfRelayingAndConsumingFinishesItsWork) {
-  for (const char* design : {"relay.source=log", "relay.source=cursor relay.gaps=xid-cursor", "relay.source=cursor relay.gaps=wait-for-writers",
-                             "service.fast_path=true", "service.write=commit-then-publish", "broker.kind=queue consumer.threads=4",
-                             "consumer.ack=after-store consumer.groups=2", "cleanup.inbox_retention=1s", "database.durability=async",
-                             "relay.count=2 relay.coordination=partition workload.per_transaction=3"}) {
-    const bench::readings read = bench::run_load(lesson("textbook", std::string("workload.rate=300 workload.duration=5s ") + design)).read;
+  for (const char* design :
+       {"relay.source=log", "relay.source=cursor relay.gaps=xid-cursor",
+        "relay.source=cursor relay.gaps=wait-for-writers", "service.fast_path=true",
+        "service.write=commit-then-publish", "broker.kind=queue consumer.threads=4",
+        "consumer.ack=after-store consumer.groups=2", "cleanup.inbox_retention=1s", "database.durability=async",
+        "relay.count=2 relay.coordination=partition workload.per_transaction=3"}) {
+    const bench::readings read =
+        bench::run_load(lesson("textbook", std::string("workload.rate=300 workload.duration=5s ") + design)).read;
     EXPECT_GT(read.committed, 1200) << design;
     EXPECT_EQ(read.applied, read.committed) << design;
   }

@@ -11,12 +11,15 @@ using testing::Not;
 const std::string short_scaling = "bench relay-scaling --set workload.duration=2s --runs 2000 ";
 
 TEST_F(Program, BenchMarksTheCheapestCombinationThatIsFastEnoughAndRight) {
-  const ran sized = lab(short_scaling + "--vary relay.count=1,2,4 --vary relay.coordination=skip-locked,partition --require 'p99<300ms' --json");
+  const ran sized =
+      lab(short_scaling +
+          "--vary relay.count=1,2,4 --vary relay.coordination=skip-locked,partition --require 'p99<300ms' --json");
   EXPECT_EQ(sized.exit_code, 0);
   std::vector<std::string> cheapest;
   for (const std::string& line : split(sized.out, '\n')) {
     const auto row = nlohmann::json::parse(line);
-    for (const char* field : {"throughput_per_s", "backlog_peak", "oldest_unsent_s", "drain_s", "duplicates", "headroom"}) {
+    for (const char* field :
+         {"throughput_per_s", "backlog_peak", "oldest_unsent_s", "drain_s", "duplicates", "headroom"}) {
       EXPECT_TRUE(row[field].is_number()) << field;
     }
     EXPECT_EQ(row["keeps_claims"], row["set"]["relay.count"] == 1 || row["set"]["relay.coordination"] == "partition");
@@ -35,7 +38,10 @@ TEST_F(Program, BenchFailsARequirementThatOnlyAWrongDesignMeets) {
 }
 
 TEST_F(Program, BenchWritesCsvAndASelfContainedPage) {
-  ASSERT_EQ(lab("bench textbook --runs 100 --set 'title=</script>\"&' --vary 'relay.backoff=[\"1s\",\"2s\"],3s' --csv a.csv --html a.html").exit_code, 0);
+  ASSERT_EQ(lab("bench textbook --runs 100 --set 'title=</script>\"&' --vary 'relay.backoff=[\"1s\",\"2s\"],3s' --csv "
+                "a.csv --html a.html")
+                .exit_code,
+            0);
   const auto rows = split(read("a.csv"), '\n');
   ASSERT_EQ(rows.size(), 3);
   EXPECT_THAT(rows[0], HasSubstr("relay.backoff,throughput_per_s,latency_ms_p50"));
@@ -45,9 +51,10 @@ TEST_F(Program, BenchWritesCsvAndASelfContainedPage) {
 }
 
 TEST_F(Program, BenchRefusesBadInputBeforeItRuns) {
-  for (const char* bad : {"--vary relay.count", "--vary relay.cuont=1", "--vary relay.count=1,0", "--vary relay.count=1 --vary relay.count=2",
-                          "--require p99", "--require 'p99<5'", "--require 'speed>1'", "--require 'throughput>1,000'",
-                          "--set workload.rate=1000000 --set workload.duration=1d"}) {
+  for (const char* bad :
+       {"--vary relay.count", "--vary relay.cuont=1", "--vary relay.count=1,0",
+        "--vary relay.count=1 --vary relay.count=2", "--require p99", "--require 'p99<5'", "--require 'speed>1'",
+        "--require 'throughput>1,000'", "--set workload.rate=1000000 --set workload.duration=1d"}) {
     EXPECT_EQ(lab(std::string("bench textbook ") + bad).exit_code, 2) << bad;
   }
 }
@@ -55,7 +62,8 @@ TEST_F(Program, BenchRefusesBadInputBeforeItRuns) {
 TEST_F(Program, AdviseRanksRemediesByThroughput) {
   std::vector<double> rates;
   const auto lines = split(lab("advise leased-relays --keep relay.count --runs 2000 --json").out, '\n');
-  std::ranges::transform(lines, std::back_inserter(rates), [](const auto& line) { return nlohmann::json::parse(line)["throughput_per_s"]; });
+  std::ranges::transform(lines, std::back_inserter(rates),
+                         [](const auto& line) { return nlohmann::json::parse(line)["throughput_per_s"]; });
   EXPECT_TRUE(std::ranges::is_sorted(rates, std::greater()));
   EXPECT_THAT(lines.at(lines.size() - 1), HasSubstr("relay.head_of_key"));
 }
@@ -67,7 +75,8 @@ TEST_F(Program, AClusterReportsWhatOneProcessDoes) {
   const std::string mpirun =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 mpirun --oversubscribe --mca btl self,tcp "
       "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo -n 3 outboxlab ";
-  for (const std::string command : {"check leased-relays no-inbox --all --json --runs 3001", "check no-inbox --exhaustive 1 --set workload.messages=1"}) {
+  for (const std::string command : {"check leased-relays no-inbox --all --json --runs 3001",
+                                    "check no-inbox --exhaustive 1 --set workload.messages=1"}) {
     const ran alone = lab(command);
     const ran together = shell(mpirun + command);
     EXPECT_EQ(together.exit_code, alone.exit_code) << together.err;

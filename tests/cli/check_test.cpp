@@ -29,9 +29,9 @@ TEST_F(Program, ExitCodesTellTheOutcomesApart) {
   EXPECT_EQ(lab("check textbook --runs 200").exit_code, 0);
   EXPECT_EQ(lab("check textbook --runs 200 --set consumer.dedupe=none").exit_code, 1);
   EXPECT_EQ(lab("check no-inbox --runs 200 --set consumer.dedupe=inbox").exit_code, 1);
-  for (const char* bad : {"", "chek", "check", "check textbok", "check missing.toml", "check .", "check textbook --runs 0",
-                          "check textbook --time 5", "check textbook --seed -1", "replay textbook textbook", "list things",
-                          "advise textbook --keep relay.cuont"}) {
+  for (const char* bad : {"", "chek", "check", "check textbok", "check missing.toml", "check .",
+                          "check textbook --runs 0", "check textbook --time 5", "check textbook --seed -1",
+                          "replay textbook textbook", "list things", "advise textbook --keep relay.cuont"}) {
     const ran refused = lab(bad);
     EXPECT_EQ(refused.exit_code, 2) << bad;
     EXPECT_NE(refused.err, "") << bad;
@@ -42,12 +42,14 @@ TEST_F(Program, ExitCodesTellTheOutcomesApart) {
 }
 
 TEST_F(Program, APassStatesItsBoundsAssumptionsAndBlindSpots) {
-  const std::string out = lab("check textbook --runs 300 --set relay.batch=50 --set broker.dedupe_window=2h --set relay.renew=true").out;
+  const std::string out =
+      lab("check textbook --runs 300 --set relay.batch=50 --set broker.dedupe_window=2h --set relay.renew=true").out;
   for (const char* said : {"300 random runs", "up to 3 faults", "database.durability=sync", "later than 2h",
                            "no batch of 50 was ever filled", "relay.renew has no effect"}) {
     EXPECT_THAT(out, HasSubstr(said));
   }
-  EXPECT_THAT(lab("check textbook --runs 50 --set workload.rollback_rate=1").out, HasSubstr("no run reached relay.after-fetch"));
+  EXPECT_THAT(lab("check textbook --runs 50 --set workload.rollback_rate=1").out,
+              HasSubstr("no run reached relay.after-fetch"));
 }
 
 TEST_F(Program, AScriptedCrashGivesTwoCopiesAndOneEffect) {
@@ -56,7 +58,8 @@ TEST_F(Program, AScriptedCrashGivesTwoCopiesAndOneEffect) {
 }
 
 TEST_F(Program, JsonIsOneObjectForEachScenario) {
-  const auto lines = split(lab("check textbook no-inbox --json --runs 300 --set 'faults.kinds=[\"crash\", \"drop\"]'").out, '\n');
+  const auto lines =
+      split(lab("check textbook no-inbox --json --runs 300 --set 'faults.kinds=[\"crash\", \"drop\"]'").out, '\n');
   ASSERT_EQ(lines.size(), 2);
   const auto second = nlohmann::json::parse(lines[1]);
   EXPECT_EQ(second["format"], 1);
@@ -90,7 +93,8 @@ TEST_F(Program, RefusesAnOversizedFileAndAnUnwritableOutput) {
 }
 
 TEST_F(Program, CtrlCReportsWhatWasFoundSoFar) {
-  const ran stopped = shell("timeout --foreground --preserve-status -s INT 2 outboxlab check no-inbox --runs 1000000000");
+  const ran stopped =
+      shell("timeout --foreground --preserve-status -s INT 2 outboxlab check no-inbox --runs 1000000000");
   EXPECT_EQ(stopped.exit_code, 3);
   EXPECT_THAT(stopped.out, HasSubstr("effect-once: violated"));
   EXPECT_THAT(stopped.out, HasSubstr("interrupted"));

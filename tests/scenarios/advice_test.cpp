@@ -28,7 +28,8 @@ TEST(Advice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
 
 TEST(Advice, CombinesChangesWhenNoOneIsEnough) {
   const scenarios::scenario twice_broken = lesson("textbook", "consumer.dedupe=none relay.mark=after-send");
-  EXPECT_THAT(remedies_in(advise(twice_broken, {.runs = 2000})), testing::ElementsAre("relay.mark=after-confirm consumer.dedupe=inbox"));
+  EXPECT_THAT(remedies_in(advise(twice_broken, {.runs = 2000})),
+              testing::ElementsAre("relay.mark=after-confirm consumer.dedupe=inbox"));
 }
 
 TEST(Advice, SaysWhenNothingHelpsOrNothingIsBroken) {

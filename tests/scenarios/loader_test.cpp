@@ -21,15 +21,19 @@ std::string refusal_of(const std::string& text, const std::string& overrides = "
 TEST(Loader, AnEmptyFileIsTheTextbookDesign) { EXPECT_EQ(from_text("").values, lesson("textbook").values); }
 
 TEST(Loader, TakesAFileAsPeopleTypeIt) {
-  const std::string clean = "[relay]\ncoordination = \"skip-locked\"\nhead_of_key = true\ncount = 2\nbackoff = [\"5s\"]\n[faults]\nkinds = [\"crash\"]\n";
-  const std::string typed = "\xEF\xBB\xBF[Relay]\r\ncoordination = 'SKIP_LOCKED'\r\nhead-of-key = \"yes\"\r\ncount = \"2\"\r\nbackoff = \"PT5S\"\r\n\r\n[faults]\r\nkinds = \"Crash\"";
+  const std::string clean =
+      "[relay]\ncoordination = \"skip-locked\"\nhead_of_key = true\ncount = 2\nbackoff = [\"5s\"]\n[faults]\nkinds = "
+      "[\"crash\"]\n";
+  const std::string typed =
+      "\xEF\xBB\xBF[Relay]\r\ncoordination = 'SKIP_LOCKED'\r\nhead-of-key = \"yes\"\r\ncount = \"2\"\r\nbackoff = "
+      "\"PT5S\"\r\n\r\n[faults]\r\nkinds = \"Crash\"";
   EXPECT_EQ(from_text(typed).values, from_text(clean).values);
 }
 
 TEST(Loader, ReadsDurationsInEveryUsualForm) {
-  const std::map<std::string, sim::duration> forms{{"1.5s", 1500ms}, {"1m30s", 90s},   {"5 s", 5s},        {"PT5S", 5s},
-                                                   {"P1DT2H", 26h},  {"pt0.5s", 500ms}, {"2 Hours", 2h},    {"1h 5min", 65min},
-                                                   {"100us", 100us}, {"0", 0s},         {"100\u00b5s", 100us}, {" 7d ", 168h}};
+  const std::map<std::string, sim::duration> forms{
+      {"1.5s", 1500ms}, {"1m30s", 90s},     {"5 s", 5s},      {"PT5S", 5s}, {"P1DT2H", 26h},       {"pt0.5s", 500ms},
+      {"2 Hours", 2h},  {"1h 5min", 65min}, {"100us", 100us}, {"0", 0s},    {"100\u00b5s", 100us}, {" 7d ", 168h}};
   for (const auto& [text, length] : forms) {
     EXPECT_EQ(scenarios::parse_duration(text, ""), length) << text;
   }
@@ -43,7 +47,8 @@ TEST(Loader, NamesFileLineAndCause) {
       {"[relay]\n\ncuont = 2", R"(test.toml:3: unknown key "relay.cuont"; did you mean "relay.count"?)"},
       {"[broker]\nhead_of_key = true", R"(did you mean "relay.head_of_key"?)"},
       {"[relais]", R"(test.toml:1: unknown table "relais"; did you mean "relay"?)"},
-      {"[relay]\ncoordination = \"leese\"", R"(test.toml:2: unknown value for relay.coordination: "leese"; did you mean "lease"?)"},
+      {"[relay]\ncoordination = \"leese\"",
+       R"(test.toml:2: unknown value for relay.coordination: "leese"; did you mean "lease"?)"},
       {"[relay]\npoll = 200", R"(test.toml:2: relay.poll: "200" has no unit)"},
       {"[relay]\npoll = 200ms", "test.toml:2: not valid TOML"},
       {"[relay]\ncount = 0", "test.toml:2: relay.count is 0, but must be from 1 to 64"},
@@ -52,7 +57,8 @@ TEST(Loader, NamesFileLineAndCause) {
       {"[workload]\nrate = nan", "must be a number"},
       {"[relay]\nbackoff = []", "must have from 1 to 100 durations"},
       {"[relay]\nhead_of_key = true\nhead-of-key = false", "test.toml:3: relay.head-of-key is given twice"},
-      {"[relay]\nsource = \"cursor\"\ncoordination = \"lease\"", "test.toml:3: a cursor or a log reader keeps one position"},
+      {"[relay]\nsource = \"cursor\"\ncoordination = \"lease\"",
+       "test.toml:3: a cursor or a log reader keeps one position"},
       {"format = 2\n[future]\nx = 1", "test.toml:1: format is 2, but this outboxlab reads formats up to 1"},
       {"like = \"kafka\"", R"(write broker.like = "kafka")"},
       {"[expect]\nkey-ordr = \"holds\"", R"(test.toml:2: unknown claim "key-ordr"; did you mean "key-order"?)"},
@@ -78,7 +84,8 @@ TEST(Loader, AppliesPresetThenFileThenOverride) {
 TEST(Loader, AnOptionalTableIsSwitchedOnByItsPresence) {
   EXPECT_EQ(from_text("[external]").values.at("external.enabled"), model::value(true));
   EXPECT_EQ(from_text("", "cleanup.deletes=all").values.at("cleanup.enabled"), model::value(true));
-  EXPECT_EQ(from_text("[cleanup]\nenabled = false\ndeletes = \"all\"").values.at("cleanup.enabled"), model::value(false));
+  EXPECT_EQ(from_text("[cleanup]\nenabled = false\ndeletes = \"all\"").values.at("cleanup.enabled"),
+            model::value(false));
 }
 
 TEST(Loader, WarnsOfASettingWithNoEffect) {
@@ -87,7 +94,8 @@ TEST(Loader, WarnsOfASettingWithNoEffect) {
 }
 
 TEST(Loader, KeepsAnyTitleOrKeyThroughShow) {
-  const scenarios::scenario odd = from_text("title = \"a\\n\\\"b\\\\\"\n[[request]]\nkey = '</script>\"&'\n[[request]]\nkey = \"a\"");
+  const scenarios::scenario odd =
+      from_text("title = \"a\\n\\\"b\\\\\"\n[[request]]\nkey = '</script>\"&'\n[[request]]\nkey = \"a\"");
   const scenarios::scenario copy = from_text(commented_text(odd));
   EXPECT_EQ(copy.title, "a\n\"b\\");
   EXPECT_EQ(copy.experiment.script, odd.experiment.script);

@@ -36,7 +36,9 @@ TEST(Search, RunsExactlyAsManyPlansAsAsked) {
 }
 
 TEST(Search, AnInterruptedSearchSaysNothingHolds) {
-  const scenarios::report found = check(lesson("no-inbox"), {.runs = 1'000'000'000, .search = {.go_on = [](const auto& so_far) { return so_far.runs < 200; }}});
+  const scenarios::report found =
+      check(lesson("no-inbox"),
+            {.runs = 1'000'000'000, .search = {.go_on = [](const auto& so_far) { return so_far.runs < 200; }}});
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
   EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::inconclusive);
 }
@@ -49,15 +51,17 @@ TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
     plans->explore(share, [&](const sim::plan& planned, const sim::outcome& ran) {
       for (const sim::event& each : ran.events) {
         if (each.kind == &sim::events::fault) {
-          struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " + of.names.of(each.node));
+          struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
+                        of.names.of(each.node));
         }
       }
       return true;
     });
   }
   EXPECT_THAT(struck, testing::IsSupersetOf({"crash service-1", "crash relay-1", "crash consumer-2", "crash database",
-                                             "crash broker", "pause consumer-database", "netsplit broker", "delay relay-1",
-                                             "drop service-2", "duplicate relay-1", "error consumer-1", "clock-skew database"}));
+                                             "crash broker", "pause consumer-database", "netsplit broker",
+                                             "delay relay-1", "drop service-2", "duplicate relay-1", "error consumer-1",
+                                             "clock-skew database"}));
 }
 
 TEST(Exhaustive, MeetsEachSetOfFaultsOnceAndEveryOneFires) {
@@ -80,8 +84,10 @@ TEST(Exhaustive, MeetsEachSetOfFaultsOnceAndEveryOneFires) {
 
 TEST(Ladder, BracketsEachTimerAndStopsAtTheLongest) {
   EXPECT_THAT(coarse_ladder(lesson("textbook").experiment), testing::ElementsAre(100ms, 250ms, 2500ms, 13s, 10min));
-  EXPECT_THAT(coarse_ladder(lesson("textbook", "faults.longest=1s").experiment), testing::ElementsAre(100ms, 250ms, 1s));
-  EXPECT_THAT(fine_ladder(lesson("textbook").experiment), testing::IsSupersetOf<sim::duration>({180ms, 1800ms, 8800ms}));
+  EXPECT_THAT(coarse_ladder(lesson("textbook", "faults.longest=1s").experiment),
+              testing::ElementsAre(100ms, 250ms, 1s));
+  EXPECT_THAT(fine_ladder(lesson("textbook").experiment),
+              testing::IsSupersetOf<sim::duration>({180ms, 1800ms, 8800ms}));
 }
 
 TEST(Run, IsInconclusiveWhenItsBudgetEndsFirst) {

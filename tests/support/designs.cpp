@@ -22,7 +22,8 @@ struct samples {
     return all;
   }
   std::vector<model::value> operator()(sim::duration usual) const {
-    return usual > 0s && usual < 1h ? std::vector<model::value>{usual / 8, usual * 3} : std::vector<model::value>{700ms, 20s};
+    return usual > 0s && usual < 1h ? std::vector<model::value>{usual / 8, usual * 3}
+                                    : std::vector<model::value>{700ms, 20s};
   }
   std::vector<model::value> operator()(const std::vector<sim::duration>& /*usual*/) const {
     return {std::vector<sim::duration>{50ms}, std::vector<sim::duration>{1s, 1s, 30s}};

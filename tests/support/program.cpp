@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/text.hpp"
 #include "scenarios/files.hpp"
+#include "scenarios/report_text.hpp"
 
 namespace outboxlab::tests {
 
@@ -16,12 +16,15 @@ Program::Program() : folder_(std::filesystem::temp_directory_path() / fmt::forma
 Program::~Program() { remove_all(folder_); }
 
 Program::ran Program::shell(const std::string& command) const {
-  const std::string line = fmt::format("cd {} && PATH={}:$PATH && {{ {}\n}} >.out 2>.err", cli::shell_word(folder_),
-                                       cli::shell_word(std::filesystem::path(OUTBOXLAB_PROGRAM).parent_path()), command);
+  const std::string line =
+      fmt::format("cd {} && PATH={}:$PATH && {{ {}\n}} >.out 2>.err", scenarios::shell_word(folder_),
+                  scenarios::shell_word(std::filesystem::path(OUTBOXLAB_PROGRAM).parent_path()), command);
   const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): tests run one at a time
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 
-void Program::write(const std::string& name, const std::string& text) const { scenarios::write_file(folder_ / name, text); }
+void Program::write(const std::string& name, const std::string& text) const {
+  scenarios::write_file(folder_ / name, text);
+}
 
 }  // namespace outboxlab::tests

@@ -151,7 +151,7 @@ class with_half_messages final : public order_writer {
     if (marker && *marker == half_verdict::rollback) {
       host().record({&events::fenced_out, work.id});
     }
-    co_return marker && *marker == half_verdict::commit;
+    co_return marker&&* marker == half_verdict::commit;
   }
 
   awaitable<void> after_commit() override {

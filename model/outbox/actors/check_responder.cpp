@@ -14,7 +14,8 @@ awaitable<void> answer_checks(sim::host& host, request_source<half_message>& che
       host.record({&events::answered_unknown, asked.payload.id});
       continue;
     }
-    host.record({*verdict == half_verdict::commit ? &events::answered_commit : &events::answered_rollback, asked.payload.id});
+    host.record(
+        {*verdict == half_verdict::commit ? &events::answered_commit : &events::answered_rollback, asked.payload.id});
     broker.end(asked, *verdict);
   }
 }

@@ -5,7 +5,8 @@
 
 namespace outboxlab::model::outbox {
 
-awaitable<void> listen_for_dead_letters(sim::host& host, subscription& letters, consumer_connection& database, std::uint16_t group) {
+awaitable<void> listen_for_dead_letters(sim::host& host, subscription& letters, consumer_connection& database,
+                                        std::uint16_t group) {
   const auto receive = [&letters] { return letters.receive(1); };
   for (;;) {
     const deliveries received = co_await insist(host, receive);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/outbox/actors/worker.hpp"
 #include <functional>
+
+#include "model/outbox/actors/worker.hpp"
 
 namespace outboxlab::model::outbox {
 

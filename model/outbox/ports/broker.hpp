@@ -1,9 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/outbox/message.hpp"
-#include <optional>
 
 namespace outboxlab::model::outbox {
 

@@ -31,7 +31,8 @@ broker::broker(sim::node& host, const design& whole)
   });
 }
 
-result<confirmation> broker::publish(member_id producer, const message& payload, std::optional<sequence> stamp, bool late) {
+result<confirmation> broker::publish(member_id producer, const message& payload, std::optional<sequence> stamp,
+                                     bool late) {
   if (payload.defect == flaw::unpublishable || (unbound_ > 0 && setup_.unroutable == unroutable_policy::give_back)) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
@@ -70,7 +71,8 @@ void broker::commit_half(const message& payload) {
   append(payload, partition, {host_.id()}, 0);
 }
 
-void broker::append(const message& payload, std::uint32_t partition, member_id producer, std::uint64_t sequence_number) {
+void broker::append(const message& payload, std::uint32_t partition, member_id producer,
+                    std::uint64_t sequence_number) {
   const stored_message copy{.payload = payload, .serial = ++last_serial_};
   if (setup_.storage.mode == durability::async) {
     while (!unflushed_.empty() && unflushed_.front().at + setup_.storage.flush <= host_.now()) {

@@ -74,6 +74,7 @@ std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const ou
 /// Also keeps up the heartbeat, as a client library does behind its user's back.
 std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index);
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole, std::uint16_t group_index);
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole,
+                                                        std::uint16_t group_index);
 
 }  // namespace outboxlab::model::outbox

@@ -43,12 +43,15 @@ class subscription_link final : public subscription {
     });
   }
 
-  [[nodiscard]] bool trusts(const delivery& /*held*/) const override { return trust_length_ == 0s || (trust_.held() && !lapsed_); }
+  [[nodiscard]] bool trusts(const delivery& /*held*/) const override {
+    return trust_length_ == 0s || (trust_.held() && !lapsed_);
+  }
 
   awaitable<result<tenancy>> confirm(const delivery& held) override {
-    return channel_.ask<tenancy>(operations::confirm_owner, held.payload.id, 0s, [this, who = identity_of(channel_), held](const auto& answer) {
-      answer.send(group_.heartbeat(who) ? group_.tenancy_of(held) : tenancy::lost);
-    });
+    return channel_.ask<tenancy>(operations::confirm_owner, held.payload.id, 0s,
+                                 [this, who = identity_of(channel_), held](const auto& answer) {
+                                   answer.send(group_.heartbeat(who) ? group_.tenancy_of(held) : tenancy::lost);
+                                 });
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
@@ -125,7 +128,8 @@ std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const desig
   return std::make_unique<subscription_link>(from, to, whole, to.group_at(group_index), group_index);
 }
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole,
+                                                        std::uint16_t group_index) {
   return std::make_unique<subscription_link>(from, to, whole, to.dead_letters_of(group_index), group_index);
 }
 

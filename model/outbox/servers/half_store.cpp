@@ -16,7 +16,8 @@ class half_store::link final : public half_producer {
   }
 
   void end(const half_message& half, half_verdict verdict) override {
-    channel_.tell(operations::send_verdict, half.payload.id, work(), [this, half, verdict] { store_.end(half, verdict); });
+    channel_.tell(operations::send_verdict, half.payload.id, work(),
+                  [this, half, verdict] { store_.end(half, verdict); });
   }
 
  private:
@@ -72,14 +73,16 @@ void half_store::end(const half_message& half, half_verdict verdict) {
 void half_store::schedule_scan() {
   if (!unresolved_.empty() && !std::exchange(scan_scheduled_, true)) {
     const duration beat = design_.half.check_every;
-    const instant first_due = std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + design_.half.check_after);
+    const instant first_due =
+        std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + design_.half.check_after);
     host_.durably_at((first_due + beat - 1ns) / beat * beat, [this] { scan(); });
   }
 }
 
 void half_store::scan() {
   scan_scheduled_ = false;
-  for (auto held = unresolved_.begin(); held != unresolved_.end() && held->second.stored_at + design_.half.check_after <= host_.now();) {
+  for (auto held = unresolved_.begin();
+       held != unresolved_.end() && held->second.stored_at + design_.half.check_after <= host_.now();) {
     host_.changed();
     if (half_message& half = held->second.half; half.checks < design_.half.max_checks) {
       check(half);
@@ -107,7 +110,8 @@ void half_store::check(half_message& half) {
     host_.record({&events::checked_nobody, half.payload.id});
     return;
   }
-  host_.record({&events::checked_back, half.payload.id, {}, static_cast<std::int64_t>(number(asked->way.way().server.id()))});
+  host_.record(
+      {&events::checked_back, half.payload.id, {}, static_cast<std::int64_t>(number(asked->way.way().server.id()))});
   asked->way.tell(operations::check_back, half.payload.id, 0s, [this, &checks = asked->checks, half] {
     host_.changed();
     checks.offer(half);
@@ -136,7 +140,8 @@ void half_store::record_pending() const {
 }
 
 std::string half_store::evidence(message_id about) const {
-  const bool waits = std::ranges::any_of(unresolved_, [about](const auto& each) { return each.second.half.payload.id == about; });
+  const bool waits =
+      std::ranges::any_of(unresolved_, [about](const auto& each) { return each.second.half.payload.id == about; });
   if (std::ranges::count(parked_, about) > 0) {
     return "half message: parked";
   }

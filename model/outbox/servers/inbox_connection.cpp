@@ -1,6 +1,6 @@
+#include "model/outbox/events.hpp"
 #include "model/outbox/servers/inbox_store.hpp"
 #include "model/outbox/servers/operations.hpp"
-#include "model/outbox/events.hpp"
 
 namespace outboxlab::model::outbox {
 namespace {
@@ -63,7 +63,9 @@ class consumer_link final : public database::simulated<consumer_connection> {
   awaitable<result<done>> record_dead_letter(const message& failed) override {
     return execute<done>(operations::record_dead_letter, failed.id, [this, id = failed.id](statement& running) {
       store_.engine().enlist(running.in);
-      running.in.on_end([&listener = running.client, id](database::ending /*committed*/) { listener.record({&events::letter_recorded, id}); });
+      running.in.on_end([&listener = running.client, id](database::ending /*committed*/) {
+        listener.record({&events::letter_recorded, id});
+      });
       return done{};
     });
   }

@@ -72,7 +72,14 @@ inline std::vector<const operation*> all() {
           &dead_letter,
           &make_charge,
           &list_charges,
-          &refund, &send_half, &write_marker, &send_verdict, &check_back, &read_marker, &confirm_owner, &record_dead_letter};
+          &refund,
+          &send_half,
+          &write_marker,
+          &send_verdict,
+          &check_back,
+          &read_marker,
+          &confirm_owner,
+          &record_dead_letter};
 }
 
 }  // namespace outboxlab::model::outbox::operations

@@ -35,7 +35,8 @@ class service_link final : public database::simulated<service_connection> {
 
   awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) override {
     return execute<half_verdict>(operations::read_marker, transaction, [this, transaction, style](statement& running) {
-      return style == check_style::fence ? store_.write_marker(running, transaction, half_verdict::rollback) : store_.look_up_marker(transaction);
+      return style == check_style::fence ? store_.write_marker(running, transaction, half_verdict::rollback)
+                                         : store_.look_up_marker(transaction);
     });
   }
 

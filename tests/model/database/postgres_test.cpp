@@ -60,7 +60,9 @@ class Postgres : public testing::Test {
 
   std::size_t insert(client& by) { return number(run(by, by.writer->insert({.id = message_id{1}})).id); }
   void commit(client& by, connection& on) { run(by, on.commit({})); }
-  void add_rows(int count) { std::ranges::for_each(std::vector(static_cast<std::size_t>(count), &c), [this](client* by) { insert(*by); }); }
+  void add_rows(int count) {
+    std::ranges::for_each(std::vector(static_cast<std::size_t>(count), &c), [this](client* by) { insert(*by); });
+  }
 
   void mark(client& by, const std::vector<int>& rows, lease_token token = {}, bool check = false) {
     settlement outcome{.token = token, .check_token = check};
@@ -70,7 +72,8 @@ class Postgres : public testing::Test {
 
   static std::vector<std::size_t> ids(const batch& found) {
     std::vector<std::size_t> listed;
-    std::ranges::transform(found.rows, std::back_inserter(listed), [](const outbox_row& row) { return number(row.id); });
+    std::ranges::transform(found.rows, std::back_inserter(listed),
+                           [](const outbox_row& row) { return number(row.id); });
     return listed;
   }
   static std::vector<std::size_t> ids(const pending<batch>& found) { return ids(*found->value()); }

@@ -37,8 +37,9 @@ TEST(Property, AnyRelayThatMarksAfterConfirmingDeliversOnce) {
 
 TEST(Property, OrderedDesignsKeepKeyOrder) {
   const auto result = claims_hold(
-      sized({{"", "relay.count=3", "relay.count=2 relay.coordination=row-lock", "relay.count=3 relay.coordination=partition",
-              "relay.count=2 relay.coordination=leader", "relay.count=3 relay.coordination=lease relay.head_of_key=true",
+      sized({{"", "relay.count=3", "relay.count=2 relay.coordination=row-lock",
+              "relay.count=3 relay.coordination=partition", "relay.count=2 relay.coordination=leader",
+              "relay.count=3 relay.coordination=lease relay.head_of_key=true",
               "relay.count=2 relay.coordination=skip-locked relay.head_of_key=true relay.on_failure=skip",
               "relay.source=log service.lock_key=after-outbox", "relay.source=cursor relay.gaps=wait-for-writers",
               "relay.in_flight=4 broker.idempotent_producer=true"},
@@ -61,25 +62,24 @@ TEST_P(BrokenDesign, IsFalsifiedWithAStoryAndAReplayFile) {
   EXPECT_EQ(claim_in(replay(load(scenarios::find_source(path))).summary, claim).verdict, sim::verdict::violated);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , BrokenDesign,
-    testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
-        {"service.write=commit-then-publish", "at-least-once"},
-        {"service.write=publish-then-commit", "no-phantom"},
-        {"service.forget_rate=0.2", "at-least-once"},
-        {"service.lock_key=after-outbox", "key-order"},
-        {"relay.mark=before-publish", "at-least-once"},
-        {"relay.mark=after-send", "accounted-for"},
-        {"relay.count=2 relay.coordination=lease", "key-order"},
-        {"relay.count=2 relay.coordination=skip-locked", "key-order"},
-        {"relay.count=2", "publish-once"},
-        {"broker.routing=round-robin", "key-order"},
-        {"broker.partitions=2", "global-order"},
-        {"consumer.dedupe=none", "effect-once"},
-        {"consumer.dedupe=check-then-insert", "effect-once"},
-        {"consumer.ack=on-receipt", "at-least-once"},
-        {"external.guard=none", "external-once"}}),
-    [](const auto& row) { return test_name(row.param.first); });
+INSTANTIATE_TEST_SUITE_P(, BrokenDesign,
+                         testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
+                             {"service.write=commit-then-publish", "at-least-once"},
+                             {"service.write=publish-then-commit", "no-phantom"},
+                             {"service.forget_rate=0.2", "at-least-once"},
+                             {"service.lock_key=after-outbox", "key-order"},
+                             {"relay.mark=before-publish", "at-least-once"},
+                             {"relay.mark=after-send", "accounted-for"},
+                             {"relay.count=2 relay.coordination=lease", "key-order"},
+                             {"relay.count=2 relay.coordination=skip-locked", "key-order"},
+                             {"relay.count=2", "publish-once"},
+                             {"broker.routing=round-robin", "key-order"},
+                             {"broker.partitions=2", "global-order"},
+                             {"consumer.dedupe=none", "effect-once"},
+                             {"consumer.dedupe=check-then-insert", "effect-once"},
+                             {"consumer.ack=on-receipt", "at-least-once"},
+                             {"external.guard=none", "external-once"}}),
+                         [](const auto& row) { return test_name(row.param.first); });
 
 TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
   const auto result = for_all(trials_of_any_design("textbook"), 3000, [](const trial& tried) {
@@ -92,27 +92,32 @@ TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
 void expect_skipping_changes_nothing(const trial& tried) {
   const sim::outcome skipping = run(*tried.of->design, tried.planned);
   const sim::outcome plodding = run(*tried.of->design, tried.planned, {.skip_quiet_time = false});
-  RC_ASSERT(std::ranges::equal(skipping.claims, plodding.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
+  RC_ASSERT(
+      std::ranges::equal(skipping.claims, plodding.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
   RC_ASSERT(hash_of(skipping.events) == hash_of(plodding.events));
 }
 
 TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
   const std::string short_enough_to_plod = "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
-  const auto result = for_all(trials_of_any_design("textbook", short_enough_to_plod), 1500, expect_skipping_changes_nothing);
+  const auto result =
+      for_all(trials_of_any_design("textbook", short_enough_to_plod), 1500, expect_skipping_changes_nothing);
   EXPECT_TRUE(result.held) << result.message;
 }
 
 TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
-  for (const char* design : {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
-                             "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue"}) {
+  for (const char* design :
+       {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
+        "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue"}) {
     const scenarios::scenario of = lesson("textbook", std::string("relay.poll=100ms ") + design);
     for (std::size_t node = 0; node < of.names.nodes.size(); ++node) {
       const auto cost_of = [&](sim::duration outage) {
         sim::plan planned = of.one_plan();
-        planned.faults.push_back({.time = std::chrono::milliseconds(120), .node = sim::to_id<sim::node_id>(node), .length = outage});
+        planned.faults.push_back(
+            {.time = std::chrono::milliseconds(120), .node = sim::to_id<sim::node_id>(node), .length = outage});
         return run(*of.design, planned).tasks_run;
       };
-      EXPECT_LT(cost_of(std::chrono::weeks(1)), 2 * cost_of(std::chrono::minutes(1))) << design << " " << of.names.nodes[node];
+      EXPECT_LT(cost_of(std::chrono::weeks(1)), 2 * cost_of(std::chrono::minutes(1)))
+          << design << " " << of.names.nodes[node];
     }
   }
 }

@@ -25,8 +25,10 @@ TEST(RocketMq, TheSelectorMatchesJava) {
   using model::outbox::select_queue;
   EXPECT_EQ(java_hash("order-1"), -1207111310);
   EXPECT_EQ(java_hash("order-1001"), 708180863);
-  EXPECT_THAT((std::array{select_queue("order-1", 3), select_queue("order-1", 4), select_queue("order-1", 8)}), testing::ElementsAre(2, 2, 6));
-  EXPECT_THAT((std::array{select_queue("order-1001", 3), select_queue("order-1001", 4), select_queue("order-1001", 8)}), testing::ElementsAre(2, 3, 7));
+  EXPECT_THAT((std::array{select_queue("order-1", 3), select_queue("order-1", 4), select_queue("order-1", 8)}),
+              testing::ElementsAre(2, 2, 6));
+  EXPECT_THAT((std::array{select_queue("order-1001", 3), select_queue("order-1001", 4), select_queue("order-1001", 8)}),
+              testing::ElementsAre(2, 3, 7));
 }
 
 TEST(RocketMq, TheCheckBackCommitsAMessageWhoseVerdictIsLost) {
@@ -66,32 +68,41 @@ TEST(RocketMq, TheFenceKeepsALateTransactionFromCommitting) {
 TEST(RocketMq, AnOrderlyConsumerThatHasLostItsLeaseFinishesOnlyTheMessageInHand) {
   const std::string stall = "[[inject]]\nat = 'consumer.after-receive'\nmessage = 1\ndo = 'pause'\nfor = '5m'";
   const auto history_for = [&](const std::string& trust) {
-    return replay(from_text(lesson("rocketmq-orderly").from.text + stall, "workload.keys=1 consumer.lease_trust=" + trust)).ran.events;
+    return replay(
+               from_text(lesson("rocketmq-orderly").from.text + stall, "workload.keys=1 consumer.lease_trust=" + trust))
+        .ran.events;
   };
   EXPECT_GT(count_of(history_for("30s"), "let-go"), 0);
   EXPECT_EQ(count_of(history_for("30s"), "skipped"), 0);
   EXPECT_GT(count_of(history_for("0s"), "skipped"), 0);
-  EXPECT_EQ(claim_in(check(lesson("rocketmq-orderly", "consumer.dedupe=none"), {.runs = 1000}), "effect-once").verdict, sim::verdict::violated);
+  EXPECT_EQ(claim_in(check(lesson("rocketmq-orderly", "consumer.dedupe=none"), {.runs = 1000}), "effect-once").verdict,
+            sim::verdict::violated);
 }
 
 TEST(RocketMq, EachReorderingLessonChangesOneSetting) {
   const model::values orderly = lesson("rocketmq-orderly").values;
   for (const char* name : {"rocketmq-concurrent", "rocketmq-async-send", "rocketmq-no-selector", "rocketmq-resize"}) {
-    EXPECT_EQ(std::ranges::count_if(lesson(name).values, [&](const auto& each) { return orderly.at(each.first) != each.second; }), 1) << name;
+    EXPECT_EQ(std::ranges::count_if(lesson(name).values,
+                                    [&](const auto& each) { return orderly.at(each.first) != each.second; }),
+              1)
+        << name;
   }
 }
 
 TEST(Property, FencedHalfMessagesAreNeverPhantomRepeatedOrUnaccounted) {
-  const auto designs = any_of_each({{"", "workload.writers=1", "workload.writers=3"}, {"", "workload.per_transaction=2"},
+  const auto designs = any_of_each({{"", "workload.writers=1", "workload.writers=3"},
+                                    {"", "workload.per_transaction=2"},
                                     {"", "half.check_after=0s half.check_every=1s", "half.max_checks=1"},
                                     {"consumer.dead_letters=alert", "workload.poison=1 consumer.dead_letters=alert"}});
-  const auto result = claims_hold(trials("rocketmq-half-message", designs), "no-phantom effect-once accounted-for dead-letters-seen");
+  const auto result =
+      claims_hold(trials("rocketmq-half-message", designs), "no-phantom effect-once accounted-for dead-letters-seen");
   EXPECT_TRUE(result.held) << result.message;
   EXPECT_FALSE(claims_hold(trials("rocketmq-598"), "accounted-for", 20'000).held);
 }
 
 TEST(Property, OrderlyConsumptionKeepsKeyOrder) {
-  const auto designs = any_of_each({{"", "broker.partitions=1", "broker.partitions=8"}, {"", "consumer.count=3"}, {"", "consumer.prefetch=2"}});
+  const auto designs = any_of_each(
+      {{"", "broker.partitions=1", "broker.partitions=8"}, {"", "consumer.count=3"}, {"", "consumer.prefetch=2"}});
   const auto result = claims_hold(trials("rocketmq-orderly", designs), "at-least-once effect-once key-order");
   EXPECT_TRUE(result.held) << result.message;
   EXPECT_FALSE(claims_hold(trials("rocketmq-concurrent"), "key-order", 20'000).held);

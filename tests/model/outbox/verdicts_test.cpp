@@ -82,13 +82,15 @@ INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(verdict_rows()), [](const
 TEST(XminGuard, RandomSearchFindsTheRowThatItLoses) {
   const scenarios::scenario of = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
   for (const std::uint64_t seed : seeds()) {
-    const scenarios::report found = check(of, {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(of, "at-least-once")}}});
+    const scenarios::report found = check(
+        of, {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(of, "at-least-once")}}});
     EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::violated) << seed;
   }
 }
 
 TEST(XminGuard, ExhaustiveSearchNeedsTwoFaults) {
-  const scenarios::scenario of = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard faults.kinds=pause workload.messages=2");
+  const scenarios::scenario of =
+      lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard faults.kinds=pause workload.messages=2");
   EXPECT_EQ(claim_in(check(of, {.exhaustive = 1}), "at-least-once").verdict, sim::verdict::holds);
   EXPECT_EQ(claim_in(check(of, {.exhaustive = 2}), "at-least-once").verdict, sim::verdict::violated);
 }

@@ -1,4 +1,4 @@
-#include "cli/text.hpp"
+#include "scenarios/report_text.hpp"
 
 #include <fmt/format.h>
 
@@ -8,12 +8,8 @@
 #include "scenarios/check.hpp"
 #include "sim/story.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
-
-using scenarios::claim_report;
-using scenarios::counted;
-using scenarios::standing;
 
 std::string remark_on(const claim_report& claim, std::uint64_t runs) {
   std::vector<std::string> remarks;
@@ -42,10 +38,6 @@ std::string size_of(const sim::counterexample& found) {
 }
 
 }  // namespace
-
-exit_code exit_code_of(standing overall) {
-  return overall == standing::as_expected ? as_expected : overall == standing::differs ? differs : inconclusive;
-}
 
 std::string wrapped(std::string_view first, std::string_view text) {
   constexpr std::size_t width = 116;
@@ -79,7 +71,7 @@ std::string heading(const std::string& name, const std::string& title) {
   return sim::printable(title.empty() ? name : name + ": " + title) + "\n\n";
 }
 
-std::string verdict_table(const scenarios::report& found) {
+std::string verdict_table(const report& found) {
   std::string table;
   for (const claim_report& each : found.claims) {
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
@@ -90,8 +82,7 @@ std::string verdict_table(const scenarios::report& found) {
   return table;
 }
 
-std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which,
-                                const sim::labels& names) {
+std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
   const claim_report& about = found.claims[claim];
   const sim::counterexample& told = about.counterexamples[which];
   const sim::violation& proof = told.ran.claims[claim].proof;
@@ -105,12 +96,12 @@ std::string counterexample_text(const scenarios::report& found, std::size_t clai
         fmt::format("  evidence for {}: {}\n", names.of(proof.what.message), fmt::join(told.ran.evidence[claim], "; "));
   }
   if (which < about.replay_files.size()) {
-    text += fmt::format("  replay: outboxlab replay {}\n", shell_word(about.replay_files[which]));
+    text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
   }
   return text;
 }
 
-std::string deciding_stories(const scenarios::report& found, const sim::labels& names) {
+std::string deciding_stories(const report& found, const sim::labels& names) {
   std::string text;
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
     for (std::size_t which = 0; found.claims[claim].expected && which < found.claims[claim].counterexamples.size();
@@ -121,7 +112,7 @@ std::string deciding_stories(const scenarios::report& found, const sim::labels& 
   return text;
 }
 
-std::string closing_text(const scenarios::report& found) {
+std::string closing_text(const report& found) {
   std::string text = "\n";
   for (const std::string& each : found.coverage) {
     text += wrapped("", each);
@@ -148,4 +139,4 @@ std::string closing_text(const scenarios::report& found) {
   return text + fmt::format("\nResult: {}\n", outcomes.at(sim::number(found.overall())));
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

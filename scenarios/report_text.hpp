@@ -1,12 +1,9 @@
 #pragma once
 
-#include "cli/commands.hpp"
 #include "scenarios/report.hpp"
 
 /// Reports as people read them.
-namespace outboxlab::cli {
-
-exit_code exit_code_of(scenarios::standing overall);
+namespace outboxlab::scenarios {
 
 /// Breaks lines at spaces to fit a terminal; `first` begins the first line, and as many spaces the others.
 std::string wrapped(std::string_view first, std::string_view text);
@@ -17,16 +14,15 @@ std::string shell_word(const std::string& word);
 std::string heading(const std::string& name, const std::string& title);
 
 /// A line for each claim.
-std::string verdict_table(const scenarios::report& found);
+std::string verdict_table(const report& found);
 
 /// One counterexample: its size, story, evidence and replay file.
-std::string counterexample_text(const scenarios::report& found, std::size_t claim, std::size_t which,
-                                const sim::labels& names);
+std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
 
 /// The counterexamples of the claims that decide the exit code.
-std::string deciding_stories(const scenarios::report& found, const sim::labels& names);
+std::string deciding_stories(const report& found, const sim::labels& names);
 
 /// Coverage, assumptions, conditions and warnings; then the outcome in a line.
-std::string closing_text(const scenarios::report& found);
+std::string closing_text(const report& found);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,147 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/history_file.hpp"
+#include "cli/json.hpp"
+#include "cli/junit.hpp"
+#include "model/outbox/claims/claims.hpp"
+#include "model/outbox/events.hpp"
+#include "scenarios/check.hpp"
+#include "scenarios/input_error.hpp"
+#include "scenarios/report_text.hpp"
+
+namespace outboxlab::cli {
+namespace {
+
+logged_history history_at(const std::string& path) {
+  if (path == "-") {
+    std::ios::sync_with_stdio(false);
+    return read_history(std::cin, "standard input");
+  }
+  std::ifstream file(path, std::ios::binary);
+  if (!file || std::filesystem::is_directory(path)) {
+    throw scenarios::input_error(path, "cannot be read: " + std::generic_category().message(file ? EISDIR : errno));
+  }
+  return read_history(file, path);
+}
+
+/// A group that logged nothing is missing from the history, but not from the design.
+void add_silent_groups(logged_history& log, std::size_t groups) {
+  while (log.names.groups.size() < groups) {
+    log.events.push_back(
+        {.kind = &model::outbox::events::subscribed, .group = static_cast<std::uint16_t>(log.names.groups.size())});
+    log.lines.push_back(0);
+    log.names.groups.emplace_back("a group that the history never mentions");
+  }
+}
+
+std::string line_text(const logged_history& log, std::size_t index) {
+  const sim::event& told = log.events[index];
+  std::string text = fmt::format("  line {:<8} {}", log.lines[index], told.kind->name);
+  text += told.message != sim::message_id::none ? " " + log.names.of(told.message) : "";
+  if (told.is(model::outbox::events::committed) && !log.names.of(told.key).starts_with('\xFF')) {
+    text += fmt::format(" (key {}{})", log.names.of(told.key),
+                        told.value > 0 ? fmt::format(", sequence {}", told.value - 1) : "");
+  } else if (log.names.groups.size() > 1 &&
+             (told.is(model::outbox::events::applied) || told.is(model::outbox::events::dead_lettered))) {
+    text += " in " + log.names.of_group(told.group);
+  }
+  return sim::printable(text);
+}
+
+/// The lines about the messages concerned, up to the one that breaks the claim.
+std::string proof_of(const sim::violation& broken, const logged_history& log) {
+  constexpr std::size_t most_lines = 12;
+  std::vector<std::size_t> shown;
+  for (std::size_t index = 0; index < log.events.size() && index <= broken.culprit.value_or(index); ++index) {
+    const sim::event& each = log.events[index];
+    const bool concerned = each.message != sim::message_id::none &&
+                           (each.message == broken.what.message || each.message == broken.what.other);
+    if ((concerned && shown.size() < most_lines) || index == broken.culprit ||
+        (!broken.culprit && each.is(sim::events::end))) {
+      shown.push_back(index);
+    }
+  }
+  // Commit order may be known only from lines further on.
+  for (std::size_t index = broken.culprit.value_or(log.events.size()) + 1; index < log.events.size(); ++index) {
+    const sim::event& each = log.events[index];
+    if (each.is(model::outbox::events::committed) && broken.what.other != sim::message_id::none &&
+        (each.message == broken.what.message || each.message == broken.what.other)) {
+      shown.insert(shown.end() - 1, index);
+    }
+  }
+  std::string text;
+  for (const std::size_t index : shown) {
+    text += (text.empty() ? "" : "\n") + line_text(log, index);
+  }
+  const bool lost = broken.what.kind->name == "lost";
+  const std::string moral =
+      lost ? log.names.fill("{message} is lost: the history ends, and it never took effect in {group}", broken.what)
+           : log.names.fill(broken.what.kind->wording, broken.what);
+  return text + "    <- " + moral + "\n";
+}
+
+void note_what_is_missing(const logged_history& log, scenarios::report& found) {
+  namespace facts = model::outbox::events;
+  const auto lacks = [&log](const sim::event_kind& fact) {
+    return std::ranges::count(log.events, &fact, &sim::event::kind) == 0;
+  };
+  if (lacks(sim::events::end)) {
+    found.warnings.emplace_back(
+        R"(the history has no {"event":"end"}, so a message that is still under way is inconclusive, not lost)");
+  }
+  if (lacks(facts::published)) {
+    found.warnings.emplace_back(R"(the history has no "published" events, so publish-once says nothing)");
+  }
+  if (log.cut_short) {
+    found.cast_doubt("the last line stops in the middle: the history is cut short");
+  }
+}
+
+}  // namespace
+
+exit_code audit(const audit_arguments& given) {
+  const scenarios::scenario of = load(scenarios::find_source(given.scenario, given.overrides));
+  if (!of.values.contains("consumer.groups")) {
+    throw scenarios::input_error(
+        of.from.name, fmt::format(R"(audit judges the claims of the family "outbox", not "{}")", of.family->name));
+  }
+  logged_history log = history_at(given.history);
+  scenarios::report found = blank_report(of);
+  found.runs = 1;
+  found.events = log.events.size();
+  found.coverage.push_back(fmt::format("Judged {} about {}. This is one history, and says nothing of others.",
+                                       scenarios::counted(found.events, "event"),
+                                       scenarios::counted(log.names.messages.size(), "message")));
+  found.warnings.insert(found.warnings.end(), log.warnings.begin(), log.warnings.end());
+  add_silent_groups(log, static_cast<std::size_t>(std::get<std::int64_t>(of.values.at("consumer.groups"))));
+
+  const std::vector<sim::judgement> verdicts = model::outbox::judge(log.events);
+  for (std::size_t index = 0; index < verdicts.size(); ++index) {
+    found.claims[index].verdict = verdicts[index].outcome;
+    if (verdicts[index].outcome == sim::verdict::violated) {
+      found.claims[index].proof = proof_of(verdicts[index].proof, log);
+    }
+  }
+  note_what_is_missing(log, found);
+
+  junit_report junit;
+  junit.add(given.history, found, log.names);
+  junit.write(given.junit);
+  if (given.json) {
+    print_line(json_of(given.history, found, log.names));
+  } else {
+    std::cout << scenarios::heading(given.history, "") << verdict_table(found);
+    for (const scenarios::claim_report& each : found.claims) {
+      std::cout << (each.proof.empty() ? "" : fmt::format("\n{}: violated\n\n{}", each.claim.name, each.proof));
+    }
+    std::cout << closing_text(found);
+  }
+  return exit_code_of(found.overall());
+}
+
+}  // namespace outboxlab::cli

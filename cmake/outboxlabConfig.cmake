@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Boost 1.81 CONFIG)
+find_dependency(Threads)
+find_dependency(fmt)
+find_dependency(tomlplusplus)
+include("${CMAKE_CURRENT_LIST_DIR}/outboxlabTargets.cmake")

@@ -1,0 +1,103 @@
+#pragma once
+
+// Checks and replays, from a test of your own.
+
+#include <cstdint>
+#include <iosfwd>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "outboxlab/ports.hpp"
+#include "scenarios/input_error.hpp"
+#include "sim/claim.hpp"
+#include "sim/misuse.hpp"
+#include "sim/plan.hpp"
+
+namespace outboxlab {
+
+using scenarios::input_error;
+using sim::misuse;
+using sim::plan;
+using sim::verdict;
+
+struct protocol;
+
+/// How a history breaks a claim of yours.
+struct breach {
+  /// Ends the story. It may use {message}. It must outlive the lab, as a string literal does.
+  std::string_view explanation;
+  message_id message = message_id::none;
+  /// The position in the history of the event to blame, if there is one.
+  std::optional<std::size_t> event = {};
+};
+
+struct findings {
+  struct claim_result {
+    outboxlab::verdict verdict;
+    /// If violated: the file that replays the shortest counterexample.
+    std::string replay_file;
+  };
+
+  /// Whether every claim that decides the outcome is as expected.
+  bool passed = false;
+  std::map<std::string, claim_result, std::less<>> claims;
+  /// The report, with its stories, as the command line prints it.
+  std::string text;
+  /// Of a single run.
+  std::string history_hash;
+};
+
+std::ostream& operator<<(std::ostream& out, const findings& found);
+
+struct check_options {
+  std::uint64_t runs = 10'000;
+  std::uint64_t seed = 1;
+  /// Above 1, your actors and claims are called from several threads, each for runs of its own.
+  unsigned jobs = 1;
+  /// Every plan of at most this many faults, in place of random ones.
+  std::optional<std::size_t> exhaustive = {};
+};
+
+/// A scenario, with your own parts in it. Running it throws `input_error` for a bad scenario or setting, and `misuse`
+/// for actor code that cannot be simulated. A copy is independent of the original.
+class lab {
+ public:
+  /// A scenario file, a replay file, or a name from the catalog.
+  explicit lab(std::string scenario = "textbook");
+  /// With a replay file that such a lab has saved, it runs that plan.
+  explicit lab(const protocol& own, std::string replay_file = "");
+
+  /// "table.key=value", as `--set` takes it.
+  lab& set(std::string setting);
+  /// Where replay files go; "outboxlab-out" unless told.
+  lab& save_under(std::string folder);
+
+  lab& with_relay(std::function<awaitable<void>(relay_context)> relay);
+  lab& with_consumer(std::function<awaitable<void>(consumer_context)> consumer);
+  /// A step that your actors pass. It must outlive the lab.
+  lab& with_point(const point& step);
+  /// It must hold, unless an [expect] table says otherwise.
+  lab& with_claim(std::string name, std::function<std::optional<breach>(const history&)> check);
+
+  [[nodiscard]] findings check(const check_options& options = {}) const;
+  /// Runs the scenario's own plan, or its plain workload.
+  [[nodiscard]] findings replay() const;
+
+  /// For property tests: one plan from a seed, the plans one step simpler, and one run.
+  [[nodiscard]] plan draw(std::uint64_t seed) const;
+  [[nodiscard]] std::vector<plan> simpler(const plan& planned) const;
+  [[nodiscard]] findings run(const plan& planned) const;
+
+ private:
+  struct parts;
+  struct loaded;
+
+  parts& edit();
+  [[nodiscard]] const loaded& ready() const;
+
+  std::shared_ptr<const parts> parts_;
+  mutable std::shared_ptr<const loaded> loaded_;
+};
+
+}  // namespace outboxlab

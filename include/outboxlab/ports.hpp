@@ -1,0 +1,45 @@
+#pragma once
+
+// The database and the broker, as a relay or a consumer of your own sees them.
+
+#include "model/outbox/events.hpp"
+#include "model/outbox/own_actors.hpp"
+#include "model/outbox/points.hpp"
+#include "outboxlab/actor.hpp"
+
+namespace outboxlab {
+
+using model::outbox::message;
+
+using model::outbox::batch;
+using model::outbox::outbox_row;
+using model::outbox::relay_context;
+using model::outbox::row_locking;
+using model::outbox::scan_query;
+using model::outbox::settlement;
+
+using model::outbox::consumer_context;
+using model::outbox::deliveries;
+using model::outbox::delivery;
+using model::outbox::novelty;
+
+/// The built-in actors' points, for yours to pass too, so that the same [[inject]] entries strike them.
+namespace points {
+using model::outbox::points::consumer_after_commit;
+using model::outbox::points::consumer_after_receive;
+using model::outbox::points::consumer_before_commit;
+using model::outbox::points::relay_after_fetch;
+using model::outbox::points::relay_after_mark;
+using model::outbox::points::relay_after_publish;
+}  // namespace points
+
+/// What the servers record, for claims of your own.
+namespace events {
+using model::outbox::events::applied;
+using model::outbox::events::committed;
+using model::outbox::events::dead_lettered;
+using model::outbox::events::published;
+using model::outbox::events::rolled_back;
+}  // namespace events
+
+}  // namespace outboxlab

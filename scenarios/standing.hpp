@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace outboxlab::scenarios {
+
+/// How an outcome compares with what was expected, in rising order of how much it must be heard.
+enum class standing : std::uint8_t { as_expected, inconclusive, differs };
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,159 @@
+#include "outboxlab/lab.hpp"
+
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <thread>
+
+#include "outboxlab/rapidcheck.hpp"
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+std::string complaint_about(const lab& subject) {
+  try {
+    std::ignore = subject.check({.runs = 50});
+  } catch (const misuse& refused) {
+    return refused.what();
+  }
+  return "none";
+}
+
+template <class IoObject>
+awaitable<void> use_real_io(relay_context /*ports*/) {
+  const auto executor = co_await boost::asio::this_coro::executor;
+  const IoObject real(executor);
+}
+
+TEST(Misuse, ARealTimerOrSocketIsRefused) {
+  for (const auto relay : {use_real_io<boost::asio::steady_timer>, use_real_io<boost::asio::ip::tcp::socket>}) {
+    EXPECT_THAT(complaint_about(lab().with_relay(relay)),
+                HasSubstr("relay-1, at 0 ms: it makes a real Asio timer or socket"));
+  }
+}
+
+TEST(Misuse, AnEscapingExceptionIsNamed) {
+  const auto throwing = [](consumer_context ports) -> awaitable<void> {
+    co_await ports.host.sleep(2s);
+    throw std::runtime_error("bad payload");
+  };
+  EXPECT_EQ(complaint_about(lab().with_consumer(throwing)),
+            "consumer-1, at 2 s: an exception escaped its actor: bad payload");
+}
+
+awaitable<void> poll_without_rest(relay_context ports) {
+  const scan_query query;
+  for (;;) {
+    co_await ports.database.scan(query);
+  }
+}
+
+awaitable<void> sleep_for_no_time(relay_context ports) {
+  for (;;) {
+    co_await ports.host.sleep(0s);
+  }
+}
+
+TEST(Misuse, ALoopThatNeverWaitsIsNamed) {
+  for (const auto relay : {poll_without_rest, sleep_for_no_time}) {
+    EXPECT_THAT(complaint_about(lab().with_relay(relay)), HasSubstr("a loop that never waits"));
+  }
+}
+
+TEST(Misuse, AnActorThatBlocksItsThreadEndsTheProgramWithTheReason) {
+  const auto blocking = [](relay_context /*ports*/) -> awaitable<void> {
+    std::this_thread::sleep_for(1h);
+    co_return;
+  };
+  EXPECT_DEATH(std::ignore = lab().with_relay(blocking).replay(), "never waits, or blocks its thread");
+}
+
+TEST(Misuse, StateKeptBetweenRunsIsNoticed) {
+  const auto drifting = [](relay_context ports) -> awaitable<void> {
+    static int starts = 0;
+    const duration wait = 1ms * ++starts;
+    const scan_query query;
+    co_await ports.host.sleep(wait + 1s);
+    co_await ports.database.scan(query);
+  };
+  EXPECT_THAT(complaint_about(lab().with_relay(drifting)), HasSubstr("two runs of one plan differ"));
+}
+
+TEST(Misuse, AnUndeclaredPointOrAnActorWithNoPlaceIsNamed) {
+  static const point secret{"my.secret", ""};
+  const auto passing = [](relay_context ports) { return ports.host.pass(secret, message_id{1}); };
+  EXPECT_THAT(complaint_about(lab().with_relay(passing)), HasSubstr("my.secret is not declared"));
+  EXPECT_THAT(complaint_about(lab("dual-write-lost").with_relay(passing)), HasSubstr("has no relay"));
+  EXPECT_THROW(std::ignore = lab().set("relay.cuont=2").check(), input_error);
+}
+
+awaitable<bool> handle_once(consumer_context ports, message received, bool with_inbox) {
+  ports.database.begin();
+  if (with_inbox) {
+    const result<novelty> seen = co_await ports.database.record(received);
+    if (!seen || *seen == novelty::seen) {
+      co_await ports.database.rollback(received.id);
+      co_return seen.has_value();
+    }
+  }
+  result<done> written = co_await ports.database.apply(received);
+  if (written) {
+    written = co_await ports.database.commit(received.id);
+  }
+  co_return written.has_value();
+}
+
+/// Written with no thought of the simulator: it only ever sleeps.
+awaitable<void> plain_consumer(consumer_context ports, bool with_inbox) {
+  for (;;) {
+    const result<deliveries> received = co_await ports.broker.receive(5);
+    for (const delivery& each : received ? *received : deliveries()) {
+      while (!co_await handle_once(ports, each.payload, with_inbox)) {
+        co_await ports.host.sleep(1s);
+      }
+      co_await ports.host.pass(points::consumer_after_commit, each.payload.id);
+      co_await ports.broker.acknowledge(each);
+    }
+    co_await ports.host.sleep(500ms);
+  }
+}
+
+lab with_plain_consumer(bool with_inbox) {
+  return lab().with_consumer([with_inbox](consumer_context ports) { return plain_consumer(ports, with_inbox); });
+}
+
+TEST(OwnConsumer, IsJudgedLikeTheBuiltInOne) {
+  const findings sound = with_plain_consumer(true).check({.runs = 1000, .jobs = 2});
+  EXPECT_TRUE(sound.passed) << sound;
+  const findings broken = with_plain_consumer(false).check({.runs = 1000});
+  EXPECT_THAT(broken.text, HasSubstr("effect-once: violated (1 message, 1 fault"));
+}
+
+TEST(OwnConsumer, FalsifiesARapidCheckPropertyWithItsStory) {
+  const lab subject = with_plain_consumer(false).save_under("outboxlab-out/own-consumer");
+  testing::internal::CaptureStderr();
+  rc::detail::TestParams seeded;
+  const auto outcome =
+      rc::detail::checkTestable([&subject] { require_claims(subject); }, rc::detail::TestMetadata{}, seeded);
+  testing::internal::GetCapturedStderr();
+  EXPECT_THAT(outcome.get<rc::detail::FailureResult>().description, HasSubstr("<- for the second time"));
+}
+
+TEST(OwnClaim, IsSearchedShrunkAndTold) {
+  const auto within_a_minute = [](const history& events) -> std::optional<breach> {
+    const auto late =
+        std::ranges::find_if(events, [](const event& each) { return each.is(events::applied) && each.time > 1min; });
+    return late == events.end() ? std::nullopt
+                                : std::optional(breach{"{message} is late", late->message,
+                                                       static_cast<std::size_t>(late - events.begin())});
+  };
+  lab subject = lab().with_claim("prompt", within_a_minute);
+  EXPECT_THAT(subject.check({.runs = 1000}).text, HasSubstr("applies m1    <- m1 is late"));
+  EXPECT_TRUE(subject.set("faults.longest=1s").check({.runs = 1000}).passed);
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
