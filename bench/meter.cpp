@@ -148,9 +148,7 @@ void meter::sample() {
 
 readings meter::finish() && {
   advance_to(std::max(now_, setup_.load_ends));
-  if (unsent_ == 0 && !read_.drain) {
-    read_.drain = sim::duration{};
-  }
+  read_.drain = unsent_ == 0 ? std::optional(read_.drain.value_or(sim::duration{})) : std::nullopt;
   return std::move(read_);
 }
 

@@ -54,7 +54,8 @@ std::vector<combination> combinations_of(const scenarios::source& base, const st
       throw scenarios::input_error("--vary " + typed,
                                    next.path + " is varied twice; give all its values in one --vary");
     }
-    if ((count *= next.values.size()) > most_combinations) {
+    count *= next.values.size();
+    if (count > most_combinations) {
       throw scenarios::input_error("--vary", fmt::format("makes more than {} combinations", most_combinations));
     }
     axes.push_back(std::move(next));

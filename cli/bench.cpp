@@ -64,26 +64,30 @@ json details_of(const bench::combination& one) {
   return line;
 }
 
-/// The JSON's figures, a column each. Text is quoted, and is only ever a setting's checked value or a name of ours.
+/// Text is quoted. It is only ever a setting's checked value or a name of ours, so it cannot be a formula.
+std::string csv_cell(const json& value) {
+  if (value.is_string() || value.is_array()) {
+    return '"' + boost::replace_all_copy(value.is_string() ? value.get<std::string>() : value.dump(), "\"", "\"\"") +
+           '"';
+  }
+  return value.is_null() ? "" : value.dump();
+}
+
+/// The JSON's figures, a column each.
 std::string csv_of(const bench::sizing& report) {
   std::string text;
   for (const bench::combination& one : report.combinations) {
     std::vector<std::string> headings;
     std::vector<std::string> cells;
-    const auto add = [&](const std::string& heading, const json& value) {
-      const std::string plain = value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
-      headings.push_back(heading);
-      cells.push_back(value.is_string() || value.is_array() ? '"' + boost::replace_all_copy(plain, "\"", "\"\"") + '"'
-                                                            : plain);
-    };
-    for (const json figures = figures_of(one); const auto& [key, value] : figures.items()) {
-      if (!value.is_object()) {
-        add(key, value);
-        continue;
+    for (const json flat = figures_of(one).flatten(); const auto& [path, value] : flat.items()) {
+      if (!path.starts_with("/set")) {
+        headings.push_back(boost::replace_all_copy(path.substr(1), "/", "_"));
+        cells.push_back(csv_cell(value));
       }
-      for (const auto& [part, inner] : value.items()) {
-        add(key == "set" ? part : fmt::format("{}_{}", key, part), inner);
-      }
+    }
+    for (std::ptrdiff_t column = 0; const auto& [path, value] : one.set) {
+      headings.insert(headings.begin() + column, path);
+      cells.insert(cells.begin() + column++, csv_cell(json_of(value)));
     }
     text += text.empty() ? fmt::format("{}\r\n", fmt::join(headings, ",")) : "";
     text += fmt::format("{}\r\n", fmt::join(cells, ","));

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "cli/markup.hpp"
 #include "cli/timeline.hpp"
 #include "scenarios/embedded.hpp"
@@ -110,7 +112,7 @@ std::string page_of(const timeline& run, const scenarios::scenario& of, const sc
     style += fmt::format("body:has(#f{0}:checked) :is(.row:not(.m{0}, .m0) .say, tr:not(.m{0})) {{ opacity: .15; }}\n",
                          number(each));
   }
-  return html_page(of.from.name, of.title, style, body);
+  return html_page(std::filesystem::path(of.from.name).filename(), of.title, style, body);
 }
 
 }  // namespace outboxlab::cli

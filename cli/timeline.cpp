@@ -152,7 +152,7 @@ class timeline_builder {
     for (const sim::span& each : spans) {
       const auto first = std::ranges::lower_bound(made_.rows, each.from, {}, &timeline::row::time) - made_.rows.begin();
       const auto end = std::ranges::upper_bound(made_.rows, each.to, {}, &timeline::row::time) - made_.rows.begin();
-      if (first < end && lane_of_.contains(number(each.holder))) {
+      if (each.from < each.to && first < end && lane_of_.contains(number(each.holder))) {
         made_.bars.push_back({lane_of_[number(each.holder)], each.what, static_cast<std::size_t>(first),
                               static_cast<std::size_t>(end - 1)});
       }

@@ -10,6 +10,9 @@
 namespace outboxlab::scenarios {
 namespace {
 
+/// Each further fault multiplies the plans by several hundred.
+std::size_t requests_for(std::size_t faults) { return faults <= 1 ? 3 : 2; }
+
 std::string kinds_text(const scenario& of) {
   const auto& kinds = of.experiment.bounds.kinds;
   return kinds.empty() ? "none" : fmt::format("{}", fmt::join(names_of(kinds, &sim::fault_kind::name), ", "));
@@ -28,7 +31,7 @@ std::string workload_text(const scenario& of, const std::vector<sim::request>& r
 std::vector<std::string> exhaustive_coverage(const scenario& of, std::size_t faults,
                                              const sim::search_result& searched) {
   std::vector<std::string> workloads;
-  for (const auto& requests : covered_workloads(of.experiment, faults)) {
+  for (const auto& requests : covered_workloads(of.experiment, requests_for(faults))) {
     workloads.push_back(workload_text(of, requests));
   }
   std::vector<std::string> lengths;
@@ -111,8 +114,9 @@ sim::search_result run_search(const scenario& of, const check_options& options) 
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
-  const auto plans = options.exhaustive ? all_plans(of.experiment, *options.exhaustive)
-                                        : random_plans(of.experiment, options.seed, options.runs);
+  const auto plans = options.exhaustive
+                         ? all_plans(of.experiment, *options.exhaustive, requests_for(*options.exhaustive))
+                         : random_plans(of.experiment, options.seed, options.runs);
   sim::search_result searched = search(of.experiment, *plans, limits);
   searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
   return searched;

@@ -14,9 +14,9 @@ struct choice {
 /// only later faults meets each set of faults once.
 class exhaustive_explorer final : public explorer {
  public:
-  exhaustive_explorer(experiment tried, std::size_t faults)
+  exhaustive_explorer(experiment tried, std::size_t faults, std::size_t most_requests)
       : tried_(std::move(tried)), ladder_(coarse_ladder(tried_)), faults_(faults) {
-    for (const auto& requests : covered_workloads(tried_, faults)) {
+    for (const auto& requests : covered_workloads(tried_, most_requests)) {
       const std::size_t workload = plain_plans_.size();
       plain_plans_.push_back({requests, tried_.script.faults});
       shares_.push_back({workload, std::nullopt});
@@ -91,16 +91,15 @@ class exhaustive_explorer final : public explorer {
 
 }  // namespace
 
-std::vector<std::vector<request>> covered_workloads(const experiment& tried, std::size_t faults) {
+std::vector<std::vector<request>> covered_workloads(const experiment& tried, std::size_t requests) {
   if (!tried.script.requests.empty()) {
     return {tried.script.requests};
   }
-  // Each further fault multiplies the plans by several hundred.
-  return tried.design->small_workloads(faults <= 1 ? 3 : 2);
+  return tried.design->small_workloads(requests);
 }
 
-std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults) {
-  return std::make_unique<exhaustive_explorer>(tried, faults);
+std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults, std::size_t requests) {
+  return std::make_unique<exhaustive_explorer>(tried, faults, requests);
 }
 
 }  // namespace outboxlab::sim

@@ -77,7 +77,7 @@ std::optional<instant> call::dispatch_reply(message_id about, duration service_t
   return arrival;
 }
 
-void call::deliver_at(instant time, task_ptr delivery) { way_.client.world().at(time, std::move(delivery)); }
+void call::deliver_at(instant time, task_ptr delivery) const { way_.client.world().at(time, std::move(delivery)); }
 
 bool call::accept_reply() {
   if (way_.client.cut_off()) {

@@ -55,7 +55,7 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
  protected:
   /// Passes the reply's point. Returns when the reply reaches the client, unless something befell it.
   std::optional<instant> dispatch_reply(message_id about, duration service_time);
-  void deliver_at(instant time, task_ptr delivery);
+  void deliver_at(instant time, task_ptr delivery) const;
   /// Whether a reply that arrives now reaches a waiting caller. If so, the call is closed.
   bool accept_reply();
 

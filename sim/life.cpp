@@ -20,8 +20,8 @@ class life_executor {
   }
 
   [[nodiscard]] asio::execution::blocking_t query(asio::execution::blocking_t /*unused*/) const noexcept {
-    using asio::execution::blocking;
-    return may_block_ ? asio::execution::blocking_t(blocking.possibly) : asio::execution::blocking_t(blocking.never);
+    using asio::execution::blocking_t;
+    return may_block_ ? blocking_t(blocking_t::possibly) : blocking_t(blocking_t::never);
   }
 
   [[nodiscard]] life_executor require(asio::execution::blocking_t::never_t /*unused*/) const noexcept {

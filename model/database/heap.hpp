@@ -27,7 +27,8 @@ class heap {
       home.present |= bit(key);
       home.rows[key % page_size] = *row;
     } else if (const auto found = pages_.find(key / page_size); found != pages_.end()) {
-      if ((found->second.present &= ~bit(key)) == 0) {
+      found->second.present &= ~bit(key);
+      if (found->second.present == 0) {
         pages_.erase(found);
       }
     }

@@ -35,6 +35,13 @@ class notifier final : public sim::world {
     }
   }
 
+  [[nodiscard]] std::vector<std::string> evidence(message_id about) const override {
+    const std::string sender = failed_attempts_.contains(about) ? "still to be notified"
+                               : committed_at_.contains(about)  ? "no notice due"
+                                                                : "no record";
+    return {"sender: " + sender, applied_.contains(about) ? "receiver: applied" : "receiver: not applied"};
+  }
+
  private:
   using listing = std::vector<message_id>;
 

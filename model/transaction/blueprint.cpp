@@ -115,7 +115,7 @@ family family_of(std::string_view name, std::span<const rule> rules, std::vector
           .faults = {known.begin(), known.end()},
           .request_kinds = {"commit", "rollback"},
           .settings = std::move(settings),
-          .build = build};
+          .build = std::move(build)};
 }
 
 }  // namespace outboxlab::model::transaction

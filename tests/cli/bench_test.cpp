@@ -44,7 +44,7 @@ TEST_F(Program, BenchWritesCsvAndASelfContainedPage) {
             0);
   const auto rows = split(read("a.csv"), '\n');
   ASSERT_EQ(rows.size(), 3);
-  EXPECT_THAT(rows[0], HasSubstr("relay.backoff,throughput_per_s,latency_ms_p50"));
+  EXPECT_THAT(rows[0], HasSubstr("relay.backoff,format,throughput_per_s,latency_ms_p50"));
   EXPECT_THAT(rows[1], HasSubstr(R"("[""1s"",""2s""]")"));
   EXPECT_THAT(read("a.html"), HasSubstr("&lt;/script&gt;&quot;&amp;"));
   EXPECT_THAT(read("a.html"), Not(testing::ContainsRegex("<script|https?:|src=")));

@@ -59,7 +59,7 @@ TEST_F(Program, AScriptedCrashGivesTwoCopiesAndOneEffect) {
 
 TEST_F(Program, JsonIsOneObjectForEachScenario) {
   const auto lines =
-      split(lab("check textbook no-inbox --json --runs 300 --set 'faults.kinds=[\"crash\", \"drop\"]'").out, '\n');
+      split(lab(R"(check textbook no-inbox --json --runs 300 --set 'faults.kinds=["crash", "drop"]')").out, '\n');
   ASSERT_EQ(lines.size(), 2);
   const auto second = nlohmann::json::parse(lines[1]);
   EXPECT_EQ(second["format"], 1);

@@ -30,7 +30,7 @@ rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& of) {
 
 }  // namespace
 
-void showValue(const trial& shown, std::ostream& out) {  // NOLINT(readability-identifier-naming)
+void showValue(const trial& shown, std::ostream& out) {
   out << fmt::format("{} {}: {}, {}", shown.of->from.name, fmt::join(shown.of->from.overrides, " "),
                      scenarios::counted(shown.planned.messages(), "message"),
                      scenarios::counted(shown.planned.faults.size(), "fault"));

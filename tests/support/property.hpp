@@ -12,7 +12,7 @@ struct trial {
   sim::plan planned;
 };
 
-void showValue(const trial& shown, std::ostream& out);  // NOLINT(readability-identifier-naming): RapidCheck's hook
+void showValue(const trial& shown, std::ostream& out);
 
 /// Draws a design as overrides to a catalog scenario, then a plan for it. Shrinks the design as `overrides` does, and
 /// the plan by the same steps as the command line.

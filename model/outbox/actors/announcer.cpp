@@ -66,24 +66,22 @@ class order_writer : public announcer {
 class through_outbox : public order_writer {
  public:
   through_outbox(const service_ports& ports, lock_timing lock)
-      : order_writer(ports, one_attempt),
-        first_(lock == lock_timing::before_outbox ? &through_outbox::change_key : &through_outbox::insert_rows),
-        second_(lock == lock_timing::before_outbox ? &through_outbox::insert_rows : &through_outbox::change_key) {}
+      : order_writer(ports, one_attempt), key_first_(lock == lock_timing::before_outbox) {}
 
   awaitable<bool> write(const order& work) final {
     draft(work);
-    bool written = co_await (this->*first_)(work);
+    bool written = co_await one_write(work, key_first_);
     if (written) {
       co_await host().pass(points::service_between_writes, work.id);
-      written = co_await (this->*second_)(work);
+      written = co_await one_write(work, !key_first_);
     }
     co_return written;
   }
 
  private:
-  using step = awaitable<bool> (order_writer::*)(const order&);
-  step first_;
-  step second_;
+  awaitable<bool> one_write(const order& work, bool of_key) { return of_key ? change_key(work) : insert_rows(work); }
+
+  bool key_first_;
 };
 
 /// Publishes from memory at once, and leaves to the relay what fails.
@@ -126,7 +124,8 @@ class publish_then_commit final : public order_writer {
       co_return false;
     }
     const settlement outcome = co_await publish_rows();
-    co_return outcome.parked.empty();
+    const bool published = outcome.parked.empty();
+    co_return published;
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "model/vocabulary.hpp"
 
 namespace outboxlab::model::outbox {
@@ -46,6 +48,12 @@ class ledger {
   /// Without an end, what has not happened may yet happen.
   bool ended = false;
   bool calls_outside = false;
+
+ private:
+  void enter(std::uint32_t index);
+  std::uint32_t slot_of(message_id id);
+
+  boost::unordered_flat_map<message_id, std::uint32_t> slots_;
 };
 
 }  // namespace outboxlab::model::outbox

@@ -8,7 +8,8 @@ void group::receive(member_id who, std::size_t most, const sim::reply<deliveries
   }
   expire_sessions();
   auto polling = std::ranges::lower_bound(members_, who, {}, &member::id);
-  if (polling == members_.end() || polling->id != who) {
+  const bool joins = polling == members_.end() || polling->id != who;
+  if (joins) {
     polling = members_.insert(polling, {who, {broker_, sim::lease::clock::monotonic}});
     polling->session.renew(session_);
     on_members_changed();
@@ -16,11 +17,11 @@ void group::receive(member_id who, std::size_t most, const sim::reply<deliveries
     // The network has duplicated the poll.
     return;
   }
-  on_poll(who, polling->poll && polling->poll->received());
+  const bool frees_work = on_poll(who, polling->poll && polling->poll->received());
   polling->poll = answer;
   polling->wants = most;
   answer.park();
-  offer();
+  offer(joins || frees_work ? std::nullopt : std::optional(who));
 }
 
 bool group::heartbeat(member_id who) {
@@ -48,11 +49,12 @@ void group::expire_sessions() {
   offer();
 }
 
-void group::offer() {
+void group::offer(std::optional<member_id> only) {
   const member_id turn_after = last_served_;
   for (const bool later_members : {true, false}) {
     for (member& each : members_) {
-      if ((each.id > turn_after) != later_members || each.wants == 0 || !each.poll->awaited()) {
+      if ((each.id > turn_after) != later_members || each.wants == 0 || only.value_or(each.id) != each.id ||
+          !each.poll->awaited()) {
         continue;
       }
       if (deliveries taken = take(each.id, each.wants); !taken.empty()) {

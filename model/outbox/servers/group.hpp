@@ -53,8 +53,8 @@ class group {
     std::size_t wants = 0;
   };
 
-  /// Answers the waiting polls for which there is something.
-  void offer();
+  /// Answers the waiting polls for which there is something: all of them, or only one member's.
+  void offer(std::optional<member_id> only = {});
   void tell(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
 
   [[nodiscard]] sim::node& broker() const { return broker_; }
@@ -63,8 +63,9 @@ class group {
   [[nodiscard]] bool is_member(member_id who) const { return std::ranges::count(members_, who, &member::id) > 0; }
 
  private:
-  /// A member polls; `got_last` says whether the answer to its previous poll reached it.
-  virtual void on_poll(member_id /*who*/, bool /*got_last*/) {}
+  /// A member polls; `got_last` says whether the answer to its previous poll reached it. True if that frees work for
+  /// others.
+  virtual bool on_poll(member_id /*who*/, bool /*got_last*/) { return false; }
   virtual void on_members_changed() = 0;
   virtual void on_connections_lost() {}
   virtual deliveries take(member_id who, std::size_t most) = 0;

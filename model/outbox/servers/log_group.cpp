@@ -42,9 +42,10 @@ class log_group final : public group {
     if (index >= partitions_.size()) {
       partitions_.resize(index + 1);
       on_members_changed();
+      offer();
     }
     partitions_[index].records.push_back(copy);
-    offer();
+    offer(partitions_[index].owner);
   }
 
   void acknowledge(member_id who, const delivery& handled) override {
@@ -90,13 +91,15 @@ class log_group final : public group {
   }
 
  private:
-  void on_poll(member_id who, bool got_last) override {
+  bool on_poll(member_id who, bool got_last) override {
+    bool moved = false;
     for (partition& part : partitions_) {
       if (part.owner == who) {
         part.sent = part.received = std::max(got_last ? part.sent : part.received, part.committed);
-        hand_over(part);
+        moved = hand_over(part) || moved;
       }
     }
+    return moved;
   }
 
   void on_members_changed() override {

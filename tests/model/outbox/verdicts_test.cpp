@@ -12,7 +12,7 @@ struct verdict_row {
   std::string violated;
 };
 
-void PrintTo(const verdict_row& row, std::ostream* out) { *out << row.overrides; }  // NOLINT(*-identifier-naming)
+void PrintTo(const verdict_row& row, std::ostream* out) { *out << row.overrides; }
 
 std::vector<verdict_row> verdict_rows() {
   std::vector<verdict_row> rows;

@@ -60,9 +60,7 @@ struct variation {
   std::string claims;
 };
 
-void PrintTo(const variation& shown, std::ostream* out) {  // NOLINT(readability-identifier-naming): GoogleTest's hook
-  *out << shown.lesson << " " << shown.overrides;
-}
+void PrintTo(const variation& shown, std::ostream* out) { *out << shown.lesson << " " << shown.overrides; }
 
 class BrokenTransactionDesign : public testing::TestWithParam<variation> {};
 
@@ -103,9 +101,7 @@ struct soundness {
   std::string claims;
 };
 
-void PrintTo(const soundness& shown, std::ostream* out) {  // NOLINT(readability-identifier-naming): GoogleTest's hook
-  *out << shown.lesson;
-}
+void PrintTo(const soundness& shown, std::ostream* out) { *out << shown.lesson; }
 
 std::vector<soundness> sound_designs() {
   const std::vector<std::string> sizes{"commit.participants=2", "commit.participants=3", "commit.participants=6"};
