@@ -73,11 +73,11 @@ instant quiet_time::horizon() const {
     return tasks_.now();
   }
   instant first = alarm_;
-  for (const agenda::entry& each : tasks_.timed()) {
-    if (each.time < first && !repeats(each.work->origin)) {
-      first = each.time;
+  tasks_.each_timed([&](instant time, const task& work) {
+    if (time < first && !repeats(work.origin)) {
+      first = time;
     }
-  }
+  });
   for (const expiry& lease : leases_) {
     if (lease.at > tasks_.now() && lease.at < first && !steady(lease)) {
       first = lease.at;

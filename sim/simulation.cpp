@@ -39,7 +39,7 @@ bool simulation::advance(std::uint64_t steps) {
     running_ = work->owner;
     origin_ = work->origin;
     ++tasks_run_;
-    steps -= repeating() ? 0 : 1;
+    steps -= quiet_.repeats(work->origin) ? 0 : 1;
     work->run();
   }
   running_ = nullptr;

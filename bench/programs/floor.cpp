@@ -6,34 +6,44 @@
 
 namespace outboxlab::bench {
 
-void run_floor(std::uint64_t events) {
+namespace {
+
+struct bare_loop {
   struct timer {
     std::uint64_t time;
     std::uint64_t order;
-    std::function<void()> callback;
+    void (*callback)(bare_loop&);
   };
-  const auto later = [](const timer& left, const timer& right) {
-    return std::tie(left.time, left.order) > std::tie(right.time, right.order);
+  static constexpr auto later = [](const timer& left, const timer& right) {
+    return left.time != right.time ? left.time > right.time : left.order > right.order;
   };
+
+  static void sleep(bare_loop& loop) {
+    loop.heap.push_back({loop.now + loop.dice.below(longest_sleep_ns), loop.order++, sleep});
+    std::push_heap(loop.heap.begin(), loop.heap.end(), later);
+  }
+
   std::vector<timer> heap;
-  sim::random dice(1);
+  sim::random dice{1};
   std::uint64_t now = 0;
   std::uint64_t order = 0;
-  const std::function<void()> sleep = [&] {
-    heap.push_back({now + dice.below(longest_sleep_ns), order++, [&sleep] { sleep(); }});
-    std::ranges::push_heap(heap, later);
-  };
+};
+
+}  // namespace
+
+void run_floor(std::uint64_t events) {
+  bare_loop loop;
   for (int count = 0; count < sleepers; ++count) {
-    sleep();
+    bare_loop::sleep(loop);
   }
   while (events-- > 0) {
-    std::ranges::pop_heap(heap, later);
-    const timer due = std::move(heap.back());
-    heap.pop_back();
-    now = due.time;
-    due.callback();
+    std::pop_heap(loop.heap.begin(), loop.heap.end(), bare_loop::later);
+    const bare_loop::timer due = loop.heap.back();
+    loop.heap.pop_back();
+    loop.now = due.time;
+    due.callback(loop);
   }
-  benchmark::DoNotOptimize(now);
+  benchmark::DoNotOptimize(loop.now);
 }
 
 double seconds_for(const std::function<void()>& work) {

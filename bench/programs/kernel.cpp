@@ -56,7 +56,10 @@ void simpy_event(benchmark::State& state) {
 const sim::operation echo("echo", "echo", sim::operation::transport::datagram);
 
 awaitable<void> call_for_ever(sim::channel& wire) {
-  const auto answer = [](const sim::reply<sim::done>& to) { to.send(sim::done{}); };
+  const auto answer = [](const sim::reply<sim::done>& to) {
+    to.client().changed();
+    to.send(sim::done{});
+  };
   for (;;) {
     co_await wire.ask<sim::done>(echo, sim::message_id::none, 0s, answer);
   }

@@ -170,9 +170,9 @@ void broker::redrive() {
 }
 
 void broker::record_pending() const {
-  for (std::uint16_t index = 0; index < groups_.size(); ++index) {
+  for (std::size_t index = 0; index < groups_.size(); ++index) {
     for (const message_id id : groups_[index]->unacknowledged()) {
-      host_.record({.kind = &events::pending_in_group, .message = id, .group = index});
+      host_.record({.kind = &events::pending_in_group, .message = id, .group = static_cast<std::uint16_t>(index)});
     }
   }
   for (const auto& [index, id] : delayed_) {

@@ -64,6 +64,14 @@ void visit_in(scan_order order, const row_heap& rows, Visit visit) {
   }
 }
 
+void stamp_with_token(const batch& taken, database::table<stored_row>& rows) {
+  for (const outbox_row& each : taken.rows) {
+    stored_row row = *rows.committed().find(number(each.id));
+    row.token = taken.token;
+    rows.write(number(each.id), row);
+  }
+}
+
 void tell_of(const batch& taken, const scan_query& query, const row_heap& rows, sim::node& relay) {
   head_finder heads(rows);
   for (const outbox_row& each : taken.rows) {
@@ -119,11 +127,7 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
   }
   if (query.lease > 0s && !taken.rows.empty()) {
     taken.token = leases_.grant(running.client.id(), query.lease);
-    for (const outbox_row& each : taken.rows) {
-      stored_row row = *rows_.committed().find(number(each.id));
-      row.token = taken.token;
-      rows_.write(number(each.id), row);
-    }
+    stamp_with_token(taken, rows_);
   }
   note_fetch(running, taken, query.limit);
   return taken;
