@@ -20,7 +20,9 @@ class request_source {
 template <class Request>
 class inlet final : public request_source<Request> {
  public:
-  explicit inlet(sim::node& at) {
+  /// The node is a simulated or a live one.
+  template <class Node>
+  explicit inlet(Node& at) {
     at.on_crash([this] { arrived_.forget(); });
   }
 

@@ -48,6 +48,7 @@ void call::arrive() {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }
   } else {
+    server.world().overhear(*this, call_phase::taken_up, about_);
     serve();
     if (!answered_ && !parked_) {
       arm_deadline();
@@ -56,11 +57,12 @@ void call::arrive() {
 }
 
 std::optional<instant> call::dispatch_reply(message_id about, duration service_time) {
+  simulation& world = way_.server.world();
+  world.overhear(*this, call_phase::answered, about);
   answered_ = true;
   if (!awaited_) {
     return std::nullopt;
   }
-  simulation& world = way_.server.world();
   const disturbance befell = world.faults().pass(what_.reply, way_.client, way_.server, about);
   if (std::exchange(parked_, false)) {
     deadline_ = world.now() + way_.timeout;

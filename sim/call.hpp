@@ -38,6 +38,7 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   instant send(duration service_time);
 
   [[nodiscard]] const route& way() const { return way_; }
+  [[nodiscard]] const operation& what() const { return what_; }
   [[nodiscard]] message_id about() const { return about_; }
 
   /// False once the caller has had its answer, has timed out or has crashed.
@@ -84,6 +85,10 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   bool answered_ = false;
   bool reply_received_ = false;
 };
+
+/// Hears of each call as its server takes it up, and again as the server answers.
+enum class call_phase : std::uint8_t { taken_up, answered };
+using wiretap = std::function<void(const call&, call_phase, message_id about)>;
 
 /// The calls that one node is waiting on.
 class open_calls {

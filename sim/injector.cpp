@@ -4,17 +4,23 @@
 
 namespace outboxlab::sim {
 
-namespace {
+void disturbance::add(const fault& what) {
+  drop = drop || what.kind == &faults::drop;
+  error = error || what.kind == &faults::error;
+  if (what.kind == &faults::delay) {
+    delay += what.length;
+  } else if (what.kind == &faults::duplicate) {
+    copy_after = what.length;
+  }
+}
 
 node_id victim_of(const fault& what, node_id passer) {
   const bool strikes_traffic = what.kind->strikes == fault_kind::victim::traffic;
   return strikes_traffic ? passer : what.target.value_or(what.node.value_or(passer));
 }
 
-}  // namespace
-
 injector::injector(simulation& world, std::span<const fault> faults, bool keep_sites)
-    : world_(world), faults_(faults), passes_(faults.size()), keep_sites_(keep_sites) {
+    : world_(world), faults_(faults), triggers_(faults), keep_sites_(keep_sites) {
   sites_.reserve(keep_sites ? 128 : 0);
 }
 
@@ -38,15 +44,11 @@ disturbance injector::pass_site(const point& place, node& passer, node& server, 
     return befell;
   }
   const std::size_t events_before = world_.events().size();
-  for (std::size_t index = 0; index < faults_.size(); ++index) {
+  triggers_.pass(place, about, passer.id(), server.id(), [&](std::size_t index) {
     const fault& each = faults_[index];
-    const bool matches = each.at == &place && (each.message == about || each.message == message_id::none) &&
-                         (!each.node || each.node == passer.id() || each.node == server.id());
-    if (matches && ++passes_[index] == each.nth) {
-      strike(index, passer, about, befell);
-      befell.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
-    }
-  }
+    strike(index, passer, about, befell);
+    befell.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
+  });
   if (keep_sites_) {
     sites_.push_back({&place, about, passer.id(), server.id(), world_.now(), events_before});
   }
@@ -69,14 +71,8 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
     victim.split(what.length);
   } else if (what.kind == &faults::clock_skew) {
     victim.skew(what.length);
-  } else if (what.kind == &faults::delay) {
-    befell.delay += what.length;
-  } else if (what.kind == &faults::duplicate) {
-    befell.copy_after = what.length;
-  } else if (what.kind == &faults::drop) {
-    befell.drop = true;
-  } else if (what.kind == &faults::error) {
-    befell.error = true;
+  } else if (what.kind->strikes == fault_kind::victim::traffic) {
+    befell.add(what);
   } else {
     world_fault_(what, about);
   }

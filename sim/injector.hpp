@@ -30,6 +30,34 @@ struct disturbance {
   bool server_crashes = false;
   duration delay{};
   std::optional<duration> copy_after;
+
+  /// The fault must be one that strikes traffic.
+  void add(const fault& what);
+};
+
+node_id victim_of(const fault& what, node_id passer);
+
+/// Counts passes of points, to tell when each fault's turn has come.
+class fault_triggers {
+ public:
+  explicit fault_triggers(std::span<const fault> faults) : faults_(faults), passes_(faults.size()) {}
+
+  /// Calls `strike` with the position of each fault that this pass sets off.
+  template <class Strike>
+  void pass(const point& place, message_id about, node_id passer, node_id server, Strike strike) {
+    for (std::size_t index = 0; index < faults_.size(); ++index) {
+      const fault& each = faults_[index];
+      const bool matches = each.at == &place && (each.message == about || each.message == message_id::none) &&
+                           (!each.node || each.node == passer || each.node == server);
+      if (matches && ++passes_[index] == each.nth) {
+        strike(index);
+      }
+    }
+  }
+
+ private:
+  std::span<const fault> faults_;
+  std::vector<std::uint32_t> passes_;
 };
 
 /// Carries out a plan's faults, and notes the sites that the run passes.
@@ -56,7 +84,7 @@ class injector {
 
   simulation& world_;
   std::span<const fault> faults_;
-  std::vector<std::uint32_t> passes_;
+  fault_triggers triggers_;
   bool keep_sites_;
   std::vector<site> sites_;
   world_fault_handler world_fault_;

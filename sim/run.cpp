@@ -1,37 +1,11 @@
 #include "sim/run.hpp"
 
-#include <set>
-
 #include "sim/misuse.hpp"
+#include "sim/progress_watch.hpp"
 #include "sim/simulation.hpp"
 
 namespace outboxlab::sim {
 namespace {
-
-/// Spots a system that stays busy and gets nowhere. A retry is no progress, nor is doing a thing a second time.
-class progress_watch {
- public:
-  explicit progress_watch(duration patience) : patience_(patience) {}
-
-  bool stuck(simulation& world) {
-    for (; read_ < world.events().size(); ++read_) {
-      const event& each = world.events()[read_];
-      if (each.kind->fact().progress && seen_.emplace(&each.kind->fact(), each.message, each.group).second) {
-        last_progress_ = each.time;
-      }
-    }
-    // Twice in a row, because a look may fall just after a long skip, before the work that follows it.
-    const bool overdue = world.now() - std::max(last_progress_, world.calm_from()) > patience_;
-    return std::exchange(was_overdue_, overdue) && overdue;
-  }
-
- private:
-  duration patience_;
-  std::size_t read_ = 0;
-  std::set<std::tuple<const event_kind*, message_id, std::uint16_t>> seen_;
-  instant last_progress_{};
-  bool was_overdue_ = false;
-};
 
 bool advance_watched(simulation& kernel, const world& built, std::uint64_t steps, const run_options& options) {
   bool ended = false;
@@ -51,7 +25,7 @@ bool run_to_end(simulation& kernel, const model& design, const world& built, con
   for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
     const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options)
                                      : kernel.advance(steps_between_looks);
-    if (ended || progress.stuck(kernel)) {
+    if (ended || progress.stuck(kernel.events(), kernel.now(), kernel.calm_from())) {
       return true;
     }
   }
@@ -76,7 +50,8 @@ bool outcome::fired(std::size_t fault) const {
 }
 
 outcome run(const model& design, const plan& planned, const run_options& options) {
-  simulation kernel(design.nodes().size(), planned.faults, {.skip_quiet_time = options.skip_quiet_time});
+  simulation kernel(design.nodes().size(), planned.faults,
+                    {.skip_quiet_time = options.skip_quiet_time, .tap = options.tap});
   const std::unique_ptr<world> built = design.build(kernel);
   const halt_first guard{kernel};
   kernel.faults().on_world_fault([&built](const fault& what, message_id about) { built->strike(what, about); });

@@ -98,8 +98,11 @@ struct broker_setup {
   unroutable_policy unroutable = unroutable_policy::give_back;
   storage_setup storage;
   duration redeliver_after = 30s;
+  bool requeue_on_close = true;
   bool key_groups = false;
   std::size_t connections = 8;
+
+  [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
 };
 
 enum class dispatch_kind : std::uint8_t { ordered, concurrent };

@@ -95,6 +95,11 @@ std::vector<std::string> outbox_model::conditions() const {
       unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
     }
   }
+  if (design_.broker.ties_deliveries_to_connections()) {
+    unreached.emplace_back(
+        "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
+        "broker.requeue_on_close = false");
+  }
   return unreached;
 }
 

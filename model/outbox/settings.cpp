@@ -195,6 +195,11 @@ void describe_broker(settings_table& table, broker_setup& broker) {
               "an unacknowledged delivery is then offered again")
       .when("broker.kind", {"queue"});
   table
+      .flag("broker.requeue_on_close", broker.requeue_on_close,
+            "take back a consumer's deliveries as soon as its connection closes, as RabbitMQ does")
+      .when("broker.kind", {"queue"})
+      .assumed();
+  table
       .flag("broker.key_groups", broker.key_groups, "deliver nothing of a key while a delivery of it is unacknowledged")
       .when("broker.kind", {"queue"})
       .mend(true, "use message groups keyed by the business key (SQS FIFO's MessageGroupId, Service Bus sessions)");

@@ -30,10 +30,11 @@ class producer_link final : public producer {
 class subscription_link final : public subscription {
  public:
   subscription_link(sim::node& from, broker& to, const design& whole, group& joined, std::uint16_t group_index)
-      : channel_({from, to.host(), whole.costs.network, whole.costs.timeout}),
+      : channel_({from, to.host(), whole.costs.network, whole.costs.timeout, [this] { hang_up(); }}),
         broker_(to),
         group_(joined),
         group_index_(group_index),
+        has_connection_(whole.broker.ties_deliveries_to_connections()),
         trust_length_(whole.consumer.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
     from.on_start([this, &from, interval = whole.consumer.session / 3] {
@@ -41,6 +42,7 @@ class subscription_link final : public subscription {
       renew_trust();
       from.spawn(beat(interval));
     });
+    from.on_crash([this] { hang_up(); });
   }
 
   [[nodiscard]] bool trusts(const delivery& /*held*/) const override {
@@ -86,6 +88,12 @@ class subscription_link final : public subscription {
     });
   }
 
+  void hang_up() {
+    if (has_connection_) {
+      channel_.hang_up([this, who = identity_of(channel_)] { group_.on_hang_up(who); });
+    }
+  }
+
   awaitable<void> beat(duration interval) {
     const auto heartbeat = [this, who = identity_of(channel_)](const sim::reply<done>& answer) {
       group_.heartbeat(who);
@@ -111,6 +119,7 @@ class subscription_link final : public subscription {
   broker& broker_;
   group& group_;
   std::uint16_t group_index_;
+  bool has_connection_;
   duration trust_length_;
   sim::lease trust_;
   /// After one lapse any delivery in hand may be stale, so from then on each is confirmed.

@@ -39,6 +39,7 @@ class group {
 
   virtual void add(const stored_message& copy, std::uint32_t partition) = 0;
   virtual void acknowledge(member_id who, const delivery& handled) = 0;
+  virtual void on_hang_up(member_id /*who*/) {}
   [[nodiscard]] virtual tenancy tenancy_of(const delivery& /*held*/) const { return tenancy::kept; }
   /// Forgets the copies from this serial on.
   virtual void truncate(std::uint64_t serial) = 0;

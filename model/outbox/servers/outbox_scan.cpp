@@ -9,24 +9,41 @@ namespace {
 using database::row_key;
 using row_heap = database::heap<stored_row>;
 
+/// The committed rows, as changed by the reader's own transaction.
+class row_view {
+ public:
+  row_view(const database::table<stored_row>& rows, const database::session& reader)
+      : rows_(rows), writer_(reader.id() != transaction_id::none ? &reader : nullptr) {}
+
+  [[nodiscard]] const row_heap& committed() const { return rows_.committed(); }
+  [[nodiscard]] const stored_row* seen(row_key id, const stored_row& as_committed) const {
+    return writer_ != nullptr ? rows_.find(*writer_, id) : &as_committed;
+  }
+
+ private:
+  const database::table<stored_row>& rows_;
+  /// Null if it has written nothing, which saves a look-up for each row.
+  const database::session* writer_;
+};
+
 /// Finds each key's earliest unsent row, reading no further than it must.
 class head_finder {
  public:
-  explicit head_finder(const row_heap& rows) : rows_(rows) {}
+  explicit head_finder(const row_view& rows) : rows_(rows) {}
 
   /// The key must have an unsent row.
   row_key head_of(key_id key) {
     if (!heads_.contains(key)) {
-      rows_.ascend(read_, [&](row_key id, const stored_row& row) {
+      rows_.committed().ascend(read_, [&](row_key id, const stored_row& row) {
         read_ = id + 1;
-        return row.state != row_state::unsent || !heads_.emplace(row.payload.key, id).second || row.payload.key != key;
+        return !is_unsent(rows_.seen(id, row)) || !heads_.emplace(row.payload.key, id).second || row.payload.key != key;
       });
     }
     return heads_.at(key);
   }
 
  private:
-  const row_heap& rows_;
+  const row_view& rows_;
   row_key read_ = 0;
   boost::unordered_flat_map<key_id, row_key> heads_;
 };
@@ -64,16 +81,18 @@ void visit_in(scan_order order, const row_heap& rows, Visit visit) {
   }
 }
 
-void stamp_with_token(const batch& taken, database::table<stored_row>& rows) {
+void stamp_with_token(const batch& taken, database::table<stored_row>& rows, const database::session& in) {
   for (const outbox_row& each : taken.rows) {
-    stored_row row = *rows.committed().find(number(each.id));
+    stored_row row = *rows.find(in, number(each.id));
     row.token = taken.token;
     rows.write(number(each.id), row);
   }
 }
 
-void tell_of(const batch& taken, const scan_query& query, const row_heap& rows, sim::node& relay) {
-  head_finder heads(rows);
+void tell_of(const batch& taken, const scan_query& query, const row_view& view, sim::node& relay) {
+  const row_heap& rows = view.committed();
+  head_finder heads(view);
+  row_key told = 0;
   for (const outbox_row& each : taken.rows) {
     const message_id id = each.payload.id;
     if (query.lease > 0s) {
@@ -83,7 +102,8 @@ void tell_of(const batch& taken, const scan_query& query, const row_heap& rows, 
       relay.record({query.locking == row_locking::none ? &events::fetched : &events::locked, id});
     }
     const row_key head = heads.head_of(each.payload.key);
-    if (std::ranges::count(taken.rows, to_id<row_id>(head), &outbox_row::id) == 0) {
+    if (std::ranges::count(taken.rows, to_id<row_id>(head), &outbox_row::id) == 0 &&
+        std::exchange(told, head) != head) {
       relay.record({.kind = &events::passed_over, .message = id, .other = rows.find(head)->payload.id});
     }
   }
@@ -99,14 +119,16 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
   };
 
   batch taken;
-  head_finder heads(rows_.committed());
+  const row_view view(rows_, running.in);
+  head_finder heads(view);
   std::size_t keys_left = keys_;
   bool blocked = false;
-  visit_in(query.order, rows_.committed(), [&](row_key id, const stored_row& row) {
-    if (row.state != row_state::unsent || (query.head_of_key && heads.head_of(row.payload.key) != id)) {
+  visit_in(query.order, rows_.committed(), [&](row_key id, const stored_row& as_committed) {
+    const stored_row* seen = view.seen(id, as_committed);
+    if (!is_unsent(seen) || (query.head_of_key && heads.head_of(seen->payload.key) != id)) {
       return true;
     }
-    if (running.sees(row.writer) && query.shares.has(row.payload.key) && due(row)) {
+    if (const stored_row row = *seen; running.sees(row.writer) && query.shares.has(row.payload.key) && due(row)) {
       if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
         taken.rows.push_back(row.read_as(id));
       } else {
@@ -123,11 +145,11 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
     return std::nullopt;
   }
   if (!forgetful_) {
-    tell_of(taken, query, rows_.committed(), running.client);
+    tell_of(taken, query, view, running.client);
   }
   if (query.lease > 0s && !taken.rows.empty()) {
     taken.token = leases_.grant(running.client.id(), query.lease);
-    stamp_with_token(taken, rows_);
+    stamp_with_token(taken, rows_, running.in);
   }
   note_fetch(running, taken, query.limit);
   return taken;

@@ -88,24 +88,33 @@ void outbox_store::on_insert_ended(row_id id, ending how) {
 }
 
 std::optional<done> outbox_store::settle(statement& running, const settlement& outcome) {
+  // Every lock before any write, so that running again after a wait changes nothing twice.
+  const auto lock = [&](row_id id) {
+    const stored_row* row = rows_.find(running.in, number(id));
+    return !is_unsent(row) || !row->yields_to(outcome) || rows_.lock(running.in, number(id));
+  };
   sim::history told;
   told.reserve(outcome.sent.size());
-  const auto mark = [&](row_id id) { return update(running, id, outcome, row_state::sent, 0s, told); };
-  const auto park = [&](row_id id) { return update(running, id, outcome, row_state::parked, 0s, told); };
-  const auto defer = [&](auto retry) {
-    return update(running, retry.row, outcome, row_state::unsent, retry.after, told);
-  };
-  if (!std::ranges::all_of(outcome.sent, mark) || !std::ranges::all_of(outcome.parked, park) ||
-      !std::ranges::all_of(outcome.failed, defer) ||
+  if (!std::ranges::all_of(outcome.sent, lock) || !std::ranges::all_of(outcome.parked, lock) ||
+      !std::ranges::all_of(outcome.failed, lock, &settlement::retry::row) ||
       (outcome.reached && !save_position(running, *outcome.reached, told))) {
     return std::nullopt;
   }
-  leases_.end(outcome.token);
+  for (const row_id id : outcome.sent) {
+    update(running, id, outcome, row_state::sent, 0s, told);
+  }
+  for (const row_id id : outcome.parked) {
+    update(running, id, outcome, row_state::parked, 0s, told);
+  }
+  for (const auto& [id, after] : outcome.failed) {
+    update(running, id, outcome, row_state::unsent, after, told);
+  }
   running.rows = told.size();
 
-  auto tell = [&relay = running.client, told = std::move(told)](ending how) {
-    for (const sim::event& each : std::span(told).first(how == ending::committed ? told.size() : 0)) {
-      relay.record(each);
+  auto tell = [this, &relay = running.client, token = outcome.token, told = std::move(told)](ending how) {
+    if (how == ending::committed) {
+      leases_.end(token);
+      std::ranges::for_each(told, [&relay](const sim::event& each) { relay.record(each); });
     }
   };
   if (running.in.id() == transaction_id::none) {
@@ -116,19 +125,15 @@ std::optional<done> outbox_store::settle(statement& running, const settlement& o
   return done{};
 }
 
-// False if it must wait. It reads the committed row, so that running again after a wait changes nothing twice.
-bool outbox_store::update(statement& running, row_id id, const settlement& outcome, row_state state,
+void outbox_store::update(statement& running, row_id id, const settlement& outcome, row_state state,
                           duration retry_after, sim::history& told) {
-  const stored_row* current = rows_.committed().find(number(id));
-  if (current == nullptr || current->state != row_state::unsent) {
-    return true;
+  const stored_row* current = rows_.find(running.in, number(id));
+  if (!is_unsent(current)) {
+    return;
   }
-  if (outcome.check_token && current->token != outcome.token) {
+  if (!current->yields_to(outcome)) {
     told.push_back({&events::mark_refused, current->payload.id});
-    return true;
-  }
-  if (!rows_.lock(running.in, number(id))) {
-    return false;
+    return;
   }
   stored_row row = *current;
   row.state = state;
@@ -140,7 +145,6 @@ bool outbox_store::update(statement& running, row_id id, const settlement& outco
     told.push_back({state == row_state::sent ? &events::marked : &events::parked, row.payload.id});
   }
   rows_.write(number(id), forgetful_ && state != row_state::unsent ? std::nullopt : std::optional(row));
-  return true;
 }
 
 message_id outbox_store::purge(statement& running, deletion_scope scope, duration older_than) {

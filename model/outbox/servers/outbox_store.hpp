@@ -24,7 +24,12 @@ struct stored_row {
   [[nodiscard]] outbox_row read_as(database::row_key id) const {
     return {to_id<row_id>(id), payload, writer, attempts};
   }
+  [[nodiscard]] bool yields_to(const settlement& outcome) const {
+    return !outcome.check_token || token == outcome.token;
+  }
 };
+
+inline bool is_unsent(const stored_row* row) { return row != nullptr && row->state == row_state::unsent; }
 
 /// The service's database: business rows, the outbox, its commit log, and the relays' position and leases.
 /// Each function that takes a statement is the body of one SQL statement.
@@ -58,7 +63,7 @@ class outbox_store {
   };
 
   void on_insert_ended(row_id id, database::ending how);
-  bool update(statement& running, row_id id, const settlement& outcome, row_state state, duration retry_after,
+  void update(statement& running, row_id id, const settlement& outcome, row_state state, duration retry_after,
               sim::history& told);
   bool save_position(statement& running, position reached, sim::history& told);
   void forget_up_to(position reached);

@@ -17,12 +17,20 @@ class queue_group final : public group {
     offer();
   }
 
-  // A late acknowledgement still counts, though the message may by then be with another consumer too.
+  // Unless deliveries belong to a connection, a late acknowledgement counts, though another consumer may have a copy.
   void acknowledge(member_id who, const delivery& handled) override {
+    if (setup_.ties_deliveries_to_connections() && !still_out(handled)) {
+      return;
+    }
     if (ready_.erase(handled.receipt) + delivered_.erase(handled.receipt) > 0) {
       tell(who, events::acknowledged, handled.payload.id);
       offer();
     }
+  }
+
+  void on_hang_up(member_id who) override {
+    take_back_if([who](const entry& each) { return each.holder == who; });
+    offer();
   }
 
   void truncate(std::uint64_t serial) override { ready_.erase(ready_.lower_bound(serial), ready_.end()); }
@@ -41,9 +49,15 @@ class queue_group final : public group {
     stored_message copy;
     std::optional<member_id> holder = {};
     instant due{};
+    std::uint32_t times_delivered = 0;
   };
   /// By serial, so that a message that comes back takes its old place.
   using entries = std::map<std::uint64_t, entry>;
+
+  [[nodiscard]] bool still_out(const delivery& made) const {
+    const auto found = delivered_.find(made.receipt);
+    return found != delivered_.end() && found->second.times_delivered == made.tenure;
+  }
 
   void on_members_changed() override {
     take_back_if([this](const entry& each) { return !is_member(*each.holder); });
@@ -74,7 +88,7 @@ class queue_group final : public group {
     std::size_t passed = 0;
     for (auto each = ready_.begin(); each != ready_.end() && taken.size() < most && passed < furthest_look;) {
       const auto current = each++;
-      auto& [copy, holder, due] = current->second;
+      auto& [copy, holder, due, times_delivered] = current->second;
       if (busy.contains(copy.payload.key)) {
         ++passed;
         continue;
@@ -82,7 +96,8 @@ class queue_group final : public group {
       tell(who, holder ? events::offered_again : events::offered, copy.payload.id);
       holder = who;
       due = broker().now() + setup_.redeliver_after;
-      taken.push_back({copy.payload, static_cast<std::uint32_t>(copy.payload.key), copy.attempts, 0, copy.serial});
+      taken.push_back(
+          {copy.payload, static_cast<std::uint32_t>(copy.payload.key), copy.attempts, ++times_delivered, copy.serial});
       delivered_.insert(ready_.extract(current));
     }
     watch_deadlines();

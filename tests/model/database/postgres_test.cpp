@@ -23,10 +23,7 @@ class Postgres : public testing::Test {
     std::unique_ptr<relay_connection> reader;
   };
 
-  Postgres() {
-    setup.costs.timeout = 1h;
-    world.start();
-  }
+  Postgres() { world.start(); }
   ~Postgres() override { world.halt(); }
 
   client connect(int id) {
@@ -94,7 +91,7 @@ class Postgres : public testing::Test {
   static constexpr scan_query for_update{.limit = 2, .locking = row_locking::wait};
   static constexpr scan_query skip_locked{.limit = 2, .locking = row_locking::skip};
 
-  design setup{.relay = {.source = source_kind::cursor}};
+  design setup{.relay = {.source = source_kind::cursor}, .costs = {{.timeout = 1h}}};
   sim::simulation world{4, {}};
   outbox_store store{world.at(node_id{0}), setup};
   client a = connect(1);
