@@ -69,6 +69,20 @@ struct bench_arguments : scenario_arguments, search_arguments {
 };
 exit_code size_up(const bench_arguments& given);
 
+struct server_arguments {
+  std::string postgres;
+  std::string amqp;
+};
+
+struct live_arguments : scenario_arguments, server_arguments {};
+exit_code run_live(const live_arguments& given);
+
+struct calibrate_arguments : server_arguments {
+  std::size_t rounds = 5;
+  bool json = false;
+};
+exit_code calibrate(const calibrate_arguments& given);
+
 exit_code show(const scenario_arguments& given);
 
 struct list_arguments {

@@ -55,6 +55,9 @@ json json_of(const std::string& scenario, const scenarios::report& found, const 
     if (each.expected) {
       claim["expected"] = name_of(*each.expected);
     }
+    if (each.simulated) {
+      claim["simulated"] = name_of(*each.simulated);
+    }
     if (!each.proof.empty()) {
       claim["story"] = each.proof;
     }

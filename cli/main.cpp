@@ -102,6 +102,24 @@ void declare_bench(CLI::App& app, exit_code& outcome) {
   add_search(command, arguments);
 }
 
+void add_servers(CLI::App& command, server_arguments& arguments) {
+  command.add_option("--postgres", arguments.postgres, "A server to use instead of a throwaway one")->type_name("URL");
+  command.add_option("--amqp", arguments.amqp, "The same for RabbitMQ")->type_name("URL");
+}
+
+void declare_real(CLI::App& app, exit_code& outcome) {
+  auto [running, ran] = declare(app, outcome, run_live, "live", "Run one plan on real PostgreSQL and RabbitMQ");
+  add_scenario(running, ran);
+  add_servers(running, ran);
+
+  auto [measuring, measured] =
+      declare(app, outcome, calibrate, "calibrate", "Measure [costs] on real servers, and test the model with them");
+  add_servers(measuring, measured);
+  measuring.add_option("--rounds", measured.rounds, "Repeats, of which the median counts (default 5)")
+      ->check(CLI::Range(1, 99).description(""));
+  measuring.add_flag("--json", measured.json, "Print one JSON object");
+}
+
 void declare_look_ups(CLI::App& app, exit_code& outcome) {
   auto [listing, listed] = declare(app, outcome, list, "list", "List scenarios, claims, points, presets or settings");
   listing.add_option("what", listed.what, "scenarios (default), claims, points, presets or settings");
@@ -122,6 +140,7 @@ int run(int argc, char** argv) {
   declare_advise(app, outcome);
   declare_bench(app, outcome);
   declare_audit(app, outcome);
+  declare_real(app, outcome);
   declare_look_ups(app, outcome);
   try {
     app.parse(argc, argv);

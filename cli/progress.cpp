@@ -22,7 +22,12 @@ constexpr const char* clear_line = "\r\033[K";
 }  // namespace
 
 progress_line::progress_line() : on_terminal_(::isatty(STDERR_FILENO) == 1) {
-  std::ignore = std::signal(SIGINT, on_interrupt);
+  for (const int each : {SIGINT, SIGTERM, SIGHUP}) {
+    // One that nohup or a shell has turned off stays off, except that scripts may always send Ctrl-C.
+    if (std::signal(each, on_interrupt) == SIG_IGN && each != SIGINT) {
+      std::ignore = std::signal(each, SIG_IGN);
+    }
+  }
 }
 
 progress_line::~progress_line() {

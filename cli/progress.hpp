@@ -4,7 +4,7 @@
 
 namespace outboxlab::cli {
 
-/// Watches a long task: shows one changing line if standard error is a terminal, and notices Ctrl-C.
+/// Watches a long task: shows one changing line if standard error is a terminal, and notices Ctrl-C and its kin.
 /// The first Ctrl-C asks the task to stop and report; a second one ends the program.
 class progress_line {
  public:

@@ -7,23 +7,9 @@
 #include "cli/timeline.hpp"
 #include "scenarios/files.hpp"
 #include "scenarios/report_text.hpp"
-#include "sim/story.hpp"
 
 namespace outboxlab::cli {
 namespace {
-
-/// The violated claims that decide the exit code, or that the file was saved for.
-std::vector<std::size_t> claims_to_tell(const scenarios::scenario& of, const scenarios::report& summary) {
-  std::vector<std::size_t> claims;
-  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
-    const scenarios::claim_report& each = summary.claims[index];
-    const bool recorded = of.recorded && of.recorded->claim == each.claim.name;
-    if (!each.counterexamples.empty() && (each.expected || recorded)) {
-      claims.push_back(index);
-    }
-  }
-  return claims;
-}
 
 void write_files(const replay_arguments& given, const scenarios::scenario& of, const scenarios::replayed& run) {
   junit_report junit;
@@ -42,19 +28,6 @@ void write_files(const replay_arguments& given, const scenarios::scenario& of, c
   if (!given.html.empty()) {
     scenarios::write_file(given.html, page_of(drawn, of, run.summary));
   }
-}
-
-/// The violations that matter; and, where there is none or the run was written by hand, all that happened.
-std::string stories_of(const scenarios::scenario& of, const scenarios::replayed& run) {
-  std::string text;
-  for (const std::size_t claim : claims_to_tell(of, run.summary)) {
-    text += "\n" + counterexample_text(run.summary, claim, 0, of.names);
-  }
-  const bool is_lesson = !of.recorded && !of.experiment.script.requests.empty();
-  if (text.empty() || is_lesson) {
-    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, of.names) + text;
-  }
-  return text;
 }
 
 }  // namespace

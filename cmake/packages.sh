@@ -5,6 +5,8 @@ program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlo
   libxxhash-dev libmimalloc-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
+client_packages=(libpq-dev librabbitmq-dev)
+redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 
 has_boost_1_81() {

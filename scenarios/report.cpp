@@ -5,7 +5,7 @@
 namespace outboxlab::scenarios {
 
 standing claim_report::against_expectation() const {
-  if (!expected || expected == verdict) {
+  if (expected.value_or(verdict) == verdict && simulated.value_or(verdict) == verdict) {
     return standing::as_expected;
   }
   return verdict == sim::verdict::inconclusive ? standing::inconclusive : standing::differs;
@@ -55,23 +55,27 @@ std::string never_fired(const scenario& of, std::size_t fault) {
                      scripted.kind->name, scripted.at != nullptr ? " at " + scripted.at->name : "");
 }
 
-replayed replay(const scenario& of) {
-  replayed result{of.one_plan(), {}, blank_report(of)};
-  result.ran = run(*of.design, result.planned, {.gather_evidence = true});
-  report& summary = result.summary;
-  judge_one_run(summary, result.planned, result.ran);
-  summary.events = result.ran.tasks_run;
-  summary.history_hash = hash_of(result.ran.events);
+report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran) {
+  report summary = blank_report(of);
+  judge_one_run(summary, planned, ran);
   summary.coverage.emplace_back("This is one run, and says nothing of others; `check` searches them.");
-
-  for (std::size_t index = 0; index < result.planned.faults.size(); ++index) {
-    if (!result.ran.fired(index)) {
+  for (std::size_t index = 0; index < planned.faults.size(); ++index) {
+    if (!ran.fired(index)) {
       summary.cast_doubt(never_fired(of, index));
     }
   }
-  if (!result.ran.ended) {
+  if (!ran.ended) {
     summary.cast_doubt("the run was still busy when its budget of steps ran out");
   }
+  return summary;
+}
+
+replayed replay(const scenario& of) {
+  replayed result{of.one_plan(), {}, {}};
+  result.ran = run(*of.design, result.planned, {.gather_evidence = true});
+  report& summary = result.summary = report_of_run(of, result.planned, result.ran);
+  summary.events = result.ran.tasks_run;
+  summary.history_hash = hash_of(result.ran.events);
   if (of.recorded && of.recorded->history_hash != summary.history_hash) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
                                            summary.history_hash, of.recorded->history_hash,

@@ -18,6 +18,8 @@ struct claim_report {
   std::vector<std::string> replay_files = {};
   /// In an audit, which has no plans: the lines of the history that show the violation.
   std::string proof = {};
+  /// In a live run: what the model says of the same plan, which must be the same.
+  std::optional<sim::verdict> simulated = {};
 
   [[nodiscard]] standing against_expectation() const;
 };
@@ -60,6 +62,9 @@ replayed replay(const scenario& of);
 
 /// Fills in the verdicts and counterexamples of a single run.
 void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran);
+
+/// The same for a run of the scenario's own plan, which doubts a fault that never fired.
+report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran);
 
 std::string never_fired(const scenario& of, std::size_t fault);
 

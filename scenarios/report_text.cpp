@@ -16,7 +16,9 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
   if (claim.violated_runs > 0 && runs > 1) {
     remarks.push_back("in " + counted(claim.violated_runs, "run"));
   }
-  if (claim.against_expectation() != standing::as_expected) {
+  if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
+    remarks.emplace_back("NOT AS SIMULATED");
+  } else if (claim.against_expectation() != standing::as_expected) {
     remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
   } else if (claim.verdict == sim::verdict::violated) {
     remarks.emplace_back(claim.expected ? "as expected" : "not required");
@@ -72,11 +74,13 @@ std::string heading(const std::string& name, const std::string& title) {
 }
 
 std::string verdict_table(const report& found) {
-  std::string table;
+  const bool live = found.claims.front().simulated.has_value();
+  std::string table = live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
   for (const claim_report& each : found.claims) {
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
-    std::string line = fmt::format("  {:<17} {:<12} {}", each.claim.name, loud ? "VIOLATED" : name_of(each.verdict),
-                                   remark_on(each, found.runs));
+    std::string line =
+        fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
+                    loud ? "VIOLATED" : name_of(each.verdict), remark_on(each, found.runs));
     table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return table;
@@ -108,6 +112,30 @@ std::string deciding_stories(const report& found, const sim::labels& names) {
          ++which) {
       text += "\n" + counterexample_text(found, claim, which, names);
     }
+  }
+  return text;
+}
+
+std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary) {
+  std::vector<std::size_t> claims;
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    const claim_report& each = summary.claims[index];
+    const bool recorded = of.recorded && of.recorded->claim == each.claim.name;
+    if (!each.counterexamples.empty() && (each.expected || recorded)) {
+      claims.push_back(index);
+    }
+  }
+  return claims;
+}
+
+std::string stories_of(const scenario& of, const replayed& run) {
+  std::string text;
+  for (const std::size_t claim : claims_to_tell(of, run.summary)) {
+    text += "\n" + counterexample_text(run.summary, claim, 0, of.names);
+  }
+  const bool is_lesson = !of.recorded && !of.experiment.script.requests.empty();
+  if (text.empty() || is_lesson) {
+    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, of.names) + text;
   }
   return text;
 }

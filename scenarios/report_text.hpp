@@ -22,6 +22,12 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 /// The counterexamples of the claims that decide the exit code.
 std::string deciding_stories(const report& found, const sim::labels& names);
 
+/// The violated claims that decide the exit code, or that the file was saved for.
+std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary);
+
+/// The violations that matter; and, where there is none or the run was written by hand, all that happened.
+std::string stories_of(const scenario& of, const replayed& run);
+
 /// Coverage, assumptions, conditions and warnings; then the outcome in a line.
 std::string closing_text(const report& found);
 

@@ -117,12 +117,17 @@ void world::add_listener(sim::node& host) {
   }
 }
 
-void world::offer(const sim::request& work) {
+order order_of(const sim::request& work, const design& whole) {
   order placed{work.id, work.key, work.id, work.messages, static_cast<order_kind>(work.kind)};
   // A design whose code never forgets has mended this request too, so that a remedy can be tried on a replay file.
-  if (placed.kind == order_kind::forget && design_.service.forget_rate == 0) {
+  if (placed.kind == order_kind::forget && whole.service.forget_rate == 0) {
     placed.kind = order_kind::commit;
   }
+  return placed;
+}
+
+void world::offer(const sim::request& work) {
+  const order placed = order_of(work, design_);
   const std::size_t writer = number(work.node) - number(nodes_.services.front());
   if (simulation_.remembers()) {
     offered_.emplace_back(placed, writer);

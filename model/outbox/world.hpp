@@ -12,6 +12,8 @@
 
 namespace outboxlab::model::outbox {
 
+order order_of(const sim::request& work, const design& whole);
+
 /// Wires a design's actors to simulated servers.
 class world final : public sim::world {
  public:

@@ -54,15 +54,19 @@ rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& ch
   });
 }
 
-property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body) {
+property_result for_seeded(int count, const std::function<void()>& body) {
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = count;
   silent_listener silent;
-  const auto result = rc::detail::checkTestable([&] { body(*cases); }, rc::detail::TestMetadata{}, parameters, silent);
+  const auto result = rc::detail::checkTestable([&] { body(); }, rc::detail::TestMetadata{}, parameters, silent);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   return {result.template is<rc::detail::SuccessResult>(), message.str()};
+}
+
+property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body) {
+  return for_seeded(count, [&] { body(*cases); });
 }
 
 property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count) {

@@ -28,6 +28,7 @@ struct property_result {
 };
 
 /// Seeded, so that it fails the same way each time.
+property_result for_seeded(int count, const std::function<void()>& body);
 property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body);
 
 /// Falsified, it gives the story and the path of a saved replay file.

@@ -66,6 +66,13 @@ TEST_F(UniqueKey, ACrashLosesOnlyCommitsYoungerThanTheFlush) {
   EXPECT_EQ(rows.committed().find(2), nullptr);
 }
 
+TEST_F(UniqueKey, ACrashFailsTheCommitOfAnOpenTransaction) {
+  ASSERT_EQ(rows.insert(*a, 1, 10), insertion::inserted);
+  host.crash(1s);
+  EXPECT_FALSE(engine.commit(*a));
+  EXPECT_EQ(rows.committed().find(1), nullptr);
+}
+
 TEST_F(UniqueKey, WithoutOneNobodyWaitsAndTwoRowsRemain) {
   inbox_store store(host, {});
   database::statement by_a{*a, host};

@@ -1,0 +1,19 @@
+// Takes the place of this folder's other files in a build without the client libraries.
+
+#include "cli/commands.hpp"
+#include "scenarios/input_error.hpp"
+
+namespace outboxlab::cli {
+namespace {
+
+constexpr const char* not_built =
+    "this build cannot reach real servers; install libpq-dev and librabbitmq-dev, and configure with "
+    "-DOUTBOXLAB_LIVE=ON";
+
+}  // namespace
+
+exit_code run_live(const live_arguments& /*given*/) { throw scenarios::input_error("live", not_built); }
+
+exit_code calibrate(const calibrate_arguments& /*given*/) { throw scenarios::input_error("calibrate", not_built); }
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include "cli/json.hpp"
+#include "cli/live/with_servers.hpp"
+#include "live/calibration.hpp"
+
+namespace outboxlab::cli {
+namespace {
+
+using model::outbox::coordination_kind;
+
+std::vector<std::pair<std::string, sim::duration>> costs_of(const live::calibration& found) {
+  const model::outbox::outbox_costs& costs = found.fitted.costs;
+  return {{"network", costs.network},
+          {"statement", costs.statement},
+          {"row", costs.row},
+          {"commit", costs.commit},
+          {"publish", costs.publish}};
+}
+
+std::string_view coordination_of(const live::trial& tried) {
+  switch (tried.relays.coordination) {
+    case coordination_kind::skip_locked:
+      return "skip-locked";
+    case coordination_kind::lease:
+      return "lease";
+    default:
+      return "none";
+  }
+}
+
+json calibration_json(const live::calibration& found) {
+  json line = json_line();
+  for (const auto& [name, cost] : costs_of(found)) {
+    line["set"]["costs." + name] = sim::exact_text(cost);
+  }
+  line["set"].update({{"costs.measured", true}, {"broker.connections", found.fitted.broker.connections}});
+  for (const live::trial& each : found.trials) {
+    line["trials"].push_back({{"set",
+                               {{"relay.count", each.relays.count},
+                                {"relay.coordination", coordination_of(each)},
+                                {"relay.batch", each.relays.batch}}},
+                              {"predicted_per_s", each.predicted_per_s},
+                              {"measured_per_s", each.median_per_s()},
+                              {"rounds_per_s", each.measured_per_s}});
+  }
+  return line;
+}
+
+/// All of it is TOML, to be pasted into a scenario.
+void print_calibration(const live::calibration& found) {
+  fmt::print("[costs]\n");
+  for (const auto& [name, cost] : costs_of(found)) {
+    fmt::print("{} = \"{}\"\n", name, sim::exact_text(cost));
+  }
+  fmt::print("measured = true\n\n# Under [broker]: connections = {}\n", found.fitted.broker.connections);
+  fmt::print("#\n# Messages a second, as the model predicts from these costs, and as measured on a real backlog:\n#\n");
+  fmt::print("#   relays  coordination  batch  predicted  measured  error  range of the rounds\n");
+  for (const live::trial& each : found.trials) {
+    fmt::print("#   {:>6}  {:<12}  {:>5}  {:>9.0f}  {:>8.0f}  {:>+4.0f}%  {:.0f} to {:.0f}\n", each.relays.count,
+               coordination_of(each), each.relays.batch, each.predicted_per_s, each.median_per_s(), 100 * each.error(),
+               each.measured_per_s.front(), each.measured_per_s.back());
+  }
+}
+
+}  // namespace
+
+exit_code calibrate(const calibrate_arguments& given) {
+  const live::calibration found = with_servers(given, [&](const live::addresses& where, const live::progress& report) {
+    return live::calibrate(where, given.rounds, report);
+  });
+  if (given.json) {
+    print_line(calibration_json(found));
+  } else {
+    print_calibration(found);
+  }
+  return as_expected;
+}
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,29 @@
+#include <iostream>
+
+#include "cli/json.hpp"
+#include "cli/live/with_servers.hpp"
+#include "live/limits.hpp"
+#include "live/reproduce.hpp"
+#include "scenarios/report_text.hpp"
+
+namespace outboxlab::cli {
+
+exit_code run_live(const live_arguments& given) {
+  const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
+  const scenarios::replayed simulated = scenarios::replay(of);
+  const auto& design = live::require_runnable(of, simulated);
+  const scenarios::replayed real = with_servers(given, [&](const live::addresses& where, const live::progress& report) {
+    return live::reproduce(of, design, simulated, where, report);
+  });
+
+  if (given.json) {
+    print_line(json_of(of.from.name, real.summary, of.names));
+  } else {
+    std::cout << scenarios::heading(of.from.name, of.title) << verdict_table(real.summary)
+              << "\nOn PostgreSQL and RabbitMQ:\n"
+              << stories_of(of, real) << closing_text(real.summary);
+  }
+  return exit_code_of(real.summary.overall());
+}
+
+}  // namespace outboxlab::cli

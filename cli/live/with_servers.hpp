@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "live/servers/servers.hpp"
+
+namespace outboxlab::cli {
+
+/// Runs `work(addresses, progress)`. Throwaway servers are gone when it returns, or when Ctrl-C makes it throw.
+template <class Work>
+auto with_servers(const server_arguments& given, Work work) {
+  progress_line line;
+  const live::progress report = [&line](const std::string& text) {
+    if (!line.update(text)) {
+      throw std::runtime_error("interrupted");
+    }
+  };
+  const live::servers real({given.postgres, given.amqp}, report);
+  return work(real.where(), report);
+}
+
+}  // namespace outboxlab::cli

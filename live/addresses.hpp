@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+namespace outboxlab::live {
+
+/// Where the servers are. Each may hold a password, so none is ever printed.
+struct addresses {
+  /// A libpq connection string.
+  std::string postgres;
+  std::string amqp;
+};
+
+/// Refuses a URL in which part of the password could be taken for a host or a port, and so appear in an error.
+void require_clear_password(const std::string& flag, const std::string& url);
+
+/// "outboxlab_" and 16 random hexadecimal digits.
+std::string unique_name();
+
+}  // namespace outboxlab::live

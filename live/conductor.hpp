@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+
+#include "live/waiting.hpp"
+
+namespace outboxlab::live {
+
+class stage;
+
+/// One call of a simulated run, as its server took it up.
+struct turn {
+  node_id client;
+  const sim::operation* what;
+  message_id about;
+  instant time;
+  /// It met a lock, so later calls must not wait for its answer.
+  bool waits = false;
+};
+
+/// Lets calls reach the real servers in the order of a simulated run, and no closer together, so that each race goes
+/// the same way. It only delays calls, as any network may; every answer is the real server's.
+///
+/// If the actors make other calls than they did in the simulation, it gives up, and the run goes on freely.
+class conductor {
+ public:
+  conductor(stage& on, std::vector<turn> turns);
+
+  /// Waits for the call's turn, unless `wanted` turns false. A call that has none waits until all turns are over.
+  awaitable<std::optional<std::size_t>> begin(node_id client, const sim::operation& what, message_id about,
+                                              std::function<bool()> wanted);
+  void end(std::size_t taken);
+
+  /// Call it now and then.
+  void give_up_if_overdue();
+
+  [[nodiscard]] bool conducting() const { return next_ < turns_.size() && !given_up_; }
+  [[nodiscard]] std::size_t followed() const { return next_; }
+  [[nodiscard]] const std::vector<turn>& turns() const { return turns_; }
+
+ private:
+  stage& stage_;
+  std::vector<turn> turns_;
+  condition moved_on_;
+  std::size_t next_ = 0;
+  bool next_taken_ = false;
+  bool given_up_ = false;
+  /// How far the run is behind the simulated one.
+  duration lag_{};
+};
+
+}  // namespace outboxlab::live

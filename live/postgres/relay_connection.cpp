@@ -1,0 +1,160 @@
+#include "live/payload.hpp"
+#include "live/postgres/client.hpp"
+#include "live/postgres/connections.hpp"
+#include "live/postgres/sql.hpp"
+#include "model/outbox/events.hpp"
+#include "model/outbox/servers/operations.hpp"
+
+namespace outboxlab::live::postgres {
+namespace {
+
+std::vector<std::size_t> members_of(const share_set& shares) {
+  std::vector<std::size_t> held;
+  for (std::size_t share = 0; share < shares.of; ++share) {
+    if (shares.has(to_id<key_id>(share))) {
+      held.push_back(share);
+    }
+  }
+  return held;
+}
+
+class real_relay final : public real<relay_connection> {
+ public:
+  real_relay(life& from, node& to, const schema& tables, duration timeout)
+      : real(from, to, tables, timeout, operations::relay_endings), tables_(tables) {}
+
+  awaitable<result<batch>> scan(const scan_query& asked) override {
+    const query read{sql::scan(asked),
+                     {{"batch", text_of(asked.limit)},
+                      {"age", text_of(asked.min_age)},
+                      {"lease", text_of(asked.lease)},
+                      {"shares", text_of(asked.shares.of)},
+                      {"held", text_of(members_of(asked.shares))}}};
+    return execute<batch>(operations::fetch, message_id::none, {read}, [this, asked](answer given) {
+      const rows& found = given.results[0];
+      const bool leases = asked.lease > 0s;
+      const sim::event_kind& held = asked.locking == row_locking::none ? events::fetched : events::locked;
+      batch taken =
+          batch_of(found, asked.limit,
+                   {.kind = leases ? &events::leased : &held, .value = (host().world().now() + asked.lease).count()});
+      if (leases && !found.empty()) {
+        taken.token = to_id<lease_token>(std::stoul(found[0].back()));
+        last_lease_ = {taken.token, found.size()};
+      }
+      given.about = taken.name();
+      return taken;
+    });
+  }
+
+  // In this order: a transaction that ended before the oldest open one shows in the rows, and one that is open while
+  // they are read began before the next.
+  awaitable<result<batch>> read_cursor(const cursor_query& asked) override {
+    queries reads{{sql::cursor_and_oldest_open},
+                  {sql::read_cursor(asked), {{"batch", text_of(asked.limit)}}},
+                  {sql::next_transaction}};
+    if (asked.lock_cursor) {
+      reads.insert(reads.begin(), {sql::lock_cursor});
+    }
+    return execute<batch>(operations::fetch, message_id::none, std::move(reads), [this, asked](answer given) {
+      const std::span<const rows> results = std::span(given.results).last(3);
+      const row& cursor = results[0][0];
+      batch page = batch_of(results[1], asked.limit, {&events::fetched});
+      page.from = {static_cast<std::uint32_t>(tables_.transaction_of(cursor[0])), to_id<row_id>(std::stoul(cursor[1]))};
+      page.oldest_open = tables_.transaction_of(cursor[2]);
+      page.next_transaction = tables_.transaction_of(results[2][0][0]);
+      given.about = page.name();
+      return page;
+    });
+  }
+
+  awaitable<result<done>> settle(settlement outcome, message_id about) override {
+    const std::string token = text_of(outcome.token);
+    queries writes;
+    std::vector<const sim::event_kind*> fates;
+    const auto mark = [&](const std::vector<row_id>& marked, std::string_view state, const sim::event_kind& fate) {
+      if (!marked.empty()) {
+        writes.push_back({sql::mark(state, outcome.check_token), {{"rows", text_of(marked)}, {"token", token}}});
+        fates.push_back(&fate);
+      }
+    };
+    mark(outcome.sent, "sent", events::marked);
+    mark(outcome.parked, "parked", events::parked);
+    for (const auto& [id, after] : outcome.failed) {
+      writes.push_back(
+          {sql::put_off(outcome.check_token), {{"id", text_of(id)}, {"backoff", text_of(after)}, {"token", token}}});
+    }
+    if (outcome.reached) {
+      writes.push_back(
+          {sql::save_cursor,
+           {{"writer", text_of(tables_.xid_of(outcome.reached->major))}, {"id", text_of(outcome.reached->row)}}});
+    }
+    const std::size_t settled = outcome.sent.size() + outcome.parked.size() + outcome.failed.size();
+    if (outcome.token != lease_token::none && last_lease_ != std::pair(outcome.token, settled)) {
+      writes.push_back({sql::end_lease, {{"token", token}}});
+    }
+
+    const bool moves = outcome.reached.has_value();
+    return execute<done>(operations::relay_mark, about, std::move(writes), [this, fates, moves](answer given) {
+      for (std::size_t index = 0; index < fates.size(); ++index) {
+        for (const row& each : given.results[index]) {
+          given.at_commit.push_back({fates[index], read_payload(each[0]).payload.id});
+        }
+      }
+      if (moves) {
+        given.at_commit.push_back({&events::cursor_moved, last_fetched_});
+      }
+      return done{};
+    });
+  }
+
+  awaitable<result<done>> renew(lease_token token, duration length) override {
+    return execute(operations::upkeep, message_id::none,
+                   {{sql::renew_lease, {{"token", text_of(token)}, {"lease", text_of(length)}}}});
+  }
+
+  awaitable<result<share_set>> claim_shares(std::size_t relay, std::size_t shares, duration length) override {
+    queries claims =
+        shares == 1 ? queries{{sql::lead}} : queries{{sql::stay_alive}, {sql::give_up_shares}, {sql::take_shares}};
+    for (query& each : claims) {
+      each.arguments = {{"relay", text_of(relay)}, {"lease", text_of(length)}};
+    }
+    return execute<share_set>(operations::upkeep, message_id::none, std::move(claims), [shares](answer given) {
+      share_set mine{.held = 0, .of = shares};
+      for (const row& each : given.results.back()) {
+        mine.held |= std::uint64_t{1} << std::stoul(each[0]);
+      }
+      return mine;
+    });
+  }
+
+  awaitable<result<batch>> read_log(std::optional<position> /*from*/, std::size_t /*limit*/) override {
+    not_offered("the commit log");
+  }
+  awaitable<result<message_id>> purge(deletion_scope /*scope*/, duration /*older_than*/) override {
+    not_offered("cleanup");
+  }
+
+ private:
+  /// Also records `told` of each row.
+  batch batch_of(const rows& found, std::size_t limit, sim::event told) {
+    batch taken{.rows = {}, .full = found.size() == limit};
+    for (const row& each : found) {
+      last_fetched_ = told.message = taken.rows.emplace_back(tables_.outbox_row_of(each)).payload.id;
+      host().record(told);
+    }
+    return taken;
+  }
+
+  const schema& tables_;
+  /// With its number of rows. Settling them all ends the lease with no statement of its own.
+  std::pair<lease_token, std::size_t> last_lease_;
+  message_id last_fetched_{};
+};
+
+}  // namespace
+
+std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& whole) {
+  return std::make_unique<real_relay>(from, to, tables, whole.costs.timeout);
+}
+
+}  // namespace outboxlab::live::postgres

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <memory>
+#include <optional>
+
+#include "live/postgres/query.hpp"
+#include "live/waiting.hpp"
+
+namespace outboxlab::live::postgres {
+
+/// One libpq connection. Statements sent together take one round trip and, outside BEGIN, make one transaction.
+/// It closes as a killed process does, with no goodbye.
+class session {
+ public:
+  /// Throws `input_error` if the server cannot be reached.
+  session(const std::string& address, const std::string& schema);
+  session(const session&) = delete;
+  session& operator=(const session&) = delete;
+  ~session();
+
+  /// The rows of each statement, or nothing if the server ended a deadlock with it. Any other error throws.
+  awaitable<std::optional<std::vector<rows>>> ask(queries statements);
+
+  /// Blocks. Returns the rows of the last statement.
+  rows run(const queries& statements);
+
+ private:
+  void send(const queries& statements);
+  /// Takes one result; false after the last.
+  bool take_result();
+  void require(bool succeeded) const;
+
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+  std::vector<rows> answers_;
+  bool deadlocked_ = false;
+  std::string error_;
+};
+
+}  // namespace outboxlab::live::postgres

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "live/node.hpp"
+#include "live/rabbitmq/topic.hpp"
+#include "model/outbox/ports/broker.hpp"
+
+/// The broker's ports on real RabbitMQ.
+namespace outboxlab::live::rabbitmq {
+
+std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& whole,
+                                           const sim::operation& publish);
+std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& whole, std::uint16_t group);
+
+}  // namespace outboxlab::live::rabbitmq

@@ -1,0 +1,59 @@
+#include "live/link.hpp"
+#include "live/payload.hpp"
+#include "live/rabbitmq/clients.hpp"
+#include "live/rabbitmq/sender.hpp"
+#include "model/outbox/events.hpp"
+
+namespace outboxlab::live::rabbitmq {
+namespace {
+
+class real_producer final : public producer {
+ public:
+  real_producer(life& from, node& to, const topic& queues, const design& whole, const sim::operation& publish)
+      : link_(from, to, whole.costs.timeout), topic_(queues), publish_(publish), unroutable_(whole.broker.unroutable) {
+    link_.on_abandon([this] { return std::exchange(sender_, nullptr); });
+  }
+
+  awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> /*stamp*/) override {
+    if (!sender_) {
+      sender_ = std::make_shared<sender>(link_.server().world().io(), topic_.url());
+    }
+    return link_.ask<confirmation>(publish_, payload.id,
+                                   [this, on = sender_, payload](call& made) { return store(*on, payload, made); });
+  }
+
+ private:
+  awaitable<result<confirmation>> store(sender& on, message payload, const call& made) {
+    const envelope sent{topic_.routes_of(payload), payload_of(payload)};
+    const notice::kind answer = co_await on.send(sent);
+    const node& broker = link_.server();
+    if (answer == notice::kind::confirmed && made.awaited()) {
+      link_.client().record({&events::published, payload.id, payload.key});
+    } else if (answer == notice::kind::confirmed) {
+      broker.record({&events::published_late, payload.id, payload.key});
+    } else if (answer == notice::kind::returned && unroutable_ == unroutable_policy::drop &&
+               payload.defect != flaw::unpublishable) {
+      // A producer that does not listen for returns sees only the confirm.
+      broker.record({&events::discarded, payload.id});
+    } else {
+      broker.record({&events::refused, payload.id});
+      co_return failure::refused;
+    }
+    co_return confirmation::stored;
+  }
+
+  link link_;
+  const topic& topic_;
+  const sim::operation& publish_;
+  unroutable_policy unroutable_;
+  std::shared_ptr<sender> sender_;
+};
+
+}  // namespace
+
+std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& whole,
+                                           const sim::operation& publish) {
+  return std::make_unique<real_producer>(from, to, queues, whole, publish);
+}
+
+}  // namespace outboxlab::live::rabbitmq

@@ -1,0 +1,36 @@
+#include "live/rabbitmq/sender.hpp"
+
+namespace outboxlab::live::rabbitmq {
+
+awaitable<notice::kind> sender::send(envelope sent) {
+  if (!connection_) {
+    connection_.emplace(url_).ask_for_confirms();
+  }
+  const std::uint64_t number = connection_->publish(sent);
+  unanswered_.insert(number);
+  while (unanswered_.contains(number)) {
+    awaitable<void> next = reading_ ? news_.wait() : read();
+    co_await std::move(next);
+  }
+  co_return answers_.extract(number).mapped();
+}
+
+awaitable<void> sender::read() {
+  reading_ = true;
+  co_await readable(connection_->socket());
+  while (const std::optional<notice> told = connection_->next_notice()) {
+    if (told->is == notice::kind::returned) {
+      // Its confirm follows, and must not replace this.
+      answers_.emplace(told->number, told->is);
+      continue;
+    }
+    const auto first = told->and_all_before ? unanswered_.begin() : unanswered_.lower_bound(told->number);
+    const auto last = unanswered_.upper_bound(told->number);
+    std::for_each(first, last, [&](std::uint64_t each) { answers_.emplace(each, told->is); });
+    unanswered_.erase(first, last);
+  }
+  reading_ = false;
+  news_.notify_all();
+}
+
+}  // namespace outboxlab::live::rabbitmq

@@ -1,0 +1,158 @@
+#include "live/link.hpp"
+#include "live/payload.hpp"
+#include "live/rabbitmq/clients.hpp"
+#include "live/rabbitmq/sender.hpp"
+#include "model/outbox/events.hpp"
+#include "model/outbox/servers/operations.hpp"
+
+namespace outboxlab::live::rabbitmq {
+namespace {
+
+/// A consumer's connection, and the deliveries that go back to the queue when it closes.
+class tenure {
+ public:
+  tenure(const node& holder, topic& queues, std::uint16_t group, std::uint32_t serial)
+      : holder_(holder), topic_(queues), group_(group), serial_(serial), connection_(queues.url()) {}
+  tenure(const tenure&) = delete;
+  tenure& operator=(const tenure&) = delete;
+  ~tenure() {
+    std::ranges::for_each(held_, [this](const auto& each) { forget(each.second); });
+  }
+
+  deliveries take(std::size_t most) {
+    deliveries taken;
+    std::optional<fetched> next;
+    while (taken.size() < most && (next = connection_.get(topic_.queue_of(group_)))) {
+      delivery& made = taken.emplace_back(read_payload(next->body));
+      made.tenure = serial_;
+      made.receipt = next->tag;
+      held_.emplace(made.receipt, made.payload.id);
+      topic_.unacknowledged.emplace(group_, made.payload.id);
+      tell(next->redelivered ? events::offered_again : events::offered, made.payload.id);
+    }
+    return taken;
+  }
+
+  /// RabbitMQ closes the channel over a tag that it does not know, so those are left out.
+  void acknowledge(const delivery& handled) {
+    if (handled.tenure == serial_ && held_.erase(handled.receipt) > 0) {
+      connection_.acknowledge(handled.receipt);
+      forget(handled.payload.id);
+      tell(events::acknowledged, handled.payload.id);
+    }
+  }
+
+ private:
+  void forget(message_id id) { topic_.unacknowledged.erase(topic_.unacknowledged.find({group_, id})); }
+  void tell(const sim::event_kind& kind, message_id about) const {
+    holder_.record({.kind = &kind, .message = about, .group = group_});
+  }
+
+  const node& holder_;
+  topic& topic_;
+  std::uint16_t group_;
+  std::uint32_t serial_;
+  connection connection_;
+  std::map<std::uint64_t, message_id> held_;
+};
+
+class real_subscription final : public subscription {
+ public:
+  real_subscription(life& from, node& to, topic& queues, const design& whole, std::uint16_t group)
+      : link_(from, to, whole.costs.timeout), topic_(queues), group_(group), sender_(to.world().io(), queues.url()) {
+    link_.on_abandon([this] { return std::exchange(tenure_, nullptr); });
+    to.world().launch(watch_heartbeats(whole.consumer.session));
+  }
+
+  awaitable<result<deliveries>> receive(std::size_t most) override {
+    return link_.ask<deliveries>(operations::receive, message_id::none,
+                                 [this, most](call& made) { return poll(made, most); });
+  }
+
+  awaitable<result<done>> acknowledge(const delivery& handled) override {
+    return link_.ask<done>(operations::acknowledge, handled.payload.id,
+                           [on = tenure_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
+  }
+
+  awaitable<result<done>> requeue(const delivery& failed, duration after) override {
+    return copy(operations::requeue, failed, topic_.delay_of(group_, after),
+                {&events::requeued, failed.payload.id, {}, after.count()});
+  }
+
+  awaitable<result<done>> dead_letter(const delivery& failed) override {
+    return copy(operations::dead_letter, failed, topic_.dead_letters_of(group_),
+                {&events::dead_lettered, failed.payload.id, failed.payload.key, 0, {}, group_});
+  }
+
+ private:
+  [[nodiscard]] const node& host() const { return link_.client().owner(); }
+
+  // With basic.get, because a push would not wait for the conductor.
+  awaitable<result<deliveries>> poll(call& made, std::size_t most) {
+    constexpr duration interval = 5ms;
+    deliveries taken;
+    while (made.awaited()) {
+      if (!timed_out_ && link_.server().reachable()) {
+        tenure_ = tenure_ ? tenure_ : std::make_shared<tenure>(host(), topic_, group_, ++tenures_);
+        taken = tenure_->take(most);
+      }
+      if (!taken.empty()) {
+        made.about = taken.front().payload.id;
+        break;
+      }
+      co_await host().world().sleep_until(host().world().now() + interval);
+    }
+    co_return taken;
+  }
+
+  static awaitable<result<done>> acknowledge_on(tenure* on, delivery handled) {
+    if (on != nullptr) {
+      on->acknowledge(handled);
+    }
+    co_return done{};
+  }
+
+  awaitable<result<done>> copy(const sim::operation& what, const delivery& failed, const std::string& queue,
+                               const sim::event& told) {
+    const envelope sent{{queue}, payload_of(failed.payload, failed.attempts)};
+    return link_.ask<done>(what, failed.payload.id, [this, sent, told](call& /*made*/) { return send(sent, told); });
+  }
+
+  awaitable<result<done>> send(envelope sent, sim::event told) {
+    const notice::kind answer = co_await sender_.send(std::move(sent));
+    if (answer != notice::kind::confirmed) {
+      co_return failure::refused;
+    }
+    host().record(told);
+    co_return done{};
+  }
+
+  /// Does what the broker's heartbeat timeout would, which a pause inside this program cannot set off.
+  awaitable<void> watch_heartbeats(duration session) {
+    constexpr int beats = 3;
+    for (int missed = 0; link_.client().alive();) {
+      co_await host().world().sleep_until(host().world().now() + session / beats);
+      missed = host().reachable() && !link_.server().cut_off() ? 0 : missed + 1;
+      timed_out_ = missed >= beats;
+      if (timed_out_) {
+        tenure_.reset();
+      }
+    }
+  }
+
+  link link_;
+  topic& topic_;
+  std::uint16_t group_;
+  sender sender_;
+  std::shared_ptr<tenure> tenure_;
+  std::uint32_t tenures_ = 0;
+  bool timed_out_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& whole, std::uint16_t group) {
+  return std::make_unique<real_subscription>(from, to, queues, whole, group);
+}
+
+}  // namespace outboxlab::live::rabbitmq

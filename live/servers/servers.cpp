@@ -1,0 +1,111 @@
+#include "live/servers/servers.hpp"
+
+#include <fmt/format.h>
+
+#include "live/postgres/session.hpp"
+#include "live/rabbitmq/connection.hpp"
+#include "scenarios/input_error.hpp"
+
+namespace outboxlab::live {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* rabbitmq_program = "/usr/lib/rabbitmq/bin/rabbitmq-server";
+
+/// Of the newest version; empty if there is none.
+fs::path postgres_programs() {
+  std::error_code absent;
+  fs::path newest;
+  for (const fs::directory_entry& version : fs::directory_iterator("/usr/lib/postgresql", absent)) {
+    if (exists(version.path() / "bin/postgres")) {
+      newest = std::max(newest, version.path() / "bin");
+    }
+  }
+  return newest;
+}
+
+bool takes_connections(const std::string& amqp_url) try {
+  const rabbitmq::connection trial(amqp_url);
+  return true;
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+}  // namespace
+
+bool postgres_server::installed() { return !postgres_programs().empty(); }
+
+postgres_server::postgres_server(const progress& report) {
+  const fs::path programs = postgres_programs();
+  const std::string password = unique_name();
+  const std::string port = free_ports(1).front();
+  url_ = fmt::format("postgresql://outboxlab:{}@127.0.0.1:{}/postgres", password, port);
+
+  // With md5, because SCRAM would add milliseconds to each reconnection in a run.
+  process(folder_, {programs / "initdb", "--pgdata=data", "--no-sync", "--auth=md5", "--username=outboxlab",
+                    "--pwfile=" + folder_.write("password", password)})
+      .finish([&report] { report("starting PostgreSQL"); });
+  server_.emplace(folder_,
+                  std::vector<std::string>{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "",
+                                           "--autovacuum=off", "--max_connections=500"},
+                  std::vector<std::string>(), SIGQUIT);
+  server_->wait_until([&] {
+    report("starting PostgreSQL");
+    return PQping(url_.c_str()) == PQPING_OK;
+  });
+}
+
+bool rabbitmq_server::installed() { return fs::exists(rabbitmq_program); }
+
+rabbitmq_server::rabbitmq_server(const progress& report) {
+  const std::string password = unique_name();
+  const std::vector<std::string> ports = free_ports(3);
+  url_ = fmt::format("amqp://outboxlab:{}@127.0.0.1:{}", password, ports[0]);
+  const std::string settings = fmt::format(
+      "listeners.tcp.only = 127.0.0.1:{}\ndefault_user = outboxlab\ndefault_pass = {}\n", ports[0], password);
+
+  // Erlang would otherwise start a port mapper that outlives the server.
+  port_mapper_.emplace(folder_, std::vector<std::string>{"/usr/bin/epmd", "-address", "127.0.0.1", "-port", ports[1]});
+  const std::string here = folder_.path();
+  server_.emplace(
+      folder_, std::vector<std::string>{rabbitmq_program},
+      std::vector<std::string>{
+          "RABBITMQ_NODENAME=outboxlab@localhost", "RABBITMQ_CONFIG_FILE=" + folder_.write("rabbitmq.conf", settings),
+          "RABBITMQ_CONF_ENV_FILE=" + folder_.write("environment.conf", ""),
+          "RABBITMQ_ADVANCED_CONFIG_FILE=" + folder_.write("advanced.config", "[]."),
+          "RABBITMQ_ENABLED_PLUGINS_FILE=" + folder_.write("plugins", "[]."), "RABBITMQ_MNESIA_BASE=" + here + "/data",
+          "RABBITMQ_LOG_BASE=" + here, "RABBITMQ_LOGS=-", "RABBITMQ_DIST_PORT=" + ports[2], "ERL_EPMD_PORT=" + ports[1],
+          "ERL_EPMD_ADDRESS=127.0.0.1", "ERL_AFLAGS=-kernel inet_dist_use_interface {127,0,0,1}",
+          // With this, the start script becomes the server instead of its parent.
+          "RUNNING_UNDER_SYSTEMD=true"});
+  server_->wait_until([&] {
+    report("starting RabbitMQ");
+    return takes_connections(url_);
+  });
+}
+
+servers::servers(addresses given, const progress& report) : where_(std::move(given)) {
+  // All that can be refused is, before anything slow begins.
+  if (!where_.postgres.empty()) {
+    const postgres::session trial(where_.postgres, "public");
+  }
+  if (!where_.amqp.empty()) {
+    const rabbitmq::connection trial(where_.amqp);
+  }
+  if (where_.postgres.empty() && !postgres_server::installed()) {
+    throw scenarios::input_error("--postgres", "give a URL, or install Debian's package postgresql");
+  }
+  if (where_.amqp.empty() && !rabbitmq_server::installed()) {
+    throw scenarios::input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
+  }
+
+  if (where_.postgres.empty()) {
+    where_.postgres = postgres_.emplace(report).url();
+  }
+  if (where_.amqp.empty()) {
+    where_.amqp = rabbitmq_.emplace(report).url();
+  }
+}
+
+}  // namespace outboxlab::live

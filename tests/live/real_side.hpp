@@ -1,0 +1,15 @@
+#pragma once
+
+#include "live/addresses.hpp"
+#include "tests/contract/side.hpp"
+
+namespace outboxlab::tests::contract {
+
+bool servers_installed();
+
+/// Throwaway servers, started at the first call and shared by all tests of this process.
+const live::addresses& shared_servers();
+
+std::unique_ptr<side> real_side(const design& whole);
+
+}  // namespace outboxlab::tests::contract

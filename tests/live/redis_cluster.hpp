@@ -1,0 +1,46 @@
+#pragma once
+
+#include <hiredis/hiredis.h>
+
+#include <deque>
+
+#include "live/servers/process.hpp"
+#include "model/redis/cluster.hpp"
+
+namespace outboxlab::tests {
+
+class redis_connection {
+ public:
+  explicit redis_connection(const std::string& port);
+
+  [[nodiscard]] bool connected() const { return context_->err == 0; }
+  model::redis::reply ask(const model::redis::command& words);
+
+ private:
+  std::unique_ptr<redisContext, decltype(&redisFree)> context_;
+};
+
+/// Three throwaway masters on loopback, with the slots divided as in the model.
+class redis_cluster {
+ public:
+  static bool installed();
+  redis_cluster();
+
+  [[nodiscard]] const std::string& port_of(std::size_t node) const { return ports_[node]; }
+
+  void erase_keys();
+  /// The steps of moving a slot from the first node to the second.
+  void begin_migration(model::redis::slot moved);
+  void migrate(const std::string& key);
+  void finish_migration(model::redis::slot moved);
+
+ private:
+  model::redis::reply order(std::size_t node, const model::redis::command& words);
+
+  live::scratch_folder folder_;
+  std::vector<std::string> ports_;
+  std::deque<live::process> servers_;
+  std::vector<redis_connection> admins_;
+};
+
+}  // namespace outboxlab::tests
