@@ -9,13 +9,14 @@ namespace {
 
 using model::outbox::coordination_kind;
 
-std::vector<std::pair<std::string, sim::duration>> costs_of(const live::calibration& found) {
+std::vector<std::pair<std::string, std::string>> costs_of(const live::calibration& found) {
+  const auto text = [](std::chrono::duration<double, std::micro> cost) { return fmt::format("{}us", cost.count()); };
   const model::outbox::outbox_costs& costs = found.fitted.costs;
-  return {{"network", costs.network},
-          {"statement", costs.statement},
-          {"row", costs.row},
-          {"commit", costs.commit},
-          {"publish", costs.publish}};
+  return {{"network", text(costs.network)},
+          {"statement", text(costs.statement)},
+          {"row", text(costs.row)},
+          {"commit", text(costs.commit)},
+          {"publish", text(costs.publish)}};
 }
 
 std::string_view coordination_of(const live::trial& tried) {
@@ -32,7 +33,7 @@ std::string_view coordination_of(const live::trial& tried) {
 json calibration_json(const live::calibration& found) {
   json line = json_line();
   for (const auto& [name, cost] : costs_of(found)) {
-    line["set"]["costs." + name] = sim::exact_text(cost);
+    line["set"]["costs." + name] = cost;
   }
   line["set"].update({{"costs.measured", true}, {"broker.connections", found.fitted.broker.connections}});
   for (const live::trial& each : found.trials) {
@@ -51,7 +52,7 @@ json calibration_json(const live::calibration& found) {
 void print_calibration(const live::calibration& found) {
   fmt::print("[costs]\n");
   for (const auto& [name, cost] : costs_of(found)) {
-    fmt::print("{} = \"{}\"\n", name, sim::exact_text(cost));
+    fmt::print("{} = \"{}\"\n", name, cost);
   }
   fmt::print("measured = true\n\n# Under [broker]: connections = {}\n", found.fitted.broker.connections);
   fmt::print("#\n# Messages a second, as the model predicts from these costs, and as measured on a real backlog:\n#\n");

@@ -96,7 +96,8 @@ reply cluster::dispatch(session& on, const command& given) {
   if (name == "WATCH") {
     return reply::error("ERR WATCH inside MULTI is not allowed");
   }
-  if (!on.spoilt) {
+  // A transaction that is bound to fail queues nothing more.
+  if (!on.spoilt && !watch_broken(on)) {
     on.queued.push_back(given);
   }
   return reply::status("QUEUED");
@@ -118,13 +119,16 @@ reply cluster::run(session& on, const command& given) {
   return reply::status("OK");
 }
 
+bool cluster::watch_broken(const session& on) const {
+  return std::ranges::any_of(on.watched, [&](auto& each) { return data_[on.node].version(each.first) != each.second; });
+}
+
 reply cluster::exec(session& on) {
   const session ended = end_transaction(on);
   if (ended.spoilt) {
     return reply::error("EXECABORT Transaction discarded because of previous errors.");
   }
-  if (std::ranges::any_of(ended.watched,
-                          [&](auto& each) { return data_[on.node].version(each.first) != each.second; })) {
+  if (watch_broken(ended)) {
     return {};
   }
   // There is no rollback: a command that fails leaves the others applied.

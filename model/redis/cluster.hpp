@@ -50,6 +50,7 @@ class cluster {
 
  private:
   [[nodiscard]] std::optional<reply> redirection(const session& on, std::span<const command> commands) const;
+  [[nodiscard]] bool watch_broken(const session& on) const;
   reply dispatch(session& on, const command& given);
   reply run(session& on, const command& given);
   reply exec(session& on);

@@ -151,17 +151,32 @@ connection& reader_of(const client& of) { return of.reader; }
 
 const role scanner{reader_of, [] { return one_of(3) == 0 ? draw_settlement() : draw_scan(); }};
 
+reply save_cursor(caller& by, cursor_query query) {
+  const outbox_row last = by.fetched.rows.empty() ? outbox_row() : by.fetched.rows.back();
+  const position reached{query.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
+  return by.told(by.ports.reader.settle({.reached = reached}, {}));
+}
+
+/// A relay that locks the cursor never touches it without the lock.
+reply read_locked(caller& by, cursor_query query, bool save) {
+  by.ports.reader.begin();
+  result<std::string> read = co_await by.told(by.ports.reader.read_cursor(query));
+  if (save) {
+    co_await save_cursor(by, query);
+  }
+  co_return read;
+}
+
 role cursor_reader(const cursor_query& query) {
   return {reader_of, [query]() -> action {
-            if (one_of(3) > 0) {
-              return {"read on", [query](caller& by) { return by.told(by.ports.reader.read_cursor(query)); }};
+            const bool save = one_of(3) == 0;
+            if (query.lock_cursor) {
+              return {save ? "lock, read and save" : "lock and read",
+                      [=](caller& by) { return read_locked(by, query, save); }};
             }
-            return {
-                "save the cursor", [query](caller& by) {
-                  const outbox_row last = by.fetched.rows.empty() ? outbox_row() : by.fetched.rows.back();
-                  const position reached{query.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
-                  return by.told(by.ports.reader.settle({.reached = reached}, {}));
-                }};
+            return {save ? "save the cursor" : "read on", [=](caller& by) {
+                      return save ? save_cursor(by, query) : by.told(by.ports.reader.read_cursor(query));
+                    }};
           }};
 }
 
@@ -208,7 +223,7 @@ class RealInterleavings : public testing::Test {
   }
 
   void expect_same_answers(const std::array<role, connections>& roles) const {
-    const property_result result = for_seeded(40, [&] {
+    const property_result result = for_seeded(60, [&] {
       const auto steps = *rc::state::gen::commands(open_transactions{}, [&roles](const open_transactions& open) {
         return rc::gen::exec([&roles, open] { return draw_step(roles, open); });
       });

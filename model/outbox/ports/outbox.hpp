@@ -59,6 +59,7 @@ struct cursor_query {
   bool below_open_writers = false;
   /// Moves by (transaction, id), not by id.
   bool by_transaction = false;
+  /// Only inside a transaction.
   bool lock_cursor = false;
 };
 

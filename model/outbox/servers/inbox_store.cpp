@@ -56,12 +56,13 @@ done inbox_store::record_unchecked(statement& running, message_id id, std::uint1
 
 std::optional<novelty> inbox_store::advance_version(statement& running, const message& received, std::uint16_t group) {
   const row_key key = number(received.key) * groups_ + group;
+  // ON CONFLICT DO UPDATE locks the row even where its WHERE then fails.
+  if (!versions_.lock(running.in, key)) {
+    return std::nullopt;
+  }
   const std::uint32_t* current = versions_.find(running.in, key);
   if (current != nullptr && *current >= received.version) {
     return novelty::seen;
-  }
-  if (!versions_.lock(running.in, key)) {
-    return std::nullopt;
   }
   versions_.write(key, received.version);
   return novelty::fresh;

@@ -16,13 +16,12 @@ position place_by_writer(row_key id, transaction_id writer) {
 
 }  // namespace
 
-position outbox_store::saved_position() const {
-  const position* saved = position_.committed().find(only_row);
+position outbox_store::saved_position(const database::session* reader) const {
+  const position* saved = reader != nullptr ? position_.find(*reader, only_row) : position_.committed().find(only_row);
   return saved != nullptr ? *saved : position{};
 }
 
-bool outbox_store::passed(row_key id, const stored_row& row) const {
-  const position saved = saved_position();
+bool outbox_store::passed(row_key id, const stored_row& row, position saved) const {
   if (source_ == source_kind::log) {
     const auto unread = log_.begin() + static_cast<std::ptrdiff_t>(saved.major - log_start_);
     return std::none_of(unread, log_.end(), [id](const log_entry& each) { return number(each.row.id) == id; });
@@ -36,7 +35,8 @@ std::optional<batch> outbox_store::read_cursor(statement& running, const cursor_
     return std::nullopt;
   }
   const database::snapshot now = engine_.take_snapshot(running.in);
-  batch page{.rows = {}, .from = saved_position(), .oldest_open = now.oldest_open(), .next_transaction = now.next};
+  batch page{
+      .rows = {}, .from = saved_position(&running.in), .oldest_open = now.oldest_open(), .next_transaction = now.next};
 
   transaction_id youngest_needed{};
   rows_.committed().ascend(
@@ -47,7 +47,7 @@ std::optional<batch> outbox_store::read_cursor(statement& running, const cursor_
         if (page.rows.size() >= query.limit && (!query.by_transaction || row.floor > youngest_needed)) {
           return false;
         }
-        if (!passed(id, row) && (!query.below_open_writers || row.writer < now.oldest_open())) {
+        if (!passed(id, row, page.from) && (!query.below_open_writers || row.writer < now.oldest_open())) {
           page.rows.push_back(row.read_as(id));
           youngest_needed = page.rows.size() <= query.limit ? std::max(youngest_needed, row.writer) : youngest_needed;
         }
@@ -80,7 +80,7 @@ batch outbox_store::read_log(statement& running, std::optional<position> from, s
 }
 
 bool outbox_store::save_position(statement& running, position reached, sim::history& told) {
-  if (reached <= saved_position()) {
+  if (reached <= saved_position(&running.in)) {
     return true;
   }
   if (!position_.lock(running.in, only_row)) {
@@ -103,8 +103,9 @@ void outbox_store::forget_up_to(position reached) {
       finished.push_back(number(log_.front().row.id));
     }
   } else {
-    rows_.committed().ascend(
-        0, [&](row_key id, const stored_row& row) { return passed(id, row) && (finished.push_back(id), true); });
+    rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
+      return passed(id, row, reached) && (finished.push_back(id), true);
+    });
   }
   std::ranges::for_each(finished, [this](row_key id) { rows_.unguarded().set(id, std::nullopt); });
 }

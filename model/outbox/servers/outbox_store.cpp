@@ -154,7 +154,8 @@ message_id outbox_store::purge(statement& running, deletion_scope scope, duratio
     if (!host_.has_reached(row.created + older_than)) {
       return false;
     }
-    const bool sent = row.state == row_state::sent || (row.state == row_state::unsent && passed(id, row));
+    const bool sent =
+        row.state == row_state::sent || (row.state == row_state::unsent && passed(id, row, saved_position()));
     if ((sent || scope == deletion_scope::all) && rows_.lock(running.in, id)) {
       rows_.write(id, std::nullopt);
       host_.changed();
@@ -168,7 +169,7 @@ message_id outbox_store::purge(statement& running, deletion_scope scope, duratio
 
 void outbox_store::record_pending() const {
   rows_.committed().ascend(0, [this](row_key id, const stored_row& row) {
-    if (row.state == row_state::unsent && !passed(id, row)) {
+    if (row.state == row_state::unsent && !passed(id, row, saved_position())) {
       host_.record({&events::pending, row.payload.id});
     }
     return true;
@@ -179,7 +180,7 @@ std::string outbox_store::evidence(message_id about) const {
   std::string found = "none";
   rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
     if (row.payload.id == about) {
-      const char* unsent = passed(id, row) ? "behind the relay's position" : "unsent";
+      const char* unsent = passed(id, row, saved_position()) ? "behind the relay's position" : "unsent";
       const char* state = row.state == row_state::sent     ? "marked sent"
                           : row.state == row_state::parked ? "parked"
                                                            : unsent;

@@ -67,8 +67,9 @@ class outbox_store {
               sim::history& told);
   bool save_position(statement& running, position reached, sim::history& told);
   void forget_up_to(position reached);
-  [[nodiscard]] position saved_position() const;
-  [[nodiscard]] bool passed(database::row_key id, const stored_row& row) const;
+  /// As committed, unless the reader has moved it since.
+  [[nodiscard]] position saved_position(const database::session* reader = nullptr) const;
+  [[nodiscard]] bool passed(database::row_key id, const stored_row& row, position saved) const;
 
   sim::node& host_;
   source_kind source_;
