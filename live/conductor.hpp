@@ -8,11 +8,21 @@ namespace outboxlab::live {
 
 class stage;
 
+/// The closing of a connection takes its turn like a call.
+inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream);
+
+struct errand {
+  node_id client;
+  node_id server;
+  const sim::operation* what;
+  message_id about = message_id::none;
+
+  friend bool operator==(const errand&, const errand&) = default;
+};
+
 /// One call of a simulated run, as its server took it up.
 struct turn {
-  node_id client;
-  const sim::operation* what;
-  message_id about;
+  errand call;
   instant time;
   /// It met a lock, so later calls must not wait for its answer.
   bool waits = false;
@@ -27,9 +37,9 @@ class conductor {
   conductor(stage& on, std::vector<turn> turns);
 
   /// Waits for the call's turn, unless `wanted` turns false. A call that has none waits until all turns are over.
-  awaitable<std::optional<std::size_t>> begin(node_id client, const sim::operation& what, message_id about,
-                                              std::function<bool()> wanted);
-  void end(std::size_t taken);
+  awaitable<std::optional<std::size_t>> begin(errand call, std::function<bool()> wanted);
+  /// An idle poll does not put off the turns after it, or a lease would seem to run out early after many of them.
+  void end(std::optional<std::size_t> taken, bool idle);
 
   /// Call it now and then.
   void give_up_if_overdue();
@@ -47,6 +57,7 @@ class conductor {
   bool given_up_ = false;
   /// How far the run is behind the simulated one.
   duration lag_{};
+  instant last_ended_{};
 };
 
 }  // namespace outboxlab::live

@@ -75,8 +75,8 @@ awaitable<result<done>> link::serve(call& made, deed<done> work) {
 
   made.held = true;
   const std::function<bool()> wanted = [&] { return !long_poll || made.awaited(); };
-  const std::optional<std::size_t> taken =
-      co_await world.order().begin(client_.owner().id(), made.what, made.about, wanted);
+  const errand asked{client_.owner().id(), server_.id(), &made.what, made.about};
+  const std::optional<std::size_t> taken = co_await world.order().begin(asked, wanted);
   if (!long_poll) {
     release();
   }
@@ -84,18 +84,26 @@ awaitable<result<done>> link::serve(call& made, deed<done> work) {
   if (long_poll) {
     release();
   }
-  if (taken) {
-    world.order().end(*taken);
-  }
+  world.order().end(taken, made.about == message_id::none);
   co_return outcome;
 }
 
 void link::abandon() const {
-  std::shared_ptr<void> connection = let_go_ ? let_go_() : nullptr;
-  if (const instant healed = std::max(client_.owner().cut_off_until(), server_.cut_off_until());
-      healed > client_.now()) {
-    server_.world().at(healed, [kept = std::move(connection)] {});
+  if (std::shared_ptr<void> connection = let_go_ ? let_go_() : nullptr) {
+    server_.world().launch(close(std::move(connection)));
   }
+}
+
+awaitable<void> link::close(std::shared_ptr<void> connection) const {
+  constexpr duration time_to_notice = 10ms;
+  stage& world = server_.world();
+  co_await world.sleep_until(std::max(client_.owner().cut_off_until(), server_.cut_off_until()));
+  const errand asked{client_.owner().id(), server_.id(), &hang_up};
+  const std::function<bool()> wanted = [] { return true; };
+  const std::optional<std::size_t> taken = co_await world.order().begin(asked, wanted);
+  connection.reset();
+  co_await world.sleep_until(world.now() + time_to_notice);
+  world.order().end(taken, false);
 }
 
 }  // namespace outboxlab::live

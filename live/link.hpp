@@ -65,6 +65,7 @@ class link {
   awaitable<void> carry(std::shared_ptr<call> made, deed<done> work, duration delay);
   awaitable<result<done>> serve(call& made, deed<done> work);
   void abandon() const;
+  awaitable<void> close(std::shared_ptr<void> connection) const;
 
   life& client_;
   node& server_;

@@ -73,8 +73,8 @@ void tell_of_order(const conductor& order, const outbox_model& design, scenarios
   const turn& missed = order.turns()[order.followed()];
   summary.warnings.push_back(fmt::format(
       "the real run left the simulated one after {} of its {} calls, and went on freely: at {}, {} did not complete {}",
-      order.followed(), order.turns().size(), sim::rounded_text(missed.time), design.nodes()[number(missed.client)],
-      missed.what->request.name));
+      order.followed(), order.turns().size(), sim::rounded_text(missed.time),
+      design.nodes()[number(missed.call.client)], missed.call.what->request.name));
 }
 
 std::vector<std::string> evidence_of(message_id about, postgres::schema& tables, const sim::history& stored) {

@@ -4,32 +4,51 @@
 #include "sim/run.hpp"
 
 namespace outboxlab::live {
+namespace {
+
+class turn_taker final : public sim::wiretap {
+ public:
+  explicit turn_taker(node_id broker) : broker_(broker) {}
+
+  void taken_up(const sim::call& made) override {
+    const bool heartbeat = &made.what() == &operations::upkeep && made.way().server.id() == broker_;
+    if (!heartbeat && &made.what() != &operations::receive) {
+      unanswered_[&made] = turns.size();
+      add(made.way(), made.what(), made.about()).waits = true;
+    }
+  }
+
+  void answered(const sim::call& made, message_id about) override {
+    // A long poll acts when it finds something.
+    if (&made.what() == &operations::receive && about != message_id::none) {
+      add(made.way(), made.what(), made.about());
+    } else if (const auto begun = unanswered_.extract(&made);
+               begun && turns[begun.mapped()].call.what == &made.what()) {
+      turn& taken = turns[begun.mapped()];
+      taken.waits = taken.time < made.way().server.now();
+    }
+  }
+
+  void hung_up(const sim::route& way) override { add(way, hang_up, message_id::none); }
+
+  std::vector<turn> turns;
+
+ private:
+  turn& add(const sim::route& way, const sim::operation& what, message_id about) {
+    return turns.emplace_back(turn{{way.client.id(), way.server.id(), &what, about}, way.server.now()});
+  }
+
+  node_id broker_;
+  std::map<const sim::call*, std::size_t> unanswered_;
+};
+
+}  // namespace
 
 std::vector<turn> turns_of(const outbox_model& design, const sim::plan& planned, instant until) {
-  std::vector<turn> turns;
-  std::map<const sim::call*, std::size_t> last_turn_of;
-  const auto listen = [&](const sim::call& made, sim::call_phase phase, message_id about) {
-    const sim::node& server = made.way().server;
-    const bool heartbeat = &made.what() == &operations::upkeep && server.id() == design.places().broker;
-    if (heartbeat || server.now() > until) {
-      return;
-    }
-    const turn next{made.way().client.id(), &made.what(), made.about(), server.now()};
-    if (&made.what() == &operations::receive) {
-      // A long poll acts when it finds something.
-      if (phase == sim::call_phase::answered && about != message_id::none) {
-        turns.push_back(next);
-      }
-    } else if (phase == sim::call_phase::taken_up) {
-      last_turn_of[&made] = turns.size();
-      turns.emplace_back(next).waits = true;
-    } else {
-      turn& begun = turns[last_turn_of.at(&made)];
-      begun.waits = begun.time < server.now();
-    }
-  };
-  run(design, planned, {.skip_quiet_time = false, .tap = listen});
-  return turns;
+  turn_taker tap(design.places().broker);
+  run(design, planned, {.skip_quiet_time = false, .tap = &tap});
+  std::erase_if(tap.turns, [until](const turn& each) { return each.time > until; });
+  return std::move(tap.turns);
 }
 
 }  // namespace outboxlab::live

@@ -53,6 +53,9 @@ class loader {
       read_injections(*injections_, read_);
     }
     warn_of_idle_settings();
+    if (read_.from.text.empty() && read_.from.overrides.empty()) {
+      read_.warnings.emplace_back("the file is empty, so this is the textbook design");
+    }
     return std::move(read_);
   }
 

@@ -48,7 +48,9 @@ void call::arrive() {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }
   } else {
-    server.world().overhear(*this, call_phase::taken_up, about_);
+    if (wiretap* tap = server.world().tap()) {
+      tap->taken_up(*this);
+    }
     serve();
     if (!answered_ && !parked_) {
       arm_deadline();
@@ -58,7 +60,9 @@ void call::arrive() {
 
 std::optional<instant> call::dispatch_reply(message_id about, duration service_time) {
   simulation& world = way_.server.world();
-  world.overhear(*this, call_phase::answered, about);
+  if (wiretap* tap = world.tap()) {
+    tap->answered(*this, about);
+  }
   answered_ = true;
   if (!awaited_) {
     return std::nullopt;

@@ -86,9 +86,14 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   bool reply_received_ = false;
 };
 
-/// Hears of each call as its server takes it up, and again as the server answers.
-enum class call_phase : std::uint8_t { taken_up, answered };
-using wiretap = std::function<void(const call&, call_phase, message_id about)>;
+/// Hears what servers do, as they do it.
+class wiretap {
+ public:
+  virtual ~wiretap() = default;
+  virtual void taken_up(const call& made) = 0;
+  virtual void answered(const call& made, message_id about) = 0;
+  virtual void hung_up(const route& way) = 0;
+};
 
 /// The calls that one node is waiting on.
 class open_calls {

@@ -35,6 +35,9 @@ void channel::notify_at(instant time, std::function<void()> notice) const {
     if (way_.client.cut_off() || server.cut_off()) {
       notify_at(std::max(way_.client.cut_off_until(), server.cut_off_until()) + way_.latency, notice);
     } else {
+      if (wiretap* tap = world.tap()) {
+        tap->hung_up(way_);
+      }
       world.soon(&server, notice);
     }
   });

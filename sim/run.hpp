@@ -14,7 +14,7 @@ struct run_options {
   std::uint64_t budget = 5'000'000;
   /// For pictures: called after each task that added to the history. Given, the run also keeps its spans.
   std::function<void(const world&, const history&)> watch = {};
-  wiretap tap = {};
+  wiretap* tap = nullptr;
 };
 
 struct outcome {

@@ -5,7 +5,7 @@ namespace outboxlab::sim {
 simulation::simulation(std::size_t nodes, std::span<const fault> faults, simulation_options options)
     : quiet_(tasks_, options.skip_quiet_time),
       observer_(std::move(options.observer)),
-      tap_(std::move(options.tap)),
+      tap_(options.tap),
       injector_(*this, faults, remembers()) {
   nodes_.reserve(nodes);
   for (std::size_t index = 0; index < nodes; ++index) {

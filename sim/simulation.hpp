@@ -12,7 +12,7 @@ struct simulation_options {
   bool skip_quiet_time = true;
   /// Given, it receives each event, and neither history nor sites are kept: for runs too long to remember.
   std::function<void(const event&)> observer = {};
-  wiretap tap = {};
+  wiretap* tap = nullptr;
 };
 
 /// Nodes under one virtual clock, running one list of faults.
@@ -68,11 +68,7 @@ class simulation {
   [[nodiscard]] instant calm_from() const { return calm_from_; }
 
   void record(event what);
-  void overhear(const call& made, call_phase phase, message_id about) const {
-    if (tap_) {
-      tap_(made, phase, about);
-    }
-  }
+  [[nodiscard]] wiretap* tap() const { return tap_; }
   [[nodiscard]] bool remembers() const { return !observer_; }
   [[nodiscard]] history& events() { return history_; }
   [[nodiscard]] std::uint64_t tasks_run() const { return tasks_run_; }
@@ -99,7 +95,7 @@ class simulation {
   agenda tasks_;
   quiet_time quiet_;
   std::function<void(const event&)> observer_;
-  wiretap tap_;
+  wiretap* tap_;
   injector injector_;
   std::vector<std::unique_ptr<node>> nodes_;
   history history_;

@@ -11,7 +11,7 @@ class real_producer final : public producer {
  public:
   real_producer(life& from, node& to, const topic& queues, const design& whole, const sim::operation& publish)
       : link_(from, to, whole.costs.timeout), topic_(queues), publish_(publish), unroutable_(whole.broker.unroutable) {
-    link_.on_abandon([this] { return std::exchange(sender_, nullptr); });
+    from.on_end([this] { sender_.reset(); });
   }
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> /*stamp*/) override {

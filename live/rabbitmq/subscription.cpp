@@ -60,7 +60,8 @@ class real_subscription final : public subscription {
  public:
   real_subscription(life& from, node& to, topic& queues, const design& whole, std::uint16_t group)
       : link_(from, to, whole.costs.timeout), topic_(queues), group_(group), sender_(to.world().io(), queues.url()) {
-    link_.on_abandon([this] { return std::exchange(tenure_, nullptr); });
+    // The model hangs up even before its first delivery, so there must always be something to close.
+    link_.on_abandon([this] { return std::make_shared<std::shared_ptr<tenure>>(std::move(tenure_)); });
     to.world().launch(watch_heartbeats(whole.consumer.session));
   }
 

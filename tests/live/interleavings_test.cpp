@@ -138,7 +138,8 @@ action draw_scan() {
   scan_query query{.limit = 1 + one_of(3), .order = one_of<scan_order>(2), .locking = one_of<row_locking>(3)};
   // Only the model looks again for the head of a key after a wait.
   query.head_of_key = query.locking != row_locking::wait && one_of<bool>(2);
-  if (query.locking != row_locking::none && one_of(3) == 0) {
+  // Only PostgreSQL keeps the lock on a row that it has waited for in vain.
+  if (query.locking == row_locking::skip && one_of(2) == 0) {
     query.lease = 1h;
     query.limit = 1;
   }
@@ -154,7 +155,13 @@ const role scanner{reader_of, [] { return one_of(3) == 0 ? draw_settlement() : d
 reply save_cursor(caller& by, cursor_query query) {
   const outbox_row last = by.fetched.rows.empty() ? outbox_row() : by.fetched.rows.back();
   const position reached{query.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
-  return by.told(by.ports.reader.settle({.reached = reached}, {}));
+  const settlement outcome{.reached = reached};
+  result<std::string> saved = co_await by.told(by.ports.reader.settle(outcome, message_id::none));
+  // Only in PostgreSQL would the relay's own open transaction hold up its guarded read.
+  if (query.below_open_writers) {
+    co_await by.ports.reader.commit(message_id::none);
+  }
+  co_return saved;
 }
 
 /// A relay that locks the cursor never touches it without the lock.

@@ -18,7 +18,10 @@ std::string refusal_of(const std::string& text, const std::string& overrides = "
   return "accepted";
 }
 
-TEST(Loader, AnEmptyFileIsTheTextbookDesign) { EXPECT_EQ(from_text("").values, lesson("textbook").values); }
+TEST(Loader, AnEmptyFileIsTheTextbookDesign) {
+  EXPECT_EQ(from_text("").values, lesson("textbook").values);
+  EXPECT_THAT(from_text("").warnings, testing::ElementsAre(testing::HasSubstr("empty")));
+}
 
 TEST(Loader, TakesAFileAsPeopleTypeIt) {
   const std::string clean =
