@@ -97,6 +97,18 @@ void note_what_is_missing(const logged_history& log, scenarios::report& found) {
   if (lacks(facts::published)) {
     found.warnings.emplace_back(R"(the history has no "published" events, so publish-once says nothing)");
   }
+  const auto claim = [&found](std::string_view name) -> scenarios::claim_report& {
+    return *std::ranges::find(found.claims, name, [](const auto& each) { return each.claim.name; });
+  };
+  if (lacks(facts::charged) && claim("external-once").expected) {
+    found.warnings.emplace_back(R"(the history has no "charged" events, so external-once says nothing)");
+  }
+  // While all is in order, no choice of keys could put a key out of order.
+  if (log.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {
+    claim("key-order").verdict = std::max(claim("key-order").verdict, sim::verdict::inconclusive);
+    found.warnings.push_back(
+        fmt::format(R"({} "committed" events have no "key", so key-order cannot judge them)", log.keyless));
+  }
   if (log.cut_short) {
     found.cast_doubt("the last line stops in the middle: the history is cut short");
   }
@@ -114,9 +126,10 @@ exit_code audit(const audit_arguments& given) {
   scenarios::report found = blank_report(of);
   found.runs = 1;
   found.events = log.events.size();
-  found.coverage.push_back(fmt::format("Judged {} about {}. This is one history, and says nothing of others.",
-                                       scenarios::counted(found.events, "event"),
-                                       scenarios::counted(log.names.messages.size(), "message")));
+  found.coverage.push_back(fmt::format(
+      "Judged {} about {}, in the order of {}, and passed over {}. This is one history, and says nothing of others.",
+      scenarios::counted(found.events, "event"), scenarios::counted(log.names.messages.size(), "message"),
+      log.timed ? R"(their "time")" : "their lines", scenarios::counted(log.passed_over, "other line")));
   found.warnings.insert(found.warnings.end(), log.warnings.begin(), log.warnings.end());
   add_silent_groups(log, static_cast<std::size_t>(std::get<std::int64_t>(of.values.at("consumer.groups"))));
 

@@ -23,6 +23,8 @@ using sim::to_id;
 
 constexpr std::size_t longest_line = std::size_t{16} * 1024 * 1024;
 
+constexpr std::string_view foreign_trace = "outboxlab-other-family";
+
 constexpr std::array known_facts{&facts::committed,     &facts::applied,  &facts::published,  &facts::rolled_back,
                                  &facts::dead_lettered, &facts::parked,   &facts::alerted,    &facts::charged,
                                  &facts::refunded,      &facts::pending,  &facts::subscribed, &facts::pending_in_group,
@@ -99,6 +101,10 @@ class history_reader {
       ended_ = ended_ || fact == &sim::events::end;
       read_.events.push_back(event_for(*fact));
       read_.lines.push_back(number_);
+    } else if (line_.values[history_line::event] == foreign_trace) {
+      throw refusal("this is a trace of another family, and audit judges only the outbox's claims");
+    } else {
+      ++read_.passed_over;
     }
   }
 
@@ -111,6 +117,11 @@ class history_reader {
     const sim::event_kind* fact = position ? known_facts.at(*position) : nullptr;
     if (facts_by_name_.size() < most_remembered) {
       facts_by_name_.emplace(name, fact);
+      const scenarios::words core{"committed", "rolled-back", "published", "applied", "dead-lettered"};
+      if (const auto meant = scenarios::near_miss(name, core); fact == nullptr && meant) {
+        read_.warnings.push_back(
+            fmt::format(R"(line {}: the event {:?} is passed over; did you mean "{}"?)", number_, name, *meant));
+      }
     }
     return fact;
   }
@@ -131,7 +142,7 @@ class history_reader {
     }
     if (&fact == &facts::committed) {
       // A message with no key is in order with no other. No JSON text starts with this byte.
-      keyless_ += values[key].empty() ? 1U : 0U;
+      read_.keyless += values[key].empty() ? 1U : 0U;
       made.key = to_id<sim::key_id>(keys_.of(values[key].empty() ? "\xFF" + values[message] : values[key]));
       made.value = sequence_of(values[sequence]);
     }
@@ -149,6 +160,7 @@ class history_reader {
     if (text.empty()) {
       return read_.events.empty() ? sim::instant{} : read_.events.back().time;
     }
+    read_.timed = true;
     const auto time = time_in_text(text);
     if (!time) {
       throw refusal(
@@ -178,10 +190,7 @@ class history_reader {
       throw scenarios::input_error(
           name_, R"(has no line whose "event" is committed, rolled-back, published, applied or dead-lettered)");
     }
-    if (keyless_ > 0) {
-      read_.warnings.push_back(
-          fmt::format(R"({} "committed" events have no "key", so key-order says nothing of them)", keyless_));
-    }
+
     if (!std::ranges::is_sorted(read_.events, {}, &sim::event::time)) {
       std::vector<std::uint32_t> order(read_.events.size());
       std::iota(order.begin(), order.end(), 0);
@@ -200,7 +209,7 @@ class history_reader {
   std::map<std::string, const sim::event_kind*> facts_by_name_;
   history_line line_;
   std::uint32_t number_ = 0;
-  std::size_t keyless_ = 0;
+
   std::optional<bool> sequenced_;
   bool ended_ = false;
 };
@@ -208,6 +217,8 @@ class history_reader {
 }  // namespace
 
 logged_history read_history(std::istream& in, const std::string& name) { return history_reader(name).read(in); }
+
+std::string foreign_trace_heading() { return json{{"event", foreign_trace}}.dump() + "\n"; }
 
 std::string trace_of(const sim::history& events, const sim::plan& planned, const sim::labels& names) {
   std::string text;

@@ -10,6 +10,9 @@ namespace outboxlab::cli {
 
 std::string trace_of(const sim::history& events, const sim::plan& planned, const sim::labels& names);
 
+/// Goes before a trace of any family but the outbox, whose events of the same names mean other things.
+std::string foreign_trace_heading();
+
 struct logged_history {
   /// In time order.
   sim::history events;
@@ -17,6 +20,10 @@ struct logged_history {
   std::vector<std::uint32_t> lines;
   sim::labels names;
   std::vector<std::string> warnings;
+  std::size_t passed_over = 0;
+  /// Commits with no key.
+  std::size_t keyless = 0;
+  bool timed = false;
   /// The last line stops in the middle.
   bool cut_short = false;
 };

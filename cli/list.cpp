@@ -51,8 +51,7 @@ std::vector<listed> claims() {
 std::vector<listed> points() {
   return of_each_family(&model::family::points, [](const sim::point* each) {
     constexpr std::array<std::string_view, 3> leads{"", "the ", "the answer to the "};
-    const std::string place =
-        sim::labels{.messages = {"a message"}}.fill(each->wording, {.message = sim::message_id{1}});
+    const std::string place = sim::labels{.messages = {"M"}}.fill(each->wording, {.message = sim::message_id{1}});
     return std::pair(each->name, std::string(leads.at(sim::number(each->where))) + place);
   });
 }

@@ -16,7 +16,8 @@ void write_files(const replay_arguments& given, const scenarios::scenario& of, c
   junit.add(of.from.name, run.summary, of.names);
   junit.write(given.junit);
   if (!given.trace.empty()) {
-    scenarios::write_file(given.trace, trace_of(run.ran.events, run.planned, of.names));
+    const std::string heading = of.family->name == "outbox" ? "" : foreign_trace_heading();
+    scenarios::write_file(given.trace, heading + trace_of(run.ran.events, run.planned, of.names));
   }
   if (given.mermaid.empty() && given.html.empty()) {
     return;

@@ -71,10 +71,11 @@ void tell_of_order(const conductor& order, const outbox_model& design, scenarios
     return;
   }
   const turn& missed = order.turns()[order.followed()];
-  summary.warnings.push_back(fmt::format(
-      "the real run left the simulated one after {} of its {} calls, and went on freely: at {}, {} did not complete {}",
-      order.followed(), order.turns().size(), sim::rounded_text(missed.time),
-      design.nodes()[number(missed.call.client)], missed.call.what->request.name));
+  summary.warnings.push_back(
+      fmt::format("the real run left the simulated one after {} of its {} calls, and went on freely: at {} in the "
+                  "model, {} made a call ({}) that did not come; on a busy machine, try again",
+                  order.followed(), order.turns().size(), sim::rounded_text(missed.time),
+                  design.nodes()[number(missed.call.client)], missed.call.what->request.name));
 }
 
 std::vector<std::string> evidence_of(message_id about, postgres::schema& tables, const sim::history& stored) {
@@ -113,6 +114,12 @@ scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model&
 
   scenarios::report summary = scenarios::report_of_run(of, planned, ran);
   summary.events = ran.events.size();
+  if (of.recorded && of.recorded->history_hash != simulated.summary.history_hash) {
+    summary.warnings.push_back(
+        fmt::format("even in the model this is not the recorded run; unless you are trying a remedy, `check` again "
+                    "with these settings for a counterexample to {}",
+                    of.recorded->claim));
+  }
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     summary.claims[index].simulated = simulated.ran.claims[index].outcome;
   }

@@ -53,6 +53,7 @@ class loader {
       read_injections(*injections_, read_);
     }
     warn_of_idle_settings();
+    warn_of_undone_presets();
     if (read_.from.text.empty() && read_.from.overrides.empty()) {
       read_.warnings.emplace_back("the file is empty, so this is the textbook design");
     }
@@ -214,6 +215,20 @@ class loader {
         read_.warnings.push_back(
             fmt::format("{} has no effect here: {}", each.path, why_idle(each, settings, read_.values)));
       }
+    }
+  }
+
+  /// A replay file states every default, and so would cancel a preset without anybody meaning it.
+  void warn_of_undone_presets() {
+    words undone;
+    for (const model::setting& each : read_.family->settings) {
+      if (read_.values.at(each.path) == each.initial && preset_values_.at(each.path) != each.initial) {
+        undone.push_back(each.path);
+      }
+    }
+    if (!undone.empty() && !read_.from.from_catalog) {
+      read_.warnings.push_back(fmt::format(
+          "the preset does not count for these, which are set back to their defaults: {}", fmt::join(undone, ", ")));
     }
   }
 

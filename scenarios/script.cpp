@@ -117,6 +117,9 @@ void read_address(const item& given, const scenario& of, sim::fault& fault) {
     fault.nth = static_cast<std::uint32_t>(nth->count(1, highest_id));
   }
   if (const entry* at = given["at"]) {
+    if (at->text().find_first_of("0123456789") == 0) {
+      throw at->error("names a point; for a moment, write `time`");
+    }
     fault.at = of.family->points[at->one_of("point", names_of(of.family->points, &sim::point::name))];
     return;
   }

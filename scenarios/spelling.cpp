@@ -45,6 +45,13 @@ std::optional<std::size_t> match(std::string_view typed, const words& valid) {
   return found != valid.end() ? std::optional(static_cast<std::size_t>(found - valid.begin())) : std::nullopt;
 }
 
+std::optional<std::string_view> near_miss(std::string_view typed, const words& valid) {
+  const std::string letters = letters_of(typed.substr(0, 80));
+  const auto found = std::ranges::find_if(
+      valid, [&letters](std::string_view word) { return edit_distance(letters, letters_of(word)) <= 2; });
+  return found != valid.end() ? std::optional(*found) : std::nullopt;
+}
+
 std::string unknown(std::string_view noun, std::string_view typed, const words& valid) {
   constexpr std::size_t longest_shown = 80;
   constexpr std::size_t most_listed = 12;
@@ -59,8 +66,13 @@ std::string unknown(std::string_view noun, std::string_view typed, const words& 
     const bool extends = other.starts_with(letters) || letters.starts_with(other);
     return (extends ? 0 : 2 * edit_distance(tail_of(letters), tail_of(other))) + edit_distance(letters, other);
   };
-  text += fmt::format("; did you mean \"{}\"?", std::ranges::min(valid, {}, distance));
-  if (valid.size() > 1 && valid.size() <= most_listed) {
+  const std::string_view nearest = std::ranges::min(valid, {}, distance);
+  const bool lists = valid.size() > 1 && valid.size() <= most_listed;
+  // Beside the whole list, a far-fetched guess only misleads.
+  if (!lists || distance(nearest) < 2 * letters_of(nearest).size()) {
+    text += fmt::format("; did you mean \"{}\"?", nearest);
+  }
+  if (lists) {
     text += fmt::format(" (one of: {})", fmt::join(valid, ", "));
   }
   return text;

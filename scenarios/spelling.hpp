@@ -13,6 +13,9 @@ using words = std::vector<std::string_view>;
 /// The position of `typed` among the words, whatever its case and whether it has "-", "_" or spaces between its parts.
 std::optional<std::size_t> match(std::string_view typed, const words& valid);
 
+/// A word that is at most two letters off.
+std::optional<std::string_view> near_miss(std::string_view typed, const words& valid);
+
 /// `unknown NOUN "typed"; did you mean "nearest"?`, with all the words if they are few.
 std::string unknown(std::string_view noun, std::string_view typed, const words& valid);
 

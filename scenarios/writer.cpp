@@ -63,8 +63,10 @@ std::string settings_text(const scenario& of, bool with_comments) {
       absent = enabled != of.values.end() && !std::get<bool>(enabled->second);
       text += absent && !with_comments ? "" : fmt::format("\n{}[{}]\n", absent ? "# " : "", table);
     }
+    // A default that was written out would override any preset that the user then adds.
+    const bool unsaid = with_comments && of.values.at(each.path) == each.initial && !of.said.contains(each.path);
     const std::string line =
-        fmt::format("{}{} = {}", absent ? "# " : "", each.key(), model::text_of(of.values.at(each.path)));
+        fmt::format("{}{} = {}", absent || unsaid ? "# " : "", each.key(), model::text_of(of.values.at(each.path)));
     if (with_comments && each.key() != "enabled") {
       text += fmt::format("{:<30} # {}\n", line, comment_on(each));
     } else if (!with_comments && !absent) {
@@ -91,8 +93,8 @@ std::string commented_text(const scenario& shown) {
   for (const std::string& each : shown.likenesses) {
     text += as_comment(each) + "\n";
   }
-  return text + header_of(shown) + settings_text(shown, true) + expectations_text(shown) +
-         script_text(shown.experiment.script, shown);
+  return text + header_of(shown) + "\n# A line that begins with # shows a default. To change one, remove the #.\n" +
+         settings_text(shown, true) + expectations_text(shown) + script_text(shown.experiment.script, shown);
 }
 
 std::string replay_text(const scenario& of, const sim::counterexample& found, std::size_t claim) {

@@ -23,7 +23,8 @@ std::string passed_by(const relay_setup& relay) {
 
 queries tables_for(const design& whole) {
   queries made;
-  std::ranges::transform(sql::relay_tables(), std::back_inserter(made), [](std::string text) { return query{text}; });
+  std::ranges::transform(sql::relay_tables(), std::back_inserter(made),
+                         [](const std::string& text) { return query{text}; });
   const std::size_t shares = whole.relay.coordination == coordination_kind::partition ? whole.relay.count : 1;
   const bool unique = whole.consumer.dedupe != dedupe_kind::check_then_insert;
   made.insert(

@@ -95,6 +95,17 @@ std::vector<std::string> outbox_model::conditions() const {
       unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
     }
   }
+  const bool has_cursor = design_.has_outbox() && design_.relay.source == source_kind::cursor;
+  if (has_cursor && design_.relay.gaps == gap_policy::xid_cursor) {
+    unreached.emplace_back(
+        "for key-order, transactions get a key's lock in the order of their first writes; one that writes something "
+        "else before it can break that");
+  }
+  if (has_cursor && design_.relay.gaps == gap_policy::xmin_guard) {
+    unreached.emplace_back(
+        "no older transaction takes a higher row id than a younger one that is still open; that loses a row, which "
+        "random runs seldom meet and --exhaustive 2 does");
+  }
   if (design_.broker.ties_deliveries_to_connections()) {
     unreached.emplace_back(
         "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "

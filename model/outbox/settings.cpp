@@ -75,7 +75,7 @@ void describe_source(settings_table& table, relay_setup& relay) {
               "scan reads unsent rows; cursor, ids above the last; log, the commit log")
       .when("service.write", {"outbox"})
       .assumed()
-      .mend("scan", "SELECT ... WHERE sent_at IS NULL ORDER BY id, and mark each row; keep no position")
+      .mend("scan", "SELECT ... WHERE state = 'unsent' ORDER BY id, and mark each row; keep no position")
       .mend("log", "tail the commit log (logical decoding, Debezium) in place of polling the table");
   table.choice("relay.order", relay.order, {"id", "newest", "none"}, "the scan's ORDER BY")
       .when("relay.source", {"scan"})
@@ -89,9 +89,10 @@ void describe_source(settings_table& table, relay_setup& relay) {
       .mend("xid-cursor",
             "store pg_current_xact_id() in the row; read WHERE (xid, id) > (last_xid, last_id) AND xid < "
             "pg_snapshot_xmin(pg_current_snapshot()) ORDER BY xid, id")
-      .mend("wait-for-writers",
-            "at a gap, note pg_snapshot_xmax(pg_current_snapshot()), and pass it only once pg_snapshot_xmin has "
-            "reached that");
+      .mend(
+          "wait-for-writers",
+          "at a gap, note the next transaction id (not pg_snapshot_xmax: see docs/sql.md), and pass the gap only once "
+          "pg_snapshot_xmin has reached that");
   table.length("relay.gap_timeout", relay.gap_timeout, 1ms, "how long the cursor waits at a gap")
       .when("relay.gaps", {"timeout"});
   table.length("relay.checkpoint", relay.checkpoint, 0s, "how often the position in the log is saved")
@@ -112,7 +113,7 @@ void describe_coordination(settings_table& table, relay_setup& relay) {
       .when("relay.coordination", {"lease", "leader", "partition"});
   table.flag("relay.renew", relay.renew, "extend row leases while the batch is worked on")
       .when("relay.coordination", {"lease"})
-      .mend(true, "while publishing, UPDATE outbox SET lease_until = now() + lease WHERE lease_token = mine");
+      .mend(true, "while publishing, UPDATE outbox SET not_before = now() + lease WHERE lease_token = mine");
   table
       .flag("relay.mark_checks_lease", relay.mark_checks_lease,
             "mark-sent needs the lease token; a publish can never be fenced")
@@ -121,7 +122,7 @@ void describe_coordination(settings_table& table, relay_setup& relay) {
   table.flag("relay.head_of_key", relay.head_of_key, "take a row only when no earlier row of its key is unsent")
       .when("relay.source", {"scan"})
       .mend(true,
-            "add AND NOT EXISTS (SELECT 1 FROM outbox e WHERE e.key = o.key AND e.id < o.id AND e.sent_at IS NULL)");
+            "add AND NOT EXISTS (SELECT 1 FROM outbox e WHERE e.key = o.key AND e.id < o.id AND e.state = 'unsent')");
 }
 
 void describe_relay(settings_table& table, relay_setup& relay) {
@@ -308,7 +309,7 @@ void describe_cleanup(settings_table& table, cleanup_setup& cleanup) {
   table.choice("cleanup.deletes", cleanup.deletes, {"sent", "all"}, "which old outbox rows go")
       .when("cleanup.enabled", {true})
       .assumed()
-      .mend("sent", "DELETE FROM outbox WHERE sent_at IS NOT NULL AND ...");
+      .mend("sent", "DELETE FROM outbox WHERE state = 'sent' AND ...");
   table.length("cleanup.outbox_retention", cleanup.outbox_retention, 0s, "age at which an outbox row goes")
       .when("cleanup.enabled", {true});
   table.length("cleanup.inbox_retention", cleanup.inbox_retention, 0s, "age at which an inbox row goes")

@@ -36,6 +36,22 @@ TEST_F(Program, AuditTellsLostFromStillUnderWay) {
   EXPECT_EQ(lab("audit lost --scenario dual-write-lost").exit_code, 0);
 }
 
+TEST_F(Program, AuditSaysWhatItCouldNotJudge) {
+  write("typo", two_in_order + second_applied +
+                    R"({"event":"aplied","message":"m1"})"
+                    "\n" +
+                    the_end);
+  EXPECT_THAT(lab("audit typo").out,
+              HasSubstr(R"(line 5: the event "aplied" is passed over; did you mean "applied"?)"));
+  write("keyless", R"({"event":"committed","message":1}
+{"event":"committed","message":2}
+{"event":"applied","message":2}
+{"event":"applied","message":1}
+)" + the_end);
+  EXPECT_THAT(lab("audit keyless").out, HasSubstr("key-order         inconclusive"));
+  EXPECT_EQ(shell("outboxlab replay 2pc --trace foreign; outboxlab audit foreign").exit_code, 2);
+}
+
 TEST_F(Program, AuditTakesJoinedLogsAsTheyComeAndOrdersThemByTime) {
   write("joined",
         "\xEF\xBB\xBF{\"event\":\"applied\",\"message\":\"2\",\"time\":1767225603000,\"extra\":{\"event\":[1]}}\r\n\r\n"

@@ -102,6 +102,11 @@ TEST_F(Program, CtrlCReportsWhatWasFoundSoFar) {
 
 TEST_F(Program, ShowPrintsAFileToStartFromAndListNamesThings) {
   EXPECT_EQ(shell("outboxlab show leased-relays > mine.toml && outboxlab check mine.toml").exit_code, 0);
+  EXPECT_EQ(
+      shell("outboxlab show textbook > mine.toml && outboxlab check mine.toml --set broker.like=rabbitmq").exit_code,
+      1);
+  EXPECT_THAT(lab("replay outboxlab-out/mine.key-order.toml --set broker.like=sqs").out,
+              HasSubstr("the preset does not count"));
   EXPECT_THAT(lab("list").out, HasSubstr("dual-write-lost"));
   EXPECT_THAT(lab("list claims").out, HasSubstr("publish-once"));
   EXPECT_THAT(lab("list points").out, HasSubstr("relay.publish.reply"));
