@@ -113,11 +113,15 @@ const role writer{[](const client& of) -> connection& { return of.writer; },
                             }};
                   }};
 
-action draw_settlement() {
-  const auto fate = one_of(4);
+// A scan that waits differs if rows become free or taken meanwhile (docs/live.md), so it never meets leases or
+// backoffs.
+enum class scanning : std::uint8_t { waits, leases };
+
+action draw_settlement(scanning style) {
+  const auto fate = one_of(style == scanning::leases ? 4 : 2);
   const auto position = one_of(2);
   const auto check = one_of<bool>(2);
-  const std::array<const char*, 4> verbs{"mark", "park", "put off", "retry"};
+  const std::array<const char*, 4> verbs{"mark", "park", "retry", "put off"};
   // One row, because PostgreSQL locks those of one UPDATE in whatever order its plan finds them.
   return {fmt::format("{} fetched row {}{}", verbs[fate], position, check ? ", checking the token" : ""),
           [=](caller& by) {
@@ -128,21 +132,18 @@ action draw_settlement() {
             if (fate < 2) {
               (fate == 0 ? outcome.sent : outcome.parked).push_back(row);
             } else {
-              outcome.failed.push_back({row, fate == 2 ? 1h : 0h});
+              outcome.failed.push_back({row, fate == 2 ? 0h : 1h});
             }
             return by.told(by.ports.reader.settle(outcome, {}));
           }};
 }
 
-action draw_scan() {
+action draw_scan(scanning style) {
   scan_query query{.limit = 1 + one_of(3), .order = one_of<scan_order>(2), .locking = one_of<row_locking>(3)};
-  // Only the model looks again for the head of a key after a wait.
-  query.head_of_key = query.locking != row_locking::wait && one_of<bool>(2);
-  // Only PostgreSQL keeps the lock on a row that it has waited for in vain.
-  if (query.locking == row_locking::skip && one_of(2) == 0) {
-    query.lease = 1h;
-    query.limit = 1;
+  if (style == scanning::leases && query.locking == row_locking::wait) {
+    query = {.order = query.order, .locking = row_locking::skip, .lease = 1h};
   }
+  query.head_of_key = query.locking != row_locking::wait && one_of<bool>(2);
   return {fmt::format("scan {}: order {}, locking {}, head of key {}, lease {}", query.limit, number(query.order),
                       number(query.locking), query.head_of_key, query.lease > 0s),
           [query](caller& by) { return by.told(by.ports.reader.scan(query)); }};
@@ -150,7 +151,9 @@ action draw_scan() {
 
 connection& reader_of(const client& of) { return of.reader; }
 
-const role scanner{reader_of, [] { return one_of(3) == 0 ? draw_settlement() : draw_scan(); }};
+role scanner(scanning style) {
+  return {reader_of, [style] { return one_of(3) == 0 ? draw_settlement(style) : draw_scan(style); }};
+}
 
 reply save_cursor(caller& by, cursor_query query) {
   const outbox_row last = by.fetched.rows.empty() ? outbox_row() : by.fetched.rows.back();
@@ -243,9 +246,17 @@ class RealInterleavings : public testing::Test {
   design whole = plain_design();
 };
 
-TEST_F(RealInterleavings, OfAWriterAndTwoScanningRelays) { expect_same_answers({writer, scanner, scanner}); }
+TEST_F(RealInterleavings, OfAWriterAndTwoLockingRelays) {
+  expect_same_answers({writer, scanner(scanning::waits), scanner(scanning::waits)});
+}
 
-TEST_F(RealInterleavings, OfTwoWritersAndAScanningRelay) { expect_same_answers({writer, writer, scanner}); }
+TEST_F(RealInterleavings, OfAWriterAndTwoLeasingRelays) {
+  expect_same_answers({writer, scanner(scanning::leases), scanner(scanning::leases)});
+}
+
+TEST_F(RealInterleavings, OfTwoWritersAndAScanningRelay) {
+  expect_same_answers({writer, writer, scanner(scanning::leases)});
+}
 
 TEST_F(RealInterleavings, OfTwoWritersAndAnIdCursor) {
   expect_same_answers({writer, writer, cursor_reader({.limit = 2})});
