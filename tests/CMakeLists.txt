@@ -24,5 +24,5 @@ gtest_discover_tests(outboxlab_tests TEST_FILTER "-Real*" DISCOVERY_MODE PRE_TES
 # Servers take seconds to start, so each suite on real ones is a single test. One that is not built counts as skipped.
 foreach(suite Real/Ports RealInterleavings RealRedis RealReproduction RealCommand)
   add_test(NAME ${suite} COMMAND outboxlab_tests --gtest_filter=${suite}.*)
-  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\];0 tests from 0 test suites" TIMEOUT 1200)
+  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\];0 tests from 0 test suites" COST 100 TIMEOUT 1200)
 endforeach()

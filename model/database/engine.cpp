@@ -9,6 +9,11 @@ engine::engine(sim::node& host, const engine_setup& setup)
   host.on_crash([this] { crash(); });
 }
 
+// A waiting statement and its session hold each other.
+engine::~engine() {
+  std::ranges::for_each(waiting_, [](const session_ptr& each) { each->retry_ = nullptr; });
+}
+
 transaction_id engine::enlist(session& writer) {
   if (writer.id_ == transaction_id::none) {
     writer.id_ = to_id<transaction_id>(next_id_++);

@@ -74,6 +74,9 @@ struct engine_setup {
 class engine {
  public:
   engine(sim::node& host, const engine_setup& setup);
+  engine(const engine&) = delete;
+  engine& operator=(const engine&) = delete;
+  ~engine();
 
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
