@@ -48,7 +48,7 @@ endfunction()
 function(outboxlab_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${name}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|programs/.*)$")
-  list(FILTER sources EXCLUDE REGEX "/${name}/live/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/(${name}/live|mpi)/[^/]*$")
   add_library(outboxlab_${name} STATIC ${sources})
   target_link_libraries(outboxlab_${name} PUBLIC ${ARGN})
   outboxlab_group_by_folder(outboxlab_${name} ${sources})
@@ -59,9 +59,9 @@ target_include_directories(outboxlab_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOUR
 
 outboxlab_layer(model outboxlab_sim)
 
-# Builds the files of a folder into a target, behind a function that scenarios/embedded.hpp declares.
+# Builds the files of a folder into a target, behind a function that scenarios/file/embedded.hpp declares.
 function(outboxlab_embed target name folder pattern)
-  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/${pattern}")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/${pattern}")
   set(output "${PROJECT_BINARY_DIR}/generated/${name}.cpp")
   add_custom_command(
     OUTPUT "${output}"
@@ -72,7 +72,7 @@ function(outboxlab_embed target name folder pattern)
   target_sources(${target} PRIVATE "${output}")
 endfunction()
 
-outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus)
+outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(outboxlab_scenarios PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 outboxlab_embed(outboxlab_scenarios catalog_files scenarios/catalog *.toml)
 outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
@@ -80,7 +80,8 @@ outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
 outboxlab_layer(bench outboxlab_scenarios)
 
 outboxlab_layer(cli outboxlab_bench nlohmann_json::nlohmann_json)
-outboxlab_embed(outboxlab_cli page_files cli/pages *)
+target_sources(outboxlab_cli PRIVATE sim/search/mpi/cluster.cpp sim/search/mpi/serialisation.cpp)
+outboxlab_embed(outboxlab_scenarios page_files scenarios/report/pages *)
 if(OUTBOXLAB_LIVE)
   find_package(PostgreSQL 14 REQUIRED)
   find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)

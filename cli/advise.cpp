@@ -3,12 +3,12 @@
 #include <cmath>
 #include <iostream>
 
+#include "bench/report/sizing_table.hpp"
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
 #include "cli/progress.hpp"
-#include "cli/sizing_table.hpp"
-#include "scenarios/advice.hpp"
-#include "scenarios/report_text.hpp"
+#include "scenarios/analysis/advice.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -5,14 +5,14 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/history_file.hpp"
-#include "cli/json.hpp"
-#include "cli/junit.hpp"
-#include "model/outbox/claims/claims.hpp"
-#include "model/outbox/events.hpp"
-#include "scenarios/check.hpp"
-#include "scenarios/input_error.hpp"
-#include "scenarios/report_text.hpp"
+#include "model/families/outbox/claims/claims.hpp"
+#include "model/families/outbox/events.hpp"
+#include "scenarios/analysis/audit/history_file.hpp"
+#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/input_error.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/junit.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

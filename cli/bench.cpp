@@ -3,13 +3,13 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
+#include "bench/report/sizing_page.hpp"
+#include "bench/report/sizing_table.hpp"
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
 #include "cli/progress.hpp"
-#include "cli/sizing_page.hpp"
-#include "cli/sizing_table.hpp"
-#include "scenarios/files.hpp"
-#include "scenarios/report_text.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -1,18 +1,18 @@
-#include "scenarios/check.hpp"
+#include "scenarios/analysis/check.hpp"
 
 #include <fmt/format.h>
 
 #include <filesystem>
 #include <iostream>
 
-#include "cli/cluster.hpp"
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
-#include "cli/junit.hpp"
 #include "cli/progress.hpp"
-#include "cli/wire.hpp"
-#include "scenarios/durations.hpp"
-#include "scenarios/report_text.hpp"
+#include "scenarios/file/durations.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/junit.hpp"
+#include "scenarios/report/text.hpp"
+#include "sim/search/mpi/cluster.hpp"
+#include "sim/search/mpi/serialisation.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/standing.hpp"
+#include "scenarios/analysis/standing.hpp"
 
 /// The subcommands, as main.cpp hands them their arguments. Each returns the exit code, or throws `input_error`.
 namespace outboxlab::cli {

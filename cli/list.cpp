@@ -3,12 +3,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
-#include "scenarios/embedded.hpp"
-#include "scenarios/families.hpp"
-#include "scenarios/presets.hpp"
-#include "scenarios/report_text.hpp"
-#include "scenarios/writer.hpp"
+#include "scenarios/file/embedded.hpp"
+#include "scenarios/file/families.hpp"
+#include "scenarios/file/presets.hpp"
+#include "scenarios/file/writer.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

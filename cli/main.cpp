@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
-#include "scenarios/input_error.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::cli {
 namespace {

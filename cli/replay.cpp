@@ -1,12 +1,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/history_file.hpp"
-#include "cli/json.hpp"
-#include "cli/junit.hpp"
-#include "cli/timeline.hpp"
-#include "scenarios/files.hpp"
-#include "scenarios/report_text.hpp"
+#include "scenarios/analysis/audit/history_file.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/junit.hpp"
+#include "scenarios/report/text.hpp"
+#include "scenarios/report/timeline.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
-#include "cli/json.hpp"
-#include "scenarios/writer.hpp"
+#include "scenarios/file/writer.hpp"
+#include "scenarios/report/json.hpp"
 
 namespace outboxlab::cli {
 

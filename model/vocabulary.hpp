@@ -2,8 +2,8 @@
 
 #include <chrono>
 
-#include "sim/host.hpp"
-#include "sim/result.hpp"
+#include "sim/core/host.hpp"
+#include "sim/core/result.hpp"
 
 /// The kernel's words that every part of a model uses.
 namespace outboxlab::model {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/random.hpp"
+#include "sim/core/random.hpp"
 
 namespace outboxlab::bench {
 

@@ -3,9 +3,9 @@
 #include <cstdio>
 
 #include "bench/programs/floor.hpp"
-#include "sim/channel.hpp"
-#include "sim/random.hpp"
-#include "sim/simulation.hpp"
+#include "sim/core/random.hpp"
+#include "sim/kernel/scheduler.hpp"
+#include "sim/net/channel.hpp"
 
 namespace outboxlab::bench {
 namespace {

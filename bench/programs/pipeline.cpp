@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <mimalloc.h>
 
-#include "bench/load.hpp"
+#include "bench/load/load.hpp"
 #include "bench/programs/floor.hpp"
 
 namespace outboxlab::bench {

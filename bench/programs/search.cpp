@@ -1,7 +1,7 @@
 // Searching: a checked run, two jobs against one, and shrinking.
 
 #include "bench/programs/floor.hpp"
-#include "scenarios/check.hpp"
+#include "scenarios/analysis/check.hpp"
 
 namespace outboxlab::bench {
 namespace {

@@ -1,7 +1,7 @@
 // Takes the place of this folder's other files in a build without the client libraries.
 
 #include "cli/commands.hpp"
-#include "scenarios/input_error.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::cli {
 namespace {

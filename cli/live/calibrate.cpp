@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/json.hpp"
 #include "cli/live/with_servers.hpp"
-#include "live/calibration.hpp"
+#include "live/calibrate/calibration.hpp"
+#include "scenarios/report/json.hpp"
 
 namespace outboxlab::cli {
 namespace {

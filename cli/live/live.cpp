@@ -1,10 +1,10 @@
 #include <iostream>
 
-#include "cli/json.hpp"
 #include "cli/live/with_servers.hpp"
-#include "live/limits.hpp"
-#include "live/reproduce.hpp"
-#include "scenarios/report_text.hpp"
+#include "live/reproduce/limits.hpp"
+#include "live/reproduce/reproduce.hpp"
+#include "scenarios/report/json.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
 

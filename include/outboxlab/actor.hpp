@@ -3,8 +3,8 @@
 // What actor code is written against. Only the names that these headers put directly in `outboxlab`, with the members
 // that docs/library.md lists, are promised to stay.
 
-#include "sim/host.hpp"
-#include "sim/result.hpp"
+#include "sim/core/host.hpp"
+#include "sim/core/result.hpp"
 
 namespace outboxlab {
 

@@ -9,10 +9,10 @@
 #include <optional>
 
 #include "outboxlab/ports.hpp"
-#include "scenarios/input_error.hpp"
-#include "sim/claim.hpp"
-#include "sim/misuse.hpp"
-#include "sim/plan.hpp"
+#include "scenarios/file/input_error.hpp"
+#include "sim/core/claim.hpp"
+#include "sim/core/misuse.hpp"
+#include "sim/core/plan.hpp"
 
 namespace outboxlab {
 

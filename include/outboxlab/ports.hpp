@@ -2,9 +2,9 @@
 
 // The database and the broker, as a relay or a consumer of your own sees them.
 
-#include "model/outbox/events.hpp"
-#include "model/outbox/own_actors.hpp"
-#include "model/outbox/points.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/own_actors.hpp"
+#include "model/families/outbox/points.hpp"
 #include "outboxlab/actor.hpp"
 
 namespace outboxlab {

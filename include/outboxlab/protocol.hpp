@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "outboxlab/actor.hpp"
-#include "sim/channel.hpp"
-#include "sim/simulation.hpp"
+#include "sim/kernel/scheduler.hpp"
+#include "sim/net/channel.hpp"
 
 namespace outboxlab {
 

@@ -1,6 +1,6 @@
 #include "live/postgres/client.hpp"
 
-#include "model/outbox/events.hpp"
+#include "model/families/outbox/events.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "live/link.hpp"
 #include "live/postgres/schema.hpp"
+#include "live/runtime/channel.hpp"
 #include "model/database/client.hpp"
 
 namespace outboxlab::live::postgres {

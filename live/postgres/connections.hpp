@@ -1,9 +1,9 @@
 #pragma once
 
-#include "live/node.hpp"
 #include "live/postgres/schema.hpp"
-#include "model/outbox/ports/inbox.hpp"
-#include "model/outbox/ports/outbox.hpp"
+#include "live/runtime/node.hpp"
+#include "model/families/outbox/ports/inbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
 
 /// The database ports on real PostgreSQL.
 namespace outboxlab::live::postgres {

@@ -1,9 +1,9 @@
-#include "live/payload.hpp"
 #include "live/postgres/client.hpp"
 #include "live/postgres/connections.hpp"
 #include "live/postgres/sql.hpp"
-#include "model/outbox/events.hpp"
-#include "model/outbox/servers/operations.hpp"
+#include "live/runtime/payload.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/operations.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {

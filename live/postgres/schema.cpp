@@ -4,11 +4,11 @@
 
 #include <iostream>
 
-#include "live/addresses.hpp"
-#include "live/payload.hpp"
 #include "live/postgres/sql.hpp"
-#include "model/outbox/events.hpp"
-#include "scenarios/input_error.hpp"
+#include "live/runtime/payload.hpp"
+#include "live/servers/addresses.hpp"
+#include "model/families/outbox/events.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/postgres/session.hpp"
-#include "model/outbox/ports/outbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
 
 namespace outboxlab::live::postgres {
 

@@ -4,8 +4,8 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "live/addresses.hpp"
-#include "scenarios/input_error.hpp"
+#include "live/servers/addresses.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {

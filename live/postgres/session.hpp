@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "live/postgres/query.hpp"
-#include "live/waiting.hpp"
+#include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::postgres {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/outbox/ports/outbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
 
 /// The statements that users may copy. A test keeps docs/sql.md the same as these.
 namespace outboxlab::live::postgres::sql {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "live/node.hpp"
 #include "live/rabbitmq/topic.hpp"
-#include "model/outbox/ports/broker.hpp"
+#include "live/runtime/node.hpp"
+#include "model/broker/ports.hpp"
 
 /// The broker's ports on real RabbitMQ.
 namespace outboxlab::live::rabbitmq {

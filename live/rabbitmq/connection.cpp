@@ -3,8 +3,8 @@
 #include <amqp_tcp_socket.h>
 #include <fmt/format.h>
 
-#include "live/addresses.hpp"
-#include "scenarios/input_error.hpp"
+#include "live/servers/addresses.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::rabbitmq {
 namespace {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <variant>
 
-#include "live/vocabulary.hpp"
+#include "live/runtime/vocabulary.hpp"
 
 namespace outboxlab::live::rabbitmq {
 

@@ -1,8 +1,8 @@
-#include "live/link.hpp"
-#include "live/payload.hpp"
 #include "live/rabbitmq/clients.hpp"
 #include "live/rabbitmq/sender.hpp"
-#include "model/outbox/events.hpp"
+#include "live/runtime/channel.hpp"
+#include "live/runtime/payload.hpp"
+#include "model/families/outbox/events.hpp"
 
 namespace outboxlab::live::rabbitmq {
 namespace {

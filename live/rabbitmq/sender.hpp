@@ -3,7 +3,7 @@
 #include <set>
 
 #include "live/rabbitmq/connection.hpp"
-#include "live/waiting.hpp"
+#include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::rabbitmq {
 

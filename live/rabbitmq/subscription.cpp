@@ -1,9 +1,9 @@
-#include "live/link.hpp"
-#include "live/payload.hpp"
 #include "live/rabbitmq/clients.hpp"
 #include "live/rabbitmq/sender.hpp"
-#include "model/outbox/events.hpp"
-#include "model/outbox/servers/operations.hpp"
+#include "live/runtime/channel.hpp"
+#include "live/runtime/payload.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/operations.hpp"
 
 namespace outboxlab::live::rabbitmq {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <iostream>
 
-#include "live/addresses.hpp"
-#include "live/payload.hpp"
-#include "model/outbox/events.hpp"
-#include "scenarios/input_error.hpp"
+#include "live/runtime/payload.hpp"
+#include "live/servers/addresses.hpp"
+#include "model/families/outbox/events.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::rabbitmq {
 

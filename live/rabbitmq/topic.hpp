@@ -3,7 +3,7 @@
 #include <set>
 
 #include "live/rabbitmq/connection.hpp"
-#include "model/outbox/message.hpp"
+#include "model/broker/message.hpp"
 
 namespace outboxlab::live::rabbitmq {
 

@@ -10,7 +10,7 @@
 #include <sstream>
 #include <thread>
 
-#include "live/waiting.hpp"
+#include "live/runtime/waiting.hpp"
 // clang-format off: after the include that mends Asio 1.81
 #include <boost/asio/ip/tcp.hpp>
 // clang-format on

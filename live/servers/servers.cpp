@@ -4,7 +4,7 @@
 
 #include "live/postgres/session.hpp"
 #include "live/rabbitmq/connection.hpp"
-#include "scenarios/input_error.hpp"
+#include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "live/addresses.hpp"
+#include "live/runtime/vocabulary.hpp"
+#include "live/servers/addresses.hpp"
 #include "live/servers/process.hpp"
-#include "live/vocabulary.hpp"
 
 namespace outboxlab::live {
 

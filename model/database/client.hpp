@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/database/statement.hpp"
-#include "model/setup.hpp"
-#include "sim/channel.hpp"
+#include "model/settings/common.hpp"
+#include "sim/net/channel.hpp"
 
 namespace outboxlab::model::database {
 

@@ -3,7 +3,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "model/database/connection.hpp"
-#include "sim/resource.hpp"
+#include "sim/kernel/resource.hpp"
 
 /// A small transactional database at READ COMMITTED, after PostgreSQL.
 namespace outboxlab::model::database {

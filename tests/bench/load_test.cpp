@@ -1,4 +1,4 @@
-#include "bench/load.hpp"
+#include "bench/load/load.hpp"
 
 #include "tests/support/lab.hpp"
 

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/history_file.hpp"
-#include "cli/timestamps.hpp"
-#include "model/outbox/claims/claims.hpp"
-#include "scenarios/embedded.hpp"
+#include "model/families/outbox/claims/claims.hpp"
+#include "scenarios/analysis/audit/history_file.hpp"
+#include "scenarios/analysis/audit/timestamps.hpp"
+#include "scenarios/file/embedded.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/timeline.hpp"
-#include "scenarios/embedded.hpp"
+#include "scenarios/file/embedded.hpp"
+#include "scenarios/report/timeline.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

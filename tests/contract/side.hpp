@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/outbox/ports/inbox.hpp"
-#include "model/outbox/ports/outbox.hpp"
+#include "model/families/outbox/ports/inbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
 
 /// One suite of tests for the ports, which the simulated servers and the real ones must both pass.
 namespace outboxlab::tests::contract {

@@ -1,8 +1,8 @@
-#include "model/outbox/layout.hpp"
-#include "model/outbox/servers/broker.hpp"
-#include "model/outbox/servers/inbox_store.hpp"
-#include "model/outbox/servers/outbox_connections.hpp"
-#include "sim/simulation.hpp"
+#include "model/broker/broker.hpp"
+#include "model/families/outbox/layout.hpp"
+#include "model/families/outbox/servers/inbox_store.hpp"
+#include "model/families/outbox/servers/outbox_connections.hpp"
+#include "sim/kernel/scheduler.hpp"
 #include "tests/contract/ports.hpp"
 
 namespace outboxlab::tests::contract {

@@ -1,4 +1,4 @@
-#include "live/calibration.hpp"
+#include "live/calibrate/calibration.hpp"
 
 #include <gtest/gtest.h>
 

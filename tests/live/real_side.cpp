@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "live/deployment.hpp"
+#include "live/reproduce/real_servers.hpp"
 #include "live/servers/servers.hpp"
-#include "model/outbox/servers/operations.hpp"
+#include "model/families/outbox/operations.hpp"
 #include "tests/contract/ports.hpp"
 
 namespace outboxlab::tests::contract {

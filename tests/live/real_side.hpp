@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/addresses.hpp"
+#include "live/servers/addresses.hpp"
 #include "tests/contract/side.hpp"
 
 namespace outboxlab::tests::contract {

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "live/servers/process.hpp"
-#include "model/redis/cluster.hpp"
+#include "model/families/redis/cluster.hpp"
 
 namespace outboxlab::tests {
 

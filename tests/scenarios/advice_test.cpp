@@ -1,4 +1,4 @@
-#include "scenarios/advice.hpp"
+#include "scenarios/analysis/advice.hpp"
 
 #include "tests/support/lab.hpp"
 

@@ -1,6 +1,6 @@
-#include "scenarios/embedded.hpp"
-#include "scenarios/spelling.hpp"
-#include "scenarios/writer.hpp"
+#include "scenarios/file/embedded.hpp"
+#include "scenarios/file/spelling.hpp"
+#include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

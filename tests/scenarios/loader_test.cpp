@@ -1,6 +1,6 @@
-#include "scenarios/durations.hpp"
-#include "scenarios/presets.hpp"
-#include "scenarios/writer.hpp"
+#include "scenarios/file/durations.hpp"
+#include "scenarios/file/presets.hpp"
+#include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

@@ -3,9 +3,9 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/experimental/channel.hpp>
 
-#include "sim/channel.hpp"
-#include "sim/lease.hpp"
-#include "sim/signal.hpp"
+#include "sim/kernel/lease.hpp"
+#include "sim/kernel/signal.hpp"
+#include "sim/net/channel.hpp"
 
 namespace outboxlab::sim {
 namespace {

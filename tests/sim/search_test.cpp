@@ -1,5 +1,5 @@
-#include "scenarios/script.hpp"
-#include "sim/fault_space.hpp"
+#include "scenarios/file/script.hpp"
+#include "sim/search/fault_space.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

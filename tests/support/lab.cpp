@@ -4,7 +4,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "scenarios/files.hpp"
+#include "scenarios/file/files.hpp"
 
 namespace outboxlab::tests {
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "scenarios/check.hpp"
+#include "scenarios/analysis/check.hpp"
 
 namespace outboxlab::tests {
 

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "scenarios/files.hpp"
-#include "scenarios/report_text.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/report/text.hpp"
 
 namespace outboxlab::tests {
 

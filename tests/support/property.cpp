@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/files.hpp"
-#include "scenarios/writer.hpp"
-#include "sim/story.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/file/writer.hpp"
+#include "sim/core/story.hpp"
 
 namespace outboxlab::tests {
 namespace {

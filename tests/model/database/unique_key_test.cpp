@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "model/outbox/servers/inbox_store.hpp"
-#include "sim/simulation.hpp"
+#include "model/families/outbox/servers/inbox_store.hpp"
+#include "sim/kernel/scheduler.hpp"
 
 namespace outboxlab::model::outbox {
 namespace {

@@ -1,6 +1,6 @@
-#include "model/outbox/claims/claims.hpp"
+#include "model/families/outbox/claims/claims.hpp"
 
-#include "model/outbox/events.hpp"
+#include "model/families/outbox/events.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::model::outbox {

@@ -1,4 +1,4 @@
-#include "scenarios/files.hpp"
+#include "scenarios/file/files.hpp"
 #include "tests/support/designs.hpp"
 
 namespace outboxlab::tests {

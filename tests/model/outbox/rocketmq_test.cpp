@@ -1,4 +1,4 @@
-#include "model/outbox/servers/queue_selector.hpp"
+#include "model/broker/queue_selector.hpp"
 #include "tests/support/property.hpp"
 
 namespace outboxlab::tests {

@@ -1,4 +1,4 @@
-#include "scenarios/writer.hpp"
+#include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

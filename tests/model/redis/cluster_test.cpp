@@ -1,7 +1,7 @@
 // The replies are those of Redis 7.0.15 with three masters. Keys b and f are on the first node, c on the second and a
 // on the third.
 
-#include "model/redis/cluster.hpp"
+#include "model/families/redis/cluster.hpp"
 
 #include "tests/support/lab.hpp"
 

@@ -1,8 +1,8 @@
 // What every family beside the outbox must do alike.
 
-#include "scenarios/embedded.hpp"
-#include "scenarios/input_error.hpp"
-#include "scenarios/writer.hpp"
+#include "scenarios/file/embedded.hpp"
+#include "scenarios/file/input_error.hpp"
+#include "scenarios/file/writer.hpp"
 #include "tests/support/property.hpp"
 
 namespace outboxlab::tests {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "model/families/outbox/family.hpp"
+
+namespace outboxlab::bench {
+
+struct stage_capacity {
+  std::string_view stage;
+  double messages_per_s;
+};
+
+struct capacities {
+  /// The service, the relays if they have work, and the consumers: each flat out, with the others stopped.
+  std::vector<stage_capacity> stages;
+  /// From a relay's fetch of a full batch to its mark.
+  sim::duration longest_batch{};
+
+  [[nodiscard]] stage_capacity bottleneck() const {
+    return std::ranges::min(stages, {}, &stage_capacity::messages_per_s);
+  }
+  [[nodiscard]] std::optional<double> of(std::string_view stage) const;
+};
+
+/// With no faults. A stage that cannot finish its work has capacity 0.
+capacities measure_capacities(const model::outbox::design& whole);
+
+}  // namespace outboxlab::bench

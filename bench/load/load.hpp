@@ -1,0 +1,37 @@
+#pragma once
+
+#include "bench/load/capacity.hpp"
+#include "bench/load/meter.hpp"
+#include "scenarios/file/scenario.hpp"
+
+namespace outboxlab::bench {
+
+inline constexpr double most_messages = 200e6;
+
+/// One scenario under its own load and scripted faults. Every figure is modelled.
+struct load_result {
+  readings read;
+  /// Distinct messages that the broker stored while load was offered.
+  double throughput_per_s = 0;
+  /// The rate, less what rolls back.
+  double needed_per_s = 0;
+  std::uint64_t lock_waits = 0;
+  /// The share of its time that the service's database worked, while load was offered.
+  double database_busy = 0;
+  /// For the servers, at the rate that would keep them always busy.
+  std::vector<stage_capacity> server_capacities;
+  std::vector<std::string> warnings;
+  std::uint64_t tasks_run = 0;
+  bool complete = true;
+};
+
+/// Null for a family that has no load model.
+const model::outbox::outbox_model* outbox_of(const scenarios::scenario& of);
+
+/// Throws `input_error` if the scenario cannot be run under load.
+void require_loadable(const scenarios::scenario& of);
+
+/// `go_on` is called now and then with the messages that have taken effect; false stops the run.
+load_result run_load(const scenarios::scenario& of, const std::function<bool(std::uint64_t)>& go_on = {});
+
+}  // namespace outboxlab::bench

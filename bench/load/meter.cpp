@@ -1,0 +1,155 @@
+#include "bench/load/meter.hpp"
+
+#include <bit>
+
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::bench {
+namespace {
+
+namespace events = model::outbox::events;
+
+constexpr std::size_t most_samples = 400;
+
+}  // namespace
+
+meter::meter(const setup& given)
+    : setup_(given), sample_width_(std::max(given.load_ends / (int{most_samples} / 2), sim::duration{1})) {
+  read_.backlog.push_back({});
+}
+
+void meter::observe(const sim::event& what) {
+  const sim::event_kind* fact = &what.kind->fact();
+  if (fact == &events::poll_wasted) {
+    read_.wasted_polls += what.time < setup_.load_ends ? 1 : 0;
+  }
+  if (fact != &events::committed && fact != &events::published && fact != &events::applied &&
+      fact != &events::rolled_back) {
+    return;
+  }
+  advance_to(what.time);
+  passage* message = passage_of(what.message);
+  if (fact == &events::published) {
+    on_publish(message);
+  } else if (message != nullptr && fact == &events::committed) {
+    on_commit(*message, what.message);
+  } else if (message != nullptr && fact == &events::applied) {
+    on_effect(*message, what.group);
+  } else if (message != nullptr) {
+    unsent_ -= message->committed != sim::never && !message->published ? 1 : 0;
+    *message = {.published = true, .over = true};
+    read_.last_progress = now_;
+  }
+  forget_finished();
+  sample();
+}
+
+meter::passage* meter::passage_of(sim::message_id id) {
+  if (number(id) < first_id_) {
+    return nullptr;
+  }
+  while (under_way_.size() <= number(id) - first_id_) {
+    under_way_.emplace_back();
+  }
+  return &under_way_[number(id) - first_id_];
+}
+
+void meter::on_commit(passage& message, sim::message_id id) {
+  ++read_.committed;
+  read_.last_progress = message.committed = now_;
+  if (!message.published) {
+    commits_.push_back(id);
+    read_.backlog_peak = std::max(read_.backlog_peak, ++unsent_);
+  }
+  // A dual write can take effect before it commits.
+  if (static_cast<std::size_t>(std::popcount(message.applied)) == setup_.groups) {
+    message.over = true;
+    ++read_.applied;
+  }
+}
+
+void meter::on_publish(passage* message) {
+  if (message == nullptr || std::exchange(message->published, true)) {
+    ++read_.duplicates;
+    return;
+  }
+  ++read_.published;
+  read_.published_under_load += now_ < setup_.load_ends ? 1 : 0;
+  read_.last_progress = now_;
+  if (message->committed != sim::never) {
+    --unsent_;
+    read_.commit_to_publish.add(now_ - message->committed);
+  }
+}
+
+void meter::on_effect(passage& message, std::uint16_t group) {
+  const auto bit = static_cast<std::uint8_t>(1U << group);
+  if ((std::exchange(message.applied, message.applied | bit) & bit) != 0 || message.committed == sim::never) {
+    return;
+  }
+  read_.last_progress = now_;
+  read_.commit_to_effect.add(now_ - message.committed);
+  if (static_cast<std::size_t>(std::popcount(message.applied)) == setup_.groups) {
+    message.over = true;
+    ++read_.applied;
+  }
+}
+
+void meter::forget_finished() {
+  for (; !under_way_.empty() && under_way_.front().over; ++first_id_) {
+    under_way_.pop_front();
+  }
+}
+
+sim::duration meter::oldest_age() {
+  for (; !commits_.empty(); commits_.pop_front()) {
+    if (const passage* oldest = passage_of(commits_.front()); oldest != nullptr && !oldest->published) {
+      return now_ - oldest->committed;
+    }
+  }
+  return {};
+}
+
+// Nothing changes between events but the ages, so the stretches in between are filled in here.
+void meter::advance_to(sim::instant time) {
+  if (now_ < setup_.drain_from && time >= setup_.drain_from) {
+    const sim::duration age_then = unsent_ > 0 ? oldest_age() + (setup_.drain_from - now_) : sim::duration{};
+    read_.drain = age_then <= setup_.normal_age ? std::optional(sim::duration{}) : std::nullopt;
+  }
+  read_.backlog_area += static_cast<double>(unsent_) * seconds(time - now_);
+  std::vector<backlog_sample>& samples = read_.backlog;
+  while (samples.back().at + sample_width_ <= time) {
+    now_ = std::max(now_, samples.back().at + sample_width_);
+    sample();
+    samples.push_back({samples.back().at + sample_width_, unsent_, {}});
+    if (samples.size() > most_samples) {
+      for (std::size_t index = 0; index < samples.size(); index += 2) {
+        const backlog_sample second = samples[std::min(index + 1, samples.size() - 1)];
+        samples[index / 2] = {samples[index].at, std::max(samples[index].unsent, second.unsent),
+                              std::max(samples[index].oldest, second.oldest)};
+      }
+      samples.resize((samples.size() + 1) / 2);
+      sample_width_ *= 2;
+    }
+  }
+  now_ = time;
+  sample();
+}
+
+void meter::sample() {
+  const sim::duration age = oldest_age();
+  backlog_sample& current = read_.backlog.back();
+  current = {current.at, std::max(current.unsent, unsent_), std::max(current.oldest, age)};
+  read_.oldest_unsent = std::max(read_.oldest_unsent, age);
+  if (now_ >= setup_.drain_from && !read_.drain && age <= setup_.normal_age) {
+    read_.drain = now_ - setup_.drain_from;
+  }
+}
+
+readings meter::finish() && {
+  advance_to(std::max(now_, setup_.load_ends));
+  read_.drain = unsent_ == 0 ? std::optional(read_.drain.value_or(sim::duration{})) : std::nullopt;
+  return std::move(read_);
+}
+
+}  // namespace outboxlab::bench

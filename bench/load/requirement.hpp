@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/load/sizing.hpp"
+
+namespace outboxlab::bench {
+
+/// A bound on one figure of a report, such as "p99<1s" or "throughput>=5000".
+class requirement {
+ public:
+  /// Throws `input_error`.
+  explicit requirement(std::string typed);
+
+  [[nodiscard]] bool met_by(const combination& one) const;
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  double (*figure_)(const combination&);
+  bool at_most_;
+  bool or_equal_;
+  double bound_ = 0;
+};
+
+}  // namespace outboxlab::bench

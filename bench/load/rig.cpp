@@ -1,0 +1,48 @@
+#include "bench/load/rig.hpp"
+
+namespace outboxlab::bench {
+
+rig::rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::simulation_options options)
+    : design_(design),
+      faults_(std::move(faults)),
+      kernel_(design.nodes().size(), faults_, std::move(options)),
+      world_(kernel_, design.setup(), design.places()) {
+  kernel_.faults().on_world_fault(
+      [this](const sim::fault& what, sim::message_id about) { world_.strike(what, about); });
+  kernel_.start();
+}
+
+void rig::offer(std::uint64_t requests, sim::duration over) {
+  requests_ = requests;
+  slot_ = static_cast<double>(over.count()) / static_cast<double>(requests);
+  kernel_.disturbed_until(over);
+  schedule_request(0);
+}
+
+void rig::schedule_request(std::uint64_t position) {
+  constexpr std::uint64_t steps = 1024;
+  const double moment = slot_ * (static_cast<double>(position) + static_cast<double>(dice_.below(steps)) / steps);
+  kernel_.at(sim::instant{static_cast<sim::instant::rep>(moment)}, nullptr, [this, position] {
+    kernel_.quiet().changed();
+    world_.offer(design_.traffic().steady(position, dice_));
+    if (position + 1 < requests_) {
+      schedule_request(position + 1);
+    }
+  });
+}
+
+bool rig::run(const std::function<sim::instant()>& last_progress, const std::function<bool()>& go_on) {
+  // Patience allows for a checked run's few messages; here, whole batches of repeats may come between two new ones.
+  const model::outbox::design& whole = design_.setup();
+  const auto batches = static_cast<sim::duration::rep>(1 + whole.relay.batch * whole.relay.count / 1000);
+  const sim::instant patience = design_.patience() * batches;
+  const auto stuck = [&] { return kernel_.now() - std::max(last_progress(), kernel_.calm_from()) > patience; };
+  while (!kernel_.advance(4096) && !stuck()) {
+    if (go_on && !go_on()) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace outboxlab::bench

@@ -1,0 +1,178 @@
+#include "bench/load/sizing.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "bench/load/requirement.hpp"
+#include "scenarios/analysis/advice.hpp"
+#include "scenarios/file/input_error.hpp"
+#include "scenarios/file/spelling.hpp"
+
+namespace outboxlab::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct axis {
+  std::string path;
+  std::vector<std::string> values;
+};
+
+/// A comma inside brackets belongs to a list.
+axis axis_from(const std::string& typed, const scenarios::scenario& base) {
+  const std::string where = "--vary " + typed;
+  const std::size_t equals = typed.find('=');
+  if (equals == std::string::npos) {
+    throw scenarios::input_error(where, "write table.key=A,B,C, such as relay.count=1,2,4");
+  }
+  scenarios::words paths = scenarios::names_of(base.family->settings, &model::setting::path);
+  paths.insert(paths.end(), {"like", "broker.like"});
+  axis read{std::string(paths[scenarios::require_match("setting", typed.substr(0, equals), paths, where)]), {""}};
+  int depth = 0;
+  for (const char letter : typed.substr(equals + 1)) {
+    depth += (letter == '[' ? 1 : 0) - (letter == ']' ? 1 : 0);
+    if (letter == ',' && depth == 0) {
+      read.values.emplace_back();
+    } else {
+      read.values.back() += letter;
+    }
+  }
+  return read;
+}
+
+std::vector<combination> combinations_of(const scenarios::source& base, const std::vector<std::string>& vary) {
+  // Only the family matters here: the base need not be a whole design without the varied settings.
+  const scenarios::scenario any_outbox = scenarios::load({base.name, ""});
+  std::vector<axis> axes;
+  std::size_t count = 1;
+  for (const std::string& typed : vary) {
+    axis next = axis_from(typed, any_outbox);
+    if (std::ranges::count(axes, next.path, &axis::path) > 0) {
+      throw scenarios::input_error("--vary " + typed,
+                                   next.path + " is varied twice; give all its values in one --vary");
+    }
+    count *= next.values.size();
+    if (count > most_combinations) {
+      throw scenarios::input_error("--vary", fmt::format("makes more than {} combinations", most_combinations));
+    }
+    axes.push_back(std::move(next));
+  }
+
+  std::vector<combination> all;
+  for (std::size_t index = 0; index < count; ++index) {
+    scenarios::source varied = base;
+    std::vector<std::string> typed;
+    for (std::size_t stride = count; const auto& [path, values] : axes) {
+      stride /= values.size();
+      typed.push_back(values[index / stride % values.size()]);
+      varied.overrides.push_back(path + "=" + typed.back());
+    }
+    combination& next = all.emplace_back(combination{load(std::move(varied)), {}});
+    require_loadable(next.design);
+    for (std::size_t each = 0; each < axes.size(); ++each) {
+      const auto resolved = next.design.values.find(axes[each].path);
+      next.set.emplace_back(axes[each].path, resolved != next.design.values.end() ? resolved->second : typed[each]);
+    }
+  }
+  return all;
+}
+
+bool evaluate(combination& one, const sizing_options& options, unsigned jobs, const std::atomic<bool>& stopped) {
+  one.load = run_load(one.design, [&stopped](std::uint64_t /*applied*/) { return !stopped; });
+  if (!one.load.complete) {
+    return false;
+  }
+  one.capacity = measure_capacities(outbox_of(one.design)->setup());
+  std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
+
+  const sim::experiment& tried = one.design.experiment;
+  const sim::search_result searched =
+      search(tried, *random_plans(tried, options.seed, options.runs),
+             {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});
+  for (const std::size_t claim : wanted_claims(one.design)) {
+    if (!searched.found.holds(claim)) {
+      one.broken_claims.push_back(one.design.family->claims[claim].name);
+    }
+  }
+  return searched.complete;
+}
+
+/// Fewer machines; then less work for the database.
+auto cost_of(const combination& one) {
+  return std::tuple(!one.acceptable(), one.design.design->nodes().size(), one.load.database_busy);
+}
+
+}  // namespace
+
+double combination::headroom() const {
+  return capacity.bottleneck().messages_per_s / std::max(load.needed_per_s, 1e-3);
+}
+
+std::optional<sim::duration> combination::shortest_safe_lease() const {
+  using enum model::outbox::coordination_kind;
+  const model::outbox::design& whole = outbox_of(design)->setup();
+  if (capacity.longest_batch == 0s) {
+    return std::nullopt;
+  }
+  // A lease on shares must last from one poll to the next, with its own renewal and the fetch.
+  const bool on_shares = whole.relay.coordination == leader || whole.relay.coordination == partition;
+  const sim::duration statement = 2 * whole.costs.network + whole.costs.statement + whole.costs.commit;
+  return capacity.longest_batch + (on_shares ? whole.relay.poll + 3 * statement : statement);
+}
+
+sizing size_up(const scenarios::source& base, const sizing_options& options) {
+  const std::vector<requirement> required(options.require.begin(), options.require.end());
+  std::vector<combination> all = combinations_of(base, options.vary);
+
+  const unsigned cores = options.jobs > 0 ? options.jobs : std::max(1U, std::thread::hardware_concurrency());
+  std::vector<std::future<void>> workers(std::min<std::size_t>(cores, all.size()));
+  std::vector<char> finished(all.size());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> done = 0;
+  std::atomic<bool> stopped = false;
+  std::ranges::generate(workers, [&, jobs = cores / static_cast<unsigned>(workers.size())] {
+    return std::async(std::launch::async, [&, jobs] {
+      for (std::size_t index = next++; index < all.size() && !stopped; index = next++, ++done) {
+        finished[index] = static_cast<char>(evaluate(all[index], options, jobs, stopped));
+      }
+    });
+  });
+  for (auto& worker : workers) {
+    while (worker.wait_for(100ms) != std::future_status::ready) {
+      stopped = stopped || (options.go_on && !options.go_on(done, all.size()));
+    }
+    worker.get();
+  }
+
+  sizing result{{}, !stopped};
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (finished[index] != 0) {
+      combination& kept = result.combinations.emplace_back(std::move(all[index]));
+      for (const requirement& each : required) {
+        if (!each.met_by(kept)) {
+          kept.unmet.push_back(each.text());
+        }
+      }
+    }
+  }
+  if (!required.empty() && !result.combinations.empty()) {
+    combination& best = *std::ranges::min_element(result.combinations, {}, cost_of);
+    best.cheapest = best.acceptable();
+  }
+  return result;
+}
+
+std::string costs_provenance(const scenarios::scenario& of) {
+  if (std::get<bool>(of.values.at("costs.measured"))) {
+    return "The scenario says that its [costs] were measured.";
+  }
+  const bool any_given =
+      std::ranges::any_of(of.said, [](const std::string& path) { return path.starts_with("costs."); });
+  return any_given ? "The [costs] were not measured: they are the scenario's own estimates, and defaults."
+                   : "The [costs] were not measured: they are the defaults, guesses for a fast local network.";
+}
+
+}  // namespace outboxlab::bench

@@ -1,0 +1,113 @@
+#include "bench/report/sizing_table.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace outboxlab::cli {
+namespace {
+
+std::string bare(const model::value& given) {
+  std::string text = model::text_of(given);
+  std::erase(text, '"');
+  return sim::printable(text);
+}
+
+std::string requirement_outcome(const bench::sizing& report, const std::vector<std::string>& requirements) {
+  const auto& all = report.combinations;
+  const std::string asked = fmt::format("{}", fmt::join(requirements, " and "));
+  if (const auto best = std::ranges::find(all, true, &bench::combination::cheapest); best != all.end()) {
+    return fmt::format("Cheapest that meets {} and keeps its claims (fewest nodes, then least database work): {}.",
+                       asked, label_of(*best));
+  }
+  const bool fast_but_wrong = std::ranges::any_of(all, [](const auto& each) { return each.unmet.empty(); });
+  return fmt::format("No combination meets {}{}.", asked, fast_but_wrong ? " and keeps its claims" : "");
+}
+
+}  // namespace
+
+std::string rate_text(double per_second) {
+  return per_second < 99.95 ? fmt::format("{:.1f}", per_second)
+                            : scenarios::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
+}
+
+std::string label_of(const bench::combination& one) {
+  std::vector<std::string> parts;
+  for (const auto& [path, value] : one.set) {
+    parts.push_back(path + "=" + bare(value));
+  }
+  return parts.empty() ? sim::printable(one.design.from.name) : fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, bool has_requirements) {
+  using scenarios::with_commas;
+  using sim::rounded_text;
+  std::vector<std::vector<std::string>> rows(1);
+  for (const bench::combination& one : report.combinations) {
+    std::vector<std::string> row;
+    const auto cell = [&](const std::string& heading, std::string text) {
+      if (rows.size() == 1) {
+        rows.front().push_back(heading);
+      }
+      row.push_back(std::move(text));
+    };
+    for (const auto& [path, value] : one.set) {
+      cell(path, bare(value));
+    }
+    const bench::readings& read = one.load.read;
+    const auto lease = one.shortest_safe_lease();
+    cell("msg/s", rate_text(one.load.throughput_per_s));
+    cell("p50", rounded_text(read.commit_to_effect.percentile(0.5)));
+    cell("p99", rounded_text(read.commit_to_effect.percentile(0.99)));
+    cell("max", rounded_text(read.commit_to_effect.max()));
+    cell("unsent", with_commas(read.backlog_peak));
+    cell("oldest", rounded_text(read.oldest_unsent));
+    cell("drain", read.drain ? rounded_text(*read.drain) : "never");
+    cell("copies", with_commas(read.duplicates));
+    cell("idle polls", with_commas(read.wasted_polls));
+    cell("lock waits", with_commas(one.load.lock_waits));
+    cell("bottleneck", fmt::format("{} {:.2f}x", one.capacity.bottleneck().stage, one.headroom()));
+    cell("safe lease", lease ? rounded_text(*lease) : "-");
+    cell("claims", one.broken_claims.empty() ? "hold" : fmt::format("BREAKS {}", fmt::join(one.broken_claims, ", ")));
+    if (has_requirements) {
+      cell("required", one.cheapest ? "met, CHEAPEST" : one.unmet.empty() ? "met" : "missed");
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements,
+                                      std::uint64_t runs) {
+  std::vector<std::string> notes;
+  if (!requirements.empty()) {
+    notes.push_back(requirement_outcome(report, requirements));
+  }
+  if (!report.combinations.empty()) {
+    notes.push_back("All figures are modelled, not measured on a real system. " +
+                    bench::costs_provenance(report.combinations.front().design));
+  }
+  notes.push_back(fmt::format(
+      "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit to effect. "
+      "unsent, oldest: the outbox at its worst. drain: until the relays catch up, from the end of the last scripted "
+      "outage or else of the load. copies: second copies in the broker. bottleneck: the slowest stage, and how many "
+      "times the rate it could take. safe lease: the shortest that no healthy batch outlives. claims: from {} of each.",
+      scenarios::counted(runs, "random run")));
+
+  std::map<std::string, std::vector<std::string>> warned;
+  for (const bench::combination& one : report.combinations) {
+    for (const auto* warnings : {&one.design.warnings, &one.load.warnings}) {
+      std::ranges::for_each(*warnings, [&](const std::string& each) { warned[each].push_back(label_of(one)); });
+    }
+  }
+  for (const auto& [warning, labels] : warned) {
+    const bool of_all = labels.size() == report.combinations.size();
+    notes.push_back("warning: " + warning + (of_all ? "" : fmt::format(" ({})", fmt::join(labels, "; "))));
+  }
+  if (!report.complete) {
+    notes.emplace_back("warning: interrupted; combinations that had not finished are left out");
+  }
+  return notes;
+}
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "bench/load/sizing.hpp"
+
+namespace outboxlab::cli {
+
+/// A header row, then a row for each combination, in words. The terminal and the web page show the same cells.
+std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, bool has_requirements);
+
+/// "relay.count=2 relay.batch=10", or the scenario's name if nothing is varied.
+std::string label_of(const bench::combination& one);
+
+/// The load, the outcome of the requirements, what the figures are worth, and any warnings.
+std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements,
+                                      std::uint64_t runs);
+
+std::string rate_text(double per_second);
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,106 @@
+#include "live/calibrate/calibration.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/load/capacity.hpp"
+
+namespace outboxlab::live {
+namespace {
+
+struct line {
+  double intercept;
+  double slope;
+};
+
+/// Least squares on relative errors, or the largest batch alone would decide.
+line fit(const std::array<double, batch_sizes.size()>& times) {
+  double weights = 0;
+  double x = 0;
+  double y = 0;
+  double xx = 0;
+  double xy = 0;
+  for (std::size_t index = 0; index < times.size(); ++index) {
+    const auto size = static_cast<double>(batch_sizes[index]);
+    const double weight = 1 / (times[index] * times[index]);
+    weights += weight;
+    x += weight * size;
+    y += weight * times[index];
+    xx += weight * size * size;
+    xy += weight * size * times[index];
+  }
+  const double slope = (weights * xy - x * y) / (weights * xx - x * x);
+  return {(y - slope * x) / weights, slope};
+}
+
+/// In nanoseconds.
+double median_of(const std::vector<timings>& rounds, const std::function<duration(const timings&)>& pick) {
+  std::vector<duration> picked;
+  std::ranges::transform(rounds, std::back_inserter(picked), pick);
+  std::ranges::sort(picked);
+  return static_cast<double>(picked[picked.size() / 2].count());
+}
+
+duration to_cost(double nanoseconds, duration step = 1us) {
+  return step * std::lround(std::max(nanoseconds, 0.0) / static_cast<double>(step.count()));
+}
+
+std::vector<trial> planned_trials() {
+  std::vector<trial> trials;
+  for (const std::size_t batch : batch_sizes) {
+    trials.push_back({{.batch = batch}});
+  }
+  for (const coordination_kind each : {coordination_kind::skip_locked, coordination_kind::lease}) {
+    trials.push_back({{.count = 2, .coordination = each, .lease = 1min, .batch = 100}});
+  }
+  return trials;
+}
+
+}  // namespace
+
+design with_fitted_costs(design whole, const std::vector<timings>& rounds) {
+  std::array<double, batch_sizes.size()> fetches{};
+  std::array<double, batch_sizes.size()> marks{};
+  for (std::size_t index = 0; index < batch_sizes.size(); ++index) {
+    fetches[index] = median_of(rounds, [index](const timings& each) { return each.fetch[index]; });
+    marks[index] = median_of(rounds, [index](const timings& each) { return each.mark[index]; });
+  }
+  const line fetch = fit(fetches);
+  const line mark = fit(marks);
+  const double publish = median_of(rounds, &timings::publish);
+  const double round_trip = std::min({median_of(rounds, &timings::round_trip), fetch.intercept, publish});
+  const double speed_up = crowd * publish / median_of(rounds, &timings::crowded_publish);
+
+  whole.costs.network = std::max<duration>(to_cost(round_trip / 2), 1us);
+  whole.costs.statement = to_cost(fetch.intercept - round_trip);
+  whole.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
+  whole.costs.commit = to_cost(mark.intercept - fetch.intercept);
+  whole.costs.publish = to_cost(publish - round_trip);
+  whole.costs.measured = true;
+  whole.broker.connections = static_cast<std::size_t>(std::max(std::lround(speed_up), 1L));
+  return whole;
+}
+
+calibration calibrate(const addresses& where, std::size_t rounds, const progress& report) {
+  design whole{.workload = {.rollback_rate = 0}, .broker = {.kind = broker_kind::queue}, .costs = {{.timeout = 1min}}};
+  std::vector<timings> timed;
+  std::vector<trial> trials = planned_trials();
+  for (std::size_t round = 1; round <= rounds; ++round) {
+    const progress in_round = [&](const std::string& text) {
+      report(fmt::format("round {} of {}: {}", round, rounds, text));
+    };
+    timed.push_back(time_operations(where, in_round));
+    for (trial& each : trials) {
+      whole.relay = each.relays;
+      const double measured = drain_backlog(with_fitted_costs(whole, timed), where, in_round);
+      each.measured_per_s.insert(std::ranges::upper_bound(each.measured_per_s, measured), measured);
+    }
+  }
+  whole = with_fitted_costs(whole, timed);
+  for (trial& each : trials) {
+    whole.relay = each.relays;
+    each.predicted_per_s = bench::measure_capacities(whole).of("relay").value();
+  }
+  return {whole, trials};
+}
+
+}  // namespace outboxlab::live

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "live/runtime/vocabulary.hpp"
+#include "live/servers/addresses.hpp"
+
+/// Measures what single operations cost on real servers, and tests the model's predictions from that.
+namespace outboxlab::live {
+
+inline constexpr std::array<std::size_t, 4> batch_sizes{1, 10, 100, 1000};
+
+/// Mean times as the client sees them.
+struct timings {
+  /// Of a statement that does nothing.
+  duration round_trip{};
+  duration publish{};
+  /// Of each publish, with several connections at work.
+  duration crowded_publish{};
+  /// For each of the batch sizes. A mark includes its commit.
+  std::array<duration, batch_sizes.size()> fetch{};
+  std::array<duration, batch_sizes.size()> mark{};
+};
+
+inline constexpr std::size_t crowd = 2;
+
+timings time_operations(const addresses& where, const progress& report);
+
+/// The design with `[costs]` and `broker.connections` fitted to the median of each timing.
+design with_fitted_costs(design whole, const std::vector<timings>& rounds);
+
+/// Messages a second, for the design's relays on a real backlog that lasts about a second.
+double drain_backlog(const design& whole, const addresses& where, const progress& report);
+
+struct trial {
+  relay_setup relays;
+  double predicted_per_s = 0;
+  /// One for each round, rising.
+  std::vector<double> measured_per_s = {};
+
+  [[nodiscard]] double median_per_s() const { return measured_per_s[measured_per_s.size() / 2]; }
+  [[nodiscard]] double error() const { return predicted_per_s / median_per_s() - 1; }
+};
+
+struct calibration {
+  design fitted;
+  std::vector<trial> trials;
+};
+
+/// Each round times the operations and then runs every trial, so that a drift in the machine's speed meets them alike.
+calibration calibrate(const addresses& where, std::size_t rounds, const progress& report);
+
+}  // namespace outboxlab::live

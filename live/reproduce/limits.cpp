@@ -1,0 +1,115 @@
+#include "live/reproduce/limits.hpp"
+
+#include <fmt/format.h>
+
+#include "live/runtime/vocabulary.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/points.hpp"
+#include "scenarios/file/input_error.hpp"
+
+namespace outboxlab::live {
+namespace {
+
+constexpr duration longest_run = 5min;
+/// RabbitMQ's and PostgreSQL's usual limits are not far above.
+constexpr std::size_t most_connections = 90;
+
+using reasons = std::set<std::string>;
+
+void check_design(const design& whole, reasons& found) {
+  const auto refuse = [&found](bool applies, std::string_view why, std::string_view instead) {
+    if (applies) {
+      found.insert(fmt::format("{}; try --set {}", why, instead));
+    }
+  };
+  const broker_setup& broker = whole.broker;
+  const bool queue = broker.kind == broker_kind::queue;
+  refuse(!queue, "the broker is a log, and RabbitMQ has queues", "broker.kind=queue");
+  refuse(broker.idempotent_producer, "RabbitMQ has no idempotent producer", "broker.idempotent_producer=false");
+  refuse(broker.dedupe_window > 0s, "RabbitMQ has no dedupe window", "broker.dedupe_window=0s");
+  refuse(queue && broker.key_groups, "RabbitMQ has no key groups", "broker.key_groups=false");
+  refuse(queue && !broker.requeue_on_close, "RabbitMQ takes deliveries back when their connection closes",
+         "broker.requeue_on_close=true");
+  refuse(whole.has_halves(), "RabbitMQ has no half messages", "service.write=outbox");
+  refuse(whole.has_outbox() && whole.relay.source == source_kind::log,
+         "there is no adapter for PostgreSQL's commit log", "relay.source=scan");
+  refuse(whole.external.enabled, "there is no real outside API", "external.enabled=false");
+  refuse(whole.cleanup.enabled, "there is no adapter for the janitor", "cleanup.enabled=false");
+  refuse(whole.has_listener(), "there is no adapter for the dead-letter listener", "consumer.dead_letters=unread");
+
+  const std::size_t connections = whole.orders.writers + 2 * whole.relay.count +
+                                  whole.consumer.groups * whole.consumer.count * (whole.consumer.threads + 2);
+  if (connections > most_connections) {
+    found.insert(fmt::format(
+        "it could open {} connections, and the limit is {}; use fewer writers, relays, consumers or threads",
+        connections, most_connections));
+  }
+}
+
+void check_faults(const outbox_model& design, const scenarios::replayed& simulated, reasons& found) {
+  for (const sim::fault& each : simulated.planned.faults) {
+    if (each.kind == &sim::faults::clock_skew) {
+      found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
+    } else if (each.kind->strikes == sim::fault_kind::victim::world && each.kind != &faults::unbind) {
+      found.insert(
+          fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));
+    }
+  }
+  const layout& nodes = design.places();
+  for (const sim::event& each : simulated.ran.events) {
+    const bool server =
+        each.node == nodes.database || each.node == nodes.broker || each.node == nodes.consumer_database;
+    if (server && each.is(sim::events::fault) &&
+        simulated.planned.faults[static_cast<std::size_t>(each.value)].kind == &sim::faults::crash) {
+      found.insert(
+          fmt::format("it crashes the {}, and real servers are never stopped; in the file, make that a netsplit",
+                      design.nodes()[number(each.node)]));
+    }
+  }
+}
+
+void check_length(const outbox_model& design, const scenarios::replayed& simulated, reasons& found) {
+  const sim::history& events = simulated.ran.events;
+  const bool gets_stuck = std::ranges::any_of(
+      events, [](const sim::event& each) { return each.is(events::pending) || each.is(events::pending_in_group); });
+  duration length = events.back().time + (gets_stuck ? design.patience() : 0s);
+  for (const sim::fault& each : simulated.planned.faults) {
+    length = std::max(length, each.time + each.length);
+  }
+  length += quiet_spell(design.setup());
+  if (length > longest_run) {
+    found.insert(
+        fmt::format("it would take {}, and the limit is {}; shorten the faults and timers, or search again with --set "
+                    "faults.longest=1m",
+                    sim::rounded_text(length), sim::rounded_text(longest_run)));
+  }
+}
+
+}  // namespace
+
+const outbox_model& require_runnable(const scenarios::scenario& of, const scenarios::replayed& simulated) {
+  const auto* design = dynamic_cast<const outbox_model*>(of.design.get());
+  if (design == nullptr) {
+    throw scenarios::input_error(
+        of.from.name,
+        fmt::format("only the outbox family runs on real servers, and this is of the family {}", of.family->name));
+  }
+  reasons found;
+  check_design(design->setup(), found);
+  check_faults(*design, simulated, found);
+  check_length(*design, simulated, found);
+  if (!found.empty()) {
+    throw scenarios::input_error(of.from.name,
+                                 fmt::format("this cannot run on real servers:\n  - {}", fmt::join(found, "\n  - ")));
+  }
+  return *design;
+}
+
+duration quiet_spell(const design& whole) {
+  const duration longest_wait =
+      std::max({whole.relay.poll, whole.consumer.poll, std::ranges::max(whole.relay.publisher.retry.backoff),
+                std::ranges::max(whole.consumer.retry.backoff)});
+  return whole.costs.timeout + whole.costs.handler + longest_wait + 200ms;
+}
+
+}  // namespace outboxlab::live

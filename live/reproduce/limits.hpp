@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/families/outbox/family.hpp"
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::live {
+
+/// Throws `input_error` for a design or a plan that real servers cannot run, with each reason and what would do
+/// instead.
+const model::outbox::outbox_model& require_runnable(const scenarios::scenario& of,
+                                                    const scenarios::replayed& simulated);
+
+/// An actor with a message in its hands cannot stay silent about it for longer than this.
+sim::duration quiet_spell(const model::outbox::design& whole);
+
+}  // namespace outboxlab::live

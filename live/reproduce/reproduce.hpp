@@ -1,0 +1,14 @@
+#pragma once
+
+#include "live/runtime/vocabulary.hpp"
+#include "live/servers/addresses.hpp"
+#include "model/families/outbox/family.hpp"
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::live {
+
+/// Runs the plan of a simulated run on real servers, and judges what happens there.
+scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model& design,
+                              const scenarios::replayed& simulated, const addresses& where, const progress& report);
+
+}  // namespace outboxlab::live

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "live/runtime/waiting.hpp"
+
+namespace outboxlab::live {
+
+class stage;
+
+/// The closing of a connection takes its turn like a call.
+inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream);
+
+struct errand {
+  node_id client;
+  node_id server;
+  const sim::operation* what;
+  message_id about = message_id::none;
+
+  friend bool operator==(const errand&, const errand&) = default;
+};
+
+/// One call of a simulated run, as its server took it up.
+struct turn {
+  errand call;
+  instant time;
+  /// It met a lock, so later calls must not wait for its answer.
+  bool waits = false;
+};
+
+/// Lets calls reach the real servers in the order of a simulated run, and no closer together, so that each race goes
+/// the same way. It only delays calls, as any network may; every answer is the real server's.
+///
+/// If the actors make other calls than they did in the simulation, it gives up, and the run goes on freely.
+class conductor {
+ public:
+  conductor(stage& on, std::vector<turn> turns);
+
+  /// Waits for the call's turn, unless `wanted` turns false. A call that has none waits until all turns are over.
+  awaitable<std::optional<std::size_t>> begin(errand call, std::function<bool()> wanted);
+  /// An idle poll does not put off the turns after it, or a lease would seem to run out early after many of them.
+  void end(std::optional<std::size_t> taken, bool idle);
+
+  /// Call it now and then.
+  void give_up_if_overdue();
+
+  [[nodiscard]] bool conducting() const { return next_ < turns_.size() && !given_up_; }
+  [[nodiscard]] std::size_t followed() const { return next_; }
+  [[nodiscard]] const std::vector<turn>& turns() const { return turns_; }
+
+ private:
+  stage& stage_;
+  std::vector<turn> turns_;
+  condition moved_on_;
+  std::size_t next_ = 0;
+  bool next_taken_ = false;
+  bool given_up_ = false;
+  /// How far the run is behind the simulated one.
+  duration lag_{};
+  instant last_ended_{};
+};
+
+}  // namespace outboxlab::live

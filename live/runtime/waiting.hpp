@@ -1,0 +1,28 @@
+#pragma once
+
+#include "live/runtime/vocabulary.hpp"
+// clang-format off: after the include that mends Asio 1.81
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
+// clang-format on
+
+namespace outboxlab::live {
+
+/// A condition variable for coroutines.
+class condition {
+ public:
+  explicit condition(asio::io_context& io) : timer_(io, asio::steady_timer::time_point::max()) {}
+
+  awaitable<void> wait();
+  /// For a condition with one waiter.
+  awaitable<void> wait_for(duration longest);
+  void notify_all() { timer_.cancel(); }
+
+ private:
+  asio::steady_timer timer_;
+};
+
+/// Waits for data on a socket that a client library owns.
+awaitable<void> readable(int socket);
+
+}  // namespace outboxlab::live

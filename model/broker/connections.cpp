@@ -1,0 +1,145 @@
+#include "model/broker/broker.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/operations.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+member_id identity_of(const sim::channel& from) { return {from.way().client.id(), from.way().client.incarnation()}; }
+
+class producer_link final : public producer {
+ public:
+  producer_link(sim::node& from, broker& to, const outbox_costs& costs, const sim::operation& publish)
+      : channel_({from, to.host(), costs.network, costs.timeout}), broker_(to), costs_(costs), publish_(publish) {}
+
+  awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
+    const duration work = broker_.workers().book(costs_.publish, costs_.network);
+    return channel_.ask<confirmation>(publish_, payload.id, work,
+                                      [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
+                                        answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
+                                      });
+  }
+
+ private:
+  sim::channel channel_;
+  broker& broker_;
+  const outbox_costs& costs_;
+  const sim::operation& publish_;
+};
+
+class subscription_link final : public subscription {
+ public:
+  subscription_link(sim::node& from, broker& to, const design& whole, group& joined, std::uint16_t group_index)
+      : channel_({from, to.host(), whole.costs.network, whole.costs.timeout, [this] { hang_up(); }}),
+        broker_(to),
+        group_(joined),
+        group_index_(group_index),
+        has_connection_(whole.broker.ties_deliveries_to_connections()),
+        trust_length_(whole.consumer.lease_trust),
+        trust_(from, sim::lease::clock::monotonic) {
+    from.on_start([this, &from, interval = whole.consumer.session / 3] {
+      lapsed_ = false;
+      renew_trust();
+      from.spawn(beat(interval));
+    });
+    from.on_crash([this] { hang_up(); });
+  }
+
+  [[nodiscard]] bool trusts(const delivery& /*held*/) const override {
+    return trust_length_ == 0s || (trust_.held() && !lapsed_);
+  }
+
+  awaitable<result<tenancy>> confirm(const delivery& held) override {
+    return channel_.ask<tenancy>(operations::confirm_owner, held.payload.id, 0s,
+                                 [this, who = identity_of(channel_), held](const auto& answer) {
+                                   answer.send(group_.heartbeat(who) ? group_.tenancy_of(held) : tenancy::lost);
+                                 });
+  }
+
+  awaitable<result<deliveries>> receive(std::size_t most) override {
+    return channel_.ask<deliveries>(
+        operations::receive, message_id::none, 0s,
+        [this, who = identity_of(channel_), most](const auto& answer) { group_.receive(who, most, answer); });
+  }
+
+  awaitable<result<done>> acknowledge(const delivery& handled) override {
+    return tell(operations::acknowledge, handled.payload.id,
+                [this, who = identity_of(channel_), handled] { group_.acknowledge(who, handled); });
+  }
+
+  awaitable<result<done>> requeue(const delivery& failed, duration after) override {
+    return tell(operations::requeue, failed.payload.id, [this, failed, after] {
+      broker_.requeue(group_index_, failed, after);
+      channel_.way().client.record({&events::requeued, failed.payload.id, {}, after.count()});
+    });
+  }
+
+  awaitable<result<done>> dead_letter(const delivery& failed) override {
+    return tell(operations::dead_letter, failed.payload.id,
+                [this, failed] { broker_.dead_letter(channel_.way().client, group_index_, failed.payload); });
+  }
+
+ private:
+  template <class Deed>
+  awaitable<result<done>> tell(const sim::operation& what, message_id about, Deed deed) {
+    return channel_.ask<done>(what, about, 0s, [deed](const auto& answer) {
+      deed();
+      answer.send(done{});
+    });
+  }
+
+  void hang_up() {
+    if (has_connection_) {
+      channel_.hang_up([this, who = identity_of(channel_)] { group_.on_hang_up(who); });
+    }
+  }
+
+  awaitable<void> beat(duration interval) {
+    const auto heartbeat = [this, who = identity_of(channel_)](const sim::reply<done>& answer) {
+      group_.heartbeat(who);
+      answer.send(done{});
+    };
+    for (sim::cycle beats;;) {
+      co_await channel_.way().client.idle(beats, interval);
+      const result<done> answered = co_await channel_.ask<done>(operations::upkeep, message_id::none, 0s, heartbeat);
+      if (answered) {
+        lapsed_ = lapsed_ || !trust_.held();
+        renew_trust();
+      }
+    }
+  }
+
+  void renew_trust() {
+    if (trust_length_ > 0s) {
+      trust_.renew(trust_length_);
+    }
+  }
+
+  sim::channel channel_;
+  broker& broker_;
+  group& group_;
+  std::uint16_t group_index_;
+  bool has_connection_;
+  duration trust_length_;
+  sim::lease trust_;
+  /// After one lapse any delivery in hand may be stale, so from then on each is confirmed.
+  bool lapsed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const outbox_costs& costs,
+                                           const sim::operation& publish) {
+  return std::make_unique<producer_link>(from, to, costs, publish);
+}
+
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, whole, to.group_at(group_index), group_index);
+}
+
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole,
+                                                        std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, whole, to.dead_letters_of(group_index), group_index);
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <list>
+
+#include "model/broker/ports.hpp"
+#include "model/families/outbox/design.hpp"
+#include "sim/kernel/lease.hpp"
+#include "sim/net/channel.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// One copy of a message in the broker.
+struct stored_message {
+  message payload;
+  std::uint32_t attempts = 0;
+  /// Rises with each copy that the broker stores.
+  std::uint64_t serial = 0;
+};
+
+/// A consumer process. After a restart it is a new member, and the old one stays until its session runs out.
+struct member_id {
+  node_id node{};
+  std::uint32_t incarnation = 0;
+
+  friend auto operator<=>(const member_id&, const member_id&) = default;
+};
+
+/// A consumer group at the broker: its members, their sessions and their polls. Subclasses hold its messages.
+class group {
+ public:
+  group(sim::node& broker, std::uint16_t index, duration session) : broker_(broker), index_(index), session_(session) {}
+  virtual ~group() = default;
+
+  void receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer);
+  /// False if the member is not known, as when its session has run out.
+  bool heartbeat(member_id who);
+  void on_crash();
+  void on_restart();
+
+  virtual void add(const stored_message& copy, std::uint32_t partition) = 0;
+  virtual void acknowledge(member_id who, const delivery& handled) = 0;
+  virtual void on_hang_up(member_id /*who*/) {}
+  [[nodiscard]] virtual tenancy tenancy_of(const delivery& /*held*/) const { return tenancy::kept; }
+  /// Forgets the copies from this serial on.
+  virtual void truncate(std::uint64_t serial) = 0;
+  [[nodiscard]] virtual std::vector<message_id> unacknowledged() const = 0;
+
+ protected:
+  struct member {
+    member_id id;
+    sim::lease session;
+    std::optional<sim::reply<deliveries>> poll = {};
+    /// Above zero while the poll waits for messages.
+    std::size_t wants = 0;
+  };
+
+  /// Answers the waiting polls for which there is something: all of them, or only one member's.
+  void offer(std::optional<member_id> only = {});
+  void tell(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
+
+  [[nodiscard]] sim::node& broker() const { return broker_; }
+  /// Sorted by id.
+  [[nodiscard]] const std::list<member>& members() const { return members_; }
+  [[nodiscard]] bool is_member(member_id who) const { return std::ranges::count(members_, who, &member::id) > 0; }
+
+ private:
+  /// A member polls; `got_last` says whether the answer to its previous poll reached it. True if that frees work for
+  /// others.
+  virtual bool on_poll(member_id /*who*/, bool /*got_last*/) { return false; }
+  virtual void on_members_changed() = 0;
+  virtual void on_connections_lost() {}
+  virtual deliveries take(member_id who, std::size_t most) = 0;
+
+  void expire_sessions();
+
+  sim::node& broker_;
+  std::uint16_t index_;
+  duration session_;
+  std::list<member> members_;
+  /// Offers start after this member, so that competing consumers take turns.
+  member_id last_served_;
+};
+
+/// Partitions with offsets, each read by one member at a time.
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& whole);
+
+/// One queue, with competing consumers and an acknowledgement for each message.
+std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& whole);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+
+#include "model/broker/broker.hpp"
+#include "model/broker/half_ports.hpp"
+#include "model/workload/request_queue.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// The broker's half messages, and its scan that checks back with the producers.
+class half_store {
+ public:
+  half_store(broker& of, const design& whole);
+
+  /// Joins a producer to the group. The broker's checks reach it through `checks`.
+  std::unique_ptr<half_producer> connect(sim::node& producer, inlet<half_message>& checks);
+
+  void record_pending() const;
+  [[nodiscard]] std::string evidence(message_id about) const;
+
+ private:
+  class link;
+
+  struct held_half {
+    half_message half;
+    instant stored_at;
+  };
+
+  struct producer_link {
+    sim::channel way;
+    inlet<half_message>& checks;
+  };
+
+  result<half_message> store(half_message half);
+  void end(const half_message& half, half_verdict verdict);
+  void schedule_scan();
+  void scan();
+  void check(half_message& half);
+  void lose_unflushed();
+
+  broker& broker_;
+  sim::node& host_;
+  const design& design_;
+  std::list<producer_link> producers_;
+  /// By serial.
+  std::map<std::uint64_t, held_half> unresolved_;
+  /// With async durability: when each was resolved, while a crash could still undo that.
+  std::list<std::pair<instant, held_half>> just_resolved_;
+  std::vector<message_id> parked_;
+  std::uint64_t last_serial_ = 0;
+  bool scan_scheduled_ = false;
+};
+
+}  // namespace outboxlab::model::outbox

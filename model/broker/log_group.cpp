@@ -1,0 +1,162 @@
+#include <boost/container/deque.hpp>
+#include <boost/container/flat_set.hpp>
+
+#include "model/broker/group.hpp"
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+struct partition {
+  /// From the committed offset on.
+  boost::container::deque<stored_message> records;
+  std::uint64_t committed = 0;
+  /// Offsets above the committed one that the owner has finished. The commit stops at the smallest unfinished.
+  boost::container::flat_set<std::uint64_t> finished;
+  /// How far the owner is known to have got, how far it has been sent, and how far anybody ever was.
+  std::uint64_t received = 0;
+  std::uint64_t sent = 0;
+  std::uint64_t ever_sent = 0;
+
+  std::optional<member_id> owner;
+  /// Whom the current membership gives it to.
+  std::optional<member_id> heir;
+  /// Counts owners, to fence the acknowledgements of earlier ones.
+  std::uint32_t tenure = 0;
+
+  [[nodiscard]] std::uint64_t end() const { return committed + records.size(); }
+
+  void begin_tenure() {
+    ++tenure;
+    received = sent = committed;
+    finished.clear();
+  }
+};
+
+class log_group final : public group {
+ public:
+  log_group(sim::node& broker, std::uint16_t index, const design& whole)
+      : group(broker, index, whole.consumer.session), partitions_(whole.broker.partitions) {}
+
+  void add(const stored_message& copy, std::uint32_t index) override {
+    if (index >= partitions_.size()) {
+      partitions_.resize(index + 1);
+      on_members_changed();
+      offer();
+    }
+    partitions_[index].records.push_back(copy);
+    offer(partitions_[index].owner);
+  }
+
+  void acknowledge(member_id who, const delivery& handled) override {
+    partition& part = partitions_[handled.lane];
+    if (part.tenure != handled.tenure || handled.receipt < part.committed) {
+      return;
+    }
+    tell(who, events::acknowledged, handled.payload.id);
+    if (handled.receipt > part.committed) {
+      part.finished.insert(handled.receipt);
+      return;
+    }
+    do {
+      part.records.pop_front();
+    } while (part.finished.erase(++part.committed) > 0);
+    if (hand_over(part)) {
+      offer();
+    }
+  }
+
+  [[nodiscard]] tenancy tenancy_of(const delivery& held) const override {
+    return partitions_[held.lane].tenure == held.tenure ? tenancy::kept : tenancy::lost;
+  }
+
+  void truncate(std::uint64_t serial) override {
+    for (partition& part : partitions_) {
+      while (!part.records.empty() && part.records.back().serial >= serial) {
+        part.records.pop_back();
+      }
+      if (part.ever_sent > part.end()) {
+        part.ever_sent = part.end();
+        part.begin_tenure();
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<message_id> unacknowledged() const override {
+    std::vector<message_id> ids;
+    for (const partition& part : partitions_) {
+      std::ranges::transform(part.records, std::back_inserter(ids), [](const auto& each) { return each.payload.id; });
+    }
+    return ids;
+  }
+
+ private:
+  bool on_poll(member_id who, bool got_last) override {
+    bool moved = false;
+    for (partition& part : partitions_) {
+      if (part.owner == who) {
+        part.sent = part.received = std::max(got_last ? part.sent : part.received, part.committed);
+        moved = hand_over(part) || moved;
+      }
+    }
+    return moved;
+  }
+
+  void on_members_changed() override {
+    auto next = members().begin();
+    for (partition& part : partitions_) {
+      next = next == members().end() ? members().begin() : next;
+      part.heir = next == members().end() ? std::nullopt : std::optional((next++)->id);
+      if (part.owner && !is_member(*part.owner)) {
+        part.begin_tenure();
+      }
+      hand_over(part);
+    }
+  }
+
+  /// A live owner first finishes what it has been given, as in a rebalance that waits for its members.
+  bool hand_over(partition& part) {
+    if (!part.heir || part.owner == part.heir || part.sent > part.committed) {
+      return false;
+    }
+    broker().changed();
+    if (part.owner && part.owner->node != part.heir->node && !part.records.empty()) {
+      tell(*part.heir, events::reassigned, part.records.front().payload.id,
+           static_cast<std::int64_t>(number(part.owner->node)));
+    }
+    part.owner = part.heir;
+    part.begin_tenure();
+    return true;
+  }
+
+  deliveries take(member_id who, std::size_t most) override {
+    deliveries taken;
+    // One from each partition in turn, so that a long backlog in one does not starve the others.
+    for (std::size_t before = most; taken.size() != before && taken.size() < most;) {
+      before = taken.size();
+      for (std::size_t step = 0; step < partitions_.size() && taken.size() < most; ++step) {
+        const auto lane = static_cast<std::uint32_t>((first_lane_ + step) % partitions_.size());
+        partition& part = partitions_[lane];
+        if (part.owner == who && part.heir == who && part.sent < part.end()) {
+          const stored_message& next = part.records[part.sent - part.committed];
+          tell(who, part.sent < part.ever_sent ? events::offered_again : events::offered, next.payload.id);
+          taken.push_back({next.payload, lane, next.attempts, part.tenure, part.sent++});
+          part.ever_sent = std::max(part.ever_sent, part.sent);
+        }
+      }
+    }
+    first_lane_ = taken.empty() ? first_lane_ : taken.back().lane + 1;
+    return taken;
+  }
+
+  std::vector<partition> partitions_;
+  std::size_t first_lane_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& whole) {
+  return std::make_unique<log_group>(broker, index, whole);
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/broker/message.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// What an idempotent producer stamps on a publish: its number, and the lowest that the producer has not given up on.
+struct sequence {
+  std::uint64_t number = 0;
+  std::uint64_t oldest = 0;
+};
+
+enum class confirmation : std::uint8_t { stored, out_of_sequence };
+
+class producer {
+ public:
+  virtual ~producer() = default;
+  virtual awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) = 0;
+
+  /// As a producer that is not idempotent.
+  awaitable<result<confirmation>> publish(const message& payload) { return publish(payload, std::nullopt); }
+};
+
+struct delivery {
+  message payload;
+  /// Deliveries of one lane are meant to be handled in order: a partition, or a key where there are none.
+  std::uint32_t lane = 0;
+  /// Failed attempts before it was requeued.
+  std::uint32_t attempts = 0;
+  /// For the subscription's own use.
+  std::uint32_t tenure = 0;
+  std::uint64_t receipt = 0;
+};
+
+using deliveries = std::vector<delivery>;
+
+enum class tenancy : std::uint8_t { kept, lost };
+
+/// One consumer's membership of its group.
+class subscription {
+ public:
+  virtual ~subscription() = default;
+
+  /// Waits for messages, and gives at most `most`; now and then, none.
+  virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
+  /// Whether the consumer may take it that the delivery is still its own to handle; if not, it must ask.
+  [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
+  virtual awaitable<result<tenancy>> confirm(const delivery& /*held*/) { co_return tenancy::kept; }
+  /// Succeeds, to no effect, if the work has since been given to another consumer.
+  virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
+  /// Puts a copy at the tail, once `after` has passed.
+  virtual awaitable<result<done>> requeue(const delivery& failed, duration after) = 0;
+  virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,131 @@
+// Three-phase commit with its termination protocol. It takes silence for a crash, and is right only while that is so.
+
+#include "model/families/commit/protocol.hpp"
+
+namespace outboxlab::model::commit {
+namespace {
+
+std::optional<phase> outcome_among(const answers& states) {
+  if (states.in(phase::aborted).any()) {
+    return phase::aborted;
+  }
+  return states.in(phase::committed).any() ? std::optional(phase::committed) : std::nullopt;
+}
+
+bool is_first_of(const parts& group, std::size_t part) {
+  return group[part] && (group << (group.size() - part)).none();
+}
+
+class three_phase final : public protocol {
+ public:
+  three_phase(sim::simulation& on, const three_phase_design& whole) : protocol(on, whole), setup_(whole) {}
+
+ private:
+  awaitable<void> coordinate(sim::request work) override {
+    const parts all = everyone();
+    const bool unanimous = co_await vote(work);
+    if (!unanimous) {
+      co_return;
+    }
+    co_await force(work.id, phase::precommitted);
+    coordinator().record({&events::precommitting, work.id});
+    // Whoever does not acknowledge has crashed, and will ask when it is back.
+    co_await ask_all(coordinator(), messages::precommit, work, all);
+    co_await decide_commit(work.id);
+    co_await announce_commit(work.id);
+  }
+
+  awaitable<void> announce_commit(message_id id) {
+    const parts all = everyone();
+    if (setup_.acknowledge) {
+      co_await complete(id, phase::committed);
+    } else {
+      // With no acknowledgements, the record can never be dropped.
+      co_await ask_all(coordinator(), messages::one_way_commit, id, all);
+    }
+  }
+
+  // The participants may have gone either way meanwhile, so a coordinator with no decision in its log has to ask.
+  awaitable<void> recover(message_id id, phase logged) override {
+    const parts all = everyone();
+    for (sim::cycle turns; logged == phase::precommitted;) {
+      co_await coordinator().idle(turns, setup_.costs.timeout);
+      const answers states = co_await ask_all(coordinator(), messages::state, id, all);
+      logged = outcome_among(states).value_or(logged);
+      if (logged == phase::committed) {
+        co_await force(id, logged);
+      }
+    }
+    if (logged == phase::committed) {
+      co_await announce_commit(id);
+    } else {
+      forget(id);
+    }
+  }
+
+  awaitable<void> doubt(participant& self, message_id id) override {
+    for (sim::cycle turns;;) {
+      co_await self.host().idle(turns, setup_.costs.timeout);
+      if (self.report_on(id).decided()) {
+        co_return;
+      }
+      const result<report> told = co_await ask_coordinator(self, id);
+      if (told && told->decided()) {
+        self.decide(id, told->state);
+      } else if (!told || told->state != phase::active) {
+        co_await terminate(self, id, told.has_value());
+      }
+    }
+  }
+
+  awaitable<void> terminate(participant& self, message_id id, bool coordinator_is_back) {
+    const parts others = everyone().reset(self.part());
+    answers states = co_await ask_all(self.host(), messages::state, id, others);
+    states.from[self.part()] = self.report_on(id);
+    if (const std::optional<phase> known = outcome_among(states)) {
+      self.decide(id, *known);
+      co_return;
+    }
+
+    // A node that has restarted may have missed a round, so it has no say. After a total failure nobody has one, until
+    // all are back and so it is certain that none of them has decided.
+    parts live = states.where([](const report& each) { return !each.restarted; });
+    if (live.none() && coordinator_is_back && states.heard() == everyone()) {
+      live = everyone();
+    }
+    if (is_first_of(live, self.part())) {
+      const parts uncertain = live & states.in(phase::prepared);
+      co_await lead(self, id, live, uncertain);
+    }
+  }
+
+  awaitable<void> lead(participant& self, message_id id, parts live, parts uncertain) {
+    sim::node& leader = self.host();
+    leader.changed();
+    leader.record({&events::leads, id});
+    const bool commits = uncertain != live;
+    if (commits) {
+      leader.record({&events::precommitting, id});
+      // If this leader commits and crashes, the next must not find everybody uncertain.
+      co_await ask_all(leader, messages::precommit, id, uncertain);
+    }
+    if (self.report_on(id).decided()) {
+      co_return;
+    }
+    leader.record({commits ? &events::committed : &events::rolled_back, id});
+    self.decide(id, commits ? phase::committed : phase::aborted);
+    const message& outcome = commits ? messages::one_way_commit : messages::abort;
+    live.reset(self.part());
+    co_await ask_all(leader, outcome, id, live);
+  }
+
+  const three_phase_design& setup_;
+};
+
+}  // namespace
+
+std::unique_ptr<sim::world> build_world(sim::simulation& on, const three_phase_design& whole) {
+  return std::make_unique<three_phase>(on, whole);
+}
+
+}  // namespace outboxlab::model::commit

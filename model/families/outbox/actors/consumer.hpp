@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/families/outbox/actors/dispatcher.hpp"
+#include "model/families/outbox/actors/stored_subscription.hpp"
+
+namespace outboxlab::model::outbox {
+
+struct consumer_ports {
+  sim::host& host;
+  subscription& broker;
+  stored_subscription::connection_source connect;
+  external_api* outside;
+  /// Differs between any two consumers, and between two lives of one.
+  std::uint16_t identity;
+};
+
+/// Takes messages from the broker and has them applied: dispatcher, then dedupe, then effect.
+class consumer {
+ public:
+  consumer(const consumer_ports& ports, const design& whole);
+
+  awaitable<void> run();
+
+ private:
+  sim::host& host_;
+  std::size_t prefetch_;
+  std::unique_ptr<stored_subscription> stored_;
+  subscription& source_;
+  remembered_ids memory_;
+  std::unique_ptr<dispatcher> dispatcher_;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "model/families/outbox/actors/effect.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// The ids that one consumer process remembers, shared by its threads.
+using remembered_ids = std::set<message_id>;
+
+/// A way to keep a message that comes twice from taking effect twice.
+class dedupe {
+ public:
+  virtual ~dedupe() = default;
+
+  /// One attempt. True when the message is dealt with, whether applied or skipped.
+  virtual awaitable<bool> handle(const message& received) = 0;
+};
+
+std::unique_ptr<dedupe> make_dedupe(const handler_ports& ports, const design& whole, remembered_ids& memory);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "model/families/outbox/actors/worker.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// Shares deliveries among a consumer's threads.
+class dispatcher {
+ public:
+  virtual ~dispatcher() = default;
+
+  /// Returns, with the number that it has room for, once it wants more.
+  virtual awaitable<std::size_t> dispatch(deliveries received) = 0;
+};
+
+/// Makes the thread of a given number. A pool starts its threads only as it needs them.
+using worker_factory = std::function<worker(std::uint32_t)>;
+
+std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_setup& setup);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,52 @@
+#include "model/families/outbox/actors/janitor.hpp"
+
+#include <set>
+
+#include "model/families/outbox/points.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+// A call that fails, or one that races with a handler's, is put right in the next round.
+awaitable<void> settle_differences(external_api& outside, std::vector<message_id> effects,
+                                   std::vector<charge> charges) {
+  std::set<message_id> charged;
+  for (const charge& each : charges) {
+    if (!charged.insert(each.business).second) {
+      co_await outside.refund(each);
+    }
+  }
+  for (const message_id business : effects) {
+    if (charged.insert(business).second) {
+      const message cause{.id = business, .business = business};
+      co_await outside.make_charge(cause, std::nullopt);
+    }
+  }
+}
+
+}  // namespace
+
+awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connection& inbox,
+                      const cleanup_setup& setup) {
+  for (sim::cycle rounds;;) {
+    co_await host.idle(rounds, sweep_interval);
+    co_await outbox.purge(setup.deletes, setup.outbox_retention);
+    const result<message_id> first = co_await inbox.purge(setup.inbox_retention);
+    if (first) {
+      co_await host.pass(points::janitor_after_delete, *first);
+    }
+  }
+}
+
+awaitable<void> reconcile(sim::host& host, consumer_connection& database, external_api& outside, duration interval) {
+  for (sim::cycle rounds;;) {
+    co_await host.idle(rounds, interval);
+    auto effects = co_await database.list_effects();
+    auto charges = co_await outside.list_charges(message_id::none);
+    if (effects && charges) {
+      co_await settle_differences(outside, std::move(*effects), std::move(*charges));
+    }
+  }
+}
+
+}  // namespace outboxlab::model::outbox

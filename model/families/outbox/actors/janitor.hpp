@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/families/outbox/ports/external.hpp"
+#include "model/families/outbox/ports/inbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
+
+namespace outboxlab::model::outbox {
+
+inline constexpr duration sweep_interval = 1s;
+
+/// Deletes outbox rows and inbox ids that have passed their retention.
+awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connection& inbox,
+                      const cleanup_setup& setup);
+
+/// Compares the effects with the outside API's records, makes the charges that are missing, and refunds the surplus.
+awaitable<void> reconcile(sim::host& host, consumer_connection& database, external_api& outside, duration interval);
+
+}  // namespace outboxlab::model::outbox

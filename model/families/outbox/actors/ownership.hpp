@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "model/families/outbox/ports/outbox.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// Decides which keys a relay may publish.
+class ownership {
+ public:
+  virtual ~ownership() = default;
+
+  /// Asked before each batch. Nothing stops a relay that loses its shares from finishing the batch in hand.
+  virtual awaitable<share_set> hold() = 0;
+};
+
+std::unique_ptr<ownership> make_ownership(relay_connection& database, const relay_setup& setup, std::size_t relay);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "model/broker/ports.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// Hands rows to the broker, one batch at a time.
+class publisher {
+ public:
+  virtual ~publisher() = default;
+
+  /// Every row ends up in one list of the settlement.
+  virtual awaitable<settlement> publish(std::span<const outbox_row> rows) = 0;
+};
+
+/// Counts a row as sent when the broker has confirmed it.
+std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker, const publisher_setup& setup);
+
+/// Counts a row as sent when the client library has taken it.
+std::unique_ptr<publisher> make_unconfirmed_publisher(sim::host& host, producer& broker);
+
+}  // namespace outboxlab::model::outbox

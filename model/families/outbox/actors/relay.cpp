@@ -1,0 +1,57 @@
+#include "model/families/outbox/actors/relay.hpp"
+
+#include "model/families/outbox/points.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+std::unique_ptr<source> make_source(const relay_ports& ports, const relay_setup& setup) {
+  switch (setup.source) {
+    case source_kind::cursor:
+      return make_cursor_source(ports.host, ports.database, setup);
+    case source_kind::log:
+      return make_log_source(ports.host, ports.database, setup);
+    default:
+      return make_scan_source(ports.host, ports.database, ports.spare_database, setup);
+  }
+}
+
+}  // namespace
+
+awaitable<void> relay::run() {
+  for (sim::cycle polling;;) {
+    const share_set shares = co_await ownership_->hold();
+    batch fetched;
+    if (!shares.empty()) {
+      fetched = co_await source_->next(shares);
+    }
+    bool more_waiting = false;
+    if (!fetched.rows.empty()) {
+      co_await host_.pass(points::relay_after_fetch, fetched.name());
+      settlement outcome = co_await publisher_->publish(fetched.rows);
+      // The broker has these, but the database does not know yet: a crash here sends them again.
+      co_await host_.pass(points::relay_after_publish, fetched.name());
+      more_waiting = fetched.full && !outcome.sent.empty();
+      co_await source_->settle(fetched, std::move(outcome));
+      co_await host_.pass(points::relay_after_mark, fetched.name());
+    }
+    if (!more_waiting) {
+      co_await host_.idle(polling, poll_);
+    }
+  }
+}
+
+relay::relay(const relay_ports& ports, const relay_setup& setup, std::size_t index)
+    : host_(ports.host),
+      poll_(setup.poll),
+      ownership_(make_ownership(ports.database, setup, index)),
+      source_(make_source(ports, setup)),
+      publisher_(setup.mark == mark_timing::after_send
+                     ? make_unconfirmed_publisher(ports.host, ports.broker)
+                     : make_confirming_publisher(ports.host, ports.broker, setup.publisher)) {
+  if (setup.mark == mark_timing::before_publish) {
+    source_ = settling_first(std::move(source_));
+  }
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "model/families/outbox/actors/ownership.hpp"
+#include "model/families/outbox/actors/publisher.hpp"
+#include "model/families/outbox/actors/source.hpp"
+
+namespace outboxlab::model::outbox {
+
+struct relay_ports {
+  sim::host& host;
+  relay_connection& database;
+  /// For renewing row leases while the first connection is busy.
+  relay_connection& spare_database;
+  producer& broker;
+};
+
+/// Moves rows from the outbox to the broker.
+class relay {
+ public:
+  relay(const relay_ports& ports, const relay_setup& setup, std::size_t index);
+
+  awaitable<void> run();
+
+ private:
+  sim::host& host_;
+  duration poll_;
+  std::unique_ptr<ownership> ownership_;
+  std::unique_ptr<source> source_;
+  std::unique_ptr<publisher> publisher_;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,45 @@
+#include "model/families/outbox/claims/claims.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace outboxlab::model::outbox {
+namespace {
+
+struct checked_claim {
+  sim::claim what;
+  sim::judgement (*check)(const ledger&);
+};
+
+constexpr std::array<checked_claim, 9> table{{
+    {{"at-least-once", "every committed message takes effect in every group"}, at_least_once},
+    {{"accounted-for", "every committed message takes effect, or is parked or dead-lettered"}, accounted_for},
+    {{"no-phantom", "nothing takes effect for a transaction that did not commit"}, no_phantom},
+    {{"effect-once", "no message takes effect twice in a group"}, effect_once},
+    {{"key-order", "a key's effects never go backwards in commit order"}, key_order},
+    {{"global-order", "effects never go backwards in commit order, across all keys"}, global_order},
+    {{"publish-once", "the broker stores no message twice"}, publish_once},
+    {{"external-once", "the outside API ends up having acted exactly once for each request that took effect"},
+     external_once},
+    {{"dead-letters-seen", "a person is alerted to every dead letter"}, dead_letters_seen},
+}};
+
+}  // namespace
+
+const std::vector<sim::claim>& claims() {
+  static const std::vector<sim::claim> all = [] {
+    std::vector<sim::claim> listed;
+    std::ranges::transform(table, std::back_inserter(listed), &checked_claim::what);
+    return listed;
+  }();
+  return all;
+}
+
+std::vector<sim::judgement> judge(const sim::history& events) {
+  const ledger books(events);
+  std::vector<sim::judgement> verdicts(table.size());
+  std::ranges::transform(table, verdicts.begin(), [&books](const checked_claim& each) { return each.check(books); });
+  return verdicts;
+}
+
+}  // namespace outboxlab::model::outbox

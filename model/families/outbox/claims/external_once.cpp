@@ -1,0 +1,36 @@
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/families/outbox/claims/claims.hpp"
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+constexpr sim::event_kind repeated{"repeated",
+                                   "the outside API has acted {value} times for the request behind {message}"};
+constexpr sim::event_kind missed{"missed", "{message} has taken effect, but the outside API has not acted on it"};
+
+}  // namespace
+
+sim::judgement external_once(const ledger& books) {
+  if (!books.calls_outside) {
+    return {};
+  }
+  boost::unordered_flat_map<message_id, std::int64_t> actions;
+  for (const sim::event& each : books.history) {
+    if (each.is(events::charged) || each.is(events::refunded)) {
+      actions[each.other] += each.is(events::charged) ? 1 : -1;
+    }
+  }
+  for (const ledger::account& each : books.accounts) {
+    const std::int64_t count = actions[each.business];
+    // The first group is the one that calls outside.
+    if (count > 1 || (count < 1 && (each.applied & 1) != 0)) {
+      return books.ended ? sim::judgement::broken({count > 1 ? &repeated : &missed, each.business, each.key, count})
+                         : sim::judgement{sim::verdict::inconclusive};
+    }
+  }
+  return {};
+}
+
+}  // namespace outboxlab::model::outbox

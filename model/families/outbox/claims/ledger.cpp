@@ -1,0 +1,65 @@
+#include "model/families/outbox/claims/ledger.hpp"
+
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::model::outbox {
+
+ledger::ledger(const sim::history& events) : history(events) {
+  constexpr std::size_t usual = 12;
+  accounts.reserve(usual);
+  effects.reserve(usual);
+  publishes.reserve(usual);
+  for (std::uint32_t index = 0; index < events.size(); ++index) {
+    enter(index);
+  }
+  groups = groups != 0 ? groups : 1;
+}
+
+std::uint32_t ledger::slot_of(message_id id) {
+  const auto [slot, fresh] = slots_.try_emplace(id, static_cast<std::uint32_t>(accounts.size()));
+  if (fresh) {
+    accounts.push_back({.id = id, .business = id});
+  }
+  return slot->second;
+}
+
+void ledger::enter(std::uint32_t index) {
+  const sim::event& what = history[index];
+  const sim::event_kind* fact = &what.kind->fact();
+  const std::uint64_t group = std::uint64_t{1} << what.group;
+  const auto own = [&]() -> account& { return accounts[slot_of(what.message)]; };
+  if (fact == &events::committed && !own().committed) {
+    account& first = own();
+    first.committed = true;
+    first.key = what.key;
+    first.business = what.other != message_id::none ? what.other : what.message;
+    first.rank = index;
+    first.key_rank = what.value > 0 ? what.value : index;
+  } else if (fact == &events::applied) {
+    effects.push_back({index, slot_of(what.message)});
+    own().applied |= group;
+    groups |= group;
+  } else if (fact == &events::published) {
+    publishes.push_back({index, slot_of(what.message)});
+  } else if (fact == &events::rolled_back) {
+    own().committed = false;
+    own().rolled_back = true;
+  } else if (fact == &events::parked) {
+    own().parked = true;
+  } else if (fact == &events::dead_lettered) {
+    own().dead_lettered |= group;
+    groups |= group;
+  } else if (fact == &events::alerted) {
+    own().alerted |= group;
+  } else if (fact == &events::pending) {
+    own().pending = true;
+  } else if (fact == &events::pending_in_group) {
+    own().pending_in |= group;
+  } else if (fact == &events::subscribed) {
+    groups |= group;
+  }
+  calls_outside |= fact == &events::calls_outside || fact == &events::charged;
+  ended |= fact == &sim::events::end;
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,37 @@
+// key-order and global-order: the same rule, over one key or all.
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "model/families/outbox/claims/claims.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+constexpr sim::event_kind reordered{"reordered", "after {other}, though committed before it"};
+
+/// 1,2,1 goes backwards; 1,1,2 and 1,3 do not. A message that is not committed has no place in the order.
+sim::judgement never_backwards(const ledger& books, bool by_key) {
+  const auto rank = by_key ? &ledger::account::key_rank : &ledger::account::rank;
+  boost::unordered_flat_map<std::uint64_t, const ledger::account*> furthest;
+  for (const auto& [index, slot] : books.effects) {
+    const ledger::account& message = books.accounts[slot];
+    if (!message.committed) {
+      continue;
+    }
+    const std::uint16_t group = books.history[index].group;
+    const ledger::account*& ahead = furthest[(by_key ? number(message.key) : 0) * ledger::most_groups + group];
+    if (ahead != nullptr && ahead->*rank > message.*rank) {
+      return sim::judgement::broken({&reordered, message.id, message.key, 0, ahead->id, group}, index);
+    }
+    ahead = &message;
+  }
+  return {};
+}
+
+}  // namespace
+
+sim::judgement key_order(const ledger& books) { return never_backwards(books, true); }
+
+sim::judgement global_order(const ledger& books) { return never_backwards(books, false); }
+
+}  // namespace outboxlab::model::outbox

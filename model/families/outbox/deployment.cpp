@@ -1,0 +1,190 @@
+#include "model/families/outbox/deployment.hpp"
+
+#include "model/families/outbox/actors/check_responder.hpp"
+#include "model/families/outbox/actors/consumer.hpp"
+#include "model/families/outbox/actors/dead_letter_listener.hpp"
+#include "model/families/outbox/actors/janitor.hpp"
+#include "model/families/outbox/actors/relay.hpp"
+#include "model/families/outbox/actors/service.hpp"
+#include "model/families/outbox/points.hpp"
+#include "model/families/outbox/servers/outbox_connections.hpp"
+
+namespace outboxlab::model::outbox {
+
+world::world(sim::simulation& on, const design& whole, const layout& nodes, const own_actors& own)
+    : simulation_(on),
+      design_(whole),
+      nodes_(nodes),
+      outbox_(on.at(nodes.database), whole),
+      broker_(on.at(nodes.broker), whole),
+      inbox_(on.at(nodes.consumer_database), whole) {
+  ports_.reserve(4 * nodes.all.names().size());
+  if (nodes.external) {
+    outside_.emplace(on.at(*nodes.external), whole);
+  }
+  if (whole.has_halves()) {
+    halves_.emplace(broker_, whole);
+  }
+  for (const node_id each : nodes.services) {
+    add_service(on.at(each));
+  }
+  for (std::size_t index = 0; index < nodes.relays.size(); ++index) {
+    add_relay(on.at(nodes.relays[index]), index, own);
+  }
+  for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
+    add_consumer(on.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count), own);
+  }
+  if (nodes.janitor) {
+    add_janitor(on.at(*nodes.janitor));
+  }
+  if (nodes.listener) {
+    add_listener(on.at(*nodes.listener));
+  }
+}
+
+void world::add_service(sim::node& host) {
+  inlet<order>& orders = keep(std::make_unique<inlet<order>>(host));
+  inlets_.push_back(&orders);
+  half_producer* halves = nullptr;
+  if (halves_) {
+    inlet<half_message>& checks = keep(std::make_unique<inlet<half_message>>(host));
+    service_connection& database = keep(connect_service(host, outbox_, design_.costs));
+    halves = &keep(halves_->connect(host, checks));
+    host.on_start([this, &host, &checks, &database, halves] {
+      host.spawn(answer_checks(host, checks, database, *halves, design_.half.check));
+    });
+  }
+  const service_ports ports{host, keep(connect_service(host, outbox_, design_.costs)),
+                            keep(connect_producer(host, broker_, design_.costs, operations::service_publish)), halves};
+  host.run([this, ports, &orders] { return std::make_shared<service>(ports, orders, design_.service); });
+}
+
+void world::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
+  relay_connection& first = keep(connect_relay(host, outbox_, design_.costs));
+  const relay_ports ports{host, first, design_.relay.renew ? keep(connect_relay(host, outbox_, design_.costs)) : first,
+                          keep(connect_producer(host, broker_, design_.costs, operations::relay_publish))};
+  if (own.relay) {
+    host.on_start([&host, &own, ports, index] { host.spawn(own.relay({host, ports.database, ports.broker, index})); });
+    return;
+  }
+  host.run([this, ports, index] { return std::make_shared<relay>(ports, design_.relay, index); });
+}
+
+void world::add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own) {
+  subscription& source = keep(subscribe(host, broker_, design_, group_index));
+  if (own.consumer) {
+    const consumer_context ports{host, source, keep(connect_consumer(host, inbox_, design_.costs, group_index))};
+    host.on_start([&host, &own, ports] { host.spawn(own.consumer(ports)); });
+    return;
+  }
+  external_api* outside = outside_ && group_index == 0 ? &keep(outside_->connect(host)) : nullptr;
+  connection_pool& pool = keep(std::make_unique<connection_pool>());
+  const auto connect = [this, &host, &pool, group_index]() -> consumer_connection& {
+    if (pool.in_use == pool.made.size()) {
+      pool.made.push_back(connect_consumer(host, inbox_, design_.costs, group_index));
+    }
+    return *pool.made[pool.in_use++];
+  };
+  host.run([this, &host, &source, outside, &pool, connect] {
+    pool.in_use = 0;
+    const auto identity =
+        static_cast<std::uint16_t>(host.incarnation() * nodes_.all.names().size() + number(host.id()));
+    return std::make_shared<consumer>(consumer_ports{host, source, connect, outside, identity}, design_);
+  });
+}
+
+void world::add_janitor(sim::node& host) {
+  if (design_.cleanup.enabled) {
+    relay_connection& outbox = keep(connect_relay(host, outbox_, design_.costs));
+    consumer_connection& inbox = keep(connect_consumer(host, inbox_, design_.costs, 0));
+    host.on_start([this, &host, &outbox, &inbox] { host.spawn(sweep(host, outbox, inbox, design_.cleanup)); });
+  }
+  if (outside_ && design_.external.guard == guard_kind::reconcile) {
+    consumer_connection& effects = keep(connect_consumer(host, inbox_, design_.costs, 0));
+    external_api& outside = keep(outside_->connect(host));
+    host.on_start([this, &host, &effects, &outside] {
+      host.spawn(reconcile(host, effects, outside, design_.external.reconcile_every));
+    });
+  }
+}
+
+void world::add_listener(sim::node& host) {
+  for (std::uint16_t index = 0; index < design_.consumer.groups; ++index) {
+    subscription& letters = keep(subscribe_to_dead_letters(host, broker_, design_, index));
+    consumer_connection& database = keep(connect_consumer(host, inbox_, design_.costs, index));
+    host.on_start(
+        [&host, &letters, &database, index] { host.spawn(listen_for_dead_letters(host, letters, database, index)); });
+  }
+}
+
+order order_of(const sim::request& work, const design& whole) {
+  order placed{work.id, work.key, work.id, work.messages, static_cast<order_kind>(work.kind)};
+  // A design whose code never forgets has mended this request too, so that a remedy can be tried on a replay file.
+  if (placed.kind == order_kind::forget && whole.service.forget_rate == 0) {
+    placed.kind = order_kind::commit;
+  }
+  return placed;
+}
+
+void world::offer(const sim::request& work) {
+  const order placed = order_of(work, design_);
+  const std::size_t writer = number(work.node) - number(nodes_.services.front());
+  if (simulation_.remembers()) {
+    offered_.emplace_back(placed, writer);
+  }
+  inlets_[writer]->offer(placed);
+}
+
+// The new id follows from the old, so that faults can address the repeat in any plan.
+void world::repeat_request(message_id about) {
+  constexpr std::size_t id_step = 1000;
+  const auto id_of = [](const auto& each) { return each.first.id; };
+  const auto original = std::ranges::find(offered_, about, id_of);
+  if (original == offered_.end()) {
+    return;
+  }
+  auto repeat = *original;
+  while (std::ranges::count(offered_, repeat.first.id, id_of) > 0) {
+    repeat.first.id = to_id<message_id>(number(repeat.first.id) + id_step);
+  }
+  offered_.push_back(repeat);
+  inlets_[repeat.second]->offer(repeat.first);
+}
+
+void world::strike(const sim::fault& what, message_id about) {
+  if (what.kind == &faults::resize) {
+    broker_.resize();
+  } else if (what.kind == &faults::unbind) {
+    broker_.unbind(what.length);
+  } else if (what.kind == &faults::redrive) {
+    broker_.redrive();
+  } else {
+    repeat_request(about);
+  }
+}
+
+void world::conclude() {
+  outbox_.record_pending();
+  broker_.record_pending();
+  inbox_.record_pending();
+  if (halves_) {
+    halves_->record_pending();
+  }
+}
+
+std::vector<std::string> world::evidence(message_id about) const {
+  std::vector<std::string> found = broker_.evidence(about);
+  found.insert(found.begin() + 1, inbox_.evidence(about));
+  if (design_.has_outbox()) {
+    found.insert(found.begin(), outbox_.evidence(about));
+  }
+  if (halves_) {
+    found.insert(found.begin(), halves_->evidence(about));
+  }
+  if (outside_) {
+    found.push_back(outside_->evidence(about));
+  }
+  return found;
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,197 @@
+#pragma once
+
+#include "model/families/retry.hpp"
+#include "model/settings/common.hpp"
+
+/// The transactional outbox, and the ways of sending a message that compete with it.
+/// Members are documented where they are declared as settings, in settings.cpp.
+namespace outboxlab::model::outbox {
+
+enum class durability : std::uint8_t { sync, async };
+
+struct order_setup {
+  std::size_t writers = 2;
+  std::size_t per_transaction = 1;
+  std::size_t poison = 0;
+  std::size_t unpublishable = 0;
+  duration offered_for = 60s;
+};
+
+enum class write_style : std::uint8_t { outbox, commit_then_publish, publish_then_commit, half_message };
+enum class lock_timing : std::uint8_t { before_outbox, after_outbox };
+
+struct service_setup {
+  write_style write = write_style::outbox;
+  lock_timing lock_key = lock_timing::before_outbox;
+  double forget_rate = 0;
+  bool fast_path = false;
+};
+
+enum class check_style : std::uint8_t { lookup, fence };
+enum class half_exhaustion : std::uint8_t { park, drop };
+
+struct half_setup {
+  duration check_after = 6s;
+  duration check_every = 30s;
+  std::size_t max_checks = 15;
+  check_style check = check_style::lookup;
+  half_exhaustion exhausted = half_exhaustion::park;
+};
+
+struct storage_setup {
+  durability mode = durability::sync;
+  duration flush = 500ms;
+
+  /// How young a write must be for a crash to lose it.
+  [[nodiscard]] duration window() const { return mode == durability::async ? flush : 0s; }
+};
+
+struct database_setup {
+  storage_setup storage;
+  std::size_t connections = 16;
+};
+
+enum class source_kind : std::uint8_t { scan, cursor, log };
+enum class scan_order : std::uint8_t { id, newest, none };
+enum class gap_policy : std::uint8_t { ignore, timeout, xmin_guard, xid_cursor, wait_for_writers };
+enum class coordination_kind : std::uint8_t { none, row_lock, skip_locked, lease, leader, partition };
+enum class mark_timing : std::uint8_t { after_confirm, after_send, before_publish };
+enum class failure_policy : std::uint8_t { hold, skip };
+
+struct publisher_setup {
+  std::size_t in_flight = 1;
+  failure_policy on_failure = failure_policy::hold;
+  retry_policy retry;
+};
+
+struct relay_setup {
+  std::size_t count = 1;
+  source_kind source = source_kind::scan;
+  scan_order order = scan_order::id;
+  duration min_age = 0s;
+  gap_policy gaps = gap_policy::ignore;
+  duration gap_timeout = 3s;
+  duration checkpoint = 1s;
+  coordination_kind coordination = coordination_kind::none;
+  duration lease = 5s;
+  bool renew = false;
+  bool mark_checks_lease = false;
+  bool head_of_key = false;
+  std::size_t batch = 10;
+  duration poll = 200ms;
+  mark_timing mark = mark_timing::after_confirm;
+  publisher_setup publisher;
+
+  [[nodiscard]] bool uses_leases() const { return coordination >= coordination_kind::lease; }
+};
+
+enum class broker_kind : std::uint8_t { log, queue };
+enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
+enum class unroutable_policy : std::uint8_t { give_back, drop };
+
+struct broker_setup {
+  broker_kind kind = broker_kind::log;
+  std::size_t partitions = 2;
+  routing_kind routing = routing_kind::key;
+  bool idempotent_producer = false;
+  duration dedupe_window = 0s;
+  unroutable_policy unroutable = unroutable_policy::give_back;
+  storage_setup storage;
+  duration redeliver_after = 30s;
+  bool requeue_on_close = true;
+  bool key_groups = false;
+  std::size_t connections = 8;
+
+  [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
+};
+
+enum class dispatch_kind : std::uint8_t { ordered, concurrent };
+enum class dedupe_kind : std::uint8_t {
+  inbox,
+  none,
+  memory,
+  check_then_insert,
+  record_before_effect,
+  record_after_effect,
+  version
+};
+enum class inbox_scope : std::uint8_t { message_and_group, message };
+enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store };
+enum class retry_place : std::uint8_t { in_place, requeue };
+enum class exhaustion_policy : std::uint8_t { dead_letter, drop };
+enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
+
+struct consumer_setup {
+  std::size_t count = 2;
+  std::size_t groups = 1;
+  duration session = 10s;
+  std::size_t threads = 1;
+  std::size_t prefetch = 10;
+  dispatch_kind dispatch = dispatch_kind::ordered;
+  dedupe_kind dedupe = dedupe_kind::inbox;
+  inbox_scope inbox_key = inbox_scope::message_and_group;
+  ack_timing ack = ack_timing::after_commit;
+  duration poll = 200ms;
+  retry_place retry_at = retry_place::in_place;
+  retry_policy retry;
+  exhaustion_policy exhausted = exhaustion_policy::dead_letter;
+  dead_letter_care dead_letters = dead_letter_care::unread;
+  duration lease_trust = 0s;
+};
+
+enum class guard_kind : std::uint8_t { none, idempotency_key, status_query, reconcile };
+enum class key_source : std::uint8_t { message, attempt, business };
+enum class call_timing : std::uint8_t { in_transaction, after_commit };
+
+struct external_setup {
+  bool enabled = false;
+  guard_kind guard = guard_kind::none;
+  key_source key = key_source::message;
+  call_timing call = call_timing::in_transaction;
+  duration key_retention = 24h;
+  duration reconcile_every = 1min;
+
+  [[nodiscard]] bool guarded_by(guard_kind kind) const { return enabled && guard == kind; }
+};
+
+enum class deletion_scope : std::uint8_t { sent, all };
+
+struct cleanup_setup {
+  bool enabled = false;
+  deletion_scope deletes = deletion_scope::sent;
+  duration outbox_retention = 7 * 24h;
+  duration inbox_retention = 7 * 24h;
+};
+
+struct outbox_costs : cost_setup {
+  duration publish = 50us;
+  duration handler = 100us;
+  duration external = 100ms;
+  bool measured = false;
+};
+
+struct design {
+  workload_setup workload;
+  order_setup orders;
+  service_setup service;
+  half_setup half;
+  database_setup database;
+  relay_setup relay;
+  broker_setup broker;
+  consumer_setup consumer;
+  external_setup external;
+  cleanup_setup cleanup;
+  outbox_costs costs;
+  fault_setup faults;
+
+  [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
+  [[nodiscard]] bool has_halves() const { return service.write == write_style::half_message; }
+  [[nodiscard]] bool has_listener() const { return consumer.dead_letters != dead_letter_care::unread; }
+};
+
+void describe(settings_table& table, design& whole);
+
+/// Throws `bad_design` for a combination that means nothing.
+void validate(const design& whole);
+
+}  // namespace outboxlab::model::outbox

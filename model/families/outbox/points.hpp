@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sim/core/plan.hpp"
+
+/// The steps of the actors at which faults can strike, and the faults that only this family has.
+namespace outboxlab::model::outbox {
+
+namespace points {
+inline const sim::point service_after_half{"service.after-half",
+                                           "between the half message {message} and its transaction"};
+inline const sim::point service_between_writes{"service.between-writes", "between its two writes for {message}"};
+inline const sim::point service_before_commit{"service.before-commit", "before committing {message}"};
+inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}"};
+inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}"};
+inline const sim::point relay_after_publish{"relay.after-publish", "between publishing {message} and marking it"};
+inline const sim::point relay_after_mark{"relay.after-mark", "just after marking {message}"};
+inline const sim::point consumer_after_receive{"consumer.after-receive", "before handling {message}"};
+inline const sim::point consumer_before_commit{"consumer.before-commit", "before committing the effect of {message}"};
+inline const sim::point consumer_after_commit{"consumer.after-commit", "just after applying {message}"};
+inline const sim::point janitor_after_delete{"janitor.after-delete", "just after deleting {message}"};
+}  // namespace points
+
+namespace faults {
+using enum sim::fault_kind::victim;
+inline constexpr sim::fault_kind resize{"resize", world, false, "GAINS A PARTITION, and keys move", "broker"};
+inline constexpr sim::fault_kind unbind{"unbind", world, true, "HAS NO ROUTE to any consumer for {length}", "broker"};
+inline constexpr sim::fault_kind redrive{"redrive", world, false, "REDRIVES all that it has retained", "broker"};
+inline constexpr sim::fault_kind client_retry{"client-retry",
+                                              world,
+                                              false,
+                                              "gets the request behind {message} AGAIN from its client",
+                                              {},
+                                              &points::service_after_commit};
+
+inline constexpr std::array all{&sim::faults::crash,
+                                &sim::faults::pause,
+                                &sim::faults::delay,
+                                &sim::faults::drop,
+                                &sim::faults::duplicate,
+                                &sim::faults::error,
+                                &sim::faults::netsplit,
+                                &sim::faults::clock_skew,
+                                &resize,
+                                &unbind,
+                                &redrive,
+                                &client_retry};
+}  // namespace faults
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/broker/message.hpp"
+
+namespace outboxlab::model::outbox {
+
+enum class idempotency_key : std::uint64_t {};
+enum class charge_id : std::uint32_t {};
+
+struct charge {
+  charge_id id;
+  message_id business;
+};
+
+/// An outside API that no transaction of ours covers. Its action is called a charge, after the usual example.
+class external_api {
+ public:
+  virtual ~external_api() = default;
+
+  /// With a key that it remembers, it answers as before and does nothing.
+  virtual awaitable<result<done>> make_charge(const message& cause, std::optional<idempotency_key> key) = 0;
+  /// The charges that stand, for one business request or, for none, all.
+  virtual awaitable<result<std::vector<charge>>> list_charges(message_id business) = 0;
+  virtual awaitable<result<done>> refund(charge made) = 0;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <vector>
+
+#include "model/broker/half_ports.hpp"
+#include "model/broker/message.hpp"
+#include "model/database/connection.hpp"
+#include "model/families/outbox/design.hpp"
+
+/// The ports to the service's database, which holds the business rows and the outbox.
+namespace outboxlab::model::outbox {
+
+enum class row_id : std::uint32_t { none = 0 };
+enum class lease_token : std::uint32_t { none = 0 };
+
+struct outbox_row {
+  row_id id{};
+  message payload;
+  transaction_id writer{};
+  /// Failed publishes so far.
+  std::uint32_t attempts = 0;
+};
+
+/// The keys that a relay may publish: a key's share is its number modulo `of`.
+struct share_set {
+  std::uint64_t held = 1;
+  std::size_t of = 1;
+
+  [[nodiscard]] bool empty() const { return held == 0; }
+  [[nodiscard]] bool has(key_id key) const { return (held >> (number(key) % of) & 1) != 0; }
+};
+
+enum class row_locking : std::uint8_t { none, wait, skip };
+
+struct scan_query {
+  std::size_t limit = 1;
+  scan_order order = scan_order::id;
+  duration min_age{};
+  row_locking locking = row_locking::none;
+  /// Above zero, the rows are leased for this long.
+  duration lease{};
+  bool head_of_key = false;
+  share_set shares = {};
+};
+
+/// How far a cursor or a log reader has got. `major` is a transaction id or a place in the log, where those count.
+struct position {
+  std::uint32_t major = 0;
+  row_id row{};
+
+  friend auto operator<=>(const position&, const position&) = default;
+};
+
+struct cursor_query {
+  std::size_t limit = 1;
+  /// Leaves out the rows of transactions younger than the oldest open one.
+  bool below_open_writers = false;
+  /// Moves by (transaction, id), not by id.
+  bool by_transaction = false;
+  /// Only inside a transaction.
+  bool lock_cursor = false;
+};
+
+struct batch {
+  std::vector<outbox_row> rows;
+  /// More rows may be waiting.
+  bool full = false;
+  lease_token token{};
+  /// Where a cursor or a log reader stood before these rows.
+  position from = {};
+  /// The oldest transaction that was open, or else the next to begin; and that next one.
+  transaction_id oldest_open{};
+  transaction_id next_transaction{};
+
+  [[nodiscard]] message_id name() const { return rows.empty() ? message_id::none : rows.front().payload.id; }
+};
+
+/// What is to become of the rows of a batch.
+struct settlement {
+  struct retry {
+    row_id row;
+    duration after;
+  };
+
+  std::vector<row_id> sent;
+  std::vector<row_id> parked;
+  std::vector<retry> failed;
+  /// Ends this lease.
+  lease_token token{};
+  /// Leaves alone the rows that have since been leased under another token.
+  bool check_token = false;
+  /// Saves this position, unless a later one is saved.
+  std::optional<position> reached = {};
+};
+
+class service_connection : public connection {
+ public:
+  /// Changes the key's business row, and so locks it. Returns the version of the order's first message.
+  virtual awaitable<result<std::uint32_t>> change_key(const order& work) = 0;
+  /// A message with no version takes its row id for one.
+  virtual awaitable<result<outbox_row>> insert(const message& payload) = 0;
+  virtual awaitable<result<done>> mark_sent(std::vector<row_id> rows, message_id about) = 0;
+
+  /// For half messages: inserts the transaction's marker under a unique key. Rollback if a fence got there first.
+  virtual awaitable<result<half_verdict>> write_marker(message_id transaction) = 0;
+  /// A fence first inserts a rollback marker, unless there is one, so it waits for a transaction that is open.
+  virtual awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) = 0;
+};
+
+class relay_connection : public connection {
+ public:
+  virtual awaitable<result<batch>> scan(const scan_query& query) = 0;
+  /// Reads on from the saved position.
+  virtual awaitable<result<batch>> read_cursor(const cursor_query& query) = 0;
+  /// Reads inserts in commit order, after `from` or else after the saved position.
+  virtual awaitable<result<batch>> read_log(std::optional<position> from, std::size_t limit) = 0;
+  virtual awaitable<result<done>> settle(settlement outcome, message_id about) = 0;
+
+  virtual awaitable<result<done>> renew(lease_token token, duration length) = 0;
+  /// Renews this relay's shares of the keys, and takes those that have fallen to it.
+  virtual awaitable<result<share_set>> claim_shares(std::size_t relay, std::size_t shares, duration length) = 0;
+
+  /// Deletes old rows. Returns the message of the first, if there was one.
+  virtual awaitable<result<message_id>> purge(deletion_scope scope, duration older_than) = 0;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "model/database/statement.hpp"
+#include "model/database/table.hpp"
+#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/ports/inbox.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// The consumers' database: inbox, versions, stored messages and effects. All groups share it, and its commits are
+/// always durable. Each function that takes a statement is the body of one SQL statement.
+class inbox_store {
+ public:
+  using statement = database::statement;
+
+  inbox_store(sim::node& host, const design& whole);
+
+  [[nodiscard]] database::engine& engine() { return engine_; }
+
+  std::optional<novelty> record(statement& running, message_id id, std::uint16_t group);
+  novelty look_up(const statement& running, message_id id, std::uint16_t group) const;
+  done record_unchecked(statement& running, message_id id, std::uint16_t group);
+  std::optional<novelty> advance_version(statement& running, const message& received, std::uint16_t group);
+  done apply(statement& running, const message& received, std::uint16_t group);
+
+  done store(statement& running, const delivery& received, duration after, std::uint16_t group);
+  deliveries read_stored(statement& running, std::span<const std::uint64_t> except, std::size_t most);
+  std::optional<done> remove_stored(statement& running, std::uint64_t receipt);
+
+  [[nodiscard]] const std::vector<message_id>& effects() const { return effects_; }
+  message_id purge(statement& running, duration older_than);
+
+  /// Records the stored messages that are yet to be handled.
+  void record_pending() const;
+  [[nodiscard]] std::string evidence(message_id about) const;
+
+ private:
+  struct stored_delivery {
+    delivery kept;
+    node_id consumer{};
+    std::uint16_t group = 0;
+    instant not_before{};
+  };
+
+  [[nodiscard]] database::row_key inbox_key(message_id id, std::uint16_t group) const {
+    return number(id) * inbox_groups_ + group % inbox_groups_;
+  }
+
+  sim::node& host_;
+  std::size_t groups_;
+  /// 1 if the inbox is keyed by message alone.
+  std::size_t inbox_groups_;
+  bool lists_effects_;
+  database::engine engine_;
+  /// When each id was recorded.
+  database::table<instant> inbox_;
+  database::table<std::uint32_t> versions_;
+  database::table<stored_delivery> stored_;
+  std::uint64_t last_stored_ = 0;
+  /// Ids recorded a second time, for want of a unique key.
+  std::vector<message_id> second_rows_;
+  std::vector<message_id> effects_;
+  /// No id in the inbox is older.
+  instant oldest_id_ = sim::never;
+};
+
+std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_setup& costs,
+                                                      std::uint16_t group);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/families/outbox/operations.hpp"
+#include "model/families/outbox/servers/outbox_store.hpp"
+
+namespace outboxlab::model::outbox {
+
+std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_setup& costs);
+std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_setup& costs);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,158 @@
+// The statement that takes unsent rows.
+
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/servers/outbox_store.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+using database::row_key;
+using row_heap = database::heap<stored_row>;
+
+/// The committed rows, as changed by the reader's own transaction.
+class row_view {
+ public:
+  row_view(const database::table<stored_row>& rows, const database::session& reader)
+      : rows_(rows), writer_(reader.id() != transaction_id::none ? &reader : nullptr) {}
+
+  [[nodiscard]] const row_heap& committed() const { return rows_.committed(); }
+  [[nodiscard]] const stored_row* seen(row_key id, const stored_row& as_committed) const {
+    return writer_ != nullptr ? rows_.find(*writer_, id) : &as_committed;
+  }
+
+ private:
+  const database::table<stored_row>& rows_;
+  /// Null if it has written nothing, which saves a look-up for each row.
+  const database::session* writer_;
+};
+
+/// Finds each key's earliest unsent row, reading no further than it must.
+class head_finder {
+ public:
+  explicit head_finder(const row_view& rows) : rows_(rows) {}
+
+  /// The key must have an unsent row.
+  row_key head_of(key_id key) {
+    if (!heads_.contains(key)) {
+      rows_.committed().ascend(read_, [&](row_key id, const stored_row& row) {
+        read_ = id + 1;
+        return !is_unsent(rows_.seen(id, row)) || !heads_.emplace(row.payload.key, id).second || row.payload.key != key;
+      });
+    }
+    return heads_.at(key);
+  }
+
+ private:
+  const row_view& rows_;
+  row_key read_ = 0;
+  boost::unordered_flat_map<key_id, row_key> heads_;
+};
+
+/// With no ORDER BY, rows come in whatever order they lie. Swapping each pair of ids stands for that.
+template <class Visit>
+void visit_unordered(const row_heap& rows, Visit visit) {
+  std::optional<std::pair<row_key, const stored_row*>> held_back;
+  bool go_on = true;
+  const auto release = [&] {
+    const auto held = std::exchange(held_back, std::nullopt);
+    go_on = go_on && (!held || visit(held->first, *held->second));
+  };
+  rows.ascend(0, [&](row_key id, const stored_row& row) {
+    if (id % 2 == 1) {
+      release();
+      held_back = {id, &row};
+    } else {
+      go_on = visit(id, row);
+      release();
+    }
+    return go_on;
+  });
+  release();
+}
+
+template <class Visit>
+void visit_in(scan_order order, const row_heap& rows, Visit visit) {
+  if (order == scan_order::id) {
+    rows.ascend(0, visit);
+  } else if (order == scan_order::newest) {
+    rows.descend(visit);
+  } else {
+    visit_unordered(rows, visit);
+  }
+}
+
+void stamp_with_token(const batch& taken, database::table<stored_row>& rows, const database::session& in) {
+  for (const outbox_row& each : taken.rows) {
+    stored_row row = *rows.find(in, number(each.id));
+    row.token = taken.token;
+    rows.write(number(each.id), row);
+  }
+}
+
+void tell_of(const batch& taken, const scan_query& query, const row_view& view, sim::node& relay) {
+  const row_heap& rows = view.committed();
+  head_finder heads(view);
+  row_key told = 0;
+  for (const outbox_row& each : taken.rows) {
+    const message_id id = each.payload.id;
+    if (query.lease > 0s) {
+      const bool was_leased = rows.find(number(each.id))->token != lease_token::none;
+      relay.record({was_leased ? &events::took_over : &events::leased, id, {}, (relay.now() + query.lease).count()});
+    } else {
+      relay.record({query.locking == row_locking::none ? &events::fetched : &events::locked, id});
+    }
+    const row_key head = heads.head_of(each.payload.key);
+    if (std::ranges::count(taken.rows, to_id<row_id>(head), &outbox_row::id) == 0 &&
+        std::exchange(told, head) != head) {
+      relay.record({.kind = &events::passed_over, .message = id, .other = rows.find(head)->payload.id});
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<batch> outbox_store::scan(statement& running, const scan_query& query) {
+  const auto due = [&](const stored_row& row) {
+    return (query.min_age == 0s || host_.has_reached(row.created + query.min_age)) &&
+           (row.attempts == 0 || host_.has_reached(row.not_before)) &&
+           (row.token == lease_token::none || !leases_.held(row.token));
+  };
+
+  batch taken;
+  const row_view view(rows_, running.in);
+  head_finder heads(view);
+  std::size_t keys_left = keys_;
+  bool blocked = false;
+  visit_in(query.order, rows_.committed(), [&](row_key id, const stored_row& as_committed) {
+    const stored_row* seen = view.seen(id, as_committed);
+    if (!is_unsent(seen) || (query.head_of_key && heads.head_of(seen->payload.key) != id)) {
+      return true;
+    }
+    if (const stored_row row = *seen; running.sees(row.writer) && query.shares.has(row.payload.key) && due(row)) {
+      if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
+        taken.rows.push_back(row.read_as(id));
+      } else {
+        blocked = query.locking == row_locking::wait;
+      }
+    }
+    return !blocked && taken.rows.size() < query.limit && (!query.head_of_key || --keys_left > 0);
+  });
+
+  if (query.locking != row_locking::none && !taken.rows.empty()) {
+    engine_.make_noticeable(running.in);
+  }
+  if (blocked) {
+    return std::nullopt;
+  }
+  if (!forgetful_) {
+    tell_of(taken, query, view, running.client);
+  }
+  if (query.lease > 0s && !taken.rows.empty()) {
+    taken.token = leases_.grant(running.client.id(), query.lease);
+    stamp_with_token(taken, rows_, running.in);
+  }
+  note_fetch(running, taken, query.limit);
+  return taken;
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <boost/container/deque.hpp>
+
+#include "model/database/statement.hpp"
+#include "model/database/table.hpp"
+#include "model/families/outbox/servers/relay_leases.hpp"
+
+namespace outboxlab::model::outbox {
+
+enum class row_state : std::uint8_t { unsent, sent, parked };
+
+struct stored_row {
+  message payload;
+  transaction_id writer{};
+  /// The oldest transaction open at the insert. No later row has an older writer, which bounds a search by writer.
+  transaction_id floor{};
+  lease_token token{};
+  std::uint16_t attempts = 0;
+  row_state state = row_state::unsent;
+  instant created{};
+  instant not_before{};
+
+  [[nodiscard]] outbox_row read_as(database::row_key id) const {
+    return {to_id<row_id>(id), payload, writer, attempts};
+  }
+  [[nodiscard]] bool yields_to(const settlement& outcome) const {
+    return !outcome.check_token || token == outcome.token;
+  }
+};
+
+inline bool is_unsent(const stored_row* row) { return row != nullptr && row->state == row_state::unsent; }
+
+/// The service's database: business rows, the outbox, its commit log, and the relays' position and leases.
+/// Each function that takes a statement is the body of one SQL statement.
+class outbox_store {
+ public:
+  using statement = database::statement;
+
+  outbox_store(sim::node& host, const design& whole);
+
+  [[nodiscard]] database::engine& engine() { return engine_; }
+  [[nodiscard]] relay_leases& leases() { return leases_; }
+
+  std::optional<std::uint32_t> change_key(statement& running, const order& work);
+  outbox_row insert(statement& running, message payload);
+  std::optional<half_verdict> write_marker(statement& running, message_id transaction, half_verdict label);
+  [[nodiscard]] half_verdict look_up_marker(message_id transaction) const;
+  std::optional<batch> scan(statement& running, const scan_query& query);
+  std::optional<batch> read_cursor(statement& running, const cursor_query& query);
+  batch read_log(statement& running, std::optional<position> from, std::size_t limit);
+  std::optional<done> settle(statement& running, const settlement& outcome);
+  message_id purge(statement& running, deletion_scope scope, duration older_than);
+
+  /// Records the messages that a relay has yet to publish.
+  void record_pending() const;
+  [[nodiscard]] std::string evidence(message_id about) const;
+
+ private:
+  struct log_entry {
+    outbox_row row;
+    instant committed_at;
+  };
+
+  void on_insert_ended(row_id id, database::ending how);
+  void update(statement& running, row_id id, const settlement& outcome, row_state state, duration retry_after,
+              sim::history& told);
+  bool save_position(statement& running, position reached, sim::history& told);
+  void forget_up_to(position reached);
+  /// As committed, unless the reader has moved it since.
+  [[nodiscard]] position saved_position(const database::session* reader = nullptr) const;
+  [[nodiscard]] bool passed(database::row_key id, const stored_row& row, position saved) const;
+
+  sim::node& host_;
+  source_kind source_;
+  bool by_transaction_;
+  /// A run too long to remember keeps no finished rows.
+  bool forgetful_;
+  database::engine engine_;
+  database::table<std::uint32_t> versions_;
+  database::table<stored_row> rows_;
+  database::table<position> position_;
+  database::table<half_verdict> markers_;
+  relay_leases leases_;
+  std::uint32_t last_row_ = 0;
+  std::size_t keys_ = 0;
+  boost::container::small_vector<std::pair<row_id, message_id>, 4> uncommitted_;
+  boost::container::deque<log_entry> log_;
+  std::uint32_t log_start_ = 0;
+};
+
+/// Notes in the history, and for the reply, what a relay's query has found.
+void note_fetch(database::statement& running, batch& found, std::size_t limit);
+
+}  // namespace outboxlab::model::outbox

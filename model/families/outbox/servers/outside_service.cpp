@@ -1,0 +1,86 @@
+#include "model/families/outbox/servers/outside_service.hpp"
+
+#include <fmt/format.h>
+
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/operations.hpp"
+
+namespace outboxlab::model::outbox {
+
+class outside_service::link final : public external_api {
+ public:
+  link(sim::node& from, outside_service& to)
+      : channel_({from, to.host_, to.design_.costs.network, to.design_.costs.timeout}), server_(to) {}
+
+  awaitable<result<done>> make_charge(const message& cause, std::optional<idempotency_key> key) override {
+    return channel_.ask<done>(operations::make_charge, cause.id, 0s, [this, cause, key](const auto& answer) {
+      server_.make_charge(cause, key);
+      answer.send(done{}, work());
+    });
+  }
+
+  awaitable<result<std::vector<charge>>> list_charges(message_id business) override {
+    return channel_.ask<std::vector<charge>>(
+        operations::list_charges, business, 0s,
+        [this, business](const auto& answer) { answer.send(server_.list_charges(business), work()); });
+  }
+
+  awaitable<result<done>> refund(charge made) override {
+    return channel_.ask<done>(operations::refund, made.business, 0s, [this, made](const auto& answer) {
+      server_.refund(made);
+      answer.send(done{}, work());
+    });
+  }
+
+ private:
+  [[nodiscard]] duration work() const { return server_.design_.costs.external; }
+
+  sim::channel channel_;
+  outside_service& server_;
+};
+
+outside_service::outside_service(sim::node& host, const design& whole) : host_(host), design_(whole) {
+  host.record({&events::calls_outside});
+}
+
+std::unique_ptr<external_api> outside_service::connect(sim::node& from) { return std::make_unique<link>(from, *this); }
+
+void outside_service::make_charge(const message& cause, std::optional<idempotency_key> key) {
+  if (key) {
+    const auto known = reserved_.find(*key);
+    if (known != reserved_.end() && !host_.has_reached(known->second + design_.external.key_retention)) {
+      host_.record({&events::replayed, cause.id});
+      return;
+    }
+    reserved_[*key] = host_.wall_clock();
+  }
+  host_.changed();
+  charges_.emplace(cause.business, to_id<charge_id>(++last_charge_));
+  host_.record({.kind = &events::charged, .message = cause.id, .other = cause.business});
+}
+
+std::vector<charge> outside_service::list_charges(message_id business) const {
+  const bool all = business == message_id::none;
+  const auto [first, last] = all ? std::pair(charges_.begin(), charges_.end()) : charges_.equal_range(business);
+  std::vector<charge> found;
+  std::transform(first, last, std::back_inserter(found), [](const auto& each) {
+    return charge{each.second, each.first};
+  });
+  if (found.empty() && !all) {
+    host_.record({&events::not_charged, business});
+  }
+  return found;
+}
+
+void outside_service::refund(charge made) {
+  if (std::erase_if(charges_, [made](const auto& each) { return each.second == made.id; }) > 0) {
+    host_.changed();
+    host_.record({.kind = &events::refunded, .message = made.business, .other = made.business});
+  }
+}
+
+std::string outside_service::evidence(message_id business) const {
+  return fmt::format("outside actions: {}", charges_.count(business));
+}
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/ports/external.hpp"
+#include "sim/kernel/node.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// The outside API. It acts, and reserves the idempotency key, as a request arrives; both survive its crashes.
+class outside_service {
+ public:
+  outside_service(sim::node& host, const design& whole);
+
+  std::unique_ptr<external_api> connect(sim::node& from);
+  [[nodiscard]] std::string evidence(message_id business) const;
+
+ private:
+  class link;
+
+  void make_charge(const message& cause, std::optional<idempotency_key> key);
+  [[nodiscard]] std::vector<charge> list_charges(message_id business) const;
+  void refund(charge made);
+
+  sim::node& host_;
+  const design& design_;
+  std::map<idempotency_key, instant> reserved_;
+  std::multimap<message_id, charge_id> charges_;
+  std::uint32_t last_charge_ = 0;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "model/families/outbox/ports/outbox.hpp"
+#include "sim/kernel/lease.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// The leases that relays hold in the database, on its clock: on rows, by token, and on shares of the keys.
+class relay_leases {
+ public:
+  relay_leases(sim::node& database, std::size_t relays) : host_(database), relays_(relays) {}
+
+  lease_token grant(node_id holder, duration length);
+  void renew(lease_token token, duration length);
+  void end(lease_token token);
+  [[nodiscard]] bool held(lease_token token) const;
+
+  /// A lone share stays with its holder. Of several, each goes to its own relay, or to the next that is alive.
+  share_set claim_shares(sim::node& claimant, std::size_t relay, std::size_t shares, duration length);
+
+ private:
+  struct share {
+    sim::lease term;
+    const sim::node* holder = nullptr;
+  };
+
+  [[nodiscard]] std::size_t heir_of(std::size_t share_index) const;
+
+  sim::node& host_;
+  std::size_t relays_;
+  std::uint32_t last_token_ = 0;
+  std::map<lease_token, sim::lease> tokens_;
+  std::vector<sim::lease> alive_;
+  std::vector<share> shares_;
+};
+
+}  // namespace outboxlab::model::outbox

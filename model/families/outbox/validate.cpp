@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+
+#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/points.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+void refuse_if(bool meaningless, const std::string& path, const std::string& reason) {
+  if (meaningless) {
+    throw bad_design(path, reason);
+  }
+}
+
+void validate_relay(const relay_setup& relay) {
+  using enum coordination_kind;
+  const coordination_kind shared_by = relay.coordination;
+  const bool follows_position = relay.source != source_kind::scan;
+  refuse_if(follows_position && (shared_by == lease || shared_by == skip_locked || shared_by == partition),
+            "relay.coordination",
+            "a cursor or a log reader keeps one position for all rows, so relays cannot share out rows or keys; use "
+            "relay.source = \"scan\", or relay.coordination = \"leader\"");
+  refuse_if(relay.source == source_kind::log && shared_by == row_lock, "relay.coordination",
+            "a log reader takes no row locks; use relay.coordination = \"leader\"");
+  refuse_if(relay.source == source_kind::log && relay.count > 1 && shared_by != leader, "relay.count",
+            "a commit log's slot has one reader at a time; with several relays, use relay.coordination = \"leader\"");
+  refuse_if(follows_position && relay.publisher.on_failure == failure_policy::skip, "relay.on_failure",
+            "a cursor or a log reader cannot come back to a row that it has passed; use relay.on_failure = \"hold\", "
+            "with relay.max_attempts to give up on a row");
+  refuse_if((shared_by == leader || shared_by == partition) && relay.poll >= relay.lease, "relay.lease",
+            "a relay renews its lease at each poll, so relay.lease must be longer than relay.poll");
+}
+
+}  // namespace
+
+void validate(const design& whole) {
+  if (whole.has_outbox()) {
+    validate_relay(whole.relay);
+  }
+  const order_setup& orders = whole.orders;
+  refuse_if(orders.per_transaction > whole.workload.messages, "workload.per_transaction",
+            "one transaction would have more messages than workload.messages allows in a plan");
+  refuse_if((orders.poison + orders.unpublishable) * orders.per_transaction > whole.workload.messages,
+            orders.poison > 0 ? "workload.poison" : "workload.unpublishable",
+            fmt::format("{} transactions with a poison or unpublishable message do not fit in workload.messages = {}",
+                        orders.poison + orders.unpublishable, whole.workload.messages));
+  refuse_if(whole.broker.kind == broker_kind::queue && whole.faults.has(faults::resize), "faults.kinds",
+            "a queue has no partitions to resize; use broker.kind = \"log\"");
+  refuse_if(whole.consumer.session <= 6 * whole.costs.network, "consumer.session",
+            "consumer.session is too short for a heartbeat to arrive within it");
+  require_time_to_answer(whole.costs,
+                         std::max(whole.costs.publish, whole.external.enabled ? whole.costs.external : 0s));
+}
+
+}  // namespace outboxlab::model::outbox

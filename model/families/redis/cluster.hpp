@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+
+#include "model/families/redis/keyspace.hpp"
+#include "model/families/redis/slot.hpp"
+
+/// Transactions on Redis Cluster.
+namespace outboxlab::model::redis {
+
+/// Nodes are counted from 0.
+inline constexpr std::size_t node_count = 3;
+
+/// Which node serves each slot, as the cluster knows it or as a client believes.
+class slot_map {
+ public:
+  [[nodiscard]] std::size_t owner(slot of) const;
+  void assign(slot moved, std::size_t node) { moved_[moved] = node; }
+
+  /// Follows a MOVED error. False if it says nothing new.
+  bool learn(const reply& moved);
+
+ private:
+  std::map<slot, std::size_t> moved_;
+};
+
+/// What a node keeps for one connection.
+struct session {
+  std::size_t node = 0;
+  bool in_multi = false;
+  /// A command was refused while queueing.
+  bool spoilt = false;
+  bool asking = false;
+  std::vector<command> queued = {};
+  std::vector<std::pair<std::string, std::uint64_t>> watched = {};
+};
+
+/// How three Redis 7.0 masters answer commands. It knows nothing of time or of the network.
+class cluster {
+ public:
+  reply execute(session& on, const command& given);
+
+  [[nodiscard]] std::size_t owner(slot of) const { return slots_.owner(of); }
+  [[nodiscard]] bool migrating(slot of) const { return targets_.contains(of); }
+
+  /// The steps of resharding: SETSLOT IMPORTING and MIGRATING, MIGRATE, and SETSLOT NODE once the last key has moved.
+  void begin_migration(slot of, std::size_t target) { targets_[of] = target; }
+  void migrate(const std::string& key);
+  void finish_migration(slot of);
+
+ private:
+  [[nodiscard]] std::optional<reply> redirection(const session& on, std::span<const command> commands) const;
+  [[nodiscard]] bool watch_broken(const session& on) const;
+  reply dispatch(session& on, const command& given);
+  reply run(session& on, const command& given);
+  reply exec(session& on);
+
+  std::array<keyspace, node_count> data_;
+  slot_map slots_;
+  std::map<slot, std::size_t> targets_;
+};
+
+}  // namespace outboxlab::model::redis

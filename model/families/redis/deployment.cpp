@@ -1,0 +1,50 @@
+#include <deque>
+
+#include "model/families/redis/client.hpp"
+#include "model/families/redis/events.hpp"
+#include "sim/kernel/scheduler.hpp"
+
+namespace outboxlab::model::redis {
+namespace {
+
+class deployment final : public sim::world {
+ public:
+  deployment(sim::simulation& on, const design& whole) : servers_(on, whole) {
+    for (std::size_t index = 0; index < whole.writers; ++index) {
+      clients_.emplace_back(on.at(to_id<node_id>(node_count + index)), servers_, whole);
+    }
+    on.record({.kind = &events::has_parts, .value = 2});
+  }
+
+  void offer(const sim::request& work) override {
+    keys_[work.id] = work.key;
+    clients_[number(work.node) - node_count].offer(work);
+  }
+
+  void strike(const sim::fault& what, message_id about) override { servers_.migrate(key_of(about), what.length); }
+
+  void conclude() override { std::ranges::for_each(clients_, &client::record_pending); }
+
+  [[nodiscard]] std::vector<std::string> evidence(message_id about) const override {
+    return servers_.evidence(key_of(about));
+  }
+
+ private:
+  /// A fault that strikes by time is about no message, and takes the first key.
+  [[nodiscard]] key_id key_of(message_id id) const {
+    const auto found = keys_.find(id);
+    return found != keys_.end() ? found->second : key_id{};
+  }
+
+  servers servers_;
+  std::deque<client> clients_;
+  std::map<message_id, key_id> keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole) {
+  return std::make_unique<deployment>(on, whole);
+}
+
+}  // namespace outboxlab::model::redis

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "model/families/redis/reply.hpp"
+
+namespace outboxlab::model::redis {
+
+/// An error if the command is unknown, or has the wrong number of arguments.
+std::optional<reply> syntax_error(const command& given);
+
+/// The command must be well formed.
+std::vector<std::string_view> keys_of(const command& given);
+
+/// One node's data: strings, and streams of which only the length is kept.
+class keyspace {
+ public:
+  /// GET, SET, INCR, DEL, MGET, MSET, XADD or XLEN, well formed.
+  reply run(const command& given);
+
+  [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
+  [[nodiscard]] std::vector<std::string> keys() const;
+  /// Counts the writes to a key, its deletion included. WATCH compares it.
+  [[nodiscard]] std::uint64_t version(std::string_view key) const;
+
+  /// MIGRATE.
+  void move(const std::string& key, keyspace& target);
+
+ private:
+  struct value {
+    std::string text;
+    /// Above 0 for a stream.
+    std::int64_t entries = 0;
+  };
+
+  reply get(const std::string& key) const;
+  reply increment(const std::string& key);
+  reply append(const std::string& key);
+  reply length(const std::string& key) const;
+  void set(const std::string& key, value to);
+  bool erase(const std::string& key);
+
+  std::map<std::string, value, std::less<>> values_;
+  std::map<std::string, std::uint64_t, std::less<>> versions_;
+};
+
+}  // namespace outboxlab::model::redis

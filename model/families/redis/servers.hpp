@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/families/redis/cluster.hpp"
+#include "model/families/redis/design.hpp"
+#include "model/vocabulary.hpp"
+#include "sim/net/channel.hpp"
+
+namespace outboxlab::model::redis {
+
+std::string counter_name(key_id key, const design& whole);
+std::string stream_name(key_id key, const design& whole);
+
+/// The cluster on simulated nodes, which come first among the nodes. A crash closes connections and loses no data.
+class servers {
+ public:
+  /// The server's end of a connection. A late request keeps it alive after the client has gone.
+  struct connection {
+    session state;
+    /// Of the node, once it has heard of the connection.
+    std::optional<std::uint32_t> incarnation = {};
+  };
+
+  servers(sim::simulation& on, const design& whole) : simulation_(on), design_(whole) {}
+
+  [[nodiscard]] sim::node& host(std::size_t node) const;
+
+  /// Runs a pipeline of commands for one transaction, and gives the reply to the last.
+  result<reply> serve(connection& on, std::span<const command> pipeline, const sim::request& work);
+
+  /// Moves the slot of a key's counter to the next node: the counter at once, and the rest after `length`.
+  void migrate(key_id key, duration length);
+
+  [[nodiscard]] std::vector<std::string> evidence(key_id key) const;
+
+ private:
+  reply execute(session& on, const command& given, const sim::request& work);
+
+  sim::simulation& simulation_;
+  const design& design_;
+  cluster cluster_;
+};
+
+}  // namespace outboxlab::model::redis

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/families/transaction/blueprint.hpp"
+
+/// Try, Confirm, Cancel.
+namespace outboxlab::model::tcc {
+
+struct design : transaction::common_design {
+  std::size_t participants = 3;
+  std::size_t stock = 4;
+  bool barrier = true;
+  /// Try also changes something that its local transaction cannot roll back.
+  bool outside_effect = false;
+};
+
+namespace points {
+inline const sim::point after_try{"coordinator.after-try", "just after a Try of {message}"};
+inline const sim::point after_decision{"coordinator.after-decision",
+                                       "having logged the outcome of {message}, and told nobody"};
+}  // namespace points
+
+namespace operations {
+using enum sim::operation::transport;
+inline const sim::operation attempt{"try", "Try of {message}", datagram};
+inline const sim::operation confirm{"confirm", "Confirm of {message}", datagram};
+inline const sim::operation cancel{"cancel", "Cancel of {message}", datagram};
+}  // namespace operations
+
+std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole);
+
+}  // namespace outboxlab::model::tcc

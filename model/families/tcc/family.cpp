@@ -1,0 +1,56 @@
+#include "model/families/tcc/family.hpp"
+
+#include "model/families/tcc/claims.hpp"
+#include "model/families/tcc/design.hpp"
+
+namespace outboxlab::model::tcc {
+
+void describe(settings_table& table, design& whole) {
+  describe_common(table, whole);
+  table.count("commit.participants", whole.participants, 2, 8, "nodes that each transaction changes");
+  table.count("tcc.stock", whole.stock, 1, 1'000'000, "units of each key at each participant; a transaction takes one");
+  table.flag("tcc.barrier", whole.barrier, "each call first inserts a row that is unique to it")
+      .assumed()
+      .mend(true,
+            "INSERT (transaction, branch, call) into a unique table in the business transaction; Cancel inserts Try's "
+            "row too");
+  table.flag("tcc.outside_effect", whole.outside_effect, "Try also acts outside its database, and Cancel undoes that")
+      .assumed()
+      .mend(false, "keep Try within its local transaction, and act outside in Confirm");
+}
+
+namespace {
+
+constexpr std::array rules{transaction::rule{transaction::atomic.what, judge_atomic_with_cancel},
+                           transaction::terminates,
+                           transaction::non_blocking,
+                           transaction::at_least_once,
+                           transaction::rule{transaction::no_phantom.what, judge_no_phantom_with_cancel},
+                           transaction::effect_once};
+
+std::vector<const sim::point*> steps() { return {&points::after_try, &points::after_decision}; }
+
+std::shared_ptr<const design_model> build(const values& given) {
+  const auto whole = design_from<design>(given);
+  transaction::blueprint drawn{.steps = steps(),
+                               .promised = {"atomic", "terminates", "effect-once"},
+                               .build = [whole](sim::simulation& on) { return build_world(on, whole); }};
+  drawn.entrances = {drawn.nodes.add("coordinator")};
+  drawn.nodes.add("participant", whole.participants);
+  drawn.add_allowance(whole);
+  if (whole.barrier) {
+    drawn.conditions.emplace_back("barrier rows are kept for longer than any call can be late");
+  }
+  return model_of(std::move(drawn), whole, rules);
+}
+
+}  // namespace
+
+const family& tcc_family() {
+  static const family instance =
+      family_of("tcc", rules, points_of(steps(), {&operations::attempt, &operations::confirm, &operations::cancel}),
+                settings_of<design>(), build);
+  return instance;
+}
+
+}  // namespace outboxlab::model::tcc

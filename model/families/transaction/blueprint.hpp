@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "model/families/family.hpp"
+#include "model/families/node_names.hpp"
+#include "model/families/transaction/claims.hpp"
+
+/// What the families have in common whose requests are transactions over several nodes.
+namespace outboxlab::model::transaction {
+
+/// The business itself may turn a transaction down.
+inline bool is_doomed(const sim::request& work) { return work.kind != 0; }
+
+struct common_design {
+  workload_setup workload;
+  cost_setup costs;
+  fault_setup faults;
+
+  /// How long participants get for deciding without the coordinator: several rounds of timeouts.
+  [[nodiscard]] sim::duration allowance() const { return 10 * costs.timeout; }
+};
+
+void describe_common(settings_table& table, common_design& design, fault_kinds known = sim::faults::built_in);
+
+/// One design, as its family lays it out.
+struct blueprint {
+  roster nodes;
+  std::vector<sim::node_id> entrances;
+  std::vector<const sim::point*> steps;
+  /// Other than `costs.timeout`.
+  std::vector<sim::duration> timers;
+  std::vector<std::string_view> promised;
+  std::vector<std::string> conditions;
+  std::function<std::unique_ptr<sim::world>(sim::simulation&)> build;
+
+  /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
+  void add_limit(sim::duration length, const fault_setup& faults, std::string_view condition);
+  /// Adds the limit below which `non-blocking` sees nothing.
+  void add_allowance(const common_design& design);
+};
+
+/// Throws `bad_design`. The rules must outlive the model.
+std::shared_ptr<const design_model> model_of(blueprint drawn, const common_design& design, std::span<const rule> rules,
+                                             fault_kinds known = sim::faults::built_in);
+
+family family_of(std::string_view name, std::span<const rule> rules, std::vector<const sim::point*> points,
+                 std::vector<setting> settings, decltype(family::build) build,
+                 fault_kinds known = sim::faults::built_in);
+
+}  // namespace outboxlab::model::transaction

@@ -1,0 +1,64 @@
+// A participant is blocked if it stays in doubt through a whole allowance of time in which the coordinator is down and
+// no fault begins or ends. One that has crashed or paused since it prepared is not live, and may wait.
+
+#include <algorithm>
+#include <span>
+
+#include "model/families/transaction/claims.hpp"
+#include "model/families/transaction/events.hpp"
+
+namespace outboxlab::model::transaction {
+namespace {
+
+constexpr sim::event_kind blocked{"blocked",
+                                  "{node} is healthy, yet cannot finish {message} while the coordinator is down"};
+
+bool wakes(const sim::event& each) { return each.is(sim::events::restarted) || each.is(sim::events::resumed); }
+
+bool disturbs(const sim::event& each) {
+  return each.is(sim::events::fault) || each.is(sim::events::reconnected) || wakes(each);
+}
+
+/// The coordinator's latest crash, for as long as it is down.
+const sim::event* outage_after(const sim::event& each, const sim::event* outage) {
+  if (each.is(facts::coordinator_down)) {
+    return &each;
+  }
+  return outage != nullptr && each.node == outage->node && each.is(sim::events::restarted) ? nullptr : outage;
+}
+
+/// `rest` begins with the event in which the participant prepares.
+bool stays_in_doubt(std::span<const sim::event> rest, const sim::event* outage) {
+  const sim::event& vote = rest.front();
+  const auto wakes_here = [&vote](const sim::event& each) { return each.node == vote.node && wakes(each); };
+  sim::instant calm_since = vote.time;
+  for (const sim::event& each : rest) {
+    if (outage != nullptr && each.time - calm_since > sim::duration{outage->value}) {
+      return true;
+    }
+    const bool decides = each.message == vote.message && (each.is(facts::applied) || each.is(facts::discarded));
+    if (each.node == vote.node && (decides || (each.is(sim::events::fault) && std::ranges::any_of(rest, wakes_here)))) {
+      return false;
+    }
+    calm_since = disturbs(each) ? each.time : calm_since;
+    outage = outage_after(each, outage);
+  }
+  return false;
+}
+
+}  // namespace
+
+sim::judgement judge_non_blocking(const ledger& books) {
+  const sim::event* outage = nullptr;
+  for (std::size_t index = 0; index < books.history.size(); ++index) {
+    const sim::event& each = books.history[index];
+    outage = outage_after(each, outage);
+    if (each.is(facts::prepared) && stays_in_doubt(std::span(books.history).subspan(index), outage)) {
+      return sim::judgement::broken(
+          {.kind = &blocked, .message = each.message, .value = static_cast<std::int64_t>(sim::number(each.node))});
+    }
+  }
+  return {};
+}
+
+}  // namespace outboxlab::model::transaction

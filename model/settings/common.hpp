@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "model/settings/settings_table.hpp"
+#include "sim/search/experiment.hpp"
+
+/// The settings that every family has.
+namespace outboxlab::model {
+
+using namespace std::chrono_literals;
+
+struct workload_setup {
+  std::size_t messages = 12;
+  std::size_t keys = 3;
+  double rate = 20;
+  double rollback_rate = 0.1;
+  double hot_key = 0;
+};
+
+struct cost_setup {
+  sim::duration network = 100us;
+  sim::duration statement = 100us;
+  sim::duration row = 5us;
+  sim::duration commit = 500us;
+  sim::duration timeout = 2s;
+};
+
+struct fault_setup {
+  std::vector<std::string> kinds = {"crash", "pause", "delay", "drop", "duplicate", "error", "netsplit", "clock-skew"};
+  std::size_t most = 3;
+  sim::duration longest = 10min;
+
+  [[nodiscard]] bool has(const sim::fault_kind& kind) const { return std::ranges::count(kinds, kind.name) > 0; }
+};
+
+using fault_kinds = std::span<const sim::fault_kind* const>;
+
+void describe(settings_table& table, workload_setup& workload);
+void describe(settings_table& table, cost_setup& costs);
+void describe(settings_table& table, fault_setup& faults, fault_kinds known);
+
+/// Lists the kinds in the order of `known`, so the order in a file does not matter.
+sim::fault_bounds bounds_of(const fault_setup& faults, fault_kinds known);
+
+/// Refuses costs under which no request could be answered in time.
+void require_time_to_answer(const cost_setup& costs, sim::duration slowest_work);
+
+}  // namespace outboxlab::model

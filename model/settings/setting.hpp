@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/core/time.hpp"
+
+namespace outboxlab::model {
+
+using value = std::variant<bool, std::int64_t, double, std::string, sim::duration, std::vector<sim::duration>,
+                           std::vector<std::string>>;
+
+/// By path, such as "relay.count".
+using values = std::map<std::string, value, std::less<>>;
+
+/// As a scenario file writes it.
+std::string text_of(const value& given);
+
+/// The one declaration of a setting. Parsing, errors, `show`, `advise` and the reference page all read it.
+struct setting {
+  /// Holds when the setting at `path` has one of `any_of`, or, if `negated`, none of them.
+  struct condition {
+    std::string path;
+    std::vector<value> any_of;
+    bool negated;
+  };
+
+  struct remedy {
+    value to;
+    /// The SQL or the client setting that the change stands for.
+    std::string_view in_practice;
+  };
+
+  std::string path;
+  std::string_view doc;
+  /// The default, which also gives the type.
+  value initial;
+  /// Bounds on a number or a length, or on each length of a list.
+  value least = {};
+  value most = {};
+  /// The words allowed, if it is a word or a list of words.
+  std::vector<std::string_view> choices = {};
+  std::vector<condition> conditions = {};
+  std::vector<remedy> remedies = {};
+  bool is_assumption = false;
+
+  setting& when(std::string other, std::vector<value> any_of);
+  setting& unless(std::string other, std::vector<value> any_of);
+  /// Lets `advise` try this value.
+  setting& mend(value to, std::string_view in_practice);
+  /// Marks a default that real systems often lack, so that a pass says it rests on it.
+  setting& assumed();
+
+  [[nodiscard]] std::string_view table() const { return std::string_view(path).substr(0, path.find('.')); }
+  [[nodiscard]] std::string_view key() const { return std::string_view(path).substr(path.find('.') + 1); }
+  /// "relay.source is "scan"", or nothing.
+  [[nodiscard]] std::string conditions_text() const;
+};
+
+/// Null if there is none.
+const setting* find_setting(const std::vector<setting>& settings, std::string_view path);
+
+/// Whether the setting has any effect in this design. `given` has a value for every setting.
+bool applies(const setting& one, const std::vector<setting>& settings, const values& given);
+
+/// For a setting that does not apply: "relay.source is "cursor"".
+std::string why_idle(const setting& one, const std::vector<setting>& settings, const values& given);
+
+/// A combination of settings that means nothing. `path` is the one to blame.
+struct bad_design : std::runtime_error {
+  bad_design(std::string blamed, const std::string& reason) : runtime_error(reason), path(std::move(blamed)) {}
+  std::string path;
+};
+
+}  // namespace outboxlab::model

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <boost/container/deque.hpp>
+
+#include "model/vocabulary.hpp"
+#include "sim/kernel/node.hpp"
+#include "sim/kernel/signal.hpp"
+
+namespace outboxlab::model {
+
+/// The port through which an actor takes the outside world's requests.
+template <class Request>
+class request_source {
+ public:
+  virtual ~request_source() = default;
+  virtual awaitable<Request> next() = 0;
+};
+
+/// Requests wait here, outside the node, while it is busy or down. One that it has taken dies with it.
+template <class Request>
+class inlet final : public request_source<Request> {
+ public:
+  /// The node is a simulated or a live one.
+  template <class Node>
+  explicit inlet(Node& at) {
+    at.on_crash([this] { arrived_.forget(); });
+  }
+
+  void offer(const Request& work) {
+    waiting_.push_back(work);
+    arrived_.notify();
+  }
+
+  awaitable<Request> next() override {
+    if (waiting_.empty()) {
+      co_await arrived_.wait();
+    }
+    const Request work = waiting_.front();
+    waiting_.pop_front();
+    co_return work;
+  }
+
+ private:
+  boost::container::deque<Request> waiting_;
+  sim::signal arrived_;
+};
+
+}  // namespace outboxlab::model

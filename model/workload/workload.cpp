@@ -1,0 +1,146 @@
+#include "model/workload/workload.hpp"
+
+#include <cmath>
+
+namespace outboxlab::model {
+namespace {
+
+using sim::to_id;
+
+sim::request plain_request(const workload& shape, std::size_t position) {
+  return {.id = to_id<sim::message_id>(1 + position * shape.messages_per_request),
+          .node = shape.entrances[position % shape.entrances.size()],
+          .messages = shape.messages_per_request};
+}
+
+sim::request drawn_request(const workload& shape, std::size_t position, std::size_t keys, sim::random& dice) {
+  sim::request drawn = plain_request(shape, position);
+  drawn.key = to_id<sim::key_id>(dice.chance(shape.setup.hot_key) ? 0 : dice.below(keys));
+  for (const workload::oddity& each : shape.oddities) {
+    if (dice.chance(each.rate)) {
+      drawn.kind = each.kind;
+    }
+  }
+  return drawn;
+}
+
+/// In a steady stream, the oddities that are counted come first.
+std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t position) {
+  for (const workload::oddity& each : shape.oddities) {
+    if (position < each.count) {
+      return each.kind;
+    }
+    position -= each.count;
+  }
+  return std::nullopt;
+}
+
+// Most bugs need two or three messages, and small runs are cheap; full batches need the largest plans.
+std::size_t draw_size(std::size_t most, sim::random& dice) {
+  const std::uint64_t roll = dice.below(20);
+  if (roll == 0) {
+    return most;
+  }
+  if (roll < 3) {
+    return 1 + dice.below(most);
+  }
+  return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + dice.below(roll < 9 ? 4 : 2));
+}
+
+enum class pace : std::uint8_t { burst, steady, lulls, mixed };
+
+sim::duration draw_gap(const workload& shape, pace style, sim::random& dice) {
+  switch (style == pace::mixed ? static_cast<pace>(dice.below(3)) : style) {
+    case pace::burst:
+      return dice.chance(0.5) ? 0us : 100us * static_cast<int>(dice.below(10));
+    case pace::steady:
+      return std::chrono::round<std::chrono::microseconds>(shape.mean_gap() * static_cast<int>(dice.below(21)) / 10);
+    default:
+      return dice.chance(0.6) ? shape.lulls.front() : dice.pick(shape.lulls);
+  }
+}
+
+}  // namespace
+
+sim::duration workload::mean_gap() const {
+  return sim::duration{std::llround(1e9 * messages_per_request / setup.rate)};
+}
+
+std::size_t workload::most_requests() const { return std::max<std::size_t>(1, setup.messages / messages_per_request); }
+
+sim::request workload::steady(std::size_t position, sim::random& dice) const {
+  sim::request made = drawn_request(*this, position, setup.keys, dice);
+  made.kind = counted_kind(*this, position).value_or(made.kind);
+  return made;
+}
+
+std::vector<sim::request> workload::plain() const {
+  std::vector<sim::request> requests;
+  for (std::size_t position = 0; position < most_requests(); ++position) {
+    sim::request& next = requests.emplace_back(plain_request(*this, position));
+    next.at = mean_gap() * static_cast<int>(position);
+    next.key = to_id<sim::key_id>(position % setup.keys);
+    for (const oddity& each : oddities) {
+      // Evenly spread: a rate of 0.1 takes the tenth.
+      const auto so_far = [&each](std::size_t count) {
+        return std::floor(each.rate * static_cast<double>(count) + 1e-9);
+      };
+      next.kind = so_far(position + 1) > so_far(position) ? each.kind : next.kind;
+    }
+    next.kind = counted_kind(*this, position).value_or(next.kind);
+  }
+  return requests;
+}
+
+std::vector<sim::request> workload::draw(sim::random& dice) const {
+  std::vector<std::uint8_t> counted;
+  for (const oddity& each : oddities) {
+    counted.insert(counted.end(), each.count, each.kind);
+  }
+  const std::size_t size = std::min(most_requests(), draw_size(most_requests(), dice) + counted.size());
+  const std::size_t keys = dice.chance(0.35) ? 1 : dice.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 2);
+  const auto style = static_cast<pace>(dice.below(4));
+
+  std::vector<sim::request> requests;
+  for (std::size_t position = 0; position < size; ++position) {
+    sim::request drawn = drawn_request(*this, position, keys, dice);
+    drawn.at = position == 0 ? sim::instant{} : requests.back().at + draw_gap(*this, style, dice);
+    if (dice.chance(0.2)) {
+      drawn.node = dice.pick(entrances);
+    }
+    if (dice.below(size - position) < counted.size()) {
+      drawn.kind = counted.back();
+      counted.pop_back();
+    }
+    requests.push_back(drawn);
+  }
+  return requests;
+}
+
+std::vector<std::vector<sim::request>> workload::small(std::size_t most) const {
+  most = std::min(most, most_requests());
+  std::vector<std::vector<sim::request>> all{{plain_request(*this, 0)}};
+  for (std::size_t index = 0; index < all.size() && all[index].size() < most; ++index) {
+    const std::size_t new_key = sim::number(std::ranges::max(all[index], {}, &sim::request::key).key) + 1;
+    for (const std::size_t key : {std::size_t{0}, new_key}) {
+      for (const sim::duration gap : {sim::duration{}, lulls.front()}) {
+        std::vector<sim::request> longer = all[index];
+        longer.push_back(plain_request(*this, longer.size()));
+        longer.back().key = to_id<sim::key_id>(key);
+        longer.back().at = all[index].back().at + gap;
+        if (key < setup.keys) {
+          all.push_back(std::move(longer));
+        }
+      }
+    }
+  }
+  for (const oddity& each : oddities) {
+    if (each.count > 0 || each.rate > 0) {
+      all.push_back(all[most > 1 ? 1 : 0]);
+      all.back().front().kind = each.kind;
+    }
+  }
+  return all;
+}
+
+}  // namespace outboxlab::model

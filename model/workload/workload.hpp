@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/settings/common.hpp"
+
+namespace outboxlab::model {
+
+/// Makes the requests of plans, for any family.
+struct workload {
+  /// A kind of request other than the plain one: so many in each plan, or each request with a probability.
+  struct oddity {
+    std::uint8_t kind;
+    std::size_t count;
+    double rate;
+  };
+
+  workload_setup setup;
+  std::vector<sim::node_id> entrances;
+  std::uint32_t messages_per_request = 1;
+  std::vector<oddity> oddities;
+  /// Gaps between requests that let one be dealt with before the next comes, shortest first.
+  std::vector<sim::duration> lulls;
+
+  [[nodiscard]] std::vector<sim::request> draw(sim::random& dice) const;
+
+  /// Each request on the first key or a new one, at once or after a lull; and each oddity ahead of a plain request.
+  [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;
+
+  /// As many requests as a plan may have, evenly spaced, with the keys in turn.
+  [[nodiscard]] std::vector<sim::request> plain() const;
+
+  /// The request at this position of a steady stream, with no time yet.
+  [[nodiscard]] sim::request steady(std::size_t position, sim::random& dice) const;
+
+  [[nodiscard]] sim::duration mean_gap() const;
+  [[nodiscard]] std::size_t most_requests() const;
+};
+
+}  // namespace outboxlab::model

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "scenarios/analysis/check.hpp"
+
+namespace outboxlab::scenarios {
+
+inline constexpr std::size_t most_changes = 3;
+
+struct change {
+  const model::setting* setting;
+  model::setting::remedy remedy;
+
+  /// As `--set` takes it.
+  [[nodiscard]] std::string as_override() const;
+};
+
+struct remedy {
+  std::vector<change> changes;
+  scenario mended;
+};
+
+struct advice {
+  /// The claims to be made to hold, and those of them that do not.
+  std::vector<std::string_view> wanted;
+  std::vector<std::string_view> broken;
+  /// All of the same, smallest, size. None if nothing helps, or nothing is broken.
+  std::vector<remedy> remedies;
+  std::size_t designs_tried = 0;
+  bool complete = true;
+};
+
+struct advice_options {
+  /// Settings, or whole tables, to leave as they are.
+  std::vector<std::string> keep = {};
+  std::uint64_t runs = default_runs;
+  std::uint64_t seed = 1;
+  sim::search_options search = {};
+};
+
+/// The claims that the scenario expects to hold; the family's default ones if it expects none to, or is a lesson.
+std::vector<std::size_t> wanted_claims(const scenario& of);
+
+/// Finds the smallest sets of design changes under which a fresh search finds the wanted claims to hold.
+advice advise(const scenario& of, const advice_options& options = {});
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,172 @@
+#include "scenarios/analysis/check.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/file/files.hpp"
+#include "scenarios/file/spelling.hpp"
+#include "scenarios/file/writer.hpp"
+#include "sim/search/fault_space.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+/// Each further fault multiplies the plans by several hundred.
+std::size_t requests_for(std::size_t faults) { return faults <= 1 ? 3 : 2; }
+
+std::string kinds_text(const scenario& of) {
+  const auto& kinds = of.experiment.bounds.kinds;
+  return kinds.empty() ? "none" : fmt::format("{}", fmt::join(names_of(kinds, &sim::fault_kind::name), ", "));
+}
+
+std::string workload_text(const scenario& of, const std::vector<sim::request>& requests) {
+  std::vector<std::string> parts;
+  for (const sim::request& each : requests) {
+    parts.push_back(fmt::format("{}{}@{}",
+                                each.kind != 0 ? fmt::format("{}:", of.family->request_kinds[each.kind]) : "",
+                                of.names.of(each.key), sim::exact_text(each.at)));
+  }
+  return fmt::format("[{}]", fmt::join(parts, " "));
+}
+
+std::vector<std::string> exhaustive_coverage(const scenario& of, std::size_t faults,
+                                             const sim::search_result& searched) {
+  std::vector<std::string> workloads;
+  for (const auto& requests : covered_workloads(of.experiment, requests_for(faults))) {
+    workloads.push_back(workload_text(of, requests));
+  }
+  std::vector<std::string> lengths;
+  std::ranges::transform(coarse_ladder(of.experiment), std::back_inserter(lengths), sim::exact_text);
+  return {
+      fmt::format("{} with at most {}: {}.", searched.complete ? "Ran every plan" : "Ran some of the plans",
+                  counted(faults, "fault"), counted(searched.found.runs, "run")),
+      fmt::format("Workloads, as key@time: {}.", fmt::join(workloads, " ")),
+      fmt::format("Faults: {}; lasting {}.", kinds_text(of), fmt::join(lengths, ", ")),
+      fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client is struck "
+                  "at its steps and as a reply comes; a server as a request comes and, by a crash, before it replies.",
+                  sim::deepest_occurrence)};
+}
+
+std::vector<std::string> random_coverage(const scenario& of, std::uint64_t seed, std::uint64_t runs) {
+  const sim::fault_bounds& bounds = of.experiment.bounds;
+  const sim::plan& script = of.experiment.script;
+  const std::string workload =
+      script.requests.empty()
+          ? "up to " + counted(static_cast<std::uint64_t>(std::get<std::int64_t>(of.values.at("workload.messages"))),
+                               "message")
+          : "the file's own " + counted(script.messages(), "message");
+  const std::string faults = bounds.most == 0 || bounds.kinds.empty()
+                                 ? "no faults"
+                                 : fmt::format("up to {} of up to {} each ({})", counted(bounds.most, "fault"),
+                                               sim::exact_text(bounds.longest), kinds_text(of));
+  return {fmt::format("Tried {} from seed {}, with {} and {}{}. That is a search, not a proof.",
+                      counted(runs, "random run"), seed, workload, faults,
+                      script.faults.empty() ? "" : ", beside the scripted ones")};
+}
+
+void state_premises(const scenario& of, report& found) {
+  for (const model::setting& each : of.family->settings) {
+    if (each.is_assumption && !of.said.contains(each.path) && applies(each, of.family->settings, of.values)) {
+      found.assumptions.push_back(each.path + " = " + model::text_of(of.values.at(each.path)));
+    }
+  }
+  found.coverage.insert(found.coverage.end(), of.likenesses.begin(), of.likenesses.end());
+  found.conditions = of.design->conditions();
+
+  words untried;
+  for (const sim::fault_kind* kind : of.family->faults) {
+    if (of.experiment.bounds.most == 0 || std::ranges::count(of.experiment.bounds.kinds, kind) == 0) {
+      untried.push_back(kind->name);
+    }
+  }
+  if (!untried.empty()) {
+    found.conditions.push_back(fmt::format("none of these happens: {}", fmt::join(untried, ", ")));
+  }
+}
+
+void warn_of_gaps(const scenario& of, const sim::tally& seen, report& found) {
+  std::ranges::copy(of.design->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
+  for (const sim::point* step : of.design->steps()) {
+    if (!seen.steps_reached.contains(step)) {
+      found.warnings.push_back(fmt::format("no run reached {}", step->name));
+    }
+  }
+  for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
+    if (!seen.script_fired[index]) {
+      found.cast_doubt(never_fired(of, index));
+    }
+  }
+  if (const std::uint64_t unfinished =
+          std::ranges::max(seen.claims, {}, &sim::tally::claim_tally::inconclusive).inconclusive) {
+    found.warnings.push_back(
+        fmt::format("{} used up the budget of steps while still busy; lower faults.longest, or "
+                    "lengthen the shortest poll or backoff",
+                    counted(unfinished, "run")));
+  }
+}
+
+}  // namespace
+
+sim::search_result run_search(const scenario& of, const check_options& options) {
+  const auto start = std::chrono::steady_clock::now();
+  bool interrupted = false;
+  sim::search_options limits = options.search;
+  limits.go_on = [&](const sim::search_progress& so_far) {
+    interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
+    return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
+  };
+  const auto plans = options.exhaustive
+                         ? all_plans(of.experiment, *options.exhaustive, requests_for(*options.exhaustive))
+                         : random_plans(of.experiment, options.seed, options.runs);
+  sim::search_result searched = search(of.experiment, *plans, limits);
+  searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
+  return searched;
+}
+
+report check(const scenario& of, const check_options& options) {
+  return report_on(of, options, run_search(of, options));
+}
+
+report report_on(const scenario& of, const check_options& options, const sim::search_result& searched) {
+  report found = blank_report(of);
+  found.runs = searched.found.runs;
+  found.events = searched.found.tasks_run;
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    const sim::tally::claim_tally& seen = searched.found.claims[index];
+    claim_report& each = found.claims[index];
+    each.violated_runs = seen.violated;
+    each.verdict = seen.violated > 0       ? sim::verdict::violated
+                   : seen.inconclusive > 0 ? sim::verdict::inconclusive
+                                           : sim::verdict::holds;
+    each.counterexamples = counterexamples(of.experiment, searched.found, index, options.every_cause);
+  }
+  found.coverage = options.exhaustive ? exhaustive_coverage(of, *options.exhaustive, searched)
+                                      : random_coverage(of, options.seed, found.runs);
+  state_premises(of, found);
+  warn_of_gaps(of, searched.found, found);
+  if (!searched.complete) {
+    found.cast_doubt(
+        fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
+  }
+  return found;
+}
+
+void save_replays(report& found, const scenario& of, const std::string& folder, const std::string& stem) {
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    claim_report& each = found.claims[index];
+    for (const sim::counterexample& shrunk : each.counterexamples) {
+      const std::size_t number = each.replay_files.size() + 1;
+      const std::string name =
+          fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
+      each.replay_files.push_back((std::filesystem::path(folder) / name).string());
+      write_file(each.replay_files.back(), replay_text(of, shrunk, index));
+    }
+  }
+}
+
+std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,89 @@
+#include "scenarios/analysis/report.hpp"
+
+#include <fmt/format.h>
+
+namespace outboxlab::scenarios {
+
+standing claim_report::against_expectation() const {
+  if (expected.value_or(verdict) == verdict && simulated.value_or(verdict) == verdict) {
+    return standing::as_expected;
+  }
+  return verdict == sim::verdict::inconclusive ? standing::inconclusive : standing::differs;
+}
+
+standing report::overall() const {
+  standing worst = doubted ? standing::inconclusive : standing::as_expected;
+  for (const claim_report& each : claims) {
+    worst = std::max(worst, each.against_expectation());
+  }
+  return worst;
+}
+
+void report::cast_doubt(std::string reason) {
+  doubted = true;
+  warnings.push_back(std::move(reason));
+  for (claim_report& each : claims) {
+    each.verdict = std::max(each.verdict, sim::verdict::inconclusive);
+  }
+}
+
+report blank_report(const scenario& of) {
+  report blank;
+  blank.warnings = of.warnings;
+  const auto expected = of.expected();
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    blank.claims.push_back({.claim = of.family->claims[index], .expected = expected[index]});
+  }
+  return blank;
+}
+
+void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran) {
+  summary.runs = 1;
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    claim_report& each = summary.claims[index];
+    each.verdict = ran.claims[index].outcome;
+    if (each.verdict == sim::verdict::violated) {
+      each.violated_runs = 1;
+      each.counterexamples.push_back({planned, ran, std::string(ran.claims[index].proof.what.kind->name), planned});
+    }
+  }
+}
+
+std::string never_fired(const scenario& of, std::size_t fault) {
+  const sim::fault& scripted = of.experiment.script.faults[fault];
+  return fmt::format("[[inject]] number {} ({}{}) never fired, so what it was meant to test is untested", fault + 1,
+                     scripted.kind->name, scripted.at != nullptr ? " at " + scripted.at->name : "");
+}
+
+report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran) {
+  report summary = blank_report(of);
+  judge_one_run(summary, planned, ran);
+  summary.coverage.emplace_back("This is one run, and says nothing of others; `check` searches them.");
+  for (std::size_t index = 0; index < planned.faults.size(); ++index) {
+    if (!ran.fired(index)) {
+      summary.cast_doubt(never_fired(of, index));
+    }
+  }
+  if (!ran.ended) {
+    summary.cast_doubt("the run was still busy when its budget of steps ran out");
+  }
+  return summary;
+}
+
+replayed replay(const scenario& of) {
+  replayed result{of.one_plan(), {}, {}};
+  result.ran = run(*of.design, result.planned, {.gather_evidence = true});
+  report& summary = result.summary = report_of_run(of, result.planned, result.ran);
+  summary.events = result.ran.tasks_run;
+  summary.history_hash = hash_of(result.ran.events);
+  if (of.recorded && of.recorded->history_hash != summary.history_hash) {
+    summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
+                                           summary.history_hash, of.recorded->history_hash,
+                                           of.from.overrides.empty()
+                                               ? "the file was edited, or this release tells another story"
+                                               : "--set has changed the design"));
+  }
+  return result;
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "scenarios/analysis/standing.hpp"
+#include "scenarios/file/scenario.hpp"
+#include "sim/search/search.hpp"
+
+namespace outboxlab::scenarios {
+
+struct claim_report {
+  sim::claim claim;
+  sim::verdict verdict = sim::verdict::holds;
+  /// Set if the claim decides the exit code.
+  std::optional<sim::verdict> expected = {};
+  std::uint64_t violated_runs = 0;
+  /// The shortest first.
+  std::vector<sim::counterexample> counterexamples = {};
+  /// For each counterexample, once it is saved.
+  std::vector<std::string> replay_files = {};
+  /// In an audit, which has no plans: the lines of the history that show the violation.
+  std::string proof = {};
+  /// In a live run: what the model says of the same plan, which must be the same.
+  std::optional<sim::verdict> simulated = {};
+
+  [[nodiscard]] standing against_expectation() const;
+};
+
+/// What a check, a replay or an audit has found.
+struct report {
+  std::uint64_t runs = 0;
+  std::uint64_t events = 0;
+  std::vector<claim_report> claims;
+  /// What was tried, a sentence each.
+  std::vector<std::string> coverage;
+  /// Defaults that the scenario left unsaid and a pass rests on, as "path = value".
+  std::vector<std::string> assumptions;
+  /// Each completes "only while ...".
+  std::vector<std::string> conditions;
+  std::vector<std::string> warnings;
+  /// Of a single run.
+  std::string history_hash;
+  /// Something that was asked for was not tried.
+  bool doubted = false;
+  /// What a story puts before the name of its replay file.
+  std::string_view replay_command = "outboxlab replay ";
+
+  [[nodiscard]] standing overall() const;
+
+  /// Adds a warning, and takes back every "holds".
+  void cast_doubt(std::string reason);
+};
+
+/// The scenario's claims, expectations and warnings, with nothing found yet.
+report blank_report(const scenario& of);
+
+/// Runs exactly one plan.
+struct replayed {
+  sim::plan planned;
+  sim::outcome ran;
+  report summary;
+};
+replayed replay(const scenario& of);
+
+/// Fills in the verdicts and counterexamples of a single run.
+void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran);
+
+/// The same for a run of the scenario's own plan, which doubts a fault that never fired.
+report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran);
+
+std::string never_fired(const scenario& of, std::size_t fault);
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,171 @@
+#include "scenarios/file/entry.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+#include "scenarios/file/durations.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+std::string as_typed(const toml::node& node) {
+  std::ostringstream out;
+  node.visit([&out](const auto& typed) { out << typed; });
+  return out.str().substr(0, 80);
+}
+
+double number_in(const entry& given) {
+  double number = given.node->value_exact<double>().value_or(NAN);
+  if (const auto* whole = given.node->as_integer()) {
+    number = static_cast<double>(whole->get());
+  } else if (given.node->is_string()) {
+    const std::string digits = boost::trim_copy(given.text());
+    const char* end = digits.data() + digits.size();
+    number = std::from_chars(digits.data(), end, number).ptr == end ? number : NAN;
+  }
+  if (std::isnan(number)) {
+    throw given.error("must be a number, not " + as_typed(*given.node));
+  }
+  return number;
+}
+
+double real_in(const entry& given, double least, double most) {
+  const double number = number_in(given);
+  if (number < least || number > most) {
+    throw given.error(fmt::format("is {}, but must be from {} to {}", as_typed(*given.node), least, most));
+  }
+  return number;
+}
+
+bool flag_in(const entry& given) {
+  const auto position = match(given.node->is_string() ? given.text() : as_typed(*given.node),
+                              {"false", "true", "no", "yes", "off", "on", "0", "1"});
+  if (!position) {
+    throw given.error("must be true or false, not " + as_typed(*given.node));
+  }
+  return *position % 2 == 1;
+}
+
+/// An array; or one value; or, as a shell leaves it, the words of "[a, b]" or "a,b".
+template <class Read>
+auto list_in(const entry& given, Read read) {
+  std::vector<decltype(read(given))> items;
+  if (const toml::array* array = given.node->as_array()) {
+    for (const toml::node& each : *array) {
+      items.push_back(read(entry{given.path, &each, given.where}));
+    }
+  } else if (given.node->is_string()) {
+    std::vector<std::string> parts;
+    boost::split(parts, boost::trim_copy_if(given.text(), boost::is_any_of("[] ")), boost::is_any_of(","));
+    for (const std::string& part : parts) {
+      const toml::value<std::string> word(part);
+      items.push_back(read(entry{given.path, &word, given.where}));
+    }
+  } else {
+    items.push_back(read(given));
+  }
+  return items;
+}
+
+struct reader {
+  const entry& given;
+  const model::setting& declared;
+
+  model::value operator()(bool /*type*/) const { return flag_in(given); }
+  model::value operator()(std::int64_t /*type*/) const {
+    return given.count(std::get<std::int64_t>(declared.least), std::get<std::int64_t>(declared.most));
+  }
+  model::value operator()(double /*type*/) const {
+    return real_in(given, std::get<double>(declared.least), std::get<double>(declared.most));
+  }
+  model::value operator()(const std::string& /*type*/) const { return word(given); }
+  model::value operator()(sim::duration /*type*/) const { return length(given); }
+  model::value operator()(const std::vector<std::string>& /*type*/) const {
+    return list_in(given, [this](const entry& item) { return word(item); });
+  }
+  model::value operator()(const std::vector<sim::duration>& /*type*/) const {
+    constexpr std::size_t most = 100;
+    auto lengths = list_in(given, [this](const entry& item) { return length(item); });
+    if (lengths.empty() || lengths.size() > most) {
+      throw given.error(fmt::format("must have from 1 to {} durations", most));
+    }
+    return lengths;
+  }
+
+  [[nodiscard]] std::string word(const entry& item) const {
+    return std::string(declared.choices[item.one_of("value for " + declared.path + ":", declared.choices)]);
+  }
+  [[nodiscard]] sim::duration length(const entry& item) const {
+    return item.length(std::get<sim::duration>(declared.least), std::get<sim::duration>(declared.most));
+  }
+};
+
+}  // namespace
+
+std::string entry::text() const {
+  if (!node->is_string()) {
+    throw error("must be text in quotes, not " + as_typed(*node));
+  }
+  return node->as_string()->get();
+}
+
+std::int64_t entry::count(std::int64_t least, std::int64_t most) const {
+  const double number = real_in(*this, static_cast<double>(least), static_cast<double>(most));
+  if (number != std::floor(number)) {
+    throw error("must be a whole number, not " + as_typed(*node));
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+sim::duration entry::length(sim::duration least, sim::duration most) const {
+  const sim::duration read = parse_duration(node->is_number() ? as_typed(*node) : text(), where + ": " + path);
+  if (read < least || read > most) {
+    throw error(fmt::format("is {}, but must be from {} to {}", sim::exact_text(read), sim::exact_text(least),
+                            sim::exact_text(most)));
+  }
+  return read;
+}
+
+std::size_t entry::one_of(std::string_view noun, const words& valid) const {
+  return require_match(noun, node->is_string() ? text() : as_typed(*node), valid, where);
+}
+
+model::value entry::value_for(const model::setting& declared) const {
+  return std::visit(reader{*this, declared}, declared.initial);
+}
+
+std::string place_of(const toml::node& node) {
+  return fmt::format("{}:{}", node.source().path ? *node.source().path : "", node.source().begin.line);
+}
+
+toml::table parse_toml(std::string_view text, const std::string& file) {
+  try {
+    return toml::parse(text, std::string(file));
+  } catch (const toml::parse_error& broken) {
+    const std::string_view cause = broken.description();
+    const bool in_value =
+        cause.find("parsing value") != std::string_view::npos || cause.find("integer") != std::string_view::npos ||
+        cause.find("floating") != std::string_view::npos || cause.find("boolean") != std::string_view::npos ||
+        cause.find("NaN") != std::string_view::npos;
+    throw input_error(fmt::format("{}:{}", file, broken.source().begin.line),
+                      fmt::format("not valid TOML: {}{}", cause,
+                                  in_value ? R"( (words and durations go in straight quotes: "lease", "5s"))" : ""));
+  }
+}
+
+std::vector<entry> entries_of(const toml::table& table, const std::string& prefix) {
+  std::vector<entry> entries;
+  for (const auto& [key, node] : table) {
+    entries.push_back({prefix + std::string(key.str()), &node, place_of(node)});
+  }
+  std::ranges::stable_sort(entries, {}, [](const entry& each) { return each.node->source().begin.line; });
+  return entries;
+}
+
+}  // namespace outboxlab::scenarios

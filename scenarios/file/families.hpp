@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/families/family.hpp"
+
+namespace outboxlab::scenarios {
+
+/// The first is the default.
+const std::vector<const model::family*>& families();
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,44 @@
+#include "scenarios/file/scenario.hpp"
+
+#include "scenarios/file/embedded.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/file/input_error.hpp"
+#include "scenarios/file/spelling.hpp"
+
+namespace outboxlab::scenarios {
+
+source find_source(const std::string& file_or_name, std::vector<std::string> overrides) {
+  std::error_code unknown_status;
+  const auto status = std::filesystem::status(file_or_name, unknown_status);
+  const words names = names_of(catalog_files(), &embedded_files::value_type::first);
+  const auto lesson = match(file_or_name, names);
+  if (lesson && (!exists(status) || is_directory(status))) {
+    return {std::string(names[*lesson]), std::string(catalog_files().at(names[*lesson])), std::move(overrides), true};
+  }
+  if (!exists(status) && file_or_name.find_first_of("./") == std::string::npos) {
+    throw input_error(file_or_name, "no such file, and " + unknown("scenario", file_or_name, names));
+  }
+  return {file_or_name, read_file(file_or_name, largest_file), std::move(overrides)};
+}
+
+std::vector<std::optional<sim::verdict>> scenario::expected() const {
+  if (std::ranges::any_of(stated, [](const auto& each) { return each.has_value(); })) {
+    return stated;
+  }
+  std::vector<std::optional<sim::verdict>> promised;
+  for (const sim::claim& each : family->claims) {
+    const bool must_hold = std::ranges::count(design->promised(), each.name) > 0;
+    promised.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
+  }
+  return promised;
+}
+
+sim::plan scenario::one_plan() const {
+  sim::plan planned = experiment.script;
+  if (planned.requests.empty()) {
+    planned.requests = design->plain_requests();
+  }
+  return planned;
+}
+
+}  // namespace outboxlab::scenarios

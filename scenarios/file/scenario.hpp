@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "model/families/family.hpp"
+#include "sim/core/labels.hpp"
+
+namespace outboxlab::scenarios {
+
+/// The newest version of the scenario and replay format.
+inline constexpr int file_format = 1;
+inline constexpr std::size_t largest_file = std::size_t{1024} * 1024;
+
+/// A scenario as it was given, before it is read.
+struct source {
+  /// What messages call it: a path, or a catalog name.
+  std::string name;
+  std::string text;
+  /// Each is "table.key=value".
+  std::vector<std::string> overrides = {};
+  bool from_catalog = false;
+};
+
+/// A file if there is one of this name, or else a scenario of the catalog. Throws `input_error`.
+source find_source(const std::string& file_or_name, std::vector<std::string> overrides = {});
+
+/// What a replay file says of the run that it was saved from.
+struct recording {
+  std::string claim;
+  std::string history_hash;
+};
+
+struct scenario {
+  source from;
+  std::string title;
+  const model::family* family = nullptr;
+  /// A value for every setting of the family.
+  model::values values;
+  /// The settings that the file or an override gave.
+  std::set<std::string, std::less<>> said;
+  /// For each preset used, what it follows and leaves out.
+  std::vector<std::string> likenesses;
+  std::shared_ptr<const model::design_model> design;
+  sim::experiment experiment;
+  sim::labels names;
+  /// For each claim of the family, as the [expect] table has it.
+  std::vector<std::optional<sim::verdict>> stated;
+  std::optional<recording> recorded;
+  std::vector<std::string> warnings;
+
+  /// For each claim, the verdict that the exit code asks of it, if any.
+  [[nodiscard]] std::vector<std::optional<sim::verdict>> expected() const;
+
+  /// The file's own plan, or else the plain workload with the scripted faults.
+  [[nodiscard]] sim::plan one_plan() const;
+};
+
+/// Applies presets, then the file, then the overrides. Throws `input_error`.
+scenario load(source given);
+
+/// The same, with families other than the built-in ones. The first is the default.
+scenario load(source given, const std::vector<const model::family*>& known);
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,246 @@
+#include "scenarios/file/script.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace outboxlab::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+using sim::to_id;
+
+constexpr std::size_t most_requests = 5000;
+constexpr std::size_t most_injections = 100;
+constexpr std::int64_t highest_id = 1'000'000;
+constexpr sim::duration latest = 3650 * 24h;
+
+/// One table of a list, with its keys checked.
+class item {
+ public:
+  item(const toml::table& table, const std::string& list, const words& keys) : where_(place_of(table)) {
+    for (entry each : entries_of(table)) {
+      const std::string_view key = keys[require_match("key in [[" + list + "]]:", each.path, keys, each.where)];
+      each.path = fmt::format("{}.{}", list, key);
+      if (!entries_.emplace(key, each).second) {
+        throw each.error("is given twice");
+      }
+    }
+  }
+
+  [[nodiscard]] const entry* operator[](std::string_view key) const {
+    const auto found = entries_.find(key);
+    return found != entries_.end() ? &found->second : nullptr;
+  }
+
+  [[nodiscard]] input_error error(const std::string& cause) const { return {where_, cause}; }
+
+ private:
+  std::string where_;
+  std::map<std::string_view, entry> entries_;
+};
+
+/// One table in place of a list of them will do.
+std::vector<item> items_of(const entry& list, const std::string& name, const words& keys, std::size_t most) {
+  if (const toml::table* only = list.node->as_table()) {
+    return {item(*only, name, keys)};
+  }
+  const toml::array* array = list.node->as_array();
+  if (array == nullptr || (!array->empty() && !array->is_array_of_tables())) {
+    throw list.error(fmt::format("must be a list of tables, each under [[{}]]", name));
+  }
+  if (array->size() > most) {
+    throw list.error(fmt::format("has {} entries; the limit is {}", array->size(), most));
+  }
+  std::vector<item> items;
+  for (const toml::node& each : *array) {
+    items.emplace_back(*each.as_table(), name, keys);
+  }
+  return items;
+}
+
+sim::node_id node_in(const entry& given, const scenario& of) {
+  return to_id<sim::node_id>(given.one_of("node", {of.names.nodes.begin(), of.names.nodes.end()}));
+}
+
+/// 1, or "m1" as stories write it.
+sim::message_id message_in(const entry& given) {
+  if (!given.node->is_string() || !given.text().starts_with('m')) {
+    return to_id<sim::message_id>(given.count(1, highest_id));
+  }
+  const toml::value<std::string> digits(given.text().substr(1));
+  return to_id<sim::message_id>(entry{given.path, &digits, given.where}.count(1, highest_id));
+}
+
+/// Keys "a" to "z", and "k27" on, have fixed numbers. Other names take the lowest numbers that the file leaves free.
+void number_keys(const std::vector<std::string>& typed, scenario& into) {
+  const auto fixed_number = [](const std::string& name) -> std::optional<std::size_t> {
+    const std::size_t guess = name.size() == 1 ? static_cast<std::size_t>(name[0] - 'a')
+                                               : std::strtoul(name.c_str() + (name.empty() ? 0 : 1), nullptr, 10) - 1;
+    const bool plain = guess < highest_id && sim::labels{}.of(to_id<sim::key_id>(guess)) == name;
+    return plain ? std::optional(guess) : std::nullopt;
+  };
+  std::map<std::string, std::size_t> numbers;
+  std::set<std::size_t> taken;
+  for (const std::string& name : typed) {
+    if (const auto fixed = fixed_number(name)) {
+      numbers[name] = *taken.insert(*fixed).first;
+    }
+  }
+  std::vector<std::string>& names = into.names.keys;
+  for (std::size_t index = 0; index < typed.size(); ++index) {
+    if (!numbers.contains(typed[index])) {
+      while (taken.contains(names.size())) {
+        names.push_back(into.names.of(to_id<sim::key_id>(names.size())));
+      }
+      numbers[typed[index]] = names.size();
+      names.push_back(typed[index]);
+    }
+    into.experiment.script.requests[index].key = to_id<sim::key_id>(numbers[typed[index]]);
+  }
+}
+
+void read_address(const item& given, const scenario& of, sim::fault& fault) {
+  if ((given["at"] == nullptr) == (given["time"] == nullptr)) {
+    throw given.error("an [[inject]] needs either `at`, a point (see `outboxlab list points`), or `time`");
+  }
+  if (const entry* node = given["node"]) {
+    fault.node = node_in(*node, of);
+  }
+  if (const entry* target = given["target"]) {
+    fault.target = node_in(*target, of);
+  }
+  if (const entry* message = given["message"]) {
+    fault.message = message_in(*message);
+  }
+  if (const entry* nth = given["nth"]) {
+    fault.nth = static_cast<std::uint32_t>(nth->count(1, highest_id));
+  }
+  if (const entry* at = given["at"]) {
+    if (at->text().find_first_of("0123456789") == 0) {
+      throw at->error("names a point; for a moment, write `time`");
+    }
+    fault.at = of.family->points[at->one_of("point", names_of(of.family->points, &sim::point::name))];
+    return;
+  }
+  fault.time = given["time"]->length(0s, latest);
+  if (given["message"] != nullptr || given["nth"] != nullptr) {
+    throw given.error("`message` and `nth` go with `at`, not with `time`");
+  }
+}
+
+sim::fault fault_in(const item& given, const scenario& of) {
+  sim::fault fault{.scripted = true};
+  const entry* deed = given["do"];
+  if (deed == nullptr) {
+    throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
+  }
+  fault.kind = of.family->faults[deed->one_of("fault", names_of(of.family->faults, &sim::fault_kind::name))];
+  read_address(given, of, fault);
+  if (!fault.kind->always_strikes.empty()) {
+    fault.target = of.design->node_named(fault.kind->always_strikes);
+  }
+  if (!fits(*fault.kind, fault.at)) {
+    const bool duplicates = fault.kind == &sim::faults::duplicate;
+    const std::string place = fault.kind->only_at != nullptr ? fault.kind->only_at->name
+                              : duplicates ? "a point that ends in .request and is no database statement"
+                                           : "a point that ends in .request or .reply";
+    throw deed->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));
+  }
+  if (fault.at == nullptr && !fault.node && !fault.target) {
+    throw given.error("an [[inject]] with `time` needs `node`");
+  }
+  if (const entry* length = given["for"]) {
+    if (!fault.kind->has_length) {
+      throw length->error(fmt::format("means nothing: a \"{}\" has no length", fault.kind->name));
+    }
+    fault.length = length->length(1ns, latest / 20);
+  } else if (fault.kind->has_length) {
+    fault.length = 1s;
+  }
+  return fault;
+}
+
+std::string line(std::string_view key, std::string_view value) { return fmt::format("{} = {}\n", key, value); }
+
+std::string text_of(const sim::fault& fault, const sim::labels& names) {
+  std::string text = "\n[[inject]]\n";
+  text += fault.at != nullptr ? line("at", toml_string(fault.at->name)) : line("time", model::text_of(fault.time));
+  text += fault.node ? line("node", toml_string(names.of(*fault.node))) : "";
+  text += fault.message != sim::message_id::none ? line("message", std::to_string(number(fault.message))) : "";
+  text += fault.at != nullptr ? line("nth", std::to_string(fault.nth)) : "";
+  text += line("do", toml_string(fault.kind->name));
+  text += fault.target ? line("target", toml_string(names.of(*fault.target))) : "";
+  text += fault.kind->has_length ? line("for", model::text_of(fault.length)) : "";
+  return text;
+}
+
+}  // namespace
+
+void read_requests(const entry& list, scenario& into) {
+  const std::vector<sim::node_id> entrances = into.design->entrances();
+  const words entrance_names =
+      names_of(entrances, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
+  const std::uint32_t usual_messages = into.design->plain_requests().front().messages;
+  std::vector<sim::request>& requests = into.experiment.script.requests;
+  std::vector<std::string> keys;
+  std::set<std::size_t> ids;
+  for (const item& given : items_of(list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests)) {
+    sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
+                      .at = requests.empty() ? 0s : requests.back().at,
+                      .node = entrances.front(),
+                      .messages = usual_messages};
+    next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
+    next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
+    next.node =
+        given["node"] != nullptr ? entrances[given["node"]->one_of("node for a request:", entrance_names)] : next.node;
+    if (const entry* kind = given["kind"]) {
+      next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
+    }
+    if (const entry* messages = given["messages"]) {
+      next.messages = static_cast<std::uint32_t>(messages->count(1, 100));
+    }
+    for (std::size_t id = number(next.id); id < number(next.id) + next.messages; ++id) {
+      if (!ids.insert(id).second) {
+        throw given.error(fmt::format("message id {} belongs to an earlier request", id));
+      }
+    }
+    const entry* key = given["key"];
+    keys.push_back(key == nullptr            ? "a"
+                   : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
+                                             : key->text());
+    requests.push_back(next);
+  }
+  number_keys(keys, into);
+  std::ranges::stable_sort(requests, {}, &sim::request::at);
+}
+
+void read_injections(const entry& list, scenario& into) {
+  const words keys{"at", "time", "node", "target", "message", "nth", "do", "for"};
+  for (const item& given : items_of(list, "inject", keys, most_injections)) {
+    into.experiment.script.faults.push_back(fault_in(given, into));
+  }
+}
+
+std::string script_text(const sim::plan& planned, const scenario& of) {
+  std::string text;
+  for (const sim::request& each : planned.requests) {
+    text += "\n[[request]]\n" + line("id", std::to_string(number(each.id))) + line("at", model::text_of(each.at)) +
+            line("node", toml_string(of.names.of(each.node))) + line("key", toml_string(of.names.of(each.key))) +
+            line("kind", toml_string(of.family->request_kinds[each.kind])) +
+            (each.messages != 1 ? line("messages", std::to_string(each.messages)) : "");
+  }
+  for (const sim::fault& each : planned.faults) {
+    text += text_of(each, of.names);
+  }
+  return text;
+}
+
+std::string toml_string(std::string_view text) {
+  std::ostringstream out;
+  const toml::value<std::string> value{std::string(text)};
+  out << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "scenarios/file/entry.hpp"
+#include "scenarios/file/scenario.hpp"
+
+/// The [[request]] and [[inject]] lists of a scenario file.
+namespace outboxlab::scenarios {
+
+/// These need the scenario's design, and add to its script.
+void read_requests(const entry& list, scenario& into);
+void read_injections(const entry& list, scenario& into);
+
+std::string script_text(const sim::plan& planned, const scenario& of);
+
+/// As a TOML string.
+std::string toml_string(std::string_view text);
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,92 @@
+#include "scenarios/library/extension.hpp"
+
+#include <mutex>
+
+namespace outboxlab::scenarios {
+namespace {
+
+class extended_model final : public model::design_model {
+ public:
+  extended_model(std::shared_ptr<const design_model> base, const extension& added, std::vector<sim::claim> claims,
+                 std::atomic<std::uint64_t>& runs_begun)
+      : base_(std::move(base)), added_(added), claims_(std::move(claims)), runs_begun_(runs_begun) {}
+
+  [[nodiscard]] std::span<const sim::claim> claims() const override { return claims_; }
+
+  [[nodiscard]] std::vector<sim::judgement> judge(const sim::history& events) const override {
+    std::vector<sim::judgement> verdicts = base_->judge(events);
+    for (const extension::own_claim& each : added_.claims) {
+      const std::optional<breach> found = each.check(events);
+      if (found && found->event >= events.size()) {
+        throw sim::misuse("the claim " + each.name + " blames an event that is not in the history");
+      }
+      verdicts.push_back(found ? sim::judgement::broken({&kind_for(found->explanation), found->message}, found->event)
+                               : sim::judgement{});
+    }
+    return verdicts;
+  }
+
+  [[nodiscard]] std::vector<std::string_view> promised() const override {
+    std::vector<std::string_view> names = base_->promised();
+    std::ranges::transform(added_.claims, std::back_inserter(names),
+                           [](const auto& each) { return std::string_view(each.name); });
+    return names;
+  }
+
+  [[nodiscard]] std::vector<const sim::point*> steps() const override {
+    std::vector<const sim::point*> all = base_->steps();
+    all.insert(all.end(), added_.steps.begin(), added_.steps.end());
+    return all;
+  }
+
+  [[nodiscard]] std::unique_ptr<sim::world> build(sim::simulation& on) const override {
+    ++runs_begun_;
+    return base_->build(on);
+  }
+
+  [[nodiscard]] std::span<const std::string> nodes() const override { return base_->nodes(); }
+  [[nodiscard]] std::vector<sim::duration> timers() const override { return base_->timers(); }
+  [[nodiscard]] sim::duration patience() const override { return base_->patience(); }
+  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& dice) const override {
+    return base_->draw_requests(dice);
+  }
+  [[nodiscard]] std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
+    return base_->small_workloads(most);
+  }
+  [[nodiscard]] sim::fault_bounds bounds() const override { return base_->bounds(); }
+  [[nodiscard]] std::vector<sim::node_id> entrances() const override { return base_->entrances(); }
+  [[nodiscard]] std::vector<sim::request> plain_requests() const override { return base_->plain_requests(); }
+  [[nodiscard]] std::vector<std::string> conditions() const override { return base_->conditions(); }
+  [[nodiscard]] std::vector<std::string> blind_spots(const sim::probe_set& probes) const override {
+    return base_->blind_spots(probes);
+  }
+
+ private:
+  const sim::event_kind& kind_for(std::string_view explanation) const {
+    const std::scoped_lock guard(kinds_mutex_);
+    return kinds_.try_emplace(explanation, sim::event_kind{explanation, explanation}).first->second;
+  }
+
+  std::shared_ptr<const design_model> base_;
+  const extension& added_;
+  std::vector<sim::claim> claims_;
+  std::atomic<std::uint64_t>& runs_begun_;
+  mutable std::mutex kinds_mutex_;
+  mutable std::map<std::string_view, sim::event_kind> kinds_;
+};
+
+}  // namespace
+
+model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun) {
+  model::family whole = base;
+  whole.points.insert(whole.points.end(), added.steps.begin(), added.steps.end());
+  for (const extension::own_claim& each : added.claims) {
+    whole.claims.push_back({each.name, "as its author says"});
+  }
+  whole.build = [build = base.build, &added, claims = whole.claims, &runs_begun](const model::values& given) {
+    return std::make_shared<extended_model>(build(given), added, claims, runs_begun);
+  };
+  return whole;
+}
+
+}  // namespace outboxlab::scenarios

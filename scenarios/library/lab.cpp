@@ -1,0 +1,206 @@
+#include "outboxlab/lab.hpp"
+
+#include <filesystem>
+#include <future>
+#include <iostream>
+#include <list>
+
+#include "model/families/outbox/family.hpp"
+#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/families.hpp"
+#include "scenarios/library/extension.hpp"
+#include "scenarios/report/text.hpp"
+
+namespace outboxlab {
+
+struct lab::parts {
+  std::string scenario;
+  std::optional<model::family> own_family = {};
+  std::vector<std::string> overrides = {};
+  std::string folder = "outboxlab-out";
+  model::outbox::own_actors actors = {};
+  scenarios::extension added = {};
+};
+
+struct lab::loaded {
+  explicit loaded(std::shared_ptr<const parts> given) : from(std::move(given)) {
+    std::vector<const model::family*> known;
+    for (const model::family* each : from->own_family ? std::vector{&*from->own_family} : scenarios::families()) {
+      known.push_back(&families.emplace_back(extended(with_own_actors(*each), from->added, runs_begun)));
+    }
+    of = load(from->scenario.empty() ? scenarios::source{"protocol", "", from->overrides}
+                                     : scenarios::find_source(from->scenario, from->overrides),
+              known);
+    require_sense();
+  }
+
+  [[nodiscard]] model::family with_own_actors(model::family base) const {
+    if (base.name == model::outbox::outbox_family().name) {
+      base.build = [actors = from->actors](const model::values& given) {
+        return std::make_shared<model::outbox::outbox_model>(model::design_from<model::outbox::design>(given), actors);
+      };
+    }
+    return base;
+  }
+
+  /// A part of the user's that never ran, or was never judged, would pass unseen.
+  void require_sense() const {
+    const bool unused_relay = from->actors.relay && !of.design->node_named("relay-1");
+    if (unused_relay || (from->actors.consumer && of.family->name != model::outbox::outbox_family().name)) {
+      throw misuse("the scenario " + of.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
+                   " for yours to replace");
+    }
+    if (of.family->claims.empty()) {
+      throw misuse("a protocol needs a claim; add one with with_claim");
+    }
+  }
+
+  /// A loop with no co_await in it never returns to the simulator, and nothing can unwind it.
+  template <class Work>
+  auto watched(Work work) const {
+    constexpr std::chrono::seconds limit{20};
+    auto outcome = std::async(std::launch::async, work);
+    for (std::uint64_t seen = runs_begun; outcome.wait_for(limit) != std::future_status::ready; seen = runs_begun) {
+      if (seen == runs_begun) {
+        std::cerr << "outboxlab: one run has gone on for 20 s; an actor is in a loop that never waits, or blocks its "
+                     "thread\n";
+        std::abort();
+      }
+    }
+    return outcome.get();
+  }
+
+  void require_repeatable(const plan& planned) const {
+    const sim::outcome first = sim::run(*of.design, planned);
+    const sim::outcome second = sim::run(*of.design, planned);
+    if (first.tasks_run != second.tasks_run || hash_of(first.events) != hash_of(second.events)) {
+      throw misuse(std::string(sim::unrepeatable));
+    }
+    for (const sim::site& each : first.sites) {
+      if (std::ranges::count(of.family->points, each.at) == 0) {
+        throw misuse("the point " + each.at->name +
+                     " is not declared; give it to with_point, or list its operation in the protocol");
+      }
+    }
+  }
+
+  [[nodiscard]] findings told(scenarios::report summary, bool save) const {
+    if (save) {
+      save_replays(summary, of, from->folder, std::filesystem::path(of.from.name).stem().string());
+    }
+    summary.replay_command = "give this file to a lab with the same parts: ";
+    findings found{.passed = summary.overall() == scenarios::standing::as_expected,
+                   .claims = {},
+                   .text = scenarios::heading(of.from.name, of.title) + verdict_table(summary) +
+                           deciding_stories(summary, of.names) + closing_text(summary),
+                   .history_hash = summary.history_hash};
+    for (const scenarios::claim_report& each : summary.claims) {
+      found.claims[std::string(each.claim.name)] = {each.verdict,
+                                                    each.replay_files.empty() ? "" : each.replay_files.front()};
+    }
+    return found;
+  }
+
+  std::shared_ptr<const parts> from;
+  mutable std::atomic<std::uint64_t> runs_begun = 0;
+  std::list<model::family> families;
+  scenarios::scenario of;
+};
+
+lab::lab(std::string scenario) : parts_(std::make_shared<parts>(parts{std::move(scenario)})) {}
+
+lab::lab(const protocol& own, std::string replay_file)
+    : parts_(std::make_shared<parts>(parts{std::move(replay_file), scenarios::family_of(own)})) {}
+
+lab::parts& lab::edit() {
+  const auto copy = std::make_shared<parts>(*parts_);
+  parts_ = copy;
+  loaded_.reset();
+  return *copy;
+}
+
+const lab::loaded& lab::ready() const {
+  if (!loaded_) {
+    loaded_ = std::make_shared<loaded>(parts_);
+  }
+  return *loaded_;
+}
+
+lab& lab::set(std::string setting) {
+  edit().overrides.push_back(std::move(setting));
+  return *this;
+}
+
+lab& lab::save_under(std::string folder) {
+  edit().folder = std::move(folder);
+  return *this;
+}
+
+lab& lab::with_relay(std::function<awaitable<void>(relay_context)> relay) {
+  edit().actors.relay = std::move(relay);
+  return *this;
+}
+
+lab& lab::with_consumer(std::function<awaitable<void>(consumer_context)> consumer) {
+  edit().actors.consumer = std::move(consumer);
+  return *this;
+}
+
+lab& lab::with_point(const point& step) {
+  edit().added.steps.push_back(&step);
+  return *this;
+}
+
+lab& lab::with_claim(std::string name, std::function<std::optional<breach>(const history&)> check) {
+  edit().added.claims.push_back({std::move(name), std::move(check)});
+  return *this;
+}
+
+findings lab::check(const check_options& options) const {
+  const loaded& setup = ready();
+  return setup.watched([&] {
+    constexpr std::uint64_t plans_run_twice = 100;
+    for (std::uint64_t seed = 0; seed < plans_run_twice; ++seed) {
+      setup.require_repeatable(draw_plan(setup.of.experiment, seed));
+    }
+    const scenarios::check_options asked{
+        .runs = options.runs, .seed = options.seed, .exhaustive = options.exhaustive, .search = {.jobs = options.jobs}};
+    return setup.told(scenarios::check(setup.of, asked), true);
+  });
+}
+
+findings lab::replay() const {
+  const loaded& setup = ready();
+  return setup.watched([&] {
+    setup.require_repeatable(setup.of.one_plan());
+    return setup.told(scenarios::replay(setup.of).summary, false);
+  });
+}
+
+plan lab::draw(std::uint64_t seed) const {
+  const loaded& setup = ready();
+  return setup.watched([&] { return draw_plan(setup.of.experiment, seed); });
+}
+
+std::vector<plan> lab::simpler(const plan& planned) const { return smaller_plans(ready().of.experiment, planned); }
+
+findings lab::run(const plan& planned) const {
+  const loaded& setup = ready();
+  return setup.watched([&] {
+    setup.require_repeatable(planned);
+    scenarios::report summary = blank_report(setup.of);
+    // One plan of many need not show a violation that the scenario expects of some.
+    for (scenarios::claim_report& each : summary.claims) {
+      each.expected = each.expected == verdict::holds ? each.expected : std::nullopt;
+    }
+    const sim::outcome ran = sim::run(*setup.of.design, planned, {.gather_evidence = true});
+    judge_one_run(summary, planned, ran);
+    summary.history_hash = hash_of(ran.events);
+    const bool failed = summary.overall() != scenarios::standing::as_expected;
+    return setup.told(std::move(summary), failed);
+  });
+}
+
+std::ostream& operator<<(std::ostream& out, const findings& found) { return out << found.text; }
+
+}  // namespace outboxlab

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::cli {
+
+using json = nlohmann::ordered_json;
+
+/// An object that so far holds only the version of the output's format.
+json json_line();
+
+void print_line(const json& line);
+
+json json_of(const model::value& given);
+
+json json_of(const std::string& scenario, const scenarios::report& found, const sim::labels& names);
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,47 @@
+#include "scenarios/report/junit.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/file/files.hpp"
+#include "scenarios/report/markup.hpp"
+#include "scenarios/report/text.hpp"
+
+namespace outboxlab::cli {
+
+using scenarios::standing;
+
+void junit_report::add(const std::string& scenario, const scenarios::report& found, const sim::labels& names) {
+  std::map<std::string_view, int> counts;
+  std::string cases;
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    const scenarios::claim_report& each = found.claims[index];
+    const standing stands =
+        std::max(each.against_expectation(), found.doubted ? standing::inconclusive : standing::as_expected);
+    const std::string_view tag = !each.expected                     ? "skipped"
+                                 : stands == standing::differs      ? "failure"
+                                 : stands == standing::inconclusive ? "error"
+                                                                    : "";
+    const std::string story =
+        each.counterexamples.empty() ? escaped(each.proof) : escaped(counterexample_text(found, index, 0, names));
+    const std::string verdict =
+        fmt::format("{}; {}", name_of(each.verdict),
+                    each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");
+    ++counts[tag];
+    cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(scenario), each.claim.name);
+    cases += tag.empty() ? fmt::format("<system-out>{}</system-out>", story)
+                         : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, verdict, story);
+    cases += "</testcase>\n";
+  }
+  suites_ += fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}">)",
+                         escaped(scenario), found.claims.size(), counts["failure"], counts["error"], counts["skipped"]);
+  suites_ += fmt::format("\n{}    <system-out>{}</system-out>\n  </testsuite>\n", cases, escaped(closing_text(found)));
+}
+
+void junit_report::write(const std::string& path) const {
+  if (!path.empty()) {
+    scenarios::write_file(path,
+                          "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n");
+  }
+}
+
+}  // namespace outboxlab::cli

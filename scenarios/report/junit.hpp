@@ -1,0 +1,19 @@
+#pragma once
+
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::cli {
+
+/// A suite for each scenario, and a case for each claim. Claims that do not decide the exit code are skipped.
+class junit_report {
+ public:
+  void add(const std::string& scenario, const scenarios::report& found, const sim::labels& names);
+
+  /// Does nothing for an empty path.
+  void write(const std::string& path) const;
+
+ private:
+  std::string suites_;
+};
+
+}  // namespace outboxlab::cli

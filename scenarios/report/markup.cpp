@@ -1,0 +1,46 @@
+#include "scenarios/report/markup.hpp"
+
+#include <fmt/format.h>
+
+namespace outboxlab::cli {
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    switch (letter) {
+      case '&':
+        safe += "&amp;";
+        break;
+      case '<':
+        safe += "&lt;";
+        break;
+      case '>':
+        safe += "&gt;";
+        break;
+      case '"':
+        safe += "&quot;";
+        break;
+      default:
+        // XML has no way to write the other control characters.
+        safe += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? ' ' : letter;
+    }
+  }
+  return safe;
+}
+
+std::string html_page(const std::string& name, const std::string& title, std::string_view style,
+                      const std::string& body) {
+  return fmt::format(R"(<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{0}</title>
+<style>{1}</style>
+<h1>{0}</h1>
+{2}</html>
+)",
+                     escaped(title.empty() ? name : name + ": " + title), style, body);
+}
+
+}  // namespace outboxlab::cli

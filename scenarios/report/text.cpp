@@ -1,0 +1,170 @@
+#include "scenarios/report/text.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <sstream>
+
+#include "scenarios/analysis/check.hpp"
+#include "sim/core/story.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+std::string remark_on(const claim_report& claim, std::uint64_t runs) {
+  std::vector<std::string> remarks;
+  if (claim.violated_runs > 0 && runs > 1) {
+    remarks.push_back("in " + counted(claim.violated_runs, "run"));
+  }
+  if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
+    remarks.emplace_back("NOT AS SIMULATED");
+  } else if (claim.against_expectation() != standing::as_expected) {
+    remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
+  } else if (claim.verdict == sim::verdict::violated) {
+    remarks.emplace_back(claim.expected ? "as expected" : "not required");
+  } else if (!claim.expected) {
+    remarks.emplace_back("not required");
+  }
+  return fmt::format("{}", fmt::join(remarks, ", "));
+}
+
+std::string size_of(const sim::counterexample& found) {
+  const sim::plan& planned = found.planned;
+  const sim::plan& before = found.unshrunk;
+  const bool shrunk = before.messages() != planned.messages() || before.faults.size() != planned.faults.size();
+  return planned.requests.empty()
+             ? ""
+             : fmt::format(
+                   " ({}, {}{})", counted(planned.messages(), "message"), counted(planned.faults.size(), "fault"),
+                   shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.faults.size()) : "");
+}
+
+}  // namespace
+
+std::string wrapped(std::string_view first, std::string_view text) {
+  constexpr std::size_t width = 116;
+  std::string out(first);
+  std::size_t column = first.size();
+  std::istringstream words{std::string(text)};
+  for (std::string word; words >> word; column += word.size()) {
+    if (column > first.size() && column + 1 + word.size() > width) {
+      out += "\n" + std::string(first.size(), ' ');
+      column = first.size();
+    } else if (column > first.size()) {
+      word.insert(0, " ");
+    }
+    out += word;
+  }
+  return out + "\n";
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./=+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, plain)) {
+    return word.starts_with('-') ? "./" + word : word;
+  }
+  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+std::string heading(const std::string& name, const std::string& title) {
+  return sim::printable(title.empty() ? name : name + ": " + title) + "\n\n";
+}
+
+std::string verdict_table(const report& found) {
+  const bool live = found.claims.front().simulated.has_value();
+  std::string table = live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
+  for (const claim_report& each : found.claims) {
+    const bool loud = each.verdict == sim::verdict::violated && each.expected;
+    std::string line =
+        fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
+                    loud ? "VIOLATED" : name_of(each.verdict), remark_on(each, found.runs));
+    table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return table;
+}
+
+std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
+  const claim_report& about = found.claims[claim];
+  const sim::counterexample& told = about.counterexamples[which];
+  const sim::violation& proof = told.ran.claims[claim].proof;
+  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(told));
+  if (about.counterexamples.size() > 1) {
+    text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), told.cause);
+  }
+  text += "\n" + story_of(proof, told.ran.events, told.planned, names) + "\n";
+  if (!told.ran.evidence.empty() && !told.ran.evidence[claim].empty()) {
+    text +=
+        fmt::format("  evidence for {}: {}\n", names.of(proof.what.message), fmt::join(told.ran.evidence[claim], "; "));
+  }
+  if (which < about.replay_files.size()) {
+    text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
+  }
+  return text;
+}
+
+std::string deciding_stories(const report& found, const sim::labels& names) {
+  std::string text;
+  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
+    for (std::size_t which = 0; found.claims[claim].expected && which < found.claims[claim].counterexamples.size();
+         ++which) {
+      text += "\n" + counterexample_text(found, claim, which, names);
+    }
+  }
+  return text;
+}
+
+std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary) {
+  std::vector<std::size_t> claims;
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    const claim_report& each = summary.claims[index];
+    const bool recorded = of.recorded && of.recorded->claim == each.claim.name;
+    if (!each.counterexamples.empty() && (each.expected || recorded)) {
+      claims.push_back(index);
+    }
+  }
+  return claims;
+}
+
+std::string stories_of(const scenario& of, const replayed& run) {
+  std::string text;
+  for (const std::size_t claim : claims_to_tell(of, run.summary)) {
+    text += "\n" + counterexample_text(run.summary, claim, 0, of.names);
+  }
+  const bool is_lesson = !of.recorded && !of.experiment.script.requests.empty();
+  if (text.empty() || is_lesson) {
+    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, of.names) + text;
+  }
+  return text;
+}
+
+std::string closing_text(const report& found) {
+  std::string text = "\n";
+  for (const std::string& each : found.coverage) {
+    text += wrapped("", each);
+  }
+  const bool any_holds = std::ranges::count(found.claims, sim::verdict::holds, &claim_report::verdict) > 0;
+  if (any_holds && !found.conditions.empty()) {
+    text += "What holds, holds only while:\n";
+    for (const std::string& each : found.conditions) {
+      text += wrapped("  - ", each);
+    }
+  }
+  if (any_holds && !found.assumptions.empty()) {
+    std::vector<std::string> compact = found.assumptions;
+    std::ranges::for_each(compact, [](std::string& each) {
+      std::erase_if(each, [](char letter) { return letter == ' ' || letter == '"'; });
+    });
+    text += "It also rests on these defaults; set any that your system does not share:\n" +
+            wrapped("  ", fmt::format("{}", fmt::join(compact, " ")));
+  }
+  for (const std::string& each : found.warnings) {
+    text += wrapped("warning: ", each);
+  }
+  constexpr std::array<std::string_view, 3> outcomes{"as expected", "INCONCLUSIVE", "NOT AS EXPECTED"};
+  return text + fmt::format("\nResult: {}\n", outcomes.at(sim::number(found.overall())));
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "scenarios/analysis/report.hpp"
+
+/// Reports as people read them.
+namespace outboxlab::scenarios {
+
+/// Breaks lines at spaces to fit a terminal; `first` begins the first line, and as many spaces the others.
+std::string wrapped(std::string_view first, std::string_view text);
+
+/// So that it can be pasted into a shell.
+std::string shell_word(const std::string& word);
+
+std::string heading(const std::string& name, const std::string& title);
+
+/// A line for each claim.
+std::string verdict_table(const report& found);
+
+/// One counterexample: its size, story, evidence and replay file.
+std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
+
+/// The counterexamples of the claims that decide the exit code.
+std::string deciding_stories(const report& found, const sim::labels& names);
+
+/// The violated claims that decide the exit code, or that the file was saved for.
+std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary);
+
+/// The violations that matter; and, where there is none or the run was written by hand, all that happened.
+std::string stories_of(const scenario& of, const replayed& run);
+
+/// Coverage, assumptions, conditions and warnings; then the outcome in a line.
+std::string closing_text(const report& found);
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "sim/core/history.hpp"
+
+namespace outboxlab::sim {
+
+struct claim {
+  std::string_view name;
+  std::string_view holds_when;
+};
+
+enum class verdict : std::uint8_t { holds, inconclusive, violated };
+
+constexpr std::string_view name_of(verdict given) {
+  constexpr std::string_view names[] = {"holds", "inconclusive", "violated"};  // NOLINT(*-avoid-c-arrays)
+  return names[number(given)];
+}
+
+/// How one history breaks one claim.
+struct violation {
+  /// Its name is the cause, such as "lost"; its wording ends the story.
+  event what;
+  /// The event of the history that breaks the claim; none if the fault is that something never happened.
+  std::optional<std::size_t> culprit = {};
+};
+
+struct judgement {
+  verdict outcome = verdict::holds;
+  violation proof = {};
+
+  static judgement broken(const event& what, std::optional<std::size_t> culprit = {}) {
+    return {verdict::violated, {what, culprit}};
+  }
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/history.hpp"
+
+namespace outboxlab::sim {
+
+/// Users' text, with spaces for its control characters, so that it cannot break a line or drive a terminal.
+std::string printable(std::string text);
+
+/// The names by which stories call things. Messages, keys and groups with no name here get a plain one.
+struct labels {
+  std::vector<std::string> nodes = {};
+  std::vector<std::string> keys = {};
+  std::vector<std::string> groups = {};
+  /// The first is that of message 1.
+  std::vector<std::string> messages = {};
+
+  [[nodiscard]] std::string of(node_id id) const { return nodes.at(number(id)); }
+  [[nodiscard]] std::string of(message_id id) const;
+  [[nodiscard]] std::string of(key_id id) const;
+  [[nodiscard]] std::string of_group(std::size_t group) const;
+
+  /// Fills the placeholders of a wording from an event.
+  [[nodiscard]] std::string fill(std::string_view wording, const event& from) const;
+};
+
+}  // namespace outboxlab::sim

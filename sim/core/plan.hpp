@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "sim/core/ids.hpp"
+#include "sim/core/point.hpp"
+#include "sim/core/time.hpp"
+
+namespace outboxlab::sim {
+
+/// Kinds are compared by address. A model may add kinds of its own, which its world carries out.
+struct fault_kind {
+  enum class victim : std::uint8_t { node, traffic, world };
+
+  std::string_view name;
+  victim strikes;
+  bool has_length;
+  /// What the story says; may use {length} and {message}.
+  std::string_view wording;
+  /// A kind that strikes the world may name the node that it always strikes, and the only point it makes sense at.
+  std::string_view always_strikes = {};
+  const point* only_at = nullptr;
+};
+
+namespace faults {
+using enum fault_kind::victim;
+inline constexpr fault_kind crash{"crash", node, true, "CRASHES for {length}"};
+inline constexpr fault_kind pause{"pause", node, true, "PAUSES for {length}"};
+inline constexpr fault_kind delay{"delay", traffic, true, "is DELAYED by {length}"};
+inline constexpr fault_kind drop{"drop", traffic, false, "is LOST"};
+inline constexpr fault_kind duplicate{"duplicate", traffic, true, "is DUPLICATED; the copy comes {length} later"};
+inline constexpr fault_kind error{"error", traffic, false, "FAILS"};
+inline constexpr fault_kind netsplit{"netsplit", node, true, "is CUT OFF for {length}"};
+inline constexpr fault_kind clock_skew{"clock-skew", node, true, "has its CLOCK JUMP {length} ahead"};
+
+inline constexpr std::array built_in{&crash, &pause, &delay, &drop, &duplicate, &error, &netsplit, &clock_skew};
+}  // namespace faults
+
+/// Whether a fault of this kind means anything at the point; a null point stands for a fault set by time.
+bool fits(const fault_kind& kind, const point* at);
+
+/// A named deviation from the plain run.
+struct fault {
+  const fault_kind* kind = &faults::crash;
+  /// Null for a fault that strikes at `time`.
+  const point* at = nullptr;
+  instant time{};
+  /// Only passes that involve this node, and about this message, count towards `nth`.
+  std::optional<node_id> node = {};
+  message_id message = message_id::none;
+  std::uint32_t nth = 1;
+  /// The victim, where it is not `node` or else the node that passes the point.
+  std::optional<node_id> target = {};
+  duration length{};
+  /// Part of the scenario, so shrinking leaves it alone.
+  bool scripted = false;
+
+  friend bool operator==(const fault&, const fault&) = default;
+};
+
+/// One piece of work that the outside world asks for.
+struct request {
+  message_id id{};
+  instant at{};
+  node_id node{};
+  key_id key{};
+  /// A position in the model's list of request kinds; 0 is the plainest.
+  std::uint8_t kind = 0;
+  /// How many consecutive ids, from `id`, the request uses.
+  std::uint32_t messages = 1;
+
+  friend bool operator==(const request&, const request&) = default;
+};
+
+/// Everything that varies between two runs of one model.
+struct plan {
+  std::vector<request> requests;
+  std::vector<fault> faults;
+
+  [[nodiscard]] std::size_t messages() const;
+
+  friend bool operator==(const plan&, const plan&) = default;
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,137 @@
+#include "sim/core/story.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+namespace outboxlab::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string describe_fault(const fault& what, message_id about, const labels& names) {
+  const event facts{.message = about, .value = what.length.count()};
+  std::string deed = names.fill(what.kind->wording, facts);
+  if (what.at == nullptr || what.kind->strikes == fault_kind::victim::world) {
+    return deed;
+  }
+  const std::string place = names.fill(what.at->wording, facts);
+  const bool request = what.at->where == point::place::request;
+  if (what.kind->strikes == fault_kind::victim::traffic) {
+    return fmt::format("{}its {} {}", request ? "" : "the answer to ", place, deed);
+  }
+  if (what.at->where == point::place::step) {
+    return fmt::format("{}, {}", deed, place);
+  }
+  return fmt::format("{}, {} the {}", deed, request ? "just ahead of" : "during", place);
+}
+
+struct line {
+  instant time;
+  node_id node;
+  std::string text;
+  bool open;
+};
+
+/// Joins what one node does in quick succession.
+std::vector<line> lines_of(std::span<const event* const> told, const plan& planned, const labels& names) {
+  constexpr std::size_t widest = 84;
+  std::vector<line> lines;
+  for (const event* each : told) {
+    std::string text = describe(*each, planned, names);
+    const bool stands_alone = each->kind == &events::fault;
+    if (!lines.empty() && lines.back().open && !stands_alone && lines.back().node == each->node &&
+        each->time - lines.back().time < 5ms && lines.back().text.size() + text.size() < widest) {
+      lines.back().text += "; " + text;
+    } else {
+      lines.push_back({each->time, each->node, std::move(text), !stands_alone});
+    }
+  }
+  return lines;
+}
+
+std::string laid_out(const std::vector<line>& lines, const labels& names) {
+  // A system that retries for ever would fill pages.
+  constexpr std::size_t kept_at_each_end = 60;
+  std::size_t time_width = 8;
+  std::size_t node_width = 0;
+  for (const line& each : lines) {
+    time_width = std::max(time_width, rounded_text(each.time).size());
+    node_width = std::max(node_width, names.of(each.node).size());
+  }
+  std::string text;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const line& each = lines[index];
+    if (index < kept_at_each_end || index + kept_at_each_end >= lines.size()) {
+      text += fmt::format("  {:>{}}  {:<{}}  {}\n", rounded_text(each.time), time_width, names.of(each.node),
+                          node_width, each.text);
+    } else if (index == kept_at_each_end) {
+      text += fmt::format("  {:>{}}  {} lines left out\n", "...", time_width, lines.size() - 2 * kept_at_each_end);
+    }
+  }
+  return text;
+}
+
+/// Tells a thing the first two times and the last, and no recovery after which nothing happens.
+void drop_idle_talk(std::vector<const event*>& told) {
+  std::map<std::tuple<const event_kind*, node_id, message_id>, std::vector<const event*>> times;
+  for (const event* each : told) {
+    times[{each->kind, each->node, each->message}].push_back(each);
+  }
+  std::erase_if(told, [&times](const event* each) {
+    const std::vector<const event*>& same = times[{each->kind, each->node, each->message}];
+    return each->kind != &events::fault && same.size() > 2 && each > same[1] && each < same.back();
+  });
+  while (!told.empty() && told.back()->message == message_id::none && told.back()->kind != &events::fault) {
+    told.pop_back();
+  }
+}
+
+}  // namespace
+
+std::string describe(const event& what, const plan& planned, const labels& names) {
+  if (what.kind == &events::fault) {
+    return describe_fault(planned.faults.at(static_cast<std::size_t>(what.value)), what.message, names);
+  }
+  return names.fill(what.kind->wording, what);
+}
+
+std::string story_of(const violation& broken, const history& events, const plan& planned, const labels& names) {
+  // That something never happened is explained by the routine steps that were taken in its place.
+  const auto plays_part = [&broken](const event& each) {
+    return each.kind->matters == weight::notable ||
+           (each.kind->matters == weight::routine && !broken.culprit && each.message == broken.what.message);
+  };
+  std::vector<const event*> told;
+  for (const event& each : std::span(events).first(broken.culprit.value_or(events.size()))) {
+    if (plays_part(each)) {
+      told.push_back(&each);
+    }
+  }
+  if (broken.culprit) {
+    told.push_back(&events[*broken.culprit]);
+  }
+  drop_idle_talk(told);
+
+  std::vector<line> lines = lines_of(told, planned, names);
+  const std::string moral = names.fill(broken.what.kind->wording, broken.what);
+  if (broken.culprit && !lines.empty()) {
+    lines.back().text += "    <- " + moral;
+    return laid_out(lines, names);
+  }
+  return fmt::format("{}  {:>8}  {}\n", laid_out(lines, names), "<-", moral);
+}
+
+std::string story_of(const history& events, const plan& planned, const labels& names) {
+  std::vector<const event*> told;
+  for (const event& each : events) {
+    if (each.kind->matters != weight::silent) {
+      told.push_back(&each);
+    }
+  }
+  return laid_out(lines_of(told, planned, names), names);
+}
+
+}  // namespace outboxlab::sim

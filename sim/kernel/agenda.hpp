@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "sim/core/time.hpp"
+#include "sim/kernel/task.hpp"
+
+namespace outboxlab::sim {
+
+/// The virtual clock and the tasks that wait for it.
+///
+/// Ready tasks run first, in the order they came. Timed tasks that tie run by rank, then in the order they came.
+/// Ranks keep ties between nodes independent of how far back a sleep began, which skipping quiet time changes.
+class agenda {
+ public:
+  agenda() = default;
+  agenda(const agenda&) = delete;
+  agenda& operator=(const agenda&) = delete;
+  ~agenda();
+
+  [[nodiscard]] instant now() const { return now_; }
+  [[nodiscard]] bool has_ready() const { return next_ready_ < ready_.size(); }
+
+  /// Calls `visit(time, task)` for each timed task, in no order.
+  template <class Visit>
+  void each_timed(Visit visit) const {
+    const auto call = [&visit](const entry& each) { visit(each.time, *each.work); };
+    std::for_each_n(near_.begin(), near_size_, call);
+    std::ranges::for_each(far_, call);
+  }
+
+  void soon(task_ptr work) { ready_.push_back(std::move(work)); }
+
+  void at(instant time, std::uint16_t rank, task_ptr work) { add(time, rank, arrivals_++, std::move(work)); }
+
+  /// For the turn of a loop, which comes after the other tasks of its rank, and after the turns of older loops.
+  void turn_at(instant time, std::uint16_t rank, std::uint32_t loop, task_ptr work) {
+    add(time, rank, std::uint64_t{1} << 47 | loop, std::move(work));
+  }
+
+  /// Moves the clock to the next task and returns it; null when none is left.
+  task_ptr next() {
+    if (!ready_.empty()) {
+      if (has_ready()) {
+        return std::move(ready_[next_ready_++]);
+      }
+      ready_.clear();
+      next_ready_ = 0;
+    }
+    if (near_size_ == 0 || (!far_.empty() && later(near_[near_size_ - 1], far_.front()))) {
+      return next_far();
+    }
+    const entry& first = near_[--near_size_];
+    now_ = first.time;
+    return task_ptr(first.work);
+  }
+
+  /// Moves the tasks of `owner`, or all tasks for null, to `out`.
+  void withdraw(const node* owner, std::vector<task_ptr>& out);
+
+ private:
+  /// Owns its task through a plain pointer, so that entries move as bytes.
+  struct entry {
+    instant time;
+    std::uint64_t order;
+    task* work;
+  };
+
+  static constexpr auto later = [](const entry& left, const entry& right) {
+    return left.time != right.time ? left.time > right.time : left.order > right.order;
+  };
+
+  void add(instant time, std::uint16_t rank, std::uint64_t place, task_ptr work) {
+    if (near_size_ == near_.size()) {
+      spill();
+    }
+    const entry added{std::max(time, now_), std::uint64_t{rank} << 48 | place, work.release()};
+    std::size_t slot = near_size_++;
+    for (; slot > 0 && later(added, near_[slot - 1]); --slot) {
+      near_[slot] = near_[slot - 1];
+    }
+    near_[slot] = added;
+  }
+
+  void spill();
+  task_ptr next_far();
+
+  instant now_{};
+  std::uint64_t arrivals_ = 0;
+  /// Most tasks are due within a few hops, and a short sorted list, latest first, takes them faster than a heap.
+  /// When it is full, its latest tasks go to the heap.
+  std::array<entry, 24> near_{};
+  std::size_t near_size_ = 0;
+  std::vector<entry> far_;
+  std::vector<task_ptr> ready_;
+  std::size_t next_ready_ = 0;
+};
+
+}  // namespace outboxlab::sim

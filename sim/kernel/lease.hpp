@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sim/kernel/scheduler.hpp"
+
+namespace outboxlab::sim {
+
+/// A server's record that something holds until a time, unless it is renewed. Use it in place of a plain timestamp:
+/// renewing in time is no change, so a loop of heartbeats can be skipped.
+class lease {
+ public:
+  enum class clock : std::uint8_t { monotonic, wall };
+
+  lease(node& server, clock by) : server_(server) {
+    if (by == clock::wall) {
+      server.note_wall_clock_use();
+      expiry_.clock = &server;
+    }
+  }
+
+  [[nodiscard]] bool held() const { return server_.now() < expiry_.at; }
+
+  void renew(duration length) {
+    simulation& world = server_.world();
+    world.quiet().renew(expiry_, length, world.origin());
+    world.spans().end_at(shown_, expiry_.at);
+  }
+
+  /// Has pictures draw it, from now on, in its holder's lane.
+  void show_in(node_id holder) { shown_ = server_.world().spans().open({holder, "lease", server_.now(), expiry_.at}); }
+
+  void release() {
+    server_.world().spans().end_at(shown_, std::min(expiry_.at, server_.now()));
+    expiry_.at = {};
+    expiry_.unlink();
+    server_.changed();
+  }
+
+ private:
+  node& server_;
+  expiry expiry_;
+  span_log::handle shown_;
+};
+
+}  // namespace outboxlab::sim

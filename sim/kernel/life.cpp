@@ -1,0 +1,90 @@
+#include "sim/kernel/life.hpp"
+
+#include <boost/asio/co_spawn.hpp>
+
+#include "sim/core/misuse.hpp"
+#include "sim/kernel/real_io.hpp"
+#include "sim/kernel/scheduler.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+/// Dispatches inline, as io_context does. An executor that always queues orders actors differently from one Boost
+/// version to the next, and lets nested co_spawn use freed memory.
+class life_executor {
+ public:
+  explicit life_executor(life& of, bool may_block = true) noexcept : life_(&of), may_block_(may_block) {}
+
+  [[nodiscard]] asio::execution_context& query(asio::execution::context_t /*unused*/) const noexcept {
+    return life_->context();
+  }
+
+  [[nodiscard]] asio::execution::blocking_t query(asio::execution::blocking_t /*unused*/) const noexcept {
+    using asio::execution::blocking_t;
+    return may_block_ ? blocking_t(blocking_t::possibly) : blocking_t(blocking_t::never);
+  }
+
+  [[nodiscard]] life_executor require(asio::execution::blocking_t::never_t /*unused*/) const noexcept {
+    return life_executor(*life_, false);
+  }
+
+  [[nodiscard]] life_executor require(asio::execution::blocking_t::possibly_t /*unused*/) const noexcept {
+    return life_executor(*life_, true);
+  }
+
+  template <class Function>
+  void execute(Function function) const {
+    node& owner = life_->owner();
+    simulation& world = owner.world();
+    if (!life_->alive()) {
+      world.bury(make_task(nullptr, {}, std::move(function)));
+    } else if (may_block_ && world.running() == &owner) {
+      std::move(function)();
+    } else {
+      world.soon(&owner, std::move(function));
+    }
+  }
+
+  friend bool operator==(const life_executor&, const life_executor&) noexcept = default;
+
+ private:
+  life* life_;
+  bool may_block_;
+};
+
+}  // namespace
+
+void life::launch(awaitable<void> work) {
+  const asio::any_io_executor executor = life_executor(*this);
+  asio::co_spawn(executor, std::move(work), [id = node_.id()](const std::exception_ptr& escaped) {
+    try {
+      if (escaped) {
+        std::rethrow_exception(escaped);
+      }
+    } catch (const misuse& cause) {
+      throw misuse(cause.what(), id);
+    } catch (const std::exception& cause) {
+      throw misuse(std::string("an exception escaped its actor: ") + cause.what(), id);
+    } catch (...) {
+      throw misuse("an exception escaped its actor", id);
+    }
+  });
+}
+
+void life::release() {
+  if (context_) {
+    context_->shutdown();
+    node_.world().clear_graveyard();
+  }
+  memory_.clear();
+}
+
+asio::execution_context& life::context() {
+  if (!context_) {
+    context_ = std::make_unique<closable_context>();
+    forbid_real_io(*context_);
+  }
+  return *context_;
+}
+
+}  // namespace outboxlab::sim

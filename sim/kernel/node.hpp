@@ -1,0 +1,123 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <forward_list>
+#include <functional>
+
+#include "sim/core/host.hpp"
+#include "sim/kernel/life.hpp"
+#include "sim/kernel/task.hpp"
+#include "sim/net/call.hpp"
+
+namespace outboxlab::sim {
+
+class simulation;
+
+/// A simulated machine. Actors see it as their host; servers use it directly.
+///
+/// A crash destroys the node's coroutines where they stand. Their destructors run, so those must have no simulated
+/// effect: no commit, no release of a lease.
+class node final : public host {
+ public:
+  node(simulation& world, node_id id) : world_(world), id_(id) {}
+
+  [[nodiscard]] simulation& world() const { return world_; }
+  [[nodiscard]] node_id id() const { return id_; }
+
+  [[nodiscard]] instant now() const override;
+  awaitable<void> sleep(duration length) override;
+  awaitable<void> idle(cycle& loop, duration length) override;
+  void changed() override;
+  void changes_at(instant time) override;
+  awaitable<void> pass(const point& place, message_id about) override;
+  void record(event what) override;
+  void spawn(awaitable<void> work) override;
+
+  /// Makes an actor at each start, keeps it until the next crash, and spawns its `run()`.
+  template <class Make>
+  void run(Make make) {
+    on_start([this, make] {
+      auto actor = make();
+      spawn(actor->run());
+      lives_.front().keep(std::move(actor));
+    });
+  }
+
+  void on_start(std::function<void()> hook) { start_hooks_.push_back(std::move(hook)); }
+  void on_crash(std::function<void()> hook) { crash_hooks_.push_back(std::move(hook)); }
+
+  /// A timer that survives crashes: runs at `time`, or as soon after it as the node is running.
+  void durably_at(instant time, std::function<void()> work);
+
+  /// The time of day, which clock skew moves.
+  [[nodiscard]] instant wall_clock() {
+    note_wall_clock_use();
+    return timestamp();
+  }
+  /// The time of day, for storing. Skew matters only if the node also compares times.
+  [[nodiscard]] instant timestamp() const { return now() + skew_; }
+
+  /// Whether the wall clock has reached `time`. If not, declares that the answer will change then.
+  [[nodiscard]] bool has_reached(instant time) {
+    const bool reached = wall_clock() >= time;
+    if (!reached) {
+      changes_at(time - skew_);
+    }
+    return reached;
+  }
+  void note_wall_clock_use() { uses_wall_clock_ = true; }
+  [[nodiscard]] bool uses_wall_clock() const { return uses_wall_clock_; }
+
+  [[nodiscard]] bool up() const { return up_; }
+  [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] bool cut_off() const { return cut_off_; }
+  [[nodiscard]] bool reachable() const { return up_ && !paused_ && !cut_off_; }
+  [[nodiscard]] instant paused_until() const { return paused_until_; }
+  [[nodiscard]] instant cut_off_until() const { return cut_off_until_; }
+  /// Counts starts, so that servers can tell a restarted client from the one before.
+  [[nodiscard]] std::uint32_t incarnation() const { return incarnation_; }
+
+  void start();
+  /// Only while none of the node's coroutines is running.
+  void crash(duration length);
+  void pause(duration length);
+  void split(duration length);
+  void skew(duration length);
+  /// Destroys all that lives in memory, and tells nobody.
+  void halt();
+
+  /// Counts a step that is no wait. Throws `misuse` at too many in a row with nothing changing.
+  void note_busy();
+
+  /// Keeps a task until the pause ends.
+  void hold(task_ptr work) { held_.push_back(std::move(work)); }
+
+  open_calls& calls() { return calls_; }
+
+ private:
+  void run_overdue();
+  void note_wait(duration length);
+
+  simulation& world_;
+  node_id id_;
+  bool up_ = false;
+  bool paused_ = false;
+  bool cut_off_ = false;
+  bool uses_wall_clock_ = false;
+  std::uint32_t incarnation_ = 0;
+  std::uint32_t busy_steps_ = 0;
+  std::uint64_t busy_in_ = 0;
+  instant down_until_{};
+  instant paused_until_{};
+  instant cut_off_until_{};
+  duration skew_{};
+  /// The newest first. Ended lives stay, because copies of their executors may.
+  std::forward_list<life> lives_;
+  open_calls calls_;
+  std::vector<task_ptr> held_;
+  std::vector<std::function<void()>> overdue_;
+  boost::container::small_vector<std::function<void()>, 2> start_hooks_;
+  boost::container::small_vector<std::function<void()>, 3> crash_hooks_;
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,104 @@
+#include "sim/kernel/quiet.hpp"
+
+namespace outboxlab::sim {
+
+void quiet_time::begin_turn(cycle_state& loop) const {
+  loop.woke = tasks_.now();
+  loop.woke_in = epoch_;
+  ++loop.turn;
+}
+
+quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
+  const bool same_as_last = loop.woke_in == epoch_ && loop.wait == wait;
+  loop.wait = wait;
+  if (!same_as_last) {
+    loop.settled_in = 0;
+    return {wait, {&loop}, false};
+  }
+
+  const duration work = tasks_.now() - loop.woke;
+  if (loop.settled_in != epoch_) {
+    loop.settled_in = epoch_;
+    loop.settled_at_turn = loop.turn;
+  }
+  loop.period = work + wait;
+
+  const instant limit = horizon();
+  const duration spare = limit - (tasks_.now() + loop.period) - duration{1};
+  duration skipped{};
+  if (skip_ && limit != never && loop.period > duration{} && spare >= loop.period) {
+    skipped = spare - spare % loop.period;
+    for (expiry& lease : leases_) {
+      if (lease.renewer == &loop && steady(lease)) {
+        lease.at += skipped;
+      }
+    }
+  }
+  return {wait + skipped, {&loop, epoch_}, limit == never};
+}
+
+void quiet_time::renew(expiry& lease, duration length, const lineage& origin) {
+  if (lease.at <= tasks_.now()) {
+    changed();
+  }
+  lease.at = tasks_.now() + length;
+  lease.length = length;
+  lease.renewer = origin.loop;
+  lease.renewed_at_turn = origin.loop != nullptr ? origin.loop->turn : 0;
+  watch_from_ = std::min(watch_from_, lease.at);
+  if (!lease.is_linked()) {
+    leases_.push_back(lease);
+  }
+}
+
+void quiet_time::step_clock(const node& skewed, duration step) {
+  for (expiry& lease : leases_) {
+    if (lease.clock == &skewed) {
+      lease.at -= step;
+      watch_from_ = std::min(watch_from_, lease.at);
+    }
+  }
+  changed();
+}
+
+// A lease that a settled loop renews in each turn, and in time, cannot expire before something else changes.
+bool quiet_time::steady(const expiry& lease) const {
+  const cycle_state* loop = lease.renewer;
+  return loop != nullptr && loop->settled_in == epoch_ && lease.renewed_at_turn >= loop->settled_at_turn &&
+         lease.length > loop->period;
+}
+
+instant quiet_time::horizon() const {
+  if (tasks_.has_ready()) {
+    return tasks_.now();
+  }
+  instant first = alarm_;
+  tasks_.each_timed([&](instant time, const task& work) {
+    if (time < first && !repeats(work.origin)) {
+      first = time;
+    }
+  });
+  for (const expiry& lease : leases_) {
+    if (lease.at > tasks_.now() && lease.at < first && !steady(lease)) {
+      first = lease.at;
+    }
+  }
+  return first;
+}
+
+void quiet_time::notice_what_passed() {
+  bool passed = alarm_ <= tasks_.now();
+  watch_from_ = passed ? never : alarm_;
+  for (const expiry& lease : leases_) {
+    if (lease.at > tasks_.now()) {
+      watch_from_ = std::min(watch_from_, lease.at);
+    } else if (lease.at > observed_) {
+      passed = true;
+    }
+  }
+  if (passed) {
+    changed();
+  }
+}
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+#include <forward_list>
+
+#include "sim/kernel/agenda.hpp"
+
+namespace outboxlab::sim {
+
+struct cycle_state {
+  /// Loops are numbered as they first idle.
+  std::uint32_t number = 0;
+  instant woke{};
+  std::uint64_t woke_in = 0;
+  std::uint64_t turn = 0;
+  duration wait{};
+  /// The epoch in which a whole turn changed nothing; that turn; and how long such a turn takes with its wait.
+  std::uint64_t settled_in = 0;
+  std::uint64_t settled_at_turn = 0;
+  duration period{};
+};
+
+/// What `quiet_time` needs to know of a lease.
+struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+  instant at{};
+  duration length{};
+  const cycle_state* renewer = nullptr;
+  std::uint64_t renewed_at_turn = 0;
+  /// The node whose skew moves it, if any.
+  const sim::node* clock = nullptr;
+};
+
+/// Finds the stretches of a run in which loops only repeat themselves.
+///
+/// Every change to the world begins a new epoch. A loop that gets through a whole turn within one epoch is settled:
+/// its later turns in that epoch are repeats. The horizon is the first moment at which anything but a repeat can
+/// happen. A settled loop sleeps until its last turn before the horizon, in whole periods, so it meets the next
+/// change in exactly the state that it would have reached the slow way. With no horizon, the run is over.
+class quiet_time {
+ public:
+  struct rest {
+    duration length;
+    lineage origin;
+    bool forever;
+  };
+
+  quiet_time(const agenda& tasks, bool skip) : tasks_(tasks), skip_(skip) {}
+
+  void changed() {
+    ++epoch_;
+    alarm_ = never;
+  }
+
+  void changes_at(instant time) {
+    alarm_ = std::min(alarm_, time);
+    watch_from_ = std::min(watch_from_, time);
+  }
+
+  /// Call after the clock has moved: an alarm or expiry that has passed is a change.
+  void observe_clock() {
+    if (tasks_.now() >= watch_from_) {
+      notice_what_passed();
+    }
+    observed_ = tasks_.now();
+  }
+
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
+  [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in == epoch_; }
+
+  cycle_state& new_cycle() { return cycles_.emplace_front(cycle_state{.number = loops_++}); }
+
+  /// Ends a turn, and says how long the loop should really sleep.
+  rest end_turn(cycle_state& loop, duration wait);
+  void begin_turn(cycle_state& loop) const;
+
+  void renew(expiry& lease, duration length, const lineage& origin);
+
+  /// The wall clock of `skewed` has jumped by `step`.
+  void step_clock(const node& skewed, duration step);
+
+ private:
+  [[nodiscard]] bool steady(const expiry& lease) const;
+  [[nodiscard]] instant horizon() const;
+  void notice_what_passed();
+
+  const agenda& tasks_;
+  bool skip_;
+  std::uint64_t epoch_ = 1;
+  instant alarm_ = never;
+  /// No alarm or expiry comes before this.
+  instant watch_from_ = never;
+  instant observed_{};
+  std::uint32_t loops_ = 0;
+  std::forward_list<cycle_state> cycles_;
+  boost::intrusive::list<expiry, boost::intrusive::constant_time_size<false>> leases_;
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <functional>
+#include <optional>
+
+#include "sim/core/ids.hpp"
+#include "sim/core/point.hpp"
+#include "sim/core/result.hpp"
+#include "sim/core/time.hpp"
+#include "sim/kernel/task.hpp"
+
+namespace outboxlab::sim {
+
+/// The way from one node to another.
+struct route {
+  node& client;
+  node& server;
+  /// One way.
+  duration latency;
+  duration timeout;
+  /// Runs at the client before any call of it fails.
+  std::function<void()> on_failure = {};
+};
+
+/// One request and its reply, whatever they carry.
+///
+/// The deadline is put on the agenda only once the reply may miss it, which halves the cost of a call. So every path
+/// that loses or holds up a request or a reply must call `arm_deadline`.
+class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_counter> {
+ public:
+  call(const route& way, const operation& what, message_id about) : way_(way), what_(what), about_(about) {}
+  virtual ~call() = default;
+
+  /// Returns when the last copy of the request reaches the server.
+  instant send(duration service_time);
+
+  [[nodiscard]] const route& way() const { return way_; }
+  [[nodiscard]] const operation& what() const { return what_; }
+  [[nodiscard]] message_id about() const { return about_; }
+
+  /// False once the caller has had its answer, has timed out or has crashed.
+  [[nodiscard]] bool awaited() const { return awaited_; }
+
+  [[nodiscard]] bool reply_received() const { return reply_received_; }
+
+  /// Before `send`: nobody will wait for a reply.
+  void make_one_way() { awaited_ = false; }
+
+  /// Stops the deadline while a live server has nothing to say. It stands for an endless chain of long polls.
+  void park() { parked_ = true; }
+  void arm_deadline();
+
+ protected:
+  /// Passes the reply's point. Returns when the reply reaches the client, unless something befell it.
+  std::optional<instant> dispatch_reply(message_id about, duration service_time);
+  void deliver_at(instant time, task_ptr delivery) const;
+  /// Whether a reply that arrives now reaches a waiting caller. If so, the call is closed.
+  bool accept_reply();
+
+  [[nodiscard]] const lineage& origin() const { return origin_; }
+
+ private:
+  friend class open_calls;
+
+  virtual void serve() = 0;
+  virtual void resume_with(failure why) = 0;
+  virtual void unwind() = 0;
+
+  void arrive();
+  void fail_at(instant time, failure why);
+  void close();
+
+  const route& way_;
+  const operation& what_;
+  message_id about_;
+  instant deadline_{};
+  lineage origin_;
+  std::size_t slot_ = 0;
+  bool awaited_ = true;
+  bool armed_ = false;
+  bool parked_ = false;
+  bool answered_ = false;
+  bool reply_received_ = false;
+};
+
+/// Hears what servers do, as they do it.
+class wiretap {
+ public:
+  virtual ~wiretap() = default;
+  virtual void taken_up(const call& made) = 0;
+  virtual void answered(const call& made, message_id about) = 0;
+  virtual void hung_up(const route& way) = 0;
+};
+
+/// The calls that one node is waiting on.
+class open_calls {
+ public:
+  void add(call& opened);
+  void remove(const call& closed);
+  void abandon_all();
+
+ private:
+  boost::container::small_vector<boost::intrusive_ptr<call>, 4> calls_;
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,46 @@
+#include "sim/net/channel.hpp"
+
+#include "sim/kernel/scheduler.hpp"
+
+namespace outboxlab::sim {
+
+void channel::tell(const operation& what, message_id about, duration service_time, std::function<void()> serve) {
+  struct one_way_call final : call {
+    using call::call;
+    void serve() override { body(); }
+    void resume_with(failure /*why*/) override {}
+    void unwind() override {}
+    std::function<void()> body;
+  };
+  const boost::intrusive_ptr sent(new one_way_call(way_, what, about));
+  sent->body = std::move(serve);
+  sent->make_one_way();
+  sent->send(service_time);
+}
+
+void channel::hang_up(std::function<void()> notice) {
+  // A tick after the last request, so that no tie can put it first.
+  const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};
+  notify_at(std::max(way_.client.now() + way_.latency, after_requests), std::move(notice));
+}
+
+void channel::notify_at(instant time, std::function<void()> notice) const {
+  simulation& world = way_.server.world();
+  world.at(time, nullptr, [this, &world, notice = std::move(notice)] {
+    node& server = way_.server;
+    if (!server.up() || (world.repeating() && (way_.client.cut_off() || !server.reachable()))) {
+      // The server has never heard of this stream.
+      return;
+    }
+    if (way_.client.cut_off() || server.cut_off()) {
+      notify_at(std::max(way_.client.cut_off_until(), server.cut_off_until()) + way_.latency, notice);
+    } else {
+      if (wiretap* tap = world.tap()) {
+        tap->hung_up(way_);
+      }
+      world.soon(&server, notice);
+    }
+  });
+}
+
+}  // namespace outboxlab::sim

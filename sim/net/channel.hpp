@@ -1,0 +1,108 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/core/awaitable.hpp"
+#include "sim/net/call.hpp"
+
+namespace outboxlab::sim {
+
+template <class Value>
+class typed_call : public call {
+ public:
+  typed_call(const route& way, const operation& what, message_id about, continuation<result<Value>>&& caller)
+      : call(way, what, about), caller_(std::move(caller)) {}
+
+  void answer(result<Value>&& value, message_id about, duration service_time) {
+    if (const auto arrival = dispatch_reply(about, service_time)) {
+      auto deliver = [self = boost::intrusive_ptr(this), value = std::move(value)]() mutable {
+        if (self->accept_reply()) {
+          self->resume(std::move(value));
+        }
+      };
+      deliver_at(*arrival, make_task(&way().client, origin(), std::move(deliver)));
+    }
+  }
+
+ private:
+  void resume(result<Value>&& value) {
+    if (!value && way().on_failure) {
+      way().on_failure();
+    }
+    caller_(std::move(value));
+  }
+  void resume_with(failure why) final { resume(why); }
+  void unwind() final { const auto unwound = std::move(caller_); }
+
+  continuation<result<Value>> caller_;
+};
+
+/// The server's end of a call. The server may keep it and answer later.
+template <class Value>
+class reply {
+ public:
+  explicit reply(typed_call<Value>& to) : call_(&to) {}
+
+  void send(result<Value> value, duration service_time = {}) const {
+    call_->answer(std::move(value), call_->about(), service_time);
+  }
+
+  /// For a poll, whose reply is about a message though its request was about none.
+  void send_about(message_id about, result<Value> value, duration service_time = {}) const {
+    call_->answer(std::move(value), about, service_time);
+  }
+
+  /// Makes this a long poll. If the server then crashes, it must call `drop`.
+  void park() const { call_->park(); }
+  void drop() const { call_->arm_deadline(); }
+
+  [[nodiscard]] bool awaited() const { return call_->awaited(); }
+  /// Stands for a client that says, in its next request, what it got last.
+  [[nodiscard]] bool received() const { return call_->reply_received(); }
+  [[nodiscard]] node& client() const { return call_->way().client; }
+
+  friend bool operator==(const reply&, const reply&) = default;
+
+ private:
+  boost::intrusive_ptr<typed_call<Value>> call_;
+};
+
+/// A client's way to call one server. It must outlive its calls, so keep it outside the node's memory.
+class channel {
+ public:
+  explicit channel(route way) : way_(std::move(way)) {}
+
+  [[nodiscard]] const route& way() const { return way_; }
+
+  /// Runs `serve(reply<Value>)` at the server, once the request has travelled and `service_time` has passed.
+  /// It may run twice, or after the caller has gone, so it must own what it captures.
+  template <class Value, class Serve>
+  awaitable<result<Value>> ask(const operation& what, message_id about, duration service_time, Serve serve) {
+    struct served_call final : typed_call<Value> {
+      served_call(const route& way, const operation& what, message_id about, continuation<result<Value>>&& caller,
+                  Serve&& how)
+          : typed_call<Value>(way, what, about, std::move(caller)), body(std::move(how)) {}
+      void serve() override { body(reply<Value>(*this)); }
+      Serve body;
+    };
+    return suspend<result<Value>>([this, &what, about, service_time,
+                                   serve = std::move(serve)](continuation<result<Value>> caller) mutable {
+      const boost::intrusive_ptr<call> opened(new served_call(way_, what, about, std::move(caller), std::move(serve)));
+      last_arrival_ = std::max(last_arrival_, opened->send(service_time));
+    });
+  }
+
+  /// Runs `serve()` at the server, if the request gets there. There is no reply.
+  void tell(const operation& what, message_id about, duration service_time, std::function<void()> serve);
+
+  /// Closes the stream: `notice` runs at the server after all that was sent, once the network lets it through.
+  void hang_up(std::function<void()> notice);
+
+ private:
+  void notify_at(instant time, std::function<void()> notice) const;
+
+  route way_;
+  instant last_arrival_{};
+};
+
+}  // namespace outboxlab::sim

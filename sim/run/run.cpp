@@ -1,0 +1,106 @@
+#include "sim/run/run.hpp"
+
+#include "sim/core/misuse.hpp"
+#include "sim/kernel/scheduler.hpp"
+#include "sim/run/progress_watch.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+bool advance_watched(simulation& kernel, const world& built, std::uint64_t steps, const run_options& options) {
+  bool ended = false;
+  for (std::uint64_t step = 0; step < steps && !ended; ++step) {
+    const std::size_t before = kernel.events().size();
+    ended = kernel.advance(1);
+    if (kernel.events().size() > before) {
+      options.watch(built, kernel.events());
+    }
+  }
+  return ended;
+}
+
+bool run_to_end(simulation& kernel, const model& design, const world& built, const run_options& options) try {
+  constexpr std::uint64_t steps_between_looks = 512;
+  progress_watch progress(design.patience());
+  for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
+    const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options)
+                                     : kernel.advance(steps_between_looks);
+    if (ended || progress.stuck(kernel.events(), kernel.now(), kernel.calm_from())) {
+      return true;
+    }
+  }
+  return false;
+} catch (const misuse& cause) {
+  const std::string who = cause.culprit ? design.nodes()[number(*cause.culprit)] : "an actor";
+  throw misuse(who + ", at " + rounded_text(kernel.now()) + ": " + cause.what());
+}
+
+/// Coroutines refer to the world, so they must go first, also when an actor throws.
+struct halt_first {
+  simulation& world;
+  ~halt_first() { world.halt(); }
+};
+
+}  // namespace
+
+bool outcome::fired(std::size_t fault) const {
+  return std::ranges::any_of(events, [fault](const event& each) {
+    return each.kind == &events::fault && static_cast<std::size_t>(each.value) == fault;
+  });
+}
+
+outcome run(const model& design, const plan& planned, const run_options& options) {
+  simulation kernel(design.nodes().size(), planned.faults,
+                    {.skip_quiet_time = options.skip_quiet_time, .tap = options.tap});
+  const std::unique_ptr<world> built = design.build(kernel);
+  const halt_first guard{kernel};
+  kernel.faults().on_world_fault([&built](const fault& what, message_id about) { built->strike(what, about); });
+  if (options.watch) {
+    kernel.spans().switch_on();
+  }
+  kernel.start();
+  for (const request& each : planned.requests) {
+    kernel.disturbed_until(each.at);
+    kernel.at(each.at, nullptr, [&] {
+      kernel.quiet().changed();
+      built->offer(each);
+    });
+  }
+
+  const bool ended = run_to_end(kernel, design, *built, options);
+  const std::size_t before_conclusion = kernel.events().size();
+  built->conclude();
+  if (ended) {
+    kernel.record({&events::end});
+  }
+
+  outcome result;
+  result.events = std::move(kernel.events());
+  // When the simulator noticed the end is no fact about the run.
+  const instant last = before_conclusion == 0 ? instant{} : result.events[before_conclusion - 1].time;
+  for (event& each : std::span(result.events).subspan(before_conclusion)) {
+    each.time = last;
+  }
+  result.sites = kernel.faults().take_sites();
+  result.spans = kernel.spans().take();
+  result.ended = ended;
+  result.tasks_run = kernel.tasks_run();
+  for (std::size_t index = 0; index < design.nodes().size(); ++index) {
+    if (const node& each = kernel.at(to_id<node_id>(index)); each.uses_wall_clock()) {
+      result.wall_clock_users.push_back(each.id());
+    }
+  }
+  result.claims = design.judge(result.events);
+  for (judgement& each : result.claims) {
+    if (!ended && each.outcome == verdict::holds) {
+      each.outcome = verdict::inconclusive;
+    }
+    if (options.gather_evidence) {
+      const bool violated = each.outcome == verdict::violated;
+      result.evidence.push_back(violated ? built->evidence(each.proof.what.message) : std::vector<std::string>{});
+    }
+  }
+  return result;
+}
+
+}  // namespace outboxlab::sim

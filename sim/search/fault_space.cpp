@@ -1,0 +1,101 @@
+#include "sim/search/fault_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace outboxlab::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Two significant digits, so that stories and replay files have round numbers.
+duration rounded_up(duration length) {
+  const duration unit = length >= 24h ? 1h : length >= 1h ? 1min : length >= 1min ? 1s : duration{1};
+  duration step = unit;
+  while (length / step >= 100) {
+    step *= 10;
+  }
+  return (length + step - duration{1}) / step * step;
+}
+
+std::vector<duration> sorted_up_to(std::vector<duration> lengths, duration longest) {
+  std::erase_if(lengths, [longest](duration each) { return each <= 0s || each > longest; });
+  std::ranges::sort(lengths);
+  lengths.erase(std::unique(lengths.begin(), lengths.end()), lengths.end());
+  return lengths;
+}
+
+std::vector<duration> timers_of(const experiment& tried) { return sorted_up_to(tried.design->timers(), never); }
+
+}  // namespace
+
+std::vector<duration> coarse_ladder(const experiment& tried) {
+  const std::vector<duration> timers = timers_of(tried);
+  std::vector<duration> lengths{tried.bounds.longest};
+  if (!timers.empty()) {
+    lengths.push_back(rounded_up(timers.front() / 2));
+  }
+  for (const duration timer : timers) {
+    lengths.push_back(rounded_up(timer + timer / 4));
+  }
+  return sorted_up_to(lengths, tried.bounds.longest);
+}
+
+std::vector<duration> fine_ladder(const experiment& tried) {
+  std::vector<duration> lengths = coarse_ladder(tried);
+  duration previous = 10us;
+  for (const duration timer : timers_of(tried)) {
+    const double between = std::sqrt(static_cast<double>(previous.count()) * static_cast<double>(timer.count()));
+    lengths.push_back(rounded_up(duration{std::llround(between)}));
+    lengths.push_back(rounded_up(timer - timer / 8));
+    previous = timer;
+  }
+  return sorted_up_to(lengths, tried.bounds.longest);
+}
+
+std::uint32_t occurrence(const outcome& ran, std::size_t site) {
+  const auto& here = ran.sites[site];
+  const auto same = [&here](const auto& each) { return each.at == here.at && each.message == here.message; };
+  return static_cast<std::uint32_t>(std::ranges::count_if(std::span(ran.sites).first(site + 1), same));
+}
+
+bool too_deep(const outcome& ran, std::size_t site) {
+  const auto& here = ran.sites[site];
+  const auto same = [&here](const auto& each) {
+    return each.at == here.at && each.message == here.message && each.passer == here.passer &&
+           each.server == here.server;
+  };
+  return std::ranges::count_if(std::span(ran.sites).first(site + 1), same) > deepest_occurrence;
+}
+
+// A client is struck between its calls, and a server as a request comes or, by a crash, before its reply leaves.
+void add_faults_at(const model& design, const outcome& ran, std::size_t site, const fault_kind& kind,
+                   std::vector<fault>& out) {
+  const auto& here = ran.sites[site];
+  const point::place where = here.at->where;
+  if (!fits(kind, here.at)) {
+    return;
+  }
+  const auto add = [&](std::optional<node_id> target) {
+    out.push_back(
+        {.kind = &kind, .at = here.at, .message = here.message, .nth = occurrence(ran, site), .target = target});
+  };
+
+  if (&kind == &faults::clock_skew) {
+    // A clock that is never read cannot matter.
+    if (where == point::place::step) {
+      std::ranges::for_each(ran.wall_clock_users, add);
+    }
+  } else if (kind.strikes == fault_kind::victim::node) {
+    if (where != point::place::request) {
+      add(std::nullopt);
+    }
+    if (where == point::place::request || (where == point::place::reply && &kind == &faults::crash)) {
+      add(here.server);
+    }
+  } else if (kind.strikes == fault_kind::victim::traffic || where == point::place::step) {
+    add(design.node_named(kind.always_strikes));
+  }
+}
+
+}  // namespace outboxlab::sim

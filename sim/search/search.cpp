@@ -1,0 +1,102 @@
+#include "sim/search/search.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <set>
+#include <thread>
+
+#include "sim/core/misuse.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct shared_progress {
+  std::atomic<std::uint64_t> next_share = 0;
+  std::atomic<std::uint64_t> runs = 0;
+  std::atomic<bool> stopped = false;
+};
+
+tally work_through(const experiment& tried, const explorer& plans, const search_options& options,
+                   shared_progress& shared) {
+  tally found(tried);
+  const auto next_share = [&] { return shared.next_share.fetch_add(options.parts) + options.part; };
+  for (std::uint64_t share = next_share(); share < plans.shares() && !shared.stopped; share = next_share()) {
+    std::uint64_t runs = 0;
+    plans.explore(share, [&](const plan& planned, const outcome& ran) {
+      found.add(*tried.design, planned, ran, {share, runs++});
+      const auto fails = [&ran](std::size_t claim) { return ran.claims[claim].outcome != verdict::holds; };
+      if (std::ranges::any_of(options.stop_unless_holding, fails)) {
+        shared.stopped = true;
+      }
+      return !shared.stopped;
+    });
+    shared.runs += runs;
+  }
+  return found;
+}
+
+}  // namespace
+
+search_result search(const experiment& tried, const explorer& plans, const search_options& options) {
+  shared_progress shared;
+  const auto work = [&] {
+    try {
+      return work_through(tried, plans, options, shared);
+    } catch (...) {
+      shared.stopped = true;
+      throw;
+    }
+  };
+  std::vector<std::future<tally>> workers(options.jobs > 0 ? options.jobs
+                                                           : std::max(1U, std::thread::hardware_concurrency()));
+  std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+
+  tally found(tried);
+  for (auto& worker : workers) {
+    while (worker.wait_for(100ms) != std::future_status::ready) {
+      const search_progress so_far{shared.runs, std::min(shared.next_share.load(), plans.shares()), plans.shares()};
+      if (options.go_on && !options.go_on(so_far)) {
+        shared.stopped = true;
+      }
+    }
+    found.merge(worker.get());
+  }
+  return {std::move(found), !shared.stopped};
+}
+
+std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
+                                            bool every_cause) {
+  std::vector<const tally::witness*> witnesses;
+  for (const auto& [cause, witness] : found.claims[claim].witnesses) {
+    witnesses.push_back(&witness);
+  }
+  std::ranges::sort(witnesses, {}, &tally::witness::rank);
+  // Greedy shrinking can stall, so it starts from several plans even when one story is wanted.
+  witnesses.resize(std::min<std::size_t>(witnesses.size(), every_cause ? 200 : 6));
+
+  const model& design = *tried.design;
+  std::vector<counterexample> shrunk;
+  for (const tally::witness* each : witnesses) {
+    plan smallest = shrink(tried, each->planned, [&](const plan& smaller) {
+      return run(design, smaller).claims[claim].outcome == verdict::violated;
+    });
+    outcome ran = run(design, smallest, {.gather_evidence = true});
+    if (ran.claims[claim].outcome != verdict::violated) {
+      throw misuse(std::string(unrepeatable));
+    }
+    std::string cause = cause_of(design, smallest, ran, claim);
+    shrunk.push_back({std::move(smallest), std::move(ran), std::move(cause), each->planned});
+  }
+  std::ranges::stable_sort(shrunk, {}, [](const counterexample& each) { return plan_size(each.planned); });
+
+  std::set<std::string> told;
+  std::erase_if(shrunk, [&](const counterexample& each) {
+    return (!every_cause && !told.empty()) || !told.insert(each.cause).second;
+  });
+  return shrunk;
+}
+
+}  // namespace outboxlab::sim

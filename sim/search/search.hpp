@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sim/search/explorer.hpp"
+#include "sim/search/tally.hpp"
+
+namespace outboxlab::sim {
+
+struct search_progress {
+  std::uint64_t runs;
+  std::uint64_t shares_begun;
+  std::uint64_t shares;
+};
+
+struct search_options {
+  /// 0 for one thread on each core.
+  unsigned jobs = 0;
+  /// Called about ten times a second, on the calling thread. Returns false to stop the search.
+  std::function<bool(const search_progress&)> go_on = {};
+  /// Stops the search once one of the claims at these positions has failed to hold.
+  std::vector<std::size_t> stop_unless_holding = {};
+  /// Runs only the shares whose number is `part`, modulo `parts`. The tallies of all parts merge into that of the
+  /// whole.
+  std::uint64_t part = 0;
+  std::uint64_t parts = 1;
+};
+
+struct search_result {
+  tally found;
+  bool complete;
+};
+
+/// A complete search gives the same result for any number of jobs.
+search_result search(const experiment& tried, const explorer& plans, const search_options& options = {});
+
+/// A shrunk plan that breaks a claim, and its run, with evidence.
+struct counterexample {
+  plan planned;
+  outcome ran;
+  std::string cause;
+  /// The plan as it was found.
+  plan unshrunk;
+};
+
+/// Shrinks the smallest witnesses against one claim. Gives the shortest counterexample first and then, if asked,
+/// the shortest for each other cause.
+std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
+                                            bool every_cause);
+
+}  // namespace outboxlab::sim

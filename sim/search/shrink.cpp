@@ -1,0 +1,199 @@
+#include "sim/search/shrink.hpp"
+
+#include <algorithm>
+
+#include "sim/search/fault_space.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+bool names(const fault& what, const request& work) {
+  return what.message >= work.id && number(what.message) < number(work.id) + work.messages;
+}
+
+class simplifier {
+ public:
+  simplifier(const experiment& tried, const plan& planned) : tried_(tried), plan_(planned) {}
+
+  std::vector<plan> list() && {
+    drop_requests();
+    drop_faults();
+    simplify_faults();
+    simplify_requests();
+    renumber();
+    return std::move(smaller_);
+  }
+
+ private:
+  template <class Edit>
+  void offer(Edit edit) {
+    plan edited = plan_;
+    edit(edited);
+    if (edited != plan_) {
+      smaller_.push_back(std::move(edited));
+    }
+  }
+
+  void drop_requests() {
+    const auto total = std::ssize(plan_.requests);
+    for (auto count = total / 2; count > 0; count /= 2) {
+      for (std::ptrdiff_t first = 0; first + count <= total; first += count) {
+        offer([&](plan& edited) {
+          const auto begin = edited.requests.begin() + first;
+          std::erase_if(edited.faults, [&](const fault& each) {
+            return !each.scripted && std::any_of(begin, begin + count, [&](auto& work) { return names(each, work); });
+          });
+          edited.requests.erase(begin, begin + count);
+        });
+      }
+    }
+  }
+
+  void drop_faults() {
+    for (std::ptrdiff_t index = 0; index < std::ssize(plan_.faults); ++index) {
+      if (!plan_.faults.begin()[index].scripted) {
+        offer([index](plan& edited) { edited.faults.erase(edited.faults.begin() + index); });
+      }
+    }
+  }
+
+  void simplify_faults() {
+    const bool may_crash = std::ranges::count(tried_.bounds.kinds, &faults::crash) > 0;
+    const std::vector<duration> ladder = coarse_ladder(tried_);
+    for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
+      const fault& now = plan_.faults[index];
+      if (now.scripted) {
+        continue;
+      }
+      // Aimed at an earlier message, a fault often makes a later request needless.
+      for (const request& work : plan_.requests) {
+        if (work.id < now.message) {
+          offer([&](plan& edited) { edited.faults[index].message = work.id; });
+        }
+      }
+      offer([&](plan& edited) { edited.faults[index].nth = 1; });
+      move_to_steps(index, ladder);
+      if (may_crash && (now.kind == &faults::pause || now.kind == &faults::netsplit)) {
+        offer([&](plan& edited) { edited.faults[index].kind = &faults::crash; });
+      }
+      for (const duration length : ladder) {
+        if (length < now.length) {
+          offer([&](plan& edited) { edited.faults[index].length = length; });
+        }
+      }
+    }
+  }
+
+  void move_to_steps(std::size_t index, const std::vector<duration>& ladder) {
+    const fault& now = plan_.faults[index];
+    if (now.at == nullptr || now.at->where == point::place::step) {
+      return;
+    }
+    for (const fault_kind* kind : tried_.bounds.kinds) {
+      if (kind != &faults::crash && kind != &faults::pause) {
+        continue;
+      }
+      for (const point* step : tried_.design->steps()) {
+        const duration length = now.kind->has_length ? now.length : ladder.back();
+        offer([&](plan& edited) {
+          edited.faults[index] = {.kind = kind, .at = step, .message = now.message, .length = length};
+        });
+      }
+    }
+  }
+
+  void simplify_requests() {
+    if (plan_.requests.empty()) {
+      return;
+    }
+    const instant start = plan_.requests.front().at;
+    const key_id lowest_key = std::ranges::min(plan_.requests, {}, &request::key).key;
+    const node_id lowest_node = std::ranges::min(plan_.requests, {}, &request::node).node;
+    offer([&](plan& edited) {
+      for (request& work : edited.requests) {
+        work.at -= std::min(start, work.at);
+      }
+    });
+    offer([&](plan& edited) {
+      for (request& work : edited.requests) {
+        work.key = to_id<key_id>(number(work.key) - number(lowest_key));
+      }
+    });
+    for (std::size_t index = 0; index < plan_.requests.size(); ++index) {
+      offer([&](plan& edited) { edited.requests[index].kind = 0; });
+      offer([&](plan& edited) { edited.requests[index].key = {}; });
+      offer([&](plan& edited) { edited.requests[index].node = lowest_node; });
+      bring_forward(index);
+    }
+  }
+
+  /// Shortens the gap before one request, to nothing or to a round length, and moves the later ones with it.
+  void bring_forward(std::size_t index) {
+    const duration gap = plan_.requests[index].at - (index == 0 ? instant{} : plan_.requests[index - 1].at);
+    std::vector<duration> gaps = coarse_ladder(tried_);
+    gaps.insert(gaps.begin(), duration{});
+    for (const duration shorter : gaps) {
+      if (shorter < gap) {
+        offer([&](plan& edited) {
+          for (request& work : std::span(edited.requests).subspan(index)) {
+            work.at -= std::min(gap - shorter, work.at);
+          }
+        });
+      }
+    }
+  }
+
+  /// Closes the gaps between ids, so that the story is about m1 and m2. Scripted faults need their ids to stay.
+  void renumber() {
+    const auto pins_id = [](const fault& each) { return each.scripted && each.message != message_id::none; };
+    if (std::ranges::any_of(plan_.faults, pins_id)) {
+      return;
+    }
+    offer([this](plan& edited) {
+      std::size_t next = 1;
+      for (request& work : edited.requests) {
+        for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
+          if (const fault& each = plan_.faults[index]; names(each, work)) {
+            edited.faults[index].message = to_id<message_id>(number(each.message) - number(work.id) + next);
+          }
+        }
+        work.id = to_id<message_id>(next);
+        next += work.messages;
+      }
+    });
+  }
+
+  const experiment& tried_;
+  const plan& plan_;
+  std::vector<plan> smaller_;
+};
+
+}  // namespace
+
+plan_size::plan_size(const plan& planned)
+    : parts(planned.requests.size() + planned.faults.size()),
+      faults(planned.faults.size()),
+      faults_off_steps(static_cast<std::size_t>(
+          std::ranges::count_if(planned.faults,
+                                [](const fault& each) {
+                                  return each.at != nullptr && (each.at->where != point::place::step || each.target);
+                                }))),
+      faults_but_crashes(static_cast<std::size_t>(
+          std::ranges::count_if(planned.faults, [](const fault& each) { return each.kind != &faults::crash; }))) {}
+
+std::vector<plan> smaller_plans(const experiment& tried, const plan& planned) {
+  return simplifier(tried, planned).list();
+}
+
+plan shrink(const experiment& tried, plan failing, const std::function<bool(const plan&)>& fails) {
+  for (;;) {
+    std::vector<plan> smaller = smaller_plans(tried, failing);
+    const auto still_failing = std::ranges::find_if(smaller, fails);
+    if (still_failing == smaller.end()) {
+      return failing;
+    }
+    failing = std::move(*still_failing);
+  }
+}
+
+}  // namespace outboxlab::sim

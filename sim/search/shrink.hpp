@@ -1,0 +1,28 @@
+#pragma once
+
+#include <compare>
+#include <functional>
+
+#include "sim/search/experiment.hpp"
+
+namespace outboxlab::sim {
+
+/// Orders plans by how long a story they make. Faults at an actor's own steps read best, and still strike when the
+/// design is changed.
+struct plan_size {
+  std::size_t parts;
+  std::size_t faults;
+  std::size_t faults_off_steps;
+  std::size_t faults_but_crashes;
+
+  explicit plan_size(const plan& planned);
+  friend auto operator<=>(const plan_size&, const plan_size&) = default;
+};
+
+/// The plans one step simpler than this one, boldest first. Repeating it always comes to an end.
+std::vector<plan> smaller_plans(const experiment& tried, const plan& planned);
+
+/// Takes smaller plans for as long as one of them still fails.
+plan shrink(const experiment& tried, plan failing, const std::function<bool(const plan&)>& fails);
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,88 @@
+#include "sim/search/tally.hpp"
+
+#include <algorithm>
+
+namespace outboxlab::sim {
+namespace {
+
+/// "relay" for "relay-2".
+std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
+
+/// To those who wait for it, a node that is paused, cut off or slow looks the same.
+std::string_view trouble_of(const fault_kind& kind) {
+  const bool silence = &kind == &faults::pause || &kind == &faults::netsplit || &kind == &faults::delay ||
+                       &kind == &faults::drop || &kind == &faults::error;
+  return silence ? "silence" : kind.name;
+}
+
+void keep_smaller(tally::claim_tally& claim, const std::string& cause, const plan& planned, run_number number) {
+  const auto known = claim.witnesses.find(cause);
+  if (known == claim.witnesses.end() || std::pair(plan_size(planned), number) < known->second.rank()) {
+    claim.witnesses[cause] = {planned, number};
+  }
+}
+
+}  // namespace
+
+std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim) {
+  boost::container::flat_set<std::pair<std::string_view, std::string_view>> troubles;
+  for (const event& each : ran.events) {
+    if (each.kind == &events::fault) {
+      troubles.emplace(role_of(design.nodes()[number(each.node)]),
+                       trouble_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
+    }
+  }
+  std::string cause(ran.claims[claim].proof.what.kind->name);
+  for (const auto& [role, trouble] : troubles) {
+    cause.append(", ").append(role).append(" ").append(trouble);
+  }
+  return cause;
+}
+
+tally::tally(const experiment& tried)
+    : claims(tried.design->claims().size()), script_fired(tried.script.faults.size()) {}
+
+void tally::add(const model& design, const plan& planned, const outcome& ran, run_number number) {
+  ++runs;
+  tasks_run += ran.tasks_run;
+  for (std::size_t index = 0; index < claims.size(); ++index) {
+    if (ran.claims[index].outcome == verdict::inconclusive) {
+      ++claims[index].inconclusive;
+    } else if (ran.claims[index].outcome == verdict::violated) {
+      ++claims[index].violated;
+      keep_smaller(claims[index], cause_of(design, planned, ran, index), planned, number);
+    }
+  }
+  for (const site& each : ran.sites) {
+    if (each.at->where == point::place::step) {
+      steps_reached.insert(each.at);
+    }
+  }
+  for (const event& each : ran.events) {
+    if (each.kind->matters == weight::silent && !probes_seen.contains(each.kind->name)) {
+      probes_seen.emplace(each.kind->name);
+    }
+  }
+  for (std::size_t index = 0; index < script_fired.size(); ++index) {
+    script_fired[index] = script_fired[index] || ran.fired(index);
+  }
+}
+
+void tally::merge(const tally& other) {
+  runs += other.runs;
+  tasks_run += other.tasks_run;
+  for (std::size_t index = 0; index < claims.size(); ++index) {
+    claims[index].violated += other.claims[index].violated;
+    claims[index].inconclusive += other.claims[index].inconclusive;
+    for (const auto& [cause, found] : other.claims[index].witnesses) {
+      keep_smaller(claims[index], cause, found.planned, found.number);
+    }
+  }
+  steps_reached.insert(other.steps_reached.begin(), other.steps_reached.end());
+  probes_seen.insert(other.probes_seen.begin(), other.probes_seen.end());
+  for (std::size_t index = 0; index < script_fired.size(); ++index) {
+    script_fired[index] = script_fired[index] || other.script_fired[index];
+  }
+}
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <boost/container/flat_set.hpp>
+#include <map>
+
+#include "sim/run/run.hpp"
+#include "sim/search/shrink.hpp"
+
+namespace outboxlab::sim {
+
+/// A run's place in its search: the share, and the count of earlier runs in it.
+using run_number = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Names the way in which a run broke a claim: what went wrong, and which sort of trouble struck which role.
+std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim);
+
+/// What a set of runs has shown. Adding and merging give the same tally in any order.
+struct tally {
+  struct witness {
+    plan planned;
+    run_number number;
+
+    [[nodiscard]] auto rank() const { return std::pair(plan_size(planned), number); }
+  };
+
+  struct claim_tally {
+    std::uint64_t violated = 0;
+    std::uint64_t inconclusive = 0;
+    /// The smallest plan for each cause.
+    std::map<std::string, witness> witnesses;
+  };
+
+  explicit tally(const experiment& tried);
+
+  void add(const model& design, const plan& planned, const outcome& ran, run_number number);
+  void merge(const tally& other);
+
+  [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
+
+  std::uint64_t runs = 0;
+  std::uint64_t tasks_run = 0;
+  std::vector<claim_tally> claims;
+  boost::container::flat_set<const point*> steps_reached;
+  probe_set probes_seen;
+  /// For each scripted fault, whether it struck in any run.
+  std::vector<bool> script_fired;
+};
+
+}  // namespace outboxlab::sim
