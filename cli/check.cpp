@@ -33,8 +33,8 @@ scenarios::check_options options_from(const check_arguments& given, const cluste
 sim::search_result watched_search(const scenarios::scenario& of, scenarios::check_options options) {
   progress_line progress;
   options.search.go_on = [&](const sim::search_progress& so_far) {
-    const std::string share = options.time ? "" : fmt::format(" ({}%)", 100 * so_far.shares_begun / so_far.shares);
-    return progress.update(fmt::format("{}: {}{}", of.from.name, scenarios::counted(so_far.runs, "run"), share));
+    const std::string percent = options.time ? "" : fmt::format(" ({}%)", 100 * so_far.chunks_begun / so_far.chunks);
+    return progress.update(fmt::format("{}: {}{}", of.from.name, scenarios::counted(so_far.runs, "run"), percent));
   };
   return run_search(of, options);
 }

@@ -73,7 +73,7 @@ class phased_run {
     bool stalled = false;
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
-                const sim::instant now = bench.kernel().now();
+                const sim::instant now = bench.scheduler().now();
                 const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
                 stalled = now - moved > 100 * design_.patience() && now % relays_start < relays_start / 2;
                 return !stalled;

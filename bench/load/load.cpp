@@ -36,17 +36,17 @@ sim::duration normal_age(const model::outbox::design& whole) {
          2 * (6 * costs.network + 3 * costs.statement + 2 * costs.commit + row * static_cast<sim::duration::rep>(rows));
 }
 
-void read_servers(model::outbox::world& world, std::uint64_t published, std::uint64_t applied, sim::duration over,
-                  load_result& into) {
+void read_servers(model::outbox::deployment& deployment, std::uint64_t published, std::uint64_t applied,
+                  sim::duration over, load_result& into) {
   const auto add = [&](std::string_view stage, const sim::resource& server, std::uint64_t messages) {
     if (server.busy() > sim::duration{} && messages > 0) {
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
     }
   };
-  add("database", world.service_database().workers(), published);
-  add("broker", world.broker_workers(), published);
-  add("consumer-database", world.consumer_database().workers(), applied);
-  into.database_busy = seconds(world.service_database().workers().busy()) / seconds(over);
+  add("database", deployment.service_database().workers(), published);
+  add("broker", deployment.broker_workers(), published);
+  add("consumer-database", deployment.consumer_database().workers(), applied);
+  into.database_busy = seconds(deployment.service_database().workers().busy()) / seconds(over);
 }
 
 void warn(const scenarios::scenario& of, const meter::setup& timing, const std::vector<bool>& fired,
@@ -105,8 +105,8 @@ load_result run_load(const scenarios::scenario& of, const std::function<bool(std
   rig bench(*outbox_of(of), of.experiment.script.faults, {.skip_quiet_time = false, .observer = observe});
   const auto requests = std::llround(messages_offered(whole) / static_cast<double>(whole.orders.per_transaction));
   bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends);
-  bench.kernel().at(load_ends, nullptr, [&] {
-    read_servers(bench.world(), flow.so_far().published, flow.so_far().applied, load_ends, result);
+  bench.scheduler().at(load_ends, nullptr, [&] {
+    read_servers(bench.deployment(), flow.so_far().published, flow.so_far().applied, load_ends, result);
   });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
                               [&] { return !go_on || go_on(flow.so_far().applied); });
@@ -114,8 +114,9 @@ load_result run_load(const scenarios::scenario& of, const std::function<bool(std
   result.read = std::move(flow).finish();
   result.throughput_per_s = static_cast<double>(result.read.published_under_load) / seconds(load_ends);
   result.needed_per_s = whole.workload.rate * (1 - whole.workload.rollback_rate);
-  result.lock_waits = bench.world().service_database().lock_waits() + bench.world().consumer_database().lock_waits();
-  result.tasks_run = bench.kernel().tasks_run();
+  result.lock_waits =
+      bench.deployment().service_database().lock_waits() + bench.deployment().consumer_database().lock_waits();
+  result.tasks_run = bench.scheduler().tasks_run();
   warn(of, timing, fired, result);
   return result;
 }

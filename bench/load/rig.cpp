@@ -2,29 +2,29 @@
 
 namespace outboxlab::bench {
 
-rig::rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::simulation_options options)
+rig::rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::scheduler_options options)
     : design_(design),
       faults_(std::move(faults)),
-      kernel_(design.nodes().size(), faults_, std::move(options)),
-      world_(kernel_, design.setup(), design.places()) {
-  kernel_.faults().on_world_fault(
-      [this](const sim::fault& what, sim::message_id about) { world_.strike(what, about); });
-  kernel_.start();
+      scheduler_(design.nodes().size(), faults_, std::move(options)),
+      deployment_(scheduler_, design.setup(), design.places()) {
+  scheduler_.faults().on_deployment_fault(
+      [this](const sim::fault& what, sim::message_id about) { deployment_.strike(what, about); });
+  scheduler_.start();
 }
 
 void rig::offer(std::uint64_t requests, sim::duration over) {
   requests_ = requests;
   slot_ = static_cast<double>(over.count()) / static_cast<double>(requests);
-  kernel_.disturbed_until(over);
+  scheduler_.disturbed_until(over);
   schedule_request(0);
 }
 
 void rig::schedule_request(std::uint64_t position) {
   constexpr std::uint64_t steps = 1024;
-  const double moment = slot_ * (static_cast<double>(position) + static_cast<double>(dice_.below(steps)) / steps);
-  kernel_.at(sim::instant{static_cast<sim::instant::rep>(moment)}, nullptr, [this, position] {
-    kernel_.quiet().changed();
-    world_.offer(design_.traffic().steady(position, dice_));
+  const double moment = slot_ * (static_cast<double>(position) + static_cast<double>(rng_.below(steps)) / steps);
+  scheduler_.at(sim::instant{static_cast<sim::instant::rep>(moment)}, nullptr, [this, position] {
+    scheduler_.quiet().changed();
+    deployment_.offer(design_.traffic().steady(position, rng_));
     if (position + 1 < requests_) {
       schedule_request(position + 1);
     }
@@ -36,8 +36,8 @@ bool rig::run(const std::function<sim::instant()>& last_progress, const std::fun
   const model::outbox::design& whole = design_.setup();
   const auto batches = static_cast<sim::duration::rep>(1 + whole.relay.batch * whole.relay.count / 1000);
   const sim::instant patience = design_.patience() * batches;
-  const auto stuck = [&] { return kernel_.now() - std::max(last_progress(), kernel_.calm_from()) > patience; };
-  while (!kernel_.advance(4096) && !stuck()) {
+  const auto stuck = [&] { return scheduler_.now() - std::max(last_progress(), scheduler_.calm_from()) > patience; };
+  while (!scheduler_.advance(4096) && !stuck()) {
     if (go_on && !go_on()) {
       return false;
     }

@@ -9,10 +9,10 @@ namespace outboxlab::bench {
 /// The actors and servers of a checked run, under open-loop load: requests come whatever the backlog.
 class rig {
  public:
-  rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::simulation_options options);
+  rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::scheduler_options options);
   rig(const rig&) = delete;
   rig& operator=(const rig&) = delete;
-  ~rig() { kernel_.halt(); }
+  ~rig() { scheduler_.halt(); }
 
   /// Each request comes at a random moment of its own slot, so the rate is exact but beats with no poll.
   void offer(std::uint64_t requests, sim::duration over);
@@ -20,17 +20,17 @@ class rig {
   /// Until nothing more can happen, or nothing has moved for the design's patience. False if `go_on` stopped it.
   bool run(const std::function<sim::instant()>& last_progress, const std::function<bool()>& go_on);
 
-  [[nodiscard]] sim::simulation& kernel() { return kernel_; }
-  [[nodiscard]] model::outbox::world& world() { return world_; }
+  [[nodiscard]] sim::scheduler& scheduler() { return scheduler_; }
+  [[nodiscard]] model::outbox::deployment& deployment() { return deployment_; }
 
  private:
   void schedule_request(std::uint64_t position);
 
   const model::outbox::outbox_model& design_;
   std::vector<sim::fault> faults_;
-  sim::simulation kernel_;
-  model::outbox::world world_;
-  sim::random dice_{1};
+  sim::scheduler scheduler_;
+  model::outbox::deployment deployment_;
+  sim::random rng_{1};
   std::uint64_t requests_ = 0;
   double slot_ = 0;
 };

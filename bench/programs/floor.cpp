@@ -19,12 +19,12 @@ struct bare_loop {
   };
 
   static void sleep(bare_loop& loop) {
-    loop.heap.push_back({loop.now + loop.dice.below(longest_sleep_ns), loop.order++, sleep});
+    loop.heap.push_back({loop.now + loop.rng.below(longest_sleep_ns), loop.order++, sleep});
     std::push_heap(loop.heap.begin(), loop.heap.end(), later);
   }
 
   std::vector<timer> heap;
-  sim::random dice{1};
+  sim::random rng{1};
   std::uint64_t now = 0;
   std::uint64_t order = 0;
 };

@@ -19,22 +19,22 @@ void floor_event(benchmark::State& state) {
   measure(state, events_per_turn, [] { run_floor(events_per_turn); });
 }
 
-awaitable<void> sleep_for_ever(sim::host& host, sim::random& dice) {
+awaitable<void> sleep_for_ever(sim::host& host, sim::random& rng) {
   for (;;) {
-    const sim::duration length{dice.below(longest_sleep_ns)};
+    const sim::duration length{rng.below(longest_sleep_ns)};
     co_await host.sleep(length);
   }
 }
 
 void kernel_event(benchmark::State& state) {
-  sim::random dice(1);
-  sim::simulation world(sleepers, {});
-  world.start();
+  sim::random rng(1);
+  sim::scheduler scheduler(sleepers, {});
+  scheduler.start();
   for (int index = 0; index < sleepers; ++index) {
-    sim::node& host = world.at(sim::to_id<sim::node_id>(index));
-    host.spawn(sleep_for_ever(host, dice));
+    sim::node& host = scheduler.at(sim::to_id<sim::node_id>(index));
+    host.spawn(sleep_for_ever(host, rng));
   }
-  measure(state, events_per_turn, [&world] { world.advance(events_per_turn); });
+  measure(state, events_per_turn, [&scheduler] { scheduler.advance(events_per_turn); });
 }
 
 /// The script times itself, which leaves Python's start out.
@@ -66,25 +66,25 @@ awaitable<void> call_for_ever(sim::channel& wire) {
 }
 
 void call_and_reply(benchmark::State& state) {
-  sim::simulation world(2, {});
-  sim::node& client = world.at(sim::node_id{0});
-  sim::channel wire({client, world.at(sim::node_id{1}), 100us, 2s});
-  world.start();
+  sim::scheduler scheduler(2, {});
+  sim::node& client = scheduler.at(sim::node_id{0});
+  sim::channel wire({client, scheduler.at(sim::node_id{1}), 100us, 2s});
+  scheduler.start();
   client.spawn(call_for_ever(wire));
-  measure(state, events_per_turn / 2.0, [&world] { world.advance(events_per_turn); });
-  world.halt();
+  measure(state, events_per_turn / 2.0, [&scheduler] { scheduler.advance(events_per_turn); });
+  scheduler.halt();
 }
 
 void crash_and_restart(benchmark::State& state) {
   constexpr int crashes = 20'000;
   measure(state, crashes, [] {
-    sim::random dice(1);
-    sim::simulation world(1, {});
-    sim::node& host = world.at(sim::node_id{0});
-    host.on_start([&] { host.spawn(sleep_for_ever(host, dice)); });
-    world.start();
+    sim::random rng(1);
+    sim::scheduler scheduler(1, {});
+    sim::node& host = scheduler.at(sim::node_id{0});
+    host.on_start([&] { host.spawn(sleep_for_ever(host, rng)); });
+    scheduler.start();
     for (int count = 0; count < crashes; ++count) {
-      world.advance(2);
+      scheduler.advance(2);
       host.crash(1ns);
     }
   });

@@ -17,7 +17,7 @@ using sim::node;
 using sim::operation;
 using sim::reply;
 using sim::request;
-using sim::simulation;
+using simulation = sim::scheduler;
 
 struct protocol {
   /// A node's id is its position here. Requests arrive at the first.

@@ -17,7 +17,7 @@ class stopwatch {
  public:
   explicit stopwatch(const addresses& where) : real_(design_, where, {}, {}, topic::auditing::off) {
     real_.tables().fill_outbox(backlog());
-    real_.world().start();
+    real_.scheduler().start();
   }
 
   timings measure(const progress& report) {
@@ -26,7 +26,7 @@ class stopwatch {
       for (awaitable<void>& each : tasks) {
         host().spawn(count_down(std::move(each)));
       }
-      for (running_ = tasks.size(); running_ > 0; real_.world().run_for(20ms)) {
+      for (running_ = tasks.size(); running_ > 0; real_.scheduler().run_for(20ms)) {
         report("timing single operations");
       }
     };
@@ -45,7 +45,7 @@ class stopwatch {
   static constexpr int repeats(std::size_t batch) { return batch <= 10 ? 100 : static_cast<int>(1000 / batch) + 4; }
   static constexpr std::size_t backlog() { return 20'000; }
 
-  life& host() { return real_.world().at(layout(design_).relays.front()).current_life(); }
+  life& host() { return real_.scheduler().at(layout(design_).relays.front()).current_life(); }
 
   awaitable<void> count_down(awaitable<void> task) {
     co_await std::move(task);
@@ -55,9 +55,9 @@ class stopwatch {
   /// Adds the call's time, divided by `among`, to `mean`.
   template <class Value>
   awaitable<Value> timed(awaitable<result<Value>> call, duration& mean, int among) {
-    const instant began = real_.world().now();
+    const instant began = real_.scheduler().now();
     result<Value> answer = co_await std::move(call);
-    mean += (real_.world().now() - began) / among;
+    mean += (real_.scheduler().now() - began) / among;
     if (!answer) {
       throw std::runtime_error("a server failed a call, or took over a minute");
     }
@@ -94,15 +94,15 @@ class stopwatch {
       }
     }
 
-    const instant began = real_.world().now();
+    const instant began = real_.scheduler().now();
     for (int count = 0; count < publishes; ++count) {
       real_.tables().observer().run({{"SELECT"}});
     }
-    found.round_trip = (real_.world().now() - began) / publishes;
+    found.round_trip = (real_.scheduler().now() - began) / publishes;
   }
 
   design design_{.costs = {{.timeout = 1min}}};
-  deployment real_;
+  real_servers real_;
   std::size_t running_ = 0;
 };
 
@@ -118,14 +118,14 @@ double drain_backlog(const design& whole, const addresses& where, const progress
       (2 * costs.network + 2 * costs.row + costs.publish) * static_cast<duration::rep>(whole.relay.batch);
   const std::size_t rows = at_once * static_cast<std::size_t>(std::max<duration::rep>(1s / cycle, 2));
 
-  deployment real(whole, where, {}, {}, topic::auditing::off);
+  real_servers real(whole, where, {}, {}, topic::auditing::off);
   real.tables().fill_outbox(rows);
   real.add_relays();
-  real.world().start();
+  real.scheduler().start();
   std::vector<instant> confirmed;
-  for (std::size_t read = 0; confirmed.size() < rows; real.world().run_for(100ms)) {
+  for (std::size_t read = 0; confirmed.size() < rows; real.scheduler().run_for(100ms)) {
     report(fmt::format("draining {} of {} rows", confirmed.size(), rows));
-    for (const sim::history& events = real.world().events(); read < events.size(); ++read) {
+    for (const sim::history& events = real.scheduler().events(); read < events.size(); ++read) {
       if (events[read].is(events::published)) {
         confirmed.push_back(events[read].time);
       }

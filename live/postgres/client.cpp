@@ -10,8 +10,8 @@ awaitable<result<done>> nothing_to_end() { co_return done{}; }
 }  // namespace
 
 client::client(life& from, node& to, const schema& tables, duration timeout, const database::ending_operations& endings)
-    : link_(from, to, timeout), tables_(tables), endings_(endings) {
-  link_.on_abandon([this] {
+    : channel_(from, to, timeout), tables_(tables), endings_(endings) {
+  channel_.on_abandon([this] {
     in_transaction_ = false;
     return std::exchange(backend_, nullptr);
   });
@@ -19,14 +19,14 @@ client::client(life& from, node& to, const schema& tables, duration timeout, con
 
 awaitable<result<done>> client::commit(message_id about) {
   in_transaction_ = false;
-  return link_.ask<done>(endings_.commit, about, [on = current()](call& /*made*/) { return on->end(true); });
+  return channel_.ask<done>(endings_.commit, about, [on = current()](call& /*made*/) { return on->end(true); });
 }
 
 awaitable<result<done>> client::rollback(message_id about) {
   if (!std::exchange(in_transaction_, false)) {
     return nothing_to_end();
   }
-  return link_.ask<done>(endings_.rollback, about, [on = current()](call& /*made*/) { return on->end(false); });
+  return channel_.ask<done>(endings_.rollback, about, [on = current()](call& /*made*/) { return on->end(false); });
 }
 
 const std::shared_ptr<client::backend>& client::current() {
@@ -55,12 +55,12 @@ awaitable<result<done>> client::backend::end(bool keep) {
   if (std::exchange(begun_, false)) {
     const queries ending{{keep ? "COMMIT" : "ROLLBACK"}};
     co_await session_->ask(ending);
-    tell_of_end(keep);
+    record_end(keep);
   }
   co_return done{};
 }
 
-void client::backend::tell_of_end(bool kept) {
+void client::backend::record_end(bool kept) {
   for (sim::event& each : std::exchange(at_commit, {})) {
     if (kept) {
       host_.record(each);

@@ -31,13 +31,13 @@ class client {
   template <class Value>
   awaitable<result<Value>> execute(const sim::operation& what, message_id about, queries statements,
                                    reader<Value> read) {
-    return link_.ask<Value>(
+    return channel_.ask<Value>(
         what, about,
         [on = current(), within = in_transaction_, statements = std::move(statements),
          read = std::move(read)](call& made) { return perform(*on, within, statements, read, made.about); });
   }
 
-  [[nodiscard]] node& host() const { return link_.client().owner(); }
+  [[nodiscard]] node& host() const { return channel_.client().owner(); }
 
  private:
   /// The server's side of the connection. It connects at its first statement.
@@ -46,11 +46,11 @@ class client {
     backend(const node& host, const schema& tables) : host_(host), tables_(tables) {}
     backend(const backend&) = delete;
     backend& operator=(const backend&) = delete;
-    ~backend() { tell_of_end(false); }
+    ~backend() { record_end(false); }
 
     awaitable<std::optional<std::vector<rows>>> run(queries statements, bool in_transaction);
     awaitable<result<done>> end(bool keep);
-    void tell_of_end(bool kept);
+    void record_end(bool kept);
 
     sim::history at_commit;
 
@@ -70,14 +70,14 @@ class client {
     }
     Value value = read({std::move(*results), about, on.at_commit});
     if (!in_transaction) {
-      on.tell_of_end(true);
+      on.record_end(true);
     }
     co_return value;
   }
 
   const std::shared_ptr<backend>& current();
 
-  link link_;
+  channel channel_;
   const schema& tables_;
   const database::ending_operations& endings_;
   std::shared_ptr<backend> backend_;

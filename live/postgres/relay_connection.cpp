@@ -34,9 +34,9 @@ class real_relay final : public real<relay_connection> {
       const rows& found = given.results[0];
       const bool leases = asked.lease > 0s;
       const sim::event_kind& held = asked.locking == row_locking::none ? events::fetched : events::locked;
-      batch taken =
-          batch_of(found, asked.limit,
-                   {.kind = leases ? &events::leased : &held, .value = (host().world().now() + asked.lease).count()});
+      batch taken = batch_of(
+          found, asked.limit,
+          {.kind = leases ? &events::leased : &held, .value = (host().scheduler().now() + asked.lease).count()});
       if (leases && !found.empty()) {
         taken.token = to_id<lease_token>(std::stoul(found[0].back()));
         last_lease_ = {taken.token, found.size()};

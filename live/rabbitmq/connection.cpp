@@ -9,7 +9,7 @@
 namespace outboxlab::live::rabbitmq {
 namespace {
 
-constexpr amqp_channel_t channel = 1;
+constexpr amqp_channel_t only_channel = 1;
 
 amqp_bytes_t bytes_of(const std::string& text) { return amqp_cstring_bytes(text.c_str()); }
 
@@ -50,7 +50,7 @@ void require(int status) {
 /// The body, and the message id.
 std::pair<std::string, std::string> read_content(amqp_connection_state_t state) {
   amqp_message_t content;
-  require(amqp_read_message(state, channel, &content, 0));
+  require(amqp_read_message(state, only_channel, &content, 0));
   std::pair parts(string_of(content.body), string_of(content.properties.message_id));
   amqp_destroy_message(&content);
   return parts;
@@ -82,7 +82,7 @@ connection::connection(std::string url) : state_(amqp_new_connection(), amqp_des
   }
   const timeval longest_call{.tv_sec = 30, .tv_usec = 0};
   amqp_set_rpc_timeout(state_.get(), &longest_call);
-  amqp_channel_open(state_.get(), channel);
+  amqp_channel_open(state_.get(), only_channel);
   require(amqp_get_rpc_reply(state_.get()));
 }
 
@@ -92,20 +92,20 @@ std::size_t connection::declare(const std::string& queue, const queue_arguments&
     entries.push_back({bytes_of(name), std::visit([](const auto& each) { return field_of(each); }, value)});
   }
   amqp_maybe_release_buffers(state_.get());
-  const amqp_queue_declare_ok_t* declared = amqp_queue_declare(state_.get(), channel, bytes_of(queue), 0, 1, 0, 0,
+  const amqp_queue_declare_ok_t* declared = amqp_queue_declare(state_.get(), only_channel, bytes_of(queue), 0, 1, 0, 0,
                                                                {static_cast<int>(entries.size()), entries.data()});
   require(amqp_get_rpc_reply(state_.get()));
   return declared->message_count;
 }
 
 void connection::remove(const std::string& queue) {
-  amqp_queue_delete(state_.get(), channel, bytes_of(queue), 0, 0);
+  amqp_queue_delete(state_.get(), only_channel, bytes_of(queue), 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }
 
 std::optional<fetched> connection::get(const std::string& queue) {
   amqp_maybe_release_buffers(state_.get());
-  const amqp_rpc_reply_t reply = amqp_basic_get(state_.get(), channel, bytes_of(queue), 0);
+  const amqp_rpc_reply_t reply = amqp_basic_get(state_.get(), only_channel, bytes_of(queue), 0);
   require(reply);
   if (reply.reply.id != AMQP_BASIC_GET_OK_METHOD) {
     return std::nullopt;
@@ -115,14 +115,14 @@ std::optional<fetched> connection::get(const std::string& queue) {
 }
 
 void connection::acknowledge(std::uint64_t tag) {
-  require(amqp_basic_ack(state_.get(), channel, tag, 0));
+  require(amqp_basic_ack(state_.get(), only_channel, tag, 0));
   // AMQP answers no acknowledgement, but a channel works in order, so any answered call will do.
-  amqp_basic_qos(state_.get(), channel, 0, 0, 0);
+  amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }
 
 void connection::ask_for_confirms() {
-  amqp_confirm_select(state_.get(), channel);
+  amqp_confirm_select(state_.get(), only_channel);
   require(amqp_get_rpc_reply(state_.get()));
 }
 
@@ -141,7 +141,7 @@ std::uint64_t connection::publish(const envelope& sent) {
       .headers = {1, &copies},
       .delivery_mode = AMQP_DELIVERY_PERSISTENT,
       .message_id = bytes_of(id)};
-  require(amqp_basic_publish(state_.get(), channel, amqp_empty_bytes, amqp_empty_bytes, 1, 0, &properties,
+  require(amqp_basic_publish(state_.get(), only_channel, amqp_empty_bytes, amqp_empty_bytes, 1, 0, &properties,
                              bytes_of(sent.body)));
   return published_;
 }

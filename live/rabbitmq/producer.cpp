@@ -10,25 +10,28 @@ namespace {
 class real_producer final : public producer {
  public:
   real_producer(life& from, node& to, const topic& queues, const design& whole, const sim::operation& publish)
-      : link_(from, to, whole.costs.timeout), topic_(queues), publish_(publish), unroutable_(whole.broker.unroutable) {
+      : channel_(from, to, whole.costs.timeout),
+        topic_(queues),
+        publish_(publish),
+        unroutable_(whole.broker.unroutable) {
     from.on_end([this] { sender_.reset(); });
   }
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> /*stamp*/) override {
     if (!sender_) {
-      sender_ = std::make_shared<sender>(link_.server().world().io(), topic_.url());
+      sender_ = std::make_shared<sender>(channel_.server().scheduler().io(), topic_.url());
     }
-    return link_.ask<confirmation>(publish_, payload.id,
-                                   [this, on = sender_, payload](call& made) { return store(*on, payload, made); });
+    return channel_.ask<confirmation>(publish_, payload.id,
+                                      [this, on = sender_, payload](call& made) { return store(*on, payload, made); });
   }
 
  private:
   awaitable<result<confirmation>> store(sender& on, message payload, const call& made) {
     const envelope sent{topic_.routes_of(payload), payload_of(payload)};
     const notice::kind answer = co_await on.send(sent);
-    const node& broker = link_.server();
+    const node& broker = channel_.server();
     if (answer == notice::kind::confirmed && made.awaited()) {
-      link_.client().record({&events::published, payload.id, payload.key});
+      channel_.client().record({&events::published, payload.id, payload.key});
     } else if (answer == notice::kind::confirmed) {
       broker.record({&events::published_late, payload.id, payload.key});
     } else if (answer == notice::kind::returned && unroutable_ == unroutable_policy::drop &&
@@ -42,7 +45,7 @@ class real_producer final : public producer {
     co_return confirmation::stored;
   }
 
-  link link_;
+  channel channel_;
   const topic& topic_;
   const sim::operation& publish_;
   unroutable_policy unroutable_;

@@ -59,20 +59,23 @@ class tenure {
 class real_subscription final : public subscription {
  public:
   real_subscription(life& from, node& to, topic& queues, const design& whole, std::uint16_t group)
-      : link_(from, to, whole.costs.timeout), topic_(queues), group_(group), sender_(to.world().io(), queues.url()) {
+      : channel_(from, to, whole.costs.timeout),
+        topic_(queues),
+        group_(group),
+        sender_(to.scheduler().io(), queues.url()) {
     // The model hangs up even before its first delivery, so there must always be something to close.
-    link_.on_abandon([this] { return std::make_shared<std::shared_ptr<tenure>>(std::move(tenure_)); });
-    to.world().launch(watch_heartbeats(whole.consumer.session));
+    channel_.on_abandon([this] { return std::make_shared<std::shared_ptr<tenure>>(std::move(tenure_)); });
+    to.scheduler().launch(watch_heartbeats(whole.consumer.session));
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
-    return link_.ask<deliveries>(operations::receive, message_id::none,
-                                 [this, most](call& made) { return poll(made, most); });
+    return channel_.ask<deliveries>(operations::receive, message_id::none,
+                                    [this, most](call& made) { return poll(made, most); });
   }
 
   awaitable<result<done>> acknowledge(const delivery& handled) override {
-    return link_.ask<done>(operations::acknowledge, handled.payload.id,
-                           [on = tenure_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
+    return channel_.ask<done>(operations::acknowledge, handled.payload.id,
+                              [on = tenure_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
   }
 
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
@@ -86,14 +89,14 @@ class real_subscription final : public subscription {
   }
 
  private:
-  [[nodiscard]] const node& host() const { return link_.client().owner(); }
+  [[nodiscard]] const node& host() const { return channel_.client().owner(); }
 
   // With basic.get, because a push would not wait for the conductor.
   awaitable<result<deliveries>> poll(call& made, std::size_t most) {
     constexpr duration interval = 5ms;
     deliveries taken;
     while (made.awaited()) {
-      if (!timed_out_ && link_.server().reachable()) {
+      if (!timed_out_ && channel_.server().reachable()) {
         tenure_ = tenure_ ? tenure_ : std::make_shared<tenure>(host(), topic_, group_, ++tenures_);
         taken = tenure_->take(most);
       }
@@ -101,7 +104,7 @@ class real_subscription final : public subscription {
         made.about = taken.front().payload.id;
         break;
       }
-      co_await host().world().sleep_until(host().world().now() + interval);
+      co_await host().scheduler().sleep_until(host().scheduler().now() + interval);
     }
     co_return taken;
   }
@@ -116,7 +119,7 @@ class real_subscription final : public subscription {
   awaitable<result<done>> copy(const sim::operation& what, const delivery& failed, const std::string& queue,
                                const sim::event& told) {
     const envelope sent{{queue}, payload_of(failed.payload, failed.attempts)};
-    return link_.ask<done>(what, failed.payload.id, [this, sent, told](call& /*made*/) { return send(sent, told); });
+    return channel_.ask<done>(what, failed.payload.id, [this, sent, told](call& /*made*/) { return send(sent, told); });
   }
 
   awaitable<result<done>> send(envelope sent, sim::event told) {
@@ -131,9 +134,9 @@ class real_subscription final : public subscription {
   /// Does what the broker's heartbeat timeout would, which a pause inside this program cannot set off.
   awaitable<void> watch_heartbeats(duration session) {
     constexpr int beats = 3;
-    for (int missed = 0; link_.client().alive();) {
-      co_await host().world().sleep_until(host().world().now() + session / beats);
-      missed = host().reachable() && !link_.server().cut_off() ? 0 : missed + 1;
+    for (int missed = 0; channel_.client().alive();) {
+      co_await host().scheduler().sleep_until(host().scheduler().now() + session / beats);
+      missed = host().reachable() && !channel_.server().cut_off() ? 0 : missed + 1;
       timed_out_ = missed >= beats;
       if (timed_out_) {
         tenure_.reset();
@@ -141,7 +144,7 @@ class real_subscription final : public subscription {
     }
   }
 
-  link link_;
+  channel channel_;
   topic& topic_;
   std::uint16_t group_;
   sender sender_;

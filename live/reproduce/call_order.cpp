@@ -6,36 +6,36 @@
 namespace outboxlab::live {
 namespace {
 
-class turn_taker final : public sim::wiretap {
+class call_recorder final : public sim::call_observer {
  public:
-  explicit turn_taker(node_id broker) : broker_(broker) {}
+  explicit call_recorder(node_id broker) : broker_(broker) {}
 
-  void taken_up(const sim::call& made) override {
-    const bool heartbeat = &made.what() == &operations::upkeep && made.way().server.id() == broker_;
+  void on_request(const sim::call& made) override {
+    const bool heartbeat = &made.what() == &operations::upkeep && made.link().server.id() == broker_;
     if (!heartbeat && &made.what() != &operations::receive) {
-      unanswered_[&made] = turns.size();
-      add(made.way(), made.what(), made.about()).waits = true;
+      unanswered_[&made] = calls.size();
+      add(made.link(), made.what(), made.about()).waits = true;
     }
   }
 
-  void answered(const sim::call& made, message_id about) override {
+  void on_reply(const sim::call& made, message_id about) override {
     // A long poll acts when it finds something.
     if (&made.what() == &operations::receive && about != message_id::none) {
-      add(made.way(), made.what(), made.about());
+      add(made.link(), made.what(), made.about());
     } else if (const auto begun = unanswered_.extract(&made);
-               begun && turns[begun.mapped()].call.what == &made.what()) {
-      turn& taken = turns[begun.mapped()];
-      taken.waits = taken.time < made.way().server.now();
+               begun && calls[begun.mapped()].call.what == &made.what()) {
+      sequenced_call& taken = calls[begun.mapped()];
+      taken.waits = taken.time < made.link().server.now();
     }
   }
 
-  void hung_up(const sim::route& way) override { add(way, hang_up, message_id::none); }
+  void on_hang_up(const sim::link& link) override { add(link, hang_up, message_id::none); }
 
-  std::vector<turn> turns;
+  std::vector<sequenced_call> calls;
 
  private:
-  turn& add(const sim::route& way, const sim::operation& what, message_id about) {
-    return turns.emplace_back(turn{{way.client.id(), way.server.id(), &what, about}, way.server.now()});
+  sequenced_call& add(const sim::link& link, const sim::operation& what, message_id about) {
+    return calls.emplace_back(sequenced_call{{link.client.id(), link.server.id(), &what, about}, link.server.now()});
   }
 
   node_id broker_;
@@ -44,11 +44,11 @@ class turn_taker final : public sim::wiretap {
 
 }  // namespace
 
-std::vector<turn> turns_of(const outbox_model& design, const sim::plan& planned, instant until) {
-  turn_taker tap(design.places().broker);
+std::vector<sequenced_call> call_order_of(const outbox_model& design, const sim::plan& planned, instant until) {
+  call_recorder tap(design.places().broker);
   run(design, planned, {.skip_quiet_time = false, .tap = &tap});
-  std::erase_if(tap.turns, [until](const turn& each) { return each.time > until; });
-  return std::move(tap.turns);
+  std::erase_if(tap.calls, [until](const sequenced_call& each) { return each.time > until; });
+  return std::move(tap.calls);
 }
 
 }  // namespace outboxlab::live

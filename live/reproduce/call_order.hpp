@@ -6,6 +6,6 @@
 namespace outboxlab::live {
 
 /// The calls of the plan's simulated run up to `until`, in the order in which its servers took them up.
-std::vector<turn> turns_of(const outbox_model& design, const sim::plan& planned, instant until);
+std::vector<sequenced_call> call_order_of(const outbox_model& design, const sim::plan& planned, instant until);
 
 }  // namespace outboxlab::live

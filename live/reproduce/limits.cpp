@@ -50,7 +50,7 @@ void check_faults(const outbox_model& design, const scenarios::replayed& simulat
   for (const sim::fault& each : simulated.planned.faults) {
     if (each.kind == &sim::faults::clock_skew) {
       found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
-    } else if (each.kind->strikes == sim::fault_kind::victim::world && each.kind != &faults::unbind) {
+    } else if (each.kind->strikes == sim::fault_kind::victim::deployment && each.kind != &faults::unbind) {
       found.insert(
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));
     }

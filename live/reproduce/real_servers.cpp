@@ -11,41 +11,41 @@
 
 namespace outboxlab::live {
 
-deployment::deployment(const design& whole, const addresses& where, std::vector<sim::fault> faults,
-                       std::vector<turn> turns, rabbitmq::topic::auditing audit)
+real_servers::real_servers(const design& whole, const addresses& where, std::vector<sim::fault> faults,
+                           std::vector<sequenced_call> calls, rabbitmq::topic::auditing audit)
     : design_(whole),
       nodes_(whole),
       tables_(where.postgres, whole),
       queues_(where.amqp, whole, audit),
-      stage_(nodes_.all.names().size(), std::move(faults), std::move(turns)) {
+      real_time_(nodes_.all.names().size(), std::move(faults), std::move(calls)) {
   // Of the family's own faults, `require_runnable` lets through only unbind.
-  stage_.on_world_fault([this](const sim::fault& what) { unbind(what.length); });
+  real_time_.on_deployment_fault([this](const sim::fault& what) { unbind(what.length); });
 }
 
-void deployment::unbind(duration length) {
+void real_servers::unbind(duration length) {
   queues_.unbind();
-  stage_.at(stage_.now() + length, [this] { queues_.bind(); });
+  real_time_.at(real_time_.now() + length, [this] { queues_.bind(); });
 }
 
-void deployment::add_services(const std::vector<sim::request>& requests) {
+void real_servers::add_services(const std::vector<sim::request>& requests) {
   for (const node_id each : nodes_.services) {
-    stage_.at(each).on_start([this, &orders = inlets_.emplace_back(stage_.at(each))](life& host) {
+    real_time_.at(each).on_start([this, &orders = inlets_.emplace_back(real_time_.at(each))](life& host) {
       const service_ports ports{host, connect_service(host), connect_producer(host, operations::service_publish),
                                 nullptr};
       host.spawn(host.keep(std::make_unique<service>(ports, orders, design_.service)).run());
     });
   }
   for (const sim::request& each : requests) {
-    stage_.disturbed_until(each.at);
-    stage_.at(each.at, [this, each] {
+    real_time_.disturbed_until(each.at);
+    real_time_.at(each.at, [this, each] {
       inlets_[number(each.node) - number(nodes_.services.front())].offer(order_of(each, design_));
     });
   }
 }
 
-void deployment::add_relays() {
+void real_servers::add_relays() {
   for (std::size_t index = 0; index < nodes_.relays.size(); ++index) {
-    stage_.at(nodes_.relays[index]).on_start([this, index](life& host) {
+    real_time_.at(nodes_.relays[index]).on_start([this, index](life& host) {
       const relay_ports ports{host, connect_relay(host), connect_relay(host),
                               connect_producer(host, operations::relay_publish)};
       host.spawn(host.keep(std::make_unique<relay>(ports, design_.relay, index)).run());
@@ -53,13 +53,13 @@ void deployment::add_relays() {
   }
 }
 
-void deployment::add_consumers() {
+void real_servers::add_consumers() {
   for (std::uint16_t group = 0; group < design_.consumer.groups; ++group) {
-    stage_.at(nodes_.broker).record({.kind = &events::subscribed, .group = group});
+    real_time_.at(nodes_.broker).record({.kind = &events::subscribed, .group = group});
   }
   for (std::size_t index = 0; index < nodes_.consumers.size(); ++index) {
     const auto group = static_cast<std::uint16_t>(index / design_.consumer.count);
-    stage_.at(nodes_.consumers[index]).on_start([this, group](life& host) {
+    real_time_.at(nodes_.consumers[index]).on_start([this, group](life& host) {
       const auto connect = [this, &host, group]() -> consumer_connection& { return connect_consumer(host, group); };
       const consumer_ports ports{host, subscribe(host, group), connect, nullptr, 0};
       host.spawn(host.keep(std::make_unique<consumer>(ports, design_)).run());
@@ -67,24 +67,24 @@ void deployment::add_consumers() {
   }
 }
 
-service_connection& deployment::connect_service(life& from) {
-  return from.keep(postgres::connect_service(from, stage_.at(nodes_.database), tables_, design_));
+service_connection& real_servers::connect_service(life& from) {
+  return from.keep(postgres::connect_service(from, real_time_.at(nodes_.database), tables_, design_));
 }
 
-relay_connection& deployment::connect_relay(life& from) {
-  return from.keep(postgres::connect_relay(from, stage_.at(nodes_.database), tables_, design_));
+relay_connection& real_servers::connect_relay(life& from) {
+  return from.keep(postgres::connect_relay(from, real_time_.at(nodes_.database), tables_, design_));
 }
 
-consumer_connection& deployment::connect_consumer(life& from, std::uint16_t group) {
-  return from.keep(postgres::connect_consumer(from, stage_.at(nodes_.consumer_database), tables_, design_, group));
+consumer_connection& real_servers::connect_consumer(life& from, std::uint16_t group) {
+  return from.keep(postgres::connect_consumer(from, real_time_.at(nodes_.consumer_database), tables_, design_, group));
 }
 
-producer& deployment::connect_producer(life& from, const sim::operation& publish) {
-  return from.keep(rabbitmq::connect_producer(from, stage_.at(nodes_.broker), queues_, design_, publish));
+producer& real_servers::connect_producer(life& from, const sim::operation& publish) {
+  return from.keep(rabbitmq::connect_producer(from, real_time_.at(nodes_.broker), queues_, design_, publish));
 }
 
-subscription& deployment::subscribe(life& from, std::uint16_t group) {
-  return from.keep(rabbitmq::subscribe(from, stage_.at(nodes_.broker), queues_, design_, group));
+subscription& real_servers::subscribe(life& from, std::uint16_t group) {
+  return from.keep(rabbitmq::subscribe(from, real_time_.at(nodes_.broker), queues_, design_, group));
 }
 
 }  // namespace outboxlab::live

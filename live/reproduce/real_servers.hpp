@@ -9,18 +9,19 @@
 
 namespace outboxlab::live {
 
-/// Wires a design's actors to real servers, as `outbox::world` does to simulated ones. Each life has new connections.
-class deployment {
+/// Wires a design's actors to real servers, as `outbox::real_servers` does to simulated ones. Each life has new
+/// connections.
+class real_servers {
  public:
-  deployment(const design& whole, const addresses& where, std::vector<sim::fault> faults = {},
-             std::vector<turn> turns = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
+  real_servers(const design& whole, const addresses& where, std::vector<sim::fault> faults = {},
+               std::vector<sequenced_call> calls = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
 
   void add_services(const std::vector<sim::request>& requests);
   void add_relays();
   void add_consumers();
   void unbind(duration length);
 
-  [[nodiscard]] stage& world() { return stage_; }
+  [[nodiscard]] real_time& scheduler() { return real_time_; }
   [[nodiscard]] postgres::schema& tables() { return tables_; }
   [[nodiscard]] rabbitmq::topic& queues() { return queues_; }
 
@@ -36,7 +37,7 @@ class deployment {
   layout nodes_;
   postgres::schema tables_;
   rabbitmq::topic queues_;
-  stage stage_;
+  real_time real_time_;
   std::deque<inlet<order>> inlets_;
 };
 

@@ -14,20 +14,21 @@ namespace {
 
 bool is_pending(const sim::event& fact) { return fact.is(events::pending) || fact.is(events::pending_in_group); }
 
-void run_to_end(deployment& real, const outbox_model& design, instant expected, const progress& report) {
-  stage& world = real.world();
+void run_to_end(real_servers& real, const outbox_model& design, instant expected, const progress& report) {
+  real_time& scheduler = real.scheduler();
   sim::progress_watch watch(design.patience());
   const auto finished = [&] {
-    const bool quiet = world.now() > std::max(world.calm_from(), world.last_activity()) + quiet_spell(design.setup());
+    const bool quiet =
+        scheduler.now() > std::max(scheduler.calm_from(), scheduler.last_activity()) + quiet_spell(design.setup());
     return (quiet && !real.queues().has_work() && std::ranges::none_of(real.tables().facts(), is_pending)) ||
-           watch.stuck(world.events(), world.now(), world.calm_from());
+           watch.stuck(scheduler.events(), scheduler.now(), scheduler.calm_from());
   };
-  world.start();
-  while (world.order().conducting() || !finished()) {
-    report(fmt::format("running: {} s of about {} s", world.now() / 1s,
+  scheduler.start();
+  while (scheduler.call_order().sequencing() || !finished()) {
+    report(fmt::format("running: {} s of about {} s", scheduler.now() / 1s,
                        (expected + quiet_spell(design.setup())) / 1s + 1));
-    world.run_for(100ms);
-    world.order().give_up_if_overdue();
+    scheduler.run_for(100ms);
+    scheduler.call_order().give_up_if_overdue();
   }
 }
 
@@ -64,17 +65,17 @@ void compare_with_servers(const sim::history& told, const sim::history& stored, 
                                          scenarios::counted(count_of(stored, events::applied), "effect")));
 }
 
-void tell_of_order(const conductor& order, const outbox_model& design, scenarios::report& summary) {
-  if (order.followed() == order.turns().size()) {
+void report_call_order(const sequencer& call_order, const outbox_model& design, scenarios::report& summary) {
+  if (call_order.followed() == call_order.calls().size()) {
     summary.coverage.push_back(fmt::format("All {} of the simulated run reached the servers, in its order.",
-                                           scenarios::counted(order.followed(), "call")));
+                                           scenarios::counted(call_order.followed(), "call")));
     return;
   }
-  const turn& missed = order.turns()[order.followed()];
+  const sequenced_call& missed = call_order.calls()[call_order.followed()];
   summary.warnings.push_back(
       fmt::format("the real run left the simulated one after {} of its {} calls, and went on freely: at {} in the "
                   "model, {} made a call ({}) that did not come; on a busy machine, try again",
-                  order.followed(), order.turns().size(), sim::rounded_text(missed.time),
+                  call_order.followed(), call_order.calls().size(), sim::rounded_text(missed.time),
                   design.nodes()[number(missed.call.client)], missed.call.what->request.name));
 }
 
@@ -91,7 +92,7 @@ scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model&
                               const scenarios::replayed& simulated, const addresses& where, const progress& report) {
   const sim::plan& planned = simulated.planned;
   const instant last_event = simulated.ran.events.back().time;
-  deployment real(design.setup(), where, planned.faults, turns_of(design, planned, last_event));
+  real_servers real(design.setup(), where, planned.faults, call_order_of(design, planned, last_event));
   real.add_services(planned.requests);
   real.add_relays();
   real.add_consumers();
@@ -99,11 +100,11 @@ scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model&
 
   sim::history stored = real.tables().facts();
   std::ranges::copy(real.queues().take_facts(), std::back_inserter(stored));
-  sim::outcome ran{.events = real.world().events(), .ended = true};
+  sim::outcome ran{.events = real.scheduler().events(), .ended = true};
   std::ranges::copy_if(stored, std::back_inserter(ran.events), is_pending);
   ran.events.push_back({&sim::events::end});
-  for (sim::event& each : std::span(ran.events).subspan(real.world().events().size())) {
-    each.time = real.world().events().back().time;
+  for (sim::event& each : std::span(ran.events).subspan(real.scheduler().events().size())) {
+    each.time = real.scheduler().events().back().time;
   }
   ran.claims = design.judge(ran.events);
   for (const sim::judgement& each : ran.claims) {
@@ -123,7 +124,7 @@ scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model&
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     summary.claims[index].simulated = simulated.ran.claims[index].outcome;
   }
-  tell_of_order(real.world().order(), design, summary);
+  report_call_order(real.scheduler().call_order(), design, summary);
   compare_with_servers(ran.events, stored, of.names, summary);
   return {planned, std::move(ran), std::move(summary)};
 }

@@ -7,7 +7,7 @@ namespace outboxlab::live {
 /// One request and its reply, as the caller and the coroutine that carries them both see it.
 struct call {
   call(life& from, const sim::operation& asked, message_id subject)
-      : caller(from), what(asked), about(subject), news(from.owner().world().io()) {}
+      : caller(from), what(asked), about(subject), news(from.owner().scheduler().io()) {}
 
   /// False once the caller has had its answer, has timed out or has crashed.
   [[nodiscard]] bool awaited() const { return !outcome && caller.alive(); }
@@ -25,12 +25,12 @@ struct call {
 
 /// What a call does at the real server. It may run twice, or after the caller has gone, so it owns what it captures.
 template <class Value>
-using deed = std::function<awaitable<result<Value>>(call&)>;
+using server_work = std::function<awaitable<result<Value>>(call&)>;
 
 /// A client's way to one real server, with the fault points, faults and timeouts of `sim::channel`.
-class link {
+class channel {
  public:
-  link(life& from, node& to, duration timeout) : client_(from), server_(to), timeout_(timeout) {}
+  channel(life& from, node& to, duration timeout) : client_(from), server_(to), timeout_(timeout) {}
 
   [[nodiscard]] life& client() const { return client_; }
   [[nodiscard]] node& server() const { return server_; }
@@ -42,9 +42,9 @@ class link {
   }
 
   template <class Value>
-  awaitable<result<Value>> ask(const sim::operation& what, message_id about, deed<Value> work) {
+  awaitable<result<Value>> ask(const sim::operation& what, message_id about, server_work<Value> work) {
     const auto value = std::make_shared<Value>();
-    deed<done> keeping = [work = std::move(work), value](call& made) { return keep(work(made), value); };
+    server_work<done> keeping = [work = std::move(work), value](call& made) { return keep(work(made), value); };
     const result<done> ended = co_await place(what, about, std::move(keeping));
     co_return ended ? result<Value>(std::move(*value)) : ended.error();
   }
@@ -60,10 +60,10 @@ class link {
     co_return done{};
   }
 
-  awaitable<result<done>> place(const sim::operation& what, message_id about, deed<done> work);
-  void send(const std::shared_ptr<call>& made, deed<done> work);
-  awaitable<void> carry(std::shared_ptr<call> made, deed<done> work, duration delay);
-  awaitable<result<done>> serve(call& made, deed<done> work);
+  awaitable<result<done>> place(const sim::operation& what, message_id about, server_work<done> work);
+  void send(const std::shared_ptr<call>& made, server_work<done> work);
+  awaitable<void> carry(std::shared_ptr<call> made, server_work<done> work, duration delay);
+  awaitable<result<done>> serve(call& made, server_work<done> work);
   void abandon() const;
   awaitable<void> close(std::shared_ptr<void> connection) const;
 

@@ -4,23 +4,23 @@
 
 namespace outboxlab::live {
 
-instant life::now() const { return node_.world().now(); }
+instant life::now() const { return node_.scheduler().now(); }
 
 awaitable<void> life::running() {
   while (!alive_ || node_.paused()) {
     const instant until = alive_ ? node_.paused_until() : sim::never;
-    co_await node_.world().sleep_until(until);
+    co_await node_.scheduler().sleep_until(until);
   }
 }
 
 awaitable<void> life::sleep(duration length) {
-  co_await node_.world().sleep_until(now() + length);
+  co_await node_.scheduler().sleep_until(now() + length);
   co_await running();
 }
 
 awaitable<void> life::pass(const sim::point& place, message_id about) {
   co_await running();
-  node_.world().pass(place, node_, node_, about);
+  node_.scheduler().pass(place, node_, node_, about);
   co_await running();
 }
 
@@ -30,7 +30,7 @@ void life::record(sim::event what) {
   }
 }
 
-void life::spawn(awaitable<void> work) { node_.world().launch(once_running(std::move(work))); }
+void life::spawn(awaitable<void> work) { node_.scheduler().launch(once_running(std::move(work))); }
 
 awaitable<void> life::once_running(awaitable<void> work) {
   co_await running();
@@ -39,12 +39,12 @@ awaitable<void> life::once_running(awaitable<void> work) {
 
 void node::record(sim::event what) const {
   what.node = id_;
-  stage_.record(what);
+  real_time_.record(what);
 }
 
-bool node::paused() const { return stage_.now() < paused_until_; }
+bool node::paused() const { return real_time_.now() < paused_until_; }
 
-bool node::cut_off() const { return stage_.now() < cut_off_until_; }
+bool node::cut_off() const { return real_time_.now() < cut_off_until_; }
 
 void node::start() {
   life& fresh = lives_.emplace_front(*this);
@@ -58,9 +58,9 @@ void node::crash(duration length) {
       std::ranges::for_each(*hooks, [](const auto& hook) { hook(); });
     }
   }
-  down_until_ = std::max(down_until_, stage_.now() + length);
-  stage_.at(down_until_, [this] {
-    if (!current_life().alive() && stage_.now() >= down_until_) {
+  down_until_ = std::max(down_until_, real_time_.now() + length);
+  real_time_.at(down_until_, [this] {
+    if (!current_life().alive() && real_time_.now() >= down_until_) {
       record({&sim::events::restarted});
       start();
     }
@@ -76,8 +76,8 @@ void node::pause(duration length) {
 void node::split(duration length) { hold(cut_off_until_, length, sim::events::reconnected); }
 
 void node::hold(instant& until, duration length, const sim::event_kind& at_end) {
-  until = std::max(until, stage_.now() + length);
-  stage_.at(until, [this, &until, planned = until, &at_end] {
+  until = std::max(until, real_time_.now() + length);
+  real_time_.at(until, [this, &until, planned = until, &at_end] {
     if (until == planned) {
       record({&at_end});
     }

@@ -8,7 +8,7 @@
 namespace outboxlab::live {
 
 class node;
-class stage;
+class real_time;
 
 /// A node from one start to its next crash, as its actors see it. The coroutines of an ended life are never resumed.
 class life final : public sim::host {
@@ -52,9 +52,9 @@ class life final : public sim::host {
 /// A machine, and the faults in force on it. For a real server it is only that: its clients' links obey them.
 class node {
  public:
-  node(stage& on, node_id id) : stage_(on), id_(id) {}
+  node(real_time& on, node_id id) : real_time_(on), id_(id) {}
 
-  [[nodiscard]] stage& world() const { return stage_; }
+  [[nodiscard]] real_time& scheduler() const { return real_time_; }
   [[nodiscard]] node_id id() const { return id_; }
   [[nodiscard]] life& current_life() { return lives_.front(); }
 
@@ -79,7 +79,7 @@ class node {
   /// Extends a state, and tells of its end.
   void hold(instant& until, duration length, const sim::event_kind& at_end);
 
-  stage& stage_;
+  real_time& real_time_;
   node_id id_;
   instant down_until_{};
   instant paused_until_{};

@@ -12,16 +12,16 @@ awaitable<void> after(awaitable<void> wait, std::function<void()> work) {
 
 }  // namespace
 
-stage::stage(std::size_t nodes, std::vector<sim::fault> faults, std::vector<turn> turns)
-    : faults_(std::move(faults)), triggers_(faults_), conductor_(*this, std::move(turns)) {
+real_time::real_time(std::size_t nodes, std::vector<sim::fault> faults, std::vector<sequenced_call> calls)
+    : faults_(std::move(faults)), triggers_(faults_), sequencer_(*this, std::move(calls)) {
   for (std::size_t index = 0; index < nodes; ++index) {
     nodes_.emplace_back(*this, to_id<node_id>(index));
   }
 }
 
-stage::~stage() { std::ranges::for_each(nodes_, &node::release); }
+real_time::~real_time() { std::ranges::for_each(nodes_, &node::release); }
 
-void stage::start() {
+void real_time::start() {
   std::ranges::for_each(nodes_, &node::start);
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     if (const sim::fault& each = faults_[index]; each.at == nullptr) {
@@ -34,13 +34,13 @@ void stage::start() {
   }
 }
 
-void stage::run_for(duration length) {
+void real_time::run_for(duration length) {
   const auto stay = asio::make_work_guard(io_);
   io_.restart();
   io_.run_for(length);
 }
 
-void stage::launch(awaitable<void> work) {
+void real_time::launch(awaitable<void> work) {
   asio::co_spawn(io_, std::move(work), [](const std::exception_ptr& escaped) {
     if (escaped) {
       std::rethrow_exception(escaped);
@@ -48,26 +48,26 @@ void stage::launch(awaitable<void> work) {
   });
 }
 
-awaitable<void> stage::sleep_until(instant time) {
+awaitable<void> real_time::sleep_until(instant time) {
   if (time > now()) {
     asio::steady_timer timer(io_, time == sim::never ? asio::steady_timer::time_point::max() : origin_ + time);
     co_await timer.async_wait(asio::use_awaitable);
   }
 }
 
-void stage::at(instant time, std::function<void()> work) { launch(after(sleep_until(time), std::move(work))); }
+void real_time::at(instant time, std::function<void()> work) { launch(after(sleep_until(time), std::move(work))); }
 
-sim::disturbance stage::pass(const sim::point& place, node& passer, const node& server, message_id about) {
-  sim::disturbance befell;
+sim::disturbance real_time::pass(const sim::point& place, node& passer, const node& server, message_id about) {
+  sim::disturbance injected;
   if (about != message_id::none) {
     last_activity_ = now();
     triggers_.pass(place, about, passer.id(), server.id(),
-                   [&](std::size_t index) { strike(index, passer, about, befell); });
+                   [&](std::size_t index) { strike(index, passer, about, injected); });
   }
-  return befell;
+  return injected;
 }
 
-void stage::strike(std::size_t index, node& passer, message_id about, sim::disturbance& befell) {
+void real_time::strike(std::size_t index, node& passer, message_id about, sim::disturbance& injected) {
   const sim::fault& what = faults_[index];
   node& victim = at(victim_of(what, passer.id()));
   victim.record({.kind = &sim::events::fault, .message = about, .value = static_cast<std::int64_t>(index)});
@@ -79,13 +79,13 @@ void stage::strike(std::size_t index, node& passer, message_id about, sim::distu
   } else if (what.kind == &sim::faults::netsplit) {
     victim.split(what.length);
   } else if (what.kind->strikes == sim::fault_kind::victim::traffic) {
-    befell.add(what);
+    injected.add(what);
   } else {
-    world_fault_(what);
+    deployment_fault_(what);
   }
 }
 
-void stage::record(sim::event what) {
+void real_time::record(sim::event what) {
   what.time = now();
   history_.push_back(what);
 }

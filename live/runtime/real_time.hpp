@@ -8,17 +8,17 @@
 
 namespace outboxlab::live {
 
-/// Nodes on one io_context and the wall clock, running one list of faults: what `sim::simulation` is to a model.
-class stage {
+/// Nodes on one io_context and the wall clock, running one list of faults: what `sim::scheduler` is to a model.
+class real_time {
  public:
-  stage(std::size_t nodes, std::vector<sim::fault> faults = {}, std::vector<turn> turns = {});
-  stage(const stage&) = delete;
-  stage& operator=(const stage&) = delete;
-  ~stage();
+  real_time(std::size_t nodes, std::vector<sim::fault> faults = {}, std::vector<sequenced_call> calls = {});
+  real_time(const real_time&) = delete;
+  real_time& operator=(const real_time&) = delete;
+  ~real_time();
 
   [[nodiscard]] node& at(node_id id) { return nodes_[number(id)]; }
   [[nodiscard]] asio::io_context& io() { return io_; }
-  [[nodiscard]] conductor& order() { return conductor_; }
+  [[nodiscard]] sequencer& call_order() { return sequencer_; }
   [[nodiscard]] instant now() const { return std::chrono::steady_clock::now() - origin_; }
 
   /// Starts every node and the faults that strike by time.
@@ -31,7 +31,7 @@ class stage {
   void at(instant time, std::function<void()> work);
 
   sim::disturbance pass(const sim::point& place, node& passer, const node& server, message_id about);
-  void on_world_fault(std::function<void(const sim::fault&)> handler) { world_fault_ = std::move(handler); }
+  void on_deployment_fault(std::function<void(const sim::fault&)> handler) { deployment_fault_ = std::move(handler); }
 
   void record(sim::event what);
   [[nodiscard]] const sim::history& events() const { return history_; }
@@ -43,11 +43,11 @@ class stage {
   [[nodiscard]] instant last_activity() const { return last_activity_; }
 
  private:
-  void strike(std::size_t index, node& passer, message_id about, sim::disturbance& befell);
+  void strike(std::size_t index, node& passer, message_id about, sim::disturbance& injected);
 
   std::vector<sim::fault> faults_;
   sim::fault_triggers triggers_;
-  std::function<void(const sim::fault&)> world_fault_;
+  std::function<void(const sim::fault&)> deployment_fault_;
   const std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
   instant calm_from_{};
   instant last_activity_{};
@@ -55,7 +55,7 @@ class stage {
   std::deque<node> nodes_;
   /// After all that its coroutines refer to as they unwind, and before its own timers.
   asio::io_context io_{1};
-  conductor conductor_;
+  sequencer sequencer_;
 };
 
 }  // namespace outboxlab::live

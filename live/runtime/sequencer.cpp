@@ -4,41 +4,42 @@
 
 namespace outboxlab::live {
 
-conductor::conductor(stage& on, std::vector<turn> turns) : stage_(on), turns_(std::move(turns)), moved_on_(on.io()) {}
+sequencer::sequencer(real_time& on, std::vector<sequenced_call> calls)
+    : real_time_(on), calls_(std::move(calls)), moved_on_(on.io()) {}
 
-awaitable<std::optional<std::size_t>> conductor::begin(errand call, std::function<bool()> wanted) {
+awaitable<std::optional<std::size_t>> sequencer::begin(call_id call, std::function<bool()> wanted) {
   constexpr duration time_to_meet_a_lock = 30ms;
-  while (conducting() && wanted()) {
+  while (sequencing() && wanted()) {
     const std::size_t index = next_;
-    const turn& head = turns_[index];
+    const sequenced_call& head = calls_[index];
     if (next_taken_ || head.call != call) {
       co_await moved_on_.wait();
       continue;
     }
     next_taken_ = true;
-    co_await stage_.sleep_until(head.time + lag_);
+    co_await real_time_.sleep_until(head.time + lag_);
 
     if (head.waits) {
-      stage_.at(stage_.now() + time_to_meet_a_lock, [this, index] { end(index, false); });
+      real_time_.at(real_time_.now() + time_to_meet_a_lock, [this, index] { end(index, false); });
     }
     co_return index;
   }
   co_return std::nullopt;
 }
 
-void conductor::end(std::optional<std::size_t> taken, bool idle) {
+void sequencer::end(std::optional<std::size_t> taken, bool idle) {
   if (taken == next_ && !given_up_) {
-    last_ended_ = stage_.now();
-    lag_ = idle ? lag_ : last_ended_ - turns_[next_].time;
+    last_ended_ = real_time_.now();
+    lag_ = idle ? lag_ : last_ended_ - calls_[next_].time;
     ++next_;
     next_taken_ = false;
     moved_on_.notify_all();
   }
 }
 
-void conductor::give_up_if_overdue() {
+void sequencer::give_up_if_overdue() {
   constexpr duration patience = 1500ms;
-  if (conducting() && stage_.now() > std::max(turns_[next_].time + lag_, last_ended_) + patience) {
+  if (sequencing() && real_time_.now() > std::max(calls_[next_].time + lag_, last_ended_) + patience) {
     given_up_ = true;
     moved_on_.notify_all();
   }

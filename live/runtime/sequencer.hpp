@@ -6,23 +6,23 @@
 
 namespace outboxlab::live {
 
-class stage;
+class real_time;
 
 /// The closing of a connection takes its turn like a call.
 inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream);
 
-struct errand {
+struct call_id {
   node_id client;
   node_id server;
   const sim::operation* what;
   message_id about = message_id::none;
 
-  friend bool operator==(const errand&, const errand&) = default;
+  friend bool operator==(const call_id&, const call_id&) = default;
 };
 
 /// One call of a simulated run, as its server took it up.
-struct turn {
-  errand call;
+struct sequenced_call {
+  call_id call;
   instant time;
   /// It met a lock, so later calls must not wait for its answer.
   bool waits = false;
@@ -32,25 +32,25 @@ struct turn {
 /// the same way. It only delays calls, as any network may; every answer is the real server's.
 ///
 /// If the actors make other calls than they did in the simulation, it gives up, and the run goes on freely.
-class conductor {
+class sequencer {
  public:
-  conductor(stage& on, std::vector<turn> turns);
+  sequencer(real_time& on, std::vector<sequenced_call> calls);
 
   /// Waits for the call's turn, unless `wanted` turns false. A call that has none waits until all turns are over.
-  awaitable<std::optional<std::size_t>> begin(errand call, std::function<bool()> wanted);
+  awaitable<std::optional<std::size_t>> begin(call_id call, std::function<bool()> wanted);
   /// An idle poll does not put off the turns after it, or a lease would seem to run out early after many of them.
   void end(std::optional<std::size_t> taken, bool idle);
 
   /// Call it now and then.
   void give_up_if_overdue();
 
-  [[nodiscard]] bool conducting() const { return next_ < turns_.size() && !given_up_; }
+  [[nodiscard]] bool sequencing() const { return next_ < calls_.size() && !given_up_; }
   [[nodiscard]] std::size_t followed() const { return next_; }
-  [[nodiscard]] const std::vector<turn>& turns() const { return turns_; }
+  [[nodiscard]] const std::vector<sequenced_call>& calls() const { return calls_; }
 
  private:
-  stage& stage_;
-  std::vector<turn> turns_;
+  real_time& real_time_;
+  std::vector<sequenced_call> calls_;
   condition moved_on_;
   std::size_t next_ = 0;
   bool next_taken_ = false;

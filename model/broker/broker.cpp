@@ -57,7 +57,7 @@ result<confirmation> broker::publish(member_id producer, const message& payload,
     const std::uint32_t partition = route(payload.key);
     const bool keys_wander = setup_.routing == routing_kind::round_robin || partitions_ > setup_.partitions;
     const sim::event_kind& told = partitions_ > 1 && keys_wander ? events::published_to : events::published;
-    sim::node& teller = late ? host_ : host_.world().at(producer.node);
+    sim::node& teller = late ? host_ : host_.scheduler().at(producer.node);
     teller.record({late ? &events::published_late : &told, payload.id, payload.key, partition + 1});
     append(payload, partition, producer, stamp.value_or(sequence{}).number);
   }
@@ -106,7 +106,7 @@ bool broker::within_dedupe_window(message_id id) {
 }
 
 void broker::store(const stored_message& copy, std::uint32_t partition) {
-  if (host_.world().remembers()) {
+  if (host_.scheduler().keeps_history()) {
     retained_.push_back(copy.payload);
   }
   for (const auto& each : groups_) {
@@ -142,7 +142,7 @@ void broker::requeue(std::uint16_t group_index, const delivery& failed, duration
 void broker::dead_letter(sim::node& consumer, std::uint16_t group_index, const message& payload) {
   host_.changed();
   consumer.record({.kind = &events::dead_lettered, .message = payload.id, .key = payload.key, .group = group_index});
-  if (host_.world().remembers()) {
+  if (host_.scheduler().keeps_history()) {
     dead_letters_.push_back(payload.id);
   }
   if (dead_letters_readable_) {
@@ -156,7 +156,7 @@ void broker::resize() { ++partitions_; }
 
 void broker::unbind(duration length) {
   ++unbound_;
-  host_.world().when_fault_ends(length, [this] { --unbound_; });
+  host_.scheduler().when_fault_ends(length, [this] { --unbound_; });
 }
 
 void broker::redrive() {

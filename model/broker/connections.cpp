@@ -5,7 +5,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-member_id identity_of(const sim::channel& from) { return {from.way().client.id(), from.way().client.incarnation()}; }
+member_id identity_of(const sim::channel& from) { return {from.link().client.id(), from.link().client.incarnation()}; }
 
 class producer_link final : public producer {
  public:
@@ -70,20 +70,20 @@ class subscription_link final : public subscription {
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
     return tell(operations::requeue, failed.payload.id, [this, failed, after] {
       broker_.requeue(group_index_, failed, after);
-      channel_.way().client.record({&events::requeued, failed.payload.id, {}, after.count()});
+      channel_.link().client.record({&events::requeued, failed.payload.id, {}, after.count()});
     });
   }
 
   awaitable<result<done>> dead_letter(const delivery& failed) override {
     return tell(operations::dead_letter, failed.payload.id,
-                [this, failed] { broker_.dead_letter(channel_.way().client, group_index_, failed.payload); });
+                [this, failed] { broker_.dead_letter(channel_.link().client, group_index_, failed.payload); });
   }
 
  private:
-  template <class Deed>
-  awaitable<result<done>> tell(const sim::operation& what, message_id about, Deed deed) {
-    return channel_.ask<done>(what, about, 0s, [deed](const auto& answer) {
-      deed();
+  template <class Action>
+  awaitable<result<done>> tell(const sim::operation& what, message_id about, Action action) {
+    return channel_.ask<done>(what, about, 0s, [action](const auto& answer) {
+      action();
       answer.send(done{});
     });
   }
@@ -100,7 +100,7 @@ class subscription_link final : public subscription {
       answer.send(done{});
     };
     for (sim::cycle beats;;) {
-      co_await channel_.way().client.idle(beats, interval);
+      co_await channel_.link().client.idle(beats, interval);
       const result<done> answered = co_await channel_.ask<done>(operations::upkeep, message_id::none, 0s, heartbeat);
       if (answered) {
         lapsed_ = lapsed_ || !trust_.held();

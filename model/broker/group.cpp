@@ -83,7 +83,7 @@ void group::on_restart() {
 
 void group::tell(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value) const {
   broker_.changed();
-  broker_.world().at(who.node).record({.kind = &kind, .message = about, .value = value, .group = index_});
+  broker_.scheduler().at(who.node).record({.kind = &kind, .message = about, .value = value, .group = index_});
 }
 
 }  // namespace outboxlab::model::outbox

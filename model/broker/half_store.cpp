@@ -103,16 +103,18 @@ void half_store::scan() {
 void half_store::check(half_message& half) {
   ++half.checks;
   const auto asked = std::ranges::find_if(producers_, [](const producer_link& each) {
-    const sim::node& producer = each.way.way().server;
+    const sim::node& producer = each.channel.link().server;
     return producer.up() && !producer.cut_off();
   });
   if (asked == producers_.end()) {
     host_.record({&events::checked_nobody, half.payload.id});
     return;
   }
-  host_.record(
-      {&events::checked_back, half.payload.id, {}, static_cast<std::int64_t>(number(asked->way.way().server.id()))});
-  asked->way.tell(operations::check_back, half.payload.id, 0s, [this, &checks = asked->checks, half] {
+  host_.record({&events::checked_back,
+                half.payload.id,
+                {},
+                static_cast<std::int64_t>(number(asked->channel.link().server.id()))});
+  asked->channel.tell(operations::check_back, half.payload.id, 0s, [this, &checks = asked->checks, half] {
     host_.changed();
     checks.offer(half);
   });

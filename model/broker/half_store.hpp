@@ -28,7 +28,7 @@ class half_store {
   };
 
   struct producer_link {
-    sim::channel way;
+    sim::channel channel;
     inlet<half_message>& checks;
   };
 

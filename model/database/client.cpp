@@ -47,7 +47,7 @@ duration client::finish(const statement& ran, bool alone) {
 
 const session_ptr& client::current_session() {
   if (!session_) {
-    session_.reset(new session(channel_.way().client.id()));
+    session_.reset(new session(channel_.link().client.id()));
   }
   return session_;
 }

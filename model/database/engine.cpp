@@ -25,7 +25,7 @@ transaction_id engine::enlist(session& writer) {
 void engine::note_lock(session& holder, lockable& table, row_key key) {
   enlist(holder);
   if (holder.locks_.empty()) {
-    holder.shown_ = host_.world().spans().open({holder.client_.value_or(host_.id()), "locks", host_.now()});
+    holder.shown_ = host_.scheduler().spans().open({holder.client_.value_or(host_.id()), "locks", host_.now()});
   }
   holder.locks_.emplace_back(&table, key);
 }
@@ -109,7 +109,7 @@ void engine::end(session& ended, ending how) {
   for (const auto& watcher : ended.watchers_) {
     watcher(how);
   }
-  host_.world().spans().end_at(std::exchange(ended.shown_, std::nullopt), host_.now());
+  host_.scheduler().spans().end_at(std::exchange(ended.shown_, std::nullopt), host_.now());
   ended.locks_.clear();
   ended.watchers_.clear();
   ended.id_ = transaction_id::none;

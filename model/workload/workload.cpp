@@ -13,11 +13,11 @@ sim::request plain_request(const workload& shape, std::size_t position) {
           .messages = shape.messages_per_request};
 }
 
-sim::request drawn_request(const workload& shape, std::size_t position, std::size_t keys, sim::random& dice) {
+sim::request drawn_request(const workload& shape, std::size_t position, std::size_t keys, sim::random& rng) {
   sim::request drawn = plain_request(shape, position);
-  drawn.key = to_id<sim::key_id>(dice.chance(shape.setup.hot_key) ? 0 : dice.below(keys));
+  drawn.key = to_id<sim::key_id>(rng.chance(shape.setup.hot_key) ? 0 : rng.below(keys));
   for (const workload::oddity& each : shape.oddities) {
-    if (dice.chance(each.rate)) {
+    if (rng.chance(each.rate)) {
       drawn.kind = each.kind;
     }
   }
@@ -36,27 +36,27 @@ std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t posi
 }
 
 // Most bugs need two or three messages, and small runs are cheap; full batches need the largest plans.
-std::size_t draw_size(std::size_t most, sim::random& dice) {
-  const std::uint64_t roll = dice.below(20);
+std::size_t draw_size(std::size_t most, sim::random& rng) {
+  const std::uint64_t roll = rng.below(20);
   if (roll == 0) {
     return most;
   }
   if (roll < 3) {
-    return 1 + dice.below(most);
+    return 1 + rng.below(most);
   }
-  return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + dice.below(roll < 9 ? 4 : 2));
+  return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + rng.below(roll < 9 ? 4 : 2));
 }
 
 enum class pace : std::uint8_t { burst, steady, lulls, mixed };
 
-sim::duration draw_gap(const workload& shape, pace style, sim::random& dice) {
-  switch (style == pace::mixed ? static_cast<pace>(dice.below(3)) : style) {
+sim::duration draw_gap(const workload& shape, pace style, sim::random& rng) {
+  switch (style == pace::mixed ? static_cast<pace>(rng.below(3)) : style) {
     case pace::burst:
-      return dice.chance(0.5) ? 0us : 100us * static_cast<int>(dice.below(10));
+      return rng.chance(0.5) ? 0us : 100us * static_cast<int>(rng.below(10));
     case pace::steady:
-      return std::chrono::round<std::chrono::microseconds>(shape.mean_gap() * static_cast<int>(dice.below(21)) / 10);
+      return std::chrono::round<std::chrono::microseconds>(shape.mean_gap() * static_cast<int>(rng.below(21)) / 10);
     default:
-      return dice.chance(0.6) ? shape.lulls.front() : dice.pick(shape.lulls);
+      return rng.chance(0.6) ? shape.lulls.front() : rng.pick(shape.lulls);
   }
 }
 
@@ -68,8 +68,8 @@ sim::duration workload::mean_gap() const {
 
 std::size_t workload::most_requests() const { return std::max<std::size_t>(1, setup.messages / messages_per_request); }
 
-sim::request workload::steady(std::size_t position, sim::random& dice) const {
-  sim::request made = drawn_request(*this, position, setup.keys, dice);
+sim::request workload::steady(std::size_t position, sim::random& rng) const {
+  sim::request made = drawn_request(*this, position, setup.keys, rng);
   made.kind = counted_kind(*this, position).value_or(made.kind);
   return made;
 }
@@ -92,23 +92,23 @@ std::vector<sim::request> workload::plain() const {
   return requests;
 }
 
-std::vector<sim::request> workload::draw(sim::random& dice) const {
+std::vector<sim::request> workload::draw(sim::random& rng) const {
   std::vector<std::uint8_t> counted;
   for (const oddity& each : oddities) {
     counted.insert(counted.end(), each.count, each.kind);
   }
-  const std::size_t size = std::min(most_requests(), draw_size(most_requests(), dice) + counted.size());
-  const std::size_t keys = dice.chance(0.35) ? 1 : dice.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 2);
-  const auto style = static_cast<pace>(dice.below(4));
+  const std::size_t size = std::min(most_requests(), draw_size(most_requests(), rng) + counted.size());
+  const std::size_t keys = rng.chance(0.35) ? 1 : rng.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 2);
+  const auto style = static_cast<pace>(rng.below(4));
 
   std::vector<sim::request> requests;
   for (std::size_t position = 0; position < size; ++position) {
-    sim::request drawn = drawn_request(*this, position, keys, dice);
-    drawn.at = position == 0 ? sim::instant{} : requests.back().at + draw_gap(*this, style, dice);
-    if (dice.chance(0.2)) {
-      drawn.node = dice.pick(entrances);
+    sim::request drawn = drawn_request(*this, position, keys, rng);
+    drawn.at = position == 0 ? sim::instant{} : requests.back().at + draw_gap(*this, style, rng);
+    if (rng.chance(0.2)) {
+      drawn.node = rng.pick(entrances);
     }
-    if (dice.below(size - position) < counted.size()) {
+    if (rng.below(size - position) < counted.size()) {
       drawn.kind = counted.back();
       counted.pop_back();
     }

@@ -20,7 +20,7 @@ struct workload {
   /// Gaps between requests that let one be dealt with before the next comes, shortest first.
   std::vector<sim::duration> lulls;
 
-  [[nodiscard]] std::vector<sim::request> draw(sim::random& dice) const;
+  [[nodiscard]] std::vector<sim::request> draw(sim::random& rng) const;
 
   /// Each request on the first key or a new one, at once or after a lull; and each oddity ahead of a plain request.
   [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;
@@ -29,7 +29,7 @@ struct workload {
   [[nodiscard]] std::vector<sim::request> plain() const;
 
   /// The request at this position of a steady stream, with no time yet.
-  [[nodiscard]] sim::request steady(std::size_t position, sim::random& dice) const;
+  [[nodiscard]] sim::request steady(std::size_t position, sim::random& rng) const;
 
   [[nodiscard]] sim::duration mean_gap() const;
   [[nodiscard]] std::size_t most_requests() const;

@@ -131,11 +131,11 @@ void read_address(const item& given, const scenario& of, sim::fault& fault) {
 
 sim::fault fault_in(const item& given, const scenario& of) {
   sim::fault fault{.scripted = true};
-  const entry* deed = given["do"];
-  if (deed == nullptr) {
+  const entry* action = given["do"];
+  if (action == nullptr) {
     throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
   }
-  fault.kind = of.family->faults[deed->one_of("fault", names_of(of.family->faults, &sim::fault_kind::name))];
+  fault.kind = of.family->faults[action->one_of("fault", names_of(of.family->faults, &sim::fault_kind::name))];
   read_address(given, of, fault);
   if (!fault.kind->always_strikes.empty()) {
     fault.target = of.design->node_named(fault.kind->always_strikes);
@@ -145,7 +145,7 @@ sim::fault fault_in(const item& given, const scenario& of) {
     const std::string place = fault.kind->only_at != nullptr ? fault.kind->only_at->name
                               : duplicates ? "a point that ends in .request and is no database statement"
                                            : "a point that ends in .request or .reply";
-    throw deed->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));
+    throw action->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));
   }
   if (fault.at == nullptr && !fault.node && !fault.target) {
     throw given.error("an [[inject]] with `time` needs `node`");

@@ -39,16 +39,16 @@ class extended_model final : public model::design_model {
     return all;
   }
 
-  [[nodiscard]] std::unique_ptr<sim::world> build(sim::simulation& on) const override {
+  [[nodiscard]] std::unique_ptr<sim::deployment> build(sim::scheduler& scheduler) const override {
     ++runs_begun_;
-    return base_->build(on);
+    return base_->build(scheduler);
   }
 
   [[nodiscard]] std::span<const std::string> nodes() const override { return base_->nodes(); }
   [[nodiscard]] std::vector<sim::duration> timers() const override { return base_->timers(); }
   [[nodiscard]] sim::duration patience() const override { return base_->patience(); }
-  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& dice) const override {
-    return base_->draw_requests(dice);
+  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& rng) const override {
+    return base_->draw_requests(rng);
   }
   [[nodiscard]] std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
     return base_->small_workloads(most);

@@ -17,9 +17,9 @@ void describe(model::settings_table& table, protocol_setup& setup) {
   describe(table, setup.faults, sim::faults::built_in);
 }
 
-class protocol_world final : public sim::world {
+class protocol_deployment final : public sim::deployment {
  public:
-  explicit protocol_world(std::function<void(const sim::request&)> handle) : handle_(std::move(handle)) {}
+  explicit protocol_deployment(std::function<void(const sim::request&)> handle) : handle_(std::move(handle)) {}
   void offer(const sim::request& work) override { handle_(work); }
 
  private:
@@ -44,14 +44,12 @@ class protocol_model final : public model::design_model {
     return own_.timers.empty() ? std::vector<sim::duration>{1s} : own_.timers;
   }
   [[nodiscard]] sim::duration patience() const override { return 10 * std::ranges::max(timers()); }
-  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& dice) const override {
-    return workload_.draw(dice);
-  }
+  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& rng) const override { return workload_.draw(rng); }
   [[nodiscard]] std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
     return workload_.small(most);
   }
-  [[nodiscard]] std::unique_ptr<sim::world> build(sim::simulation& on) const override {
-    return std::make_unique<protocol_world>(own_.build(on));
+  [[nodiscard]] std::unique_ptr<sim::deployment> build(sim::scheduler& scheduler) const override {
+    return std::make_unique<protocol_deployment>(own_.build(scheduler));
   }
   [[nodiscard]] std::vector<sim::judgement> judge(const sim::history& /*events*/) const override { return {}; }
   [[nodiscard]] sim::fault_bounds bounds() const override { return bounds_of(setup_.faults, sim::faults::built_in); }

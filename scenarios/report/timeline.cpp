@@ -43,10 +43,10 @@ class timeline_builder {
         made_.messages.push_back(sim::to_id<sim::message_id>(number(each.id) + offset));
       }
     }
-    const auto watch = [this](const sim::world& world, const sim::history& events) {
+    const auto watch = [this](const sim::deployment& deployment, const sim::history& events) {
       timeline::state now{events.size(), {}};
       std::ranges::transform(made_.messages, std::back_inserter(now.evidence),
-                             [&world](sim::message_id id) { return world.evidence(id); });
+                             [&deployment](sim::message_id id) { return deployment.evidence(id); });
       if (made_.states.empty() || made_.states.back().evidence != now.evidence) {
         made_.states.push_back(std::move(now));
       }

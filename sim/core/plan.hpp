@@ -13,7 +13,7 @@ namespace outboxlab::sim {
 
 /// Kinds are compared by address. A model may add kinds of its own, which its world carries out.
 struct fault_kind {
-  enum class victim : std::uint8_t { node, traffic, world };
+  enum class victim : std::uint8_t { node, traffic, deployment };
 
   std::string_view name;
   victim strikes;

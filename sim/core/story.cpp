@@ -13,19 +13,19 @@ using namespace std::chrono_literals;
 
 std::string describe_fault(const fault& what, message_id about, const labels& names) {
   const event facts{.message = about, .value = what.length.count()};
-  std::string deed = names.fill(what.kind->wording, facts);
-  if (what.at == nullptr || what.kind->strikes == fault_kind::victim::world) {
-    return deed;
+  std::string action = names.fill(what.kind->wording, facts);
+  if (what.at == nullptr || what.kind->strikes == fault_kind::victim::deployment) {
+    return action;
   }
   const std::string place = names.fill(what.at->wording, facts);
   const bool request = what.at->where == point::place::request;
   if (what.kind->strikes == fault_kind::victim::traffic) {
-    return fmt::format("{}its {} {}", request ? "" : "the answer to ", place, deed);
+    return fmt::format("{}its {} {}", request ? "" : "the answer to ", place, action);
   }
   if (what.at->where == point::place::step) {
-    return fmt::format("{}, {}", deed, place);
+    return fmt::format("{}, {}", action, place);
   }
-  return fmt::format("{}, {} the {}", deed, request ? "just ahead of" : "during", place);
+  return fmt::format("{}, {} the {}", action, request ? "just ahead of" : "during", place);
 }
 
 struct line {

@@ -19,8 +19,8 @@ node_id victim_of(const fault& what, node_id passer) {
   return strikes_traffic ? passer : what.target.value_or(what.node.value_or(passer));
 }
 
-injector::injector(simulation& world, std::span<const fault> faults, bool keep_sites)
-    : world_(world), faults_(faults), triggers_(faults), keep_sites_(keep_sites) {
+injector::injector(scheduler& scheduler, std::span<const fault> faults, bool keep_sites)
+    : scheduler_(scheduler), faults_(faults), triggers_(faults), keep_sites_(keep_sites) {
   sites_.reserve(keep_sites ? 128 : 0);
 }
 
@@ -28,43 +28,43 @@ void injector::start() {
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     const fault& each = faults_[index];
     if (each.at == nullptr) {
-      world_.disturbed_until(each.time);
-      world_.at(each.time, nullptr, [this, index, at = each.node.value_or(node_id{})] {
+      scheduler_.disturbed_until(each.time);
+      scheduler_.at(each.time, nullptr, [this, index, at = each.node.value_or(node_id{})] {
         disturbance no_traffic;
-        strike(index, world_.at(at), message_id::none, no_traffic);
+        strike(index, scheduler_.at(at), message_id::none, no_traffic);
       });
     }
   }
 }
 
 disturbance injector::pass_site(const point& place, node& passer, node& server, message_id about) {
-  disturbance befell;
+  disturbance injected;
   // Repeats may be skipped, so they must not count.
-  if (world_.repeating()) {
-    return befell;
+  if (scheduler_.repeating()) {
+    return injected;
   }
-  const std::size_t events_before = world_.events().size();
+  const std::size_t events_before = scheduler_.events().size();
   triggers_.pass(place, about, passer.id(), server.id(), [&](std::size_t index) {
     const fault& each = faults_[index];
-    strike(index, passer, about, befell);
-    befell.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
+    strike(index, passer, about, injected);
+    injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
   });
   if (keep_sites_) {
-    sites_.push_back({&place, about, passer.id(), server.id(), world_.now(), events_before});
+    sites_.push_back({&place, about, passer.id(), server.id(), scheduler_.now(), events_before});
   }
-  return befell;
+  return injected;
 }
 
-void injector::strike(std::size_t index, node& passer, message_id about, disturbance& befell) {
+void injector::strike(std::size_t index, node& passer, message_id about, disturbance& injected) {
   const fault& what = faults_[index];
-  node& victim = world_.at(victim_of(what, passer.id()));
+  node& victim = scheduler_.at(victim_of(what, passer.id()));
   victim.changed();
   victim.record({.kind = &events::fault, .message = about, .value = static_cast<std::int64_t>(index)});
-  world_.disturbed_until(world_.now() + what.length);
-  befell.struck = true;
+  scheduler_.disturbed_until(scheduler_.now() + what.length);
+  injected.struck = true;
 
   if (what.kind == &faults::crash) {
-    world_.soon(nullptr, [&victim, length = what.length] { victim.crash(length); });
+    scheduler_.soon(nullptr, [&victim, length = what.length] { victim.crash(length); });
   } else if (what.kind == &faults::pause) {
     victim.pause(what.length);
   } else if (what.kind == &faults::netsplit) {
@@ -72,9 +72,9 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
   } else if (what.kind == &faults::clock_skew) {
     victim.skew(what.length);
   } else if (what.kind->strikes == fault_kind::victim::traffic) {
-    befell.add(what);
+    injected.add(what);
   } else {
-    world_fault_(what, about);
+    deployment_fault_(what, about);
   }
 }
 

@@ -8,7 +8,7 @@
 namespace outboxlab::sim {
 
 class node;
-class simulation;
+class scheduler;
 
 /// One passing of a point with a message in hand: a place where a further fault could go.
 struct site {
@@ -63,11 +63,11 @@ class fault_triggers {
 /// Carries out a plan's faults, and notes the sites that the run passes.
 class injector {
  public:
-  using world_fault_handler = std::function<void(const fault&, message_id)>;
+  using deployment_fault_handler = std::function<void(const fault&, message_id)>;
 
-  injector(simulation& world, std::span<const fault> faults, bool keep_sites);
+  injector(scheduler& scheduler, std::span<const fault> faults, bool keep_sites);
 
-  void on_world_fault(world_fault_handler handler) { world_fault_ = std::move(handler); }
+  void on_deployment_fault(deployment_fault_handler handler) { deployment_fault_ = std::move(handler); }
 
   /// Schedules the faults that strike by time.
   void start();
@@ -80,14 +80,14 @@ class injector {
 
  private:
   disturbance pass_site(const point& place, node& passer, node& server, message_id about);
-  void strike(std::size_t index, node& passer, message_id about, disturbance& befell);
+  void strike(std::size_t index, node& passer, message_id about, disturbance& injected);
 
-  simulation& world_;
+  scheduler& scheduler_;
   std::span<const fault> faults_;
   fault_triggers triggers_;
   bool keep_sites_;
   std::vector<site> sites_;
-  world_fault_handler world_fault_;
+  deployment_fault_handler deployment_fault_;
 };
 
 }  // namespace outboxlab::sim

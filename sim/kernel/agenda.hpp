@@ -64,12 +64,12 @@ class agenda {
   /// Owns its task through a plain pointer, so that entries move as bytes.
   struct entry {
     instant time;
-    std::uint64_t order;
+    std::uint64_t tie_break;
     task* work;
   };
 
   static constexpr auto later = [](const entry& left, const entry& right) {
-    return left.time != right.time ? left.time > right.time : left.order > right.order;
+    return left.time != right.time ? left.time > right.time : left.tie_break > right.tie_break;
   };
 
   void add(instant time, std::uint16_t rank, std::uint64_t place, task_ptr work) {

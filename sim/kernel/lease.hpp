@@ -20,16 +20,18 @@ class lease {
   [[nodiscard]] bool held() const { return server_.now() < expiry_.at; }
 
   void renew(duration length) {
-    simulation& world = server_.world();
-    world.quiet().renew(expiry_, length, world.origin());
-    world.spans().end_at(shown_, expiry_.at);
+    scheduler& scheduler = server_.scheduler();
+    scheduler.quiet().renew(expiry_, length, scheduler.origin());
+    scheduler.spans().end_at(shown_, expiry_.at);
   }
 
   /// Has pictures draw it, from now on, in its holder's lane.
-  void show_in(node_id holder) { shown_ = server_.world().spans().open({holder, "lease", server_.now(), expiry_.at}); }
+  void show_in(node_id holder) {
+    shown_ = server_.scheduler().spans().open({holder, "lease", server_.now(), expiry_.at});
+  }
 
   void release() {
-    server_.world().spans().end_at(shown_, std::min(expiry_.at, server_.now()));
+    server_.scheduler().spans().end_at(shown_, std::min(expiry_.at, server_.now()));
     expiry_.at = {};
     expiry_.unlink();
     server_.changed();

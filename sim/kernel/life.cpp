@@ -35,13 +35,13 @@ class life_executor {
   template <class Function>
   void execute(Function function) const {
     node& owner = life_->owner();
-    simulation& world = owner.world();
+    scheduler& scheduler = owner.scheduler();
     if (!life_->alive()) {
-      world.bury(make_task(nullptr, {}, std::move(function)));
-    } else if (may_block_ && world.running() == &owner) {
+      scheduler.bury(make_task(nullptr, {}, std::move(function)));
+    } else if (may_block_ && scheduler.running() == &owner) {
       std::move(function)();
     } else {
-      world.soon(&owner, std::move(function));
+      scheduler.soon(&owner, std::move(function));
     }
   }
 
@@ -74,7 +74,7 @@ void life::launch(awaitable<void> work) {
 void life::release() {
   if (context_) {
     context_->shutdown();
-    node_.world().clear_graveyard();
+    node_.scheduler().clear_graveyard();
   }
   memory_.clear();
 }

@@ -5,11 +5,11 @@
 
 namespace outboxlab::sim {
 
-instant node::now() const { return world_.now(); }
+instant node::now() const { return scheduler_.now(); }
 
 void node::note_busy() {
   constexpr std::uint32_t endless = 50'000;
-  busy_steps_ = std::exchange(busy_in_, world_.quiet().epoch()) == world_.quiet().epoch() ? busy_steps_ + 1 : 0;
+  busy_steps_ = std::exchange(busy_in_, scheduler_.quiet().epoch()) == scheduler_.quiet().epoch() ? busy_steps_ + 1 : 0;
   if (busy_steps_ > endless) {
     throw misuse("it runs a loop that never waits; let each turn that finds nothing to do call host.idle or host.sleep",
                  id_);
@@ -26,34 +26,34 @@ void node::note_wait(duration length) {
 
 awaitable<void> node::sleep(duration length) {
   note_wait(length);
-  return suspend([this, length](continuation<> sleeper) { world_.at(now() + length, this, std::move(sleeper)); });
+  return suspend([this, length](continuation<> sleeper) { scheduler_.at(now() + length, this, std::move(sleeper)); });
 }
 
 awaitable<void> node::idle(cycle& loop, duration length) {
   note_wait(length);
   if (loop.state == nullptr) {
-    loop.state = &world_.quiet().new_cycle();
+    loop.state = &scheduler_.quiet().new_cycle();
   }
   return suspend([this, state = loop.state, length](continuation<> sleeper) {
-    const quiet_time::rest rest = world_.quiet().end_turn(*state, length);
+    const quiet_time::rest rest = scheduler_.quiet().end_turn(*state, length);
     auto wake = [this, state, sleeper = std::move(sleeper)]() mutable {
-      world_.quiet().begin_turn(*state);
+      scheduler_.quiet().begin_turn(*state);
       sleeper();
     };
-    world_.turn_at(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
+    scheduler_.turn_at(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
     if (rest.forever) {
-      world_.finish();
+      scheduler_.finish();
     }
   });
 }
 
-void node::changed() { world_.quiet().changed(); }
+void node::changed() { scheduler_.quiet().changed(); }
 
-void node::changes_at(instant time) { world_.quiet().changes_at(time); }
+void node::changes_at(instant time) { scheduler_.quiet().changes_at(time); }
 
 awaitable<void> node::pass(const point& place, message_id about) {
   note_busy();
-  if (world_.faults().pass(place, *this, *this, about).struck) {
+  if (scheduler_.faults().pass(place, *this, *this, about).struck) {
     // A crash or a pause takes hold only of a suspended actor.
     co_await sleep(duration::zero());
   }
@@ -61,15 +61,15 @@ awaitable<void> node::pass(const point& place, message_id about) {
 
 void node::record(event what) {
   what.node = id_;
-  world_.record(what);
+  scheduler_.record(what);
 }
 
 void node::spawn(awaitable<void> work) {
-  world_.soon(this, [this, work = std::move(work)]() mutable { lives_.front().launch(std::move(work)); });
+  scheduler_.soon(this, [this, work = std::move(work)]() mutable { lives_.front().launch(std::move(work)); });
 }
 
 void node::durably_at(instant time, std::function<void()> work) {
-  world_.at(time, nullptr, [this, work = std::move(work)] {
+  scheduler_.at(time, nullptr, [this, work = std::move(work)] {
     overdue_.push_back(work);
     run_overdue();
   });
@@ -102,9 +102,9 @@ void node::halt() {
   lives_.front().end();
   held_.clear();
   calls_.abandon_all();
-  world_.bury_tasks_of(*this);
+  scheduler_.bury_tasks_of(*this);
   lives_.front().release();
-  world_.clear_graveyard();
+  scheduler_.clear_graveyard();
 }
 
 void node::crash(duration length) {
@@ -113,10 +113,10 @@ void node::crash(duration length) {
     for (const auto& hook : crash_hooks_) {
       hook();
     }
-    world_.clear_graveyard();
+    scheduler_.clear_graveyard();
   }
   down_until_ = std::max(down_until_, now() + length);
-  world_.when_fault_ends(length, [this] {
+  scheduler_.when_fault_ends(length, [this] {
     if (!up_ && now() >= down_until_) {
       record({&events::restarted});
       start();
@@ -130,12 +130,12 @@ void node::pause(duration length) {
   }
   paused_until_ = std::max(paused_ ? paused_until_ : now(), now() + length);
   paused_ = true;
-  world_.when_fault_ends(length, [this] {
+  scheduler_.when_fault_ends(length, [this] {
     if (paused_ && now() >= paused_until_) {
       paused_ = false;
       record({&events::resumed});
       for (task_ptr& work : std::exchange(held_, {})) {
-        world_.soon(std::move(work));
+        scheduler_.soon(std::move(work));
       }
       run_overdue();
     }
@@ -145,7 +145,7 @@ void node::pause(duration length) {
 void node::split(duration length) {
   cut_off_ = true;
   cut_off_until_ = std::max(cut_off_until_, now() + length);
-  world_.when_fault_ends(length, [this] {
+  scheduler_.when_fault_ends(length, [this] {
     if (cut_off_ && now() >= cut_off_until_) {
       cut_off_ = false;
       record({&events::reconnected});
@@ -156,12 +156,12 @@ void node::split(duration length) {
 // Putting the clock right is a jump backwards, so one fault tries both directions.
 void node::skew(duration length) {
   skew_ += length;
-  world_.quiet().step_clock(*this, length);
-  world_.when_fault_ends(length, [this, length] {
+  scheduler_.quiet().step_clock(*this, length);
+  scheduler_.when_fault_ends(length, [this, length] {
     skew_ -= length;
-    world_.quiet().step_clock(*this, -length);
+    scheduler_.quiet().step_clock(*this, -length);
     // What was stamped by the fast clock stays in force for as long again.
-    world_.disturbed_until(now() + length);
+    scheduler_.disturbed_until(now() + length);
     record({&events::clock_corrected});
   });
 }

@@ -11,7 +11,7 @@
 
 namespace outboxlab::sim {
 
-class simulation;
+class scheduler;
 
 /// A simulated machine. Actors see it as their host; servers use it directly.
 ///
@@ -19,9 +19,9 @@ class simulation;
 /// effect: no commit, no release of a lease.
 class node final : public host {
  public:
-  node(simulation& world, node_id id) : world_(world), id_(id) {}
+  node(sim::scheduler& scheduler, node_id id) : scheduler_(scheduler), id_(id) {}
 
-  [[nodiscard]] simulation& world() const { return world_; }
+  [[nodiscard]] sim::scheduler& scheduler() const { return scheduler_; }
   [[nodiscard]] node_id id() const { return id_; }
 
   [[nodiscard]] instant now() const override;
@@ -98,7 +98,7 @@ class node final : public host {
   void run_overdue();
   void note_wait(duration length);
 
-  simulation& world_;
+  sim::scheduler& scheduler_;
   node_id id_;
   bool up_ = false;
   bool paused_ = false;

@@ -15,7 +15,7 @@ class resource {
   /// Books `work`, starting no sooner than `lead` from now. Returns the time spent queueing and working.
   duration book(duration work, duration lead) {
     // Only load runs queue. In a checked run it would tie one idle loop's timing to another's, so neither could skip.
-    if (server_.world().remembers() || !server_.reachable()) {
+    if (server_.scheduler().keeps_history() || !server_.reachable()) {
       return work;
     }
     const instant arrival = server_.now() + lead;

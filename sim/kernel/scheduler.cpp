@@ -2,11 +2,11 @@
 
 namespace outboxlab::sim {
 
-simulation::simulation(std::size_t nodes, std::span<const fault> faults, simulation_options options)
+scheduler::scheduler(std::size_t nodes, std::span<const fault> faults, scheduler_options options)
     : quiet_(tasks_, options.skip_quiet_time),
       observer_(std::move(options.observer)),
       tap_(options.tap),
-      injector_(*this, faults, remembers()) {
+      injector_(*this, faults, keeps_history()) {
   nodes_.reserve(nodes);
   for (std::size_t index = 0; index < nodes; ++index) {
     nodes_.push_back(std::make_unique<node>(*this, to_id<node_id>(index)));
@@ -15,16 +15,16 @@ simulation::simulation(std::size_t nodes, std::span<const fault> faults, simulat
   graveyard_.reserve(16);
 }
 
-simulation::~simulation() { halt(); }
+scheduler::~scheduler() { halt(); }
 
-void simulation::start() {
+void scheduler::start() {
   for (const auto& each : nodes_) {
     each->start();
   }
   injector_.start();
 }
 
-bool simulation::advance(std::uint64_t steps) {
+bool scheduler::advance(std::uint64_t steps) {
   while (steps > 0 && !finished_) {
     task_ptr work = tasks_.next();
     if (!work) {
@@ -48,7 +48,7 @@ bool simulation::advance(std::uint64_t steps) {
   return finished_;
 }
 
-void simulation::halt() {
+void scheduler::halt() {
   for (const auto& each : nodes_) {
     each->halt();
   }
@@ -56,7 +56,7 @@ void simulation::halt() {
   clear_graveyard();
 }
 
-void simulation::record(event what) {
+void scheduler::record(event what) {
   what.time = now();
   if (observer_) {
     observer_(what);
@@ -65,12 +65,12 @@ void simulation::record(event what) {
   }
 }
 
-void simulation::bury_tasks_of(const node& owner) {
+void scheduler::bury_tasks_of(const node& owner) {
   tasks_.withdraw(&owner, graveyard_);
   clear_graveyard();
 }
 
-void simulation::clear_graveyard() {
+void scheduler::clear_graveyard() {
   while (!graveyard_.empty()) {
     const task_ptr last = std::move(graveyard_.back());
     graveyard_.pop_back();

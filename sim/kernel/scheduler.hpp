@@ -8,20 +8,20 @@
 
 namespace outboxlab::sim {
 
-struct simulation_options {
+struct scheduler_options {
   bool skip_quiet_time = true;
   /// Given, it receives each event, and neither history nor sites are kept: for runs too long to remember.
   std::function<void(const event&)> observer = {};
-  wiretap* tap = nullptr;
+  call_observer* tap = nullptr;
 };
 
 /// Nodes under one virtual clock, running one list of faults.
-class simulation {
+class scheduler {
  public:
-  simulation(std::size_t nodes, std::span<const fault> faults, simulation_options options = {});
-  simulation(const simulation&) = delete;
-  simulation& operator=(const simulation&) = delete;
-  ~simulation();
+  scheduler(std::size_t nodes, std::span<const fault> faults, scheduler_options options = {});
+  scheduler(const scheduler&) = delete;
+  scheduler& operator=(const scheduler&) = delete;
+  ~scheduler();
 
   [[nodiscard]] node& at(node_id id) { return *nodes_[number(id)]; }
   [[nodiscard]] instant now() const { return tasks_.now(); }
@@ -68,8 +68,8 @@ class simulation {
   [[nodiscard]] instant calm_from() const { return calm_from_; }
 
   void record(event what);
-  [[nodiscard]] wiretap* tap() const { return tap_; }
-  [[nodiscard]] bool remembers() const { return !observer_; }
+  [[nodiscard]] call_observer* tap() const { return tap_; }
+  [[nodiscard]] bool keeps_history() const { return !observer_; }
   [[nodiscard]] history& events() { return history_; }
   [[nodiscard]] std::uint64_t tasks_run() const { return tasks_run_; }
 
@@ -95,7 +95,7 @@ class simulation {
   agenda tasks_;
   quiet_time quiet_;
   std::function<void(const event&)> observer_;
-  wiretap* tap_;
+  call_observer* tap_;
   injector injector_;
   std::vector<std::unique_ptr<node>> nodes_;
   history history_;

@@ -7,49 +7,49 @@ namespace outboxlab::sim {
 using call_ptr = boost::intrusive_ptr<call>;
 
 instant call::send(duration service_time) {
-  simulation& world = way_.client.world();
-  deadline_ = world.now() + way_.timeout;
-  origin_ = world.origin();
-  way_.client.note_busy();
+  scheduler& scheduler = link_.client.scheduler();
+  deadline_ = scheduler.now() + link_.timeout;
+  origin_ = scheduler.origin();
+  link_.client.note_busy();
   if (awaited_) {
-    way_.client.calls().add(*this);
+    link_.client.calls().add(*this);
   }
 
-  const disturbance befell = world.faults().pass(what_.request, way_.client, way_.server, about_);
-  if (befell.drop || way_.client.cut_off()) {
+  const disturbance injected = scheduler.faults().pass(what_.request, link_.client, link_.server, about_);
+  if (injected.drop || link_.client.cut_off()) {
     arm_deadline();
-    return world.now();
+    return scheduler.now();
   }
-  if (befell.error) {
-    fail_at(world.now() + 2 * way_.latency, failure::error);
-    return world.now();
+  if (injected.error) {
+    fail_at(scheduler.now() + 2 * link_.latency, failure::error);
+    return scheduler.now();
   }
 
-  instant arrival = world.now() + way_.latency + service_time + befell.delay;
+  instant arrival = scheduler.now() + link_.latency + service_time + injected.delay;
   if (arrival > deadline_) {
     arm_deadline();
   }
-  world.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
-  if (befell.copy_after) {
-    arrival += *befell.copy_after;
-    world.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
+  scheduler.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
+  if (injected.copy_after) {
+    arrival += *injected.copy_after;
+    scheduler.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
   }
   return arrival;
 }
 
 void call::arrive() {
-  node& server = way_.server;
+  node& server = link_.server;
   if (!server.up() || server.cut_off()) {
     arm_deadline();
   } else if (server.paused()) {
     arm_deadline();
     // Repeats may be skipped, so one that will have timed out is not added to the pile.
-    if (!server.world().repeating() || deadline_ >= server.paused_until()) {
+    if (!server.scheduler().repeating() || deadline_ >= server.paused_until()) {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }
   } else {
-    if (wiretap* tap = server.world().tap()) {
-      tap->taken_up(*this);
+    if (call_observer* tap = server.scheduler().tap()) {
+      tap->on_request(*this);
     }
     serve();
     if (!answered_ && !parked_) {
@@ -59,34 +59,34 @@ void call::arrive() {
 }
 
 std::optional<instant> call::dispatch_reply(message_id about, duration service_time) {
-  simulation& world = way_.server.world();
-  if (wiretap* tap = world.tap()) {
-    tap->answered(*this, about);
+  scheduler& scheduler = link_.server.scheduler();
+  if (call_observer* tap = scheduler.tap()) {
+    tap->on_reply(*this, about);
   }
   answered_ = true;
   if (!awaited_) {
     return std::nullopt;
   }
-  const disturbance befell = world.faults().pass(what_.reply, way_.client, way_.server, about);
+  const disturbance injected = scheduler.faults().pass(what_.reply, link_.client, link_.server, about);
   if (std::exchange(parked_, false)) {
-    deadline_ = world.now() + way_.timeout;
+    deadline_ = scheduler.now() + link_.timeout;
   }
-  const instant arrival = world.now() + service_time + way_.latency + befell.delay;
-  if (befell.drop || befell.server_crashes || way_.server.cut_off() || arrival > deadline_) {
+  const instant arrival = scheduler.now() + service_time + link_.latency + injected.delay;
+  if (injected.drop || injected.server_crashes || link_.server.cut_off() || arrival > deadline_) {
     arm_deadline();
     return std::nullopt;
   }
-  if (befell.error) {
+  if (injected.error) {
     fail_at(arrival, failure::error);
     return std::nullopt;
   }
   return arrival;
 }
 
-void call::deliver_at(instant time, task_ptr delivery) const { way_.client.world().at(time, std::move(delivery)); }
+void call::deliver_at(instant time, task_ptr delivery) const { link_.client.scheduler().at(time, std::move(delivery)); }
 
 bool call::accept_reply() {
-  if (way_.client.cut_off()) {
+  if (link_.client.cut_off()) {
     arm_deadline();
     return false;
   }
@@ -100,12 +100,12 @@ bool call::accept_reply() {
 
 void call::arm_deadline() {
   if (awaited_ && !std::exchange(armed_, true)) {
-    fail_at(parked_ ? way_.client.now() + way_.timeout : deadline_, failure::timeout);
+    fail_at(parked_ ? link_.client.now() + link_.timeout : deadline_, failure::timeout);
   }
 }
 
 void call::fail_at(instant time, failure why) {
-  deliver_at(time, make_task(&way_.client, origin_, [self = call_ptr(this), why] {
+  deliver_at(time, make_task(&link_.client, origin_, [self = call_ptr(this), why] {
                if (self->awaited_) {
                  self->close();
                  self->resume_with(why);
@@ -115,7 +115,7 @@ void call::fail_at(instant time, failure why) {
 
 void call::close() {
   if (std::exchange(awaited_, false)) {
-    way_.client.calls().remove(*this);
+    link_.client.calls().remove(*this);
   }
 }
 

@@ -15,7 +15,7 @@
 namespace outboxlab::sim {
 
 /// The way from one node to another.
-struct route {
+struct link {
   node& client;
   node& server;
   /// One way.
@@ -31,13 +31,13 @@ struct route {
 /// that loses or holds up a request or a reply must call `arm_deadline`.
 class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_counter> {
  public:
-  call(const route& way, const operation& what, message_id about) : way_(way), what_(what), about_(about) {}
+  call(const sim::link& link, const operation& what, message_id about) : link_(link), what_(what), about_(about) {}
   virtual ~call() = default;
 
   /// Returns when the last copy of the request reaches the server.
   instant send(duration service_time);
 
-  [[nodiscard]] const route& way() const { return way_; }
+  [[nodiscard]] const sim::link& link() const { return link_; }
   [[nodiscard]] const operation& what() const { return what_; }
   [[nodiscard]] message_id about() const { return about_; }
 
@@ -73,7 +73,7 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   void fail_at(instant time, failure why);
   void close();
 
-  const route& way_;
+  const sim::link& link_;
   const operation& what_;
   message_id about_;
   instant deadline_{};
@@ -87,12 +87,12 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
 };
 
 /// Hears what servers do, as they do it.
-class wiretap {
+class call_observer {
  public:
-  virtual ~wiretap() = default;
-  virtual void taken_up(const call& made) = 0;
-  virtual void answered(const call& made, message_id about) = 0;
-  virtual void hung_up(const route& way) = 0;
+  virtual ~call_observer() = default;
+  virtual void on_request(const call& made) = 0;
+  virtual void on_reply(const call& made, message_id about) = 0;
+  virtual void on_hang_up(const sim::link& link) = 0;
 };
 
 /// The calls that one node is waiting on.

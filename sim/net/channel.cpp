@@ -12,7 +12,7 @@ void channel::tell(const operation& what, message_id about, duration service_tim
     void unwind() override {}
     std::function<void()> body;
   };
-  const boost::intrusive_ptr sent(new one_way_call(way_, what, about));
+  const boost::intrusive_ptr sent(new one_way_call(link_, what, about));
   sent->body = std::move(serve);
   sent->make_one_way();
   sent->send(service_time);
@@ -21,24 +21,24 @@ void channel::tell(const operation& what, message_id about, duration service_tim
 void channel::hang_up(std::function<void()> notice) {
   // A tick after the last request, so that no tie can put it first.
   const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};
-  notify_at(std::max(way_.client.now() + way_.latency, after_requests), std::move(notice));
+  notify_at(std::max(link_.client.now() + link_.latency, after_requests), std::move(notice));
 }
 
 void channel::notify_at(instant time, std::function<void()> notice) const {
-  simulation& world = way_.server.world();
-  world.at(time, nullptr, [this, &world, notice = std::move(notice)] {
-    node& server = way_.server;
-    if (!server.up() || (world.repeating() && (way_.client.cut_off() || !server.reachable()))) {
+  scheduler& scheduler = link_.server.scheduler();
+  scheduler.at(time, nullptr, [this, &scheduler, notice = std::move(notice)] {
+    node& server = link_.server;
+    if (!server.up() || (scheduler.repeating() && (link_.client.cut_off() || !server.reachable()))) {
       // The server has never heard of this stream.
       return;
     }
-    if (way_.client.cut_off() || server.cut_off()) {
-      notify_at(std::max(way_.client.cut_off_until(), server.cut_off_until()) + way_.latency, notice);
+    if (link_.client.cut_off() || server.cut_off()) {
+      notify_at(std::max(link_.client.cut_off_until(), server.cut_off_until()) + link_.latency, notice);
     } else {
-      if (wiretap* tap = world.tap()) {
-        tap->hung_up(way_);
+      if (call_observer* tap = scheduler.tap()) {
+        tap->on_hang_up(link_);
       }
-      world.soon(&server, notice);
+      scheduler.soon(&server, notice);
     }
   });
 }

@@ -10,8 +10,8 @@ namespace outboxlab::sim {
 template <class Value>
 class typed_call : public call {
  public:
-  typed_call(const route& way, const operation& what, message_id about, continuation<result<Value>>&& caller)
-      : call(way, what, about), caller_(std::move(caller)) {}
+  typed_call(const sim::link& link, const operation& what, message_id about, continuation<result<Value>>&& caller)
+      : call(link, what, about), caller_(std::move(caller)) {}
 
   void answer(result<Value>&& value, message_id about, duration service_time) {
     if (const auto arrival = dispatch_reply(about, service_time)) {
@@ -20,14 +20,14 @@ class typed_call : public call {
           self->resume(std::move(value));
         }
       };
-      deliver_at(*arrival, make_task(&way().client, origin(), std::move(deliver)));
+      deliver_at(*arrival, make_task(&link().client, origin(), std::move(deliver)));
     }
   }
 
  private:
   void resume(result<Value>&& value) {
-    if (!value && way().on_failure) {
-      way().on_failure();
+    if (!value && link().on_failure) {
+      link().on_failure();
     }
     caller_(std::move(value));
   }
@@ -59,7 +59,7 @@ class reply {
   [[nodiscard]] bool awaited() const { return call_->awaited(); }
   /// Stands for a client that says, in its next request, what it got last.
   [[nodiscard]] bool received() const { return call_->reply_received(); }
-  [[nodiscard]] node& client() const { return call_->way().client; }
+  [[nodiscard]] node& client() const { return call_->link().client; }
 
   friend bool operator==(const reply&, const reply&) = default;
 
@@ -70,24 +70,24 @@ class reply {
 /// A client's way to call one server. It must outlive its calls, so keep it outside the node's memory.
 class channel {
  public:
-  explicit channel(route way) : way_(std::move(way)) {}
+  explicit channel(sim::link link) : link_(std::move(link)) {}
 
-  [[nodiscard]] const route& way() const { return way_; }
+  [[nodiscard]] const sim::link& link() const { return link_; }
 
   /// Runs `serve(reply<Value>)` at the server, once the request has travelled and `service_time` has passed.
   /// It may run twice, or after the caller has gone, so it must own what it captures.
   template <class Value, class Serve>
   awaitable<result<Value>> ask(const operation& what, message_id about, duration service_time, Serve serve) {
     struct served_call final : typed_call<Value> {
-      served_call(const route& way, const operation& what, message_id about, continuation<result<Value>>&& caller,
+      served_call(const sim::link& link, const operation& what, message_id about, continuation<result<Value>>&& caller,
                   Serve&& how)
-          : typed_call<Value>(way, what, about, std::move(caller)), body(std::move(how)) {}
+          : typed_call<Value>(link, what, about, std::move(caller)), body(std::move(how)) {}
       void serve() override { body(reply<Value>(*this)); }
       Serve body;
     };
     return suspend<result<Value>>([this, &what, about, service_time,
                                    serve = std::move(serve)](continuation<result<Value>> caller) mutable {
-      const boost::intrusive_ptr<call> opened(new served_call(way_, what, about, std::move(caller), std::move(serve)));
+      const boost::intrusive_ptr<call> opened(new served_call(link_, what, about, std::move(caller), std::move(serve)));
       last_arrival_ = std::max(last_arrival_, opened->send(service_time));
     });
   }
@@ -101,7 +101,7 @@ class channel {
  private:
   void notify_at(instant time, std::function<void()> notice) const;
 
-  route way_;
+  sim::link link_;
   instant last_arrival_{};
 };
 

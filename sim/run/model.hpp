@@ -12,12 +12,12 @@
 
 namespace outboxlab::sim {
 
-class simulation;
+class scheduler;
 
 /// The servers and actors of one run.
-class world {
+class deployment {
  public:
-  virtual ~world() = default;
+  virtual ~deployment() = default;
 
   /// A request reaches its node.
   virtual void offer(const request& work) = 0;
@@ -54,12 +54,12 @@ class model {
   /// The longest that a healthy system can go without progress once the faults have ended.
   [[nodiscard]] virtual duration patience() const = 0;
 
-  [[nodiscard]] virtual std::vector<request> draw_requests(random& dice) const = 0;
+  [[nodiscard]] virtual std::vector<request> draw_requests(random& rng) const = 0;
 
   /// The workloads of an exhaustive search: each of at most `most` requests.
   [[nodiscard]] virtual std::vector<std::vector<request>> small_workloads(std::size_t most) const = 0;
 
-  [[nodiscard]] virtual std::unique_ptr<world> build(simulation& on) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<deployment> build(scheduler& on) const = 0;
 
   /// One judgement for each claim, from the history alone.
   [[nodiscard]] virtual std::vector<judgement> judge(const history& events) const = 0;

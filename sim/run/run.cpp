@@ -7,38 +7,38 @@
 namespace outboxlab::sim {
 namespace {
 
-bool advance_watched(simulation& kernel, const world& built, std::uint64_t steps, const run_options& options) {
+bool advance_watched(scheduler& scheduler, const deployment& built, std::uint64_t steps, const run_options& options) {
   bool ended = false;
   for (std::uint64_t step = 0; step < steps && !ended; ++step) {
-    const std::size_t before = kernel.events().size();
-    ended = kernel.advance(1);
-    if (kernel.events().size() > before) {
-      options.watch(built, kernel.events());
+    const std::size_t before = scheduler.events().size();
+    ended = scheduler.advance(1);
+    if (scheduler.events().size() > before) {
+      options.watch(built, scheduler.events());
     }
   }
   return ended;
 }
 
-bool run_to_end(simulation& kernel, const model& design, const world& built, const run_options& options) try {
+bool run_to_end(scheduler& scheduler, const model& design, const deployment& built, const run_options& options) try {
   constexpr std::uint64_t steps_between_looks = 512;
   progress_watch progress(design.patience());
   for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
-    const bool ended = options.watch ? advance_watched(kernel, built, steps_between_looks, options)
-                                     : kernel.advance(steps_between_looks);
-    if (ended || progress.stuck(kernel.events(), kernel.now(), kernel.calm_from())) {
+    const bool ended = options.watch ? advance_watched(scheduler, built, steps_between_looks, options)
+                                     : scheduler.advance(steps_between_looks);
+    if (ended || progress.stuck(scheduler.events(), scheduler.now(), scheduler.calm_from())) {
       return true;
     }
   }
   return false;
 } catch (const misuse& cause) {
   const std::string who = cause.culprit ? design.nodes()[number(*cause.culprit)] : "an actor";
-  throw misuse(who + ", at " + rounded_text(kernel.now()) + ": " + cause.what());
+  throw misuse(who + ", at " + rounded_text(scheduler.now()) + ": " + cause.what());
 }
 
 /// Coroutines refer to the world, so they must go first, also when an actor throws.
 struct halt_first {
-  simulation& world;
-  ~halt_first() { world.halt(); }
+  scheduler& scheduler;
+  ~halt_first() { scheduler.halt(); }
 };
 
 }  // namespace
@@ -50,43 +50,43 @@ bool outcome::fired(std::size_t fault) const {
 }
 
 outcome run(const model& design, const plan& planned, const run_options& options) {
-  simulation kernel(design.nodes().size(), planned.faults,
-                    {.skip_quiet_time = options.skip_quiet_time, .tap = options.tap});
-  const std::unique_ptr<world> built = design.build(kernel);
-  const halt_first guard{kernel};
-  kernel.faults().on_world_fault([&built](const fault& what, message_id about) { built->strike(what, about); });
+  scheduler scheduler(design.nodes().size(), planned.faults,
+                      {.skip_quiet_time = options.skip_quiet_time, .tap = options.tap});
+  const std::unique_ptr<deployment> built = design.build(scheduler);
+  const halt_first guard{scheduler};
+  scheduler.faults().on_deployment_fault([&built](const fault& what, message_id about) { built->strike(what, about); });
   if (options.watch) {
-    kernel.spans().switch_on();
+    scheduler.spans().switch_on();
   }
-  kernel.start();
+  scheduler.start();
   for (const request& each : planned.requests) {
-    kernel.disturbed_until(each.at);
-    kernel.at(each.at, nullptr, [&] {
-      kernel.quiet().changed();
+    scheduler.disturbed_until(each.at);
+    scheduler.at(each.at, nullptr, [&] {
+      scheduler.quiet().changed();
       built->offer(each);
     });
   }
 
-  const bool ended = run_to_end(kernel, design, *built, options);
-  const std::size_t before_conclusion = kernel.events().size();
+  const bool ended = run_to_end(scheduler, design, *built, options);
+  const std::size_t before_conclusion = scheduler.events().size();
   built->conclude();
   if (ended) {
-    kernel.record({&events::end});
+    scheduler.record({&events::end});
   }
 
   outcome result;
-  result.events = std::move(kernel.events());
+  result.events = std::move(scheduler.events());
   // When the simulator noticed the end is no fact about the run.
   const instant last = before_conclusion == 0 ? instant{} : result.events[before_conclusion - 1].time;
   for (event& each : std::span(result.events).subspan(before_conclusion)) {
     each.time = last;
   }
-  result.sites = kernel.faults().take_sites();
-  result.spans = kernel.spans().take();
+  result.sites = scheduler.faults().take_sites();
+  result.spans = scheduler.spans().take();
   result.ended = ended;
-  result.tasks_run = kernel.tasks_run();
+  result.tasks_run = scheduler.tasks_run();
   for (std::size_t index = 0; index < design.nodes().size(); ++index) {
-    if (const node& each = kernel.at(to_id<node_id>(index)); each.uses_wall_clock()) {
+    if (const node& each = scheduler.at(to_id<node_id>(index)); each.uses_wall_clock()) {
       result.wall_clock_users.push_back(each.id());
     }
   }

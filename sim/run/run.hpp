@@ -13,8 +13,8 @@ struct run_options {
   /// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
   std::uint64_t budget = 5'000'000;
   /// For pictures: called after each task that added to the history. Given, the run also keeps its spans.
-  std::function<void(const world&, const history&)> watch = {};
-  wiretap* tap = nullptr;
+  std::function<void(const deployment&, const history&)> watch = {};
+  call_observer* tap = nullptr;
 };
 
 struct outcome {

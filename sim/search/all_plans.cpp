@@ -19,19 +19,19 @@ class exhaustive_explorer final : public explorer {
     for (const auto& requests : covered_workloads(tried_, most_requests)) {
       const std::size_t workload = plain_plans_.size();
       plain_plans_.push_back({requests, tried_.script.faults});
-      shares_.push_back({workload, std::nullopt});
+      chunks_.push_back({workload, std::nullopt});
       if (faults > 0) {
         for (const choice& first : choices_in(run(*tried_.design, plain_plans_.back()), 0)) {
-          shares_.push_back({workload, first});
+          chunks_.push_back({workload, first});
         }
       }
     }
   }
 
-  [[nodiscard]] std::uint64_t shares() const override { return shares_.size(); }
+  [[nodiscard]] std::uint64_t chunks() const override { return chunks_.size(); }
 
-  void explore(std::uint64_t share, const visitor& visit) const override {
-    const auto& [workload, first] = shares_[share];
+  void explore(std::uint64_t chunk, const visitor& visit) const override {
+    const auto& [workload, first] = chunks_[chunk];
     plan planned = plain_plans_[workload];
     if (first) {
       descend(planned, *first, faults_ - 1, visit);
@@ -41,7 +41,7 @@ class exhaustive_explorer final : public explorer {
   }
 
  private:
-  struct share_start {
+  struct chunk_start {
     std::size_t workload;
     std::optional<choice> first;
   };
@@ -86,7 +86,7 @@ class exhaustive_explorer final : public explorer {
   std::vector<duration> ladder_;
   std::size_t faults_;
   std::vector<plan> plain_plans_;
-  std::vector<share_start> shares_;
+  std::vector<chunk_start> chunks_;
 };
 
 }  // namespace

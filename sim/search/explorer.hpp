@@ -14,8 +14,8 @@ class explorer {
   using visitor = std::function<bool(const plan&, const outcome&)>;
 
   virtual ~explorer() = default;
-  [[nodiscard]] virtual std::uint64_t shares() const = 0;
-  virtual void explore(std::uint64_t share, const visitor& visit) const = 0;
+  [[nodiscard]] virtual std::uint64_t chunks() const = 0;
+  virtual void explore(std::uint64_t chunk, const visitor& visit) const = 0;
 };
 
 /// Exactly `runs` plans, drawn from the seed. Each further fault is chosen from the run that holds the earlier ones.

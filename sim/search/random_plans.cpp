@@ -7,12 +7,12 @@ namespace {
 /// Adds faults to one plan, one at a time, in a style of its own.
 class fault_chain {
  public:
-  fault_chain(const experiment& tried, std::span<const duration> ladder, random& dice)
-      : tried_(tried), ladder_(ladder), dice_(dice), close_together_(dice.chance(0.4)) {
+  fault_chain(const experiment& tried, std::span<const duration> ladder, random& rng)
+      : tried_(tried), ladder_(ladder), rng_(rng), close_together_(rng.chance(0.4)) {
     // With few kinds, a bug that needs two faults of one kind is not drowned out.
-    const bool few_kinds = dice.chance(0.4);
+    const bool few_kinds = rng.chance(0.4);
     for (const fault_kind* kind : tried.bounds.kinds) {
-      if (!few_kinds || dice.chance(0.3)) {
+      if (!few_kinds || rng.chance(0.3)) {
         kinds_.push_back(kind);
       }
     }
@@ -31,7 +31,7 @@ class fault_chain {
       if (attempt % 16 == 0) {
         kind = pick_kind();
         // Steps are few, and are where actors are most exposed.
-        steps_only = kind->strikes != fault_kind::victim::traffic && dice_.chance(0.5);
+        steps_only = kind->strikes != fault_kind::victim::traffic && rng_.chance(0.5);
       }
       const std::size_t site = pick_site(sites, attempt);
       if (steps_only && ran.sites[site].at->where != point::place::step) {
@@ -44,7 +44,7 @@ class fault_chain {
         sites = site;
       } else if (!choices.empty()) {
         last_site_ = site;
-        return completed(dice_.pick(choices));
+        return completed(rng_.pick(choices));
       }
     }
     return std::nullopt;
@@ -53,33 +53,33 @@ class fault_chain {
  private:
   /// A node that stops, for good or for a while, finds the most, so it gets a second draw.
   const fault_kind* pick_kind() {
-    const fault_kind* first = dice_.pick(kinds_);
-    const fault_kind* second = dice_.pick(kinds_);
+    const fault_kind* first = rng_.pick(kinds_);
+    const fault_kind* second = rng_.pick(kinds_);
     return second == &faults::crash || second == &faults::pause ? second : first;
   }
 
   std::size_t pick_site(std::size_t sites, int attempt) {
     constexpr std::size_t nearby = 12;
-    if (!last_site_ || *last_site_ >= sites || attempt >= 32 || dice_.chance(0.15)) {
-      return dice_.below(sites);
+    if (!last_site_ || *last_site_ >= sites || attempt >= 32 || rng_.chance(0.15)) {
+      return rng_.below(sites);
     }
     const std::size_t later = sites - *last_site_;
-    return *last_site_ + dice_.below(close_together_ ? std::min(later, nearby) : later);
+    return *last_site_ + rng_.below(close_together_ ? std::min(later, nearby) : later);
   }
 
   fault completed(fault chosen) {
     if (chosen.kind->has_length) {
-      chosen.length = dice_.pick(ladder_);
+      chosen.length = rng_.pick(ladder_);
     }
-    if (chosen.kind->strikes == fault_kind::victim::node && chosen.kind != &faults::clock_skew && dice_.chance(0.1)) {
-      chosen.target = to_id<node_id>(dice_.below(tried_.design->nodes().size()));
+    if (chosen.kind->strikes == fault_kind::victim::node && chosen.kind != &faults::clock_skew && rng_.chance(0.1)) {
+      chosen.target = to_id<node_id>(rng_.below(tried_.design->nodes().size()));
     }
     return chosen;
   }
 
   const experiment& tried_;
   std::span<const duration> ladder_;
-  random& dice_;
+  random& rng_;
   bool close_together_;
   std::vector<const fault_kind*> kinds_;
   std::optional<std::size_t> last_site_;
@@ -90,33 +90,33 @@ class random_explorer final : public explorer {
   random_explorer(experiment tried, std::uint64_t seed, std::uint64_t runs)
       : tried_(std::move(tried)), ladder_(fine_ladder(tried_)), seed_(seed), runs_(runs) {}
 
-  [[nodiscard]] std::uint64_t shares() const override {
-    return runs_ / share_size() + (runs_ % share_size() > 0 ? 1 : 0);
+  [[nodiscard]] std::uint64_t chunks() const override {
+    return runs_ / chunk_size() + (runs_ % chunk_size() > 0 ? 1 : 0);
   }
 
-  void explore(std::uint64_t share, const visitor& visit) const override {
-    random dice(seed_, share);
-    std::uint64_t left = std::min(share_size(), runs_ - share * share_size());
+  void explore(std::uint64_t chunk, const visitor& visit) const override {
+    random rng(seed_, chunk);
+    std::uint64_t left = std::min(chunk_size(), runs_ - chunk * chunk_size());
     const auto count = [&](const plan& planned, const outcome& ran) { return visit(planned, ran) && --left > 0; };
-    while (explore_workload(dice, count)) {
+    while (explore_workload(rng, count)) {
     }
   }
 
  private:
   static constexpr std::uint64_t chains_per_workload = 3;
 
-  [[nodiscard]] std::uint64_t share_size() const { return 1 + chains_per_workload * tried_.bounds.most; }
+  [[nodiscard]] std::uint64_t chunk_size() const { return 1 + chains_per_workload * tried_.bounds.most; }
 
   template <class Visit>
-  bool explore_workload(random& dice, const Visit& visit) const {
+  bool explore_workload(random& rng, const Visit& visit) const {
     plan plain = tried_.script;
     if (plain.requests.empty()) {
-      plain.requests = tried_.design->draw_requests(dice);
+      plain.requests = tried_.design->draw_requests(rng);
     }
     const outcome plain_run = run(*tried_.design, plain);
     bool go_on = visit(plain, plain_run);
     for (std::uint64_t count = 0; go_on && count < chains_per_workload; ++count) {
-      fault_chain chain(tried_, ladder_, dice);
+      fault_chain chain(tried_, ladder_, rng);
       plan planned = plain;
       outcome latest;
       for (std::size_t added = 0; go_on && added < tried_.bounds.most; ++added) {

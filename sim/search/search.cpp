@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 struct shared_progress {
-  std::atomic<std::uint64_t> next_share = 0;
+  std::atomic<std::uint64_t> next_chunk = 0;
   std::atomic<std::uint64_t> runs = 0;
   std::atomic<bool> stopped = false;
 };
@@ -22,11 +22,11 @@ struct shared_progress {
 tally work_through(const experiment& tried, const explorer& plans, const search_options& options,
                    shared_progress& shared) {
   tally found(tried);
-  const auto next_share = [&] { return shared.next_share.fetch_add(options.parts) + options.part; };
-  for (std::uint64_t share = next_share(); share < plans.shares() && !shared.stopped; share = next_share()) {
+  const auto next_chunk = [&] { return shared.next_chunk.fetch_add(options.parts) + options.part; };
+  for (std::uint64_t chunk = next_chunk(); chunk < plans.chunks() && !shared.stopped; chunk = next_chunk()) {
     std::uint64_t runs = 0;
-    plans.explore(share, [&](const plan& planned, const outcome& ran) {
-      found.add(*tried.design, planned, ran, {share, runs++});
+    plans.explore(chunk, [&](const plan& planned, const outcome& ran) {
+      found.add(*tried.design, planned, ran, {chunk, runs++});
       const auto fails = [&ran](std::size_t claim) { return ran.claims[claim].outcome != verdict::holds; };
       if (std::ranges::any_of(options.stop_unless_holding, fails)) {
         shared.stopped = true;
@@ -57,7 +57,7 @@ search_result search(const experiment& tried, const explorer& plans, const searc
   tally found(tried);
   for (auto& worker : workers) {
     while (worker.wait_for(100ms) != std::future_status::ready) {
-      const search_progress so_far{shared.runs, std::min(shared.next_share.load(), plans.shares()), plans.shares()};
+      const search_progress so_far{shared.runs, std::min(shared.next_chunk.load(), plans.chunks()), plans.chunks()};
       if (options.go_on && !options.go_on(so_far)) {
         shared.stopped = true;
       }

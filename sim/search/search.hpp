@@ -7,8 +7,8 @@ namespace outboxlab::sim {
 
 struct search_progress {
   std::uint64_t runs;
-  std::uint64_t shares_begun;
-  std::uint64_t shares;
+  std::uint64_t chunks_begun;
+  std::uint64_t chunks;
 };
 
 struct search_options {

@@ -12,34 +12,34 @@ class simulated_servers final : public side {
  public:
   explicit simulated_servers(design whole) : design_(std::move(whole)) {
     for (const node_id id : nodes_.relays) {
-      sim::node& host = world_.at(id);
+      sim::node& host = scheduler_.at(id);
       clients.push_back({id, keep(connect_service(host, outbox_, design_.costs)),
                          keep(connect_relay(host, outbox_, design_.costs)),
                          keep(connect_consumer(host, inbox_, design_.costs, 0)),
                          keep(connect_producer(host, broker_, design_.costs, operations::relay_publish)),
                          keep(subscribe(host, broker_, design_, 0))});
     }
-    world_.start();
+    scheduler_.start();
   }
-  ~simulated_servers() override { world_.halt(); }
+  ~simulated_servers() override { scheduler_.halt(); }
 
   void wait(duration length) override {
     bool passed = false;
-    world_.at(world_.now() + length, nullptr, [&passed] { passed = true; });
+    scheduler_.at(scheduler_.now() + length, nullptr, [&passed] { passed = true; });
     while (!passed) {
-      world_.advance(1);
+      scheduler_.advance(1);
     }
   }
   void settle() override { wait(10ms); }
 
-  void crash(const client& victim) override { world_.at(victim.id).crash(1h); }
-  void pause(const client& victim, duration length) override { world_.at(victim.id).pause(length); }
-  void split(const client& victim, duration length) override { world_.at(victim.id).split(length); }
+  void crash(const client& victim) override { scheduler_.at(victim.id).crash(1h); }
+  void pause(const client& victim, duration length) override { scheduler_.at(victim.id).pause(length); }
+  void split(const client& victim, duration length) override { scheduler_.at(victim.id).split(length); }
   void unbind(duration length) override { broker_.unbind(length); }
   void slow_down(duration length) override { design_.costs.statement = length; }
 
  private:
-  void spawn(const client& by, awaitable<void> work) override { world_.at(by.id).spawn(std::move(work)); }
+  void spawn(const client& by, awaitable<void> work) override { scheduler_.at(by.id).spawn(std::move(work)); }
 
   template <class Port>
   Port& keep(std::unique_ptr<Port> port) {
@@ -48,10 +48,10 @@ class simulated_servers final : public side {
 
   design design_;
   layout nodes_{design_};
-  sim::simulation world_{nodes_.all.names().size(), {}};
-  outbox_store outbox_{world_.at(nodes_.database), design_};
-  inbox_store inbox_{world_.at(nodes_.consumer_database), design_};
-  broker broker_{world_.at(nodes_.broker), design_};
+  sim::scheduler scheduler_{nodes_.all.names().size(), {}};
+  outbox_store outbox_{scheduler_.at(nodes_.database), design_};
+  inbox_store inbox_{scheduler_.at(nodes_.consumer_database), design_};
+  broker broker_{scheduler_.at(nodes_.broker), design_};
   std::vector<std::shared_ptr<void>> ports_;
 };
 

@@ -10,18 +10,18 @@
 namespace outboxlab::tests::contract {
 namespace {
 
-class real_servers final : public side {
+class real_side_servers final : public side {
  public:
-  explicit real_servers(design whole) : design_(std::move(whole)), real_(design_, shared_servers()) {
-    real_.world().start();
+  explicit real_side_servers(design whole) : design_(std::move(whole)), real_(design_, shared_servers()) {
+    real_.scheduler().start();
     for (const layout nodes(design_); const node_id id : nodes.relays) {
-      live::life& host = real_.world().at(id).current_life();
+      live::life& host = real_.scheduler().at(id).current_life();
       clients.push_back({id, real_.connect_service(host), real_.connect_relay(host), real_.connect_consumer(host, 0),
                          real_.connect_producer(host, operations::relay_publish), real_.subscribe(host, 0)});
     }
   }
 
-  void wait(duration length) override { real_.world().run_for(length); }
+  void wait(duration length) override { real_.scheduler().run_for(length); }
 
   void settle() override {
     const live::postgres::queries blocked{
@@ -31,9 +31,9 @@ class real_servers final : public side {
     } while (unanswered() > 0 && unanswered() != real_.tables().observer().run(blocked).size());
   }
 
-  void crash(const client& victim) override { real_.world().at(victim.id).crash(1h); }
-  void pause(const client& victim, duration length) override { real_.world().at(victim.id).pause(length); }
-  void split(const client& victim, duration length) override { real_.world().at(victim.id).split(length); }
+  void crash(const client& victim) override { real_.scheduler().at(victim.id).crash(1h); }
+  void pause(const client& victim, duration length) override { real_.scheduler().at(victim.id).pause(length); }
+  void split(const client& victim, duration length) override { real_.scheduler().at(victim.id).split(length); }
   void unbind(duration length) override { real_.unbind(length); }
 
   void slow_down(duration length) override {
@@ -46,11 +46,11 @@ class real_servers final : public side {
 
  private:
   void spawn(const client& by, awaitable<void> work) override {
-    real_.world().at(by.id).current_life().spawn(std::move(work));
+    real_.scheduler().at(by.id).current_life().spawn(std::move(work));
   }
 
   design design_;
-  live::deployment real_;
+  live::real_servers real_;
 };
 
 }  // namespace
@@ -63,7 +63,7 @@ const live::addresses& shared_servers() {
 }
 
 std::unique_ptr<side> real_side(const design& whole) {
-  return servers_installed() ? std::make_unique<real_servers>(whole) : nullptr;
+  return servers_installed() ? std::make_unique<real_side_servers>(whole) : nullptr;
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Ports, testing::Values(real_side));

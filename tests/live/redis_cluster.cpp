@@ -55,43 +55,43 @@ redis_cluster::redis_cluster() : ports_(live::free_ports(2 * redis::node_count))
         .wait_until([&port] { return redis_connection(port).connected(); });
     admins_.emplace_back(port);
     const auto& [first, last, epoch] = slots_and_epoch[node];
-    order(node, {"CLUSTER", "ADDSLOTSRANGE", first, last});
-    order(node, {"CLUSTER", "SET-CONFIG-EPOCH", epoch});
+    admin(node, {"CLUSTER", "ADDSLOTSRANGE", first, last});
+    admin(node, {"CLUSTER", "SET-CONFIG-EPOCH", epoch});
     for (std::size_t earlier = 0; earlier < node; ++earlier) {
-      order(node, {"CLUSTER", "MEET", "127.0.0.1", ports_[earlier], ports_[redis::node_count + earlier]});
+      admin(node, {"CLUSTER", "MEET", "127.0.0.1", ports_[earlier], ports_[redis::node_count + earlier]});
     }
   }
   for (std::size_t node = 0; node < redis::node_count; ++node) {
-    servers_[node].wait_until([&] { return order(node, {"CLUSTER", "INFO"}).text.starts_with("cluster_state:ok"); });
+    servers_[node].wait_until([&] { return admin(node, {"CLUSTER", "INFO"}).text.starts_with("cluster_state:ok"); });
   }
 }
 
 void redis_cluster::erase_keys() {
   for (std::size_t node = 0; node < redis::node_count; ++node) {
-    order(node, {"FLUSHALL"});
+    admin(node, {"FLUSHALL"});
   }
 }
 
 void redis_cluster::begin_migration(redis::slot moved) {
-  order(1, {"CLUSTER", "SETSLOT", std::to_string(moved), "IMPORTING", order(0, {"CLUSTER", "MYID"}).text});
-  order(0, {"CLUSTER", "SETSLOT", std::to_string(moved), "MIGRATING", order(1, {"CLUSTER", "MYID"}).text});
+  admin(1, {"CLUSTER", "SETSLOT", std::to_string(moved), "IMPORTING", admin(0, {"CLUSTER", "MYID"}).text});
+  admin(0, {"CLUSTER", "SETSLOT", std::to_string(moved), "MIGRATING", admin(1, {"CLUSTER", "MYID"}).text});
 }
 
 void redis_cluster::migrate(const std::string& key) {
-  order(0, {"MIGRATE", "127.0.0.1", ports_[1], key, "0", "5000", "REPLACE"});
+  admin(0, {"MIGRATE", "127.0.0.1", ports_[1], key, "0", "5000", "REPLACE"});
 }
 
 void redis_cluster::finish_migration(redis::slot moved) {
-  for (const redis::reply keys = order(0, {"CLUSTER", "GETKEYSINSLOT", std::to_string(moved), "100"});
+  for (const redis::reply keys = admin(0, {"CLUSTER", "GETKEYSINSLOT", std::to_string(moved), "100"});
        const redis::reply& each : keys.items) {
     migrate(each.text);
   }
   for (const std::size_t node : {1U, 0U, 2U}) {
-    order(node, {"CLUSTER", "SETSLOT", std::to_string(moved), "NODE", order(1, {"CLUSTER", "MYID"}).text});
+    admin(node, {"CLUSTER", "SETSLOT", std::to_string(moved), "NODE", admin(1, {"CLUSTER", "MYID"}).text});
   }
 }
 
-redis::reply redis_cluster::order(std::size_t node, const redis::command& words) {
+redis::reply redis_cluster::admin(std::size_t node, const redis::command& words) {
   redis::reply answer = admins_[node].ask(words);
   if (answer.is_error()) {
     throw std::runtime_error(words.front() + ": " + answer.text);

@@ -35,7 +35,7 @@ class redis_cluster {
   void finish_migration(model::redis::slot moved);
 
  private:
-  model::redis::reply order(std::size_t node, const model::redis::command& words);
+  model::redis::reply admin(std::size_t node, const model::redis::command& words);
 
   live::scratch_folder folder_;
   std::vector<std::string> ports_;

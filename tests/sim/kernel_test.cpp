@@ -22,14 +22,14 @@ constexpr node_id server_id{1};
 /// A client, and a server that counts pings.
 struct pair_of_nodes {
   explicit pair_of_nodes(std::vector<fault> planned = {}, bool skip = true)
-      : plan(std::move(planned)), world(2, plan, {.skip_quiet_time = skip}) {}
-  ~pair_of_nodes() { world.halt(); }
+      : plan(std::move(planned)), scheduler(2, plan, {.skip_quiet_time = skip}) {}
+  ~pair_of_nodes() { scheduler.halt(); }
 
   template <class Actor>
   void run(Actor actor) {
     client.on_start([this, actor] { client.spawn(actor(*this)); });
-    world.start();
-    ASSERT_TRUE(world.advance(1'000'000));
+    scheduler.start();
+    ASSERT_TRUE(scheduler.advance(1'000'000));
   }
 
   awaitable<result<int>> call() {
@@ -37,9 +37,9 @@ struct pair_of_nodes {
   }
 
   std::vector<fault> plan;
-  simulation world;
-  node& client = world.at(client_id);
-  node& server = world.at(server_id);
+  scheduler scheduler;
+  node& client = scheduler.at(client_id);
+  node& server = scheduler.at(server_id);
   channel wire{{client, server, 1ms, 1s}};
   int served = 0;
   std::vector<instant> times;
@@ -171,8 +171,8 @@ TEST(QuietTime, SkippedRetriesEndAtTheVerySameMoment) {
   skipping.run(retry_until_answered);
   plodding.run(retry_until_answered);
   EXPECT_EQ(skipping.times, plodding.times);
-  EXPECT_LT(skipping.world.tasks_run(), 30);
-  EXPECT_GT(plodding.world.tasks_run(), 9000);
+  EXPECT_LT(skipping.scheduler.tasks_run(), 30);
+  EXPECT_GT(plodding.scheduler.tasks_run(), 9000);
 }
 
 TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {
@@ -185,8 +185,8 @@ TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {
       EXPECT_TRUE(term.held());
     }
   });
-  EXPECT_GT(nodes.world.now(), 24h);
-  EXPECT_LT(nodes.world.tasks_run(), 30);
+  EXPECT_GT(nodes.scheduler.now(), 24h);
+  EXPECT_LT(nodes.scheduler.tasks_run(), 30);
 }
 
 }  // namespace

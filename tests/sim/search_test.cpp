@@ -47,8 +47,8 @@ TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
   const scenarios::scenario of = lesson("leased-relays");
   std::set<std::string> struck;
   const auto plans = random_plans(of.experiment, 1, 3000);
-  for (std::uint64_t share = 0; share < plans->shares(); ++share) {
-    plans->explore(share, [&](const sim::plan& planned, const sim::outcome& ran) {
+  for (std::uint64_t chunk = 0; chunk < plans->chunks(); ++chunk) {
+    plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran) {
       for (const sim::event& each : ran.events) {
         if (each.kind == &sim::events::fault) {
           struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
@@ -68,8 +68,8 @@ TEST(Exhaustive, MeetsEachSetOfFaultsOnceAndEveryOneFires) {
   const scenarios::scenario of = lesson("textbook", "workload.messages=1 faults.kinds=drop,error");
   std::set<std::string> seen;
   const auto plans = all_plans(of.experiment, 2);
-  for (std::uint64_t share = 0; share < plans->shares(); ++share) {
-    plans->explore(share, [&](const sim::plan& planned, const sim::outcome& ran) {
+  for (std::uint64_t chunk = 0; chunk < plans->chunks(); ++chunk) {
+    plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran) {
       std::set<std::string> faults;
       for (std::size_t index = 0; index < planned.faults.size(); ++index) {
         EXPECT_TRUE(ran.fired(index));

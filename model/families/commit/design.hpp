@@ -35,8 +35,8 @@ struct xa_design : design {
   sim::duration heuristic_after = 1min;
 };
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const two_phase_design& whole);
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const three_phase_design& whole);
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const xa_design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const two_phase_design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& whole);
 
 }  // namespace outboxlab::model::commit

@@ -91,7 +91,7 @@ std::shared_ptr<const design_model> build(const values& given) {
   const auto whole = design_from<Design>(given);
   blueprint drawn{.steps = two_phase_steps(),
                   .promised = {transaction::atomic.what.name, transaction::terminates.what.name},
-                  .build = [whole](sim::simulation& on) { return build_world(on, whole); }};
+                  .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
   drawn.entrances = {drawn.nodes.add("coordinator")};
   drawn.nodes.add("participant", whole.participants);
   drawn.add_allowance(whole);

@@ -26,13 +26,13 @@ awaitable<void> await_answer(awaitable<result<report>> call, std::optional<repor
 
 }  // namespace
 
-protocol::protocol(sim::simulation& on, const design& whole)
+protocol::protocol(sim::scheduler& scheduler, const design& whole)
     : design_(whole),
-      coordinator_(on.at(node_id{})),
+      coordinator_(scheduler.at(node_id{})),
       requests_(coordinator_),
       links_((whole.participants + 1) * (whole.participants + 1)) {
   for (std::size_t part = 0; part < whole.participants; ++part) {
-    participants_.emplace_back(on.at(to_id<node_id>(part + 1)), part, whole,
+    participants_.emplace_back(scheduler.at(to_id<node_id>(part + 1)), part, whole,
                                [this](participant& self, message_id id) { self.host().spawn(doubt(self, id)); });
   }
   coordinator_.record({.kind = &events::has_parts, .value = static_cast<std::int64_t>(whole.participants)});
@@ -59,7 +59,7 @@ awaitable<void> protocol::take_requests() {
 
 sim::channel& protocol::link(sim::node& from, sim::node& to) {
   auto& known = links_[number(from.id()) * (participants_.size() + 1) + number(to.id())];
-  return known ? *known : known.emplace(sim::route{from, to, design_.costs.network, design_.costs.timeout});
+  return known ? *known : known.emplace(sim::link{from, to, design_.costs.network, design_.costs.timeout});
 }
 
 awaitable<result<report>> protocol::ask(sim::node& from, const message& what, const sim::request& work,

@@ -40,14 +40,14 @@ inline sim::event naming(const participant& named, const sim::event_kind& kind, 
 }
 
 /// A coordinator with its log, participants, and the rounds of messages that every commit protocol is made of.
-class protocol : public sim::world {
+class protocol : public sim::deployment {
  public:
   void offer(const sim::request& work) override { requests_.offer(work); }
   void conclude() override;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) const override;
 
  protected:
-  protocol(sim::simulation& on, const design& whole);
+  protocol(sim::scheduler& scheduler, const design& whole);
 
   /// The coordinator's side of one transaction.
   virtual awaitable<void> coordinate(sim::request work) = 0;

@@ -18,7 +18,7 @@ bool is_first_of(const parts& group, std::size_t part) {
 
 class three_phase final : public protocol {
  public:
-  three_phase(sim::simulation& on, const three_phase_design& whole) : protocol(on, whole), setup_(whole) {}
+  three_phase(sim::scheduler& scheduler, const three_phase_design& whole) : protocol(scheduler, whole), setup_(whole) {}
 
  private:
   awaitable<void> coordinate(sim::request work) override {
@@ -124,8 +124,8 @@ class three_phase final : public protocol {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const three_phase_design& whole) {
-  return std::make_unique<three_phase>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& whole) {
+  return std::make_unique<three_phase>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::commit

@@ -7,7 +7,7 @@ namespace {
 
 class two_phase final : public protocol {
  public:
-  two_phase(sim::simulation& on, const two_phase_design& whole) : protocol(on, whole), setup_(whole) {}
+  two_phase(sim::scheduler& scheduler, const two_phase_design& whole) : protocol(scheduler, whole), setup_(whole) {}
 
  private:
   awaitable<void> coordinate(sim::request work) override {
@@ -42,8 +42,8 @@ class two_phase final : public protocol {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const two_phase_design& whole) {
-  return std::make_unique<two_phase>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const two_phase_design& whole) {
+  return std::make_unique<two_phase>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::commit

@@ -9,7 +9,7 @@ namespace {
 
 class xa final : public protocol {
  public:
-  xa(sim::simulation& on, const xa_design& whole) : protocol(on, whole), setup_(whole) {
+  xa(sim::scheduler& scheduler, const xa_design& whole) : protocol(scheduler, whole), setup_(whole) {
     if (whole.recovery == recovery_kind::scan) {
       coordinator().on_start([this] { coordinator().spawn(scan()); });
     }
@@ -131,8 +131,8 @@ class xa final : public protocol {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const xa_design& whole) {
-  return std::make_unique<xa>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& whole) {
+  return std::make_unique<xa>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::commit

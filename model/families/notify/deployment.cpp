@@ -11,12 +11,12 @@ namespace outboxlab::model::notify {
 namespace {
 
 /// A sender and a receiver. All the members are on one disk or the other.
-class notifier final : public sim::world {
+class notifier final : public sim::deployment {
  public:
-  notifier(sim::simulation& on, const design& whole)
+  notifier(sim::scheduler& scheduler, const design& whole)
       : design_(whole),
-        sender_(on.at(node_id{0})),
-        receiver_(on.at(node_id{1})),
+        sender_(scheduler.at(node_id{0})),
+        receiver_(scheduler.at(node_id{1})),
         requests_(sender_),
         to_receiver_({sender_, receiver_, whole.costs.network, whole.costs.timeout}),
         to_sender_({receiver_, sender_, whole.costs.network, whole.costs.timeout}) {
@@ -162,8 +162,8 @@ class notifier final : public sim::world {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole) {
-  return std::make_unique<notifier>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
+  return std::make_unique<notifier>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::notify

@@ -30,7 +30,7 @@ std::shared_ptr<const design_model> build(const values& given) {
   transaction::blueprint drawn{.steps = {&points::after_commit},
                                .timers = whole.schedule,
                                .promised = {"at-least-once", "no-phantom", "effect-once"},
-                               .build = [whole](sim::simulation& on) { return build_world(on, whole); }};
+                               .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
   drawn.entrances = {drawn.nodes.add("sender")};
   drawn.nodes.add("receiver");
   // Against a silent receiver, each attempt but the last has also waited for its timeout.

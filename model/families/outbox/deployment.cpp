@@ -11,38 +11,38 @@
 
 namespace outboxlab::model::outbox {
 
-world::world(sim::simulation& on, const design& whole, const layout& nodes, const own_actors& own)
-    : simulation_(on),
+deployment::deployment(sim::scheduler& scheduler, const design& whole, const layout& nodes, const own_actors& own)
+    : scheduler_(scheduler),
       design_(whole),
       nodes_(nodes),
-      outbox_(on.at(nodes.database), whole),
-      broker_(on.at(nodes.broker), whole),
-      inbox_(on.at(nodes.consumer_database), whole) {
+      outbox_(scheduler.at(nodes.database), whole),
+      broker_(scheduler.at(nodes.broker), whole),
+      inbox_(scheduler.at(nodes.consumer_database), whole) {
   ports_.reserve(4 * nodes.all.names().size());
   if (nodes.external) {
-    outside_.emplace(on.at(*nodes.external), whole);
+    outside_.emplace(scheduler.at(*nodes.external), whole);
   }
   if (whole.has_halves()) {
     halves_.emplace(broker_, whole);
   }
   for (const node_id each : nodes.services) {
-    add_service(on.at(each));
+    add_service(scheduler.at(each));
   }
   for (std::size_t index = 0; index < nodes.relays.size(); ++index) {
-    add_relay(on.at(nodes.relays[index]), index, own);
+    add_relay(scheduler.at(nodes.relays[index]), index, own);
   }
   for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
-    add_consumer(on.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count), own);
+    add_consumer(scheduler.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count), own);
   }
   if (nodes.janitor) {
-    add_janitor(on.at(*nodes.janitor));
+    add_janitor(scheduler.at(*nodes.janitor));
   }
   if (nodes.listener) {
-    add_listener(on.at(*nodes.listener));
+    add_listener(scheduler.at(*nodes.listener));
   }
 }
 
-void world::add_service(sim::node& host) {
+void deployment::add_service(sim::node& host) {
   inlet<order>& orders = keep(std::make_unique<inlet<order>>(host));
   inlets_.push_back(&orders);
   half_producer* halves = nullptr;
@@ -59,7 +59,7 @@ void world::add_service(sim::node& host) {
   host.run([this, ports, &orders] { return std::make_shared<service>(ports, orders, design_.service); });
 }
 
-void world::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
+void deployment::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
   relay_connection& first = keep(connect_relay(host, outbox_, design_.costs));
   const relay_ports ports{host, first, design_.relay.renew ? keep(connect_relay(host, outbox_, design_.costs)) : first,
                           keep(connect_producer(host, broker_, design_.costs, operations::relay_publish))};
@@ -70,7 +70,7 @@ void world::add_relay(sim::node& host, std::size_t index, const own_actors& own)
   host.run([this, ports, index] { return std::make_shared<relay>(ports, design_.relay, index); });
 }
 
-void world::add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own) {
+void deployment::add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own) {
   subscription& source = keep(subscribe(host, broker_, design_, group_index));
   if (own.consumer) {
     const consumer_context ports{host, source, keep(connect_consumer(host, inbox_, design_.costs, group_index))};
@@ -93,7 +93,7 @@ void world::add_consumer(sim::node& host, std::uint16_t group_index, const own_a
   });
 }
 
-void world::add_janitor(sim::node& host) {
+void deployment::add_janitor(sim::node& host) {
   if (design_.cleanup.enabled) {
     relay_connection& outbox = keep(connect_relay(host, outbox_, design_.costs));
     consumer_connection& inbox = keep(connect_consumer(host, inbox_, design_.costs, 0));
@@ -108,7 +108,7 @@ void world::add_janitor(sim::node& host) {
   }
 }
 
-void world::add_listener(sim::node& host) {
+void deployment::add_listener(sim::node& host) {
   for (std::uint16_t index = 0; index < design_.consumer.groups; ++index) {
     subscription& letters = keep(subscribe_to_dead_letters(host, broker_, design_, index));
     consumer_connection& database = keep(connect_consumer(host, inbox_, design_.costs, index));
@@ -126,17 +126,17 @@ order order_of(const sim::request& work, const design& whole) {
   return placed;
 }
 
-void world::offer(const sim::request& work) {
+void deployment::offer(const sim::request& work) {
   const order placed = order_of(work, design_);
   const std::size_t writer = number(work.node) - number(nodes_.services.front());
-  if (simulation_.remembers()) {
+  if (scheduler_.keeps_history()) {
     offered_.emplace_back(placed, writer);
   }
   inlets_[writer]->offer(placed);
 }
 
 // The new id follows from the old, so that faults can address the repeat in any plan.
-void world::repeat_request(message_id about) {
+void deployment::repeat_request(message_id about) {
   constexpr std::size_t id_step = 1000;
   const auto id_of = [](const auto& each) { return each.first.id; };
   const auto original = std::ranges::find(offered_, about, id_of);
@@ -151,7 +151,7 @@ void world::repeat_request(message_id about) {
   inlets_[repeat.second]->offer(repeat.first);
 }
 
-void world::strike(const sim::fault& what, message_id about) {
+void deployment::strike(const sim::fault& what, message_id about) {
   if (what.kind == &faults::resize) {
     broker_.resize();
   } else if (what.kind == &faults::unbind) {
@@ -163,7 +163,7 @@ void world::strike(const sim::fault& what, message_id about) {
   }
 }
 
-void world::conclude() {
+void deployment::conclude() {
   outbox_.record_pending();
   broker_.record_pending();
   inbox_.record_pending();
@@ -172,7 +172,7 @@ void world::conclude() {
   }
 }
 
-std::vector<std::string> world::evidence(message_id about) const {
+std::vector<std::string> deployment::evidence(message_id about) const {
   std::vector<std::string> found = broker_.evidence(about);
   found.insert(found.begin() + 1, inbox_.evidence(about));
   if (design_.has_outbox()) {

@@ -15,9 +15,9 @@ namespace outboxlab::model::outbox {
 order order_of(const sim::request& work, const design& whole);
 
 /// Wires a design's actors to simulated servers.
-class world final : public sim::world {
+class deployment final : public sim::deployment {
  public:
-  world(sim::simulation& on, const design& whole, const layout& nodes, const own_actors& own = {});
+  deployment(sim::scheduler& scheduler, const design& whole, const layout& nodes, const own_actors& own = {});
 
   void offer(const sim::request& work) override;
   void strike(const sim::fault& what, message_id about) override;
@@ -49,7 +49,7 @@ class world final : public sim::world {
     return kept;
   }
 
-  sim::simulation& simulation_;
+  sim::scheduler& scheduler_;
   const design& design_;
   const layout& nodes_;
   outbox_store outbox_;

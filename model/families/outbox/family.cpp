@@ -52,8 +52,8 @@ std::span<const sim::claim> outbox_model::claims() const { return outbox::claims
 
 std::vector<sim::judgement> outbox_model::judge(const sim::history& events) const { return outbox::judge(events); }
 
-std::unique_ptr<sim::world> outbox_model::build(sim::simulation& on) const {
-  return std::make_unique<world>(on, design_, layout_, own_);
+std::unique_ptr<sim::deployment> outbox_model::build(sim::scheduler& scheduler) const {
+  return std::make_unique<deployment>(scheduler, design_, layout_, own_);
 }
 
 std::vector<duration> outbox_model::timers() const {

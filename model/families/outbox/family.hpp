@@ -20,13 +20,11 @@ class outbox_model final : public design_model {
   [[nodiscard]] std::span<const sim::claim> claims() const override;
   [[nodiscard]] std::vector<duration> timers() const override;
   [[nodiscard]] duration patience() const override { return patience_; }
-  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& dice) const override {
-    return workload_.draw(dice);
-  }
+  [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& rng) const override { return workload_.draw(rng); }
   [[nodiscard]] std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
     return workload_.small(most);
   }
-  [[nodiscard]] std::unique_ptr<sim::world> build(sim::simulation& on) const override;
+  [[nodiscard]] std::unique_ptr<sim::deployment> build(sim::scheduler& scheduler) const override;
   [[nodiscard]] std::vector<sim::judgement> judge(const sim::history& events) const override;
 
   [[nodiscard]] sim::fault_bounds bounds() const override;

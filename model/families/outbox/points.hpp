@@ -22,11 +22,12 @@ inline const sim::point janitor_after_delete{"janitor.after-delete", "just after
 
 namespace faults {
 using enum sim::fault_kind::victim;
-inline constexpr sim::fault_kind resize{"resize", world, false, "GAINS A PARTITION, and keys move", "broker"};
-inline constexpr sim::fault_kind unbind{"unbind", world, true, "HAS NO ROUTE to any consumer for {length}", "broker"};
-inline constexpr sim::fault_kind redrive{"redrive", world, false, "REDRIVES all that it has retained", "broker"};
+inline constexpr sim::fault_kind resize{"resize", deployment, false, "GAINS A PARTITION, and keys move", "broker"};
+inline constexpr sim::fault_kind unbind{"unbind", deployment, true, "HAS NO ROUTE to any consumer for {length}",
+                                        "broker"};
+inline constexpr sim::fault_kind redrive{"redrive", deployment, false, "REDRIVES all that it has retained", "broker"};
 inline constexpr sim::fault_kind client_retry{"client-retry",
-                                              world,
+                                              deployment,
                                               false,
                                               "gets the request behind {message} AGAIN from its client",
                                               {},

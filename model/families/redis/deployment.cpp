@@ -7,13 +7,13 @@
 namespace outboxlab::model::redis {
 namespace {
 
-class deployment final : public sim::world {
+class deployment final : public sim::deployment {
  public:
-  deployment(sim::simulation& on, const design& whole) : servers_(on, whole) {
+  deployment(sim::scheduler& scheduler, const design& whole) : servers_(scheduler, whole) {
     for (std::size_t index = 0; index < whole.writers; ++index) {
-      clients_.emplace_back(on.at(to_id<node_id>(node_count + index)), servers_, whole);
+      clients_.emplace_back(scheduler.at(to_id<node_id>(node_count + index)), servers_, whole);
     }
-    on.record({.kind = &events::has_parts, .value = 2});
+    scheduler.record({.kind = &events::has_parts, .value = 2});
   }
 
   void offer(const sim::request& work) override {
@@ -43,8 +43,8 @@ class deployment final : public sim::world {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole) {
-  return std::make_unique<deployment>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
+  return std::make_unique<deployment>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::redis

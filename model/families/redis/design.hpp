@@ -34,7 +34,7 @@ inline const sim::operation discard{"discard", "DISCARD of {message}", stream};
 }  // namespace operations
 
 namespace faults {
-inline constexpr sim::fault_kind migrate{"migrate", sim::fault_kind::victim::world, true,
+inline constexpr sim::fault_kind migrate{"migrate", sim::fault_kind::victim::deployment, true,
                                          "has its counter's slot MIGRATED under it, over {length}"};
 
 inline constexpr auto all = [] {
@@ -44,6 +44,6 @@ inline constexpr auto all = [] {
 }();
 }  // namespace faults
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole);
 
 }  // namespace outboxlab::model::redis

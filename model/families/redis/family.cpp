@@ -53,7 +53,7 @@ std::shared_ptr<const design_model> build(const values& given) {
       .promised = {"atomic", "terminates", "effect-once", "no-lost-update"},
       .conditions = {"no node loses a write that it has answered, as it can in a failover or without fsync",
                      "no queued command fails as it runs: EXEC does not roll back"},
-      .build = [whole](sim::simulation& on) { return build_world(on, whole); }};
+      .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
   drawn.nodes.add("redis", node_count);
   drawn.entrances = drawn.nodes.add("client", whole.writers);
   if (whole.update != update_kind::incr) {

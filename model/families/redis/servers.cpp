@@ -36,7 +36,7 @@ void record_write(sim::node& server, const command& ran, const reply& answer, co
 std::string counter_name(key_id key, const design& whole) { return key_name("order:", key, whole); }
 std::string stream_name(key_id key, const design& whole) { return key_name("events:", key, whole); }
 
-sim::node& servers::host(std::size_t node) const { return simulation_.at(to_id<node_id>(node)); }
+sim::node& servers::host(std::size_t node) const { return scheduler_.at(to_id<node_id>(node)); }
 
 result<reply> servers::serve(connection& on, std::span<const command> pipeline, const sim::request& work) {
   const std::uint32_t now = host(on.state.node).incarnation();
@@ -83,7 +83,7 @@ void servers::migrate(key_id key, duration length) {
   const std::size_t target = (cluster_.owner(moving) + 1) % node_count;
   cluster_.begin_migration(moving, target);
   cluster_.migrate(counter);
-  simulation_.when_fault_ends(length, [this, moving, target, key] {
+  scheduler_.when_fault_ends(length, [this, moving, target, key] {
     cluster_.finish_migration(moving);
     host(target).record({.kind = &events::took_slot, .key = key});
   });

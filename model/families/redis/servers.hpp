@@ -20,7 +20,7 @@ class servers {
     std::optional<std::uint32_t> incarnation = {};
   };
 
-  servers(sim::simulation& on, const design& whole) : simulation_(on), design_(whole) {}
+  servers(sim::scheduler& scheduler, const design& whole) : scheduler_(scheduler), design_(whole) {}
 
   [[nodiscard]] sim::node& host(std::size_t node) const;
 
@@ -35,7 +35,7 @@ class servers {
  private:
   reply execute(session& on, const command& given, const sim::request& work);
 
-  sim::simulation& simulation_;
+  sim::scheduler& scheduler_;
   const design& design_;
   cluster cluster_;
 };

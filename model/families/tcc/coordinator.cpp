@@ -10,12 +10,13 @@
 namespace outboxlab::model::tcc {
 namespace {
 
-class coordinator final : public sim::world {
+class coordinator final : public sim::deployment {
  public:
-  coordinator(sim::simulation& on, const design& whole) : design_(whole), host_(on.at(node_id{})), requests_(host_) {
+  coordinator(sim::scheduler& scheduler, const design& whole)
+      : design_(whole), host_(scheduler.at(node_id{})), requests_(host_) {
     branches_.reserve(whole.participants);
     for (std::size_t part = 0; part < whole.participants; ++part) {
-      sim::node& there = on.at(to_id<node_id>(part + 1));
+      sim::node& there = scheduler.at(to_id<node_id>(part + 1));
       branches_.push_back(
           {{there, part, whole}, sim::channel({host_, there, whole.costs.network, whole.costs.timeout})});
     }
@@ -133,8 +134,8 @@ class coordinator final : public sim::world {
 
 }  // namespace
 
-std::unique_ptr<sim::world> build_world(sim::simulation& on, const design& whole) {
-  return std::make_unique<coordinator>(on, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
+  return std::make_unique<coordinator>(scheduler, whole);
 }
 
 }  // namespace outboxlab::model::tcc

@@ -34,7 +34,7 @@ std::shared_ptr<const design_model> build(const values& given) {
   const auto whole = design_from<design>(given);
   transaction::blueprint drawn{.steps = steps(),
                                .promised = {"atomic", "terminates", "effect-once"},
-                               .build = [whole](sim::simulation& on) { return build_world(on, whole); }};
+                               .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
   drawn.entrances = {drawn.nodes.add("coordinator")};
   drawn.nodes.add("participant", whole.participants);
   drawn.add_allowance(whole);

@@ -43,14 +43,14 @@ class drawn_model final : public design_model {
   std::vector<sim::duration> timers() const override { return drawn_.timers; }
   std::vector<std::string_view> promised() const override { return drawn_.promised; }
   std::vector<std::string> conditions() const override { return drawn_.conditions; }
-  std::unique_ptr<sim::world> build(sim::simulation& on) const override { return drawn_.build(on); }
+  std::unique_ptr<sim::deployment> build(sim::scheduler& scheduler) const override { return drawn_.build(scheduler); }
 
   std::span<const sim::claim> claims() const override { return claims_; }
   sim::fault_bounds bounds() const override { return bounds_; }
   sim::duration patience() const override { return patience_; }
 
   std::vector<sim::request> plain_requests() const override { return workload_.plain(); }
-  std::vector<sim::request> draw_requests(sim::random& dice) const override { return workload_.draw(dice); }
+  std::vector<sim::request> draw_requests(sim::random& rng) const override { return workload_.draw(rng); }
   std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
     return workload_.small(most);
   }

@@ -32,7 +32,7 @@ struct blueprint {
   std::vector<sim::duration> timers;
   std::vector<std::string_view> promised;
   std::vector<std::string> conditions;
-  std::function<std::unique_ptr<sim::world>(sim::simulation&)> build;
+  std::function<std::unique_ptr<sim::deployment>(sim::scheduler&)> build;
 
   /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
   void add_limit(sim::duration length, const fault_setup& faults, std::string_view condition);

@@ -10,7 +10,7 @@ using database::insertion;
 
 class UniqueKey : public testing::Test {
  protected:
-  UniqueKey() { world.start(); }
+  UniqueKey() { scheduler.start(); }
 
   /// A has inserted key 1, and B waits to.
   void contend() {
@@ -19,8 +19,8 @@ class UniqueKey : public testing::Test {
     engine.wait(*b, [this] { outcome_of_b = rows.insert(*b, 1, 20); });
   }
 
-  sim::simulation world{1, {}};
-  sim::node& host = world.at(node_id{0});
+  sim::scheduler scheduler{1, {}};
+  sim::node& host = scheduler.at(node_id{0});
   database::engine engine{host, {.flush = 500ms}};
   database::table<int> rows{engine};
   database::session_ptr a{new database::session};
@@ -57,8 +57,8 @@ TEST_F(UniqueKey, AnErrorFreesLocksAtOnceAndTurnsTheCommitIntoARollback) {
 TEST_F(UniqueKey, ACrashLosesOnlyCommitsYoungerThanTheFlush) {
   ASSERT_EQ(rows.insert(*a, 1, 10), insertion::inserted);
   engine.commit(*a);
-  world.at(600ms, nullptr, [] {});
-  world.advance(1);
+  scheduler.at(600ms, nullptr, [] {});
+  scheduler.advance(1);
   ASSERT_EQ(rows.insert(*a, 2, 20), insertion::inserted);
   engine.commit(*a);
   host.crash(1s);

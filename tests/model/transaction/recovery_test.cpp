@@ -26,7 +26,7 @@ sim::history history_of(const std::string& family, const std::string& faults, co
   return once.ran.events;
 }
 
-std::vector<sim::instant> times_of(const sim::history& events, std::string_view fact) {
+std::vector<sim::instant> times_of_fact(const sim::history& events, std::string_view fact) {
   std::vector<sim::instant> times;
   for (const sim::event& each : events) {
     if (each.kind->fact().name == fact) {
@@ -40,24 +40,24 @@ auto three_times(const testing::Matcher<sim::instant>& each) { return testing::E
 
 TEST(TwoPhase, PresumesAbortOnceACoordinatorWithNoRecordIsBack) {
   const sim::history events = history_of("2pc", crash_at("coordinator.after-votes", "1m"));
-  EXPECT_THAT(times_of(events, "discarded"), three_times(testing::Gt(1min)));
+  EXPECT_THAT(times_of_fact(events, "discarded"), three_times(testing::Gt(1min)));
 }
 
 TEST(TwoPhase, SendsALoggedCommitAgainAfterARestart) {
   const sim::history events = history_of("2pc", crash_at("coordinator.after-decision", "1m"));
-  EXPECT_THAT(times_of(events, "applied"), three_times(testing::Gt(1min)));
+  EXPECT_THAT(times_of_fact(events, "applied"), three_times(testing::Gt(1min)));
 }
 
 TEST(ThreePhase, AbortsWithoutTheCoordinatorWhenAllAreUncertain) {
   const sim::history events = history_of("3pc", crash_at("coordinator.after-votes", "1m"));
-  EXPECT_THAT(times_of(events, "discarded"), three_times(testing::Lt(5s)));
+  EXPECT_THAT(times_of_fact(events, "discarded"), three_times(testing::Lt(5s)));
 }
 
 TEST(ThreePhase, PreCommitsTheRestAndCommitsWhenOneHasPreCommitted) {
   const sim::history events = history_of("3pc", crash_at("precommit.between-sends", "1m"));
-  const std::vector<sim::instant> precommits = times_of(events, "precommitted");
+  const std::vector<sim::instant> precommits = times_of_fact(events, "precommitted");
   ASSERT_EQ(precommits.size(), 3);
-  EXPECT_THAT(times_of(events, "applied"),
+  EXPECT_THAT(times_of_fact(events, "applied"),
               three_times(testing::AllOf(testing::Gt(precommits.back()), testing::Lt(5s))));
 }
 
@@ -65,7 +65,7 @@ TEST(ThreePhase, WaitsForEverybodyAfterATotalFailure) {
   const sim::history events =
       history_of("3pc", crash_at("precommit.between-sends", "10s") + crash_of("participant-1", "1s", "1s") +
                             crash_of("participant-2", "1s", "1s") + crash_of("participant-3", "1s", "1m"));
-  EXPECT_THAT(times_of(events, "applied"), three_times(testing::Gt(1min)));
+  EXPECT_THAT(times_of_fact(events, "applied"), three_times(testing::Gt(1min)));
 }
 
 TEST(ThreePhase, CountsAPreCommitThatIsStillBeingWritten) {
@@ -89,14 +89,14 @@ TEST(Xa, APreparedBranchKeepsItsLockThroughACrash) {
   const std::string faults =
       "[[inject]]\nat = 'xa.commit.request'\ndo = 'drop'\n" + crash_of("participant-1", "10ms", "10ms");
   const sim::history events = history_of("xa", faults, "workload.messages=2 workload.keys=1");
-  const std::vector<sim::instant> waits = times_of(events, "waits");
-  EXPECT_THAT(waits, testing::ElementsAre(testing::Gt(times_of(events, "restarted").at(0))));
+  const std::vector<sim::instant> waits = times_of_fact(events, "waits");
+  EXPECT_THAT(waits, testing::ElementsAre(testing::Gt(times_of_fact(events, "restarted").at(0))));
 }
 
 TEST(Xa, TheScanRollsBackWhatHasNoLoggedCommit) {
   const sim::history events = history_of("xa", crash_at("coordinator.after-votes", "1m"));
   EXPECT_EQ(count_of(events, "found"), 3);
-  EXPECT_THAT(times_of(events, "discarded"), three_times(testing::Gt(1min)));
+  EXPECT_THAT(times_of_fact(events, "discarded"), three_times(testing::Gt(1min)));
 }
 
 TEST(Xa, ReportsAHeuristicOutcomeOnlyIfItDiffersFromTheDecision) {
@@ -119,7 +119,7 @@ TEST(Tcc, WithoutTheBarrierEachAnomalyIsFound) {
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
 
   const sim::history& hanging = claim_in(found, "terminates").counterexamples.at(0).ran.events;
-  EXPECT_GT(times_of(hanging, "prepared").back(), times_of(hanging, "rolled-back").front());
+  EXPECT_GT(times_of_fact(hanging, "prepared").back(), times_of(hanging, "rolled-back").front());
 }
 
 TEST(Tcc, SellsNoMoreThanItsStock) {
@@ -131,7 +131,7 @@ TEST(Tcc, SellsNoMoreThanItsStock) {
 TEST(Notify, ReconciliationBringsWhatTheScheduleGaveUpOn) {
   const std::string outage = crash_of("receiver", "0s", "5m");
   EXPECT_EQ(count_of(history_of("notify", outage), "applied"), 0);
-  EXPECT_THAT(times_of(history_of("notify", outage, "notify.reconcile=true"), "applied"),
+  EXPECT_THAT(times_of_fact(history_of("notify", outage, "notify.reconcile=true"), "applied"),
               testing::ElementsAre(testing::Gt(5min)));
 }
 
@@ -148,7 +148,7 @@ TEST(RedisClient, WaitsOutAMigrationAndFollowsTheSlot) {
   const sim::history events =
       history_of("redis-cluster", "[[inject]]\nat = 'client.before-exec'\ndo = 'migrate'\nfor = '1m'\n");
   EXPECT_EQ(count_of(events, "moved"), 1);
-  EXPECT_THAT(times_of(events, "applied"), testing::ElementsAre(testing::Gt(1min), testing::Gt(1min)));
+  EXPECT_THAT(times_of_fact(events, "applied"), testing::ElementsAre(testing::Gt(1min), testing::Gt(1min)));
 }
 
 }  // namespace

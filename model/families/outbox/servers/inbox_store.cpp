@@ -30,7 +30,7 @@ std::optional<novelty> inbox_store::record(statement& running, message_id id, st
   running.in.on_end([this, consumer = running.client.id(), id, group](ending how) {
     if (how == ending::committed) {
       oldest_id_ = std::min(oldest_id_, *inbox_.committed().find(inbox_key(id, group)));
-      host_.world().at(consumer).record({.kind = &events::recorded, .message = id, .group = group});
+      host_.scheduler().at(consumer).record({.kind = &events::recorded, .message = id, .group = group});
     }
   });
   return novelty::fresh;

@@ -13,7 +13,7 @@ outbox_store::outbox_store(sim::node& host, const design& whole)
     : host_(host),
       source_(whole.relay.source),
       by_transaction_(whole.relay.gaps == gap_policy::xid_cursor),
-      forgetful_(!host.world().remembers()),
+      forgetful_(!host.scheduler().keeps_history()),
       engine_(host, {whole.database.connections, whole.database.storage.window()}),
       versions_(engine_),
       rows_(engine_),
@@ -198,7 +198,7 @@ void note_fetch(database::statement& running, batch& found, std::size_t limit) {
   if (found.full) {
     running.client.record({&events::batch_filled});
   }
-  if (!running.client.world().remembers()) {
+  if (!running.client.scheduler().keeps_history()) {
     running.client.record({found.rows.empty() ? &events::poll_wasted : &events::batch_taken});
   }
 }
