@@ -15,15 +15,15 @@ namespace {
 
 using scenarios::counted;
 
-scenarios::advice watched_advice(const scenarios::scenario& of, const advise_arguments& given) {
+scenarios::advice watched_advice(const scenarios::scenario& subject, const advise_arguments& given) {
   progress_line progress;
   const auto go_on = [&](const sim::search_progress& so_far) {
-    return progress.update(fmt::format("{}: {} tried", of.from.name, counted(so_far.runs, "design")));
+    return progress.update(fmt::format("{}: {} tried", subject.from.name, counted(so_far.runs, "design")));
   };
-  return advise(of, {.keep = given.keep,
-                     .runs = given.runs.value_or(scenarios::default_runs),
-                     .seed = given.seed,
-                     .search = {.jobs = given.jobs, .go_on = go_on}});
+  return advise(subject, {.keep = given.keep,
+                          .runs = given.runs.value_or(scenarios::default_runs),
+                          .seed = given.seed,
+                          .search = {.jobs = given.jobs, .go_on = go_on}});
 }
 
 /// A remedy, with the rates that its stages can sustain where the family has a load model.
@@ -33,8 +33,9 @@ struct ranked_remedy {
 
   [[nodiscard]] std::pair<double, double> speed() const {
     // Where another stage sets the pace for several remedies, the relays' own capacity breaks the tie.
-    return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->of("relay").value_or(0))
-                    : std::pair(0.0, 0.0);
+    return capacity
+               ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->rate_of("relay").value_or(0))
+               : std::pair(0.0, 0.0);
   }
 };
 
@@ -43,13 +44,13 @@ std::vector<ranked_remedy> fastest_first(const std::vector<scenarios::remedy>& r
   for (const scenarios::remedy& each : remedies) {
     const auto* design = bench::outbox_of(each.mended);
     ranked.push_back(
-        {&each, design != nullptr ? std::optional(bench::measure_capacities(design->setup())) : std::nullopt});
+        {&each, design != nullptr ? std::optional(bench::measure_capacities(design->config())) : std::nullopt});
   }
   std::ranges::stable_sort(ranked, std::greater(), &ranked_remedy::speed);
   return ranked;
 }
 
-std::string summary_of(const scenarios::advice& found, const scenarios::scenario& of) {
+std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject) {
   if (found.broken.empty()) {
     return found.complete
                ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
@@ -62,7 +63,7 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
     return fmt::format(
         "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
         "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
-        broken, scenarios::most_changes, tried, scenarios::shell_word(of.from.name));
+        broken, scenarios::most_changes, tried, scenarios::shell_word(subject.from.name));
   }
   return fmt::format("{} Under each remedy below, a fresh search finds no run that breaks {} ({}).", broken,
                      fmt::join(found.wanted, ", "), tried);
@@ -80,7 +81,7 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
   }
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
-    const auto relays = ranked.capacity->of("relay");
+    const auto relays = ranked.capacity->rate_of("relay");
     text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n",
                         rate_text(limit.messages_per_s), limit.stage,
                         relays && limit.stage != "relay" ? "; the relays could do " + rate_text(*relays) : "");
@@ -106,11 +107,11 @@ json json_for(const ranked_remedy& ranked) {
 }  // namespace
 
 exit_code advise(const advise_arguments& given) {
-  const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
-  const scenarios::advice found = watched_advice(of, given);
+  const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
+  const scenarios::advice found = watched_advice(subject, given);
 
-  (given.json ? std::cerr : std::cout) << scenarios::heading(of.from.name, of.title)
-                                       << scenarios::wrapped("", summary_of(found, of));
+  (given.json ? std::cerr : std::cout) << scenarios::heading(subject.from.name, subject.title)
+                                       << scenarios::wrapped("", summary_of(found, subject));
   const std::vector<ranked_remedy> ranked = fastest_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {

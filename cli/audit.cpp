@@ -40,15 +40,15 @@ void add_silent_groups(logged_history& log, std::size_t groups) {
 }
 
 std::string line_text(const logged_history& log, std::size_t index) {
-  const sim::event& told = log.events[index];
-  std::string text = fmt::format("  line {:<8} {}", log.lines[index], told.kind->name);
-  text += told.message != sim::message_id::none ? " " + log.names.of(told.message) : "";
-  if (told.is(model::outbox::events::committed) && !log.names.of(told.key).starts_with('\xFF')) {
-    text += fmt::format(" (key {}{})", log.names.of(told.key),
-                        told.value > 0 ? fmt::format(", sequence {}", told.value - 1) : "");
+  const sim::event& what = log.events[index];
+  std::string text = fmt::format("  line {:<8} {}", log.lines[index], what.kind->name);
+  text += what.message != sim::message_id::none ? " " + log.names.label(what.message) : "";
+  if (what.is(model::outbox::events::committed) && !log.names.label(what.key).starts_with('\xFF')) {
+    text += fmt::format(" (key {}{})", log.names.label(what.key),
+                        what.value > 0 ? fmt::format(", sequence {}", what.value - 1) : "");
   } else if (log.names.groups.size() > 1 &&
-             (told.is(model::outbox::events::applied) || told.is(model::outbox::events::dead_lettered))) {
-    text += " in " + log.names.of_group(told.group);
+             (what.is(model::outbox::events::applied) || what.is(model::outbox::events::dead_lettered))) {
+    text += " in " + log.names.group_label(what.group);
   }
   return sim::printable(text);
 }
@@ -79,10 +79,10 @@ std::string proof_of(const sim::violation& broken, const logged_history& log) {
     text += (text.empty() ? "" : "\n") + line_text(log, index);
   }
   const bool lost = broken.what.kind->name == "lost";
-  const std::string moral =
+  const std::string conclusion =
       lost ? log.names.fill("{message} is lost: the history ends, and it never took effect in {group}", broken.what)
            : log.names.fill(broken.what.kind->wording, broken.what);
-  return text + "    <- " + moral + "\n";
+  return text + "    <- " + conclusion + "\n";
 }
 
 void note_what_is_missing(const logged_history& log, scenarios::report& found) {
@@ -117,13 +117,14 @@ void note_what_is_missing(const logged_history& log, scenarios::report& found) {
 }  // namespace
 
 exit_code audit(const audit_arguments& given) {
-  const scenarios::scenario of = load(scenarios::find_source(given.scenario, given.overrides));
-  if (!of.values.contains("consumer.groups")) {
+  const scenarios::scenario subject = load(scenarios::find_source(given.scenario, given.overrides));
+  if (!subject.values.contains("consumer.groups")) {
     throw scenarios::input_error(
-        of.from.name, fmt::format(R"(audit judges the claims of the family "outbox", not "{}")", of.family->name));
+        subject.from.name,
+        fmt::format(R"(audit judges the claims of the family "outbox", not "{}")", subject.family->name));
   }
   logged_history log = history_at(given.history);
-  scenarios::report found = blank_report(of);
+  scenarios::report found = blank_report(subject);
   found.runs = 1;
   found.events = log.events.size();
   found.coverage.push_back(fmt::format(
@@ -131,7 +132,7 @@ exit_code audit(const audit_arguments& given) {
       scenarios::counted(found.events, "event"), scenarios::counted(log.names.messages.size(), "message"),
       log.timed ? R"(their "time")" : "their lines", scenarios::counted(log.passed_over, "other line")));
   found.warnings.insert(found.warnings.end(), log.warnings.begin(), log.warnings.end());
-  add_silent_groups(log, static_cast<std::size_t>(std::get<std::int64_t>(of.values.at("consumer.groups"))));
+  add_silent_groups(log, static_cast<std::size_t>(std::get<std::int64_t>(subject.values.at("consumer.groups"))));
 
   const std::vector<sim::judgement> verdicts = model::outbox::judge(log.events);
   for (std::size_t index = 0; index < verdicts.size(); ++index) {

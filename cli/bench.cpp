@@ -23,7 +23,9 @@ json seconds_or_null(const std::optional<Length>& length) {
 
 json figures_of(const bench::combination& one) {
   const bench::readings& read = one.load.read;
-  const auto milliseconds = [&read](double share) { return 1000 * seconds(read.commit_to_effect.percentile(share)); };
+  const auto milliseconds = [&read](double fraction) {
+    return 1000 * seconds(read.commit_to_effect.percentile(fraction));
+  };
   json line = json_line();
   line["set"] = json::object();
   for (const auto& [path, value] : one.set) {
@@ -113,7 +115,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 
 bench::sizing watched_sizing(const bench_arguments& given) {
   progress_line progress;
-  return bench::size_up(
+  return bench::run_sizing(
       scenarios::find_source(given.scenarios.front(), given.overrides),
       {.vary = given.vary,
        .require = given.require,
@@ -127,7 +129,7 @@ bench::sizing watched_sizing(const bench_arguments& given) {
 
 }  // namespace
 
-exit_code size_up(const bench_arguments& given) {
+exit_code run_bench(const bench_arguments& given) {
   const bench::sizing report = watched_sizing(given);
   if (report.combinations.empty()) {
     std::cerr << "outboxlab: interrupted before any combination had finished\n";

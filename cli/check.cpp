@@ -30,13 +30,13 @@ scenarios::check_options options_from(const check_arguments& given, const cluste
           .jobs = given.jobs == 0 && peers.launched() ? 1 : given.jobs, .part = peers.rank(), .parts = peers.size()}};
 }
 
-sim::search_result watched_search(const scenarios::scenario& of, scenarios::check_options options) {
+sim::search_result watched_search(const scenarios::scenario& subject, scenarios::check_options options) {
   progress_line progress;
   options.search.go_on = [&](const sim::search_progress& so_far) {
     const std::string percent = options.time ? "" : fmt::format(" ({}%)", 100 * so_far.chunks_begun / so_far.chunks);
-    return progress.update(fmt::format("{}: {}{}", of.from.name, scenarios::counted(so_far.runs, "run"), percent));
+    return progress.update(fmt::format("{}: {}{}", subject.from.name, scenarios::counted(so_far.runs, "run"), percent));
   };
-  return run_search(of, options);
+  return run_search(subject, options);
 }
 
 /// Only the leader reads the files, and it finds any bad input before the others start.
@@ -52,11 +52,11 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
 }
 
 /// The leader's result is that of the whole cluster.
-sim::search_result search_together(const scenarios::scenario& of, const scenarios::check_options& options,
+sim::search_result search_together(const scenarios::scenario& subject, const scenarios::check_options& options,
                                    const cluster& peers) {
-  sim::search_result searched = watched_search(of, options);
-  for (const std::string& bytes : peers.gather(peers.leads() ? "" : encode(searched, of))) {
-    const sim::search_result part = decode_search(bytes, of);
+  sim::search_result searched = watched_search(subject, options);
+  for (const std::string& bytes : peers.gather(peers.leads() ? "" : encode(searched, subject))) {
+    const sim::search_result part = decode_search(bytes, subject);
     searched.found.merge(part.found);
     searched.complete = searched.complete && part.complete;
   }

@@ -67,7 +67,7 @@ struct bench_arguments : scenario_arguments, search_arguments {
   std::string csv;
   std::string html;
 };
-exit_code size_up(const bench_arguments& given);
+exit_code run_bench(const bench_arguments& given);
 
 struct server_arguments {
   std::string postgres;

@@ -92,7 +92,7 @@ void declare_advise(CLI::App& app, exit_code& outcome) {
 
 void declare_bench(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
-      declare(app, outcome, size_up, "bench", "Model throughput, latency and backlog under load");
+      declare(app, outcome, run_bench, "bench", "Model throughput, latency and backlog under load");
   add_scenario(command, arguments);
   add_repeatable(command, "--vary", arguments.vary, "KEY=A,B,C", "Try each of these values; repeatable");
   add_repeatable(command, "--require", arguments.require, "CONDITION",

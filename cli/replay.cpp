@@ -11,38 +11,39 @@
 namespace outboxlab::cli {
 namespace {
 
-void write_files(const replay_arguments& given, const scenarios::scenario& of, const scenarios::replayed& run) {
+void write_files(const replay_arguments& given, const scenarios::scenario& subject, const scenarios::replayed& run) {
   junit_report junit;
-  junit.add(of.from.name, run.summary, of.names);
+  junit.add(subject.from.name, run.summary, subject.names);
   junit.write(given.junit);
   if (!given.trace.empty()) {
-    const std::string heading = of.family->name == "outbox" ? "" : foreign_trace_heading();
-    scenarios::write_file(given.trace, heading + trace_of(run.ran.events, run.planned, of.names));
+    const std::string heading = subject.family->name == "outbox" ? "" : foreign_trace_heading();
+    scenarios::write_file(given.trace, heading + trace_of(run.ran.events, run.planned, subject.names));
   }
   if (given.mermaid.empty() && given.html.empty()) {
     return;
   }
-  const timeline drawn = timeline_of(of, run.planned, claims_to_tell(of, run.summary));
+  const timeline drawn = timeline_of(subject, run.planned, claims_to_tell(subject, run.summary));
   if (!given.mermaid.empty()) {
     scenarios::write_file(given.mermaid, mermaid_of(drawn));
   }
   if (!given.html.empty()) {
-    scenarios::write_file(given.html, page_of(drawn, of, run.summary));
+    scenarios::write_file(given.html, page_of(drawn, subject, run.summary));
   }
 }
 
 }  // namespace
 
 exit_code replay(const replay_arguments& given) {
-  const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
-  const scenarios::replayed run = scenarios::replay(of);
-  write_files(given, of, run);
+  const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
+  const scenarios::replayed run = scenarios::replay(subject);
+  write_files(given, subject, run);
 
   if (given.json) {
-    print_line(json_of(of.from.name, run.summary, of.names));
+    print_line(json_of(subject.from.name, run.summary, subject.names));
   } else {
-    std::cout << scenarios::heading(of.from.name, of.title) << verdict_table(run.summary) << stories_of(of, run)
-              << "\nHistory hash: " << run.summary.history_hash << closing_text(run.summary);
+    std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(run.summary)
+              << stories_of(subject, run) << "\nHistory hash: " << run.summary.history_hash
+              << closing_text(run.summary);
   }
   return exit_code_of(run.summary.overall());
 }

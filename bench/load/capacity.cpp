@@ -30,14 +30,14 @@ struct pace {
 };
 
 /// Only what bears on speed stays.
-outbox::design healthy(outbox::design whole) {
-  whole.orders.poison = whole.orders.unpublishable = 0;
-  whole.service.forget_rate = 0;
-  whole.workload.rollback_rate = std::min(whole.workload.rollback_rate, 0.9);
-  whole.cleanup.enabled = false;
-  whole.external.guard =
-      whole.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : whole.external.guard;
-  return whole;
+outbox::design healthy(outbox::design config) {
+  config.requests.poison = config.requests.unpublishable = 0;
+  config.service.forget_rate = 0;
+  config.workload.rollback_rate = std::min(config.workload.rollback_rate, 0.9);
+  config.cleanup.enabled = false;
+  config.external.guard =
+      config.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : config.external.guard;
+  return config;
 }
 
 std::vector<sim::fault> late_starts(const outbox::layout& nodes) {
@@ -53,29 +53,29 @@ std::vector<sim::fault> late_starts(const outbox::layout& nodes) {
 
 class phased_run {
  public:
-  explicit phased_run(const outbox::design& whole)
-      : design_(healthy(whole)),
+  explicit phased_run(const outbox::design& config)
+      : design_(healthy(config)),
         flow_({.load_ends = consumers_start,
                .drain_from = sim::never,
                .normal_age = {},
-               .groups = whole.consumer.groups}),
+               .groups = config.consumer.groups}),
         batch_began_(design_.nodes().size()) {}
 
   capacities measure() {
-    const outbox::design& whole = design_.setup();
+    const outbox::design& config = design_.config();
     const std::size_t messages =
-        std::clamp<std::size_t>(40 * std::max({whole.relay.batch * whole.relay.count, whole.orders.writers,
-                                               5 * whole.consumer.count * whole.consumer.threads}),
+        std::clamp<std::size_t>(40 * std::max({config.relay.batch * config.relay.count, config.requests.writers,
+                                               5 * config.consumer.count * config.consumer.threads}),
                                 4000, 500'000);
     rig bench(design_, late_starts(design_.places()), {.observer = [this](const sim::event& what) { observe(what); }});
-    bench.offer(messages / whole.orders.per_transaction, 0s);
+    bench.offer(messages / config.requests.per_transaction, 0s);
     // A stage that is getting nowhere would never let the skipping reach the next one.
     bool stalled = false;
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
                 const sim::instant now = bench.scheduler().now();
                 const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
-                stalled = now - moved > 100 * design_.patience() && now % relays_start < relays_start / 2;
+                stalled = now - moved > 100 * design_.progress_timeout() && now % relays_start < relays_start / 2;
                 return !stalled;
               });
 
@@ -123,11 +123,11 @@ class phased_run {
 
 }  // namespace
 
-std::optional<double> capacities::of(std::string_view stage) const {
+std::optional<double> capacities::rate_of(std::string_view stage) const {
   const auto found = std::ranges::find(stages, stage, &stage_capacity::stage);
   return found != stages.end() ? std::optional(found->messages_per_s) : std::nullopt;
 }
 
-capacities measure_capacities(const outbox::design& whole) { return phased_run(whole).measure(); }
+capacities measure_capacities(const outbox::design& config) { return phased_run(config).measure(); }
 
 }  // namespace outboxlab::bench

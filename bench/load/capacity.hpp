@@ -18,10 +18,10 @@ struct capacities {
   [[nodiscard]] stage_capacity bottleneck() const {
     return std::ranges::min(stages, {}, &stage_capacity::messages_per_s);
   }
-  [[nodiscard]] std::optional<double> of(std::string_view stage) const;
+  [[nodiscard]] std::optional<double> rate_of(std::string_view stage) const;
 };
 
 /// With no faults. A stage that cannot finish its work has capacity 0.
-capacities measure_capacities(const model::outbox::design& whole);
+capacities measure_capacities(const model::outbox::design& config);
 
 }  // namespace outboxlab::bench

@@ -24,8 +24,8 @@ void histogram::add(sim::duration length) {
   max_ = std::max(max_, length);
 }
 
-sim::duration histogram::percentile(double share) const {
-  const auto wanted = static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(count_)));
+sim::duration histogram::percentile(double fraction) const {
+  const auto wanted = static_cast<std::uint64_t>(std::ceil(fraction * static_cast<double>(count_)));
   std::uint64_t seen = 0;
   for (std::uint64_t bucket = 0; bucket < buckets_.size(); ++bucket) {
     seen += buckets_[bucket];

@@ -26,12 +26,12 @@ struct load_result {
 };
 
 /// Null for a family that has no load model.
-const model::outbox::outbox_model* outbox_of(const scenarios::scenario& of);
+const model::outbox::outbox_model* outbox_of(const scenarios::scenario& subject);
 
 /// Throws `input_error` if the scenario cannot be run under load.
-void require_loadable(const scenarios::scenario& of);
+void require_loadable(const scenarios::scenario& subject);
 
 /// `go_on` is called now and then with the messages that have taken effect; false stops the run.
-load_result run_load(const scenarios::scenario& of, const std::function<bool(std::uint64_t)>& go_on = {});
+load_result run_load(const scenarios::scenario& subject, const std::function<bool(std::uint64_t)>& go_on = {});
 
 }  // namespace outboxlab::bench

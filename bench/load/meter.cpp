@@ -13,15 +13,15 @@ constexpr std::size_t most_samples = 400;
 
 }  // namespace
 
-meter::meter(const setup& given)
-    : setup_(given), sample_width_(std::max(given.load_ends / (int{most_samples} / 2), sim::duration{1})) {
+meter::meter(const timing& given)
+    : timing_(given), sample_width_(std::max(given.load_ends / (int{most_samples} / 2), sim::duration{1})) {
   read_.backlog.push_back({});
 }
 
 void meter::observe(const sim::event& what) {
   const sim::event_kind* fact = &what.kind->fact();
   if (fact == &events::poll_wasted) {
-    read_.wasted_polls += what.time < setup_.load_ends ? 1 : 0;
+    read_.wasted_polls += what.time < timing_.load_ends ? 1 : 0;
   }
   if (fact != &events::committed && fact != &events::published && fact != &events::applied &&
       fact != &events::rolled_back) {
@@ -62,7 +62,7 @@ void meter::on_commit(passage& message, sim::message_id id) {
     read_.backlog_peak = std::max(read_.backlog_peak, ++unsent_);
   }
   // A dual write can take effect before it commits.
-  if (static_cast<std::size_t>(std::popcount(message.applied)) == setup_.groups) {
+  if (static_cast<std::size_t>(std::popcount(message.applied)) == timing_.groups) {
     message.over = true;
     ++read_.applied;
   }
@@ -74,7 +74,7 @@ void meter::on_publish(passage* message) {
     return;
   }
   ++read_.published;
-  read_.published_under_load += now_ < setup_.load_ends ? 1 : 0;
+  read_.published_under_load += now_ < timing_.load_ends ? 1 : 0;
   read_.last_progress = now_;
   if (message->committed != sim::never) {
     --unsent_;
@@ -89,7 +89,7 @@ void meter::on_effect(passage& message, std::uint16_t group) {
   }
   read_.last_progress = now_;
   read_.commit_to_effect.add(now_ - message.committed);
-  if (static_cast<std::size_t>(std::popcount(message.applied)) == setup_.groups) {
+  if (static_cast<std::size_t>(std::popcount(message.applied)) == timing_.groups) {
     message.over = true;
     ++read_.applied;
   }
@@ -112,9 +112,9 @@ sim::duration meter::oldest_age() {
 
 // Nothing changes between events but the ages, so the stretches in between are filled in here.
 void meter::advance_to(sim::instant time) {
-  if (now_ < setup_.drain_from && time >= setup_.drain_from) {
-    const sim::duration age_then = unsent_ > 0 ? oldest_age() + (setup_.drain_from - now_) : sim::duration{};
-    read_.drain = age_then <= setup_.normal_age ? std::optional(sim::duration{}) : std::nullopt;
+  if (now_ < timing_.drain_from && time >= timing_.drain_from) {
+    const sim::duration age_then = unsent_ > 0 ? oldest_age() + (timing_.drain_from - now_) : sim::duration{};
+    read_.drain = age_then <= timing_.normal_age ? std::optional(sim::duration{}) : std::nullopt;
   }
   read_.backlog_area += static_cast<double>(unsent_) * seconds(time - now_);
   std::vector<backlog_sample>& samples = read_.backlog;
@@ -141,13 +141,13 @@ void meter::sample() {
   backlog_sample& current = read_.backlog.back();
   current = {current.at, std::max(current.unsent, unsent_), std::max(current.oldest, age)};
   read_.oldest_unsent = std::max(read_.oldest_unsent, age);
-  if (now_ >= setup_.drain_from && !read_.drain && age <= setup_.normal_age) {
-    read_.drain = now_ - setup_.drain_from;
+  if (now_ >= timing_.drain_from && !read_.drain && age <= timing_.normal_age) {
+    read_.drain = now_ - timing_.drain_from;
   }
 }
 
 readings meter::finish() && {
-  advance_to(std::max(now_, setup_.load_ends));
+  advance_to(std::max(now_, timing_.load_ends));
   read_.drain = unsent_ == 0 ? std::optional(read_.drain.value_or(sim::duration{})) : std::nullopt;
   return std::move(read_);
 }

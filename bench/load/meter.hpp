@@ -39,7 +39,7 @@ struct readings {
 /// Reads a run's events as they come. It remembers only the messages that are under way.
 class meter {
  public:
-  struct setup {
+  struct timing {
     sim::duration load_ends;
     /// From when the drain is timed.
     sim::instant drain_from;
@@ -48,7 +48,7 @@ class meter {
     std::size_t groups;
   };
 
-  explicit meter(const setup& given);
+  explicit meter(const timing& given);
 
   void observe(const sim::event& what);
   [[nodiscard]] const readings& so_far() const { return read_; }
@@ -73,7 +73,7 @@ class meter {
   void forget_finished();
   [[nodiscard]] sim::duration oldest_age();
 
-  setup setup_;
+  timing timing_;
   readings read_;
   sim::instant now_{};
   std::deque<passage> under_way_;

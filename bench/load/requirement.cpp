@@ -14,15 +14,15 @@ namespace {
 struct figure {
   std::string_view name;
   bool is_duration;
-  double (*of)(const combination&);
+  double (*read)(const combination&);
 };
 
 /// A message that never takes effect has no latency within any bound.
-double latency(const combination& one, double share) {
+double latency(const combination& one, double fraction) {
   const readings& read = one.load.read;
   const double finished =
       static_cast<double>(read.applied) / static_cast<double>(std::max<std::uint64_t>(read.committed, 1));
-  return share <= finished ? seconds(read.commit_to_effect.percentile(share / finished)) : HUGE_VAL;
+  return fraction <= finished ? seconds(read.commit_to_effect.percentile(fraction / finished)) : HUGE_VAL;
 }
 
 constexpr std::array<figure, 9> figures{{
@@ -48,7 +48,7 @@ requirement::requirement(std::string typed) : text_(std::move(typed)) {
   }
   const figure& named = figures.at(
       scenarios::require_match("figure", text_.substr(0, sign), scenarios::names_of(figures, &figure::name), where));
-  figure_ = named.of;
+  figure_ = named.read;
   at_most_ = text_[sign] == '<';
   or_equal_ = text_[sign + 1] == '=';
   const std::string bound = boost::trim_copy(text_.substr(sign + (or_equal_ ? 2 : 1)));

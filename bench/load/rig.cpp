@@ -6,7 +6,7 @@ rig::rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faul
     : design_(design),
       faults_(std::move(faults)),
       scheduler_(design.nodes().size(), faults_, std::move(options)),
-      deployment_(scheduler_, design.setup(), design.places()) {
+      deployment_(scheduler_, design.config(), design.places()) {
   scheduler_.faults().on_deployment_fault(
       [this](const sim::fault& what, sim::message_id about) { deployment_.strike(what, about); });
   scheduler_.start();
@@ -33,10 +33,12 @@ void rig::schedule_request(std::uint64_t position) {
 
 bool rig::run(const std::function<sim::instant()>& last_progress, const std::function<bool()>& go_on) {
   // Patience allows for a checked run's few messages; here, whole batches of repeats may come between two new ones.
-  const model::outbox::design& whole = design_.setup();
-  const auto batches = static_cast<sim::duration::rep>(1 + whole.relay.batch * whole.relay.count / 1000);
-  const sim::instant patience = design_.patience() * batches;
-  const auto stuck = [&] { return scheduler_.now() - std::max(last_progress(), scheduler_.calm_from()) > patience; };
+  const model::outbox::design& config = design_.config();
+  const auto batches = static_cast<sim::duration::rep>(1 + config.relay.batch * config.relay.count / 1000);
+  const sim::instant progress_timeout = design_.progress_timeout() * batches;
+  const auto stuck = [&] {
+    return scheduler_.now() - std::max(last_progress(), scheduler_.calm_from()) > progress_timeout;
+  };
   while (!scheduler_.advance(4096) && !stuck()) {
     if (go_on && !go_on()) {
       return false;

@@ -85,7 +85,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   if (!one.load.complete) {
     return false;
   }
-  one.capacity = measure_capacities(outbox_of(one.design)->setup());
+  one.capacity = measure_capacities(outbox_of(one.design)->config());
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
 
   const sim::experiment& tried = one.design.experiment;
@@ -113,17 +113,17 @@ double combination::headroom() const {
 
 std::optional<sim::duration> combination::shortest_safe_lease() const {
   using enum model::outbox::coordination_kind;
-  const model::outbox::design& whole = outbox_of(design)->setup();
+  const model::outbox::design& config = outbox_of(design)->config();
   if (capacity.longest_batch == 0s) {
     return std::nullopt;
   }
   // A lease on shares must last from one poll to the next, with its own renewal and the fetch.
-  const bool on_shares = whole.relay.coordination == leader || whole.relay.coordination == partition;
-  const sim::duration statement = 2 * whole.costs.network + whole.costs.statement + whole.costs.commit;
-  return capacity.longest_batch + (on_shares ? whole.relay.poll + 3 * statement : statement);
+  const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
+  const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;
+  return capacity.longest_batch + (on_shards ? config.relay.poll + 3 * statement : statement);
 }
 
-sizing size_up(const scenarios::source& base, const sizing_options& options) {
+sizing run_sizing(const scenarios::source& base, const sizing_options& options) {
   const std::vector<requirement> required(options.require.begin(), options.require.end());
   std::vector<combination> all = combinations_of(base, options.vary);
 
@@ -165,12 +165,12 @@ sizing size_up(const scenarios::source& base, const sizing_options& options) {
   return result;
 }
 
-std::string costs_provenance(const scenarios::scenario& of) {
-  if (std::get<bool>(of.values.at("costs.measured"))) {
+std::string costs_provenance(const scenarios::scenario& subject) {
+  if (std::get<bool>(subject.values.at("costs.measured"))) {
     return "The scenario says that its [costs] were measured.";
   }
-  const bool any_given =
-      std::ranges::any_of(of.said, [](const std::string& path) { return path.starts_with("costs."); });
+  const bool any_given = std::ranges::any_of(subject.explicit_settings,
+                                             [](const std::string& path) { return path.starts_with("costs."); });
   return any_given ? "The [costs] were not measured: they are the scenario's own estimates, and defaults."
                    : "The [costs] were not measured: they are the defaults, guesses for a fast local network.";
 }

@@ -48,9 +48,9 @@ struct sizing {
 };
 
 /// Throws `input_error` before it runs anything.
-sizing size_up(const scenarios::source& base, const sizing_options& options);
+sizing run_sizing(const scenarios::source& base, const sizing_options& options);
 
 /// A sentence on where a scenario's costs come from.
-std::string costs_provenance(const scenarios::scenario& of);
+std::string costs_provenance(const scenarios::scenario& subject);
 
 }  // namespace outboxlab::bench

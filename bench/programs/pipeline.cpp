@@ -34,18 +34,18 @@ double heap_bytes() {
 }
 
 void pipeline(benchmark::State& state, bool outage) {
-  const scenarios::scenario of = deployment(state.range(0), outage);
+  const scenarios::scenario subject = deployment(state.range(0), outage);
   const auto messages = static_cast<double>(state.range(0));
-  measure(state, messages, [&of] { benchmark::DoNotOptimize(run_load(of)); });
+  measure(state, messages, [&subject] { benchmark::DoNotOptimize(run_load(subject)); });
 }
 
 /// The peak of the heap: with an outage every message is a backlog row then, and without one nearly all are finished.
 void memory(benchmark::State& state, bool outage) {
-  const scenarios::scenario of = deployment(state.range(0), outage);
+  const scenarios::scenario subject = deployment(state.range(0), outage);
   for ([[maybe_unused]] auto iteration : state) {
     const double before = heap_bytes();
     double peak = before;
-    run_load(of, [&peak](std::uint64_t /*applied*/) {
+    run_load(subject, [&peak](std::uint64_t /*applied*/) {
       peak = std::max(peak, heap_bytes());
       return true;
     });
@@ -55,17 +55,17 @@ void memory(benchmark::State& state, bool outage) {
 
 void relay_throughput(benchmark::State& state) {
   using model::outbox::coordination_kind;
-  model::outbox::design whole;
-  whole.workload.keys = 1000;
-  whole.relay.coordination = static_cast<coordination_kind>(state.range(0));
-  whole.relay.count = static_cast<std::size_t>(state.range(1));
-  whole.relay.batch = static_cast<std::size_t>(state.range(2));
+  model::outbox::design config;
+  config.workload.keys = 1000;
+  config.relay.coordination = static_cast<coordination_kind>(state.range(0));
+  config.relay.count = static_cast<std::size_t>(state.range(1));
+  config.relay.batch = static_cast<std::size_t>(state.range(2));
   for ([[maybe_unused]] auto iteration : state) {
-    state.counters["modelled_per_s"] = measure_capacities(whole).of("relay").value_or(0);
+    state.counters["modelled_per_s"] = measure_capacities(config).rate_of("relay").value_or(0);
   }
   const scenarios::scenario any = deployment(rate, false);
   state.SetLabel(std::string(
-      find_setting(any.family->settings, "relay.coordination")->choices[sim::number(whole.relay.coordination)]));
+      find_setting(any.family->settings, "relay.coordination")->choices[sim::number(config.relay.coordination)]));
 }
 
 void two_sizes(benchmark::internal::Benchmark* declared) {

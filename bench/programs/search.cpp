@@ -8,43 +8,43 @@ namespace {
 
 constexpr std::uint64_t runs_per_turn = 3000;
 
-void search_with(const scenarios::scenario& of, unsigned jobs, std::uint64_t runs) {
-  benchmark::DoNotOptimize(search(of.experiment, *random_plans(of.experiment, 1, runs), {.jobs = jobs}));
+void search_with(const scenarios::scenario& subject, unsigned jobs, std::uint64_t runs) {
+  benchmark::DoNotOptimize(search(subject.experiment, *random_plans(subject.experiment, 1, runs), {.jobs = jobs}));
 }
 
 void checked_run(benchmark::State& state, const char* name, std::vector<std::string> overrides) {
-  const scenarios::scenario of = load(scenarios::find_source(name, std::move(overrides)));
-  measure(state, runs_per_turn, [&of] { search_with(of, 1, runs_per_turn); });
+  const scenarios::scenario subject = load(scenarios::find_source(name, std::move(overrides)));
+  measure(state, runs_per_turn, [&subject] { search_with(subject, 1, runs_per_turn); });
 }
 
 void two_jobs(benchmark::State& state) {
-  const scenarios::scenario of = load(scenarios::find_source("textbook"));
+  const scenarios::scenario subject = load(scenarios::find_source("textbook"));
   std::vector<double> speedups;
   for ([[maybe_unused]] auto iteration : state) {
-    const double alone = seconds_for([&of] { search_with(of, 1, scenarios::default_runs); });
-    speedups.push_back(alone / seconds_for([&of] { search_with(of, 2, scenarios::default_runs); }));
+    const double alone = seconds_for([&subject] { search_with(subject, 1, scenarios::default_runs); });
+    speedups.push_back(alone / seconds_for([&subject] { search_with(subject, 2, scenarios::default_runs); }));
   }
   std::ranges::sort(speedups);
   state.counters["speedup"] = speedups[speedups.size() / 2];
 }
 
 void shrinking(benchmark::State& state) {
-  const scenarios::scenario of = load(scenarios::find_source("leased-relays"));
-  const auto claim = static_cast<std::size_t>(std::ranges::find(of.family->claims, "key-order", &sim::claim::name) -
-                                              of.family->claims.begin());
+  const scenarios::scenario subject = load(scenarios::find_source("leased-relays"));
+  const auto claim = static_cast<std::size_t>(
+      std::ranges::find(subject.family->claims, "key-order", &sim::claim::name) - subject.family->claims.begin());
   const auto fails = [&](const sim::plan& tried) {
-    return run(*of.design, tried).claims[claim].outcome == sim::verdict::violated;
+    return run(*subject.design, tried).claims[claim].outcome == sim::verdict::violated;
   };
   std::vector<sim::plan> large;
   for (std::uint64_t seed = 0; large.size() < 10; ++seed) {
-    if (sim::plan drawn = draw_plan(of.experiment, seed);
+    if (sim::plan drawn = draw_plan(subject.experiment, seed);
         drawn.requests.size() >= 10 && drawn.faults.size() == 3 && fails(drawn)) {
       large.push_back(std::move(drawn));
     }
   }
   measure(state, static_cast<double>(large.size()), [&] {
-    std::ranges::for_each(large,
-                          [&](const sim::plan& each) { benchmark::DoNotOptimize(shrink(of.experiment, each, fails)); });
+    std::ranges::for_each(
+        large, [&](const sim::plan& each) { benchmark::DoNotOptimize(shrink(subject.experiment, each, fails)); });
   });
 }
 

@@ -9,19 +9,19 @@
 namespace outboxlab::cli {
 
 exit_code run_live(const live_arguments& given) {
-  const scenarios::scenario of = load(scenarios::find_source(given.scenarios.front(), given.overrides));
-  const scenarios::replayed simulated = scenarios::replay(of);
-  const auto& design = live::require_runnable(of, simulated);
+  const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
+  const scenarios::replayed simulated = scenarios::replay(subject);
+  const auto& design = live::require_runnable(subject, simulated);
   const scenarios::replayed real = with_servers(given, [&](const live::addresses& where, const live::progress& report) {
-    return live::reproduce(of, design, simulated, where, report);
+    return live::reproduce(subject, design, simulated, where, report);
   });
 
   if (given.json) {
-    print_line(json_of(of.from.name, real.summary, of.names));
+    print_line(json_of(subject.from.name, real.summary, subject.names));
   } else {
-    std::cout << scenarios::heading(of.from.name, of.title) << verdict_table(real.summary)
+    std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(real.summary)
               << "\nOn PostgreSQL and RabbitMQ:\n"
-              << stories_of(of, real) << closing_text(real.summary);
+              << stories_of(subject, real) << closing_text(real.summary);
   }
   return exit_code_of(real.summary.overall());
 }

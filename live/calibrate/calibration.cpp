@@ -57,7 +57,7 @@ std::vector<trial> planned_trials() {
 
 }  // namespace
 
-design with_fitted_costs(design whole, const std::vector<timings>& rounds) {
+design with_fitted_costs(design config, const std::vector<timings>& rounds) {
   std::array<double, batch_sizes.size()> fetches{};
   std::array<double, batch_sizes.size()> marks{};
   for (std::size_t index = 0; index < batch_sizes.size(); ++index) {
@@ -70,18 +70,18 @@ design with_fitted_costs(design whole, const std::vector<timings>& rounds) {
   const double round_trip = std::min({median_of(rounds, &timings::round_trip), fetch.intercept, publish});
   const double speed_up = crowd * publish / median_of(rounds, &timings::crowded_publish);
 
-  whole.costs.network = std::max<duration>(to_cost(round_trip / 2), 1us);
-  whole.costs.statement = to_cost(fetch.intercept - round_trip);
-  whole.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
-  whole.costs.commit = to_cost(mark.intercept - fetch.intercept);
-  whole.costs.publish = to_cost(publish - round_trip);
-  whole.costs.measured = true;
-  whole.broker.connections = static_cast<std::size_t>(std::max(std::lround(speed_up), 1L));
-  return whole;
+  config.costs.network = std::max<duration>(to_cost(round_trip / 2), 1us);
+  config.costs.statement = to_cost(fetch.intercept - round_trip);
+  config.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
+  config.costs.commit = to_cost(mark.intercept - fetch.intercept);
+  config.costs.publish = to_cost(publish - round_trip);
+  config.costs.measured = true;
+  config.broker.connections = static_cast<std::size_t>(std::max(std::lround(speed_up), 1L));
+  return config;
 }
 
 calibration calibrate(const addresses& where, std::size_t rounds, const progress& report) {
-  design whole{.workload = {.rollback_rate = 0}, .broker = {.kind = broker_kind::queue}, .costs = {{.timeout = 1min}}};
+  design config{.workload = {.rollback_rate = 0}, .broker = {.kind = broker_kind::queue}, .costs = {{.timeout = 1min}}};
   std::vector<timings> timed;
   std::vector<trial> trials = planned_trials();
   for (std::size_t round = 1; round <= rounds; ++round) {
@@ -90,17 +90,17 @@ calibration calibrate(const addresses& where, std::size_t rounds, const progress
     };
     timed.push_back(time_operations(where, in_round));
     for (trial& each : trials) {
-      whole.relay = each.relays;
-      const double measured = drain_backlog(with_fitted_costs(whole, timed), where, in_round);
+      config.relay = each.relays;
+      const double measured = drain_backlog(with_fitted_costs(config, timed), where, in_round);
       each.measured_per_s.insert(std::ranges::upper_bound(each.measured_per_s, measured), measured);
     }
   }
-  whole = with_fitted_costs(whole, timed);
+  config = with_fitted_costs(config, timed);
   for (trial& each : trials) {
-    whole.relay = each.relays;
-    each.predicted_per_s = bench::measure_capacities(whole).of("relay").value();
+    config.relay = each.relays;
+    each.predicted_per_s = bench::measure_capacities(config).rate_of("relay").value();
   }
-  return {whole, trials};
+  return {config, trials};
 }
 
 }  // namespace outboxlab::live

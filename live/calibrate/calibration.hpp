@@ -25,13 +25,13 @@ inline constexpr std::size_t crowd = 2;
 timings time_operations(const addresses& where, const progress& report);
 
 /// The design with `[costs]` and `broker.connections` fitted to the median of each timing.
-design with_fitted_costs(design whole, const std::vector<timings>& rounds);
+design with_fitted_costs(design config, const std::vector<timings>& rounds);
 
 /// Messages a second, for the design's relays on a real backlog that lasts about a second.
-double drain_backlog(const design& whole, const addresses& where, const progress& report);
+double drain_backlog(const design& config, const addresses& where, const progress& report);
 
 struct trial {
-  relay_setup relays;
+  relay_config relays;
   double predicted_per_s = 0;
   /// One for each round, rising.
   std::vector<double> measured_per_s = {};

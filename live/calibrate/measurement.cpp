@@ -74,9 +74,9 @@ class stopwatch {
   }
 
   awaitable<void> time_alone(timings& found) {
-    duration share{};
-    co_await time_publishes(share);
-    found.publish = share * crowd;
+    duration mean{};
+    co_await time_publishes(mean);
+    found.publish = mean * crowd;
 
     relay_connection& database = real_.connect_relay(host());
     producer& broker = real_.connect_producer(host(), operations::relay_publish);
@@ -110,15 +110,15 @@ class stopwatch {
 
 timings time_operations(const addresses& where, const progress& report) { return stopwatch(where).measure(report); }
 
-double drain_backlog(const design& whole, const addresses& where, const progress& report) {
-  const outbox_costs& costs = whole.costs;
-  const std::size_t at_once = whole.relay.batch * whole.relay.count;
+double drain_backlog(const design& config, const addresses& where, const progress& report) {
+  const outbox_costs& costs = config.costs;
+  const std::size_t at_once = config.relay.batch * config.relay.count;
   const duration cycle =
       4 * costs.network + 2 * costs.statement + costs.commit +
-      (2 * costs.network + 2 * costs.row + costs.publish) * static_cast<duration::rep>(whole.relay.batch);
+      (2 * costs.network + 2 * costs.row + costs.publish) * static_cast<duration::rep>(config.relay.batch);
   const std::size_t rows = at_once * static_cast<std::size_t>(std::max<duration::rep>(1s / cycle, 2));
 
-  real_servers real(whole, where, {}, {}, topic::auditing::off);
+  real_servers real(config, where, {}, {}, topic::auditing::off);
   real.tables().fill_outbox(rows);
   real.add_relays();
   real.scheduler().start();

@@ -8,9 +8,9 @@
 /// The database ports on real PostgreSQL.
 namespace outboxlab::live::postgres {
 
-std::unique_ptr<service_connection> connect_service(life& from, node& to, const schema& tables, const design& whole);
-std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& whole);
-std::unique_ptr<consumer_connection> connect_consumer(life& from, node& to, const schema& tables, const design& whole,
+std::unique_ptr<service_connection> connect_service(life& from, node& to, const schema& tables, const design& config);
+std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& config);
+std::unique_ptr<consumer_connection> connect_consumer(life& from, node& to, const schema& tables, const design& config,
                                                       std::uint16_t group);
 
 }  // namespace outboxlab::live::postgres

@@ -12,9 +12,9 @@ novelty fresh_if_written(const answer& given) { return given.results[0].empty() 
 
 class real_consumer final : public real<consumer_connection> {
  public:
-  real_consumer(life& from, node& to, const schema& tables, const design& whole, std::uint16_t group)
-      : real(from, to, tables, whole.costs.timeout, operations::consumer_endings),
-        setup_(whole.consumer),
+  real_consumer(life& from, node& to, const schema& tables, const design& config, std::uint16_t group)
+      : real(from, to, tables, config.costs.timeout, operations::consumer_endings),
+        config_(config.consumer),
         group_(group) {}
 
   awaitable<result<novelty>> record(const message& received) override {
@@ -44,8 +44,8 @@ class real_consumer final : public real<consumer_connection> {
   awaitable<result<done>> apply(const message& received) override {
     const query write{"INSERT INTO effects VALUES (:payload, :group)",
                       {{"payload", payload_of(received)}, {"group", text_of(group_)}}};
-    const sim::event_kind& told = setup_.groups > 1 ? events::applied_for : events::applied;
-    return execute(operations::apply, received.id, {write}, {{&told, received.id, received.key, 0, {}, group_}});
+    const sim::event_kind& kind = config_.groups > 1 ? events::applied_for : events::applied;
+    return execute(operations::apply, received.id, {write}, {{&kind, received.id, received.key, 0, {}, group_}});
   }
 
   awaitable<result<done>> store(const delivery& received, duration after) override {
@@ -84,19 +84,19 @@ class real_consumer final : public real<consumer_connection> {
 
  private:
   [[nodiscard]] queries on_inbox(const char* text, const message& received) const {
-    const int scope = setup_.inbox_key == inbox_scope::message ? 0 : group_;
+    const int scope = config_.inbox_key == inbox_scope::message ? 0 : group_;
     return {{text, {{"message", text_of(received.id)}, {"group", text_of(scope)}}}};
   }
 
-  const consumer_setup& setup_;
+  const consumer_config& config_;
   std::uint16_t group_;
 };
 
 }  // namespace
 
-std::unique_ptr<consumer_connection> connect_consumer(life& from, node& to, const schema& tables, const design& whole,
+std::unique_ptr<consumer_connection> connect_consumer(life& from, node& to, const schema& tables, const design& config,
                                                       std::uint16_t group) {
-  return std::make_unique<real_consumer>(from, to, tables, whole, group);
+  return std::make_unique<real_consumer>(from, to, tables, config, group);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -8,11 +8,11 @@
 namespace outboxlab::live::postgres {
 namespace {
 
-std::vector<std::size_t> members_of(const share_set& shares) {
+std::vector<std::size_t> members_of(const shard_set& shards) {
   std::vector<std::size_t> held;
-  for (std::size_t share = 0; share < shares.of; ++share) {
-    if (shares.has(to_id<key_id>(share))) {
-      held.push_back(share);
+  for (std::size_t shard = 0; shard < shards.count; ++shard) {
+    if (shards.has(to_id<key_id>(shard))) {
+      held.push_back(shard);
     }
   }
   return held;
@@ -28,8 +28,8 @@ class real_relay final : public real<relay_connection> {
                      {{"batch", text_of(asked.limit)},
                       {"age", text_of(asked.min_age)},
                       {"lease", text_of(asked.lease)},
-                      {"shares", text_of(asked.shares.of)},
-                      {"held", text_of(members_of(asked.shares))}}};
+                      {"shares", text_of(asked.shards.count)},
+                      {"held", text_of(members_of(asked.shards))}}};
     return execute<batch>(operations::fetch, message_id::none, {read}, [this, asked](answer given) {
       const rows& found = given.results[0];
       const bool leases = asked.lease > 0s;
@@ -112,14 +112,14 @@ class real_relay final : public real<relay_connection> {
                    {{sql::renew_lease, {{"token", text_of(token)}, {"lease", text_of(length)}}}});
   }
 
-  awaitable<result<share_set>> claim_shares(std::size_t relay, std::size_t shares, duration length) override {
+  awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) override {
     queries claims =
-        shares == 1 ? queries{{sql::lead}} : queries{{sql::stay_alive}, {sql::give_up_shares}, {sql::take_shares}};
+        shards == 1 ? queries{{sql::lead}} : queries{{sql::stay_alive}, {sql::give_up_shards}, {sql::take_shards}};
     for (query& each : claims) {
       each.arguments = {{"relay", text_of(relay)}, {"lease", text_of(length)}};
     }
-    return execute<share_set>(operations::upkeep, message_id::none, std::move(claims), [shares](answer given) {
-      share_set mine{.held = 0, .of = shares};
+    return execute<shard_set>(operations::upkeep, message_id::none, std::move(claims), [shards](answer given) {
+      shard_set mine{.held = 0, .count = shards};
       for (const row& each : given.results.back()) {
         mine.held |= std::uint64_t{1} << std::stoul(each[0]);
       }
@@ -135,12 +135,12 @@ class real_relay final : public real<relay_connection> {
   }
 
  private:
-  /// Also records `told` of each row.
-  batch batch_of(const rows& found, std::size_t limit, sim::event told) {
+  /// Also records `what` of each row.
+  batch batch_of(const rows& found, std::size_t limit, sim::event what) {
     batch taken{.rows = {}, .full = found.size() == limit};
     for (const row& each : found) {
-      last_fetched_ = told.message = taken.rows.emplace_back(tables_.outbox_row_of(each)).payload.id;
-      host().record(told);
+      last_fetched_ = what.message = taken.rows.emplace_back(tables_.outbox_row_of(each)).payload.id;
+      host().record(what);
     }
     return taken;
   }
@@ -153,8 +153,8 @@ class real_relay final : public real<relay_connection> {
 
 }  // namespace
 
-std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& whole) {
-  return std::make_unique<real_relay>(from, to, tables, whole.costs.timeout);
+std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& config) {
+  return std::make_unique<real_relay>(from, to, tables, config.costs.timeout);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -13,7 +13,7 @@
 namespace outboxlab::live::postgres {
 namespace {
 
-std::string passed_by(const relay_setup& relay) {
+std::string passed_by(const relay_config& relay) {
   if (relay.source != source_kind::cursor) {
     return "false";
   }
@@ -21,18 +21,18 @@ std::string passed_by(const relay_setup& relay) {
                                               : "id <= (SELECT last_id FROM relay_cursor)";
 }
 
-queries tables_for(const design& whole) {
+queries tables_for(const design& config) {
   queries made;
   std::ranges::transform(sql::relay_tables(), std::back_inserter(made),
                          [](const std::string& text) { return query{text}; });
-  const std::size_t shares = whole.relay.coordination == coordination_kind::partition ? whole.relay.count : 1;
-  const bool unique = whole.consumer.dedupe != dedupe_kind::check_then_insert;
+  const std::size_t shards = config.relay.coordination == coordination_kind::partition ? config.relay.count : 1;
+  const bool unique = config.consumer.dedupe != dedupe_kind::check_then_insert;
   made.insert(
       made.end(),
-      {{fmt::format("INSERT INTO shares SELECT generate_series(0, {})", shares - 1)},
+      {{fmt::format("INSERT INTO shares SELECT generate_series(0, {})", shards - 1)},
        // All count as alive at first, or the first relay to ask would take every share.
        {fmt::format("INSERT INTO relays SELECT generate_series(0, {}), now() + interval '{} microseconds'",
-                    whole.relay.count - 1, whole.relay.lease / 1us)},
+                    config.relay.count - 1, config.relay.lease / 1us)},
        {"CREATE TABLE keys (key integer PRIMARY KEY, version integer NOT NULL)"},
        {"CREATE TABLE orders (payload text NOT NULL)"},
        {"CREATE TABLE inbox (message integer NOT NULL, consumer_group integer NOT NULL)"},
@@ -45,13 +45,13 @@ queries tables_for(const design& whole) {
 
 }  // namespace
 
-schema::schema(std::string address, const design& whole)
-    : address_(std::move(address)), name_(unique_name()), passed_(passed_by(whole.relay)), observer_(address_, name_) {
-  queries setup = tables_for(whole);
-  setup.insert(setup.begin(), {"CREATE SCHEMA " + name_});
-  setup.push_back({"SELECT pg_current_xact_id()"});
+schema::schema(std::string address, const design& config)
+    : address_(std::move(address)), name_(unique_name()), passed_(passed_by(config.relay)), observer_(address_, name_) {
+  queries statements = tables_for(config);
+  statements.insert(statements.begin(), {"CREATE SCHEMA " + name_});
+  statements.push_back({"SELECT pg_current_xact_id()"});
   try {
-    first_xid_ = std::stoull(observer_.run(setup).at(0).at(0));
+    first_xid_ = std::stoull(observer_.run(statements).at(0).at(0));
   } catch (const std::runtime_error& refusal) {
     throw scenarios::input_error("--postgres", fmt::format("cannot make a schema to work in: {}", refusal.what()));
   }

@@ -9,7 +9,7 @@ namespace outboxlab::live::postgres {
 class schema {
  public:
   /// Throws `input_error` if the server cannot be reached, or refuses.
-  schema(std::string address, const design& whole);
+  schema(std::string address, const design& config);
   schema(const schema&) = delete;
   schema& operator=(const schema&) = delete;
   ~schema();

@@ -13,7 +13,7 @@ class real_service final : public real<service_connection> {
   real_service(life& from, node& to, const schema& tables, duration timeout)
       : real(from, to, tables, timeout, operations::service_endings), tables_(tables) {}
 
-  awaitable<result<std::uint32_t>> change_key(const order& work) override {
+  awaitable<result<std::uint32_t>> change_key(const business_request& work) override {
     queries writes{{R"(INSERT INTO keys VALUES (:key, :count)
                        ON CONFLICT (key) DO UPDATE SET version = keys.version + :count RETURNING version)",
                     {{"key", text_of(work.key)}, {"count", text_of(work.messages)}}}};
@@ -22,8 +22,8 @@ class real_service final : public real<service_connection> {
     }
     return execute<std::uint32_t>(operations::change_key, work.id, std::move(writes), [work](answer given) {
       for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
-        const message told = work.message_at(offset);
-        given.at_commit.push_back({&events::committed, told.id, told.key, 0, told.business});
+        const message payload = work.message_at(offset);
+        given.at_commit.push_back({&events::committed, payload.id, payload.key, 0, payload.business});
       }
       return static_cast<std::uint32_t>(std::stoul(given.results[0][0][0])) - work.messages + 1;
     });
@@ -53,8 +53,8 @@ class real_service final : public real<service_connection> {
 
 }  // namespace
 
-std::unique_ptr<service_connection> connect_service(life& from, node& to, const schema& tables, const design& whole) {
-  return std::make_unique<real_service>(from, to, tables, whole.costs.timeout);
+std::unique_ptr<service_connection> connect_service(life& from, node& to, const schema& tables, const design& config) {
+  return std::make_unique<real_service>(from, to, tables, config.costs.timeout);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -24,7 +24,7 @@ std::string free_rows(std::string_view selected, const scan_query& query) {
   if (query.min_age > model::duration{}) {
     text += "  AND created <= statement_timestamp() - :age::interval\n";
   }
-  if (query.shares.of > 1) {
+  if (query.shards.count > 1) {
     text += "  AND key % :shares = ANY (:held)\n";
   }
   if (query.head_of_key) {

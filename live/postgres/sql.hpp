@@ -30,10 +30,10 @@ RETURNING share)";
 inline constexpr const char* stay_alive =
     R"(UPDATE relays SET alive_until = statement_timestamp() + :lease::interval WHERE relay = :relay)";
 
-inline constexpr const char* give_up_shares = R"(UPDATE shares SET held_until = '-infinity'
+inline constexpr const char* give_up_shards = R"(UPDATE shares SET held_until = '-infinity'
 WHERE holder = :relay AND heir(share) <> :relay)";
 
-inline constexpr const char* take_shares =
+inline constexpr const char* take_shards =
     R"(UPDATE shares SET holder = :relay, held_until = statement_timestamp() + :lease::interval
 WHERE heir(share) = :relay AND (holder = :relay OR held_until <= statement_timestamp())
 RETURNING share)";

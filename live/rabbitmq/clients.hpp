@@ -7,8 +7,8 @@
 /// The broker's ports on real RabbitMQ.
 namespace outboxlab::live::rabbitmq {
 
-std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& whole,
+std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& config,
                                            const sim::operation& publish);
-std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& whole, std::uint16_t group);
+std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& config, std::uint16_t group);
 
 }  // namespace outboxlab::live::rabbitmq

@@ -26,7 +26,7 @@ const Method& decoded(const amqp_method_t& method) {
   return *static_cast<const Method*>(method.decoded);
 }
 
-std::string trouble_in(const amqp_rpc_reply_t& reply) {
+std::string error_in(const amqp_rpc_reply_t& reply) {
   if (reply.reply_type != AMQP_RESPONSE_SERVER_EXCEPTION) {
     return amqp_error_string2(reply.library_error);
   }
@@ -37,7 +37,7 @@ std::string trouble_in(const amqp_rpc_reply_t& reply) {
 
 void require(const amqp_rpc_reply_t& reply) {
   if (reply.reply_type != AMQP_RESPONSE_NORMAL) {
-    throw std::runtime_error("RabbitMQ: " + trouble_in(reply));
+    throw std::runtime_error("RabbitMQ: " + error_in(reply));
   }
 }
 
@@ -68,9 +68,9 @@ connection::connection(std::string url) : state_(amqp_new_connection(), amqp_des
     throw scenarios::input_error("--amqp", fmt::format("cannot connect to {}:{}: {}", parts.host, parts.port, cause));
   };
 
-  const timeval patience{.tv_sec = 5, .tv_usec = 0};
-  amqp_set_handshake_timeout(state_.get(), &patience);
-  if (const int opened = amqp_socket_open_noblock(amqp_tcp_socket_new(state_.get()), parts.host, parts.port, &patience);
+  const timeval timeout{.tv_sec = 5, .tv_usec = 0};
+  amqp_set_handshake_timeout(state_.get(), &timeout);
+  if (const int opened = amqp_socket_open_noblock(amqp_tcp_socket_new(state_.get()), parts.host, parts.port, &timeout);
       opened != AMQP_STATUS_OK) {
     refuse(amqp_error_string2(opened));
   }
@@ -78,7 +78,7 @@ connection::connection(std::string url) : state_(amqp_new_connection(), amqp_des
   if (const amqp_rpc_reply_t reply = amqp_login(state_.get(), vhost, 0, AMQP_DEFAULT_FRAME_SIZE, 0,
                                                 AMQP_SASL_METHOD_PLAIN, parts.user, parts.password);
       reply.reply_type != AMQP_RESPONSE_NORMAL) {
-    refuse(trouble_in(reply));
+    refuse(error_in(reply));
   }
   const timeval longest_call{.tv_sec = 30, .tv_usec = 0};
   amqp_set_rpc_timeout(state_.get(), &longest_call);

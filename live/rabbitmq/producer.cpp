@@ -9,11 +9,11 @@ namespace {
 
 class real_producer final : public producer {
  public:
-  real_producer(life& from, node& to, const topic& queues, const design& whole, const sim::operation& publish)
-      : channel_(from, to, whole.costs.timeout),
+  real_producer(life& from, node& to, const topic& queues, const design& config, const sim::operation& publish)
+      : channel_(from, to, config.costs.timeout),
         topic_(queues),
         publish_(publish),
-        unroutable_(whole.broker.unroutable) {
+        unroutable_(config.broker.unroutable) {
     from.on_end([this] { sender_.reset(); });
   }
 
@@ -54,9 +54,9 @@ class real_producer final : public producer {
 
 }  // namespace
 
-std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& whole,
+std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& config,
                                            const sim::operation& publish) {
-  return std::make_unique<real_producer>(from, to, queues, whole, publish);
+  return std::make_unique<real_producer>(from, to, queues, config, publish);
 }
 
 }  // namespace outboxlab::live::rabbitmq

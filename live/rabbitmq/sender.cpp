@@ -18,15 +18,15 @@ awaitable<notice::kind> sender::send(envelope sent) {
 awaitable<void> sender::read() {
   reading_ = true;
   co_await readable(connection_->socket());
-  while (const std::optional<notice> told = connection_->next_notice()) {
-    if (told->is == notice::kind::returned) {
+  while (const std::optional<notice> answer = connection_->next_notice()) {
+    if (answer->is == notice::kind::returned) {
       // Its confirm follows, and must not replace this.
-      answers_.emplace(told->number, told->is);
+      answers_.emplace(answer->number, answer->is);
       continue;
     }
-    const auto first = told->and_all_before ? unanswered_.begin() : unanswered_.lower_bound(told->number);
-    const auto last = unanswered_.upper_bound(told->number);
-    std::for_each(first, last, [&](std::uint64_t each) { answers_.emplace(each, told->is); });
+    const auto first = answer->and_all_before ? unanswered_.begin() : unanswered_.lower_bound(answer->number);
+    const auto last = unanswered_.upper_bound(answer->number);
+    std::for_each(first, last, [&](std::uint64_t each) { answers_.emplace(each, answer->is); });
     unanswered_.erase(first, last);
   }
   reading_ = false;

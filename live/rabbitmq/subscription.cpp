@@ -9,13 +9,13 @@ namespace outboxlab::live::rabbitmq {
 namespace {
 
 /// A consumer's connection, and the deliveries that go back to the queue when it closes.
-class tenure {
+class consumer_session {
  public:
-  tenure(const node& holder, topic& queues, std::uint16_t group, std::uint32_t serial)
+  consumer_session(const node& holder, topic& queues, std::uint16_t group, std::uint32_t serial)
       : holder_(holder), topic_(queues), group_(group), serial_(serial), connection_(queues.url()) {}
-  tenure(const tenure&) = delete;
-  tenure& operator=(const tenure&) = delete;
-  ~tenure() {
+  consumer_session(const consumer_session&) = delete;
+  consumer_session& operator=(const consumer_session&) = delete;
+  ~consumer_session() {
     std::ranges::for_each(held_, [this](const auto& each) { forget(each.second); });
   }
 
@@ -24,27 +24,27 @@ class tenure {
     std::optional<fetched> next;
     while (taken.size() < most && (next = connection_.get(topic_.queue_of(group_)))) {
       delivery& made = taken.emplace_back(read_payload(next->body));
-      made.tenure = serial_;
+      made.generation = serial_;
       made.receipt = next->tag;
       held_.emplace(made.receipt, made.payload.id);
       topic_.unacknowledged.emplace(group_, made.payload.id);
-      tell(next->redelivered ? events::offered_again : events::offered, made.payload.id);
+      record(next->redelivered ? events::offered_again : events::offered, made.payload.id);
     }
     return taken;
   }
 
   /// RabbitMQ closes the channel over a tag that it does not know, so those are left out.
   void acknowledge(const delivery& handled) {
-    if (handled.tenure == serial_ && held_.erase(handled.receipt) > 0) {
+    if (handled.generation == serial_ && held_.erase(handled.receipt) > 0) {
       connection_.acknowledge(handled.receipt);
       forget(handled.payload.id);
-      tell(events::acknowledged, handled.payload.id);
+      record(events::acknowledged, handled.payload.id);
     }
   }
 
  private:
   void forget(message_id id) { topic_.unacknowledged.erase(topic_.unacknowledged.find({group_, id})); }
-  void tell(const sim::event_kind& kind, message_id about) const {
+  void record(const sim::event_kind& kind, message_id about) const {
     holder_.record({.kind = &kind, .message = about, .group = group_});
   }
 
@@ -58,14 +58,14 @@ class tenure {
 
 class real_subscription final : public subscription {
  public:
-  real_subscription(life& from, node& to, topic& queues, const design& whole, std::uint16_t group)
-      : channel_(from, to, whole.costs.timeout),
+  real_subscription(life& from, node& to, topic& queues, const design& config, std::uint16_t group)
+      : channel_(from, to, config.costs.timeout),
         topic_(queues),
         group_(group),
         sender_(to.scheduler().io(), queues.url()) {
     // The model hangs up even before its first delivery, so there must always be something to close.
-    channel_.on_abandon([this] { return std::make_shared<std::shared_ptr<tenure>>(std::move(tenure_)); });
-    to.scheduler().launch(watch_heartbeats(whole.consumer.session));
+    channel_.on_abandon([this] { return std::make_shared<std::shared_ptr<consumer_session>>(std::move(session_)); });
+    to.scheduler().launch(watch_heartbeats(config.consumer.session));
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
@@ -75,7 +75,7 @@ class real_subscription final : public subscription {
 
   awaitable<result<done>> acknowledge(const delivery& handled) override {
     return channel_.ask<done>(operations::acknowledge, handled.payload.id,
-                              [on = tenure_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
+                              [on = session_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
   }
 
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
@@ -97,8 +97,8 @@ class real_subscription final : public subscription {
     deliveries taken;
     while (made.awaited()) {
       if (!timed_out_ && channel_.server().reachable()) {
-        tenure_ = tenure_ ? tenure_ : std::make_shared<tenure>(host(), topic_, group_, ++tenures_);
-        taken = tenure_->take(most);
+        session_ = session_ ? session_ : std::make_shared<consumer_session>(host(), topic_, group_, ++sessions_opened_);
+        taken = session_->take(most);
       }
       if (!taken.empty()) {
         made.about = taken.front().payload.id;
@@ -109,7 +109,7 @@ class real_subscription final : public subscription {
     co_return taken;
   }
 
-  static awaitable<result<done>> acknowledge_on(tenure* on, delivery handled) {
+  static awaitable<result<done>> acknowledge_on(consumer_session* on, delivery handled) {
     if (on != nullptr) {
       on->acknowledge(handled);
     }
@@ -117,17 +117,18 @@ class real_subscription final : public subscription {
   }
 
   awaitable<result<done>> copy(const sim::operation& what, const delivery& failed, const std::string& queue,
-                               const sim::event& told) {
+                               const sim::event& outcome) {
     const envelope sent{{queue}, payload_of(failed.payload, failed.attempts)};
-    return channel_.ask<done>(what, failed.payload.id, [this, sent, told](call& /*made*/) { return send(sent, told); });
+    return channel_.ask<done>(what, failed.payload.id,
+                              [this, sent, outcome](call& /*made*/) { return send(sent, outcome); });
   }
 
-  awaitable<result<done>> send(envelope sent, sim::event told) {
+  awaitable<result<done>> send(envelope sent, sim::event outcome) {
     const notice::kind answer = co_await sender_.send(std::move(sent));
     if (answer != notice::kind::confirmed) {
       co_return failure::refused;
     }
-    host().record(told);
+    host().record(outcome);
     co_return done{};
   }
 
@@ -139,7 +140,7 @@ class real_subscription final : public subscription {
       missed = host().reachable() && !channel_.server().cut_off() ? 0 : missed + 1;
       timed_out_ = missed >= beats;
       if (timed_out_) {
-        tenure_.reset();
+        session_.reset();
       }
     }
   }
@@ -148,15 +149,16 @@ class real_subscription final : public subscription {
   topic& topic_;
   std::uint16_t group_;
   sender sender_;
-  std::shared_ptr<tenure> tenure_;
-  std::uint32_t tenures_ = 0;
+  std::shared_ptr<consumer_session> session_;
+  std::uint32_t sessions_opened_ = 0;
   bool timed_out_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& whole, std::uint16_t group) {
-  return std::make_unique<real_subscription>(from, to, queues, whole, group);
+std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& config,
+                                        std::uint16_t group) {
+  return std::make_unique<real_subscription>(from, to, queues, config, group);
 }
 
 }  // namespace outboxlab::live::rabbitmq

@@ -11,12 +11,12 @@
 
 namespace outboxlab::live::rabbitmq {
 
-topic::topic(std::string url, const design& whole, auditing audit)
+topic::topic(std::string url, const design& config, auditing audit)
     : url_(std::move(url)), name_(unique_name()), observer_(url_) {
   std::vector<queue> wanted;
-  for (std::uint16_t group = 0; group < whole.consumer.groups; ++group) {
-    if (whole.consumer.retry_at == retry_place::requeue) {
-      for (const duration backoff : whole.consumer.retry.backoff) {
+  for (std::uint16_t group = 0; group < config.consumer.groups; ++group) {
+    if (config.consumer.retry_at == retry_place::requeue) {
+      for (const duration backoff : config.consumer.retry.backoff) {
         wanted.push_back({delay_of(group, backoff),
                           &events::pending_in_group,
                           group,

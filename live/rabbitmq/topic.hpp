@@ -14,7 +14,7 @@ class topic {
   enum class auditing : std::uint8_t { off, on };
 
   /// Throws `input_error` if the server cannot be reached, or refuses.
-  topic(std::string url, const design& whole, auditing audit = auditing::on);
+  topic(std::string url, const design& config, auditing audit = auditing::on);
   topic(const topic&) = delete;
   topic& operator=(const topic&) = delete;
   ~topic() { remove_queues(); }

@@ -16,13 +16,13 @@ constexpr std::size_t most_connections = 90;
 
 using reasons = std::set<std::string>;
 
-void check_design(const design& whole, reasons& found) {
+void check_design(const design& config, reasons& found) {
   const auto refuse = [&found](bool applies, std::string_view why, std::string_view instead) {
     if (applies) {
       found.insert(fmt::format("{}; try --set {}", why, instead));
     }
   };
-  const broker_setup& broker = whole.broker;
+  const broker_config& broker = config.broker;
   const bool queue = broker.kind == broker_kind::queue;
   refuse(!queue, "the broker is a log, and RabbitMQ has queues", "broker.kind=queue");
   refuse(broker.idempotent_producer, "RabbitMQ has no idempotent producer", "broker.idempotent_producer=false");
@@ -30,15 +30,15 @@ void check_design(const design& whole, reasons& found) {
   refuse(queue && broker.key_groups, "RabbitMQ has no key groups", "broker.key_groups=false");
   refuse(queue && !broker.requeue_on_close, "RabbitMQ takes deliveries back when their connection closes",
          "broker.requeue_on_close=true");
-  refuse(whole.has_halves(), "RabbitMQ has no half messages", "service.write=outbox");
-  refuse(whole.has_outbox() && whole.relay.source == source_kind::log,
+  refuse(config.has_halves(), "RabbitMQ has no half messages", "service.write=outbox");
+  refuse(config.has_outbox() && config.relay.source == source_kind::log,
          "there is no adapter for PostgreSQL's commit log", "relay.source=scan");
-  refuse(whole.external.enabled, "there is no real outside API", "external.enabled=false");
-  refuse(whole.cleanup.enabled, "there is no adapter for the janitor", "cleanup.enabled=false");
-  refuse(whole.has_listener(), "there is no adapter for the dead-letter listener", "consumer.dead_letters=unread");
+  refuse(config.external.enabled, "there is no real outside API", "external.enabled=false");
+  refuse(config.cleanup.enabled, "there is no adapter for the janitor", "cleanup.enabled=false");
+  refuse(config.has_listener(), "there is no adapter for the dead-letter listener", "consumer.dead_letters=unread");
 
-  const std::size_t connections = whole.orders.writers + 2 * whole.relay.count +
-                                  whole.consumer.groups * whole.consumer.count * (whole.consumer.threads + 2);
+  const std::size_t connections = config.requests.writers + 2 * config.relay.count +
+                                  config.consumer.groups * config.consumer.count * (config.consumer.threads + 2);
   if (connections > most_connections) {
     found.insert(fmt::format(
         "it could open {} connections, and the limit is {}; use fewer writers, relays, consumers or threads",
@@ -72,11 +72,11 @@ void check_length(const outbox_model& design, const scenarios::replayed& simulat
   const sim::history& events = simulated.ran.events;
   const bool gets_stuck = std::ranges::any_of(
       events, [](const sim::event& each) { return each.is(events::pending) || each.is(events::pending_in_group); });
-  duration length = events.back().time + (gets_stuck ? design.patience() : 0s);
+  duration length = events.back().time + (gets_stuck ? design.progress_timeout() : 0s);
   for (const sim::fault& each : simulated.planned.faults) {
     length = std::max(length, each.time + each.length);
   }
-  length += quiet_spell(design.setup());
+  length += quiet_spell(design.config());
   if (length > longest_run) {
     found.insert(
         fmt::format("it would take {}, and the limit is {}; shorten the faults and timers, or search again with --set "
@@ -87,29 +87,29 @@ void check_length(const outbox_model& design, const scenarios::replayed& simulat
 
 }  // namespace
 
-const outbox_model& require_runnable(const scenarios::scenario& of, const scenarios::replayed& simulated) {
-  const auto* design = dynamic_cast<const outbox_model*>(of.design.get());
+const outbox_model& require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
+  const auto* design = dynamic_cast<const outbox_model*>(subject.design.get());
   if (design == nullptr) {
     throw scenarios::input_error(
-        of.from.name,
-        fmt::format("only the outbox family runs on real servers, and this is of the family {}", of.family->name));
+        subject.from.name,
+        fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));
   }
   reasons found;
-  check_design(design->setup(), found);
+  check_design(design->config(), found);
   check_faults(*design, simulated, found);
   check_length(*design, simulated, found);
   if (!found.empty()) {
-    throw scenarios::input_error(of.from.name,
+    throw scenarios::input_error(subject.from.name,
                                  fmt::format("this cannot run on real servers:\n  - {}", fmt::join(found, "\n  - ")));
   }
   return *design;
 }
 
-duration quiet_spell(const design& whole) {
+duration quiet_spell(const design& config) {
   const duration longest_wait =
-      std::max({whole.relay.poll, whole.consumer.poll, std::ranges::max(whole.relay.publisher.retry.backoff),
-                std::ranges::max(whole.consumer.retry.backoff)});
-  return whole.costs.timeout + whole.costs.handler + longest_wait + 200ms;
+      std::max({config.relay.poll, config.consumer.poll, std::ranges::max(config.relay.publisher.retry.backoff),
+                std::ranges::max(config.consumer.retry.backoff)});
+  return config.costs.timeout + config.costs.handler + longest_wait + 200ms;
 }
 
 }  // namespace outboxlab::live

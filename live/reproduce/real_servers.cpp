@@ -11,12 +11,12 @@
 
 namespace outboxlab::live {
 
-real_servers::real_servers(const design& whole, const addresses& where, std::vector<sim::fault> faults,
+real_servers::real_servers(const design& config, const addresses& where, std::vector<sim::fault> faults,
                            std::vector<sequenced_call> calls, rabbitmq::topic::auditing audit)
-    : design_(whole),
-      nodes_(whole),
-      tables_(where.postgres, whole),
-      queues_(where.amqp, whole, audit),
+    : design_(config),
+      nodes_(config),
+      tables_(where.postgres, config),
+      queues_(where.amqp, config, audit),
       real_time_(nodes_.all.names().size(), std::move(faults), std::move(calls)) {
   // Of the family's own faults, `require_runnable` lets through only unbind.
   real_time_.on_deployment_fault([this](const sim::fault& what) { unbind(what.length); });
@@ -29,16 +29,16 @@ void real_servers::unbind(duration length) {
 
 void real_servers::add_services(const std::vector<sim::request>& requests) {
   for (const node_id each : nodes_.services) {
-    real_time_.at(each).on_start([this, &orders = inlets_.emplace_back(real_time_.at(each))](life& host) {
+    real_time_.at(each).on_start([this, &requests = request_queues_.emplace_back(real_time_.at(each))](life& host) {
       const service_ports ports{host, connect_service(host), connect_producer(host, operations::service_publish),
                                 nullptr};
-      host.spawn(host.keep(std::make_unique<service>(ports, orders, design_.service)).run());
+      host.spawn(host.keep(std::make_unique<service>(ports, requests, design_.service)).run());
     });
   }
   for (const sim::request& each : requests) {
     real_time_.disturbed_until(each.at);
     real_time_.at(each.at, [this, each] {
-      inlets_[number(each.node) - number(nodes_.services.front())].offer(order_of(each, design_));
+      request_queues_[number(each.node) - number(nodes_.services.front())].offer(business_request_of(each, design_));
     });
   }
 }

@@ -13,7 +13,7 @@ namespace outboxlab::live {
 /// connections.
 class real_servers {
  public:
-  real_servers(const design& whole, const addresses& where, std::vector<sim::fault> faults = {},
+  real_servers(const design& config, const addresses& where, std::vector<sim::fault> faults = {},
                std::vector<sequenced_call> calls = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
 
   void add_services(const std::vector<sim::request>& requests);
@@ -38,7 +38,7 @@ class real_servers {
   postgres::schema tables_;
   rabbitmq::topic queues_;
   real_time real_time_;
-  std::deque<inlet<order>> inlets_;
+  std::deque<request_queue<business_request>> request_queues_;
 };
 
 }  // namespace outboxlab::live

@@ -16,17 +16,17 @@ bool is_pending(const sim::event& fact) { return fact.is(events::pending) || fac
 
 void run_to_end(real_servers& real, const outbox_model& design, instant expected, const progress& report) {
   real_time& scheduler = real.scheduler();
-  sim::progress_watch watch(design.patience());
+  sim::progress_watch watch(design.progress_timeout());
   const auto finished = [&] {
     const bool quiet =
-        scheduler.now() > std::max(scheduler.calm_from(), scheduler.last_activity()) + quiet_spell(design.setup());
+        scheduler.now() > std::max(scheduler.calm_from(), scheduler.last_activity()) + quiet_spell(design.config());
     return (quiet && !real.queues().has_work() && std::ranges::none_of(real.tables().facts(), is_pending)) ||
            watch.stuck(scheduler.events(), scheduler.now(), scheduler.calm_from());
   };
   scheduler.start();
   while (scheduler.call_order().sequencing() || !finished()) {
     report(fmt::format("running: {} s of about {} s", scheduler.now() / 1s,
-                       (expected + quiet_spell(design.setup())) / 1s + 1));
+                       (expected + quiet_spell(design.config())) / 1s + 1));
     scheduler.run_for(100ms);
     scheduler.call_order().give_up_if_overdue();
   }
@@ -38,13 +38,13 @@ std::size_t count_of(const sim::history& facts, const sim::event_kind& kind, std
 }
 
 /// The history gives the order of things, but it counts only as far as the servers bear it out.
-void compare_with_servers(const sim::history& told, const sim::history& stored, const sim::labels& names,
+void compare_with_servers(const sim::history& recorded, const sim::history& stored, const sim::labels& names,
                           scenarios::report& summary) {
   std::map<std::tuple<std::string_view, message_id, std::uint16_t>, std::pair<int, int>> counts;
   for (const sim::event_kind* kind :
        {&events::committed, &events::published, &events::applied, &events::parked, &events::dead_lettered}) {
     for (const auto& [facts, side] :
-         {std::pair(&told, &std::pair<int, int>::first), std::pair(&stored, &std::pair<int, int>::second)}) {
+         {std::pair(&recorded, &std::pair<int, int>::first), std::pair(&stored, &std::pair<int, int>::second)}) {
       for (const sim::event& each : *facts) {
         if (each.is(*kind)) {
           ++(counts[{kind->name, each.message, each.group}].*side);
@@ -55,7 +55,7 @@ void compare_with_servers(const sim::history& told, const sim::history& stored, 
   for (const auto& [fact, count] : counts) {
     if (count.first != count.second) {
       summary.cast_doubt(fmt::format(
-          "the history has {} {} {}, but the servers show {}", names.of(std::get<1>(fact)), std::get<0>(fact),
+          "the history has {} {} {}, but the servers show {}", names.label(std::get<1>(fact)), std::get<0>(fact),
           scenarios::counted(static_cast<std::uint64_t>(count.first), "time"), count.second));
     }
   }
@@ -88,11 +88,11 @@ std::vector<std::string> evidence_of(message_id about, postgres::schema& tables,
 
 }  // namespace
 
-scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model& design,
+scenarios::replayed reproduce(const scenarios::scenario& subject, const outbox_model& design,
                               const scenarios::replayed& simulated, const addresses& where, const progress& report) {
   const sim::plan& planned = simulated.planned;
   const instant last_event = simulated.ran.events.back().time;
-  real_servers real(design.setup(), where, planned.faults, call_order_of(design, planned, last_event));
+  real_servers real(design.config(), where, planned.faults, call_order_of(design, planned, last_event));
   real.add_services(planned.requests);
   real.add_relays();
   real.add_consumers();
@@ -113,19 +113,19 @@ scenarios::replayed reproduce(const scenarios::scenario& of, const outbox_model&
                                     : std::vector<std::string>());
   }
 
-  scenarios::report summary = scenarios::report_of_run(of, planned, ran);
+  scenarios::report summary = scenarios::report_of_run(subject, planned, ran);
   summary.events = ran.events.size();
-  if (of.recorded && of.recorded->history_hash != simulated.summary.history_hash) {
+  if (subject.recorded && subject.recorded->history_hash != simulated.summary.history_hash) {
     summary.warnings.push_back(
         fmt::format("even in the model this is not the recorded run; unless you are trying a remedy, `check` again "
                     "with these settings for a counterexample to {}",
-                    of.recorded->claim));
+                    subject.recorded->claim));
   }
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     summary.claims[index].simulated = simulated.ran.claims[index].outcome;
   }
   report_call_order(real.scheduler().call_order(), design, summary);
-  compare_with_servers(ran.events, stored, of.names, summary);
+  compare_with_servers(ran.events, stored, subject.names, summary);
   return {planned, std::move(ran), std::move(summary)};
 }
 

@@ -13,7 +13,7 @@ class real_time;
 /// A node from one start to its next crash, as its actors see it. The coroutines of an ended life are never resumed.
 class life final : public sim::host {
  public:
-  explicit life(node& of) : node_(of) {}
+  explicit life(node& owner) : node_(owner) {}
 
   [[nodiscard]] node& owner() const { return node_; }
   [[nodiscard]] bool alive() const { return alive_; }

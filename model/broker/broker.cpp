@@ -7,17 +7,17 @@
 
 namespace outboxlab::model::outbox {
 
-broker::broker(sim::node& host, const design& whole)
+broker::broker(sim::node& host, const design& config)
     : host_(host),
-      setup_(whole.broker),
-      workers_(host, setup_.connections),
-      dead_letters_readable_(whole.consumer.dead_letters == dead_letter_care::alert),
-      partitions_(setup_.kind == broker_kind::log ? setup_.partitions : 1) {
-  for (std::uint16_t index = 0; index < whole.consumer.groups; ++index) {
-    groups_.push_back((setup_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, whole));
+      config_(config.broker),
+      workers_(host, config_.connections),
+      dead_letters_readable_(config.consumer.dead_letters == dead_letter_care::alert),
+      partitions_(config_.kind == broker_kind::log ? config_.partitions : 1) {
+  for (std::uint16_t index = 0; index < config.consumer.groups; ++index) {
+    groups_.push_back((config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, config));
     host.record({.kind = &events::subscribed, .group = index});
-    if (whole.has_listener()) {
-      dead_letter_queues_.push_back(make_queue_group(host, index, whole));
+    if (config.has_listener()) {
+      dead_letter_queues_.push_back(make_queue_group(host, index, config));
     }
   }
   host.on_start([this] {
@@ -33,12 +33,12 @@ broker::broker(sim::node& host, const design& whole)
 
 result<confirmation> broker::publish(member_id producer, const message& payload, std::optional<sequence> stamp,
                                      bool late) {
-  if (payload.defect == flaw::unpublishable || (unbound_ > 0 && setup_.unroutable == unroutable_policy::give_back)) {
+  if (payload.defect == flaw::unpublishable || (unbound_ > 0 && config_.unroutable == unroutable_policy::give_back)) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
   }
   bool known = false;
-  if (setup_.idempotent_producer && stamp) {
+  if (config_.idempotent_producer && stamp) {
     std::uint64_t& expected = expected_[producer];
     expected = std::max(expected, stamp->oldest);
     if (stamp->number > expected) {
@@ -55,10 +55,10 @@ result<confirmation> broker::publish(member_id producer, const message& payload,
     host_.record({&events::suppressed, payload.id});
   } else {
     const std::uint32_t partition = route(payload.key);
-    const bool keys_wander = setup_.routing == routing_kind::round_robin || partitions_ > setup_.partitions;
-    const sim::event_kind& told = partitions_ > 1 && keys_wander ? events::published_to : events::published;
-    sim::node& teller = late ? host_ : host_.scheduler().at(producer.node);
-    teller.record({late ? &events::published_late : &told, payload.id, payload.key, partition + 1});
+    const bool keys_wander = config_.routing == routing_kind::round_robin || partitions_ > config_.partitions;
+    const sim::event_kind& kind = partitions_ > 1 && keys_wander ? events::published_to : events::published;
+    sim::node& recorder = late ? host_ : host_.scheduler().at(producer.node);
+    recorder.record({late ? &events::published_late : &kind, payload.id, payload.key, partition + 1});
     append(payload, partition, producer, stamp.value_or(sequence{}).number);
   }
   return confirmation::stored;
@@ -74,8 +74,8 @@ void broker::commit_half(const message& payload) {
 void broker::append(const message& payload, std::uint32_t partition, member_id producer,
                     std::uint64_t sequence_number) {
   const stored_message copy{.payload = payload, .serial = ++last_serial_};
-  if (setup_.storage.mode == durability::async) {
-    while (!unflushed_.empty() && unflushed_.front().at + setup_.storage.flush <= host_.now()) {
+  if (config_.storage.mode == durability::async) {
+    while (!unflushed_.empty() && unflushed_.front().at + config_.storage.flush <= host_.now()) {
       unflushed_.pop_front();
     }
     unflushed_.push_back({host_.now(), copy, producer, sequence_number});
@@ -84,21 +84,21 @@ void broker::append(const message& payload, std::uint32_t partition, member_id p
 }
 
 std::uint32_t broker::route(key_id key) {
-  if (setup_.routing == routing_kind::hash_selector) {
+  if (config_.routing == routing_kind::hash_selector) {
     return select_queue(fmt::format("order-{}", number(key) + 1), partitions_);
   }
   // Each resize shifts the keys by one, so that key a, which every plan has, always moves.
-  const std::size_t shift = setup_.kind == broker_kind::log ? partitions_ - setup_.partitions : 0;
-  const std::size_t turn = setup_.routing == routing_kind::key ? number(key) + shift : next_partition_++;
-  return static_cast<std::uint32_t>(turn % partitions_);
+  const std::size_t shift = config_.kind == broker_kind::log ? partitions_ - config_.partitions : 0;
+  const std::size_t choice = config_.routing == routing_kind::key ? number(key) + shift : next_partition_++;
+  return static_cast<std::uint32_t>(choice % partitions_);
 }
 
 bool broker::within_dedupe_window(message_id id) {
-  if (setup_.dedupe_window == 0s) {
+  if (config_.dedupe_window == 0s) {
     return false;
   }
   const auto [first, fresh] = first_stored_.try_emplace(id, host_.wall_clock());
-  const bool within = !fresh && host_.wall_clock() < first->second + setup_.dedupe_window;
+  const bool within = !fresh && host_.wall_clock() < first->second + config_.dedupe_window;
   if (!within) {
     first->second = host_.wall_clock();
   }
@@ -115,7 +115,7 @@ void broker::store(const stored_message& copy, std::uint32_t partition) {
 }
 
 void broker::lose_unflushed() {
-  for (; !unflushed_.empty() && unflushed_.back().at + setup_.storage.flush > host_.now(); unflushed_.pop_back()) {
+  for (; !unflushed_.empty() && unflushed_.back().at + config_.storage.flush > host_.now(); unflushed_.pop_back()) {
     const auto& [at, copy, producer, sequence_number] = unflushed_.back();
     host_.record({&events::record_lost, copy.payload.id});
     for (const auto& each : groups_) {

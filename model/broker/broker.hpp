@@ -12,7 +12,7 @@ namespace outboxlab::model::outbox {
 /// One topic: takes publishes, and gives every consumer group a copy of each message.
 class broker {
  public:
-  broker(sim::node& host, const design& whole);
+  broker(sim::node& host, const design& config);
 
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
@@ -48,7 +48,7 @@ class broker {
   void lose_unflushed();
 
   sim::node& host_;
-  const broker_setup& setup_;
+  const broker_config& config_;
   sim::resource workers_;
   std::vector<std::unique_ptr<group>> groups_;
   std::vector<std::unique_ptr<group>> dead_letter_queues_;
@@ -72,9 +72,9 @@ std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const ou
                                            const sim::operation& publish);
 
 /// Also keeps up the heartbeat, as a client library does behind its user's back.
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& config, std::uint16_t group_index);
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole,
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& config,
                                                         std::uint16_t group_index);
 
 }  // namespace outboxlab::model::outbox

@@ -29,15 +29,15 @@ class producer_link final : public producer {
 
 class subscription_link final : public subscription {
  public:
-  subscription_link(sim::node& from, broker& to, const design& whole, group& joined, std::uint16_t group_index)
-      : channel_({from, to.host(), whole.costs.network, whole.costs.timeout, [this] { hang_up(); }}),
+  subscription_link(sim::node& from, broker& to, const design& config, group& joined, std::uint16_t group_index)
+      : channel_({from, to.host(), config.costs.network, config.costs.timeout, [this] { hang_up(); }}),
         broker_(to),
         group_(joined),
         group_index_(group_index),
-        has_connection_(whole.broker.ties_deliveries_to_connections()),
-        trust_length_(whole.consumer.lease_trust),
+        has_connection_(config.broker.ties_deliveries_to_connections()),
+        trust_length_(config.consumer.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
-    from.on_start([this, &from, interval = whole.consumer.session / 3] {
+    from.on_start([this, &from, interval = config.consumer.session / 3] {
       lapsed_ = false;
       renew_trust();
       from.spawn(beat(interval));
@@ -49,11 +49,11 @@ class subscription_link final : public subscription {
     return trust_length_ == 0s || (trust_.held() && !lapsed_);
   }
 
-  awaitable<result<tenancy>> confirm(const delivery& held) override {
-    return channel_.ask<tenancy>(operations::confirm_owner, held.payload.id, 0s,
-                                 [this, who = identity_of(channel_), held](const auto& answer) {
-                                   answer.send(group_.heartbeat(who) ? group_.tenancy_of(held) : tenancy::lost);
-                                 });
+  awaitable<result<ownership_status>> confirm(const delivery& held) override {
+    return channel_.ask<ownership_status>(
+        operations::confirm_owner, held.payload.id, 0s, [this, who = identity_of(channel_), held](const auto& answer) {
+          answer.send(group_.heartbeat(who) ? group_.ownership_of(held) : ownership_status::lost);
+        });
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
@@ -63,25 +63,25 @@ class subscription_link final : public subscription {
   }
 
   awaitable<result<done>> acknowledge(const delivery& handled) override {
-    return tell(operations::acknowledge, handled.payload.id,
-                [this, who = identity_of(channel_), handled] { group_.acknowledge(who, handled); });
+    return perform(operations::acknowledge, handled.payload.id,
+                   [this, who = identity_of(channel_), handled] { group_.acknowledge(who, handled); });
   }
 
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
-    return tell(operations::requeue, failed.payload.id, [this, failed, after] {
+    return perform(operations::requeue, failed.payload.id, [this, failed, after] {
       broker_.requeue(group_index_, failed, after);
       channel_.link().client.record({&events::requeued, failed.payload.id, {}, after.count()});
     });
   }
 
   awaitable<result<done>> dead_letter(const delivery& failed) override {
-    return tell(operations::dead_letter, failed.payload.id,
-                [this, failed] { broker_.dead_letter(channel_.link().client, group_index_, failed.payload); });
+    return perform(operations::dead_letter, failed.payload.id,
+                   [this, failed] { broker_.dead_letter(channel_.link().client, group_index_, failed.payload); });
   }
 
  private:
   template <class Action>
-  awaitable<result<done>> tell(const sim::operation& what, message_id about, Action action) {
+  awaitable<result<done>> perform(const sim::operation& what, message_id about, Action action) {
     return channel_.ask<done>(what, about, 0s, [action](const auto& answer) {
       action();
       answer.send(done{});
@@ -133,13 +133,13 @@ std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const ou
   return std::make_unique<producer_link>(from, to, costs, publish);
 }
 
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& whole, std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, whole, to.group_at(group_index), group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& config, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, config, to.group_at(group_index), group_index);
 }
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& whole,
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& config,
                                                         std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, whole, to.dead_letters_of(group_index), group_index);
+  return std::make_unique<subscription_link>(from, to, config, to.dead_letters_of(group_index), group_index);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -50,10 +50,10 @@ void group::expire_sessions() {
 }
 
 void group::offer(std::optional<member_id> only) {
-  const member_id turn_after = last_served_;
+  const member_id start_after = last_served_;
   for (const bool later_members : {true, false}) {
     for (member& each : members_) {
-      if ((each.id > turn_after) != later_members || each.wants == 0 || only.value_or(each.id) != each.id ||
+      if ((each.id > start_after) != later_members || each.wants == 0 || only.value_or(each.id) != each.id ||
           !each.poll->awaited()) {
         continue;
       }
@@ -81,7 +81,7 @@ void group::on_restart() {
   std::ranges::for_each(members_, [this](member& each) { each.session.renew(session_); });
 }
 
-void group::tell(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value) const {
+void group::record_for(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value) const {
   broker_.changed();
   broker_.scheduler().at(who.node).record({.kind = &kind, .message = about, .value = value, .group = index_});
 }

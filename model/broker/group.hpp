@@ -40,7 +40,7 @@ class group {
   virtual void add(const stored_message& copy, std::uint32_t partition) = 0;
   virtual void acknowledge(member_id who, const delivery& handled) = 0;
   virtual void on_hang_up(member_id /*who*/) {}
-  [[nodiscard]] virtual tenancy tenancy_of(const delivery& /*held*/) const { return tenancy::kept; }
+  [[nodiscard]] virtual ownership_status ownership_of(const delivery& /*held*/) const { return ownership_status::kept; }
   /// Forgets the copies from this serial on.
   virtual void truncate(std::uint64_t serial) = 0;
   [[nodiscard]] virtual std::vector<message_id> unacknowledged() const = 0;
@@ -56,7 +56,7 @@ class group {
 
   /// Answers the waiting polls for which there is something: all of them, or only one member's.
   void offer(std::optional<member_id> only = {});
-  void tell(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
+  void record_for(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
 
   [[nodiscard]] sim::node& broker() const { return broker_; }
   /// Sorted by id.
@@ -82,9 +82,9 @@ class group {
 };
 
 /// Partitions with offsets, each read by one member at a time.
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& whole);
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& config);
 
 /// One queue, with competing consumers and an acknowledgement for each message.
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& whole);
+std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& config);
 
 }  // namespace outboxlab::model::outbox

@@ -27,11 +27,11 @@ class half_store::link final : public half_producer {
   half_store& store_;
 };
 
-half_store::half_store(broker& of, const design& whole) : broker_(of), host_(of.host()), design_(whole) {
+half_store::half_store(broker& owner, const design& config) : broker_(owner), host_(owner.host()), design_(config) {
   host_.on_crash([this] { lose_unflushed(); });
 }
 
-std::unique_ptr<half_producer> half_store::connect(sim::node& producer, inlet<half_message>& checks) {
+std::unique_ptr<half_producer> half_store::connect(sim::node& producer, request_queue<half_message>& checks) {
   producers_.push_back({sim::channel({host_, producer, design_.costs.network, design_.costs.timeout}), checks});
   return std::make_unique<link>(producer, *this);
 }

@@ -11,10 +11,10 @@ namespace outboxlab::model::outbox {
 /// The broker's half messages, and its scan that checks back with the producers.
 class half_store {
  public:
-  half_store(broker& of, const design& whole);
+  half_store(broker& owner, const design& config);
 
   /// Joins a producer to the group. The broker's checks reach it through `checks`.
-  std::unique_ptr<half_producer> connect(sim::node& producer, inlet<half_message>& checks);
+  std::unique_ptr<half_producer> connect(sim::node& producer, request_queue<half_message>& checks);
 
   void record_pending() const;
   [[nodiscard]] std::string evidence(message_id about) const;
@@ -29,7 +29,7 @@ class half_store {
 
   struct producer_link {
     sim::channel channel;
-    inlet<half_message>& checks;
+    request_queue<half_message>& checks;
   };
 
   result<half_message> store(half_message half);

@@ -20,14 +20,14 @@ struct partition {
 
   std::optional<member_id> owner;
   /// Whom the current membership gives it to.
-  std::optional<member_id> heir;
+  std::optional<member_id> assignee;
   /// Counts owners, to fence the acknowledgements of earlier ones.
-  std::uint32_t tenure = 0;
+  std::uint32_t generation = 0;
 
   [[nodiscard]] std::uint64_t end() const { return committed + records.size(); }
 
-  void begin_tenure() {
-    ++tenure;
+  void begin_generation() {
+    ++generation;
     received = sent = committed;
     finished.clear();
   }
@@ -35,8 +35,8 @@ struct partition {
 
 class log_group final : public group {
  public:
-  log_group(sim::node& broker, std::uint16_t index, const design& whole)
-      : group(broker, index, whole.consumer.session), partitions_(whole.broker.partitions) {}
+  log_group(sim::node& broker, std::uint16_t index, const design& config)
+      : group(broker, index, config.consumer.session), partitions_(config.broker.partitions) {}
 
   void add(const stored_message& copy, std::uint32_t index) override {
     if (index >= partitions_.size()) {
@@ -50,10 +50,10 @@ class log_group final : public group {
 
   void acknowledge(member_id who, const delivery& handled) override {
     partition& part = partitions_[handled.lane];
-    if (part.tenure != handled.tenure || handled.receipt < part.committed) {
+    if (part.generation != handled.generation || handled.receipt < part.committed) {
       return;
     }
-    tell(who, events::acknowledged, handled.payload.id);
+    record_for(who, events::acknowledged, handled.payload.id);
     if (handled.receipt > part.committed) {
       part.finished.insert(handled.receipt);
       return;
@@ -66,8 +66,8 @@ class log_group final : public group {
     }
   }
 
-  [[nodiscard]] tenancy tenancy_of(const delivery& held) const override {
-    return partitions_[held.lane].tenure == held.tenure ? tenancy::kept : tenancy::lost;
+  [[nodiscard]] ownership_status ownership_of(const delivery& held) const override {
+    return partitions_[held.lane].generation == held.generation ? ownership_status::kept : ownership_status::lost;
   }
 
   void truncate(std::uint64_t serial) override {
@@ -77,7 +77,7 @@ class log_group final : public group {
       }
       if (part.ever_sent > part.end()) {
         part.ever_sent = part.end();
-        part.begin_tenure();
+        part.begin_generation();
       }
     }
   }
@@ -106,9 +106,9 @@ class log_group final : public group {
     auto next = members().begin();
     for (partition& part : partitions_) {
       next = next == members().end() ? members().begin() : next;
-      part.heir = next == members().end() ? std::nullopt : std::optional((next++)->id);
+      part.assignee = next == members().end() ? std::nullopt : std::optional((next++)->id);
       if (part.owner && !is_member(*part.owner)) {
-        part.begin_tenure();
+        part.begin_generation();
       }
       hand_over(part);
     }
@@ -116,16 +116,16 @@ class log_group final : public group {
 
   /// A live owner first finishes what it has been given, as in a rebalance that waits for its members.
   bool hand_over(partition& part) {
-    if (!part.heir || part.owner == part.heir || part.sent > part.committed) {
+    if (!part.assignee || part.owner == part.assignee || part.sent > part.committed) {
       return false;
     }
     broker().changed();
-    if (part.owner && part.owner->node != part.heir->node && !part.records.empty()) {
-      tell(*part.heir, events::reassigned, part.records.front().payload.id,
-           static_cast<std::int64_t>(number(part.owner->node)));
+    if (part.owner && part.owner->node != part.assignee->node && !part.records.empty()) {
+      record_for(*part.assignee, events::reassigned, part.records.front().payload.id,
+                 static_cast<std::int64_t>(number(part.owner->node)));
     }
-    part.owner = part.heir;
-    part.begin_tenure();
+    part.owner = part.assignee;
+    part.begin_generation();
     return true;
   }
 
@@ -137,10 +137,10 @@ class log_group final : public group {
       for (std::size_t step = 0; step < partitions_.size() && taken.size() < most; ++step) {
         const auto lane = static_cast<std::uint32_t>((first_lane_ + step) % partitions_.size());
         partition& part = partitions_[lane];
-        if (part.owner == who && part.heir == who && part.sent < part.end()) {
+        if (part.owner == who && part.assignee == who && part.sent < part.end()) {
           const stored_message& next = part.records[part.sent - part.committed];
-          tell(who, part.sent < part.ever_sent ? events::offered_again : events::offered, next.payload.id);
-          taken.push_back({next.payload, lane, next.attempts, part.tenure, part.sent++});
+          record_for(who, part.sent < part.ever_sent ? events::offered_again : events::offered, next.payload.id);
+          taken.push_back({next.payload, lane, next.attempts, part.generation, part.sent++});
           part.ever_sent = std::max(part.ever_sent, part.sent);
         }
       }
@@ -155,8 +155,8 @@ class log_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& whole) {
-  return std::make_unique<log_group>(broker, index, whole);
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& config) {
+  return std::make_unique<log_group>(broker, index, config);
 }
 
 }  // namespace outboxlab::model::outbox

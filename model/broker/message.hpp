@@ -17,20 +17,20 @@ struct message {
 };
 
 /// The values of `sim::request::kind`.
-enum class order_kind : std::uint8_t { commit, rollback, forget, poison, unpublishable };
+enum class request_kind : std::uint8_t { commit, rollback, forget, poison, unpublishable };
 
 /// A business request: one transaction on one key, with messages under consecutive ids.
-struct order {
+struct business_request {
   message_id id{};
   key_id key{};
   message_id business{};
   std::uint32_t messages = 1;
-  order_kind kind = order_kind::commit;
+  request_kind kind = request_kind::commit;
 
   [[nodiscard]] message message_at(std::uint32_t offset) const {
-    const flaw defect = kind == order_kind::poison          ? flaw::poison
-                        : kind == order_kind::unpublishable ? flaw::unpublishable
-                                                            : flaw::none;
+    const flaw defect = kind == request_kind::poison          ? flaw::poison
+                        : kind == request_kind::unpublishable ? flaw::unpublishable
+                                                              : flaw::none;
     return {.id = to_id<message_id>(number(id) + offset),
             .key = key,
             .business = to_id<message_id>(number(business) + offset),

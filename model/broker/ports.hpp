@@ -31,13 +31,13 @@ struct delivery {
   /// Failed attempts before it was requeued.
   std::uint32_t attempts = 0;
   /// For the subscription's own use.
-  std::uint32_t tenure = 0;
+  std::uint32_t generation = 0;
   std::uint64_t receipt = 0;
 };
 
 using deliveries = std::vector<delivery>;
 
-enum class tenancy : std::uint8_t { kept, lost };
+enum class ownership_status : std::uint8_t { kept, lost };
 
 /// One consumer's membership of its group.
 class subscription {
@@ -48,7 +48,7 @@ class subscription {
   virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
   /// Whether the consumer may take it that the delivery is still its own to handle; if not, it must ask.
   [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
-  virtual awaitable<result<tenancy>> confirm(const delivery& /*held*/) { co_return tenancy::kept; }
+  virtual awaitable<result<ownership_status>> confirm(const delivery& /*held*/) { co_return ownership_status::kept; }
   /// Succeeds, to no effect, if the work has since been given to another consumer.
   virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
   /// Puts a copy at the tail, once `after` has passed.

@@ -9,8 +9,8 @@ namespace {
 
 class queue_group final : public group {
  public:
-  queue_group(sim::node& broker, std::uint16_t index, const design& whole)
-      : group(broker, index, whole.consumer.session), setup_(whole.broker) {}
+  queue_group(sim::node& broker, std::uint16_t index, const design& config)
+      : group(broker, index, config.consumer.session), config_(config.broker) {}
 
   void add(const stored_message& copy, std::uint32_t /*partition*/) override {
     ready_.emplace_hint(ready_.end(), copy.serial, entry{copy});
@@ -19,11 +19,11 @@ class queue_group final : public group {
 
   // Unless deliveries belong to a connection, a late acknowledgement counts, though another consumer may have a copy.
   void acknowledge(member_id who, const delivery& handled) override {
-    if (setup_.ties_deliveries_to_connections() && !still_out(handled)) {
+    if (config_.ties_deliveries_to_connections() && !still_out(handled)) {
       return;
     }
     if (ready_.erase(handled.receipt) + delivered_.erase(handled.receipt) > 0) {
-      tell(who, events::acknowledged, handled.payload.id);
+      record_for(who, events::acknowledged, handled.payload.id);
       offer();
     }
   }
@@ -56,7 +56,7 @@ class queue_group final : public group {
 
   [[nodiscard]] bool still_out(const delivery& made) const {
     const auto found = delivered_.find(made.receipt);
-    return found != delivered_.end() && found->second.times_delivered == made.tenure;
+    return found != delivered_.end() && found->second.times_delivered == made.generation;
   }
 
   void on_members_changed() override {
@@ -81,7 +81,7 @@ class queue_group final : public group {
     // A queue with key groups looks only so far past the keys that are busy.
     constexpr std::size_t furthest_look = 1000;
     std::set<key_id> busy;
-    if (setup_.key_groups) {
+    if (config_.key_groups) {
       std::ranges::for_each(delivered_, [&busy](const auto& each) { busy.insert(each.second.copy.payload.key); });
     }
     deliveries taken;
@@ -93,9 +93,9 @@ class queue_group final : public group {
         ++passed;
         continue;
       }
-      tell(who, holder ? events::offered_again : events::offered, copy.payload.id);
+      record_for(who, holder ? events::offered_again : events::offered, copy.payload.id);
       holder = who;
-      due = broker().now() + setup_.redeliver_after;
+      due = broker().now() + config_.redeliver_after;
       taken.push_back(
           {copy.payload, static_cast<std::uint32_t>(copy.payload.key), copy.attempts, ++times_delivered, copy.serial});
       delivered_.insert(ready_.extract(current));
@@ -118,7 +118,7 @@ class queue_group final : public group {
     });
   }
 
-  const broker_setup& setup_;
+  const broker_config& config_;
   entries ready_;
   entries delivered_;
   bool watching_ = false;
@@ -126,8 +126,8 @@ class queue_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& whole) {
-  return std::make_unique<queue_group>(broker, index, whole);
+std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& config) {
+  return std::make_unique<queue_group>(broker, index, config);
 }
 
 }  // namespace outboxlab::model::outbox

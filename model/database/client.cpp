@@ -7,7 +7,7 @@ awaitable<result<done>> nothing_to_do() { co_return done{}; }
 
 }  // namespace
 
-client::client(sim::node& from, engine& to, const cost_setup& costs, const ending_operations& endings)
+client::client(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings)
     : engine_(to),
       costs_(costs),
       endings_(endings),

@@ -19,7 +19,7 @@ struct ending_operations {
 /// A connection from a simulated node to a simulated database.
 class client {
  public:
-  client(sim::node& from, engine& to, const cost_setup& costs, const ending_operations& endings);
+  client(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings);
 
   void begin() { in_transaction_ = true; }
   awaitable<result<done>> commit(message_id about);
@@ -59,7 +59,7 @@ class client {
   void abandon();
 
   engine& engine_;
-  const cost_setup& costs_;
+  const cost_config& costs_;
   const ending_operations& endings_;
   sim::channel channel_;
   session_ptr session_;
@@ -70,7 +70,7 @@ class client {
 template <class Port>
 class simulated : public Port {
  public:
-  simulated(sim::node& from, engine& to, const cost_setup& costs, const ending_operations& endings)
+  simulated(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings)
       : client_(from, to, costs, endings) {}
 
   void begin() final { client_.begin(); }

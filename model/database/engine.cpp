@@ -4,8 +4,8 @@
 
 namespace outboxlab::model::database {
 
-engine::engine(sim::node& host, const engine_setup& setup)
-    : host_(host), workers_(host, setup.connections), flush_(setup.flush) {
+engine::engine(sim::node& host, const engine_config& config)
+    : host_(host), workers_(host, config.connections), flush_(config.flush) {
   host.on_crash([this] { crash(); });
 }
 

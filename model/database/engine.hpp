@@ -64,7 +64,7 @@ struct snapshot {
   }
 };
 
-struct engine_setup {
+struct engine_config {
   std::size_t connections = 16;
   /// A crash loses commits younger than this.
   duration flush{};
@@ -73,7 +73,7 @@ struct engine_setup {
 /// Transactions, waiting and recovery. Rows and their locks are in `table`.
 class engine {
  public:
-  engine(sim::node& host, const engine_setup& setup);
+  engine(sim::node& host, const engine_config& config);
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
   ~engine();

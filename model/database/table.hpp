@@ -13,7 +13,7 @@ enum class insertion : std::uint8_t { inserted, duplicate, blocked };
 template <class Row>
 class table final : public lockable {
  public:
-  explicit table(engine& of) : engine_(of) {}
+  explicit table(engine& owner) : engine_(owner) {}
 
   [[nodiscard]] const heap<Row>& committed() const { return rows_; }
 

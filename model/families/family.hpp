@@ -12,10 +12,10 @@ class design_model : public sim::model {
   [[nodiscard]] virtual sim::fault_bounds bounds() const = 0;
 
   /// The claims that must hold when a scenario has no [expect].
-  [[nodiscard]] virtual std::vector<std::string_view> promised() const = 0;
+  [[nodiscard]] virtual std::vector<std::string_view> default_claims() const = 0;
 
   /// The nodes that take requests.
-  [[nodiscard]] virtual std::vector<sim::node_id> entrances() const = 0;
+  [[nodiscard]] virtual std::vector<sim::node_id> entry_nodes() const = 0;
 
   /// The workload of a replay that names none.
   [[nodiscard]] virtual std::vector<sim::request> plain_requests() const = 0;

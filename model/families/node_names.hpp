@@ -8,7 +8,7 @@
 namespace outboxlab::model {
 
 /// Hands out node ids, and remembers the names.
-class roster {
+class node_names {
  public:
   sim::node_id add(std::string name) {
     names_.push_back(std::move(name));

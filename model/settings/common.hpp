@@ -10,7 +10,7 @@ namespace outboxlab::model {
 
 using namespace std::chrono_literals;
 
-struct workload_setup {
+struct workload_config {
   std::size_t messages = 12;
   std::size_t keys = 3;
   double rate = 20;
@@ -18,7 +18,7 @@ struct workload_setup {
   double hot_key = 0;
 };
 
-struct cost_setup {
+struct cost_config {
   sim::duration network = 100us;
   sim::duration statement = 100us;
   sim::duration row = 5us;
@@ -26,7 +26,7 @@ struct cost_setup {
   sim::duration timeout = 2s;
 };
 
-struct fault_setup {
+struct fault_config {
   std::vector<std::string> kinds = {"crash", "pause", "delay", "drop", "duplicate", "error", "netsplit", "clock-skew"};
   std::size_t most = 3;
   sim::duration longest = 10min;
@@ -36,14 +36,14 @@ struct fault_setup {
 
 using fault_kinds = std::span<const sim::fault_kind* const>;
 
-void describe(settings_table& table, workload_setup& workload);
-void describe(settings_table& table, cost_setup& costs);
-void describe(settings_table& table, fault_setup& faults, fault_kinds known);
+void describe(settings_table& table, workload_config& workload);
+void describe(settings_table& table, cost_config& costs);
+void describe(settings_table& table, fault_config& faults, fault_kinds known);
 
 /// Lists the kinds in the order of `known`, so the order in a file does not matter.
-sim::fault_bounds bounds_of(const fault_setup& faults, fault_kinds known);
+sim::fault_bounds bounds_of(const fault_config& faults, fault_kinds known);
 
 /// Refuses costs under which no request could be answered in time.
-void require_time_to_answer(const cost_setup& costs, sim::duration slowest_work);
+void require_time_to_answer(const cost_config& costs, sim::duration slowest_work);
 
 }  // namespace outboxlab::model

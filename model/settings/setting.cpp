@@ -10,7 +10,7 @@ namespace {
 struct writer {
   std::string operator()(bool flag) const { return flag ? "true" : "false"; }
   std::string operator()(std::int64_t count) const { return std::to_string(count); }
-  std::string operator()(double share) const { return fmt::format("{}", share); }
+  std::string operator()(double fraction) const { return fmt::format("{}", fraction); }
   // Words come from a setting's choices, so they need no escapes.
   std::string operator()(const std::string& word) const { return '"' + word + '"'; }
   std::string operator()(sim::duration length) const { return (*this)(sim::exact_text(length)); }
@@ -37,7 +37,7 @@ setting& setting::unless(std::string other, std::vector<value> any_of) {
   return *this;
 }
 
-setting& setting::mend(value to, std::string_view in_practice) {
+setting& setting::remedied_by(value to, std::string_view in_practice) {
   remedies.push_back({std::move(to), in_practice});
   return *this;
 }
@@ -63,12 +63,12 @@ const setting* find_setting(const std::vector<setting>& settings, std::string_vi
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): conditions form no circle
-std::string why_idle(const setting& one, const std::vector<setting>& settings, const values& given) {
+std::string why_unused(const setting& one, const std::vector<setting>& settings, const values& given) {
   for (const auto& [other, any_of, negated] : one.conditions) {
     if ((std::ranges::count(any_of, given.at(other)) > 0) == negated) {
       return other + " is " + text_of(given.at(other));
     }
-    if (std::string reason = why_idle(*find_setting(settings, other), settings, given); !reason.empty()) {
+    if (std::string reason = why_unused(*find_setting(settings, other), settings, given); !reason.empty()) {
       return reason;
     }
   }
@@ -76,7 +76,7 @@ std::string why_idle(const setting& one, const std::vector<setting>& settings, c
 }
 
 bool applies(const setting& one, const std::vector<setting>& settings, const values& given) {
-  return why_idle(one, settings, given).empty();
+  return why_unused(one, settings, given).empty();
 }
 
 }  // namespace outboxlab::model

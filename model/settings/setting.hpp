@@ -51,7 +51,7 @@ struct setting {
   setting& when(std::string other, std::vector<value> any_of);
   setting& unless(std::string other, std::vector<value> any_of);
   /// Lets `advise` try this value.
-  setting& mend(value to, std::string_view in_practice);
+  setting& remedied_by(value to, std::string_view in_practice);
   /// Marks a default that real systems often lack, so that a pass says it rests on it.
   setting& assumed();
 
@@ -68,7 +68,7 @@ const setting* find_setting(const std::vector<setting>& settings, std::string_vi
 bool applies(const setting& one, const std::vector<setting>& settings, const values& given);
 
 /// For a setting that does not apply: "relay.source is "cursor"".
-std::string why_idle(const setting& one, const std::vector<setting>& settings, const values& given);
+std::string why_unused(const setting& one, const std::vector<setting>& settings, const values& given);
 
 /// A combination of settings that means nothing. `path` is the one to blame.
 struct bad_design : std::runtime_error {

@@ -18,11 +18,11 @@ class request_source {
 
 /// Requests wait here, outside the node, while it is busy or down. One that it has taken dies with it.
 template <class Request>
-class inlet final : public request_source<Request> {
+class request_queue final : public request_source<Request> {
  public:
   /// The node is a simulated or a live one.
   template <class Node>
-  explicit inlet(Node& at) {
+  explicit request_queue(Node& at) {
     at.on_crash([this] { arrived_.forget(); });
   }
 

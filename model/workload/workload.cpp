@@ -9,14 +9,14 @@ using sim::to_id;
 
 sim::request plain_request(const workload& shape, std::size_t position) {
   return {.id = to_id<sim::message_id>(1 + position * shape.messages_per_request),
-          .node = shape.entrances[position % shape.entrances.size()],
+          .node = shape.entry_nodes[position % shape.entry_nodes.size()],
           .messages = shape.messages_per_request};
 }
 
 sim::request drawn_request(const workload& shape, std::size_t position, std::size_t keys, sim::random& rng) {
   sim::request drawn = plain_request(shape, position);
-  drawn.key = to_id<sim::key_id>(rng.chance(shape.setup.hot_key) ? 0 : rng.below(keys));
-  for (const workload::oddity& each : shape.oddities) {
+  drawn.key = to_id<sim::key_id>(rng.chance(shape.config.hot_key) ? 0 : rng.below(keys));
+  for (const workload::special_kind& each : shape.special_kinds) {
     if (rng.chance(each.rate)) {
       drawn.kind = each.kind;
     }
@@ -26,7 +26,7 @@ sim::request drawn_request(const workload& shape, std::size_t position, std::siz
 
 /// In a steady stream, the oddities that are counted come first.
 std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t position) {
-  for (const workload::oddity& each : shape.oddities) {
+  for (const workload::special_kind& each : shape.special_kinds) {
     if (position < each.count) {
       return each.kind;
     }
@@ -63,13 +63,13 @@ sim::duration draw_gap(const workload& shape, pace style, sim::random& rng) {
 }  // namespace
 
 sim::duration workload::mean_gap() const {
-  return sim::duration{std::llround(1e9 * messages_per_request / setup.rate)};
+  return sim::duration{std::llround(1e9 * messages_per_request / config.rate)};
 }
 
-std::size_t workload::most_requests() const { return std::max<std::size_t>(1, setup.messages / messages_per_request); }
+std::size_t workload::most_requests() const { return std::max<std::size_t>(1, config.messages / messages_per_request); }
 
 sim::request workload::steady(std::size_t position, sim::random& rng) const {
-  sim::request made = drawn_request(*this, position, setup.keys, rng);
+  sim::request made = drawn_request(*this, position, config.keys, rng);
   made.kind = counted_kind(*this, position).value_or(made.kind);
   return made;
 }
@@ -79,8 +79,8 @@ std::vector<sim::request> workload::plain() const {
   for (std::size_t position = 0; position < most_requests(); ++position) {
     sim::request& next = requests.emplace_back(plain_request(*this, position));
     next.at = mean_gap() * static_cast<int>(position);
-    next.key = to_id<sim::key_id>(position % setup.keys);
-    for (const oddity& each : oddities) {
+    next.key = to_id<sim::key_id>(position % config.keys);
+    for (const special_kind& each : special_kinds) {
       // Evenly spread: a rate of 0.1 takes the tenth.
       const auto so_far = [&each](std::size_t count) {
         return std::floor(each.rate * static_cast<double>(count) + 1e-9);
@@ -94,11 +94,11 @@ std::vector<sim::request> workload::plain() const {
 
 std::vector<sim::request> workload::draw(sim::random& rng) const {
   std::vector<std::uint8_t> counted;
-  for (const oddity& each : oddities) {
+  for (const special_kind& each : special_kinds) {
     counted.insert(counted.end(), each.count, each.kind);
   }
   const std::size_t size = std::min(most_requests(), draw_size(most_requests(), rng) + counted.size());
-  const std::size_t keys = rng.chance(0.35) ? 1 : rng.chance(0.5) ? setup.keys : std::min<std::size_t>(setup.keys, 2);
+  const std::size_t keys = rng.chance(0.35) ? 1 : rng.chance(0.5) ? config.keys : std::min<std::size_t>(config.keys, 2);
   const auto style = static_cast<pace>(rng.below(4));
 
   std::vector<sim::request> requests;
@@ -106,7 +106,7 @@ std::vector<sim::request> workload::draw(sim::random& rng) const {
     sim::request drawn = drawn_request(*this, position, keys, rng);
     drawn.at = position == 0 ? sim::instant{} : requests.back().at + draw_gap(*this, style, rng);
     if (rng.chance(0.2)) {
-      drawn.node = rng.pick(entrances);
+      drawn.node = rng.pick(entry_nodes);
     }
     if (rng.below(size - position) < counted.size()) {
       drawn.kind = counted.back();
@@ -128,13 +128,13 @@ std::vector<std::vector<sim::request>> workload::small(std::size_t most) const {
         longer.push_back(plain_request(*this, longer.size()));
         longer.back().key = to_id<sim::key_id>(key);
         longer.back().at = all[index].back().at + gap;
-        if (key < setup.keys) {
+        if (key < config.keys) {
           all.push_back(std::move(longer));
         }
       }
     }
   }
-  for (const oddity& each : oddities) {
+  for (const special_kind& each : special_kinds) {
     if (each.count > 0 || each.rate > 0) {
       all.push_back(all[most > 1 ? 1 : 0]);
       all.back().front().kind = each.kind;

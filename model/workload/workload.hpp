@@ -7,16 +7,16 @@ namespace outboxlab::model {
 /// Makes the requests of plans, for any family.
 struct workload {
   /// A kind of request other than the plain one: so many in each plan, or each request with a probability.
-  struct oddity {
+  struct special_kind {
     std::uint8_t kind;
     std::size_t count;
     double rate;
   };
 
-  workload_setup setup;
-  std::vector<sim::node_id> entrances;
+  workload_config config;
+  std::vector<sim::node_id> entry_nodes;
   std::uint32_t messages_per_request = 1;
-  std::vector<oddity> oddities;
+  std::vector<special_kind> special_kinds;
   /// Gaps between requests that let one be dealt with before the next comes, shortest first.
   std::vector<sim::duration> lulls;
 

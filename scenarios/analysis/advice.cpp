@@ -6,17 +6,17 @@
 namespace outboxlab::scenarios {
 namespace {
 
-std::vector<change> possible_changes(const scenario& of, const std::vector<std::string>& keep) {
-  words keepable = names_of(of.family->settings, &model::setting::path);
-  std::ranges::copy(names_of(of.family->settings, &model::setting::table), std::back_inserter(keepable));
+std::vector<change> possible_changes(const scenario& subject, const std::vector<std::string>& keep) {
+  words keepable = names_of(subject.family->settings, &model::setting::path);
+  std::ranges::copy(names_of(subject.family->settings, &model::setting::table), std::back_inserter(keepable));
   std::set<std::string_view> kept;
   for (const std::string& each : keep) {
     kept.insert(keepable[require_match("setting", each, keepable, "--keep " + each)]);
   }
   std::vector<change> changes;
-  for (const model::setting& each : of.family->settings) {
+  for (const model::setting& each : subject.family->settings) {
     for (const model::setting::remedy& remedy : each.remedies) {
-      if (remedy.to != of.values.at(each.path) && !kept.contains(each.path) && !kept.contains(each.table())) {
+      if (remedy.to != subject.values.at(each.path) && !kept.contains(each.path) && !kept.contains(each.table())) {
         changes.push_back({&each, remedy});
       }
     }
@@ -26,15 +26,18 @@ std::vector<change> possible_changes(const scenario& of, const std::vector<std::
 
 class adviser {
  public:
-  adviser(const scenario& of, const advice_options& options)
-      : of_(of), options_(options), wanted_(wanted_claims(of)), possible_(possible_changes(of, options.keep)) {}
+  adviser(const scenario& subject, const advice_options& options)
+      : subject_(subject),
+        options_(options),
+        wanted_(wanted_claims(subject)),
+        possible_(possible_changes(subject, options.keep)) {}
 
   advice advise() && {
-    const sim::tally first = searched(of_, *random_plans(of_.experiment, options_.seed, options_.runs), {});
+    const sim::tally first = searched(subject_, *random_plans(subject_.experiment, options_.seed, options_.runs), {});
     for (const std::size_t claim : wanted_) {
-      result_.wanted.push_back(of_.family->claims[claim].name);
+      result_.wanted.push_back(subject_.family->claims[claim].name);
       if (!first.holds(claim)) {
-        result_.broken.push_back(of_.family->claims[claim].name);
+        result_.broken.push_back(subject_.family->claims[claim].name);
       }
     }
     for (std::size_t size = 1; size <= most_changes && !result_.broken.empty() && result_.remedies.empty(); ++size) {
@@ -62,13 +65,15 @@ class adviser {
 
   /// None if the changes mean nothing together, or one of them has no effect.
   [[nodiscard]] std::optional<scenario> changed(const std::vector<change>& changes) const {
-    model::values values = of_.values;
-    source edited = of_.from;
+    model::values values = subject_.values;
+    source edited = subject_.from;
     for (const change& each : changes) {
       values[each.setting->path] = each.remedy.to;
       edited.overrides.push_back(each.as_override());
     }
-    const auto has_effect = [&](const change& each) { return applies(*each.setting, of_.family->settings, values); };
+    const auto has_effect = [&](const change& each) {
+      return applies(*each.setting, subject_.family->settings, values);
+    };
     try {
       return std::ranges::all_of(changes, has_effect) ? std::optional(load(std::move(edited))) : std::nullopt;
     } catch (const input_error&) {
@@ -110,7 +115,7 @@ class adviser {
     return result_.complete;
   }
 
-  const scenario& of_;
+  const scenario& subject_;
   const advice_options& options_;
   std::vector<std::size_t> wanted_;
   std::vector<change> possible_;
@@ -119,9 +124,9 @@ class adviser {
 
 }  // namespace
 
-std::vector<std::size_t> wanted_claims(const scenario& of) {
-  scenario asking = of;
-  if (of.from.from_catalog || std::ranges::count(of.stated, sim::verdict::holds) == 0) {
+std::vector<std::size_t> wanted_claims(const scenario& subject) {
+  scenario asking = subject;
+  if (subject.from.from_catalog || std::ranges::count(subject.stated, sim::verdict::holds) == 0) {
     std::ranges::fill(asking.stated, std::nullopt);
   }
   const auto expected = asking.expected();
@@ -140,6 +145,6 @@ std::string change::as_override() const {
   return setting->path + "=" + value;
 }
 
-advice advise(const scenario& of, const advice_options& options) { return adviser(of, options).advise(); }
+advice advise(const scenario& subject, const advice_options& options) { return adviser(subject, options).advise(); }
 
 }  // namespace outboxlab::scenarios

@@ -38,9 +38,9 @@ struct advice_options {
 };
 
 /// The claims that the scenario expects to hold; the family's default ones if it expects none to, or is a lesson.
-std::vector<std::size_t> wanted_claims(const scenario& of);
+std::vector<std::size_t> wanted_claims(const scenario& subject);
 
 /// Finds the smallest sets of design changes under which a fresh search finds the wanted claims to hold.
-advice advise(const scenario& of, const advice_options& options = {});
+advice advise(const scenario& subject, const advice_options& options = {});
 
 }  // namespace outboxlab::scenarios

@@ -13,68 +13,70 @@ namespace {
 /// Each further fault multiplies the plans by several hundred.
 std::size_t requests_for(std::size_t faults) { return faults <= 1 ? 3 : 2; }
 
-std::string kinds_text(const scenario& of) {
-  const auto& kinds = of.experiment.bounds.kinds;
+std::string kinds_text(const scenario& subject) {
+  const auto& kinds = subject.experiment.bounds.kinds;
   return kinds.empty() ? "none" : fmt::format("{}", fmt::join(names_of(kinds, &sim::fault_kind::name), ", "));
 }
 
-std::string workload_text(const scenario& of, const std::vector<sim::request>& requests) {
+std::string workload_text(const scenario& subject, const std::vector<sim::request>& requests) {
   std::vector<std::string> parts;
   for (const sim::request& each : requests) {
     parts.push_back(fmt::format("{}{}@{}",
-                                each.kind != 0 ? fmt::format("{}:", of.family->request_kinds[each.kind]) : "",
-                                of.names.of(each.key), sim::exact_text(each.at)));
+                                each.kind != 0 ? fmt::format("{}:", subject.family->request_kinds[each.kind]) : "",
+                                subject.names.label(each.key), sim::exact_text(each.at)));
   }
   return fmt::format("[{}]", fmt::join(parts, " "));
 }
 
-std::vector<std::string> exhaustive_coverage(const scenario& of, std::size_t faults,
+std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_t faults,
                                              const sim::search_result& searched) {
   std::vector<std::string> workloads;
-  for (const auto& requests : covered_workloads(of.experiment, requests_for(faults))) {
-    workloads.push_back(workload_text(of, requests));
+  for (const auto& requests : covered_workloads(subject.experiment, requests_for(faults))) {
+    workloads.push_back(workload_text(subject, requests));
   }
   std::vector<std::string> lengths;
-  std::ranges::transform(coarse_ladder(of.experiment), std::back_inserter(lengths), sim::exact_text);
+  std::ranges::transform(coarse_ladder(subject.experiment), std::back_inserter(lengths), sim::exact_text);
   return {
       fmt::format("{} with at most {}: {}.", searched.complete ? "Ran every plan" : "Ran some of the plans",
                   counted(faults, "fault"), counted(searched.found.runs, "run")),
       fmt::format("Workloads, as key@time: {}.", fmt::join(workloads, " ")),
-      fmt::format("Faults: {}; lasting {}.", kinds_text(of), fmt::join(lengths, ", ")),
+      fmt::format("Faults: {}; lasting {}.", kinds_text(subject), fmt::join(lengths, ", ")),
       fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client is struck "
                   "at its steps and as a reply comes; a server as a request comes and, by a crash, before it replies.",
                   sim::deepest_occurrence)};
 }
 
-std::vector<std::string> random_coverage(const scenario& of, std::uint64_t seed, std::uint64_t runs) {
-  const sim::fault_bounds& bounds = of.experiment.bounds;
-  const sim::plan& script = of.experiment.script;
+std::vector<std::string> random_coverage(const scenario& subject, std::uint64_t seed, std::uint64_t runs) {
+  const sim::fault_bounds& bounds = subject.experiment.bounds;
+  const sim::plan& script = subject.experiment.script;
   const std::string workload =
       script.requests.empty()
-          ? "up to " + counted(static_cast<std::uint64_t>(std::get<std::int64_t>(of.values.at("workload.messages"))),
-                               "message")
+          ? "up to " +
+                counted(static_cast<std::uint64_t>(std::get<std::int64_t>(subject.values.at("workload.messages"))),
+                        "message")
           : "the file's own " + counted(script.messages(), "message");
   const std::string faults = bounds.most == 0 || bounds.kinds.empty()
                                  ? "no faults"
                                  : fmt::format("up to {} of up to {} each ({})", counted(bounds.most, "fault"),
-                                               sim::exact_text(bounds.longest), kinds_text(of));
+                                               sim::exact_text(bounds.longest), kinds_text(subject));
   return {fmt::format("Tried {} from seed {}, with {} and {}{}. That is a search, not a proof.",
                       counted(runs, "random run"), seed, workload, faults,
                       script.faults.empty() ? "" : ", beside the scripted ones")};
 }
 
-void state_premises(const scenario& of, report& found) {
-  for (const model::setting& each : of.family->settings) {
-    if (each.is_assumption && !of.said.contains(each.path) && applies(each, of.family->settings, of.values)) {
-      found.assumptions.push_back(each.path + " = " + model::text_of(of.values.at(each.path)));
+void state_premises(const scenario& subject, report& found) {
+  for (const model::setting& each : subject.family->settings) {
+    if (each.is_assumption && !subject.explicit_settings.contains(each.path) &&
+        applies(each, subject.family->settings, subject.values)) {
+      found.assumptions.push_back(each.path + " = " + model::text_of(subject.values.at(each.path)));
     }
   }
-  found.coverage.insert(found.coverage.end(), of.likenesses.begin(), of.likenesses.end());
-  found.conditions = of.design->conditions();
+  found.coverage.insert(found.coverage.end(), subject.preset_notes.begin(), subject.preset_notes.end());
+  found.conditions = subject.design->conditions();
 
   words untried;
-  for (const sim::fault_kind* kind : of.family->faults) {
-    if (of.experiment.bounds.most == 0 || std::ranges::count(of.experiment.bounds.kinds, kind) == 0) {
+  for (const sim::fault_kind* kind : subject.family->faults) {
+    if (subject.experiment.bounds.most == 0 || std::ranges::count(subject.experiment.bounds.kinds, kind) == 0) {
       untried.push_back(kind->name);
     }
   }
@@ -83,16 +85,16 @@ void state_premises(const scenario& of, report& found) {
   }
 }
 
-void warn_of_gaps(const scenario& of, const sim::tally& seen, report& found) {
-  std::ranges::copy(of.design->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
-  for (const sim::point* step : of.design->steps()) {
+void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
+  std::ranges::copy(subject.design->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
+  for (const sim::point* step : subject.design->steps()) {
     if (!seen.steps_reached.contains(step)) {
       found.warnings.push_back(fmt::format("no run reached {}", step->name));
     }
   }
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
     if (!seen.script_fired[index]) {
-      found.cast_doubt(never_fired(of, index));
+      found.cast_doubt(never_fired(subject, index));
     }
   }
   if (const std::uint64_t unfinished =
@@ -106,7 +108,7 @@ void warn_of_gaps(const scenario& of, const sim::tally& seen, report& found) {
 
 }  // namespace
 
-sim::search_result run_search(const scenario& of, const check_options& options) {
+sim::search_result run_search(const scenario& subject, const check_options& options) {
   const auto start = std::chrono::steady_clock::now();
   bool interrupted = false;
   sim::search_options limits = options.search;
@@ -115,19 +117,19 @@ sim::search_result run_search(const scenario& of, const check_options& options) 
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
   const auto plans = options.exhaustive
-                         ? all_plans(of.experiment, *options.exhaustive, requests_for(*options.exhaustive))
-                         : random_plans(of.experiment, options.seed, options.runs);
-  sim::search_result searched = search(of.experiment, *plans, limits);
+                         ? all_plans(subject.experiment, *options.exhaustive, requests_for(*options.exhaustive))
+                         : random_plans(subject.experiment, options.seed, options.runs);
+  sim::search_result searched = search(subject.experiment, *plans, limits);
   searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
   return searched;
 }
 
-report check(const scenario& of, const check_options& options) {
-  return report_on(of, options, run_search(of, options));
+report check(const scenario& subject, const check_options& options) {
+  return report_on(subject, options, run_search(subject, options));
 }
 
-report report_on(const scenario& of, const check_options& options, const sim::search_result& searched) {
-  report found = blank_report(of);
+report report_on(const scenario& subject, const check_options& options, const sim::search_result& searched) {
+  report found = blank_report(subject);
   found.runs = searched.found.runs;
   found.events = searched.found.tasks_run;
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
@@ -137,12 +139,12 @@ report report_on(const scenario& of, const check_options& options, const sim::se
     each.verdict = seen.violated > 0       ? sim::verdict::violated
                    : seen.inconclusive > 0 ? sim::verdict::inconclusive
                                            : sim::verdict::holds;
-    each.counterexamples = counterexamples(of.experiment, searched.found, index, options.every_cause);
+    each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
   }
-  found.coverage = options.exhaustive ? exhaustive_coverage(of, *options.exhaustive, searched)
-                                      : random_coverage(of, options.seed, found.runs);
-  state_premises(of, found);
-  warn_of_gaps(of, searched.found, found);
+  found.coverage = options.exhaustive ? exhaustive_coverage(subject, *options.exhaustive, searched)
+                                      : random_coverage(subject, options.seed, found.runs);
+  state_premises(subject, found);
+  warn_of_gaps(subject, searched.found, found);
   if (!searched.complete) {
     found.cast_doubt(
         fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
@@ -150,7 +152,7 @@ report report_on(const scenario& of, const check_options& options, const sim::se
   return found;
 }
 
-void save_replays(report& found, const scenario& of, const std::string& folder, const std::string& stem) {
+void save_replays(report& found, const scenario& subject, const std::string& folder, const std::string& stem) {
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     claim_report& each = found.claims[index];
     for (const sim::counterexample& shrunk : each.counterexamples) {
@@ -158,7 +160,7 @@ void save_replays(report& found, const scenario& of, const std::string& folder, 
       const std::string name =
           fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
       each.replay_files.push_back((std::filesystem::path(folder) / name).string());
-      write_file(each.replay_files.back(), replay_text(of, shrunk, index));
+      write_file(each.replay_files.back(), replay_text(subject, shrunk, index));
     }
   }
 }

@@ -18,16 +18,16 @@ struct check_options {
 };
 
 /// A random search that ends by its time limit counts as complete.
-sim::search_result run_search(const scenario& of, const check_options& options);
+sim::search_result run_search(const scenario& subject, const check_options& options);
 
 /// Shrinks what a search has found, and says what it covered.
-report report_on(const scenario& of, const check_options& options, const sim::search_result& searched);
+report report_on(const scenario& subject, const check_options& options, const sim::search_result& searched);
 
 /// Both of the above.
-report check(const scenario& of, const check_options& options = {});
+report check(const scenario& subject, const check_options& options = {});
 
 /// Writes a replay file for each counterexample, under `folder`, with names that begin with `stem`.
-void save_replays(report& found, const scenario& of, const std::string& folder, const std::string& stem);
+void save_replays(report& found, const scenario& subject, const std::string& folder, const std::string& stem);
 
 /// 10000 as "10,000".
 std::string with_commas(std::uint64_t count);

@@ -27,12 +27,12 @@ void report::cast_doubt(std::string reason) {
   }
 }
 
-report blank_report(const scenario& of) {
+report blank_report(const scenario& subject) {
   report blank;
-  blank.warnings = of.warnings;
-  const auto expected = of.expected();
+  blank.warnings = subject.warnings;
+  const auto expected = subject.expected();
   for (std::size_t index = 0; index < expected.size(); ++index) {
-    blank.claims.push_back({.claim = of.family->claims[index], .expected = expected[index]});
+    blank.claims.push_back({.claim = subject.family->claims[index], .expected = expected[index]});
   }
   return blank;
 }
@@ -49,19 +49,19 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
   }
 }
 
-std::string never_fired(const scenario& of, std::size_t fault) {
-  const sim::fault& scripted = of.experiment.script.faults[fault];
+std::string never_fired(const scenario& subject, std::size_t fault) {
+  const sim::fault& scripted = subject.experiment.script.faults[fault];
   return fmt::format("[[inject]] number {} ({}{}) never fired, so what it was meant to test is untested", fault + 1,
                      scripted.kind->name, scripted.at != nullptr ? " at " + scripted.at->name : "");
 }
 
-report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran) {
-  report summary = blank_report(of);
+report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran) {
+  report summary = blank_report(subject);
   judge_one_run(summary, planned, ran);
   summary.coverage.emplace_back("This is one run, and says nothing of others; `check` searches them.");
   for (std::size_t index = 0; index < planned.faults.size(); ++index) {
     if (!ran.fired(index)) {
-      summary.cast_doubt(never_fired(of, index));
+      summary.cast_doubt(never_fired(subject, index));
     }
   }
   if (!ran.ended) {
@@ -70,16 +70,16 @@ report report_of_run(const scenario& of, const sim::plan& planned, const sim::ou
   return summary;
 }
 
-replayed replay(const scenario& of) {
-  replayed result{of.one_plan(), {}, {}};
-  result.ran = run(*of.design, result.planned, {.gather_evidence = true});
-  report& summary = result.summary = report_of_run(of, result.planned, result.ran);
+replayed replay(const scenario& subject) {
+  replayed result{subject.one_plan(), {}, {}};
+  result.ran = run(*subject.design, result.planned, {.gather_evidence = true});
+  report& summary = result.summary = report_of_run(subject, result.planned, result.ran);
   summary.events = result.ran.tasks_run;
   summary.history_hash = hash_of(result.ran.events);
-  if (of.recorded && of.recorded->history_hash != summary.history_hash) {
+  if (subject.recorded && subject.recorded->history_hash != summary.history_hash) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
-                                           summary.history_hash, of.recorded->history_hash,
-                                           of.from.overrides.empty()
+                                           summary.history_hash, subject.recorded->history_hash,
+                                           subject.from.overrides.empty()
                                                ? "the file was edited, or this release tells another story"
                                                : "--set has changed the design"));
   }

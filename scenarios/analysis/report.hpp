@@ -50,7 +50,7 @@ struct report {
 };
 
 /// The scenario's claims, expectations and warnings, with nothing found yet.
-report blank_report(const scenario& of);
+report blank_report(const scenario& subject);
 
 /// Runs exactly one plan.
 struct replayed {
@@ -58,14 +58,14 @@ struct replayed {
   sim::outcome ran;
   report summary;
 };
-replayed replay(const scenario& of);
+replayed replay(const scenario& subject);
 
 /// Fills in the verdicts and counterexamples of a single run.
 void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran);
 
 /// The same for a run of the scenario's own plan, which doubts a fault that never fired.
-report report_of_run(const scenario& of, const sim::plan& planned, const sim::outcome& ran);
+report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran);
 
-std::string never_fired(const scenario& of, std::size_t fault);
+std::string never_fired(const scenario& subject, std::size_t fault);
 
 }  // namespace outboxlab::scenarios

@@ -22,8 +22,8 @@ std::string as_typed(const toml::node& node) {
 
 double number_in(const entry& given) {
   double number = given.node->value_exact<double>().value_or(NAN);
-  if (const auto* whole = given.node->as_integer()) {
-    number = static_cast<double>(whole->get());
+  if (const auto* integer = given.node->as_integer()) {
+    number = static_cast<double>(integer->get());
   } else if (given.node->is_string()) {
     const std::string digits = boost::trim_copy(given.text());
     const char* end = digits.data() + digits.size();

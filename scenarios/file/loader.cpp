@@ -52,7 +52,7 @@ class loader {
     if (injections_) {
       read_injections(*injections_, read_);
     }
-    warn_of_idle_settings();
+    warn_of_unused_settings();
     warn_of_undone_presets();
     if (read_.from.text.empty() && read_.from.overrides.empty()) {
       read_.warnings.emplace_back("the file is empty, so this is the textbook design");
@@ -127,7 +127,7 @@ class loader {
         throw named->error(fmt::format("belongs to family \"{}\"", families().front()->name));
       }
       const preset& used = preset_named_by(*named, selector);
-      read_.likenesses.push_back(
+      read_.preset_notes.push_back(
           fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
       for (entry each : flattened(used.tables)) {
         each.where = fmt::format("{} (preset {})", named->where, used.name);
@@ -152,7 +152,7 @@ class loader {
       tables.insert(tables.end(), {"expect", "recorded"});
       mention(tables[require_match("table", given.path, tables, given.where)]);
     } else {
-      read_.said.insert(read_setting(given));
+      read_.explicit_settings.insert(read_setting(given));
     }
   }
 
@@ -208,12 +208,12 @@ class loader {
     read_.names.nodes = {read_.design->nodes().begin(), read_.design->nodes().end()};
   }
 
-  void warn_of_idle_settings() {
+  void warn_of_unused_settings() {
     const std::vector<model::setting>& settings = read_.family->settings;
     for (const model::setting& each : settings) {
       if (read_.values.at(each.path) != preset_values_.at(each.path) && !applies(each, settings, read_.values)) {
         read_.warnings.push_back(
-            fmt::format("{} has no effect here: {}", each.path, why_idle(each, settings, read_.values)));
+            fmt::format("{} has no effect here: {}", each.path, why_unused(each, settings, read_.values)));
       }
     }
   }

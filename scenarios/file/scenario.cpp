@@ -25,12 +25,12 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
   if (std::ranges::any_of(stated, [](const auto& each) { return each.has_value(); })) {
     return stated;
   }
-  std::vector<std::optional<sim::verdict>> promised;
+  std::vector<std::optional<sim::verdict>> default_claims;
   for (const sim::claim& each : family->claims) {
-    const bool must_hold = std::ranges::count(design->promised(), each.name) > 0;
-    promised.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
+    const bool must_hold = std::ranges::count(design->default_claims(), each.name) > 0;
+    default_claims.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
   }
-  return promised;
+  return default_claims;
 }
 
 sim::plan scenario::one_plan() const {

@@ -38,9 +38,9 @@ struct scenario {
   /// A value for every setting of the family.
   model::values values;
   /// The settings that the file or an override gave.
-  std::set<std::string, std::less<>> said;
+  std::set<std::string, std::less<>> explicit_settings;
   /// For each preset used, what it follows and leaves out.
-  std::vector<std::string> likenesses;
+  std::vector<std::string> preset_notes;
   std::shared_ptr<const model::design_model> design;
   sim::experiment experiment;
   sim::labels names;

@@ -59,8 +59,8 @@ std::vector<item> items_of(const entry& list, const std::string& name, const wor
   return items;
 }
 
-sim::node_id node_in(const entry& given, const scenario& of) {
-  return to_id<sim::node_id>(given.one_of("node", {of.names.nodes.begin(), of.names.nodes.end()}));
+sim::node_id node_in(const entry& given, const scenario& subject) {
+  return to_id<sim::node_id>(given.one_of("node", {subject.names.nodes.begin(), subject.names.nodes.end()}));
 }
 
 /// 1, or "m1" as stories write it.
@@ -77,7 +77,7 @@ void number_keys(const std::vector<std::string>& typed, scenario& into) {
   const auto fixed_number = [](const std::string& name) -> std::optional<std::size_t> {
     const std::size_t guess = name.size() == 1 ? static_cast<std::size_t>(name[0] - 'a')
                                                : std::strtoul(name.c_str() + (name.empty() ? 0 : 1), nullptr, 10) - 1;
-    const bool plain = guess < highest_id && sim::labels{}.of(to_id<sim::key_id>(guess)) == name;
+    const bool plain = guess < highest_id && sim::labels{}.label(to_id<sim::key_id>(guess)) == name;
     return plain ? std::optional(guess) : std::nullopt;
   };
   std::map<std::string, std::size_t> numbers;
@@ -91,7 +91,7 @@ void number_keys(const std::vector<std::string>& typed, scenario& into) {
   for (std::size_t index = 0; index < typed.size(); ++index) {
     if (!numbers.contains(typed[index])) {
       while (taken.contains(names.size())) {
-        names.push_back(into.names.of(to_id<sim::key_id>(names.size())));
+        names.push_back(into.names.label(to_id<sim::key_id>(names.size())));
       }
       numbers[typed[index]] = names.size();
       names.push_back(typed[index]);
@@ -100,15 +100,15 @@ void number_keys(const std::vector<std::string>& typed, scenario& into) {
   }
 }
 
-void read_address(const item& given, const scenario& of, sim::fault& fault) {
+void read_address(const item& given, const scenario& subject, sim::fault& fault) {
   if ((given["at"] == nullptr) == (given["time"] == nullptr)) {
     throw given.error("an [[inject]] needs either `at`, a point (see `outboxlab list points`), or `time`");
   }
   if (const entry* node = given["node"]) {
-    fault.node = node_in(*node, of);
+    fault.node = node_in(*node, subject);
   }
   if (const entry* target = given["target"]) {
-    fault.target = node_in(*target, of);
+    fault.target = node_in(*target, subject);
   }
   if (const entry* message = given["message"]) {
     fault.message = message_in(*message);
@@ -120,7 +120,7 @@ void read_address(const item& given, const scenario& of, sim::fault& fault) {
     if (at->text().find_first_of("0123456789") == 0) {
       throw at->error("names a point; for a moment, write `time`");
     }
-    fault.at = of.family->points[at->one_of("point", names_of(of.family->points, &sim::point::name))];
+    fault.at = subject.family->points[at->one_of("point", names_of(subject.family->points, &sim::point::name))];
     return;
   }
   fault.time = given["time"]->length(0s, latest);
@@ -129,16 +129,17 @@ void read_address(const item& given, const scenario& of, sim::fault& fault) {
   }
 }
 
-sim::fault fault_in(const item& given, const scenario& of) {
+sim::fault fault_in(const item& given, const scenario& subject) {
   sim::fault fault{.scripted = true};
   const entry* action = given["do"];
   if (action == nullptr) {
     throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
   }
-  fault.kind = of.family->faults[action->one_of("fault", names_of(of.family->faults, &sim::fault_kind::name))];
-  read_address(given, of, fault);
+  fault.kind =
+      subject.family->faults[action->one_of("fault", names_of(subject.family->faults, &sim::fault_kind::name))];
+  read_address(given, subject, fault);
   if (!fault.kind->always_strikes.empty()) {
-    fault.target = of.design->node_named(fault.kind->always_strikes);
+    fault.target = subject.design->node_named(fault.kind->always_strikes);
   }
   if (!fits(*fault.kind, fault.at)) {
     const bool duplicates = fault.kind == &sim::faults::duplicate;
@@ -166,11 +167,11 @@ std::string line(std::string_view key, std::string_view value) { return fmt::for
 std::string text_of(const sim::fault& fault, const sim::labels& names) {
   std::string text = "\n[[inject]]\n";
   text += fault.at != nullptr ? line("at", toml_string(fault.at->name)) : line("time", model::text_of(fault.time));
-  text += fault.node ? line("node", toml_string(names.of(*fault.node))) : "";
+  text += fault.node ? line("node", toml_string(names.label(*fault.node))) : "";
   text += fault.message != sim::message_id::none ? line("message", std::to_string(number(fault.message))) : "";
   text += fault.at != nullptr ? line("nth", std::to_string(fault.nth)) : "";
   text += line("do", toml_string(fault.kind->name));
-  text += fault.target ? line("target", toml_string(names.of(*fault.target))) : "";
+  text += fault.target ? line("target", toml_string(names.label(*fault.target))) : "";
   text += fault.kind->has_length ? line("for", model::text_of(fault.length)) : "";
   return text;
 }
@@ -178,9 +179,9 @@ std::string text_of(const sim::fault& fault, const sim::labels& names) {
 }  // namespace
 
 void read_requests(const entry& list, scenario& into) {
-  const std::vector<sim::node_id> entrances = into.design->entrances();
-  const words entrance_names =
-      names_of(entrances, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
+  const std::vector<sim::node_id> entry_nodes = into.design->entry_nodes();
+  const words entry_names =
+      names_of(entry_nodes, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
   const std::uint32_t usual_messages = into.design->plain_requests().front().messages;
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
@@ -188,12 +189,12 @@ void read_requests(const entry& list, scenario& into) {
   for (const item& given : items_of(list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests)) {
     sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
                       .at = requests.empty() ? 0s : requests.back().at,
-                      .node = entrances.front(),
+                      .node = entry_nodes.front(),
                       .messages = usual_messages};
     next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
     next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
     next.node =
-        given["node"] != nullptr ? entrances[given["node"]->one_of("node for a request:", entrance_names)] : next.node;
+        given["node"] != nullptr ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)] : next.node;
     if (const entry* kind = given["kind"]) {
       next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
     }
@@ -222,16 +223,17 @@ void read_injections(const entry& list, scenario& into) {
   }
 }
 
-std::string script_text(const sim::plan& planned, const scenario& of) {
+std::string script_text(const sim::plan& planned, const scenario& subject) {
   std::string text;
   for (const sim::request& each : planned.requests) {
     text += "\n[[request]]\n" + line("id", std::to_string(number(each.id))) + line("at", model::text_of(each.at)) +
-            line("node", toml_string(of.names.of(each.node))) + line("key", toml_string(of.names.of(each.key))) +
-            line("kind", toml_string(of.family->request_kinds[each.kind])) +
+            line("node", toml_string(subject.names.label(each.node))) +
+            line("key", toml_string(subject.names.label(each.key))) +
+            line("kind", toml_string(subject.family->request_kinds[each.kind])) +
             (each.messages != 1 ? line("messages", std::to_string(each.messages)) : "");
   }
   for (const sim::fault& each : planned.faults) {
-    text += text_of(each, of.names);
+    text += text_of(each, subject.names);
   }
   return text;
 }

@@ -10,7 +10,7 @@ namespace outboxlab::scenarios {
 void read_requests(const entry& list, scenario& into);
 void read_injections(const entry& list, scenario& into);
 
-std::string script_text(const sim::plan& planned, const scenario& of);
+std::string script_text(const sim::plan& planned, const scenario& subject);
 
 /// As a TOML string.
 std::string toml_string(std::string_view text);

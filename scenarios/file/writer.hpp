@@ -9,7 +9,7 @@ namespace outboxlab::scenarios {
 std::string commented_text(const scenario& shown);
 
 /// A file that runs exactly this counterexample, with its story at the top.
-std::string replay_text(const scenario& of, const sim::counterexample& found, std::size_t claim);
+std::string replay_text(const scenario& subject, const sim::counterexample& found, std::size_t claim);
 
 /// The reference page of all settings, in Markdown.
 std::string settings_reference();

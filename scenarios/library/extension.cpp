@@ -26,8 +26,8 @@ class extended_model final : public model::design_model {
     return verdicts;
   }
 
-  [[nodiscard]] std::vector<std::string_view> promised() const override {
-    std::vector<std::string_view> names = base_->promised();
+  [[nodiscard]] std::vector<std::string_view> default_claims() const override {
+    std::vector<std::string_view> names = base_->default_claims();
     std::ranges::transform(added_.claims, std::back_inserter(names),
                            [](const auto& each) { return std::string_view(each.name); });
     return names;
@@ -46,7 +46,7 @@ class extended_model final : public model::design_model {
 
   [[nodiscard]] std::span<const std::string> nodes() const override { return base_->nodes(); }
   [[nodiscard]] std::vector<sim::duration> timers() const override { return base_->timers(); }
-  [[nodiscard]] sim::duration patience() const override { return base_->patience(); }
+  [[nodiscard]] sim::duration progress_timeout() const override { return base_->progress_timeout(); }
   [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& rng) const override {
     return base_->draw_requests(rng);
   }
@@ -54,7 +54,7 @@ class extended_model final : public model::design_model {
     return base_->small_workloads(most);
   }
   [[nodiscard]] sim::fault_bounds bounds() const override { return base_->bounds(); }
-  [[nodiscard]] std::vector<sim::node_id> entrances() const override { return base_->entrances(); }
+  [[nodiscard]] std::vector<sim::node_id> entry_nodes() const override { return base_->entry_nodes(); }
   [[nodiscard]] std::vector<sim::request> plain_requests() const override { return base_->plain_requests(); }
   [[nodiscard]] std::vector<std::string> conditions() const override { return base_->conditions(); }
   [[nodiscard]] std::vector<std::string> blind_spots(const sim::probe_set& probes) const override {
@@ -78,15 +78,15 @@ class extended_model final : public model::design_model {
 }  // namespace
 
 model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun) {
-  model::family whole = base;
-  whole.points.insert(whole.points.end(), added.steps.begin(), added.steps.end());
+  model::family result = base;
+  result.points.insert(result.points.end(), added.steps.begin(), added.steps.end());
   for (const extension::own_claim& each : added.claims) {
-    whole.claims.push_back({each.name, "as its author says"});
+    result.claims.push_back({each.name, "as its author says"});
   }
-  whole.build = [build = base.build, &added, claims = whole.claims, &runs_begun](const model::values& given) {
+  result.build = [build = base.build, &added, claims = result.claims, &runs_begun](const model::values& given) {
     return std::make_shared<extended_model>(build(given), added, claims, runs_begun);
   };
-  return whole;
+  return result;
 }
 
 }  // namespace outboxlab::scenarios

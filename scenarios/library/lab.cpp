@@ -28,9 +28,9 @@ struct lab::loaded {
     for (const model::family* each : from->own_family ? std::vector{&*from->own_family} : scenarios::families()) {
       known.push_back(&families.emplace_back(extended(with_own_actors(*each), from->added, runs_begun)));
     }
-    of = load(from->scenario.empty() ? scenarios::source{"protocol", "", from->overrides}
-                                     : scenarios::find_source(from->scenario, from->overrides),
-              known);
+    subject = load(from->scenario.empty() ? scenarios::source{"protocol", "", from->overrides}
+                                          : scenarios::find_source(from->scenario, from->overrides),
+                   known);
     require_sense();
   }
 
@@ -45,12 +45,12 @@ struct lab::loaded {
 
   /// A part of the user's that never ran, or was never judged, would pass unseen.
   void require_sense() const {
-    const bool unused_relay = from->actors.relay && !of.design->node_named("relay-1");
-    if (unused_relay || (from->actors.consumer && of.family->name != model::outbox::outbox_family().name)) {
-      throw misuse("the scenario " + of.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
+    const bool unused_relay = from->actors.relay && !subject.design->node_named("relay-1");
+    if (unused_relay || (from->actors.consumer && subject.family->name != model::outbox::outbox_family().name)) {
+      throw misuse("the scenario " + subject.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
                    " for yours to replace");
     }
-    if (of.family->claims.empty()) {
+    if (subject.family->claims.empty()) {
       throw misuse("a protocol needs a claim; add one with with_claim");
     }
   }
@@ -71,28 +71,28 @@ struct lab::loaded {
   }
 
   void require_repeatable(const plan& planned) const {
-    const sim::outcome first = sim::run(*of.design, planned);
-    const sim::outcome second = sim::run(*of.design, planned);
+    const sim::outcome first = sim::run(*subject.design, planned);
+    const sim::outcome second = sim::run(*subject.design, planned);
     if (first.tasks_run != second.tasks_run || hash_of(first.events) != hash_of(second.events)) {
       throw misuse(std::string(sim::unrepeatable));
     }
     for (const sim::site& each : first.sites) {
-      if (std::ranges::count(of.family->points, each.at) == 0) {
+      if (std::ranges::count(subject.family->points, each.at) == 0) {
         throw misuse("the point " + each.at->name +
                      " is not declared; give it to with_point, or list its operation in the protocol");
       }
     }
   }
 
-  [[nodiscard]] findings told(scenarios::report summary, bool save) const {
+  [[nodiscard]] findings findings_of(scenarios::report summary, bool save) const {
     if (save) {
-      save_replays(summary, of, from->folder, std::filesystem::path(of.from.name).stem().string());
+      save_replays(summary, subject, from->folder, std::filesystem::path(subject.from.name).stem().string());
     }
     summary.replay_command = "give this file to a lab with the same parts: ";
     findings found{.passed = summary.overall() == scenarios::standing::as_expected,
                    .claims = {},
-                   .text = scenarios::heading(of.from.name, of.title) + verdict_table(summary) +
-                           deciding_stories(summary, of.names) + closing_text(summary),
+                   .text = scenarios::heading(subject.from.name, subject.title) + verdict_table(summary) +
+                           deciding_stories(summary, subject.names) + closing_text(summary),
                    .history_hash = summary.history_hash};
     for (const scenarios::claim_report& each : summary.claims) {
       found.claims[std::string(each.claim.name)] = {each.verdict,
@@ -104,7 +104,7 @@ struct lab::loaded {
   std::shared_ptr<const parts> from;
   mutable std::atomic<std::uint64_t> runs_begun = 0;
   std::list<model::family> families;
-  scenarios::scenario of;
+  scenarios::scenario subject;
 };
 
 lab::lab(std::string scenario) : parts_(std::make_shared<parts>(parts{std::move(scenario)})) {}
@@ -157,47 +157,47 @@ lab& lab::with_claim(std::string name, std::function<std::optional<breach>(const
 }
 
 findings lab::check(const check_options& options) const {
-  const loaded& setup = ready();
-  return setup.watched([&] {
+  const loaded& loaded_lab = ready();
+  return loaded_lab.watched([&] {
     constexpr std::uint64_t plans_run_twice = 100;
     for (std::uint64_t seed = 0; seed < plans_run_twice; ++seed) {
-      setup.require_repeatable(draw_plan(setup.of.experiment, seed));
+      loaded_lab.require_repeatable(draw_plan(loaded_lab.subject.experiment, seed));
     }
     const scenarios::check_options asked{
         .runs = options.runs, .seed = options.seed, .exhaustive = options.exhaustive, .search = {.jobs = options.jobs}};
-    return setup.told(scenarios::check(setup.of, asked), true);
+    return loaded_lab.findings_of(scenarios::check(loaded_lab.subject, asked), true);
   });
 }
 
 findings lab::replay() const {
-  const loaded& setup = ready();
-  return setup.watched([&] {
-    setup.require_repeatable(setup.of.one_plan());
-    return setup.told(scenarios::replay(setup.of).summary, false);
+  const loaded& loaded_lab = ready();
+  return loaded_lab.watched([&] {
+    loaded_lab.require_repeatable(loaded_lab.subject.one_plan());
+    return loaded_lab.findings_of(scenarios::replay(loaded_lab.subject).summary, false);
   });
 }
 
 plan lab::draw(std::uint64_t seed) const {
-  const loaded& setup = ready();
-  return setup.watched([&] { return draw_plan(setup.of.experiment, seed); });
+  const loaded& loaded_lab = ready();
+  return loaded_lab.watched([&] { return draw_plan(loaded_lab.subject.experiment, seed); });
 }
 
-std::vector<plan> lab::simpler(const plan& planned) const { return smaller_plans(ready().of.experiment, planned); }
+std::vector<plan> lab::simpler(const plan& planned) const { return smaller_plans(ready().subject.experiment, planned); }
 
 findings lab::run(const plan& planned) const {
-  const loaded& setup = ready();
-  return setup.watched([&] {
-    setup.require_repeatable(planned);
-    scenarios::report summary = blank_report(setup.of);
+  const loaded& loaded_lab = ready();
+  return loaded_lab.watched([&] {
+    loaded_lab.require_repeatable(planned);
+    scenarios::report summary = blank_report(loaded_lab.subject);
     // One plan of many need not show a violation that the scenario expects of some.
     for (scenarios::claim_report& each : summary.claims) {
       each.expected = each.expected == verdict::holds ? each.expected : std::nullopt;
     }
-    const sim::outcome ran = sim::run(*setup.of.design, planned, {.gather_evidence = true});
+    const sim::outcome ran = sim::run(*loaded_lab.subject.design, planned, {.gather_evidence = true});
     judge_one_run(summary, planned, ran);
     summary.history_hash = hash_of(ran.events);
     const bool failed = summary.overall() != scenarios::standing::as_expected;
-    return setup.told(std::move(summary), failed);
+    return loaded_lab.findings_of(std::move(summary), failed);
   });
 }
 

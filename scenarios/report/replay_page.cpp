@@ -54,7 +54,7 @@ std::string state_html(const timeline& run, std::size_t index, const sim::labels
   std::string html = fmt::format(R"(<aside class="state" id="s{}"><table>)", index);
   for (std::size_t each = 0; each < run.messages.size(); ++each) {
     html += fmt::format(R"(<tr class="m{}"><th>{}</th>)", number(run.messages[each]),
-                        escaped(names.of(run.messages[each])));
+                        escaped(names.label(run.messages[each])));
     for (const std::string& place : run.states[index].evidence[each]) {
       html += fmt::format("<td>{}</td>", escaped(place));
     }
@@ -63,7 +63,7 @@ std::string state_html(const timeline& run, std::size_t index, const sim::labels
   return html + "</table></aside>\n";
 }
 
-std::string controls_html(const timeline& run, const scenarios::scenario& of, const scenarios::report& summary) {
+std::string controls_html(const timeline& run, const scenarios::scenario& subject, const scenarios::report& summary) {
   std::string html = "<p>";
   for (const scenarios::claim_report& each : summary.claims) {
     const bool alarming = each.verdict != sim::verdict::holds;
@@ -79,17 +79,17 @@ std::string controls_html(const timeline& run, const scenarios::scenario& of, co
   html += R"(</p><p class="follow">Follow: <label><input type="radio" name="follow" checked> all</label>)";
   for (const sim::message_id each : run.messages) {
     html += fmt::format(R"( <label><input type="radio" name="follow" id="f{}"> {}</label>)", number(each),
-                        escaped(of.names.of(each)));
+                        escaped(subject.names.label(each)));
   }
   return html + "</p>\n";
 }
 
 }  // namespace
 
-std::string page_of(const timeline& run, const scenarios::scenario& of, const scenarios::report& summary) {
+std::string page_of(const timeline& run, const scenarios::scenario& subject, const scenarios::report& summary) {
   std::string style = fmt::format("{}{}", page_files().at("report.css"), page_files().at("replay.css"));
   std::string body =
-      controls_html(run, of, summary) +
+      controls_html(run, subject, summary) +
       fmt::format(R"(<div class="run" style="--lanes:{}"><div class="heads"><span></span>)", run.lanes.size());
   for (const std::string& lane : run.lanes) {
     body += fmt::format("<b>{}</b>", escaped(lane));
@@ -105,14 +105,14 @@ std::string page_of(const timeline& run, const scenarios::scenario& of, const sc
   }
   body += "</div>\n";
   for (const std::size_t index : run.states.empty() ? std::set<std::size_t>() : states_shown) {
-    body += state_html(run, index, of.names);
+    body += state_html(run, index, subject.names);
     style += fmt::format("body:has(.s{0}:checked) #s{0} {{ display: block; }}\n", index);
   }
   for (const sim::message_id each : run.messages) {
     style += fmt::format("body:has(#f{0}:checked) :is(.row:not(.m{0}, .m0) .say, tr:not(.m{0})) {{ opacity: .15; }}\n",
                          number(each));
   }
-  return html_page(std::filesystem::path(of.from.name).filename(), of.title, style, body);
+  return html_page(std::filesystem::path(subject.from.name).filename(), subject.title, style, body);
 }
 
 }  // namespace outboxlab::cli

@@ -88,16 +88,16 @@ std::string verdict_table(const report& found) {
 
 std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
   const claim_report& about = found.claims[claim];
-  const sim::counterexample& told = about.counterexamples[which];
-  const sim::violation& proof = told.ran.claims[claim].proof;
-  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(told));
+  const sim::counterexample& shown = about.counterexamples[which];
+  const sim::violation& proof = shown.ran.claims[claim].proof;
+  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(shown));
   if (about.counterexamples.size() > 1) {
-    text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), told.cause);
+    text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), shown.cause);
   }
-  text += "\n" + story_of(proof, told.ran.events, told.planned, names) + "\n";
-  if (!told.ran.evidence.empty() && !told.ran.evidence[claim].empty()) {
-    text +=
-        fmt::format("  evidence for {}: {}\n", names.of(proof.what.message), fmt::join(told.ran.evidence[claim], "; "));
+  text += "\n" + story_of(proof, shown.ran.events, shown.planned, names) + "\n";
+  if (!shown.ran.evidence.empty() && !shown.ran.evidence[claim].empty()) {
+    text += fmt::format("  evidence for {}: {}\n", names.label(proof.what.message),
+                        fmt::join(shown.ran.evidence[claim], "; "));
   }
   if (which < about.replay_files.size()) {
     text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
@@ -116,11 +116,11 @@ std::string deciding_stories(const report& found, const sim::labels& names) {
   return text;
 }
 
-std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary) {
+std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary) {
   std::vector<std::size_t> claims;
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     const claim_report& each = summary.claims[index];
-    const bool recorded = of.recorded && of.recorded->claim == each.claim.name;
+    const bool recorded = subject.recorded && subject.recorded->claim == each.claim.name;
     if (!each.counterexamples.empty() && (each.expected || recorded)) {
       claims.push_back(index);
     }
@@ -128,14 +128,14 @@ std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summar
   return claims;
 }
 
-std::string stories_of(const scenario& of, const replayed& run) {
+std::string stories_of(const scenario& subject, const replayed& run) {
   std::string text;
-  for (const std::size_t claim : claims_to_tell(of, run.summary)) {
-    text += "\n" + counterexample_text(run.summary, claim, 0, of.names);
+  for (const std::size_t claim : claims_to_tell(subject, run.summary)) {
+    text += "\n" + counterexample_text(run.summary, claim, 0, subject.names);
   }
-  const bool is_lesson = !of.recorded && !of.experiment.script.requests.empty();
+  const bool is_lesson = !subject.recorded && !subject.experiment.script.requests.empty();
   if (text.empty() || is_lesson) {
-    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, of.names) + text;
+    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, subject.names) + text;
   }
   return text;
 }

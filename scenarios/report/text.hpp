@@ -23,10 +23,10 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 std::string deciding_stories(const report& found, const sim::labels& names);
 
 /// The violated claims that decide the exit code, or that the file was saved for.
-std::vector<std::size_t> claims_to_tell(const scenario& of, const report& summary);
+std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary);
 
 /// The violations that matter; and, where there is none or the run was written by hand, all that happened.
-std::string stories_of(const scenario& of, const replayed& run);
+std::string stories_of(const scenario& subject, const replayed& run);
 
 /// Coverage, assumptions, conditions and warnings; then the outcome in a line.
 std::string closing_text(const report& found);

@@ -12,7 +12,7 @@ using row_sort = timeline::sort;
 
 class timeline_builder {
  public:
-  timeline_builder(const scenarios::scenario& of, const sim::plan& planned) : of_(of), plan_(planned) {}
+  timeline_builder(const scenarios::scenario& subject, const sim::plan& planned) : subject_(subject), plan_(planned) {}
 
   timeline build(const std::vector<std::size_t>& claims) && {
     watch_run();
@@ -51,7 +51,7 @@ class timeline_builder {
         made_.states.push_back(std::move(now));
       }
     };
-    ran_ = run(*of_.design, plan_, {.watch = watch});
+    ran_ = run(*subject_.design, plan_, {.watch = watch});
   }
 
   void add(timeline::row next) {
@@ -86,7 +86,7 @@ class timeline_builder {
     if (!is_reply) {
       asked_.insert(call);
     }
-    const std::string what = of_.names.fill(passed.at->wording, {.message = passed.message});
+    const std::string what = subject_.names.fill(passed.at->wording, {.message = passed.message});
     add({row_sort::arrow, passed.time, number(is_reply ? passed.server : passed.passer),
          number(is_reply ? passed.passer : passed.server), is_reply ? "answer to " + what : what, passed.message,
          passed.after_events, struck && next->kind == &sim::faults::drop});
@@ -96,17 +96,17 @@ class timeline_builder {
     const sim::event& what = ran_.events[index];
     if (what.kind->matters != sim::weight::silent) {
       add({fault_at(index) != nullptr ? row_sort::fault : row_sort::note, what.time, number(what.node),
-           number(what.node), describe(what, plan_, of_.names), what.message, index + 1});
+           number(what.node), describe(what, plan_, subject_.names), what.message, index + 1});
     }
   }
 
   void add_violation(std::size_t claim, std::size_t index) {
     const sim::event& what = ran_.claims[claim].proof.what;
     const std::size_t lane = made_.rows.empty() ? 0 : made_.rows.back().from;
-    made_.rows.push_back(
-        {row_sort::violation, made_.rows.empty() ? 0s : made_.rows.back().time, lane, lane,
-         fmt::format("{} is violated: {}", of_.family->claims[claim].name, of_.names.fill(what.kind->wording, what)),
-         what.message, index + 1});
+    made_.rows.push_back({row_sort::violation, made_.rows.empty() ? 0s : made_.rows.back().time, lane, lane,
+                          fmt::format("{} is violated: {}", subject_.family->claims[claim].name,
+                                      subject_.names.fill(what.kind->wording, what)),
+                          what.message, index + 1});
   }
 
   void shorten() {
@@ -133,7 +133,7 @@ class timeline_builder {
     }
     for (auto& [node, lane] : lane_of_) {
       lane = made_.lanes.size();
-      made_.lanes.push_back(of_.names.nodes[node]);
+      made_.lanes.push_back(subject_.names.nodes[node]);
     }
     for (timeline::row& each : made_.rows) {
       std::tie(each.from, each.to) = std::pair(lane_of_[each.from], lane_of_[each.to]);
@@ -159,7 +159,7 @@ class timeline_builder {
     }
   }
 
-  const scenarios::scenario& of_;
+  const scenarios::scenario& subject_;
   const sim::plan& plan_;
   sim::outcome ran_;
   timeline made_;
@@ -169,8 +169,9 @@ class timeline_builder {
 
 }  // namespace
 
-timeline timeline_of(const scenarios::scenario& of, const sim::plan& planned, const std::vector<std::size_t>& claims) {
-  return timeline_builder(of, planned).build(claims);
+timeline timeline_of(const scenarios::scenario& subject, const sim::plan& planned,
+                     const std::vector<std::size_t>& claims) {
+  return timeline_builder(subject, planned).build(claims);
 }
 
 }  // namespace outboxlab::cli

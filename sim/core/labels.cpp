@@ -12,11 +12,11 @@ std::string printable(std::string text) {
   return text;
 }
 
-std::string labels::of(message_id id) const {
+std::string labels::label(message_id id) const {
   return number(id) - 1 < messages.size() ? messages[number(id) - 1] : fmt::format("m{}", number(id));
 }
 
-std::string labels::of(key_id id) const {
+std::string labels::label(key_id id) const {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
   const std::size_t index = number(id);
   if (index < keys.size()) {
@@ -25,17 +25,17 @@ std::string labels::of(key_id id) const {
   return index < letters.size() ? std::string(1, letters[index]) : fmt::format("k{}", index + 1);
 }
 
-std::string labels::of_group(std::size_t group) const {
+std::string labels::group_label(std::size_t group) const {
   return group < groups.size() ? groups[group] : fmt::format("group-{}", group + 1);
 }
 
 std::string labels::fill(std::string_view wording, const event& from) const {
   const bool value_is_node = wording.find("{node}") != std::string_view::npos;
   return printable(fmt::format(
-      fmt::runtime(wording), fmt::arg("message", of(from.message)), fmt::arg("other", of(from.other)),
-      fmt::arg("key", of(from.key)), fmt::arg("group", of_group(from.group)), fmt::arg("value", from.value),
+      fmt::runtime(wording), fmt::arg("message", label(from.message)), fmt::arg("other", label(from.other)),
+      fmt::arg("key", label(from.key)), fmt::arg("group", group_label(from.group)), fmt::arg("value", from.value),
       fmt::arg("time", rounded_text(duration{from.value})), fmt::arg("length", rounded_text(duration{from.value})),
-      fmt::arg("node", value_is_node ? of(to_id<node_id>(from.value)) : "")));
+      fmt::arg("node", value_is_node ? label(to_id<node_id>(from.value)) : "")));
 }
 
 }  // namespace outboxlab::sim

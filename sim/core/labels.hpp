@@ -18,10 +18,10 @@ struct labels {
   /// The first is that of message 1.
   std::vector<std::string> messages = {};
 
-  [[nodiscard]] std::string of(node_id id) const { return nodes.at(number(id)); }
-  [[nodiscard]] std::string of(message_id id) const;
-  [[nodiscard]] std::string of(key_id id) const;
-  [[nodiscard]] std::string of_group(std::size_t group) const;
+  [[nodiscard]] std::string label(node_id id) const { return nodes.at(number(id)); }
+  [[nodiscard]] std::string label(message_id id) const;
+  [[nodiscard]] std::string label(key_id id) const;
+  [[nodiscard]] std::string group_label(std::size_t group) const;
 
   /// Fills the placeholders of a wording from an event.
   [[nodiscard]] std::string fill(std::string_view wording, const event& from) const;

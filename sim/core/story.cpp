@@ -36,10 +36,10 @@ struct line {
 };
 
 /// Joins what one node does in quick succession.
-std::vector<line> lines_of(std::span<const event* const> told, const plan& planned, const labels& names) {
+std::vector<line> lines_of(std::span<const event* const> shown, const plan& planned, const labels& names) {
   constexpr std::size_t widest = 84;
   std::vector<line> lines;
-  for (const event* each : told) {
+  for (const event* each : shown) {
     std::string text = describe(*each, planned, names);
     const bool stands_alone = each->kind == &events::fault;
     if (!lines.empty() && lines.back().open && !stands_alone && lines.back().node == each->node &&
@@ -59,13 +59,13 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   std::size_t node_width = 0;
   for (const line& each : lines) {
     time_width = std::max(time_width, rounded_text(each.time).size());
-    node_width = std::max(node_width, names.of(each.node).size());
+    node_width = std::max(node_width, names.label(each.node).size());
   }
   std::string text;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const line& each = lines[index];
     if (index < kept_at_each_end || index + kept_at_each_end >= lines.size()) {
-      text += fmt::format("  {:>{}}  {:<{}}  {}\n", rounded_text(each.time), time_width, names.of(each.node),
+      text += fmt::format("  {:>{}}  {:<{}}  {}\n", rounded_text(each.time), time_width, names.label(each.node),
                           node_width, each.text);
     } else if (index == kept_at_each_end) {
       text += fmt::format("  {:>{}}  {} lines left out\n", "...", time_width, lines.size() - 2 * kept_at_each_end);
@@ -75,17 +75,17 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
 }
 
 /// Tells a thing the first two times and the last, and no recovery after which nothing happens.
-void drop_idle_talk(std::vector<const event*>& told) {
+void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<const event_kind*, node_id, message_id>, std::vector<const event*>> times;
-  for (const event* each : told) {
+  for (const event* each : shown) {
     times[{each->kind, each->node, each->message}].push_back(each);
   }
-  std::erase_if(told, [&times](const event* each) {
+  std::erase_if(shown, [&times](const event* each) {
     const std::vector<const event*>& same = times[{each->kind, each->node, each->message}];
     return each->kind != &events::fault && same.size() > 2 && each > same[1] && each < same.back();
   });
-  while (!told.empty() && told.back()->message == message_id::none && told.back()->kind != &events::fault) {
-    told.pop_back();
+  while (!shown.empty() && shown.back()->message == message_id::none && shown.back()->kind != &events::fault) {
+    shown.pop_back();
   }
 }
 
@@ -104,34 +104,34 @@ std::string story_of(const violation& broken, const history& events, const plan&
     return each.kind->matters == weight::notable ||
            (each.kind->matters == weight::routine && !broken.culprit && each.message == broken.what.message);
   };
-  std::vector<const event*> told;
+  std::vector<const event*> shown;
   for (const event& each : std::span(events).first(broken.culprit.value_or(events.size()))) {
     if (plays_part(each)) {
-      told.push_back(&each);
+      shown.push_back(&each);
     }
   }
   if (broken.culprit) {
-    told.push_back(&events[*broken.culprit]);
+    shown.push_back(&events[*broken.culprit]);
   }
-  drop_idle_talk(told);
+  drop_repetition(shown);
 
-  std::vector<line> lines = lines_of(told, planned, names);
-  const std::string moral = names.fill(broken.what.kind->wording, broken.what);
+  std::vector<line> lines = lines_of(shown, planned, names);
+  const std::string conclusion = names.fill(broken.what.kind->wording, broken.what);
   if (broken.culprit && !lines.empty()) {
-    lines.back().text += "    <- " + moral;
+    lines.back().text += "    <- " + conclusion;
     return laid_out(lines, names);
   }
-  return fmt::format("{}  {:>8}  {}\n", laid_out(lines, names), "<-", moral);
+  return fmt::format("{}  {:>8}  {}\n", laid_out(lines, names), "<-", conclusion);
 }
 
 std::string story_of(const history& events, const plan& planned, const labels& names) {
-  std::vector<const event*> told;
+  std::vector<const event*> shown;
   for (const event& each : events) {
     if (each.kind->matters != weight::silent) {
-      told.push_back(&each);
+      shown.push_back(&each);
     }
   }
-  return laid_out(lines_of(told, planned, names), names);
+  return laid_out(lines_of(shown, planned, names), names);
 }
 
 }  // namespace outboxlab::sim

@@ -34,17 +34,17 @@ std::string rounded_text(duration length) {
   if (length < 1min) {
     return fmt::format("{:.3g} s", seconds);
   }
-  const auto whole = std::chrono::round<std::chrono::seconds>(length);
+  const auto rounded = std::chrono::round<std::chrono::seconds>(length);
   std::string text;
   const auto add = [&text](auto count, std::string_view name) {
     if (count > 0) {
       text += fmt::format("{}{} {}", text.empty() ? "" : " ", count, name);
     }
   };
-  add(whole / 24h, "d");
-  add(whole % 24h / 1h, "h");
-  add(whole % 1h / 1min, "min");
-  add(whole % 1min / 1s, "s");
+  add(rounded / 24h, "d");
+  add(rounded % 24h / 1h, "h");
+  add(rounded % 1h / 1min, "min");
+  add(rounded % 1min / 1s, "s");
   return text;
 }
 

@@ -13,7 +13,7 @@ namespace {
 /// version to the next, and lets nested co_spawn use freed memory.
 class life_executor {
  public:
-  explicit life_executor(life& of, bool may_block = true) noexcept : life_(&of), may_block_(may_block) {}
+  explicit life_executor(life& owner, bool may_block = true) noexcept : life_(&owner), may_block_(may_block) {}
 
   [[nodiscard]] asio::execution_context& query(asio::execution::context_t /*unused*/) const noexcept {
     return life_->context();

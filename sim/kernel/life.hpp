@@ -13,7 +13,7 @@ class node;
 /// A node from one start to its next crash: the memory that the crash loses.
 class life {
  public:
-  explicit life(node& of) : node_(of) {}
+  explicit life(node& owner) : node_(owner) {}
 
   [[nodiscard]] node& owner() const { return node_; }
   [[nodiscard]] bool alive() const { return alive_; }

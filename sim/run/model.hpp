@@ -52,7 +52,7 @@ class model {
   [[nodiscard]] virtual std::vector<duration> timers() const = 0;
 
   /// The longest that a healthy system can go without progress once the faults have ended.
-  [[nodiscard]] virtual duration patience() const = 0;
+  [[nodiscard]] virtual duration progress_timeout() const = 0;
 
   [[nodiscard]] virtual std::vector<request> draw_requests(random& rng) const = 0;
 

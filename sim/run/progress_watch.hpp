@@ -12,7 +12,7 @@ namespace outboxlab::sim {
 /// Spots a system that stays busy and gets nowhere. A retry is no progress, nor is doing a thing a second time.
 class progress_watch {
  public:
-  explicit progress_watch(duration patience) : patience_(patience) {}
+  explicit progress_watch(duration progress_timeout) : progress_timeout_(progress_timeout) {}
 
   /// `calm_from` is when the last fault ended, or the last request came.
   bool stuck(const history& events, instant now, instant calm_from) {
@@ -23,12 +23,12 @@ class progress_watch {
       }
     }
     // Twice in a row, because a look may fall just after a long skip, before the work that follows it.
-    const bool overdue = now - std::max(last_progress_, calm_from) > patience_;
+    const bool overdue = now - std::max(last_progress_, calm_from) > progress_timeout_;
     return std::exchange(was_overdue_, overdue) && overdue;
   }
 
  private:
-  duration patience_;
+  duration progress_timeout_;
   std::size_t read_ = 0;
   std::set<std::tuple<const event_kind*, message_id, std::uint16_t>> seen_;
   instant last_progress_{};

@@ -21,7 +21,7 @@ bool advance_watched(scheduler& scheduler, const deployment& built, std::uint64_
 
 bool run_to_end(scheduler& scheduler, const model& design, const deployment& built, const run_options& options) try {
   constexpr std::uint64_t steps_between_looks = 512;
-  progress_watch progress(design.patience());
+  progress_watch progress(design.progress_timeout());
   for (std::uint64_t spent = 0; spent < options.budget; spent += steps_between_looks) {
     const bool ended = options.watch ? advance_watched(scheduler, built, steps_between_looks, options)
                                      : scheduler.advance(steps_between_looks);

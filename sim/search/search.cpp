@@ -92,9 +92,9 @@ std::vector<counterexample> counterexamples(const experiment& tried, const tally
   }
   std::ranges::stable_sort(shrunk, {}, [](const counterexample& each) { return plan_size(each.planned); });
 
-  std::set<std::string> told;
+  std::set<std::string> causes;
   std::erase_if(shrunk, [&](const counterexample& each) {
-    return (!every_cause && !told.empty()) || !told.insert(each.cause).second;
+    return (!every_cause && !causes.empty()) || !causes.insert(each.cause).second;
   });
   return shrunk;
 }

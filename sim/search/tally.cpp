@@ -9,7 +9,7 @@ namespace {
 std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
 
 /// To those who wait for it, a node that is paused, cut off or slow looks the same.
-std::string_view trouble_of(const fault_kind& kind) {
+std::string_view symptom_of(const fault_kind& kind) {
   const bool silence = &kind == &faults::pause || &kind == &faults::netsplit || &kind == &faults::delay ||
                        &kind == &faults::drop || &kind == &faults::error;
   return silence ? "silence" : kind.name;
@@ -25,15 +25,15 @@ void keep_smaller(tally::claim_tally& claim, const std::string& cause, const pla
 }  // namespace
 
 std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim) {
-  boost::container::flat_set<std::pair<std::string_view, std::string_view>> troubles;
+  boost::container::flat_set<std::pair<std::string_view, std::string_view>> symptoms;
   for (const event& each : ran.events) {
     if (each.kind == &events::fault) {
-      troubles.emplace(role_of(design.nodes()[number(each.node)]),
-                       trouble_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
+      symptoms.emplace(role_of(design.nodes()[number(each.node)]),
+                       symptom_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
     }
   }
   std::string cause(ran.claims[claim].proof.what.kind->name);
-  for (const auto& [role, trouble] : troubles) {
+  for (const auto& [role, trouble] : symptoms) {
     cause.append(", ").append(role).append(" ").append(trouble);
   }
   return cause;

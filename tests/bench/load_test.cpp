@@ -12,8 +12,8 @@ const std::string roomy =
     "workload.keys=1000 workload.writers=16 workload.rollback_rate=0 broker.partitions=16 consumer.count=16 ";
 
 bench::capacities capacities_of(const std::string& overrides) {
-  const scenarios::scenario of = lesson("textbook", roomy + overrides);
-  return bench::measure_capacities(bench::outbox_of(of)->setup());
+  const scenarios::scenario subject = lesson("textbook", roomy + overrides);
+  return bench::measure_capacities(bench::outbox_of(subject)->config());
 }
 
 /// By hand, from the default costs, in microseconds: a fetch, a publish for each row, and a mark that commits.
@@ -31,7 +31,7 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
     const bench::load_result flooded =
         bench::run_load(lesson("textbook", roomy + design + " workload.rate=5000 workload.duration=4s relay.poll=1ms"));
     EXPECT_NEAR(flooded.throughput_per_s, expected, 0.02 * expected) << batch;
-    EXPECT_NEAR(capacities_of(design).of("relay").value(), expected, 0.01 * expected) << batch;
+    EXPECT_NEAR(capacities_of(design).rate_of("relay").value(), expected, 0.01 * expected) << batch;
     EXPECT_EQ(capacities_of(design).bottleneck().stage, "relay");
     // The cycle, less the way to the fetch and the commit of the mark.
     EXPECT_NEAR(seconds(capacities_of(design).longest_batch), batch / expected - (800 + 5 * batch) / 1e6, 1e-6);
@@ -65,14 +65,14 @@ TEST(Load, HasTheShapeOfARelayMeasuredOnPostgres) {
       "costs.statement=150us "
       "costs.row=3.5us costs.commit=430us costs.publish=4.5us relay.batch=";
   for (const auto& [batch, rate] : measured) {
-    EXPECT_NEAR(capacities_of(design + std::to_string(batch)).of("relay").value() / rate, 1, 0.35) << batch;
+    EXPECT_NEAR(capacities_of(design + std::to_string(batch)).rate_of("relay").value() / rate, 1, 0.35) << batch;
   }
 }
 
 TEST(Load, NamesTheStageThatIsShort) {
   EXPECT_EQ(capacities_of("relay.batch=100 consumer.count=1").bottleneck().stage, "consumer");
   EXPECT_EQ(capacities_of("relay.batch=100 workload.writers=1").bottleneck().stage, "service");
-  EXPECT_EQ(capacities_of("relay.batch=100 workload.keys=1").of("service") < 1000, true);
+  EXPECT_EQ(capacities_of("relay.batch=100 workload.keys=1").rate_of("service") < 1000, true);
 }
 
 TEST(Load, CountsTheCostOfUncoordinatedAndBlockingRelays) {

@@ -111,12 +111,12 @@ TEST(Timestamps, AgreeAcrossFormats) {
 
 TEST(Audit, AgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
   for (const auto& [name, text] : catalog_files()) {
-    const scenarios::scenario of = lesson(std::string(name));
-    for (std::uint64_t seed = 0; seed < 40 && of.family->name == "outbox"; ++seed) {
-      const sim::plan planned = seed == 0 ? of.one_plan() : draw_plan(of.experiment, seed);
-      const sim::outcome ran = run(*of.design, planned);
+    const scenarios::scenario subject = lesson(std::string(name));
+    for (std::uint64_t seed = 0; seed < 40 && subject.family->name == "outbox"; ++seed) {
+      const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
+      const sim::outcome ran = run(*subject.design, planned);
       if (count_of(ran.events, "committed") > 0) {
-        std::istringstream trace(cli::trace_of(ran.events, planned, of.names));
+        std::istringstream trace(cli::trace_of(ran.events, planned, subject.names));
         const auto audited = model::outbox::judge(cli::read_history(trace, "trace").events);
         EXPECT_TRUE(std::ranges::equal(audited, ran.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome))
             << name << " " << seed;

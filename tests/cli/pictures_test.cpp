@@ -48,8 +48,8 @@ TEST_F(Program, MermaidShowsCallsFaultsQuietAndTheViolation) {
 
 TEST(Timeline, ServesEveryScenarioOfEveryFamily) {
   for (const auto& [name, text] : catalog_files()) {
-    const scenarios::scenario of = lesson(std::string(name));
-    const cli::timeline drawn = cli::timeline_of(of, of.one_plan(), {});
+    const scenarios::scenario subject = lesson(std::string(name));
+    const cli::timeline drawn = cli::timeline_of(subject, subject.one_plan(), {});
     EXPECT_GT(std::ranges::count(drawn.rows, cli::timeline::sort::arrow, &cli::timeline::row::is), 0) << name;
     EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &cli::timeline::row::time)) << name;
     EXPECT_LE(drawn.rows.size(), cli::most_rows + 1) << name;

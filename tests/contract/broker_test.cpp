@@ -24,9 +24,9 @@ TEST_P(Ports, AnUnroutableMessageIsReturned) {
 }
 
 TEST_P(Ports, AProducerThatIgnoresReturnsTakesALostMessageForStored) {
-  design whole = plain_design();
-  whole.broker.unroutable = unroutable_policy::drop;
-  start_with(whole);
+  design config = plain_design();
+  config.broker.unroutable = unroutable_policy::drop;
+  start_with(config);
   servers->unbind(1s);
   publish(1);
   servers->wait(1100ms);
@@ -44,9 +44,9 @@ TEST_P(Ports, ADeadConsumersDeliveriesGoBackToTheirOldPlaceUnlessAcknowledged) {
 }
 
 TEST_P(Ports, ASilentConsumerLosesItsDeliveryAndItsLateAcknowledgementDoesNotCount) {
-  design whole = plain_design();
-  whole.consumer.session = 600ms;
-  start_with(whole);
+  design config = plain_design();
+  config.consumer.session = 600ms;
+  start_with(config);
   publish(1);
   const delivery stale = receive(a()).at(0);
   servers->pause(a(), 2s);

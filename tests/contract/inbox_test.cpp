@@ -22,9 +22,9 @@ TEST_P(Ports, TheSecondWriterOfAnIdWritesItAfterARollback) {
 }
 
 TEST_P(Ports, WithNoUniqueKeyBothFindTheIdNewAndNobodyWaits) {
-  design whole = plain_design();
-  whole.consumer.dedupe = dedupe_kind::check_then_insert;
-  start_with(whole);
+  design config = plain_design();
+  config.consumer.dedupe = dedupe_kind::check_then_insert;
+  start_with(config);
   for (const client& each : {a(), b()}) {
     each.inbox.begin();
     EXPECT_EQ(run(each, each.inbox.look_up(first)), novelty::fresh);

@@ -145,28 +145,28 @@ TEST_P(Ports, ARowIsLeftAloneWhileItIsTooYoungOrBackingOff) {
 }
 
 TEST_P(Ports, ThereIsOneLeaderUntilItsLeaseRunsOut) {
-  EXPECT_EQ(run(a(), a().reader.claim_shares(0, 1, 2s)).held, 1);
-  EXPECT_EQ(run(b(), b().reader.claim_shares(1, 1, 2s)).held, 0);
+  EXPECT_EQ(run(a(), a().reader.claim_shards(0, 1, 2s)).held, 1);
+  EXPECT_EQ(run(b(), b().reader.claim_shards(1, 1, 2s)).held, 0);
   servers->wait(2s);
-  EXPECT_EQ(run(b(), b().reader.claim_shares(1, 1, 1h)).held, 1);
-  EXPECT_EQ(run(a(), a().reader.claim_shares(0, 1, 1h)).held, 0);
+  EXPECT_EQ(run(b(), b().reader.claim_shards(1, 1, 1h)).held, 1);
+  EXPECT_EQ(run(a(), a().reader.claim_shards(0, 1, 1h)).held, 0);
 }
 
 TEST_P(Ports, ASilentRelaysShareGoesToTheNextAndComesBack) {
-  design whole = plain_design();
-  whole.relay = {.count = 3, .coordination = coordination_kind::partition, .lease = 2s};
-  start_with(whole);
-  EXPECT_EQ(run(a(), a().reader.claim_shares(0, 3, 2s)).held, 0b001);
-  EXPECT_EQ(run(b(), b().reader.claim_shares(1, 3, 1h)).held, 0b010);
-  EXPECT_EQ(run(c(), c().reader.claim_shares(2, 3, 1h)).held, 0b100);
+  design config = plain_design();
+  config.relay = {.count = 3, .coordination = coordination_kind::partition, .lease = 2s};
+  start_with(config);
+  EXPECT_EQ(run(a(), a().reader.claim_shards(0, 3, 2s)).held, 0b001);
+  EXPECT_EQ(run(b(), b().reader.claim_shards(1, 3, 1h)).held, 0b010);
+  EXPECT_EQ(run(c(), c().reader.claim_shards(2, 3, 1h)).held, 0b100);
   servers->wait(2s);
-  EXPECT_EQ(run(b(), b().reader.claim_shares(1, 3, 1h)).held, 0b011);
-  EXPECT_EQ(run(a(), a().reader.claim_shares(0, 3, 1h)).held, 0);
-  EXPECT_EQ(run(b(), b().reader.claim_shares(1, 3, 1h)).held, 0b010);
-  const share_set back = run(a(), a().reader.claim_shares(0, 3, 1h));
+  EXPECT_EQ(run(b(), b().reader.claim_shards(1, 3, 1h)).held, 0b011);
+  EXPECT_EQ(run(a(), a().reader.claim_shards(0, 3, 1h)).held, 0);
+  EXPECT_EQ(run(b(), b().reader.claim_shards(1, 3, 1h)).held, 0b010);
+  const shard_set back = run(a(), a().reader.claim_shards(0, 3, 1h));
   insert(c(), key_id{1});
   insert(c(), key_id{3});
-  EXPECT_THAT(scan(a(), {.limit = 9, .shares = back}), ElementsAre(2));
+  EXPECT_THAT(scan(a(), {.limit = 9, .shards = back}), ElementsAre(2));
 }
 
 TEST_P(Ports, AGapIsSafeOnceTheOldestOpenTransactionIsNewerThanItsSighting) {

@@ -17,8 +17,8 @@ class Ports : public testing::TestWithParam<side_maker> {
  protected:
   void SetUp() override { start_with(plain_design()); }
 
-  void start_with(const design& whole) {
-    servers = GetParam()(whole);
+  void start_with(const design& config) {
+    servers = GetParam()(config);
     if (!servers) {
       GTEST_SKIP() << "the servers are not installed";
     }

@@ -66,6 +66,6 @@ class side {
 /// Three clients, a queue, and no call that times out.
 design plain_design();
 
-std::unique_ptr<side> simulated_side(const design& whole);
+std::unique_ptr<side> simulated_side(const design& config);
 
 }  // namespace outboxlab::tests::contract

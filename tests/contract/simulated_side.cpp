@@ -10,7 +10,7 @@ namespace {
 
 class simulated_servers final : public side {
  public:
-  explicit simulated_servers(design whole) : design_(std::move(whole)) {
+  explicit simulated_servers(design config) : design_(std::move(config)) {
     for (const node_id id : nodes_.relays) {
       sim::node& host = scheduler_.at(id);
       clients.push_back({id, keep(connect_service(host, outbox_, design_.costs)),
@@ -64,7 +64,7 @@ design plain_design() {
           .costs = {{.timeout = 1h}}};
 }
 
-std::unique_ptr<side> simulated_side(const design& whole) { return std::make_unique<simulated_servers>(whole); }
+std::unique_ptr<side> simulated_side(const design& config) { return std::make_unique<simulated_servers>(config); }
 
 INSTANTIATE_TEST_SUITE_P(Simulated, Ports, testing::Values(simulated_side));
 

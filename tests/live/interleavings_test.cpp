@@ -33,7 +33,7 @@ struct caller {
   static std::string text_of(done /*nothing*/) { return "done"; }
 
   template <class Value>
-  reply told(awaitable<result<Value>> call) {
+  reply as_text(awaitable<result<Value>> call) {
     result<Value> answer = co_await std::move(call);
     co_return answer ? result<std::string>(text_of(std::move(*answer))) : answer.error();
   }
@@ -47,7 +47,7 @@ struct action {
 /// The system under test.
 class both_sides {
  public:
-  explicit both_sides(const design& whole) : sides_{simulated_side(whole), real_side(whole)} {
+  explicit both_sides(const design& config) : sides_{simulated_side(config), real_side(config)} {
     for (std::size_t which = 0; which < sides_.size(); ++which) {
       std::ranges::transform(sides_[which]->clients, std::back_inserter(callers_[which]),
                              [](const client& each) { return caller{each}; });
@@ -101,15 +101,15 @@ struct role {
   std::function<action()> draw_statement;
 };
 
-const role writer{[](const client& of) -> connection& { return of.writer; },
+const role writer{[](const client& ports) -> connection& { return ports.writer; },
                   []() -> action {
                     const auto key = one_of<key_id>(2);
                     if (one_of(3) == 0) {
                       return {fmt::format("change key {}", number(key)),
-                              [key](caller& by) { return by.told(by.ports.writer.change_key({.key = key})); }};
+                              [key](caller& by) { return by.as_text(by.ports.writer.change_key({.key = key})); }};
                     }
                     return {fmt::format("insert for key {}", number(key)), [key](caller& by) {
-                              return by.told(by.ports.writer.insert({.id = message_id{1}, .key = key}));
+                              return by.as_text(by.ports.writer.insert({.id = message_id{1}, .key = key}));
                             }};
                   }};
 
@@ -134,7 +134,7 @@ action draw_settlement(scanning style) {
             } else {
               outcome.failed.push_back({row, fate == 2 ? 0h : 1h});
             }
-            return by.told(by.ports.reader.settle(outcome, {}));
+            return by.as_text(by.ports.reader.settle(outcome, {}));
           }};
 }
 
@@ -146,10 +146,10 @@ action draw_scan(scanning style) {
   query.head_of_key = query.locking != row_locking::wait && one_of<bool>(2);
   return {fmt::format("scan {}: order {}, locking {}, head of key {}, lease {}", query.limit, number(query.order),
                       number(query.locking), query.head_of_key, query.lease > 0s),
-          [query](caller& by) { return by.told(by.ports.reader.scan(query)); }};
+          [query](caller& by) { return by.as_text(by.ports.reader.scan(query)); }};
 }
 
-connection& reader_of(const client& of) { return of.reader; }
+connection& reader_of(const client& ports) { return ports.reader; }
 
 role scanner(scanning style) {
   return {reader_of, [style] { return one_of(3) == 0 ? draw_settlement(style) : draw_scan(style); }};
@@ -159,7 +159,7 @@ reply save_cursor(caller& by, cursor_query query) {
   const outbox_row last = by.fetched.rows.empty() ? outbox_row() : by.fetched.rows.back();
   const position reached{query.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
   const settlement outcome{.reached = reached};
-  result<std::string> saved = co_await by.told(by.ports.reader.settle(outcome, message_id::none));
+  result<std::string> saved = co_await by.as_text(by.ports.reader.settle(outcome, message_id::none));
   // Only in PostgreSQL would the relay's own open transaction hold up its guarded read.
   if (query.below_open_writers) {
     co_await by.ports.reader.commit(message_id::none);
@@ -170,7 +170,7 @@ reply save_cursor(caller& by, cursor_query query) {
 /// A relay that locks the cursor never touches it without the lock.
 reply read_locked(caller& by, cursor_query query, bool save) {
   by.ports.reader.begin();
-  result<std::string> read = co_await by.told(by.ports.reader.read_cursor(query));
+  result<std::string> read = co_await by.as_text(by.ports.reader.read_cursor(query));
   if (save) {
     co_await save_cursor(by, query);
   }
@@ -185,13 +185,13 @@ role cursor_reader(const cursor_query& query) {
                       [=](caller& by) { return read_locked(by, query, save); }};
             }
             return {save ? "save the cursor" : "read on", [=](caller& by) {
-                      return save ? save_cursor(by, query) : by.told(by.ports.reader.read_cursor(query));
+                      return save ? save_cursor(by, query) : by.as_text(by.ports.reader.read_cursor(query));
                     }};
           }};
 }
 
 const role consumer{
-    [](const client& of) -> connection& { return of.inbox; },
+    [](const client& ports) -> connection& { return ports.inbox; },
     []() -> action {
       const auto version = 1 + one_of<std::uint32_t>(4);
       const message about{.id = to_id<message_id>(version), .key = one_of<key_id>(2), .version = version};
@@ -200,7 +200,7 @@ const role consumer{
       const std::array<const char*, 3> verbs{"record", "look up", "advance to"};
       const std::size_t chosen = one_of(calls.size());
       return {fmt::format("{} {} of key {}", verbs[chosen], version, number(about.key)),
-              [about, call = calls[chosen]](caller& by) { return by.told((by.ports.inbox.*call)(about)); }};
+              [about, call = calls[chosen]](caller& by) { return by.as_text((by.ports.inbox.*call)(about)); }};
     }};
 
 std::shared_ptr<const step::CommandType> draw_step(const std::array<role, connections>& roles,
@@ -211,7 +211,7 @@ std::shared_ptr<const step::CommandType> draw_step(const std::array<role, connec
     const bool keep = one_of(3) > 0;
     return std::make_shared<step>(
         on, false, action{keep ? "commit" : "roll back", [port, keep](caller& by) {
-                            return by.told(keep ? port(by.ports).commit({}) : port(by.ports).rollback({}));
+                            return by.as_text(keep ? port(by.ports).commit({}) : port(by.ports).rollback({}));
                           }});
   }
   const action statement = roles[on].draw_statement();
@@ -237,13 +237,13 @@ class RealInterleavings : public testing::Test {
       const auto steps = *rc::state::gen::commands(open_transactions{}, [&roles](const open_transactions& open) {
         return rc::gen::exec([&roles, open] { return draw_step(roles, open); });
       });
-      both_sides tested(whole);
+      both_sides tested(config);
       rc::state::runAll(steps, open_transactions{}, tested);
     });
     EXPECT_TRUE(result.held) << result.message;
   }
 
-  design whole = plain_design();
+  design config = plain_design();
 };
 
 TEST_F(RealInterleavings, OfAWriterAndTwoLockingRelays) {
@@ -267,7 +267,7 @@ TEST_F(RealInterleavings, OfTwoWritersAndAGuardedIdCursor) {
 }
 
 TEST_F(RealInterleavings, OfTwoWritersAndATransactionCursor) {
-  whole.relay.gaps = gap_policy::xid_cursor;
+  config.relay.gaps = gap_policy::xid_cursor;
   expect_same_answers(
       {writer, writer, cursor_reader({.limit = 2, .below_open_writers = true, .by_transaction = true})});
 }

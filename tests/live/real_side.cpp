@@ -12,7 +12,7 @@ namespace {
 
 class real_side_servers final : public side {
  public:
-  explicit real_side_servers(design whole) : design_(std::move(whole)), real_(design_, shared_servers()) {
+  explicit real_side_servers(design config) : design_(std::move(config)), real_(design_, shared_servers()) {
     real_.scheduler().start();
     for (const layout nodes(design_); const node_id id : nodes.relays) {
       live::life& host = real_.scheduler().at(id).current_life();
@@ -62,8 +62,8 @@ const live::addresses& shared_servers() {
   return running.where();
 }
 
-std::unique_ptr<side> real_side(const design& whole) {
-  return servers_installed() ? std::make_unique<real_side_servers>(whole) : nullptr;
+std::unique_ptr<side> real_side(const design& config) {
+  return servers_installed() ? std::make_unique<real_side_servers>(config) : nullptr;
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Ports, testing::Values(real_side));

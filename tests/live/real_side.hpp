@@ -10,6 +10,6 @@ bool servers_installed();
 /// Throwaway servers, started at the first call and shared by all tests of this process.
 const live::addresses& shared_servers();
 
-std::unique_ptr<side> real_side(const design& whole);
+std::unique_ptr<side> real_side(const design& config);
 
 }  // namespace outboxlab::tests::contract

@@ -47,11 +47,11 @@ TEST(Advice, NeverTouchesWorkloadFaultsOrCosts) {
 }
 
 TEST(EveryCause, TellsTheWaysToADuplicateApartAndGivesEvidence) {
-  const scenarios::scenario of = lesson("no-inbox");
-  const scenarios::report found = check(of, {.every_cause = true});
+  const scenarios::scenario subject = lesson("no-inbox");
+  const scenarios::report found = check(subject, {.every_cause = true});
   std::map<std::string, std::vector<std::string>> evidence;
   for (const sim::counterexample& each : claim_in(found, "effect-once").counterexamples) {
-    EXPECT_TRUE(evidence.emplace(each.cause, each.ran.evidence[claim_index(of, "effect-once")]).second);
+    EXPECT_TRUE(evidence.emplace(each.cause, each.ran.evidence[claim_index(subject, "effect-once")]).second);
   }
   EXPECT_THAT(evidence["repeated, relay crash"], testing::Contains("broker copies: 2"));
   EXPECT_THAT(evidence["repeated, consumer crash"], testing::Contains("broker copies: 1"));

@@ -10,11 +10,11 @@ TEST(GoldenReplays, GiveTheirRecordedVerdictAndHash) {
   std::size_t files = 0;
   for (const auto& file : std::filesystem::directory_iterator(source_path("tests/data/replays"))) {
     SCOPED_TRACE(file.path());
-    const scenarios::scenario of = load(scenarios::find_source(file.path()));
-    const scenarios::report found = replay(of).summary;
-    ASSERT_TRUE(of.recorded);
-    EXPECT_EQ(claim_in(found, of.recorded->claim).verdict, sim::verdict::violated);
-    EXPECT_EQ(found.history_hash, of.recorded->history_hash);
+    const scenarios::scenario subject = load(scenarios::find_source(file.path()));
+    const scenarios::report found = replay(subject).summary;
+    ASSERT_TRUE(subject.recorded);
+    EXPECT_EQ(claim_in(found, subject.recorded->claim).verdict, sim::verdict::violated);
+    EXPECT_EQ(found.history_hash, subject.recorded->history_hash);
     ++files;
   }
   EXPECT_GT(files, 0);

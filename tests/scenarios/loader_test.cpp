@@ -102,7 +102,7 @@ TEST(Loader, KeepsAnyTitleOrKeyThroughShow) {
   const scenarios::scenario copy = from_text(commented_text(odd));
   EXPECT_EQ(copy.title, "a\n\"b\\");
   EXPECT_EQ(copy.experiment.script, odd.experiment.script);
-  EXPECT_EQ(copy.names.of(copy.experiment.script.requests[0].key), "</script>\"&");
+  EXPECT_EQ(copy.names.label(copy.experiment.script.requests[0].key), "</script>\"&");
   EXPECT_NE(copy.experiment.script.requests[0].key, copy.experiment.script.requests[1].key);
 }
 

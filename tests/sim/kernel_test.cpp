@@ -167,12 +167,12 @@ awaitable<void> retry_until_answered(pair_of_nodes& at) {
 TEST(QuietTime, SkippedRetriesEndAtTheVerySameMoment) {
   const std::vector outage{on(ping.request, faults::crash, 1h, server_id)};
   pair_of_nodes skipping(outage, true);
-  pair_of_nodes plodding(outage, false);
+  pair_of_nodes unskipped(outage, false);
   skipping.run(retry_until_answered);
-  plodding.run(retry_until_answered);
-  EXPECT_EQ(skipping.times, plodding.times);
+  unskipped.run(retry_until_answered);
+  EXPECT_EQ(skipping.times, unskipped.times);
   EXPECT_LT(skipping.scheduler.tasks_run(), 30);
-  EXPECT_GT(plodding.scheduler.tasks_run(), 9000);
+  EXPECT_GT(unskipped.scheduler.tasks_run(), 9000);
 }
 
 TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {

@@ -7,11 +7,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void expect_same_for_any_jobs(const scenarios::scenario& of, scenarios::check_options options) {
+void expect_same_for_any_jobs(const scenarios::scenario& subject, scenarios::check_options options) {
   options.search.jobs = 1;
-  const scenarios::report alone = check(of, options);
+  const scenarios::report alone = check(subject, options);
   options.search.jobs = 5;
-  const scenarios::report shared = check(of, options);
+  const scenarios::report shared = check(subject, options);
   EXPECT_EQ(alone.runs, shared.runs);
   EXPECT_EQ(alone.events, shared.events);
   for (std::size_t index = 0; index < alone.claims.size(); ++index) {
@@ -44,15 +44,15 @@ TEST(Search, AnInterruptedSearchSaysNothingHolds) {
 }
 
 TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
-  const scenarios::scenario of = lesson("leased-relays");
+  const scenarios::scenario subject = lesson("leased-relays");
   std::set<std::string> struck;
-  const auto plans = random_plans(of.experiment, 1, 3000);
+  const auto plans = random_plans(subject.experiment, 1, 3000);
   for (std::uint64_t chunk = 0; chunk < plans->chunks(); ++chunk) {
     plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran) {
       for (const sim::event& each : ran.events) {
         if (each.kind == &sim::events::fault) {
           struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
-                        of.names.of(each.node));
+                        subject.names.label(each.node));
         }
       }
       return true;
@@ -65,17 +65,17 @@ TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
 }
 
 TEST(Exhaustive, MeetsEachSetOfFaultsOnceAndEveryOneFires) {
-  const scenarios::scenario of = lesson("textbook", "workload.messages=1 faults.kinds=drop,error");
+  const scenarios::scenario subject = lesson("textbook", "workload.messages=1 faults.kinds=drop,error");
   std::set<std::string> seen;
-  const auto plans = all_plans(of.experiment, 2);
+  const auto plans = all_plans(subject.experiment, 2);
   for (std::uint64_t chunk = 0; chunk < plans->chunks(); ++chunk) {
     plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran) {
       std::set<std::string> faults;
       for (std::size_t index = 0; index < planned.faults.size(); ++index) {
         EXPECT_TRUE(ran.fired(index));
-        faults.insert(script_text({{}, {planned.faults[index]}}, of));
+        faults.insert(script_text({{}, {planned.faults[index]}}, subject));
       }
-      EXPECT_TRUE(seen.insert(script_text({planned.requests, {}}, of) + testing::PrintToString(faults)).second);
+      EXPECT_TRUE(seen.insert(script_text({planned.requests, {}}, subject) + testing::PrintToString(faults)).second);
       return true;
     });
   }
@@ -91,11 +91,11 @@ TEST(Ladder, BracketsEachTimerAndStopsAtTheLongest) {
 }
 
 TEST(Run, IsInconclusiveWhenItsBudgetEndsFirst) {
-  const scenarios::scenario of = lesson("textbook", "workload.messages=100");
-  const sim::outcome ran = run(*of.design, of.one_plan(), {.budget = 1});
+  const scenarios::scenario subject = lesson("textbook", "workload.messages=100");
+  const sim::outcome ran = run(*subject.design, subject.one_plan(), {.budget = 1});
   EXPECT_FALSE(ran.ended);
-  EXPECT_EQ(ran.claims[claim_index(of, "at-least-once")].outcome, sim::verdict::inconclusive);
-  EXPECT_EQ(ran.claims[claim_index(of, "effect-once")].outcome, sim::verdict::inconclusive);
+  EXPECT_EQ(ran.claims[claim_index(subject, "at-least-once")].outcome, sim::verdict::inconclusive);
+  EXPECT_EQ(ran.claims[claim_index(subject, "effect-once")].outcome, sim::verdict::inconclusive);
 }
 
 }  // namespace

@@ -25,8 +25,8 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-std::size_t claim_index(const scenarios::scenario& of, std::string_view claim) {
-  const auto& claims = of.family->claims;
+std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim) {
+  const auto& claims = subject.family->claims;
   const auto found = std::ranges::find(claims, claim, &sim::claim::name);
   if (found == claims.end()) {
     throw std::invalid_argument("no claim " + std::string(claim));

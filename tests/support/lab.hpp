@@ -16,7 +16,7 @@ scenarios::scenario from_text(const std::string& text, const std::string& overri
 
 std::vector<std::string> split(const std::string& text, char separator = ' ');
 
-std::size_t claim_index(const scenarios::scenario& of, std::string_view claim);
+std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
 /// Seeds 1 to 5, or to OUTBOXLAB_SEEDS: builds under a sanitizer ask for fewer.

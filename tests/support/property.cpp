@@ -15,15 +15,15 @@ struct silent_listener final : rc::detail::TestListener {
   void onTestFinished(const rc::detail::TestMetadata& /*test*/, const rc::detail::TestResult& /*result*/) override {}
 };
 
-rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& of) {
+rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject) {
   const auto seed = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
-  const auto drawn = rc::gen::map(seed, [of](std::uint64_t each) {
-    return trial{of, draw_plan(of->experiment, each)};
+  const auto drawn = rc::gen::map(seed, [subject](std::uint64_t each) {
+    return trial{subject, draw_plan(subject->experiment, each)};
   });
   return rc::gen::shrink(drawn, [](const trial& larger) {
-    return rc::seq::map(rc::seq::fromContainer(smaller_plans(larger.of->experiment, larger.planned)),
-                        [of = larger.of](sim::plan smaller) {
-                          return trial{of, std::move(smaller)};
+    return rc::seq::map(rc::seq::fromContainer(smaller_plans(larger.subject->experiment, larger.planned)),
+                        [subject = larger.subject](sim::plan smaller) {
+                          return trial{subject, std::move(smaller)};
                         });
   });
 }
@@ -31,7 +31,7 @@ rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& of) {
 }  // namespace
 
 void showValue(const trial& shown, std::ostream& out) {
-  out << fmt::format("{} {}: {}, {}", shown.of->from.name, fmt::join(shown.of->from.overrides, " "),
+  out << fmt::format("{} {}: {}, {}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
                      scenarios::counted(shown.planned.messages(), "message"),
                      scenarios::counted(shown.planned.faults.size(), "fault"));
 }
@@ -73,15 +73,15 @@ property_result claims_hold(const rc::Gen<trial>& cases, const std::string& clai
   // Shrinking keeps only cases that fail, so the last one to fail is the smallest.
   std::function<std::string()> explain = [] { return std::string(); };
   property_result result = for_all(cases, count, [&](const trial& tried) {
-    const sim::outcome ran = run(*tried.of->design, tried.planned);
+    const sim::outcome ran = run(*tried.subject->design, tried.planned);
     for (const std::string& name : split(claims)) {
-      const std::size_t claim = claim_index(*tried.of, name);
+      const std::size_t claim = claim_index(*tried.subject, name);
       if (ran.claims[claim].outcome == sim::verdict::violated) {
         explain = [=] {
           const std::string path = fmt::format("outboxlab-out/property.{}.{}.toml", name, hash_of(ran.events));
-          scenarios::write_file(path, replay_text(*tried.of, {tried.planned, ran, {}, {}}, claim));
+          scenarios::write_file(path, replay_text(*tried.subject, {tried.planned, ran, {}, {}}, claim));
           return fmt::format("\n{}: violated\n{}replay: outboxlab replay {}\n", name,
-                             story_of(ran.claims[claim].proof, ran.events, tried.planned, tried.of->names), path);
+                             story_of(ran.claims[claim].proof, ran.events, tried.planned, tried.subject->names), path);
         };
       }
       RC_ASSERT(ran.claims[claim].outcome == sim::verdict::holds);

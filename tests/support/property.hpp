@@ -8,7 +8,7 @@ namespace outboxlab::tests {
 
 /// One case of a property: a design, and a plan for it.
 struct trial {
-  std::shared_ptr<const scenarios::scenario> of;
+  std::shared_ptr<const scenarios::scenario> subject;
   sim::plan planned;
 };
 

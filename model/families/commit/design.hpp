@@ -35,8 +35,8 @@ struct xa_design : design {
   sim::duration heuristic_after = 1min;
 };
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const two_phase_design& whole);
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& whole);
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const two_phase_design& config);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& config);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& config);
 
 }  // namespace outboxlab::model::commit

@@ -6,8 +6,8 @@
 
 namespace outboxlab::model::commit {
 
-participant::participant(sim::node& host, std::size_t part, const design& whole, doubt_handler on_doubt)
-    : host_(host), part_(part), design_(whole), on_doubt_(std::move(on_doubt)), engine_(host, {}), rows_(engine_) {
+participant::participant(sim::node& host, std::size_t part, const design& config, doubt_handler on_doubt)
+    : host_(host), part_(part), design_(config), on_doubt_(std::move(on_doubt)), engine_(host, {}), rows_(engine_) {
   host.on_crash([this] { crash(); });
   host.on_start([this] {
     for (const auto& [id, each] : branches_) {
@@ -165,14 +165,14 @@ void participant::update_row(message_id id, const reply& then) {
   then();
 }
 
-void participant::enter(message_id id, phase next, const sim::event_kind& told) {
+void participant::enter(message_id id, phase next, const sim::event_kind& kind) {
   branch& moving = branches_.at(id);
   moving.state = next;
   host_.changed();
   if (moving.in_doubt() || next == phase::committed) {
     host_.record({&events::forced, id});
   }
-  host_.record({.kind = &told, .message = id, .key = moving.key, .group = static_cast<std::uint16_t>(part_)});
+  host_.record({.kind = &kind, .message = id, .key = moving.key, .group = static_cast<std::uint16_t>(part_)});
 }
 
 void participant::after(duration length, std::function<void()> work) {

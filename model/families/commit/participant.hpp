@@ -31,7 +31,7 @@ class participant {
   /// Called when a branch becomes prepared, and for each one still in doubt after a restart.
   using doubt_handler = std::function<void(participant&, message_id)>;
 
-  participant(sim::node& host, std::size_t part, const design& whole, doubt_handler on_doubt);
+  participant(sim::node& host, std::size_t part, const design& config, doubt_handler on_doubt);
 
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] std::size_t part() const { return part_; }
@@ -66,7 +66,7 @@ class participant {
 
   void start(const sim::request& work, const reply& then);
   void update_row(message_id id, const reply& then);
-  void enter(message_id id, phase next, const sim::event_kind& told);
+  void enter(message_id id, phase next, const sim::event_kind& kind);
   void after(duration length, std::function<void()> work);
   void crash();
 

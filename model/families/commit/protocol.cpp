@@ -14,28 +14,28 @@ struct open_round {
 };
 
 awaitable<void> await_answer(awaitable<result<report>> call, std::optional<report>& slot,
-                             std::shared_ptr<open_round> of) {
+                             std::shared_ptr<open_round> round) {
   const result<report> answer = co_await std::move(call);
   if (answer) {
     slot = *answer;
   }
-  if (--of->open == 0) {
-    of->closed.notify();
+  if (--round->open == 0) {
+    round->closed.notify();
   }
 }
 
 }  // namespace
 
-protocol::protocol(sim::scheduler& scheduler, const design& whole)
-    : design_(whole),
+protocol::protocol(sim::scheduler& scheduler, const design& config)
+    : design_(config),
       coordinator_(scheduler.at(node_id{})),
       requests_(coordinator_),
-      links_((whole.participants + 1) * (whole.participants + 1)) {
-  for (std::size_t part = 0; part < whole.participants; ++part) {
-    participants_.emplace_back(scheduler.at(to_id<node_id>(part + 1)), part, whole,
+      links_((config.participants + 1) * (config.participants + 1)) {
+  for (std::size_t part = 0; part < config.participants; ++part) {
+    participants_.emplace_back(scheduler.at(to_id<node_id>(part + 1)), part, config,
                                [this](participant& self, message_id id) { self.host().spawn(doubt(self, id)); });
   }
-  coordinator_.record({.kind = &events::has_parts, .value = static_cast<std::int64_t>(whole.participants)});
+  coordinator_.record({.kind = &events::has_parts, .value = static_cast<std::int64_t>(config.participants)});
   coordinator_.on_crash([this] {
     running_.clear();
     coordinator_.record({.kind = &events::coordinator_down, .value = design_.allowance().count()});

@@ -47,7 +47,7 @@ class protocol : public sim::deployment {
   [[nodiscard]] std::vector<std::string> evidence(message_id about) const override;
 
  protected:
-  protocol(sim::scheduler& scheduler, const design& whole);
+  protocol(sim::scheduler& scheduler, const design& config);
 
   /// The coordinator's side of one transaction.
   virtual awaitable<void> coordinate(sim::request work) = 0;
@@ -89,7 +89,7 @@ class protocol : public sim::deployment {
 
   const design& design_;
   sim::node& coordinator_;
-  inlet<sim::request> requests_;
+  request_queue<sim::request> requests_;
   std::deque<participant> participants_;
   /// From each node to each.
   std::vector<std::optional<sim::channel>> links_;

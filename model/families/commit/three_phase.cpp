@@ -18,7 +18,8 @@ bool is_first_of(const parts& group, std::size_t part) {
 
 class three_phase final : public protocol {
  public:
-  three_phase(sim::scheduler& scheduler, const three_phase_design& whole) : protocol(scheduler, whole), setup_(whole) {}
+  three_phase(sim::scheduler& scheduler, const three_phase_design& config)
+      : protocol(scheduler, config), config_(config) {}
 
  private:
   awaitable<void> coordinate(sim::request work) override {
@@ -37,7 +38,7 @@ class three_phase final : public protocol {
 
   awaitable<void> announce_commit(message_id id) {
     const parts all = everyone();
-    if (setup_.acknowledge) {
+    if (config_.acknowledge) {
       co_await complete(id, phase::committed);
     } else {
       // With no acknowledgements, the record can never be dropped.
@@ -49,7 +50,7 @@ class three_phase final : public protocol {
   awaitable<void> recover(message_id id, phase logged) override {
     const parts all = everyone();
     for (sim::cycle turns; logged == phase::precommitted;) {
-      co_await coordinator().idle(turns, setup_.costs.timeout);
+      co_await coordinator().idle(turns, config_.costs.timeout);
       const answers states = co_await ask_all(coordinator(), messages::state, id, all);
       logged = outcome_among(states).value_or(logged);
       if (logged == phase::committed) {
@@ -65,15 +66,15 @@ class three_phase final : public protocol {
 
   awaitable<void> doubt(participant& self, message_id id) override {
     for (sim::cycle turns;;) {
-      co_await self.host().idle(turns, setup_.costs.timeout);
+      co_await self.host().idle(turns, config_.costs.timeout);
       if (self.report_on(id).decided()) {
         co_return;
       }
-      const result<report> told = co_await ask_coordinator(self, id);
-      if (told && told->decided()) {
-        self.decide(id, told->state);
-      } else if (!told || told->state != phase::active) {
-        co_await terminate(self, id, told.has_value());
+      const result<report> answer = co_await ask_coordinator(self, id);
+      if (answer && answer->decided()) {
+        self.decide(id, answer->state);
+      } else if (!answer || answer->state != phase::active) {
+        co_await terminate(self, id, answer.has_value());
       }
     }
   }
@@ -119,13 +120,13 @@ class three_phase final : public protocol {
     co_await ask_all(leader, outcome, id, live);
   }
 
-  const three_phase_design& setup_;
+  const three_phase_design& config_;
 };
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& whole) {
-  return std::make_unique<three_phase>(scheduler, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const three_phase_design& config) {
+  return std::make_unique<three_phase>(scheduler, config);
 }
 
 }  // namespace outboxlab::model::commit

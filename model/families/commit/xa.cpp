@@ -9,8 +9,8 @@ namespace {
 
 class xa final : public protocol {
  public:
-  xa(sim::scheduler& scheduler, const xa_design& whole) : protocol(scheduler, whole), setup_(whole) {
-    if (whole.recovery == recovery_kind::scan) {
+  xa(sim::scheduler& scheduler, const xa_design& config) : protocol(scheduler, config), config_(config) {
+    if (config.recovery == recovery_kind::scan) {
       coordinator().on_start([this] { coordinator().spawn(scan()); });
     }
   }
@@ -28,7 +28,7 @@ class xa final : public protocol {
 
  private:
   awaitable<void> coordinate(sim::request work) override {
-    const bool scans = setup_.recovery == recovery_kind::scan;
+    const bool scans = config_.recovery == recovery_kind::scan;
     if (!scans) {
       // With no scan, this record is all that would lead a restarted coordinator to the branches.
       co_await force(work.id, phase::aborted);
@@ -50,7 +50,7 @@ class xa final : public protocol {
   }
 
   awaitable<bool> prepare_branches(sim::request work) {
-    const bool work_first = setup_.prepare == prepare_timing::after_work;
+    const bool work_first = config_.prepare == prepare_timing::after_work;
     const parts all = everyone();
     for (std::size_t part = 0; work_first && part < participants().size(); ++part) {
       const parts one = parts().set(part);
@@ -103,7 +103,7 @@ class xa final : public protocol {
           }
         }
       }
-      co_await coordinator().idle(turns, setup_.scan_every);
+      co_await coordinator().idle(turns, config_.scan_every);
     }
   }
 
@@ -113,26 +113,26 @@ class xa final : public protocol {
       answer.send_about(listed.empty() ? message_id::none : listed.front(), listed);
     };
     return link(coordinator(), at.host())
-        .ask<std::vector<message_id>>(operations::xa_recover, message_id::none, setup_.costs.statement, serve);
+        .ask<std::vector<message_id>>(operations::xa_recover, message_id::none, config_.costs.statement, serve);
   }
 
   awaitable<void> doubt(participant& self, message_id id) override {
-    if (setup_.heuristic != heuristic_kind::none) {
-      co_await self.host().sleep(setup_.heuristic_after);
+    if (config_.heuristic != heuristic_kind::none) {
+      co_await self.host().sleep(config_.heuristic_after);
       self.decide_heuristically(
-          id, setup_.heuristic == heuristic_kind::commit ? events::heuristic_commit : events::heuristic_rollback);
+          id, config_.heuristic == heuristic_kind::commit ? events::heuristic_commit : events::heuristic_rollback);
     }
   }
 
-  const xa_design& setup_;
+  const xa_design& config_;
   /// The heuristic outcomes that went against the decision, by transaction and participant. On the coordinator's disk.
   std::set<std::tuple<message_id, std::size_t, phase>> damage_;
 };
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& whole) {
-  return std::make_unique<xa>(scheduler, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const xa_design& config) {
+  return std::make_unique<xa>(scheduler, config);
 }
 
 }  // namespace outboxlab::model::commit

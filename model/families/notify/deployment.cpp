@@ -13,16 +13,16 @@ namespace {
 /// A sender and a receiver. All the members are on one disk or the other.
 class notifier final : public sim::deployment {
  public:
-  notifier(sim::scheduler& scheduler, const design& whole)
-      : design_(whole),
+  notifier(sim::scheduler& scheduler, const design& config)
+      : design_(config),
         sender_(scheduler.at(node_id{0})),
         receiver_(scheduler.at(node_id{1})),
         requests_(sender_),
-        to_receiver_({sender_, receiver_, whole.costs.network, whole.costs.timeout}),
-        to_sender_({receiver_, sender_, whole.costs.network, whole.costs.timeout}) {
+        to_receiver_({sender_, receiver_, config.costs.network, config.costs.timeout}),
+        to_sender_({receiver_, sender_, config.costs.network, config.costs.timeout}) {
     sender_.record({.kind = &events::has_parts, .value = 1});
     sender_.on_start([this] { sender_.spawn(send()); });
-    if (whole.reconcile) {
+    if (config.reconcile) {
       receiver_.on_start([this] { receiver_.spawn(reconcile()); });
     }
   }
@@ -151,7 +151,7 @@ class notifier final : public sim::deployment {
   const design& design_;
   sim::node& sender_;
   sim::node& receiver_;
-  inlet<sim::request> requests_;
+  request_queue<sim::request> requests_;
   sim::channel to_receiver_;
   sim::channel to_sender_;
   std::map<message_id, instant> committed_at_;
@@ -162,8 +162,8 @@ class notifier final : public sim::deployment {
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
-  return std::make_unique<notifier>(scheduler, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config) {
+  return std::make_unique<notifier>(scheduler, config);
 }
 
 }  // namespace outboxlab::model::notify

@@ -25,6 +25,6 @@ inline const sim::operation notice{"notice", "notice of {message}", datagram};
 inline const sim::operation query{"query", "query that lists {message}", datagram};
 }  // namespace operations
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config);
 
 }  // namespace outboxlab::model::notify

@@ -6,17 +6,17 @@
 
 namespace outboxlab::model::notify {
 
-void describe(settings_table& table, design& whole) {
-  describe_common(table, whole);
-  table.lengths("notify.schedule", whole.schedule, "the wait before each further attempt; then the sender gives up");
-  table.flag("notify.dedupe", whole.dedupe, "the receiver skips a notice that it has applied")
+void describe(settings_table& table, design& config) {
+  describe_common(table, config);
+  table.lengths("notify.schedule", config.schedule, "the wait before each further attempt; then the sender gives up");
+  table.flag("notify.dedupe", config.dedupe, "the receiver skips a notice that it has applied")
       .assumed()
-      .mend(true, "INSERT the notice's id into a unique table, in the same transaction as the effect");
-  table.flag("notify.reconcile", whole.reconcile, "the receiver also asks the sender what it has committed")
-      .mend(true, "list the sender's recent events on a timer, and apply those that no notice has brought");
-  table.length("notify.reconcile_every", whole.reconcile_every, 1ms, "the wait between two queries")
+      .remedied_by(true, "INSERT the notice's id into a unique table, in the same transaction as the effect");
+  table.flag("notify.reconcile", config.reconcile, "the receiver also asks the sender what it has committed")
+      .remedied_by(true, "list the sender's recent events on a timer, and apply those that no notice has brought");
+  table.length("notify.reconcile_every", config.reconcile_every, 1ms, "the wait between two queries")
       .when("notify.reconcile", {true});
-  table.length("notify.retention", whole.retention, 1ms, "how long the sender lists what it has committed")
+  table.length("notify.retention", config.retention, 1ms, "how long the sender lists what it has committed")
       .when("notify.reconcile", {true});
 }
 
@@ -26,24 +26,24 @@ constexpr std::array rules{transaction::atomic, transaction::terminates, transac
                            transaction::no_phantom, transaction::effect_once};
 
 std::shared_ptr<const design_model> build(const values& given) {
-  const auto whole = design_from<design>(given);
+  const auto config = design_from<design>(given);
   transaction::blueprint drawn{.steps = {&points::after_commit},
-                               .timers = whole.schedule,
-                               .promised = {"at-least-once", "no-phantom", "effect-once"},
-                               .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
-  drawn.entrances = {drawn.nodes.add("sender")};
+                               .timers = config.schedule,
+                               .default_claims = {"at-least-once", "no-phantom", "effect-once"},
+                               .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};
+  drawn.entry_nodes = {drawn.nodes.add("sender")};
   drawn.nodes.add("receiver");
   // Against a silent receiver, each attempt but the last has also waited for its timeout.
-  const sim::duration timeouts = whole.costs.timeout * static_cast<int>(whole.schedule.size());
-  const sim::duration attempts = std::accumulate(whole.schedule.begin(), whole.schedule.end(), timeouts);
-  if (whole.reconcile) {
+  const sim::duration timeouts = config.costs.timeout * static_cast<int>(config.schedule.size());
+  const sim::duration attempts = std::accumulate(config.schedule.begin(), config.schedule.end(), timeouts);
+  if (config.reconcile) {
     drawn.steps.push_back(&points::after_query);
-    drawn.timers.insert(drawn.timers.end(), {attempts, whole.reconcile_every});
-    drawn.add_limit(whole.retention, whole.faults, "no outage outlasts the sender's retention, {}");
+    drawn.timers.insert(drawn.timers.end(), {attempts, config.reconcile_every});
+    drawn.add_limit(config.retention, config.faults, "no outage outlasts the sender's retention, {}");
   } else {
-    drawn.add_limit(attempts, whole.faults, "no outage outlasts the sender's attempts, {}");
+    drawn.add_limit(attempts, config.faults, "no outage outlasts the sender's attempts, {}");
   }
-  return model_of(std::move(drawn), whole, rules);
+  return model_of(std::move(drawn), config, rules);
 }
 
 }  // namespace

@@ -11,19 +11,19 @@
 
 namespace outboxlab::model::outbox {
 
-deployment::deployment(sim::scheduler& scheduler, const design& whole, const layout& nodes, const own_actors& own)
+deployment::deployment(sim::scheduler& scheduler, const design& config, const layout& nodes, const own_actors& own)
     : scheduler_(scheduler),
-      design_(whole),
+      design_(config),
       nodes_(nodes),
-      outbox_(scheduler.at(nodes.database), whole),
-      broker_(scheduler.at(nodes.broker), whole),
-      inbox_(scheduler.at(nodes.consumer_database), whole) {
+      outbox_(scheduler.at(nodes.database), config),
+      broker_(scheduler.at(nodes.broker), config),
+      inbox_(scheduler.at(nodes.consumer_database), config) {
   ports_.reserve(4 * nodes.all.names().size());
   if (nodes.external) {
-    outside_.emplace(scheduler.at(*nodes.external), whole);
+    outside_.emplace(scheduler.at(*nodes.external), config);
   }
-  if (whole.has_halves()) {
-    halves_.emplace(broker_, whole);
+  if (config.has_halves()) {
+    halves_.emplace(broker_, config);
   }
   for (const node_id each : nodes.services) {
     add_service(scheduler.at(each));
@@ -32,7 +32,7 @@ deployment::deployment(sim::scheduler& scheduler, const design& whole, const lay
     add_relay(scheduler.at(nodes.relays[index]), index, own);
   }
   for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
-    add_consumer(scheduler.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / whole.consumer.count), own);
+    add_consumer(scheduler.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / config.consumer.count), own);
   }
   if (nodes.janitor) {
     add_janitor(scheduler.at(*nodes.janitor));
@@ -43,11 +43,11 @@ deployment::deployment(sim::scheduler& scheduler, const design& whole, const lay
 }
 
 void deployment::add_service(sim::node& host) {
-  inlet<order>& orders = keep(std::make_unique<inlet<order>>(host));
-  inlets_.push_back(&orders);
+  request_queue<business_request>& requests = keep(std::make_unique<request_queue<business_request>>(host));
+  request_queues_.push_back(&requests);
   half_producer* halves = nullptr;
   if (halves_) {
-    inlet<half_message>& checks = keep(std::make_unique<inlet<half_message>>(host));
+    request_queue<half_message>& checks = keep(std::make_unique<request_queue<half_message>>(host));
     service_connection& database = keep(connect_service(host, outbox_, design_.costs));
     halves = &keep(halves_->connect(host, checks));
     host.on_start([this, &host, &checks, &database, halves] {
@@ -56,7 +56,7 @@ void deployment::add_service(sim::node& host) {
   }
   const service_ports ports{host, keep(connect_service(host, outbox_, design_.costs)),
                             keep(connect_producer(host, broker_, design_.costs, operations::service_publish)), halves};
-  host.run([this, ports, &orders] { return std::make_shared<service>(ports, orders, design_.service); });
+  host.run([this, ports, &requests] { return std::make_shared<service>(ports, requests, design_.service); });
 }
 
 void deployment::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
@@ -117,22 +117,22 @@ void deployment::add_listener(sim::node& host) {
   }
 }
 
-order order_of(const sim::request& work, const design& whole) {
-  order placed{work.id, work.key, work.id, work.messages, static_cast<order_kind>(work.kind)};
+business_request business_request_of(const sim::request& work, const design& config) {
+  business_request placed{work.id, work.key, work.id, work.messages, static_cast<request_kind>(work.kind)};
   // A design whose code never forgets has mended this request too, so that a remedy can be tried on a replay file.
-  if (placed.kind == order_kind::forget && whole.service.forget_rate == 0) {
-    placed.kind = order_kind::commit;
+  if (placed.kind == request_kind::forget && config.service.forget_rate == 0) {
+    placed.kind = request_kind::commit;
   }
   return placed;
 }
 
 void deployment::offer(const sim::request& work) {
-  const order placed = order_of(work, design_);
+  const business_request placed = business_request_of(work, design_);
   const std::size_t writer = number(work.node) - number(nodes_.services.front());
   if (scheduler_.keeps_history()) {
     offered_.emplace_back(placed, writer);
   }
-  inlets_[writer]->offer(placed);
+  request_queues_[writer]->offer(placed);
 }
 
 // The new id follows from the old, so that faults can address the repeat in any plan.
@@ -148,7 +148,7 @@ void deployment::repeat_request(message_id about) {
     repeat.first.id = to_id<message_id>(number(repeat.first.id) + id_step);
   }
   offered_.push_back(repeat);
-  inlets_[repeat.second]->offer(repeat.first);
+  request_queues_[repeat.second]->offer(repeat.first);
 }
 
 void deployment::strike(const sim::fault& what, message_id about) {

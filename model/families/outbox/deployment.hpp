@@ -12,12 +12,12 @@
 
 namespace outboxlab::model::outbox {
 
-order order_of(const sim::request& work, const design& whole);
+business_request business_request_of(const sim::request& work, const design& config);
 
 /// Wires a design's actors to simulated servers.
 class deployment final : public sim::deployment {
  public:
-  deployment(sim::scheduler& scheduler, const design& whole, const layout& nodes, const own_actors& own = {});
+  deployment(sim::scheduler& scheduler, const design& config, const layout& nodes, const own_actors& own = {});
 
   void offer(const sim::request& work) override;
   void strike(const sim::fault& what, message_id about) override;
@@ -58,9 +58,9 @@ class deployment final : public sim::deployment {
   std::optional<outside_service> outside_;
   std::optional<half_store> halves_;
   std::vector<std::unique_ptr<void, void (*)(void*)>> ports_;
-  std::vector<inlet<order>*> inlets_;
+  std::vector<request_queue<business_request>*> request_queues_;
   /// With the writer of each; for a client to repeat.
-  std::vector<std::pair<order, std::size_t>> offered_;
+  std::vector<std::pair<business_request, std::size_t>> offered_;
 };
 
 }  // namespace outboxlab::model::outbox

@@ -9,7 +9,7 @@ namespace outboxlab::model::outbox {
 
 enum class durability : std::uint8_t { sync, async };
 
-struct order_setup {
+struct request_config {
   std::size_t writers = 2;
   std::size_t per_transaction = 1;
   std::size_t poison = 0;
@@ -20,7 +20,7 @@ struct order_setup {
 enum class write_style : std::uint8_t { outbox, commit_then_publish, publish_then_commit, half_message };
 enum class lock_timing : std::uint8_t { before_outbox, after_outbox };
 
-struct service_setup {
+struct service_config {
   write_style write = write_style::outbox;
   lock_timing lock_key = lock_timing::before_outbox;
   double forget_rate = 0;
@@ -30,7 +30,7 @@ struct service_setup {
 enum class check_style : std::uint8_t { lookup, fence };
 enum class half_exhaustion : std::uint8_t { park, drop };
 
-struct half_setup {
+struct half_config {
   duration check_after = 6s;
   duration check_every = 30s;
   std::size_t max_checks = 15;
@@ -38,7 +38,7 @@ struct half_setup {
   half_exhaustion exhausted = half_exhaustion::park;
 };
 
-struct storage_setup {
+struct storage_config {
   durability mode = durability::sync;
   duration flush = 500ms;
 
@@ -46,8 +46,8 @@ struct storage_setup {
   [[nodiscard]] duration window() const { return mode == durability::async ? flush : 0s; }
 };
 
-struct database_setup {
-  storage_setup storage;
+struct database_config {
+  storage_config storage;
   std::size_t connections = 16;
 };
 
@@ -58,13 +58,13 @@ enum class coordination_kind : std::uint8_t { none, row_lock, skip_locked, lease
 enum class mark_timing : std::uint8_t { after_confirm, after_send, before_publish };
 enum class failure_policy : std::uint8_t { hold, skip };
 
-struct publisher_setup {
+struct publisher_config {
   std::size_t in_flight = 1;
   failure_policy on_failure = failure_policy::hold;
   retry_policy retry;
 };
 
-struct relay_setup {
+struct relay_config {
   std::size_t count = 1;
   source_kind source = source_kind::scan;
   scan_order order = scan_order::id;
@@ -80,7 +80,7 @@ struct relay_setup {
   std::size_t batch = 10;
   duration poll = 200ms;
   mark_timing mark = mark_timing::after_confirm;
-  publisher_setup publisher;
+  publisher_config publisher;
 
   [[nodiscard]] bool uses_leases() const { return coordination >= coordination_kind::lease; }
 };
@@ -89,14 +89,14 @@ enum class broker_kind : std::uint8_t { log, queue };
 enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
 enum class unroutable_policy : std::uint8_t { give_back, drop };
 
-struct broker_setup {
+struct broker_config {
   broker_kind kind = broker_kind::log;
   std::size_t partitions = 2;
   routing_kind routing = routing_kind::key;
   bool idempotent_producer = false;
   duration dedupe_window = 0s;
   unroutable_policy unroutable = unroutable_policy::give_back;
-  storage_setup storage;
+  storage_config storage;
   duration redeliver_after = 30s;
   bool requeue_on_close = true;
   bool key_groups = false;
@@ -121,7 +121,7 @@ enum class retry_place : std::uint8_t { in_place, requeue };
 enum class exhaustion_policy : std::uint8_t { dead_letter, drop };
 enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
 
-struct consumer_setup {
+struct consumer_config {
   std::size_t count = 2;
   std::size_t groups = 1;
   duration session = 10s;
@@ -143,7 +143,7 @@ enum class guard_kind : std::uint8_t { none, idempotency_key, status_query, reco
 enum class key_source : std::uint8_t { message, attempt, business };
 enum class call_timing : std::uint8_t { in_transaction, after_commit };
 
-struct external_setup {
+struct external_config {
   bool enabled = false;
   guard_kind guard = guard_kind::none;
   key_source key = key_source::message;
@@ -156,14 +156,14 @@ struct external_setup {
 
 enum class deletion_scope : std::uint8_t { sent, all };
 
-struct cleanup_setup {
+struct cleanup_config {
   bool enabled = false;
   deletion_scope deletes = deletion_scope::sent;
   duration outbox_retention = 7 * 24h;
   duration inbox_retention = 7 * 24h;
 };
 
-struct outbox_costs : cost_setup {
+struct outbox_costs : cost_config {
   duration publish = 50us;
   duration handler = 100us;
   duration external = 100ms;
@@ -171,27 +171,27 @@ struct outbox_costs : cost_setup {
 };
 
 struct design {
-  workload_setup workload;
-  order_setup orders;
-  service_setup service;
-  half_setup half;
-  database_setup database;
-  relay_setup relay;
-  broker_setup broker;
-  consumer_setup consumer;
-  external_setup external;
-  cleanup_setup cleanup;
+  workload_config workload;
+  request_config requests;
+  service_config service;
+  half_config half;
+  database_config database;
+  relay_config relay;
+  broker_config broker;
+  consumer_config consumer;
+  external_config external;
+  cleanup_config cleanup;
   outbox_costs costs;
-  fault_setup faults;
+  fault_config faults;
 
   [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
   [[nodiscard]] bool has_halves() const { return service.write == write_style::half_message; }
   [[nodiscard]] bool has_listener() const { return consumer.dead_letters != dead_letter_care::unread; }
 };
 
-void describe(settings_table& table, design& whole);
+void describe(settings_table& table, design& config);
 
 /// Throws `bad_design` for a combination that means nothing.
-void validate(const design& whole);
+void validate(const design& config);
 
 }  // namespace outboxlab::model::outbox

@@ -8,8 +8,8 @@ namespace outboxlab::model::outbox::events {
 using sim::event_kind;
 using enum sim::weight;
 
-constexpr event_kind variant(const event_kind& of, std::string_view name, std::string_view wording) {
-  return {name, wording, notable, false, &of};
+constexpr event_kind variant(const event_kind& fact, std::string_view name, std::string_view wording) {
+  return {name, wording, notable, false, &fact};
 }
 
 // The facts that claims read.
@@ -54,7 +54,7 @@ inline constexpr event_kind locked{"locked", "locks {message}"};
 inline constexpr event_kind leased{"leased", "leases {message} until {time}"};
 inline constexpr event_kind took_over{"took-over", "takes over {message}, whose lease has run out"};
 inline constexpr event_kind passed_over{"passed-over", "passes over {other}"};
-inline constexpr event_kind took_share{"took-share", "takes over from {node}"};
+inline constexpr event_kind took_shard{"took-share", "takes over from {node}"};
 inline constexpr event_kind jumped_gap{"jumped-gap", "passes the gap in the ids before {message}"};
 inline constexpr event_kind cursor_moved{"cursor-moved", "moves its cursor past {message}", notable, true};
 inline constexpr event_kind checkpointed{"checkpointed", "saves its place in the log, past {message}", routine, true};

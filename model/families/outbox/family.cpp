@@ -12,22 +12,22 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-workload workload_of(const design& whole, const layout& nodes) {
-  const auto kind = [](order_kind of) { return static_cast<std::uint8_t>(of); };
-  const duration poll = whole.has_outbox() ? whole.relay.poll : 200ms;
-  return {.setup = whole.workload,
-          .entrances = nodes.services,
-          .messages_per_request = static_cast<std::uint32_t>(whole.orders.per_transaction),
-          .oddities = {{kind(order_kind::rollback), 0, whole.workload.rollback_rate},
-                       {kind(order_kind::forget), 0, whole.has_outbox() ? whole.service.forget_rate : 0},
-                       {kind(order_kind::poison), whole.orders.poison, 0},
-                       {kind(order_kind::unpublishable), whole.orders.unpublishable, 0}},
-          .lulls = {poll + poll / 4, 2 * poll + poll / 4, whole.costs.timeout + poll}};
+workload workload_of(const design& config, const layout& nodes) {
+  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
+  const duration poll = config.has_outbox() ? config.relay.poll : 200ms;
+  return {.config = config.workload,
+          .entry_nodes = nodes.services,
+          .messages_per_request = static_cast<std::uint32_t>(config.requests.per_transaction),
+          .special_kinds = {{kind(request_kind::rollback), 0, config.workload.rollback_rate},
+                            {kind(request_kind::forget), 0, config.has_outbox() ? config.service.forget_rate : 0},
+                            {kind(request_kind::poison), config.requests.poison, 0},
+                            {kind(request_kind::unpublishable), config.requests.unpublishable, 0}},
+          .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
 }
 
-design validated(design whole) {
-  validate(whole);
-  return whole;
+design validated(design config) {
+  validate(config);
+  return config;
 }
 
 const std::vector<const sim::point*>& all_steps() {
@@ -41,12 +41,12 @@ const std::vector<const sim::point*>& all_steps() {
 
 }  // namespace
 
-outbox_model::outbox_model(design whole, own_actors own)
-    : design_(validated(std::move(whole))),
+outbox_model::outbox_model(design config, own_actors own)
+    : design_(validated(std::move(config))),
       own_(std::move(own)),
       layout_(design_),
       workload_(workload_of(design_, layout_)),
-      patience_(patience_of(design_)) {}
+      progress_timeout_(progress_timeout_of(design_)) {}
 
 std::span<const sim::claim> outbox_model::claims() const { return outbox::claims(); }
 
@@ -64,7 +64,7 @@ std::vector<duration> outbox_model::timers() const {
 
 sim::fault_bounds outbox_model::bounds() const { return bounds_of(design_.faults, faults::all); }
 
-std::vector<std::string_view> outbox_model::promised() const {
+std::vector<std::string_view> outbox_model::default_claims() const {
   std::vector<std::string_view> names{"at-least-once", "no-phantom", "effect-once", "key-order"};
   if (design_.external.enabled) {
     names.emplace_back("external-once");

@@ -10,16 +10,16 @@ namespace outboxlab::model::outbox {
 class outbox_model final : public design_model {
  public:
   /// Throws `bad_design`.
-  explicit outbox_model(design whole, own_actors own = {});
+  explicit outbox_model(design config, own_actors own = {});
 
-  [[nodiscard]] const design& setup() const { return design_; }
+  [[nodiscard]] const design& config() const { return design_; }
   [[nodiscard]] const layout& places() const { return layout_; }
   [[nodiscard]] const workload& traffic() const { return workload_; }
 
   [[nodiscard]] std::span<const std::string> nodes() const override { return layout_.all.names(); }
   [[nodiscard]] std::span<const sim::claim> claims() const override;
   [[nodiscard]] std::vector<duration> timers() const override;
-  [[nodiscard]] duration patience() const override { return patience_; }
+  [[nodiscard]] duration progress_timeout() const override { return progress_timeout_; }
   [[nodiscard]] std::vector<sim::request> draw_requests(sim::random& rng) const override { return workload_.draw(rng); }
   [[nodiscard]] std::vector<std::vector<sim::request>> small_workloads(std::size_t most) const override {
     return workload_.small(most);
@@ -28,9 +28,9 @@ class outbox_model final : public design_model {
   [[nodiscard]] std::vector<sim::judgement> judge(const sim::history& events) const override;
 
   [[nodiscard]] sim::fault_bounds bounds() const override;
-  [[nodiscard]] std::vector<std::string_view> promised() const override;
+  [[nodiscard]] std::vector<std::string_view> default_claims() const override;
   [[nodiscard]] std::vector<const sim::point*> steps() const override;
-  [[nodiscard]] std::vector<node_id> entrances() const override { return layout_.services; }
+  [[nodiscard]] std::vector<node_id> entry_nodes() const override { return layout_.services; }
   [[nodiscard]] std::vector<sim::request> plain_requests() const override { return workload_.plain(); }
   [[nodiscard]] std::vector<std::string> conditions() const override;
   [[nodiscard]] std::vector<std::string> blind_spots(const sim::probe_set& probes) const override;
@@ -40,7 +40,7 @@ class outbox_model final : public design_model {
   own_actors own_;
   layout layout_;
   workload workload_;
-  duration patience_;
+  duration progress_timeout_;
 };
 
 const family& outbox_family();

@@ -9,25 +9,25 @@ namespace outboxlab::model::outbox {
 
 /// The nodes of a design.
 struct layout {
-  explicit layout(const design& whole)
-      : services(all.add("service", whole.orders.writers)),
+  explicit layout(const design& config)
+      : services(all.add("service", config.requests.writers)),
         database(all.add("database")),
-        relays(all.add("relay", whole.has_outbox() ? whole.relay.count : 0)),
+        relays(all.add("relay", config.has_outbox() ? config.relay.count : 0)),
         broker(all.add("broker")),
-        consumers(all.add("consumer", whole.consumer.count * whole.consumer.groups)),
+        consumers(all.add("consumer", config.consumer.count * config.consumer.groups)),
         consumer_database(all.add("consumer-database")) {
-    if (whole.external.enabled) {
+    if (config.external.enabled) {
       external = all.add("external");
     }
-    if (whole.cleanup.enabled || whole.external.guarded_by(guard_kind::reconcile)) {
+    if (config.cleanup.enabled || config.external.guarded_by(guard_kind::reconcile)) {
       janitor = all.add("janitor");
     }
-    if (whole.has_listener()) {
+    if (config.has_listener()) {
       listener = all.add("listener");
     }
   }
 
-  roster all;
+  node_names all;
   std::vector<node_id> services;
   node_id database;
   std::vector<node_id> relays;

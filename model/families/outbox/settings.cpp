@@ -6,38 +6,40 @@ namespace {
 
 using std::int64_t;
 
-void describe_orders(settings_table& table, order_setup& orders) {
-  table.count("workload.writers", orders.writers, 1, 256, "service nodes: transactions that can overlap");
-  table.count("workload.per_transaction", orders.per_transaction, 1, 100, "messages in each transaction, on one key");
-  table.count("workload.poison", orders.poison, 0, 100, "messages whose handler always fails; never rolled back");
-  table.count("workload.unpublishable", orders.unpublishable, 0, 100,
+void describe_requests(settings_table& table, request_config& requests) {
+  table.count("workload.writers", requests.writers, 1, 256, "service nodes: transactions that can overlap");
+  table.count("workload.per_transaction", requests.per_transaction, 1, 100, "messages in each transaction, on one key");
+  table.count("workload.poison", requests.poison, 0, 100, "messages whose handler always fails; never rolled back");
+  table.count("workload.unpublishable", requests.unpublishable, 0, 100,
               "messages that the broker always refuses; never rolled back");
-  table.length("workload.duration", orders.offered_for, 1ms, "bench only: offer `rate` for this long");
+  table.length("workload.duration", requests.offered_for, 1ms, "bench only: offer `rate` for this long");
 }
 
-void describe_service(settings_table& table, service_setup& service) {
+void describe_service(settings_table& table, service_config& service) {
   table
       .choice("service.write", service.write, {"outbox", "commit-then-publish", "publish-then-commit", "half-message"},
               "how a change and its message are written")
-      .mend("outbox",
-            "INSERT the message into an outbox table in the business transaction, and let a relay publish it");
+      .remedied_by("outbox",
+                   "INSERT the message into an outbox table in the business transaction, and let a relay publish it");
   table
       .choice("service.lock_key", service.lock_key, {"before-outbox", "after-outbox"},
               "when the business row is locked")
       .when("service.write", {"outbox"})
       .assumed()
-      .mend("before-outbox", "UPDATE the business row, or SELECT it FOR UPDATE, before the INSERT into the outbox");
+      .remedied_by("before-outbox",
+                   "UPDATE the business row, or SELECT it FOR UPDATE, before the INSERT into the outbox");
   table.real("service.forget_rate", service.forget_rate, 0, 1, "share of transactions whose code omits the outbox row")
       .when("service.write", {"outbox"})
       .assumed()
-      .mend(0.0, "write the outbox row in one place that every change passes: a trigger, or the repository's save()");
+      .remedied_by(0.0,
+                   "write the outbox row in one place that every change passes: a trigger, or the repository's save()");
   table.flag("service.fast_path", service.fast_path, "also publish from memory, straight after the commit")
       .when("service.write", {"outbox"})
       .assumed()
-      .mend(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters");
+      .remedied_by(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters");
 }
 
-void describe_halves(settings_table& table, half_setup& half) {
+void describe_halves(settings_table& table, half_config& half) {
   const auto with_halves = [](setting& declared) -> setting& {
     return declared.when("service.write", {"half-message"});
   };
@@ -49,47 +51,48 @@ void describe_halves(settings_table& table, half_setup& half) {
       table.choice(
           "half.check", half.check, {"lookup", "fence"},
           "lookup answers rollback if it finds no commit; fence also keeps the transaction from committing later"))
-      .mend("fence",
-            "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts "
-            "too, then read it");
+      .remedied_by(
+          "fence",
+          "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts "
+          "too, then read it");
   with_halves(
       table.choice("half.exhausted", half.exhausted, {"park", "drop"}, "what becomes of it after the last check"))
       .assumed()
-      .mend("park", "run RocketMQ 4.5.2 or later, and watch TRANS_CHECK_MAX_TIME_TOPIC");
+      .remedied_by("park", "run RocketMQ 4.5.2 or later, and watch TRANS_CHECK_MAX_TIME_TOPIC");
 }
 
-void describe_storage(settings_table& table, const std::string& owner, storage_setup& storage,
+void describe_storage(settings_table& table, const std::string& owner, storage_config& storage,
                       std::string_view remedy) {
   table
       .choice(owner + ".durability", storage.mode, {"sync", "async"},
               "async: a crash loses writes younger than `flush`")
       .assumed()
-      .mend("sync", remedy);
+      .remedied_by("sync", remedy);
   table.length(owner + ".flush", storage.flush, 1ms, "how long a write stays in memory")
       .when(owner + ".durability", {"async"});
 }
 
-void describe_source(settings_table& table, relay_setup& relay) {
+void describe_source(settings_table& table, relay_config& relay) {
   table
       .choice("relay.source", relay.source, {"scan", "cursor", "log"},
               "scan reads unsent rows; cursor, ids above the last; log, the commit log")
       .when("service.write", {"outbox"})
       .assumed()
-      .mend("scan", "SELECT ... WHERE state = 'unsent' ORDER BY id, and mark each row; keep no position")
-      .mend("log", "tail the commit log (logical decoding, Debezium) in place of polling the table");
+      .remedied_by("scan", "SELECT ... WHERE state = 'unsent' ORDER BY id, and mark each row; keep no position")
+      .remedied_by("log", "tail the commit log (logical decoding, Debezium) in place of polling the table");
   table.choice("relay.order", relay.order, {"id", "newest", "none"}, "the scan's ORDER BY")
       .when("relay.source", {"scan"})
       .assumed()
-      .mend("id", "ORDER BY id, and sort again what UPDATE ... RETURNING gives back");
+      .remedied_by("id", "ORDER BY id, and sort again what UPDATE ... RETURNING gives back");
   table.length("relay.min_age", relay.min_age, 0s, "leave younger rows alone").when("relay.source", {"scan"});
   table
       .choice("relay.gaps", relay.gaps, {"ignore", "timeout", "xmin-guard", "xid-cursor", "wait-for-writers"},
               "what the cursor does about an id that is not there yet")
       .when("relay.source", {"cursor"})
-      .mend("xid-cursor",
-            "store pg_current_xact_id() in the row; read WHERE (xid, id) > (last_xid, last_id) AND xid < "
-            "pg_snapshot_xmin(pg_current_snapshot()) ORDER BY xid, id")
-      .mend(
+      .remedied_by("xid-cursor",
+                   "store pg_current_xact_id() in the row; read WHERE (xid, id) > (last_xid, last_id) AND xid < "
+                   "pg_snapshot_xmin(pg_current_snapshot()) ORDER BY xid, id")
+      .remedied_by(
           "wait-for-writers",
           "at a gap, note the next transaction id (not pg_snapshot_xmax: see docs/sql.md), and pass the gap only once "
           "pg_snapshot_xmin has reached that");
@@ -99,37 +102,40 @@ void describe_source(settings_table& table, relay_setup& relay) {
       .when("relay.source", {"log"});
 }
 
-void describe_coordination(settings_table& table, relay_setup& relay) {
+void describe_coordination(settings_table& table, relay_config& relay) {
   table
       .choice("relay.coordination", relay.coordination,
               {"none", "row-lock", "skip-locked", "lease", "leader", "partition"},
               "how relays keep out of each other's way")
       .when("service.write", {"outbox"})
-      .mend("row-lock",
-            "SELECT ... ORDER BY id FOR UPDATE, without SKIP LOCKED, and keep the locks until the rows are marked")
-      .mend("leader", "let one relay work at a time, under a renewed lease on the whole table")
-      .mend("partition", "give each relay a share of the keys, under a renewed lease: WHERE hash(key) % n = share");
+      .remedied_by(
+          "row-lock",
+          "SELECT ... ORDER BY id FOR UPDATE, without SKIP LOCKED, and keep the locks until the rows are marked")
+      .remedied_by("leader", "let one relay work at a time, under a renewed lease on the whole table")
+      .remedied_by("partition",
+                   "give each relay a share of the keys, under a renewed lease: WHERE hash(key) % n = share");
   table.length("relay.lease", relay.lease, 1ms, "how long a lease lasts, by the database's clock")
       .when("relay.coordination", {"lease", "leader", "partition"});
   table.flag("relay.renew", relay.renew, "extend row leases while the batch is worked on")
       .when("relay.coordination", {"lease"})
-      .mend(true, "while publishing, UPDATE outbox SET not_before = now() + lease WHERE lease_token = mine");
+      .remedied_by(true, "while publishing, UPDATE outbox SET not_before = now() + lease WHERE lease_token = mine");
   table
       .flag("relay.mark_checks_lease", relay.mark_checks_lease,
             "mark-sent needs the lease token; a publish can never be fenced")
       .when("relay.coordination", {"lease"})
-      .mend(false, "mark a published row sent whoever holds its lease: drop AND lease_token = mine");
+      .remedied_by(false, "mark a published row sent whoever holds its lease: drop AND lease_token = mine");
   table.flag("relay.head_of_key", relay.head_of_key, "take a row only when no earlier row of its key is unsent")
       .when("relay.source", {"scan"})
-      .mend(true,
-            "add AND NOT EXISTS (SELECT 1 FROM outbox e WHERE e.key = o.key AND e.id < o.id AND e.state = 'unsent')");
+      .remedied_by(
+          true,
+          "add AND NOT EXISTS (SELECT 1 FROM outbox e WHERE e.key = o.key AND e.id < o.id AND e.state = 'unsent')");
 }
 
-void describe_relay(settings_table& table, relay_setup& relay) {
+void describe_relay(settings_table& table, relay_config& relay) {
   const auto with_outbox = [](setting& declared) -> setting& { return declared.when("service.write", {"outbox"}); };
   with_outbox(table.count("relay.count", relay.count, 1, 64, "relay nodes"))
       .assumed()
-      .mend(int64_t{1}, "run one relay");
+      .remedied_by(int64_t{1}, "run one relay");
   describe_source(table, relay);
   describe_coordination(table, relay);
   with_outbox(table.count("relay.batch", relay.batch, 1, 100'000, "most rows in one fetch"));
@@ -137,58 +143,59 @@ void describe_relay(settings_table& table, relay_setup& relay) {
   with_outbox(table.choice("relay.mark", relay.mark, {"after-confirm", "after-send", "before-publish"},
                            "when a row is marked sent"))
       .assumed()
-      .mend("after-confirm",
-            "wait for the broker's confirmation (acks=all; publisher confirms) before marking the row");
+      .remedied_by("after-confirm",
+                   "wait for the broker's confirmation (acks=all; publisher confirms) before marking the row");
 
   const auto with_confirms = [](setting& declared) -> setting& {
     return declared.unless("relay.mark", {"after-send"});
   };
-  publisher_setup& publisher = relay.publisher;
+  publisher_config& publisher = relay.publisher;
   with_confirms(table.count("relay.in_flight", publisher.in_flight, 1, 10'000, "unconfirmed publishes for each relay"))
       .assumed()
-      .mend(int64_t{1}, "wait for each confirmation before the next publish (max.in.flight.requests.per.connection=1)");
+      .remedied_by(int64_t{1},
+                   "wait for each confirmation before the next publish (max.in.flight.requests.per.connection=1)");
   with_confirms(table.choice("relay.on_failure", publisher.on_failure, {"hold", "skip"},
                              "hold retries a failed row first; skip goes on, and retries it later"))
       .assumed()
-      .mend("hold", "when a publish fails, retry that row before any later one");
+      .remedied_by("hold", "when a publish fails, retry that row before any later one");
   with_confirms(
       table.lengths("relay.backoff", publisher.retry.backoff, "waits between attempts; the last one repeats"));
   with_confirms(table.count("relay.max_attempts", publisher.retry.max_attempts, 0, 1000,
                             "0 for no limit; otherwise the row is then parked"))
       .assumed()
-      .mend(int64_t{0}, "never give up on a row; alert on the age of the oldest unsent one")
-      .mend(int64_t{3}, "count attempts in the row, and take a row out of the scan after the third");
+      .remedied_by(int64_t{0}, "never give up on a row; alert on the age of the oldest unsent one")
+      .remedied_by(int64_t{3}, "count attempts in the row, and take a row out of the scan after the third");
 }
 
-void describe_broker(settings_table& table, broker_setup& broker) {
+void describe_broker(settings_table& table, broker_config& broker) {
   table
       .choice("broker.kind", broker.kind, {"log", "queue"},
               "a log has partitions, offsets and groups; a queue, competing consumers and an ack for each message")
       .assumed()
-      .mend("log", "use a partitioned log (Kafka, Redpanda, RabbitMQ super streams), keyed by the business key");
+      .remedied_by("log", "use a partitioned log (Kafka, Redpanda, RabbitMQ super streams), keyed by the business key");
   table.count("broker.partitions", broker.partitions, 1, 1024, "of the topic")
       .when("broker.kind", {"log"})
-      .mend(int64_t{1}, "give the topic one partition");
+      .remedied_by(int64_t{1}, "give the topic one partition");
   table
       .choice("broker.routing", broker.routing, {"key", "round-robin", "hash-selector"},
               "how a message's partition is chosen; hash-selector is RocketMQ's, by the key")
       .unless("service.write", {"half-message"})
       .when("broker.kind", {"log"})
       .assumed()
-      .mend("key", "set the record's key to the business key");
+      .remedied_by("key", "set the record's key to the business key");
   table
       .flag("broker.idempotent_producer", broker.idempotent_producer,
             "order and dedupe of retries, within one producer's lifetime only")
-      .mend(true, "enable.idempotence=true, and leave retries to the client library");
+      .remedied_by(true, "enable.idempotence=true, and leave retries to the client library");
   table
       .length("broker.dedupe_window", broker.dedupe_window, 0s,
               "drop a second copy of a message id, across producers and crashes")
-      .mend(duration{24h},
-            "send the message id as the broker's dedupe id (Nats-Msg-Id), with a window longer than any outage");
+      .remedied_by(duration{24h},
+                   "send the message id as the broker's dedupe id (Nats-Msg-Id), with a window longer than any outage");
   table
       .choice("broker.unroutable", broker.unroutable, {"return", "drop"},
               "with no route, refuse a message, or drop it and still confirm")
-      .mend("return", "publish with mandatory=true, and treat a returned message as a failure");
+      .remedied_by("return", "publish with mandatory=true, and treat a returned message as a failure");
   describe_storage(table, "broker", broker.storage,
                    "confirm only what is on disk or replicated: quorum queues; acks=all with min.insync.replicas=2");
   table
@@ -203,71 +210,74 @@ void describe_broker(settings_table& table, broker_setup& broker) {
   table
       .flag("broker.key_groups", broker.key_groups, "deliver nothing of a key while a delivery of it is unacknowledged")
       .when("broker.kind", {"queue"})
-      .mend(true, "use message groups keyed by the business key (SQS FIFO's MessageGroupId, Service Bus sessions)");
+      .remedied_by(true,
+                   "use message groups keyed by the business key (SQS FIFO's MessageGroupId, Service Bus sessions)");
   table.count("broker.connections", broker.connections, 1, 1024, "bench only: publishes served at once");
 }
 
-void describe_handling(settings_table& table, consumer_setup& consumer) {
+void describe_handling(settings_table& table, consumer_config& consumer) {
   table
       .choice(
           "consumer.dedupe", consumer.dedupe,
           {"inbox", "none", "memory", "check-then-insert", "record-before-effect", "record-after-effect", "version"},
           "how a repeat is kept from taking effect")
       .assumed()
-      .mend("inbox",
-            "INSERT INTO inbox ... ON CONFLICT DO NOTHING under a unique key, in the effect's own transaction");
+      .remedied_by("inbox",
+                   "INSERT INTO inbox ... ON CONFLICT DO NOTHING under a unique key, in the effect's own transaction");
   table
       .choice("consumer.inbox_key", consumer.inbox_key, {"message+group", "message"},
               "the key of the inbox, which all groups share")
       .unless("consumer.dedupe", {"none", "memory", "version"})
-      .mend("message+group", "PRIMARY KEY (message_id, consumer_group)");
+      .remedied_by("message+group", "PRIMARY KEY (message_id, consumer_group)");
   table
       .choice("consumer.ack", consumer.ack, {"after-commit", "on-receipt", "after-store"},
               "when a delivery is acknowledged; after-store stores it, acknowledges, then handles it")
       .assumed()
-      .mend("after-commit", "acknowledge after the effect has committed: enable.auto.commit=false; autoAck=false");
+      .remedied_by("after-commit",
+                   "acknowledge after the effect has committed: enable.auto.commit=false; autoAck=false");
   table.length("consumer.poll", consumer.poll, 1ms, "wait between two looks for stored messages")
       .when("consumer.ack", {"after-store"});
   table
       .choice("consumer.retry", consumer.retry_at, {"in-place", "requeue"},
               "retry a failed message before the next, or at the tail")
       .assumed()
-      .mend("in-place", "retry in the handler, holding up the partition; use no retry topic");
+      .remedied_by("in-place", "retry in the handler, holding up the partition; use no retry topic");
   table.lengths("consumer.backoff", consumer.retry.backoff, "waits between attempts; the last one repeats");
   table.count("consumer.max_attempts", consumer.retry.max_attempts, 0, 1000, "0 for no limit")
       .assumed()
-      .mend(int64_t{0}, "never give up on a message; alert on consumer lag")
-      .mend(int64_t{3}, "give up on a message after three attempts");
+      .remedied_by(int64_t{0}, "never give up on a message; alert on consumer lag")
+      .remedied_by(int64_t{3}, "give up on a message after three attempts");
   table
       .choice("consumer.exhausted", consumer.exhausted, {"dead-letter", "drop"},
               "what becomes of a message after the last attempt")
       .unless("consumer.max_attempts", {int64_t{0}})
-      .mend("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed");
+      .remedied_by("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed");
   table
       .choice(
           "consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
           "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
       .when("consumer.exhausted", {"dead-letter"})
-      .mend("alert",
-            "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 "
-            "to 6");
+      .remedied_by(
+          "alert",
+          "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 "
+          "to 6");
 }
 
-void describe_consumer(settings_table& table, consumer_setup& consumer) {
+void describe_consumer(settings_table& table, consumer_config& consumer) {
   table.count("consumer.count", consumer.count, 1, 256, "consumer nodes in each group")
-      .mend(int64_t{1}, "run one consumer in each group");
+      .remedied_by(int64_t{1}, "run one consumer in each group");
   table.count("consumer.groups", consumer.groups, 1, 8, "groups, each of which gets every message");
   table.length("consumer.session", consumer.session, 10ms,
                "silence after which the broker gives a consumer's work to others");
   table.count("consumer.threads", consumer.threads, 1, 256, "handlers at work at once in each consumer")
       .assumed()
-      .mend(int64_t{1}, "handle messages on the thread that polls");
+      .remedied_by(int64_t{1}, "handle messages on the thread that polls");
   table.count("consumer.prefetch", consumer.prefetch, 1, 10'000, "most messages that a consumer holds at once");
   table
       .choice("consumer.dispatch", consumer.dispatch, {"ordered", "concurrent"},
               "ordered lets one thread at a time work on a partition, or on a key of a queue")
       .unless("consumer.threads", {int64_t{1}})
-      .mend("ordered", "give each partition or key to one thread at a time");
+      .remedied_by("ordered", "give each partition or key to one thread at a time");
   table
       .length("consumer.lease_trust", consumer.lease_trust, 0s,
               "above 0: with no heartbeat answered for this long, ask the broker before each attempt whether the "
@@ -276,71 +286,72 @@ void describe_consumer(settings_table& table, consumer_setup& consumer) {
   describe_handling(table, consumer);
 }
 
-void describe_external(settings_table& table, external_setup& external) {
+void describe_external(settings_table& table, external_config& external) {
   table.flag("external.enabled", external.enabled,
              "the first group's handler calls an outside API; true once the table is present");
   table
       .choice("external.guard", external.guard, {"none", "idempotency-key", "status-query", "reconcile"},
               "what keeps the API from acting twice")
       .when("external.enabled", {true})
-      .mend("idempotency-key", "send an Idempotency-Key header that is the same in every attempt")
-      .mend("reconcile",
-            "compare your effects with the API's records on a schedule; make missing calls and undo surplus ones");
+      .remedied_by("idempotency-key", "send an Idempotency-Key header that is the same in every attempt")
+      .remedied_by(
+          "reconcile",
+          "compare your effects with the API's records on a schedule; make missing calls and undo surplus ones");
   table
       .choice("external.key", external.key, {"message", "attempt", "business"}, "what the idempotency key is made from")
       .when("external.guard", {"idempotency-key"})
       .assumed()
-      .mend("business", "make the key from the business request, such as the order number");
+      .remedied_by("business", "make the key from the business request, such as the order number");
   table.choice("external.call", external.call, {"in-transaction", "after-commit"}, "when the handler calls")
       .when("external.enabled", {true})
       .assumed()
-      .mend("in-transaction", "call before the inbox row commits, so that a crash leads to another call");
+      .remedied_by("in-transaction", "call before the inbox row commits, so that a crash leads to another call");
   table.length("external.key_retention", external.key_retention, 1ms, "how long the API remembers a key")
       .when("external.guard", {"idempotency-key"})
-      .mend(duration{30 * 24h}, "use an API that keeps keys for longer than any retry or redrive");
+      .remedied_by(duration{30 * 24h}, "use an API that keeps keys for longer than any retry or redrive");
   table.length("external.reconcile_every", external.reconcile_every, 10ms, "wait between two reconciliations")
       .when("external.guard", {"reconcile"});
 }
 
-void describe_cleanup(settings_table& table, cleanup_setup& cleanup) {
+void describe_cleanup(settings_table& table, cleanup_config& cleanup) {
   table.flag("cleanup.enabled", cleanup.enabled, "a janitor deletes old rows; true once the table is present")
       .assumed()
-      .mend(false, "delete nothing from the inbox while the broker or an operator can still deliver it again");
+      .remedied_by(false, "delete nothing from the inbox while the broker or an operator can still deliver it again");
   table.choice("cleanup.deletes", cleanup.deletes, {"sent", "all"}, "which old outbox rows go")
       .when("cleanup.enabled", {true})
       .assumed()
-      .mend("sent", "DELETE FROM outbox WHERE state = 'sent' AND ...");
+      .remedied_by("sent", "DELETE FROM outbox WHERE state = 'sent' AND ...");
   table.length("cleanup.outbox_retention", cleanup.outbox_retention, 0s, "age at which an outbox row goes")
       .when("cleanup.enabled", {true});
   table.length("cleanup.inbox_retention", cleanup.inbox_retention, 0s, "age at which an inbox row goes")
       .when("cleanup.enabled", {true})
-      .mend(duration{30 * 24h}, "keep inbox rows for longer than any outage or redelivery can take");
+      .remedied_by(duration{30 * 24h}, "keep inbox rows for longer than any outage or redelivery can take");
 }
 
 }  // namespace
 
-void describe(settings_table& table, design& whole) {
-  describe(table, whole.workload);
-  describe_orders(table, whole.orders);
-  describe_service(table, whole.service);
-  describe_halves(table, whole.half);
-  describe_storage(table, "database", whole.database.storage,
+void describe(settings_table& table, design& config) {
+  describe(table, config.workload);
+  describe_requests(table, config.requests);
+  describe_service(table, config.service);
+  describe_halves(table, config.half);
+  describe_storage(table, "database", config.database.storage,
                    "synchronous_commit = on, and fail over only to a synchronous replica");
-  table.count("database.connections", whole.database.connections, 1, 1024,
+  table.count("database.connections", config.database.connections, 1, 1024,
               "bench only: statements that each database serves at once");
-  describe_relay(table, whole.relay);
-  describe_broker(table, whole.broker);
-  describe_consumer(table, whole.consumer);
-  describe_external(table, whole.external);
-  describe_cleanup(table, whole.cleanup);
-  describe(table, static_cast<cost_setup&>(whole.costs));
-  table.length("costs.publish", whole.costs.publish, 0s, "the broker's work on one publish");
-  table.length("costs.handler", whole.costs.handler, 0s, "a consumer's own work on one message");
-  table.length("costs.external", whole.costs.external, 0s, "the outside API's work on one call")
+  describe_relay(table, config.relay);
+  describe_broker(table, config.broker);
+  describe_consumer(table, config.consumer);
+  describe_external(table, config.external);
+  describe_cleanup(table, config.cleanup);
+  describe(table, static_cast<cost_config&>(config.costs));
+  table.length("costs.publish", config.costs.publish, 0s, "the broker's work on one publish");
+  table.length("costs.handler", config.costs.handler, 0s, "a consumer's own work on one message");
+  table.length("costs.external", config.costs.external, 0s, "the outside API's work on one call")
       .when("external.enabled", {true});
-  table.flag("costs.measured", whole.costs.measured,
+  table.flag("costs.measured", config.costs.measured,
              "these costs were measured on the real servers; reports then say so");
-  describe(table, whole.faults, faults::all);
+  describe(table, config.faults, faults::all);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -20,56 +20,57 @@ class timer_list {
   std::vector<timer> timers;
 };
 
-void add_relay_timers(timer_list& list, const design& whole) {
-  const relay_setup& relay = whole.relay;
+void add_relay_timers(timer_list& list, const design& config) {
+  const relay_config& relay = config.relay;
   list.add(true, relay.poll, true);
   list.add(relay.source == source_kind::scan, relay.min_age, true);
   list.add(relay.source == source_kind::log, relay.checkpoint, true);
   list.add(relay.uses_leases(), relay.lease, true, "no relay stalls for as long as its lease, {}");
   list.add(relay.source == source_kind::cursor && relay.gaps == gap_policy::timeout, relay.gap_timeout, true,
            "no transaction stays open for longer than {}");
-  list.add_attempts(relay.publisher.retry, whole.costs.timeout, "no broker outage outlasts the relay's attempts, {}");
+  list.add_attempts(relay.publisher.retry, config.costs.timeout, "no broker outage outlasts the relay's attempts, {}");
 }
 
 }  // namespace
 
-std::vector<timer> timers_of(const design& whole) {
+std::vector<timer> timers_of(const design& config) {
   timer_list list;
-  list.add(true, whole.costs.timeout, true, "no request takes as long as the timeout, {}");
-  list.add(true, whole.consumer.session, true, "no consumer is silent for as long as its session, {}");
-  if (whole.has_outbox()) {
-    add_relay_timers(list, whole);
+  list.add(true, config.costs.timeout, true, "no request takes as long as the timeout, {}");
+  list.add(true, config.consumer.session, true, "no consumer is silent for as long as its session, {}");
+  if (config.has_outbox()) {
+    add_relay_timers(list, config);
   }
-  list.add(whole.has_halves(), whole.half.check_after + whole.half.check_every, true,
+  list.add(config.has_halves(), config.half.check_after + config.half.check_every, true,
            "no transaction outlasts the first check-back, {}");
-  list.add(whole.has_halves(),
-           whole.half.check_after + whole.half.check_every * static_cast<duration::rep>(whole.half.max_checks + 1),
+  list.add(config.has_halves(),
+           config.half.check_after + config.half.check_every * static_cast<duration::rep>(config.half.max_checks + 1),
            true, "no outage outlasts the broker's checks, {}");
-  list.add(true, whole.consumer.lease_trust, false);
-  list.add(true, whole.database.storage.window(), true);
-  list.add(true, whole.broker.storage.window(), false);
-  list.add(true, whole.broker.dedupe_window, false, "no message is published again later than {} after its first copy");
-  list.add(whole.broker.kind == broker_kind::queue, whole.broker.redeliver_after, true,
+  list.add(true, config.consumer.lease_trust, false);
+  list.add(true, config.database.storage.window(), true);
+  list.add(true, config.broker.storage.window(), false);
+  list.add(true, config.broker.dedupe_window, false,
+           "no message is published again later than {} after its first copy");
+  list.add(config.broker.kind == broker_kind::queue, config.broker.redeliver_after, true,
            "no delivery stays unacknowledged for {}");
-  list.add(whole.consumer.ack == ack_timing::after_store, whole.consumer.poll, true);
-  list.add_attempts(whole.consumer.retry, whole.costs.timeout, "no outage outlasts the consumer's attempts, {}");
-  list.add(whole.external.guarded_by(guard_kind::idempotency_key), whole.external.key_retention, false,
+  list.add(config.consumer.ack == ack_timing::after_store, config.consumer.poll, true);
+  list.add_attempts(config.consumer.retry, config.costs.timeout, "no outage outlasts the consumer's attempts, {}");
+  list.add(config.external.guarded_by(guard_kind::idempotency_key), config.external.key_retention, false,
            "no outside call is repeated later than {} after the first");
-  list.add(whole.external.guarded_by(guard_kind::reconcile), whole.external.reconcile_every, true);
-  list.add(whole.cleanup.enabled, whole.cleanup.inbox_retention, false, "no redelivery comes later than {}");
-  list.add(whole.cleanup.enabled && whole.cleanup.deletes == deletion_scope::all, whole.cleanup.outbox_retention, false,
-           "no row stays unsent for {}");
+  list.add(config.external.guarded_by(guard_kind::reconcile), config.external.reconcile_every, true);
+  list.add(config.cleanup.enabled, config.cleanup.inbox_retention, false, "no redelivery comes later than {}");
+  list.add(config.cleanup.enabled && config.cleanup.deletes == deletion_scope::all, config.cleanup.outbox_retention,
+           false, "no row stays unsent for {}");
   return list.timers;
 }
 
-duration patience_of(const design& whole) {
-  const outbox_costs& costs = whole.costs;
+duration progress_timeout_of(const design& config) {
+  const outbox_costs& costs = config.costs;
   const duration one_message = 20 * costs.network + 10 * costs.statement + 3 * costs.commit + costs.publish +
-                               costs.handler + (whole.external.enabled ? 2 * costs.external : 0s);
+                               costs.handler + (config.external.enabled ? 2 * costs.external : 0s);
   // Repeats are no progress, and a whole plan's worth of them may come ahead of the next new message.
-  duration chain = one_message * static_cast<duration::rep>(whole.workload.messages);
-  chain += whole.relay.publisher.retry.span() + whole.consumer.retry.span();
-  for (const timer& each : timers_of(whole)) {
+  duration chain = one_message * static_cast<duration::rep>(config.workload.messages);
+  chain += config.relay.publisher.retry.span() + config.consumer.retry.span();
+  for (const timer& each : timers_of(config)) {
     chain += each.delays_recovery ? each.length : 0s;
   }
   return 2 * chain;

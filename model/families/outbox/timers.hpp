@@ -13,9 +13,9 @@ struct timer {
   std::string_view condition = {};
 };
 
-std::vector<timer> timers_of(const design& whole);
+std::vector<timer> timers_of(const design& config);
 
 /// Twice the chain of every recovery timer, and of the slowest work.
-duration patience_of(const design& whole);
+duration progress_timeout_of(const design& config);
 
 }  // namespace outboxlab::model::outbox

@@ -12,7 +12,7 @@ void refuse_if(bool meaningless, const std::string& path, const std::string& rea
   }
 }
 
-void validate_relay(const relay_setup& relay) {
+void validate_relay(const relay_config& relay) {
   using enum coordination_kind;
   const coordination_kind shared_by = relay.coordination;
   const bool follows_position = relay.source != source_kind::scan;
@@ -33,23 +33,23 @@ void validate_relay(const relay_setup& relay) {
 
 }  // namespace
 
-void validate(const design& whole) {
-  if (whole.has_outbox()) {
-    validate_relay(whole.relay);
+void validate(const design& config) {
+  if (config.has_outbox()) {
+    validate_relay(config.relay);
   }
-  const order_setup& orders = whole.orders;
-  refuse_if(orders.per_transaction > whole.workload.messages, "workload.per_transaction",
+  const request_config& requests = config.requests;
+  refuse_if(requests.per_transaction > config.workload.messages, "workload.per_transaction",
             "one transaction would have more messages than workload.messages allows in a plan");
-  refuse_if((orders.poison + orders.unpublishable) * orders.per_transaction > whole.workload.messages,
-            orders.poison > 0 ? "workload.poison" : "workload.unpublishable",
+  refuse_if((requests.poison + requests.unpublishable) * requests.per_transaction > config.workload.messages,
+            requests.poison > 0 ? "workload.poison" : "workload.unpublishable",
             fmt::format("{} transactions with a poison or unpublishable message do not fit in workload.messages = {}",
-                        orders.poison + orders.unpublishable, whole.workload.messages));
-  refuse_if(whole.broker.kind == broker_kind::queue && whole.faults.has(faults::resize), "faults.kinds",
+                        requests.poison + requests.unpublishable, config.workload.messages));
+  refuse_if(config.broker.kind == broker_kind::queue && config.faults.has(faults::resize), "faults.kinds",
             "a queue has no partitions to resize; use broker.kind = \"log\"");
-  refuse_if(whole.consumer.session <= 6 * whole.costs.network, "consumer.session",
+  refuse_if(config.consumer.session <= 6 * config.costs.network, "consumer.session",
             "consumer.session is too short for a heartbeat to arrive within it");
-  require_time_to_answer(whole.costs,
-                         std::max(whole.costs.publish, whole.external.enabled ? whole.costs.external : 0s));
+  require_time_to_answer(config.costs,
+                         std::max(config.costs.publish, config.external.enabled ? config.costs.external : 0s));
 }
 
 }  // namespace outboxlab::model::outbox

@@ -5,11 +5,11 @@
 
 namespace outboxlab::model::redis {
 
-client::client(sim::node& host, servers& cluster, const design& whole)
-    : host_(host), servers_(cluster), design_(whole), requests_(host) {
+client::client(sim::node& host, servers& cluster, const design& config)
+    : host_(host), servers_(cluster), design_(config), requests_(host) {
   links_.reserve(node_count);
   for (std::size_t node = 0; node < node_count; ++node) {
-    links_.emplace_back(sim::link{host, cluster.host(node), whole.costs.network, whole.costs.timeout});
+    links_.emplace_back(sim::link{host, cluster.host(node), config.costs.network, config.costs.timeout});
   }
   host.on_crash([this] { memory_ = {}; });
   host.on_start([this] { host_.spawn(run()); });

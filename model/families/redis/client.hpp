@@ -8,7 +8,7 @@ namespace outboxlab::model::redis {
 /// An application with its cluster client. It runs one transaction at a time.
 class client {
  public:
-  client(sim::node& host, servers& cluster, const design& whole);
+  client(sim::node& host, servers& cluster, const design& config);
 
   void offer(const sim::request& work) { requests_.offer(work); }
   void record_pending() const;
@@ -43,7 +43,7 @@ class client {
   sim::node& host_;
   servers& servers_;
   const design& design_;
-  inlet<sim::request> requests_;
+  request_queue<sim::request> requests_;
   std::vector<sim::channel> links_;
   memory memory_;
 };

@@ -8,8 +8,8 @@
 namespace outboxlab::model::redis {
 namespace {
 
-reply redirect(std::string_view code, slot of, std::size_t node) {
-  return reply::error(fmt::format("{} {} redis-{}:6379", code, of, node + 1));
+reply redirect(std::string_view code, slot hash_slot, std::size_t node) {
+  return reply::error(fmt::format("{} {} redis-{}:6379", code, hash_slot, node + 1));
 }
 
 /// Leaves MULTI and drops the watches. Returns the session as it was.
@@ -17,20 +17,20 @@ session end_transaction(session& on) { return std::exchange(on, session{on.node}
 
 }  // namespace
 
-std::size_t slot_map::owner(slot of) const {
-  if (const auto found = moved_.find(of); found != moved_.end()) {
+std::size_t slot_map::owner(slot hash_slot) const {
+  if (const auto found = moved_.find(hash_slot); found != moved_.end()) {
     return found->second;
   }
   // Where `redis-cli --cluster create` divides three masters.
   constexpr std::array<slot, node_count - 1> first_of_next{5461, 10923};
-  return static_cast<std::size_t>(std::ranges::upper_bound(first_of_next, of) - first_of_next.begin());
+  return static_cast<std::size_t>(std::ranges::upper_bound(first_of_next, hash_slot) - first_of_next.begin());
 }
 
 bool slot_map::learn(const reply& moved) {
-  const auto of = static_cast<slot>(std::stoul(moved.text.substr(moved.text.find(' '))));
+  const auto hash_slot = static_cast<slot>(std::stoul(moved.text.substr(moved.text.find(' '))));
   const std::size_t node = std::stoul(moved.text.substr(moved.text.find('-') + 1)) - 1;
-  const bool news = owner(of) != node;
-  assign(of, node);
+  const bool news = owner(hash_slot) != node;
+  assign(hash_slot, node);
   return news;
 }
 
@@ -144,14 +144,14 @@ void cluster::migrate(const std::string& key) {
   data_[owner(home)].move(key, data_[targets_.at(home)]);
 }
 
-void cluster::finish_migration(slot of) {
-  for (const std::string& key : data_[owner(of)].keys()) {
-    if (slot_of(key) == of) {
+void cluster::finish_migration(slot hash_slot) {
+  for (const std::string& key : data_[owner(hash_slot)].keys()) {
+    if (slot_of(key) == hash_slot) {
       migrate(key);
     }
   }
-  slots_.assign(of, targets_.at(of));
-  targets_.erase(of);
+  slots_.assign(hash_slot, targets_.at(hash_slot));
+  targets_.erase(hash_slot);
 }
 
 }  // namespace outboxlab::model::redis

@@ -14,7 +14,7 @@ inline constexpr std::size_t node_count = 3;
 /// Which node serves each slot, as the cluster knows it or as a client believes.
 class slot_map {
  public:
-  [[nodiscard]] std::size_t owner(slot of) const;
+  [[nodiscard]] std::size_t owner(slot hash_slot) const;
   void assign(slot moved, std::size_t node) { moved_[moved] = node; }
 
   /// Follows a MOVED error. False if it says nothing new.
@@ -40,13 +40,13 @@ class cluster {
  public:
   reply execute(session& on, const command& given);
 
-  [[nodiscard]] std::size_t owner(slot of) const { return slots_.owner(of); }
-  [[nodiscard]] bool migrating(slot of) const { return targets_.contains(of); }
+  [[nodiscard]] std::size_t owner(slot hash_slot) const { return slots_.owner(hash_slot); }
+  [[nodiscard]] bool migrating(slot hash_slot) const { return targets_.contains(hash_slot); }
 
   /// The steps of resharding: SETSLOT IMPORTING and MIGRATING, MIGRATE, and SETSLOT NODE once the last key has moved.
-  void begin_migration(slot of, std::size_t target) { targets_[of] = target; }
+  void begin_migration(slot hash_slot, std::size_t target) { targets_[hash_slot] = target; }
   void migrate(const std::string& key);
-  void finish_migration(slot of);
+  void finish_migration(slot hash_slot);
 
  private:
   [[nodiscard]] std::optional<reply> redirection(const session& on, std::span<const command> commands) const;

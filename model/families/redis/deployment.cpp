@@ -9,9 +9,9 @@ namespace {
 
 class deployment final : public sim::deployment {
  public:
-  deployment(sim::scheduler& scheduler, const design& whole) : servers_(scheduler, whole) {
-    for (std::size_t index = 0; index < whole.writers; ++index) {
-      clients_.emplace_back(scheduler.at(to_id<node_id>(node_count + index)), servers_, whole);
+  deployment(sim::scheduler& scheduler, const design& config) : servers_(scheduler, config) {
+    for (std::size_t index = 0; index < config.writers; ++index) {
+      clients_.emplace_back(scheduler.at(to_id<node_id>(node_count + index)), servers_, config);
     }
     scheduler.record({.kind = &events::has_parts, .value = 2});
   }
@@ -43,8 +43,8 @@ class deployment final : public sim::deployment {
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
-  return std::make_unique<deployment>(scheduler, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config) {
+  return std::make_unique<deployment>(scheduler, config);
 }
 
 }  // namespace outboxlab::model::redis

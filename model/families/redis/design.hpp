@@ -44,6 +44,6 @@ inline constexpr auto all = [] {
 }();
 }  // namespace faults
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config);
 
 }  // namespace outboxlab::model::redis

@@ -6,24 +6,24 @@
 
 namespace outboxlab::model::redis {
 
-void describe(settings_table& table, design& whole) {
-  table.count("workload.writers", whole.writers, 1, 256, "client nodes: transactions that can overlap");
-  describe_common(table, whole, faults::all);
-  table.flag("redis.hash_tags", whole.hash_tags, "a transaction's keys share a hash tag, and so a slot")
+void describe(settings_table& table, design& config) {
+  table.count("workload.writers", config.writers, 1, 256, "client nodes: transactions that can overlap");
+  describe_common(table, config, faults::all);
+  table.flag("redis.hash_tags", config.hash_tags, "a transaction's keys share a hash tag, and so a slot")
       .assumed()
-      .mend(true, "name the keys order:{42} and events:{42}");
-  table.choice("redis.multi", whole.multi, {"single", "per-node"},
+      .remedied_by(true, "name the keys order:{42} and events:{42}");
+  table.choice("redis.multi", config.multi, {"single", "per-node"},
                "one MULTI on the node of the first key, or one on each node that a key belongs to");
   table
-      .choice("redis.update", whole.update, {"watch", "read-then-set", "incr"},
+      .choice("redis.update", config.update, {"watch", "read-then-set", "incr"},
               "the counter is read under WATCH and then set, read without it, or left to INCR")
       .assumed()
-      .mend("watch", "WATCH the key before reading it, and start again when EXEC answers nil");
+      .remedied_by("watch", "WATCH the key before reading it, and start again when EXEC answers nil");
   table
-      .choice("redis.on_timeout", whole.on_timeout, {"give-up", "resend"},
+      .choice("redis.on_timeout", config.on_timeout, {"give-up", "resend"},
               "what the client does when EXEC gets no answer")
       .assumed()
-      .mend("give-up", "turn off the client library's retries of writes, and report the outcome as unknown");
+      .remedied_by("give-up", "turn off the client library's retries of writes, and report the outcome as unknown");
 }
 
 namespace {
@@ -47,22 +47,22 @@ constexpr std::array rules{
     transaction::rule{{"no-lost-update", "each write to a counter builds on the one before"}, judge_no_lost_update}};
 
 std::shared_ptr<const design_model> build(const values& given) {
-  const auto whole = design_from<design>(given);
+  const auto config = design_from<design>(given);
   transaction::blueprint drawn{
       .steps = {&points::before_exec},
-      .promised = {"atomic", "terminates", "effect-once", "no-lost-update"},
+      .default_claims = {"atomic", "terminates", "effect-once", "no-lost-update"},
       .conditions = {"no node loses a write that it has answered, as it can in a failover or without fsync",
                      "no queued command fails as it runs: EXEC does not roll back"},
-      .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
+      .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};
   drawn.nodes.add("redis", node_count);
-  drawn.entrances = drawn.nodes.add("client", whole.writers);
-  if (whole.update != update_kind::incr) {
+  drawn.entry_nodes = drawn.nodes.add("client", config.writers);
+  if (config.update != update_kind::incr) {
     drawn.steps.push_back(&points::after_read);
   }
-  if (whole.multi == multi_scope::per_node && !whole.hash_tags) {
+  if (config.multi == multi_scope::per_node && !config.hash_tags) {
     drawn.steps.push_back(&points::between_execs);
   }
-  return model_of(std::move(drawn), whole, rules, faults::all);
+  return model_of(std::move(drawn), config, rules, faults::all);
 }
 
 }  // namespace

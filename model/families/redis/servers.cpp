@@ -9,9 +9,9 @@
 namespace outboxlab::model::redis {
 namespace {
 
-std::string key_name(std::string prefix, key_id key, const design& whole) {
-  const std::string label = sim::labels().of(key);
-  return std::move(prefix) + (whole.hash_tags ? "{" + label + "}" : label);
+std::string key_name(std::string prefix, key_id key, const design& config) {
+  const std::string label = sim::labels().label(key);
+  return std::move(prefix) + (config.hash_tags ? "{" + label + "}" : label);
 }
 
 constexpr std::array<std::pair<std::string_view, const sim::event_kind*>, 5> refusals{
@@ -33,8 +33,8 @@ void record_write(sim::node& server, const command& ran, const reply& answer, co
 
 }  // namespace
 
-std::string counter_name(key_id key, const design& whole) { return key_name("order:", key, whole); }
-std::string stream_name(key_id key, const design& whole) { return key_name("events:", key, whole); }
+std::string counter_name(key_id key, const design& config) { return key_name("order:", key, config); }
+std::string stream_name(key_id key, const design& config) { return key_name("events:", key, config); }
 
 sim::node& servers::host(std::size_t node) const { return scheduler_.at(to_id<node_id>(node)); }
 

@@ -7,8 +7,8 @@
 
 namespace outboxlab::model::redis {
 
-std::string counter_name(key_id key, const design& whole);
-std::string stream_name(key_id key, const design& whole);
+std::string counter_name(key_id key, const design& config);
+std::string stream_name(key_id key, const design& config);
 
 /// The cluster on simulated nodes, which come first among the nodes. A crash closes connections and loses no data.
 class servers {
@@ -20,7 +20,7 @@ class servers {
     std::optional<std::uint32_t> incarnation = {};
   };
 
-  servers(sim::scheduler& scheduler, const design& whole) : scheduler_(scheduler), design_(whole) {}
+  servers(sim::scheduler& scheduler, const design& config) : scheduler_(scheduler), design_(config) {}
 
   [[nodiscard]] sim::node& host(std::size_t node) const;
 

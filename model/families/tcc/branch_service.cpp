@@ -8,16 +8,16 @@ namespace outboxlab::model::tcc {
 
 status branch_service::attempt(const sim::request& work) {
   if (!passes_barrier(work.id, call::attempt)) {
-    tell(events::skipped, work);
+    record(events::skipped, work);
     return status::succeeded;
   }
   if (design_.outside_effect) {
-    tell(events::acted_outside, work);
+    record(events::acted_outside, work);
   }
   if (free_stock(work.key) <= 0 || (transaction::is_doomed(work) && part_ + 1 == design_.participants)) {
     // The barrier row goes down with the rest of the local transaction.
     barrier_.erase({work.id, call::attempt});
-    tell(events::try_failed, work);
+    record(events::try_failed, work);
     return status::failed;
   }
   --free_stock(work.key);
@@ -28,7 +28,7 @@ status branch_service::attempt(const sim::request& work) {
 
 status branch_service::confirm(const sim::request& work) {
   if (!passes_barrier(work.id, call::confirm)) {
-    tell(events::skipped, work);
+    record(events::skipped, work);
     return status::succeeded;
   }
   end_reservation(work.id);
@@ -41,7 +41,7 @@ status branch_service::cancel(const sim::request& work) {
   // Taking Try's row shows that no Try has run, and sees to it that none will.
   const bool never_tried = design_.barrier && passes_barrier(work.id, call::attempt);
   if (!passes_barrier(work.id, call::cancel)) {
-    tell(events::skipped, work);
+    record(events::skipped, work);
   } else if (never_tried) {
     commit(events::barred, work);
   } else {
@@ -49,7 +49,7 @@ status branch_service::cancel(const sim::request& work) {
     ++free_stock(work.key);
     commit(events::released, work);
     if (design_.outside_effect) {
-      tell(events::undid_outside, work);
+      record(events::undid_outside, work);
     }
   }
   return status::succeeded;
@@ -72,10 +72,10 @@ std::int64_t& branch_service::free_stock(key_id key) {
 void branch_service::commit(const sim::event_kind& what, const sim::request& work) {
   host_.changed();
   host_.record({&events::forced, work.id});
-  tell(what, work);
+  record(what, work);
 }
 
-void branch_service::tell(const sim::event_kind& what, const sim::request& work) const {
+void branch_service::record(const sim::event_kind& what, const sim::request& work) const {
   host_.record({.kind = &what, .message = work.id, .key = work.key, .group = static_cast<std::uint16_t>(part_)});
 }
 

@@ -15,7 +15,7 @@ enum class status : std::uint8_t { succeeded, failed };
 /// disk and nothing is locked between calls.
 class branch_service {
  public:
-  branch_service(sim::node& host, std::size_t part, const design& whole) : host_(host), part_(part), design_(whole) {}
+  branch_service(sim::node& host, std::size_t part, const design& config) : host_(host), part_(part), design_(config) {}
 
   [[nodiscard]] sim::node& host() const { return host_; }
 
@@ -34,7 +34,7 @@ class branch_service {
   void end_reservation(message_id id);
   std::int64_t& free_stock(key_id key);
   void commit(const sim::event_kind& what, const sim::request& work);
-  void tell(const sim::event_kind& what, const sim::request& work) const;
+  void record(const sim::event_kind& what, const sim::request& work) const;
 
   sim::node& host_;
   std::size_t part_;

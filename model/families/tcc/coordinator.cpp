@@ -12,15 +12,15 @@ namespace {
 
 class coordinator final : public sim::deployment {
  public:
-  coordinator(sim::scheduler& scheduler, const design& whole)
-      : design_(whole), host_(scheduler.at(node_id{})), requests_(host_) {
-    branches_.reserve(whole.participants);
-    for (std::size_t part = 0; part < whole.participants; ++part) {
+  coordinator(sim::scheduler& scheduler, const design& config)
+      : design_(config), host_(scheduler.at(node_id{})), requests_(host_) {
+    branches_.reserve(config.participants);
+    for (std::size_t part = 0; part < config.participants; ++part) {
       sim::node& there = scheduler.at(to_id<node_id>(part + 1));
       branches_.push_back(
-          {{there, part, whole}, sim::channel({host_, there, whole.costs.network, whole.costs.timeout})});
+          {{there, part, config}, sim::channel({host_, there, config.costs.network, config.costs.timeout})});
     }
-    host_.record({.kind = &events::has_parts, .value = static_cast<std::int64_t>(whole.participants)});
+    host_.record({.kind = &events::has_parts, .value = static_cast<std::int64_t>(config.participants)});
     host_.on_crash([this] { host_.record({.kind = &events::coordinator_down, .value = design_.allowance().count()}); });
     host_.on_start([this] { host_.spawn(run()); });
   }
@@ -126,7 +126,7 @@ class coordinator final : public sim::deployment {
 
   const design& design_;
   sim::node& host_;
-  inlet<sim::request> requests_;
+  request_queue<sim::request> requests_;
   std::vector<branch> branches_;
   /// On disk: the transactions that are not finished.
   std::map<message_id, record> log_;
@@ -134,8 +134,8 @@ class coordinator final : public sim::deployment {
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole) {
-  return std::make_unique<coordinator>(scheduler, whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config) {
+  return std::make_unique<coordinator>(scheduler, config);
 }
 
 }  // namespace outboxlab::model::tcc

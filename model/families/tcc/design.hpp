@@ -26,6 +26,6 @@ inline const sim::operation confirm{"confirm", "Confirm of {message}", datagram}
 inline const sim::operation cancel{"cancel", "Cancel of {message}", datagram};
 }  // namespace operations
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& whole);
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config);
 
 }  // namespace outboxlab::model::tcc

@@ -5,18 +5,20 @@
 
 namespace outboxlab::model::tcc {
 
-void describe(settings_table& table, design& whole) {
-  describe_common(table, whole);
-  table.count("commit.participants", whole.participants, 2, 8, "nodes that each transaction changes");
-  table.count("tcc.stock", whole.stock, 1, 1'000'000, "units of each key at each participant; a transaction takes one");
-  table.flag("tcc.barrier", whole.barrier, "each call first inserts a row that is unique to it")
+void describe(settings_table& table, design& config) {
+  describe_common(table, config);
+  table.count("commit.participants", config.participants, 2, 8, "nodes that each transaction changes");
+  table.count("tcc.stock", config.stock, 1, 1'000'000,
+              "units of each key at each participant; a transaction takes one");
+  table.flag("tcc.barrier", config.barrier, "each call first inserts a row that is unique to it")
       .assumed()
-      .mend(true,
-            "INSERT (transaction, branch, call) into a unique table in the business transaction; Cancel inserts Try's "
-            "row too");
-  table.flag("tcc.outside_effect", whole.outside_effect, "Try also acts outside its database, and Cancel undoes that")
+      .remedied_by(
+          true,
+          "INSERT (transaction, branch, call) into a unique table in the business transaction; Cancel inserts Try's "
+          "row too");
+  table.flag("tcc.outside_effect", config.outside_effect, "Try also acts outside its database, and Cancel undoes that")
       .assumed()
-      .mend(false, "keep Try within its local transaction, and act outside in Confirm");
+      .remedied_by(false, "keep Try within its local transaction, and act outside in Confirm");
 }
 
 namespace {
@@ -31,17 +33,17 @@ constexpr std::array rules{transaction::rule{transaction::atomic.what, judge_ato
 std::vector<const sim::point*> steps() { return {&points::after_try, &points::after_decision}; }
 
 std::shared_ptr<const design_model> build(const values& given) {
-  const auto whole = design_from<design>(given);
+  const auto config = design_from<design>(given);
   transaction::blueprint drawn{.steps = steps(),
-                               .promised = {"atomic", "terminates", "effect-once"},
-                               .build = [whole](sim::scheduler& scheduler) { return deploy(scheduler, whole); }};
-  drawn.entrances = {drawn.nodes.add("coordinator")};
-  drawn.nodes.add("participant", whole.participants);
-  drawn.add_allowance(whole);
-  if (whole.barrier) {
+                               .default_claims = {"atomic", "terminates", "effect-once"},
+                               .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};
+  drawn.entry_nodes = {drawn.nodes.add("coordinator")};
+  drawn.nodes.add("participant", config.participants);
+  drawn.add_allowance(config);
+  if (config.barrier) {
     drawn.conditions.emplace_back("barrier rows are kept for longer than any call can be late");
   }
-  return model_of(std::move(drawn), whole, rules);
+  return model_of(std::move(drawn), config, rules);
 }
 
 }  // namespace

@@ -17,11 +17,11 @@ std::vector<sim::claim> claims_of(std::span<const rule> rules) {
 }
 
 workload workload_of(const common_design& design, const blueprint& drawn) {
-  const cost_setup& costs = design.costs;
+  const cost_config& costs = design.costs;
   const sim::duration one_transaction = 50 * (costs.network + costs.statement + costs.commit);
-  return {.setup = design.workload,
-          .entrances = drawn.entrances,
-          .oddities = {{1, 0, design.workload.rollback_rate}},
+  return {.config = design.workload,
+          .entry_nodes = drawn.entry_nodes,
+          .special_kinds = {{1, 0, design.workload.rollback_rate}},
           .lulls = {one_transaction, one_transaction + costs.timeout}};
 }
 
@@ -33,21 +33,21 @@ class drawn_model final : public design_model {
         claims_(claims_of(rules)),
         workload_(workload_of(design, drawn_)),
         bounds_(bounds_of(design.faults, known)),
-        patience_(2 * std::accumulate(drawn_.timers.begin(), drawn_.timers.end(), design.allowance())) {
+        progress_timeout_(2 * std::accumulate(drawn_.timers.begin(), drawn_.timers.end(), design.allowance())) {
     drawn_.add_limit(design.costs.timeout, design.faults, "no request takes as long as the timeout, {}");
   }
 
   std::span<const std::string> nodes() const override { return drawn_.nodes.names(); }
-  std::vector<sim::node_id> entrances() const override { return drawn_.entrances; }
+  std::vector<sim::node_id> entry_nodes() const override { return drawn_.entry_nodes; }
   std::vector<const sim::point*> steps() const override { return drawn_.steps; }
   std::vector<sim::duration> timers() const override { return drawn_.timers; }
-  std::vector<std::string_view> promised() const override { return drawn_.promised; }
+  std::vector<std::string_view> default_claims() const override { return drawn_.default_claims; }
   std::vector<std::string> conditions() const override { return drawn_.conditions; }
   std::unique_ptr<sim::deployment> build(sim::scheduler& scheduler) const override { return drawn_.build(scheduler); }
 
   std::span<const sim::claim> claims() const override { return claims_; }
   sim::fault_bounds bounds() const override { return bounds_; }
-  sim::duration patience() const override { return patience_; }
+  sim::duration progress_timeout() const override { return progress_timeout_; }
 
   std::vector<sim::request> plain_requests() const override { return workload_.plain(); }
   std::vector<sim::request> draw_requests(sim::random& rng) const override { return workload_.draw(rng); }
@@ -78,7 +78,7 @@ class drawn_model final : public design_model {
   std::vector<sim::claim> claims_;
   workload workload_;
   sim::fault_bounds bounds_;
-  sim::duration patience_;
+  sim::duration progress_timeout_;
 };
 
 }  // namespace
@@ -89,7 +89,7 @@ void describe_common(settings_table& table, common_design& design, fault_kinds k
   describe(table, design.faults, known);
 }
 
-void blueprint::add_limit(sim::duration length, const fault_setup& faults, std::string_view condition) {
+void blueprint::add_limit(sim::duration length, const fault_config& faults, std::string_view condition) {
   timers.push_back(length);
   if (length >= faults.longest) {
     conditions.push_back(fmt::format(fmt::runtime(condition), sim::exact_text(length)));

@@ -13,9 +13,9 @@ namespace outboxlab::model::transaction {
 inline bool is_doomed(const sim::request& work) { return work.kind != 0; }
 
 struct common_design {
-  workload_setup workload;
-  cost_setup costs;
-  fault_setup faults;
+  workload_config workload;
+  cost_config costs;
+  fault_config faults;
 
   /// How long participants get for deciding without the coordinator: several rounds of timeouts.
   [[nodiscard]] sim::duration allowance() const { return 10 * costs.timeout; }
@@ -25,17 +25,17 @@ void describe_common(settings_table& table, common_design& design, fault_kinds k
 
 /// One design, as its family lays it out.
 struct blueprint {
-  roster nodes;
-  std::vector<sim::node_id> entrances;
+  node_names nodes;
+  std::vector<sim::node_id> entry_nodes;
   std::vector<const sim::point*> steps;
   /// Other than `costs.timeout`.
   std::vector<sim::duration> timers;
-  std::vector<std::string_view> promised;
+  std::vector<std::string_view> default_claims;
   std::vector<std::string> conditions;
   std::function<std::unique_ptr<sim::deployment>(sim::scheduler&)> build;
 
   /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
-  void add_limit(sim::duration length, const fault_setup& faults, std::string_view condition);
+  void add_limit(sim::duration length, const fault_config& faults, std::string_view condition);
   /// Adds the limit below which `non-blocking` sees nothing.
   void add_allowance(const common_design& design);
 };

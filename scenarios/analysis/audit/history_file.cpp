@@ -46,7 +46,7 @@ class name_index {
   explicit name_index(std::vector<std::string>& names)
       : names_(names), positions_(0, by_name{&names}, by_name{&names}) {}
 
-  std::uint32_t of(const std::string& name) {
+  std::uint32_t position_of(const std::string& name) {
     names_.push_back(name);
     const auto [position, fresh] = positions_.insert(static_cast<std::uint32_t>(names_.size() - 1));
     if (!fresh) {
@@ -137,17 +137,19 @@ class history_reader {
       if (values[message].empty()) {
         throw refusal(fmt::format(R"(a "{}" event needs a "message")", fact.name));
       }
-      made.message = to_id<sim::message_id>(1 + messages_.of(values[message]));
-      made.other = values[business].empty() ? made.message : to_id<sim::message_id>(1 + messages_.of(values[business]));
+      made.message = to_id<sim::message_id>(1 + messages_.position_of(values[message]));
+      made.other =
+          values[business].empty() ? made.message : to_id<sim::message_id>(1 + messages_.position_of(values[business]));
     }
     if (&fact == &facts::committed) {
       // A message with no key is in order with no other. No JSON text starts with this byte.
       read_.keyless += values[key].empty() ? 1U : 0U;
-      made.key = to_id<sim::key_id>(keys_.of(values[key].empty() ? "\xFF" + values[message] : values[key]));
+      made.key = to_id<sim::key_id>(keys_.position_of(values[key].empty() ? "\xFF" + values[message] : values[key]));
       made.value = sequence_of(values[sequence]);
     }
     if (is_about_a_group(fact)) {
-      made.group = static_cast<std::uint16_t>(groups_.of(values[group].empty() ? "the unnamed group" : values[group]));
+      made.group =
+          static_cast<std::uint16_t>(groups_.position_of(values[group].empty() ? "the unnamed group" : values[group]));
       if (made.group >= model::outbox::ledger::most_groups) {
         throw refusal(fmt::format("more than {} groups", model::outbox::ledger::most_groups));
       }
@@ -175,8 +177,9 @@ class history_reader {
       throw refusal(R"(either every "committed" event has a "sequence", or none has)");
     }
     std::int64_t place = -1;
-    const bool whole = std::from_chars(text.data(), text.data() + text.size(), place).ptr == text.data() + text.size();
-    if (!text.empty() && (!whole || place < 0 || place == std::numeric_limits<std::int64_t>::max())) {
+    const bool is_integer =
+        std::from_chars(text.data(), text.data() + text.size(), place).ptr == text.data() + text.size();
+    if (!text.empty() && (!is_integer || place < 0 || place == std::numeric_limits<std::int64_t>::max())) {
       throw refusal(R"("sequence" must be a whole number, 0 or more)");
     }
     return place + 1;
@@ -226,20 +229,20 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
     const sim::event_kind& fact = each.kind->fact();
     json line{{"time", std::chrono::duration<double>(each.time).count()}, {"event", fact.name}};
     if (each.message != sim::message_id::none) {
-      line["message"] = names.of(each.message);
+      line["message"] = names.label(each.message);
     }
     if (&fact == &facts::committed) {
-      line["key"] = names.of(each.key);
+      line["key"] = names.label(each.key);
     }
     if ((&fact == &facts::committed || &fact == &facts::charged || &fact == &facts::refunded) &&
         each.other != each.message) {
-      line["business"] = names.of(each.other);
+      line["business"] = names.label(each.other);
     }
     if (is_about_a_group(fact)) {
-      line["group"] = names.of_group(each.group);
+      line["group"] = names.group_label(each.group);
     }
     if (each.kind->matters != sim::weight::silent) {
-      line.update({{"node", names.of(each.node)}, {"text", describe(each, planned, names)}});
+      line.update({{"node", names.label(each.node)}, {"text", describe(each, planned, names)}});
     }
     text += line.dump(-1, ' ', false, json::error_handler_t::replace) + "\n";
   }

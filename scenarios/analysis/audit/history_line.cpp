@@ -18,8 +18,8 @@ class field_picker final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool string(string_t& text) override { return keep(text); }
-  bool number_integer(number_integer_t whole) override { return keep(std::to_string(whole)); }
-  bool number_unsigned(number_unsigned_t whole) override { return keep(std::to_string(whole)); }
+  bool number_integer(number_integer_t integer) override { return keep(std::to_string(integer)); }
+  bool number_unsigned(number_unsigned_t integer) override { return keep(std::to_string(integer)); }
   bool number_float(number_float_t /*rounded*/, const string_t& text) override {
     return keep(std::string_view(text).substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
   }

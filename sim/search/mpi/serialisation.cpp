@@ -72,39 +72,39 @@ std::vector<scenarios::source> decode_sources(const std::string& bytes) {
   return sources;
 }
 
-std::string encode(const sim::search_result& searched, const scenarios::scenario& of) {
+std::string encode(const sim::search_result& searched, const scenarios::scenario& subject) {
   const sim::tally& found = searched.found;
   json document{{"complete", searched.complete}, {"runs", found.runs},          {"tasks", found.tasks_run},
                 {"probes", found.probes_seen},   {"fired", found.script_fired}, {"steps", json::array()}};
   for (const sim::point* step : found.steps_reached) {
-    document["steps"].push_back(position_in(of.family->points, step));
+    document["steps"].push_back(position_in(subject.family->points, step));
   }
   for (const sim::tally::claim_tally& claim : found.claims) {
     json witnesses = json::array();
     for (const auto& [cause, witness] : claim.witnesses) {
-      witnesses.push_back({cause, plan_json(witness.planned, *of.family), witness.number});
+      witnesses.push_back({cause, plan_json(witness.planned, *subject.family), witness.number});
     }
     document["claims"].push_back({claim.violated, claim.inconclusive, witnesses});
   }
   return packed(document);
 }
 
-sim::search_result decode_search(const std::string& bytes, const scenarios::scenario& of) {
+sim::search_result decode_search(const std::string& bytes, const scenarios::scenario& subject) {
   const json document = json::from_msgpack(bytes);
-  sim::tally found(of.experiment);
+  sim::tally found(subject.experiment);
   found.runs = document["runs"];
   found.tasks_run = document["tasks"];
   document["probes"].get_to(found.probes_seen);
   document["fired"].get_to(found.script_fired);
   for (const json& step : document["steps"]) {
-    found.steps_reached.insert(item_in(of.family->points, step));
+    found.steps_reached.insert(item_in(subject.family->points, step));
   }
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     const json& claim = document["claims"][index];
     found.claims[index].violated = claim[0];
     found.claims[index].inconclusive = claim[1];
     for (const json& each : claim[2]) {
-      found.claims[index].witnesses[each[0]] = {plan_from(each[1], *of.family), each[2].get<sim::run_number>()};
+      found.claims[index].witnesses[each[0]] = {plan_from(each[1], *subject.family), each[2].get<sim::run_number>()};
     }
   }
   return {std::move(found), document["complete"]};

@@ -9,7 +9,7 @@ namespace outboxlab::cli {
 std::string encode(const std::vector<scenarios::source>& sources);
 std::vector<scenarios::source> decode_sources(const std::string& bytes);
 
-std::string encode(const sim::search_result& searched, const scenarios::scenario& of);
-sim::search_result decode_search(const std::string& bytes, const scenarios::scenario& of);
+std::string encode(const sim::search_result& searched, const scenarios::scenario& subject);
+sim::search_result decode_search(const std::string& bytes, const scenarios::scenario& subject);
 
 }  // namespace outboxlab::cli

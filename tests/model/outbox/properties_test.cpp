@@ -83,24 +83,25 @@ INSTANTIATE_TEST_SUITE_P(, BrokenDesign,
 
 TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
   const auto result = for_all(trials_of_any_design("textbook"), 3000, [](const trial& tried) {
-    const sim::outcome ran = run(*tried.of->design, tried.planned);
+    const sim::outcome ran = run(*tried.subject->design, tried.planned);
     RC_ASSERT(std::ranges::count(ran.claims, sim::verdict::inconclusive, &sim::judgement::outcome) == 0);
   });
   EXPECT_TRUE(result.held) << result.message;
 }
 
 void expect_skipping_changes_nothing(const trial& tried) {
-  const sim::outcome skipping = run(*tried.of->design, tried.planned);
-  const sim::outcome plodding = run(*tried.of->design, tried.planned, {.skip_quiet_time = false});
+  const sim::outcome skipping = run(*tried.subject->design, tried.planned);
+  const sim::outcome unskipped = run(*tried.subject->design, tried.planned, {.skip_quiet_time = false});
   RC_ASSERT(
-      std::ranges::equal(skipping.claims, plodding.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
-  RC_ASSERT(hash_of(skipping.events) == hash_of(plodding.events));
+      std::ranges::equal(skipping.claims, unskipped.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
+  RC_ASSERT(hash_of(skipping.events) == hash_of(unskipped.events));
 }
 
 TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
-  const std::string short_enough_to_plod = "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
+  const std::string short_enough_to_run_unskipped =
+      "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
   const auto result =
-      for_all(trials_of_any_design("textbook", short_enough_to_plod), 1500, expect_skipping_changes_nothing);
+      for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), 1500, expect_skipping_changes_nothing);
   EXPECT_TRUE(result.held) << result.message;
 }
 
@@ -108,16 +109,16 @@ TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
   for (const char* design :
        {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
         "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue"}) {
-    const scenarios::scenario of = lesson("textbook", std::string("relay.poll=100ms ") + design);
-    for (std::size_t node = 0; node < of.names.nodes.size(); ++node) {
+    const scenarios::scenario subject = lesson("textbook", std::string("relay.poll=100ms ") + design);
+    for (std::size_t node = 0; node < subject.names.nodes.size(); ++node) {
       const auto cost_of = [&](sim::duration outage) {
-        sim::plan planned = of.one_plan();
+        sim::plan planned = subject.one_plan();
         planned.faults.push_back(
             {.time = std::chrono::milliseconds(120), .node = sim::to_id<sim::node_id>(node), .length = outage});
-        return run(*of.design, planned).tasks_run;
+        return run(*subject.design, planned).tasks_run;
       };
       EXPECT_LT(cost_of(std::chrono::weeks(1)), 2 * cost_of(std::chrono::minutes(1)))
-          << design << " " << of.names.nodes[node];
+          << design << " " << subject.names.nodes[node];
     }
   }
 }

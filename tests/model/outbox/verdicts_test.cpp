@@ -41,12 +41,12 @@ const std::map<std::string, std::string> core_remedies{
     {"consumer.dedupe=check-then-insert", "consumer.dedupe=inbox"},
     {"consumer.ack=on-receipt", "consumer.ack=after-commit"}};
 
-void expect_small_and_replayable(const verdict_row& row, const scenarios::scenario& of, const std::string& claim,
+void expect_small_and_replayable(const verdict_row& row, const scenarios::scenario& subject, const std::string& claim,
                                  const sim::counterexample& found) {
   EXPECT_LE(found.planned.messages(), 3);
   EXPECT_LE(found.planned.faults.size(), 2);
 
-  const std::string file = replay_text(of, found, claim_index(of, claim));
+  const std::string file = replay_text(subject, found, claim_index(subject, claim));
   const scenarios::report again = replay(from_text(file)).summary;
   EXPECT_EQ(claim_in(again, claim).verdict, sim::verdict::violated);
   EXPECT_EQ(again.history_hash, hash_of(found.ran.events));
@@ -61,16 +61,16 @@ class Verdicts : public testing::TestWithParam<verdict_row> {};
 
 TEST_P(Verdicts, HoldForEachSeed) {
   const verdict_row& row = GetParam();
-  const scenarios::scenario of = lesson("textbook", row.overrides);
+  const scenarios::scenario subject = lesson("textbook", row.overrides);
   for (const std::uint64_t seed : seeds()) {
     SCOPED_TRACE(seed);
-    const scenarios::report found = check(of, {.seed = seed});
+    const scenarios::report found = check(subject, {.seed = seed});
     for (const std::string& claim : split(row.holds)) {
       EXPECT_EQ(name_of(claim_in(found, claim).verdict), "holds") << claim;
     }
     for (const std::string& claim : split(row.violated)) {
       ASSERT_EQ(name_of(claim_in(found, claim).verdict), "violated") << claim;
-      expect_small_and_replayable(row, of, claim, claim_in(found, claim).counterexamples.front());
+      expect_small_and_replayable(row, subject, claim, claim_in(found, claim).counterexamples.front());
     }
   }
 }
@@ -80,19 +80,20 @@ INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(verdict_rows()), [](const
 });
 
 TEST(XminGuard, RandomSearchFindsTheRowThatItLoses) {
-  const scenarios::scenario of = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
+  const scenarios::scenario subject = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
   for (const std::uint64_t seed : seeds()) {
     const scenarios::report found = check(
-        of, {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(of, "at-least-once")}}});
+        subject,
+        {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(subject, "at-least-once")}}});
     EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::violated) << seed;
   }
 }
 
 TEST(XminGuard, ExhaustiveSearchNeedsTwoFaults) {
-  const scenarios::scenario of =
+  const scenarios::scenario subject =
       lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard faults.kinds=pause workload.messages=2");
-  EXPECT_EQ(claim_in(check(of, {.exhaustive = 1}), "at-least-once").verdict, sim::verdict::holds);
-  EXPECT_EQ(claim_in(check(of, {.exhaustive = 2}), "at-least-once").verdict, sim::verdict::violated);
+  EXPECT_EQ(claim_in(check(subject, {.exhaustive = 1}), "at-least-once").verdict, sim::verdict::holds);
+  EXPECT_EQ(claim_in(check(subject, {.exhaustive = 2}), "at-least-once").verdict, sim::verdict::violated);
 }
 
 TEST(LongFaults, AnEightDayOutageOutlastsTheInboxAtLittleCost) {

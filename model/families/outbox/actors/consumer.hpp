@@ -17,7 +17,7 @@ struct consumer_ports {
 /// Takes messages from the broker and has them applied: dispatcher, then dedupe, then effect.
 class consumer {
  public:
-  consumer(const consumer_ports& ports, const design& whole);
+  consumer(const consumer_ports& ports, const design& config);
 
   awaitable<void> run();
 

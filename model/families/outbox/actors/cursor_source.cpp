@@ -7,7 +7,8 @@ namespace {
 /// A missing id is a transaction that has rolled back, or one that has yet to commit. No query can tell which.
 class gap_rule {
  public:
-  gap_rule(sim::host& host, const relay_setup& setup) : host_(host), policy_(setup.gaps), timeout_(setup.gap_timeout) {}
+  gap_rule(sim::host& host, const relay_config& config)
+      : host_(host), policy_(config.gaps), timeout_(config.gap_timeout) {}
 
   /// Cuts the batch off at the first gap that may still fill.
   void apply(batch& page) {
@@ -58,16 +59,16 @@ class gap_rule {
 
 class cursor_source final : public source {
  public:
-  cursor_source(sim::host& host, relay_connection& database, const relay_setup& setup)
+  cursor_source(sim::host& host, relay_connection& database, const relay_config& config)
       : host_(host),
         database_(database),
-        gaps_(host, setup),
-        query_{.limit = setup.batch,
-               .below_open_writers = setup.gaps == gap_policy::xmin_guard || setup.gaps == gap_policy::xid_cursor,
-               .by_transaction = setup.gaps == gap_policy::xid_cursor,
-               .lock_cursor = setup.coordination == coordination_kind::row_lock} {}
+        gaps_(host, config),
+        query_{.limit = config.batch,
+               .below_open_writers = config.gaps == gap_policy::xmin_guard || config.gaps == gap_policy::xid_cursor,
+               .by_transaction = config.gaps == gap_policy::xid_cursor,
+               .lock_cursor = config.coordination == coordination_kind::row_lock} {}
 
-  awaitable<batch> next(share_set /*shares*/) override {
+  awaitable<batch> next(shard_set /*shards*/) override {
     if (query_.lock_cursor) {
       database_.begin();
     }
@@ -96,8 +97,8 @@ class cursor_source final : public source {
 
 }  // namespace
 
-std::unique_ptr<source> make_cursor_source(sim::host& host, relay_connection& database, const relay_setup& setup) {
-  return std::make_unique<cursor_source>(host, database, setup);
+std::unique_ptr<source> make_cursor_source(sim::host& host, relay_connection& database, const relay_config& config) {
+  return std::make_unique<cursor_source>(host, database, config);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -7,8 +7,8 @@ namespace {
 
 class guarded_effect : public dedupe {
  public:
-  guarded_effect(const handler_ports& ports, const design& whole)
-      : host_(ports.host), database_(ports.database), effect_(ports, whole) {}
+  guarded_effect(const handler_ports& ports, const design& config)
+      : host_(ports.host), database_(ports.database), effect_(ports, config) {}
 
  protected:
   static bool fresh(const result<novelty>& answer) { return answer && *answer == novelty::fresh; }
@@ -104,8 +104,8 @@ struct record_after_effect final : guarded_effect {
 /// A crash forgets, and other consumers never knew.
 class in_memory final : public guarded_effect {
  public:
-  in_memory(const handler_ports& ports, const design& whole, remembered_ids& seen)
-      : guarded_effect(ports, whole), seen_(seen) {}
+  in_memory(const handler_ports& ports, const design& config, remembered_ids& seen)
+      : guarded_effect(ports, config), seen_(seen) {}
 
   awaitable<bool> handle(const message& received) override {
     const result<novelty> answer = seen_.contains(received.id) ? novelty::seen : novelty::fresh;
@@ -122,22 +122,22 @@ class in_memory final : public guarded_effect {
 
 }  // namespace
 
-std::unique_ptr<dedupe> make_dedupe(const handler_ports& ports, const design& whole, remembered_ids& memory) {
-  switch (whole.consumer.dedupe) {
+std::unique_ptr<dedupe> make_dedupe(const handler_ports& ports, const design& config, remembered_ids& memory) {
+  switch (config.consumer.dedupe) {
     case dedupe_kind::none:
-      return std::make_unique<no_dedupe>(ports, whole);
+      return std::make_unique<no_dedupe>(ports, config);
     case dedupe_kind::memory:
-      return std::make_unique<in_memory>(ports, whole, memory);
+      return std::make_unique<in_memory>(ports, config, memory);
     case dedupe_kind::check_then_insert:
-      return std::make_unique<check_then_insert>(ports, whole);
+      return std::make_unique<check_then_insert>(ports, config);
     case dedupe_kind::record_before_effect:
-      return std::make_unique<record_before_effect>(ports, whole);
+      return std::make_unique<record_before_effect>(ports, config);
     case dedupe_kind::record_after_effect:
-      return std::make_unique<record_after_effect>(ports, whole);
+      return std::make_unique<record_after_effect>(ports, config);
     case dedupe_kind::version:
-      return std::make_unique<by_version>(ports, whole);
+      return std::make_unique<by_version>(ports, config);
     default:
-      return std::make_unique<inbox>(ports, whole);
+      return std::make_unique<inbox>(ports, config);
   }
 }
 

@@ -27,13 +27,13 @@ class in_turn final : public dispatcher {
 /// Polling goes on, into a buffer, while a pool of threads works.
 class thread_pool final : public dispatcher {
  public:
-  thread_pool(sim::host& host, worker_factory make_worker, const consumer_setup& setup)
-      : host_(host), make_worker_(std::move(make_worker)), setup_(setup) {}
+  thread_pool(sim::host& host, worker_factory make_worker, const consumer_config& config)
+      : host_(host), make_worker_(std::move(make_worker)), config_(config) {}
 
   awaitable<std::size_t> dispatch(deliveries received) override {
     buffer_.insert(buffer_.end(), received.begin(), received.end());
     unfinished_ += received.size();
-    while (!idle_.empty() || threads_.size() < setup_.threads) {
+    while (!idle_.empty() || threads_.size() < config_.threads) {
       const std::optional<delivery> first = take();
       if (!first) {
         break;
@@ -44,16 +44,16 @@ class thread_pool final : public dispatcher {
       host_.spawn(work(*idle_.back(), *first));
       idle_.pop_back();
     }
-    if (unfinished_ >= setup_.prefetch) {
+    if (unfinished_ >= config_.prefetch) {
       co_await room_.wait();
     }
-    co_return setup_.prefetch - unfinished_;
+    co_return config_.prefetch - unfinished_;
   }
 
  private:
   std::optional<delivery> take() {
     const auto free = std::ranges::find_if(buffer_, [this](const delivery& each) {
-      return setup_.dispatch == dispatch_kind::concurrent || !busy_lanes_.contains(each.lane);
+      return config_.dispatch == dispatch_kind::concurrent || !busy_lanes_.contains(each.lane);
     });
     if (free == buffer_.end()) {
       return std::nullopt;
@@ -77,7 +77,7 @@ class thread_pool final : public dispatcher {
   sim::host& host_;
   worker_factory make_worker_;
   std::list<worker> threads_;
-  const consumer_setup& setup_;
+  const consumer_config& config_;
   std::vector<worker*> idle_;
   std::list<delivery> buffer_;
   std::set<std::uint32_t> busy_lanes_;
@@ -87,11 +87,12 @@ class thread_pool final : public dispatcher {
 
 }  // namespace
 
-std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_setup& setup) {
-  if (setup.threads == 1) {
-    return std::make_unique<in_turn>(make_worker(0), setup.prefetch);
+std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker,
+                                            const consumer_config& config) {
+  if (config.threads == 1) {
+    return std::make_unique<in_turn>(make_worker(0), config.prefetch);
   }
-  return std::make_unique<thread_pool>(host, std::move(make_worker), setup);
+  return std::make_unique<thread_pool>(host, std::move(make_worker), config);
 }
 
 }  // namespace outboxlab::model::outbox

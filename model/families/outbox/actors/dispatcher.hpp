@@ -18,6 +18,6 @@ class dispatcher {
 /// Makes the thread of a given number. A pool starts its threads only as it needs them.
 using worker_factory = std::function<worker(std::uint32_t)>;
 
-std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_setup& setup);
+std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_config& config);
 
 }  // namespace outboxlab::model::outbox

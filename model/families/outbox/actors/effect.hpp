@@ -19,8 +19,8 @@ struct handler_ports {
 /// The business logic of a consumer.
 class effect {
  public:
-  effect(const handler_ports& ports, const design& whole)
-      : ports_(ports), external_(whole.external), work_(whole.costs.handler) {}
+  effect(const handler_ports& ports, const design& config)
+      : ports_(ports), external_(config.external), work_(config.costs.handler) {}
 
   /// Applies the message in the open transaction, and commits that. False if the handler has failed.
   awaitable<bool> commit(const message& received);
@@ -33,7 +33,7 @@ class effect {
   std::optional<idempotency_key> key_for(const message& received);
 
   handler_ports ports_;
-  const external_setup& external_;
+  const external_config& external_;
   duration work_;
   std::uint32_t calls_ = 0;
 };

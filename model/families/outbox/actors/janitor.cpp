@@ -27,11 +27,11 @@ awaitable<void> settle_differences(external_api& outside, std::vector<message_id
 }  // namespace
 
 awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connection& inbox,
-                      const cleanup_setup& setup) {
+                      const cleanup_config& config) {
   for (sim::cycle rounds;;) {
     co_await host.idle(rounds, sweep_interval);
-    co_await outbox.purge(setup.deletes, setup.outbox_retention);
-    const result<message_id> first = co_await inbox.purge(setup.inbox_retention);
+    co_await outbox.purge(config.deletes, config.outbox_retention);
+    const result<message_id> first = co_await inbox.purge(config.inbox_retention);
     if (first) {
       co_await host.pass(points::janitor_after_delete, *first);
     }

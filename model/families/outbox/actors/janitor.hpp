@@ -10,7 +10,7 @@ inline constexpr duration sweep_interval = 1s;
 
 /// Deletes outbox rows and inbox ids that have passed their retention.
 awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connection& inbox,
-                      const cleanup_setup& setup);
+                      const cleanup_config& config);
 
 /// Compares the effects with the outside API's records, makes the charges that are missing, and refunds the surplus.
 awaitable<void> reconcile(sim::host& host, consumer_connection& database, external_api& outside, duration interval);

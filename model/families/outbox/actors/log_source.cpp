@@ -6,10 +6,10 @@ namespace {
 /// Keeps its place in memory and saves it now and then, so a crash repeats all since the last checkpoint.
 class log_source final : public source {
  public:
-  log_source(sim::host& host, relay_connection& database, const relay_setup& setup)
-      : host_(host), database_(database), limit_(setup.batch), interval_(setup.checkpoint), saved_at_(host.now()) {}
+  log_source(sim::host& host, relay_connection& database, const relay_config& config)
+      : host_(host), database_(database), limit_(config.batch), interval_(config.checkpoint), saved_at_(host.now()) {}
 
-  awaitable<batch> next(share_set /*shares*/) override {
+  awaitable<batch> next(shard_set /*shards*/) override {
     co_await checkpoint();
     result<batch> found = co_await database_.read_log(reached_, limit_);
     co_return found ? std::move(*found) : batch();
@@ -57,8 +57,8 @@ class log_source final : public source {
 
 }  // namespace
 
-std::unique_ptr<source> make_log_source(sim::host& host, relay_connection& database, const relay_setup& setup) {
-  return std::make_unique<log_source>(host, database, setup);
+std::unique_ptr<source> make_log_source(sim::host& host, relay_connection& database, const relay_config& config) {
+  return std::make_unique<log_source>(host, database, config);
 }
 
 }  // namespace outboxlab::model::outbox

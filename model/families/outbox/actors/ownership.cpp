@@ -5,35 +5,35 @@ namespace {
 
 class every_key final : public ownership {
  public:
-  awaitable<share_set> hold() override { co_return share_set{}; }
+  awaitable<shard_set> hold() override { co_return shard_set{}; }
 };
 
 /// A leader is the holder of the only share.
-class leased_shares final : public ownership {
+class leased_shards final : public ownership {
  public:
-  leased_shares(relay_connection& database, std::size_t relay, std::size_t shares, duration lease)
-      : database_(database), relay_(relay), shares_(shares), lease_(lease) {}
+  leased_shards(relay_connection& database, std::size_t relay, std::size_t shards, duration lease)
+      : database_(database), relay_(relay), shards_(shards), lease_(lease) {}
 
-  awaitable<share_set> hold() override {
-    const result<share_set> claimed = co_await database_.claim_shares(relay_, shares_, lease_);
-    co_return claimed ? *claimed : share_set{.held = 0};
+  awaitable<shard_set> hold() override {
+    const result<shard_set> claimed = co_await database_.claim_shards(relay_, shards_, lease_);
+    co_return claimed ? *claimed : shard_set{.held = 0};
   }
 
  private:
   relay_connection& database_;
   std::size_t relay_;
-  std::size_t shares_;
+  std::size_t shards_;
   duration lease_;
 };
 
 }  // namespace
 
-std::unique_ptr<ownership> make_ownership(relay_connection& database, const relay_setup& setup, std::size_t relay) {
-  switch (setup.coordination) {
+std::unique_ptr<ownership> make_ownership(relay_connection& database, const relay_config& config, std::size_t relay) {
+  switch (config.coordination) {
     case coordination_kind::leader:
-      return std::make_unique<leased_shares>(database, relay, 1, setup.lease);
+      return std::make_unique<leased_shards>(database, relay, 1, config.lease);
     case coordination_kind::partition:
-      return std::make_unique<leased_shares>(database, relay, setup.count, setup.lease);
+      return std::make_unique<leased_shards>(database, relay, config.count, config.lease);
     default:
       return std::make_unique<every_key>();
   }

@@ -12,9 +12,9 @@ class ownership {
   virtual ~ownership() = default;
 
   /// Asked before each batch. Nothing stops a relay that loses its shares from finishing the batch in hand.
-  virtual awaitable<share_set> hold() = 0;
+  virtual awaitable<shard_set> hold() = 0;
 };
 
-std::unique_ptr<ownership> make_ownership(relay_connection& database, const relay_setup& setup, std::size_t relay);
+std::unique_ptr<ownership> make_ownership(relay_connection& database, const relay_config& config, std::size_t relay);
 
 }  // namespace outboxlab::model::outbox

@@ -9,15 +9,15 @@ namespace {
 /// Keeps up to `in_flight` publishes going, each in a lane that takes the next row when it is done with its last.
 class confirming_publisher final : public publisher {
  public:
-  confirming_publisher(sim::host& host, producer& broker, const publisher_setup& setup)
-      : host_(host), broker_(broker), setup_(setup) {}
+  confirming_publisher(sim::host& host, producer& broker, const publisher_config& config)
+      : host_(host), broker_(broker), config_(config) {}
 
   awaitable<settlement> publish(std::span<const outbox_row> rows) override {
     first_number_ += rows_.size();
     rows_ = rows;
     resolved_.assign(rows.size(), false);
     next_ = oldest_ = 0;
-    lanes_ = std::min(setup_.in_flight, rows.size());
+    lanes_ = std::min(config_.in_flight, rows.size());
     for (std::size_t lane = 1; lane < lanes_; ++lane) {
       host_.spawn(run_lane());
     }
@@ -43,7 +43,7 @@ class confirming_publisher final : public publisher {
         } else if (resolve(row, answer.has_value(), ++attempts)) {
           break;
         } else {
-          co_await setup_.retry.back_off(host_, retries, attempts);
+          co_await config_.retry.back_off(host_, retries, attempts);
         }
       }
       resolved_[index] = true;
@@ -64,14 +64,14 @@ class confirming_publisher final : public publisher {
       return true;
     }
     host_.record({&events::publish_failed, row.payload.id});
-    if (setup_.retry.exhausted(attempts)) {
+    if (config_.retry.exhausted(attempts)) {
       host_.record({&events::gave_up, row.payload.id});
       outcome_.parked.push_back(row.id);
       return true;
     }
-    if (setup_.on_failure == failure_policy::skip) {
+    if (config_.on_failure == failure_policy::skip) {
       host_.record({&events::set_aside, row.payload.id});
-      outcome_.failed.push_back({row.id, setup_.retry.wait_after(attempts)});
+      outcome_.failed.push_back({row.id, config_.retry.wait_after(attempts)});
       return true;
     }
     return false;
@@ -79,7 +79,7 @@ class confirming_publisher final : public publisher {
 
   sim::host& host_;
   producer& broker_;
-  const publisher_setup& setup_;
+  const publisher_config& config_;
   std::uint64_t first_number_ = 0;
   std::span<const outbox_row> rows_;
   std::vector<bool> resolved_;
@@ -116,8 +116,9 @@ class unconfirmed_publisher final : public publisher {
 
 }  // namespace
 
-std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker, const publisher_setup& setup) {
-  return std::make_unique<confirming_publisher>(host, broker, setup);
+std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker,
+                                                     const publisher_config& config) {
+  return std::make_unique<confirming_publisher>(host, broker, config);
 }
 
 std::unique_ptr<publisher> make_unconfirmed_publisher(sim::host& host, producer& broker) {

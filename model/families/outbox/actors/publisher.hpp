@@ -18,7 +18,7 @@ class publisher {
 };
 
 /// Counts a row as sent when the broker has confirmed it.
-std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker, const publisher_setup& setup);
+std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker, const publisher_config& config);
 
 /// Counts a row as sent when the client library has taken it.
 std::unique_ptr<publisher> make_unconfirmed_publisher(sim::host& host, producer& broker);

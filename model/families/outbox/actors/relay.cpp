@@ -5,14 +5,14 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-std::unique_ptr<source> make_source(const relay_ports& ports, const relay_setup& setup) {
-  switch (setup.source) {
+std::unique_ptr<source> make_source(const relay_ports& ports, const relay_config& config) {
+  switch (config.source) {
     case source_kind::cursor:
-      return make_cursor_source(ports.host, ports.database, setup);
+      return make_cursor_source(ports.host, ports.database, config);
     case source_kind::log:
-      return make_log_source(ports.host, ports.database, setup);
+      return make_log_source(ports.host, ports.database, config);
     default:
-      return make_scan_source(ports.host, ports.database, ports.spare_database, setup);
+      return make_scan_source(ports.host, ports.database, ports.spare_database, config);
   }
 }
 
@@ -20,10 +20,10 @@ std::unique_ptr<source> make_source(const relay_ports& ports, const relay_setup&
 
 awaitable<void> relay::run() {
   for (sim::cycle polling;;) {
-    const share_set shares = co_await ownership_->hold();
+    const shard_set shards = co_await ownership_->hold();
     batch fetched;
-    if (!shares.empty()) {
-      fetched = co_await source_->next(shares);
+    if (!shards.empty()) {
+      fetched = co_await source_->next(shards);
     }
     bool more_waiting = false;
     if (!fetched.rows.empty()) {
@@ -41,15 +41,15 @@ awaitable<void> relay::run() {
   }
 }
 
-relay::relay(const relay_ports& ports, const relay_setup& setup, std::size_t index)
+relay::relay(const relay_ports& ports, const relay_config& config, std::size_t index)
     : host_(ports.host),
-      poll_(setup.poll),
-      ownership_(make_ownership(ports.database, setup, index)),
-      source_(make_source(ports, setup)),
-      publisher_(setup.mark == mark_timing::after_send
+      poll_(config.poll),
+      ownership_(make_ownership(ports.database, config, index)),
+      source_(make_source(ports, config)),
+      publisher_(config.mark == mark_timing::after_send
                      ? make_unconfirmed_publisher(ports.host, ports.broker)
-                     : make_confirming_publisher(ports.host, ports.broker, setup.publisher)) {
-  if (setup.mark == mark_timing::before_publish) {
+                     : make_confirming_publisher(ports.host, ports.broker, config.publisher)) {
+  if (config.mark == mark_timing::before_publish) {
     source_ = settling_first(std::move(source_));
   }
 }

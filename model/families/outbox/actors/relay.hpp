@@ -19,7 +19,7 @@ struct relay_ports {
 /// Moves rows from the outbox to the broker.
 class relay {
  public:
-  relay(const relay_ports& ports, const relay_setup& setup, std::size_t index);
+  relay(const relay_ports& ports, const relay_config& config, std::size_t index);
 
   awaitable<void> run();
 

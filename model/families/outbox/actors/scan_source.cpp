@@ -3,33 +3,33 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-scan_query query_for(const relay_setup& setup) {
-  const bool leases = setup.coordination == coordination_kind::lease;
-  const bool skips = leases || setup.coordination == coordination_kind::skip_locked;
-  const bool waits = setup.coordination == coordination_kind::row_lock;
-  return {.limit = setup.batch,
-          .order = setup.order,
-          .min_age = setup.min_age,
+scan_query query_for(const relay_config& config) {
+  const bool leases = config.coordination == coordination_kind::lease;
+  const bool skips = leases || config.coordination == coordination_kind::skip_locked;
+  const bool waits = config.coordination == coordination_kind::row_lock;
+  return {.limit = config.batch,
+          .order = config.order,
+          .min_age = config.min_age,
           .locking = skips ? row_locking::skip : (waits ? row_locking::wait : row_locking::none),
-          .lease = leases ? setup.lease : 0s,
-          .head_of_key = setup.head_of_key};
+          .lease = leases ? config.lease : 0s,
+          .head_of_key = config.head_of_key};
 }
 
 class scan_source final : public source {
  public:
-  scan_source(sim::host& host, relay_connection& database, relay_connection& spare, const relay_setup& setup)
+  scan_source(sim::host& host, relay_connection& database, relay_connection& spare, const relay_config& config)
       : host_(host),
         database_(database),
-        query_(query_for(setup)),
+        query_(query_for(config)),
         holds_locks_(query_.locking != row_locking::none && query_.lease == 0s),
-        check_token_(setup.mark_checks_lease && query_.lease > 0s) {
-    if (setup.renew && query_.lease > 0s) {
+        check_token_(config.mark_checks_lease && query_.lease > 0s) {
+    if (config.renew && query_.lease > 0s) {
       host.spawn(keep_renewing(spare));
     }
   }
 
-  awaitable<batch> next(share_set shares) override {
-    query_.shares = shares;
+  awaitable<batch> next(shard_set shards) override {
+    query_.shards = shards;
     if (holds_locks_) {
       database_.begin();
     }
@@ -77,8 +77,8 @@ class scan_source final : public source {
 }  // namespace
 
 std::unique_ptr<source> make_scan_source(sim::host& host, relay_connection& database, relay_connection& spare,
-                                         const relay_setup& setup) {
-  return std::make_unique<scan_source>(host, database, spare, setup);
+                                         const relay_config& config) {
+  return std::make_unique<scan_source>(host, database, spare, config);
 }
 
 }  // namespace outboxlab::model::outbox

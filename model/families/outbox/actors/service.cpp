@@ -6,20 +6,20 @@ namespace outboxlab::model::outbox {
 
 awaitable<void> service::run() {
   for (;;) {
-    const order work = co_await orders_.next();
-    const bool written = co_await announcer_->write(work);
+    const business_request work = co_await requests_.next();
+    const bool written = co_await write_path_->write(work);
     if (written) {
       co_await host_.pass(points::service_before_commit, work.id);
     }
-    if (!written || work.kind == order_kind::rollback) {
+    if (!written || work.kind == request_kind::rollback) {
       co_await database_.rollback(work.id);
-      announcer_->after_rollback();
+      write_path_->after_rollback();
       continue;
     }
     const result<done> committed = co_await database_.commit(work.id);
     if (committed) {
       co_await host_.pass(points::service_after_commit, work.id);
-      co_await announcer_->after_commit();
+      co_await write_path_->after_commit();
     }
   }
 }

@@ -8,16 +8,19 @@ namespace outboxlab::model::outbox {
 /// Runs business transactions, one at a time. One that fails is not tried again: its client hears of the error.
 class service {
  public:
-  service(const service_ports& ports, request_source<order>& orders, const service_setup& setup)
-      : host_(ports.host), database_(ports.database), orders_(orders), announcer_(make_announcer(ports, setup)) {}
+  service(const service_ports& ports, request_source<business_request>& requests, const service_config& config)
+      : host_(ports.host),
+        database_(ports.database),
+        requests_(requests),
+        write_path_(make_write_path(ports, config)) {}
 
   awaitable<void> run();
 
  private:
   sim::host& host_;
   service_connection& database_;
-  request_source<order>& orders_;
-  std::unique_ptr<announcer> announcer_;
+  request_source<business_request>& requests_;
+  std::unique_ptr<write_path> write_path_;
 };
 
 }  // namespace outboxlab::model::outbox

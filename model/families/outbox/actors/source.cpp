@@ -9,8 +9,8 @@ class settle_first final : public source {
  public:
   explicit settle_first(std::unique_ptr<source> inner) : inner_(std::move(inner)) {}
 
-  awaitable<batch> next(share_set shares) override {
-    batch fetched = co_await inner_->next(shares);
+  awaitable<batch> next(shard_set shards) override {
+    batch fetched = co_await inner_->next(shards);
     if (!fetched.rows.empty()) {
       settlement all_sent;
       std::ranges::transform(fetched.rows, std::back_inserter(all_sent.sent), &outbox_row::id);

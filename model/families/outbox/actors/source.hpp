@@ -12,7 +12,7 @@ class source {
   virtual ~source() = default;
 
   /// Empty when there is nothing, or the database does not answer.
-  virtual awaitable<batch> next(share_set shares) = 0;
+  virtual awaitable<batch> next(shard_set shards) = 0;
 
   /// A failure is not retried: the rows come again, and are published again.
   virtual awaitable<void> settle(const batch& fetched, settlement outcome) = 0;
@@ -20,13 +20,13 @@ class source {
 
 /// Unsent rows, under locks or leases if the setup says so.
 std::unique_ptr<source> make_scan_source(sim::host& host, relay_connection& database, relay_connection& spare,
-                                         const relay_setup& setup);
+                                         const relay_config& config);
 
 /// Rows past a saved id.
-std::unique_ptr<source> make_cursor_source(sim::host& host, relay_connection& database, const relay_setup& setup);
+std::unique_ptr<source> make_cursor_source(sim::host& host, relay_connection& database, const relay_config& config);
 
 /// Inserts from the commit log.
-std::unique_ptr<source> make_log_source(sim::host& host, relay_connection& database, const relay_setup& setup);
+std::unique_ptr<source> make_log_source(sim::host& host, relay_connection& database, const relay_config& config);
 
 /// Settles each batch as sent before it hands it over.
 std::unique_ptr<source> settling_first(std::unique_ptr<source> inner);

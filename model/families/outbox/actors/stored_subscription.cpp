@@ -3,13 +3,13 @@
 namespace outboxlab::model::outbox {
 
 stored_subscription::stored_subscription(sim::host& host, subscription& broker, connection_source connect,
-                                         const consumer_setup& setup)
-    : host_(host), broker_(broker), connect_(std::move(connect)), setup_(setup), reader_(connect_()) {
+                                         const consumer_config& config)
+    : host_(host), broker_(broker), connect_(std::move(connect)), config_(config), reader_(connect_()) {
   host.spawn(take_in(connect_()));
 }
 
 awaitable<void> stored_subscription::take_in(consumer_connection& database) {
-  const auto receive = [this] { return broker_.receive(setup_.prefetch); };
+  const auto receive = [this] { return broker_.receive(config_.prefetch); };
   for (;;) {
     const deliveries received = co_await insist(host_, receive);
     for (const delivery& each : received) {
@@ -29,7 +29,7 @@ awaitable<result<deliveries>> stored_subscription::receive(std::size_t most) {
       host_.changed();
       co_return due;
     }
-    co_await host_.idle(polling, setup_.poll);
+    co_await host_.idle(polling, config_.poll);
   }
 }
 

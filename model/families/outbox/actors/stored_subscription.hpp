@@ -11,7 +11,7 @@ class stored_subscription final : public subscription {
   /// Gives a connection that no other task is using.
   using connection_source = std::function<consumer_connection&()>;
 
-  stored_subscription(sim::host& host, subscription& broker, connection_source connect, const consumer_setup& setup);
+  stored_subscription(sim::host& host, subscription& broker, connection_source connect, const consumer_config& config);
 
   awaitable<result<deliveries>> receive(std::size_t most) override;
   awaitable<result<done>> acknowledge(const delivery& handled) override;
@@ -27,7 +27,7 @@ class stored_subscription final : public subscription {
   sim::host& host_;
   subscription& broker_;
   connection_source connect_;
-  const consumer_setup& setup_;
+  const consumer_config& config_;
   consumer_connection& reader_;
   std::vector<consumer_connection*> spare_;
   /// The receipts of the messages that threads are working on.

@@ -6,7 +6,7 @@
 namespace outboxlab::model::outbox {
 
 awaitable<void> worker::process(delivery received) {
-  if (setup_.ack == ack_timing::on_receipt) {
+  if (config_.ack == ack_timing::on_receipt) {
     co_await acknowledge(received);
   }
   co_await host_.pass(points::consumer_after_receive, received.payload.id);
@@ -14,8 +14,8 @@ awaitable<void> worker::process(delivery received) {
   for (sim::cycle retries;;) {
     if (!source_.trusts(received)) {
       const auto confirm = [&] { return source_.confirm(received); };
-      const tenancy standing = co_await insist(host_, confirm);
-      if (standing == tenancy::lost) {
+      const ownership_status standing = co_await insist(host_, confirm);
+      if (standing == ownership_status::lost) {
         host_.record({&events::let_go, received.payload.id});
         co_return;
       }
@@ -25,26 +25,26 @@ awaitable<void> worker::process(delivery received) {
       break;
     }
     note_failure(received.payload.id, ++received.attempts);
-    if (setup_.retry.exhausted(received.attempts)) {
+    if (config_.retry.exhausted(received.attempts)) {
       co_await give_up(received);
       break;
     }
-    if (setup_.retry_at == retry_place::requeue) {
-      const auto requeue = [&] { return source_.requeue(received, setup_.retry.wait_after(received.attempts)); };
+    if (config_.retry_at == retry_place::requeue) {
+      const auto requeue = [&] { return source_.requeue(received, config_.retry.wait_after(received.attempts)); };
       co_await insist(host_, requeue);
       break;
     }
-    co_await setup_.retry.back_off(host_, retries, received.attempts);
+    co_await config_.retry.back_off(host_, retries, received.attempts);
   }
 
-  if (setup_.ack != ack_timing::on_receipt) {
+  if (config_.ack != ack_timing::on_receipt) {
     co_await acknowledge(received);
   }
 }
 
 // Endless attempts may be skipped, so only a limited number can be counted.
 void worker::note_failure(message_id about, std::uint32_t attempts) {
-  const bool counted = setup_.retry.max_attempts > 0;
+  const bool counted = config_.retry.max_attempts > 0;
   host_.record({counted ? &events::attempt_failed : &events::handler_failed, about, {}, counted ? attempts : 0});
 }
 
@@ -53,7 +53,7 @@ awaitable<done> worker::acknowledge(const delivery& received) {
 }
 
 awaitable<void> worker::give_up(const delivery& failed) {
-  if (setup_.exhausted == exhaustion_policy::drop) {
+  if (config_.exhausted == exhaustion_policy::drop) {
     host_.record({&events::dropped, failed.payload.id});
     co_return;
   }

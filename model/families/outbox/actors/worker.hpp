@@ -7,8 +7,8 @@ namespace outboxlab::model::outbox {
 /// One consumer thread: sees a delivery through its attempts to its acknowledgement.
 class worker {
  public:
-  worker(const handler_ports& ports, subscription& source, const design& whole, remembered_ids& memory)
-      : host_(ports.host), source_(source), setup_(whole.consumer), handler_(make_dedupe(ports, whole, memory)) {}
+  worker(const handler_ports& ports, subscription& source, const design& config, remembered_ids& memory)
+      : host_(ports.host), source_(source), config_(config.consumer), handler_(make_dedupe(ports, config, memory)) {}
 
   awaitable<void> process(delivery received);
 
@@ -19,7 +19,7 @@ class worker {
 
   sim::host& host_;
   subscription& source_;
-  const consumer_setup& setup_;
+  const consumer_config& config_;
   std::unique_ptr<dedupe> handler_;
 };
 

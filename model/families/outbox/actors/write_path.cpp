@@ -7,24 +7,24 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-const publisher_setup one_attempt{.retry = {.max_attempts = 1}};
-const publisher_setup three_attempts{.retry = {.max_attempts = 3}};
+const publisher_config one_attempt{.retry = {.max_attempts = 1}};
+const publisher_config three_attempts{.retry = {.max_attempts = 3}};
 
 /// The messages of the transaction in hand, and the statements that write them.
-class order_writer : public announcer {
+class message_writer : public write_path {
  public:
-  order_writer(const service_ports& ports, const publisher_setup& publishing)
+  message_writer(const service_ports& ports, const publisher_config& publishing)
       : ports_(ports), publisher_(make_confirming_publisher(ports.host, ports.broker, publishing)) {}
 
  protected:
-  void draft(const order& work) {
+  void draft(const business_request& work) {
     rows_.assign(work.messages, {});
     for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
       rows_[offset].payload = work.message_at(offset);
     }
   }
 
-  awaitable<bool> change_key(const order& work) {
+  awaitable<bool> change_key(const business_request& work) {
     database().begin();
     const result<std::uint32_t> version = co_await ports_.database.change_key(work);
     for (std::uint32_t offset = 0; version && offset < work.messages; ++offset) {
@@ -35,8 +35,8 @@ class order_writer : public announcer {
     co_return version.has_value();
   }
 
-  awaitable<bool> insert_rows(const order& work) {
-    if (work.kind == order_kind::forget) {
+  awaitable<bool> insert_rows(const business_request& work) {
+    if (work.kind == request_kind::forget) {
       ports_.host.record({&events::forgot, work.id});
       co_return true;
     }
@@ -63,12 +63,12 @@ class order_writer : public announcer {
   std::vector<outbox_row> rows_;
 };
 
-class through_outbox : public order_writer {
+class through_outbox : public message_writer {
  public:
   through_outbox(const service_ports& ports, lock_timing lock)
-      : order_writer(ports, one_attempt), key_first_(lock == lock_timing::before_outbox) {}
+      : message_writer(ports, one_attempt), key_first_(lock == lock_timing::before_outbox) {}
 
-  awaitable<bool> write(const order& work) final {
+  awaitable<bool> write(const business_request& work) final {
     draft(work);
     bool written = co_await one_write(work, key_first_);
     if (written) {
@@ -79,7 +79,9 @@ class through_outbox : public order_writer {
   }
 
  private:
-  awaitable<bool> one_write(const order& work, bool of_key) { return of_key ? change_key(work) : insert_rows(work); }
+  awaitable<bool> one_write(const business_request& work, bool of_key) {
+    return of_key ? change_key(work) : insert_rows(work);
+  }
 
   bool key_first_;
 };
@@ -100,11 +102,11 @@ class with_fast_path final : public through_outbox {
   }
 };
 
-class commit_then_publish final : public order_writer {
+class commit_then_publish final : public message_writer {
  public:
-  explicit commit_then_publish(const service_ports& ports) : order_writer(ports, three_attempts) {}
+  explicit commit_then_publish(const service_ports& ports) : message_writer(ports, three_attempts) {}
 
-  awaitable<bool> write(const order& work) override {
+  awaitable<bool> write(const business_request& work) override {
     draft(work);
     return change_key(work);
   }
@@ -113,11 +115,11 @@ class commit_then_publish final : public order_writer {
 };
 
 /// The try/catch design: publish inside the transaction, and roll back if that fails.
-class publish_then_commit final : public order_writer {
+class publish_then_commit final : public message_writer {
  public:
-  explicit publish_then_commit(const service_ports& ports) : order_writer(ports, one_attempt) {}
+  explicit publish_then_commit(const service_ports& ports) : message_writer(ports, one_attempt) {}
 
-  awaitable<bool> write(const order& work) override {
+  awaitable<bool> write(const business_request& work) override {
     draft(work);
     const bool changed = co_await change_key(work);
     if (!changed) {
@@ -131,11 +133,12 @@ class publish_then_commit final : public order_writer {
 
 /// Stores half messages, runs the transaction, and sends the verdict. If it cannot tell how the commit ended it sends
 /// nothing, and the broker checks back.
-class with_half_messages final : public order_writer {
+class with_half_messages final : public message_writer {
  public:
-  explicit with_half_messages(const service_ports& ports) : order_writer(ports, one_attempt), broker_(*ports.halves) {}
+  explicit with_half_messages(const service_ports& ports)
+      : message_writer(ports, one_attempt), broker_(*ports.halves) {}
 
-  awaitable<bool> write(const order& work) override {
+  awaitable<bool> write(const business_request& work) override {
     draft(work);
     const bool stored = co_await store_halves(work);
     if (!stored) {
@@ -161,7 +164,7 @@ class with_half_messages final : public order_writer {
   void after_rollback() override { send(half_verdict::rollback); }
 
  private:
-  awaitable<bool> store_halves(const order& work) {
+  awaitable<bool> store_halves(const business_request& work) {
     halves_.clear();
     for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
       // The key's version is not known yet, so the message's own id stands in for it.
@@ -191,8 +194,8 @@ class with_half_messages final : public order_writer {
 
 }  // namespace
 
-std::unique_ptr<announcer> make_announcer(const service_ports& ports, const service_setup& setup) {
-  switch (setup.write) {
+std::unique_ptr<write_path> make_write_path(const service_ports& ports, const service_config& config) {
+  switch (config.write) {
     case write_style::commit_then_publish:
       return std::make_unique<commit_then_publish>(ports);
     case write_style::publish_then_commit:
@@ -200,8 +203,8 @@ std::unique_ptr<announcer> make_announcer(const service_ports& ports, const serv
     case write_style::half_message:
       return std::make_unique<with_half_messages>(ports);
     default:
-      return setup.fast_path ? std::make_unique<with_fast_path>(ports, setup.lock_key)
-                             : std::make_unique<through_outbox>(ports, setup.lock_key);
+      return config.fast_path ? std::make_unique<with_fast_path>(ports, config.lock_key)
+                              : std::make_unique<through_outbox>(ports, config.lock_key);
   }
 }
 

@@ -16,12 +16,12 @@ struct service_ports {
 };
 
 /// A service's way to make a business change and tell the world of it.
-class announcer {
+class write_path {
  public:
-  virtual ~announcer() = default;
+  virtual ~write_path() = default;
 
   /// All that happens before the commit. False rolls back the transaction, if one has begun.
-  virtual awaitable<bool> write(const order& work) = 0;
+  virtual awaitable<bool> write(const business_request& work) = 0;
 
   /// Only after a commit that the database has acknowledged.
   virtual awaitable<void> after_commit() { co_return; }
@@ -30,6 +30,6 @@ class announcer {
   virtual void after_rollback() {}
 };
 
-std::unique_ptr<announcer> make_announcer(const service_ports& ports, const service_setup& setup);
+std::unique_ptr<write_path> make_write_path(const service_ports& ports, const service_config& config);
 
 }  // namespace outboxlab::model::outbox

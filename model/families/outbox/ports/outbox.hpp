@@ -23,13 +23,13 @@ struct outbox_row {
   std::uint32_t attempts = 0;
 };
 
-/// The keys that a relay may publish: a key's share is its number modulo `of`.
-struct share_set {
+/// The keys that a relay may publish: a key's share is its number modulo `count`.
+struct shard_set {
   std::uint64_t held = 1;
-  std::size_t of = 1;
+  std::size_t count = 1;
 
   [[nodiscard]] bool empty() const { return held == 0; }
-  [[nodiscard]] bool has(key_id key) const { return (held >> (number(key) % of) & 1) != 0; }
+  [[nodiscard]] bool has(key_id key) const { return (held >> (number(key) % count) & 1) != 0; }
 };
 
 enum class row_locking : std::uint8_t { none, wait, skip };
@@ -42,7 +42,7 @@ struct scan_query {
   /// Above zero, the rows are leased for this long.
   duration lease{};
   bool head_of_key = false;
-  share_set shares = {};
+  shard_set shards = {};
 };
 
 /// How far a cursor or a log reader has got. `major` is a transaction id or a place in the log, where those count.
@@ -98,7 +98,7 @@ struct settlement {
 class service_connection : public connection {
  public:
   /// Changes the key's business row, and so locks it. Returns the version of the order's first message.
-  virtual awaitable<result<std::uint32_t>> change_key(const order& work) = 0;
+  virtual awaitable<result<std::uint32_t>> change_key(const business_request& work) = 0;
   /// A message with no version takes its row id for one.
   virtual awaitable<result<outbox_row>> insert(const message& payload) = 0;
   virtual awaitable<result<done>> mark_sent(std::vector<row_id> rows, message_id about) = 0;
@@ -120,7 +120,7 @@ class relay_connection : public connection {
 
   virtual awaitable<result<done>> renew(lease_token token, duration length) = 0;
   /// Renews this relay's shares of the keys, and takes those that have fallen to it.
-  virtual awaitable<result<share_set>> claim_shares(std::size_t relay, std::size_t shares, duration length) = 0;
+  virtual awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) = 0;
 
   /// Deletes old rows. Returns the message of the first, if there was one.
   virtual awaitable<result<message_id>> purge(deletion_scope scope, duration older_than) = 0;

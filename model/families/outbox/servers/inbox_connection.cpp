@@ -9,7 +9,7 @@ using database::statement;
 
 class consumer_link final : public database::simulated<consumer_connection> {
  public:
-  consumer_link(sim::node& from, inbox_store& to, const cost_setup& costs, std::uint16_t group)
+  consumer_link(sim::node& from, inbox_store& to, const cost_config& costs, std::uint16_t group)
       : simulated(from, to.engine(), costs, operations::consumer_endings), store_(to), group_(group) {}
 
   awaitable<result<novelty>> record(const message& received) override {
@@ -87,7 +87,7 @@ class consumer_link final : public database::simulated<consumer_connection> {
 
 }  // namespace
 
-std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_setup& costs,
+std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_config& costs,
                                                       std::uint16_t group) {
   return std::make_unique<consumer_link>(from, to, costs, group);
 }

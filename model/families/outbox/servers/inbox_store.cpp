@@ -9,12 +9,12 @@ namespace outboxlab::model::outbox {
 using database::ending;
 using database::row_key;
 
-inbox_store::inbox_store(sim::node& host, const design& whole)
+inbox_store::inbox_store(sim::node& host, const design& config)
     : host_(host),
-      groups_(whole.consumer.groups),
-      inbox_groups_(whole.consumer.inbox_key == inbox_scope::message ? 1 : groups_),
-      lists_effects_(whole.external.guarded_by(guard_kind::reconcile)),
-      engine_(host, {.connections = whole.database.connections}),
+      groups_(config.consumer.groups),
+      inbox_groups_(config.consumer.inbox_key == inbox_scope::message ? 1 : groups_),
+      lists_effects_(config.external.guarded_by(guard_kind::reconcile)),
+      engine_(host, {.connections = config.database.connections}),
       inbox_(engine_),
       versions_(engine_),
       stored_(engine_) {}

@@ -13,7 +13,7 @@ class inbox_store {
  public:
   using statement = database::statement;
 
-  inbox_store(sim::node& host, const design& whole);
+  inbox_store(sim::node& host, const design& config);
 
   [[nodiscard]] database::engine& engine() { return engine_; }
 
@@ -64,7 +64,7 @@ class inbox_store {
   instant oldest_id_ = sim::never;
 };
 
-std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_setup& costs,
+std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_config& costs,
                                                       std::uint16_t group);
 
 }  // namespace outboxlab::model::outbox

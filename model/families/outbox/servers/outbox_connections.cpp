@@ -7,10 +7,10 @@ using database::statement;
 
 class service_link final : public database::simulated<service_connection> {
  public:
-  service_link(sim::node& from, outbox_store& to, const cost_setup& costs)
+  service_link(sim::node& from, outbox_store& to, const cost_config& costs)
       : simulated(from, to.engine(), costs, operations::service_endings), store_(to) {}
 
-  awaitable<result<std::uint32_t>> change_key(const order& work) override {
+  awaitable<result<std::uint32_t>> change_key(const business_request& work) override {
     return execute<std::uint32_t>(operations::change_key, work.id,
                                   [this, work](statement& running) { return store_.change_key(running, work); });
   }
@@ -46,7 +46,7 @@ class service_link final : public database::simulated<service_connection> {
 
 class relay_link final : public database::simulated<relay_connection> {
  public:
-  relay_link(sim::node& from, outbox_store& to, const cost_setup& costs)
+  relay_link(sim::node& from, outbox_store& to, const cost_config& costs)
       : simulated(from, to.engine(), costs, operations::relay_endings), store_(to) {}
 
   awaitable<result<batch>> scan(const scan_query& query) override {
@@ -78,10 +78,10 @@ class relay_link final : public database::simulated<relay_connection> {
     });
   }
 
-  awaitable<result<share_set>> claim_shares(std::size_t relay, std::size_t shares, duration length) override {
-    return execute<share_set>(operations::upkeep, message_id::none, [this, relay, shares, length](statement& running) {
+  awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) override {
+    return execute<shard_set>(operations::upkeep, message_id::none, [this, relay, shards, length](statement& running) {
       running.renews = true;
-      return store_.leases().claim_shares(running.client, relay, shares, length);
+      return store_.leases().claim_shards(running.client, relay, shards, length);
     });
   }
 
@@ -97,11 +97,11 @@ class relay_link final : public database::simulated<relay_connection> {
 
 }  // namespace
 
-std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_setup& costs) {
+std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_config& costs) {
   return std::make_unique<service_link>(from, to, costs);
 }
 
-std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_setup& costs) {
+std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_config& costs) {
   return std::make_unique<relay_link>(from, to, costs);
 }
 

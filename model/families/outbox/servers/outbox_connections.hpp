@@ -5,7 +5,7 @@
 
 namespace outboxlab::model::outbox {
 
-std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_setup& costs);
-std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_setup& costs);
+std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_config& costs);
+std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_config& costs);
 
 }  // namespace outboxlab::model::outbox

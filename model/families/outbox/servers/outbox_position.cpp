@@ -79,7 +79,7 @@ batch outbox_store::read_log(statement& running, std::optional<position> from, s
   return page;
 }
 
-bool outbox_store::save_position(statement& running, position reached, sim::history& told) {
+bool outbox_store::save_position(statement& running, position reached, sim::history& at_commit) {
   if (reached <= saved_position(&running.in)) {
     return true;
   }
@@ -88,9 +88,10 @@ bool outbox_store::save_position(statement& running, position reached, sim::hist
   }
   position_.write(only_row, reached);
   if (const stored_row* last = rows_.committed().find(number(reached.row))) {
-    told.push_back({source_ == source_kind::log ? &events::checkpointed : &events::cursor_moved, last->payload.id});
+    at_commit.push_back(
+        {source_ == source_kind::log ? &events::checkpointed : &events::cursor_moved, last->payload.id});
   }
-  if (forgetful_ && engine_.flush() == 0s) {
+  if (drops_finished_rows_ && engine_.flush() == 0s) {
     forget_up_to(saved_position());
   }
   return true;

@@ -89,10 +89,10 @@ void stamp_with_token(const batch& taken, database::table<stored_row>& rows, con
   }
 }
 
-void tell_of(const batch& taken, const scan_query& query, const row_view& view, sim::node& relay) {
+void record_fetched_rows(const batch& taken, const scan_query& query, const row_view& view, sim::node& relay) {
   const row_heap& rows = view.committed();
   head_finder heads(view);
-  row_key told = 0;
+  row_key last_passed_over = 0;
   for (const outbox_row& each : taken.rows) {
     const message_id id = each.payload.id;
     if (query.lease > 0s) {
@@ -103,7 +103,7 @@ void tell_of(const batch& taken, const scan_query& query, const row_view& view, 
     }
     const row_key head = heads.head_of(each.payload.key);
     if (std::ranges::count(taken.rows, to_id<row_id>(head), &outbox_row::id) == 0 &&
-        std::exchange(told, head) != head) {
+        std::exchange(last_passed_over, head) != head) {
       relay.record({.kind = &events::passed_over, .message = id, .other = rows.find(head)->payload.id});
     }
   }
@@ -128,7 +128,7 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
     if (!is_unsent(seen) || (query.head_of_key && heads.head_of(seen->payload.key) != id)) {
       return true;
     }
-    if (const stored_row row = *seen; running.sees(row.writer) && query.shares.has(row.payload.key) && due(row)) {
+    if (const stored_row row = *seen; running.sees(row.writer) && query.shards.has(row.payload.key) && due(row)) {
       if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
         taken.rows.push_back(row.read_as(id));
       } else {
@@ -144,8 +144,8 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
   if (blocked) {
     return std::nullopt;
   }
-  if (!forgetful_) {
-    tell_of(taken, query, view, running.client);
+  if (!drops_finished_rows_) {
+    record_fetched_rows(taken, query, view, running.client);
   }
   if (query.lease > 0s && !taken.rows.empty()) {
     taken.token = leases_.grant(running.client.id(), query.lease);

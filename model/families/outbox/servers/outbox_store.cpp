@@ -9,19 +9,19 @@ namespace outboxlab::model::outbox {
 using database::ending;
 using database::row_key;
 
-outbox_store::outbox_store(sim::node& host, const design& whole)
+outbox_store::outbox_store(sim::node& host, const design& config)
     : host_(host),
-      source_(whole.relay.source),
-      by_transaction_(whole.relay.gaps == gap_policy::xid_cursor),
-      forgetful_(!host.scheduler().keeps_history()),
-      engine_(host, {whole.database.connections, whole.database.storage.window()}),
+      source_(config.relay.source),
+      by_transaction_(config.relay.gaps == gap_policy::xid_cursor),
+      drops_finished_rows_(!host.scheduler().keeps_history()),
+      engine_(host, {config.database.connections, config.database.storage.window()}),
       versions_(engine_),
       rows_(engine_),
       position_(engine_),
       markers_(engine_),
-      leases_(host, whole.relay.count) {}
+      leases_(host, config.relay.count) {}
 
-std::optional<std::uint32_t> outbox_store::change_key(statement& running, const order& work) {
+std::optional<std::uint32_t> outbox_store::change_key(statement& running, const business_request& work) {
   if (!versions_.lock(running.in, number(work.key))) {
     return std::nullopt;
   }
@@ -31,12 +31,12 @@ std::optional<std::uint32_t> outbox_store::change_key(statement& running, const 
 
   running.in.on_end([this, &writer = running.client, work](ending how) {
     for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
-      const message told = work.message_at(offset);
+      const message payload = work.message_at(offset);
       if (how == ending::lost) {
-        host_.record({&events::commit_lost, told.id, told.key});
+        host_.record({&events::commit_lost, payload.id, payload.key});
       } else {
-        writer.record({how == ending::committed ? &events::committed : &events::rolled_back, told.id, told.key, 0,
-                       told.business});
+        writer.record({how == ending::committed ? &events::committed : &events::rolled_back, payload.id, payload.key, 0,
+                       payload.business});
       }
     }
   });
@@ -93,46 +93,47 @@ std::optional<done> outbox_store::settle(statement& running, const settlement& o
     const stored_row* row = rows_.find(running.in, number(id));
     return !is_unsent(row) || !row->yields_to(outcome) || rows_.lock(running.in, number(id));
   };
-  sim::history told;
-  told.reserve(outcome.sent.size());
+  sim::history at_commit;
+  at_commit.reserve(outcome.sent.size());
   if (!std::ranges::all_of(outcome.sent, lock) || !std::ranges::all_of(outcome.parked, lock) ||
       !std::ranges::all_of(outcome.failed, lock, &settlement::retry::row) ||
-      (outcome.reached && !save_position(running, *outcome.reached, told))) {
+      (outcome.reached && !save_position(running, *outcome.reached, at_commit))) {
     return std::nullopt;
   }
   for (const row_id id : outcome.sent) {
-    update(running, id, outcome, row_state::sent, 0s, told);
+    update(running, id, outcome, row_state::sent, 0s, at_commit);
   }
   for (const row_id id : outcome.parked) {
-    update(running, id, outcome, row_state::parked, 0s, told);
+    update(running, id, outcome, row_state::parked, 0s, at_commit);
   }
   for (const auto& [id, after] : outcome.failed) {
-    update(running, id, outcome, row_state::unsent, after, told);
+    update(running, id, outcome, row_state::unsent, after, at_commit);
   }
-  running.rows = told.size();
+  running.rows = at_commit.size();
 
-  auto tell = [this, &relay = running.client, token = outcome.token, told = std::move(told)](ending how) {
+  auto record_outcome = [this, &relay = running.client, token = outcome.token,
+                         at_commit = std::move(at_commit)](ending how) {
     if (how == ending::committed) {
       leases_.end(token);
-      std::ranges::for_each(told, [&relay](const sim::event& each) { relay.record(each); });
+      std::ranges::for_each(at_commit, [&relay](const sim::event& each) { relay.record(each); });
     }
   };
   if (running.in.id() == transaction_id::none) {
-    tell(ending::committed);
+    record_outcome(ending::committed);
   } else {
-    running.in.on_end(std::move(tell));
+    running.in.on_end(std::move(record_outcome));
   }
   return done{};
 }
 
 void outbox_store::update(statement& running, row_id id, const settlement& outcome, row_state state,
-                          duration retry_after, sim::history& told) {
+                          duration retry_after, sim::history& at_commit) {
   const stored_row* current = rows_.find(running.in, number(id));
   if (!is_unsent(current)) {
     return;
   }
   if (!current->yields_to(outcome)) {
-    told.push_back({&events::mark_refused, current->payload.id});
+    at_commit.push_back({&events::mark_refused, current->payload.id});
     return;
   }
   stored_row row = *current;
@@ -142,9 +143,9 @@ void outbox_store::update(statement& running, row_id id, const settlement& outco
     row.attempts = static_cast<std::uint16_t>(std::min(row.attempts + 1, 0xffff));
     row.not_before = host_.wall_clock() + retry_after;
   } else {
-    told.push_back({state == row_state::sent ? &events::marked : &events::parked, row.payload.id});
+    at_commit.push_back({state == row_state::sent ? &events::marked : &events::parked, row.payload.id});
   }
-  rows_.write(number(id), forgetful_ && state != row_state::unsent ? std::nullopt : std::optional(row));
+  rows_.write(number(id), drops_finished_rows_ && state != row_state::unsent ? std::nullopt : std::optional(row));
 }
 
 message_id outbox_store::purge(statement& running, deletion_scope scope, duration older_than) {

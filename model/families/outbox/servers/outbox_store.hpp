@@ -37,12 +37,12 @@ class outbox_store {
  public:
   using statement = database::statement;
 
-  outbox_store(sim::node& host, const design& whole);
+  outbox_store(sim::node& host, const design& config);
 
   [[nodiscard]] database::engine& engine() { return engine_; }
   [[nodiscard]] relay_leases& leases() { return leases_; }
 
-  std::optional<std::uint32_t> change_key(statement& running, const order& work);
+  std::optional<std::uint32_t> change_key(statement& running, const business_request& work);
   outbox_row insert(statement& running, message payload);
   std::optional<half_verdict> write_marker(statement& running, message_id transaction, half_verdict label);
   [[nodiscard]] half_verdict look_up_marker(message_id transaction) const;
@@ -64,8 +64,8 @@ class outbox_store {
 
   void on_insert_ended(row_id id, database::ending how);
   void update(statement& running, row_id id, const settlement& outcome, row_state state, duration retry_after,
-              sim::history& told);
-  bool save_position(statement& running, position reached, sim::history& told);
+              sim::history& at_commit);
+  bool save_position(statement& running, position reached, sim::history& at_commit);
   void forget_up_to(position reached);
   /// As committed, unless the reader has moved it since.
   [[nodiscard]] position saved_position(const database::session* reader = nullptr) const;
@@ -75,7 +75,7 @@ class outbox_store {
   source_kind source_;
   bool by_transaction_;
   /// A run too long to remember keeps no finished rows.
-  bool forgetful_;
+  bool drops_finished_rows_;
   database::engine engine_;
   database::table<std::uint32_t> versions_;
   database::table<stored_row> rows_;

@@ -39,7 +39,7 @@ class outside_service::link final : public external_api {
   outside_service& server_;
 };
 
-outside_service::outside_service(sim::node& host, const design& whole) : host_(host), design_(whole) {
+outside_service::outside_service(sim::node& host, const design& config) : host_(host), design_(config) {
   host.record({&events::calls_outside});
 }
 

@@ -11,7 +11,7 @@ namespace outboxlab::model::outbox {
 /// The outside API. It acts, and reserves the idempotency key, as a request arrives; both survive its crashes.
 class outside_service {
  public:
-  outside_service(sim::node& host, const design& whole);
+  outside_service(sim::node& host, const design& config);
 
   std::unique_ptr<external_api> connect(sim::node& from);
   [[nodiscard]] std::string evidence(message_id business) const;

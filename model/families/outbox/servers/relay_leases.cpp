@@ -27,34 +27,34 @@ bool relay_leases::held(lease_token token) const {
   return found != tokens_.end() && found->second.held();
 }
 
-std::size_t relay_leases::heir_of(std::size_t share_index) const {
-  while (!alive_[share_index].held()) {
-    share_index = (share_index + 1) % relays_;
+std::size_t relay_leases::assignee_of(std::size_t shard_index) const {
+  while (!alive_[shard_index].held()) {
+    shard_index = (shard_index + 1) % relays_;
   }
-  return share_index;
+  return shard_index;
 }
 
-share_set relay_leases::claim_shares(sim::node& claimant, std::size_t relay, std::size_t shares, duration length) {
-  if (shares_.empty()) {
+shard_set relay_leases::claim_shards(sim::node& claimant, std::size_t relay, std::size_t shards, duration length) {
+  if (shards_.empty()) {
     // All count as alive at first, or the first relay to ask would take every share.
     const sim::lease unheld(host_, sim::lease::clock::wall);
-    shares_ = std::vector(shares, share{unheld});
+    shards_ = std::vector(shards, shard{unheld});
     alive_ = std::vector(relays_, unheld);
     std::ranges::for_each(alive_, [length](sim::lease& each) { each.renew(length); });
   }
   alive_[relay].renew(length);
 
-  share_set mine{.held = 0, .of = shares};
-  for (std::size_t index = 0; index < shares; ++index) {
-    auto& [term, holder] = shares_[index];
-    const bool wanted = shares == 1 || heir_of(index) == relay;
+  shard_set mine{.held = 0, .count = shards};
+  for (std::size_t index = 0; index < shards; ++index) {
+    auto& [term, holder] = shards_[index];
+    const bool wanted = shards == 1 || assignee_of(index) == relay;
     if (wanted && (holder == &claimant || !term.held())) {
       if (!term.held()) {
         term.show_in(claimant.id());
       }
       term.renew(length);
       if (const sim::node* before = std::exchange(holder, &claimant); before != nullptr && before != &claimant) {
-        claimant.record({.kind = &events::took_share, .value = static_cast<std::int64_t>(number(before->id()))});
+        claimant.record({.kind = &events::took_shard, .value = static_cast<std::int64_t>(number(before->id()))});
       }
       mine.held |= std::uint64_t{1} << index;
     } else if (holder == &claimant && term.held()) {

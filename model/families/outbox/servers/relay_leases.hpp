@@ -18,22 +18,22 @@ class relay_leases {
   [[nodiscard]] bool held(lease_token token) const;
 
   /// A lone share stays with its holder. Of several, each goes to its own relay, or to the next that is alive.
-  share_set claim_shares(sim::node& claimant, std::size_t relay, std::size_t shares, duration length);
+  shard_set claim_shards(sim::node& claimant, std::size_t relay, std::size_t shards, duration length);
 
  private:
-  struct share {
+  struct shard {
     sim::lease term;
     const sim::node* holder = nullptr;
   };
 
-  [[nodiscard]] std::size_t heir_of(std::size_t share_index) const;
+  [[nodiscard]] std::size_t assignee_of(std::size_t shard_index) const;
 
   sim::node& host_;
   std::size_t relays_;
   std::uint32_t last_token_ = 0;
   std::map<lease_token, sim::lease> tokens_;
   std::vector<sim::lease> alive_;
-  std::vector<share> shares_;
+  std::vector<shard> shards_;
 };
 
 }  // namespace outboxlab::model::outbox
