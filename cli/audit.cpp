@@ -88,7 +88,7 @@ std::string proof_of(const sim::violation& broken, const logged_history& log) {
 void note_what_is_missing(const logged_history& log, scenarios::report& found) {
   namespace facts = model::outbox::events;
   const auto lacks = [&log](const sim::event_kind& fact) {
-    return std::ranges::count(log.events, &fact, &sim::event::kind) == 0;
+    return std::ranges::none_of(log.events, [&fact](const sim::event& each) { return each.is(fact); });
   };
   if (lacks(sim::events::end)) {
     found.warnings.emplace_back(

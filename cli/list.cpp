@@ -35,7 +35,7 @@ template <class Members, class Row>
 std::vector<listed> of_each_family(Members members, Row row) {
   std::vector<listed> rows;
   for (const model::family* family : scenarios::families()) {
-    for (const auto& each : family->*members) {
+    for (const auto& each : std::invoke(members, *family)) {
       const auto [name, about] = row(each);
       rows.push_back({std::string(name), std::string(family->name), std::string(about)});
     }
@@ -49,11 +49,13 @@ std::vector<listed> claims() {
 }
 
 std::vector<listed> points() {
-  return of_each_family(&model::family::points, [](const sim::point* each) {
-    constexpr std::array<std::string_view, 3> leads{"", "the ", "the answer to the "};
-    const std::string place = sim::labels{.messages = {"M"}}.fill(each->wording, {.message = sim::message_id{1}});
-    return std::pair(each->name, std::string(leads.at(sim::number(each->where))) + place);
-  });
+  return of_each_family([](const model::family& family) { return sim::points_of(family.name); },
+                        [](const sim::point* each) {
+                          constexpr std::array<std::string_view, 3> leads{"", "the ", "the answer to the "};
+                          const std::string place =
+                              sim::labels{.messages = {"M"}}.fill(each->wording, {.message = sim::message_id{1}});
+                          return std::pair(each->name, std::string(leads.at(sim::number(each->where))) + place);
+                        });
 }
 
 std::vector<listed> presets() {

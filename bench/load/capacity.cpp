@@ -104,7 +104,7 @@ class phased_run {
     }
 
     sim::instant& began = batch_began_[number(what.node)];
-    if (what.kind == &outbox::events::batch_taken) {
+    if (what.is(outbox::events::batch_taken)) {
       began = what.time;
     } else if (began > 0s && (what.is(outbox::events::published) || what.is(outbox::events::marked) ||
                               what.is(outbox::events::cursor_moved))) {

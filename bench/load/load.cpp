@@ -94,7 +94,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
   meter flow(timing);
   std::vector<bool> fired(subject.experiment.script.faults.size());
   const auto observe = [&](const sim::event& what) {
-    if (what.kind == &sim::events::fault) {
+    if (what.is(sim::events::fault)) {
       fired[static_cast<std::size_t>(what.value)] = true;
     }
     flow.observe(what);

@@ -19,21 +19,21 @@ meter::meter(const timing& given)
 }
 
 void meter::observe(const sim::event& what) {
-  const sim::event_kind* fact = &what.kind->fact();
-  if (fact == &events::poll_wasted) {
+  const sim::event_kind& fact = what.kind->fact();
+  if (fact == events::poll_wasted) {
     read_.wasted_polls += what.time < timing_.load_ends ? 1 : 0;
   }
-  if (fact != &events::committed && fact != &events::published && fact != &events::applied &&
-      fact != &events::rolled_back) {
+  if (fact != events::committed && fact != events::published && fact != events::applied &&
+      fact != events::rolled_back) {
     return;
   }
   advance_to(what.time);
   passage* message = passage_of(what.message);
-  if (fact == &events::published) {
+  if (fact == events::published) {
     on_publish(message);
-  } else if (message != nullptr && fact == &events::committed) {
+  } else if (message != nullptr && fact == events::committed) {
     on_commit(*message, what.message);
-  } else if (message != nullptr && fact == &events::applied) {
+  } else if (message != nullptr && fact == events::applied) {
     on_effect(*message, what.group);
   } else if (message != nullptr) {
     unsent_ -= message->committed != sim::never && !message->published ? 1 : 0;

@@ -75,7 +75,8 @@ class lab {
 
   lab& with_relay(std::function<awaitable<void>(relay_context)> relay);
   lab& with_consumer(std::function<awaitable<void>(consumer_context)> consumer);
-  /// A step that your actors pass. It must outlive the lab.
+  /// Optional: a step that your actors must pass. The report warns if no run does, and shrinking moves faults there.
+  /// It must outlive the lab.
   lab& with_point(const point& step);
   /// It must hold, unless an [expect] table says otherwise.
   lab& with_claim(std::string name, std::function<std::optional<breach>(const history&)> check);

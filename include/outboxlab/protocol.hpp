@@ -22,6 +22,7 @@ using simulation = sim::scheduler;
 struct protocol {
   /// A node's id is its position here. Requests arrive at the first.
   std::vector<std::string> nodes;
+  /// May be left empty: operations register themselves.
   std::vector<const operation*> operations;
   /// The protocol's own timeouts and intervals. Faults last just under and just over them.
   std::vector<duration> timers;

@@ -57,7 +57,7 @@ std::string topic::delay_of(std::uint16_t group, duration backoff) const {
 
 bool topic::has_work() {
   return !unacknowledged.empty() || std::ranges::any_of(queues_, [this](const queue& each) {
-    return each.shows == &events::pending_in_group && observer_.declare(each.name, each.arguments) > 0;
+    return *each.shows == events::pending_in_group && observer_.declare(each.name, each.arguments) > 0;
   });
 }
 

@@ -11,8 +11,8 @@ class call_recorder final : public sim::call_observer {
   explicit call_recorder(node_id broker) : broker_(broker) {}
 
   void on_request(const sim::call& made) override {
-    const bool heartbeat = &made.what() == &operations::upkeep && made.link().server.id() == broker_;
-    if (!heartbeat && &made.what() != &operations::receive) {
+    const bool heartbeat = made.what() == operations::upkeep && made.link().server.id() == broker_;
+    if (!heartbeat && !made.what().is_long_poll) {
       unanswered_[&made] = calls.size();
       add(made.link(), made.what(), made.about()).waits = true;
     }
@@ -20,10 +20,10 @@ class call_recorder final : public sim::call_observer {
 
   void on_reply(const sim::call& made, message_id about) override {
     // A long poll acts when it finds something.
-    if (&made.what() == &operations::receive && about != message_id::none) {
+    if (made.what().is_long_poll && about != message_id::none) {
       add(made.link(), made.what(), made.about());
     } else if (const auto begun = unanswered_.extract(&made);
-               begun && calls[begun.mapped()].call.what == &made.what()) {
+               begun && *calls[begun.mapped()].call.what == made.what()) {
       sequenced_call& taken = calls[begun.mapped()];
       taken.waits = taken.time < made.link().server.now();
     }

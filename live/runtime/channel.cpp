@@ -34,7 +34,7 @@ void channel::send(const std::shared_ptr<call>& made, server_work<done> work) {
     return;
   }
   // The copy of a long poll would only join the first.
-  if (injected.copy_after && &made->what != &operations::receive) {
+  if (injected.copy_after && !made->what.is_long_poll) {
     scheduler.launch(carry(made, work, injected.delay + *injected.copy_after));
   }
   scheduler.launch(carry(made, std::move(work), injected.delay));
@@ -65,7 +65,7 @@ awaitable<void> channel::carry(std::shared_ptr<call> made, server_work<done> wor
 
 awaitable<result<done>> channel::serve(call& made, server_work<done> work) {
   real_time& scheduler = server_.scheduler();
-  const bool long_poll = &made.what == &operations::receive;
+  const bool long_poll = made.what.is_long_poll;
   const instant arrived = scheduler.now();
   const auto release = [&] {
     made.deadline += scheduler.now() - arrived;

@@ -8,9 +8,9 @@ namespace outboxlab::model::database {
 
 /// The names under which one role ends its transactions.
 struct ending_operations {
-  explicit ending_operations(const std::string& role)
-      : commit(role + ".commit", "commit of {message}", sim::operation::transport::stream),
-        rollback(role + ".rollback", "rollback of {message}", sim::operation::transport::stream) {}
+  ending_operations(const std::string& role, std::string_view families)
+      : commit(role + ".commit", "commit of {message}", sim::operation::transport::stream, families),
+        rollback(role + ".rollback", "rollback of {message}", sim::operation::transport::stream, families) {}
 
   sim::operation commit;
   sim::operation rollback;

@@ -31,7 +31,6 @@ class design_model : public sim::model {
 struct family {
   std::string_view name;
   std::vector<sim::claim> claims;
-  std::vector<const sim::point*> points;
   std::vector<const sim::fault_kind*> faults;
   /// The names of `sim::request::kind`.
   std::vector<std::string_view> request_kinds;
@@ -54,15 +53,6 @@ std::vector<setting> settings_of(Design design = {}) {
   settings_table table;
   describe(table, design);
   return std::move(table).list();
-}
-
-/// The steps, and both points of each operation.
-inline std::vector<const sim::point*> points_of(std::vector<const sim::point*> steps,
-                                                const std::vector<const sim::operation*>& operations) {
-  for (const sim::operation* each : operations) {
-    steps.insert(steps.end(), {&each->request, &each->reply});
-  }
-  return steps;
 }
 
 }  // namespace outboxlab::model

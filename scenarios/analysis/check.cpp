@@ -88,7 +88,7 @@ void state_premises(const scenario& subject, report& found) {
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
   std::ranges::copy(subject.design->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
   for (const sim::point* step : subject.design->steps()) {
-    if (!seen.steps_reached.contains(step)) {
+    if (!seen.steps_reached.contains(step->id)) {
       found.warnings.push_back(fmt::format("no run reached {}", step->name));
     }
   }

@@ -120,7 +120,8 @@ void read_address(const item& given, const scenario& subject, sim::fault& fault)
     if (at->text().find_first_of("0123456789") == 0) {
       throw at->error("names a point; for a moment, write `time`");
     }
-    fault.at = subject.family->points[at->one_of("point", names_of(subject.family->points, &sim::point::name))];
+    const std::vector<const sim::point*> points = sim::points_of(subject.family->name);
+    fault.at = points[at->one_of("point", names_of(points, &sim::point::name))];
     return;
   }
   fault.time = given["time"]->length(0s, latest);

@@ -79,7 +79,6 @@ class extended_model final : public model::design_model {
 
 model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun) {
   model::family result = base;
-  result.points.insert(result.points.end(), added.steps.begin(), added.steps.end());
   for (const extension::own_claim& each : added.claims) {
     result.claims.push_back({each.name, "as its author says"});
   }

@@ -76,12 +76,6 @@ struct lab::loaded {
     if (first.tasks_run != second.tasks_run || hash_of(first.events) != hash_of(second.events)) {
       throw misuse(std::string(sim::unrepeatable));
     }
-    for (const sim::site& each : first.sites) {
-      if (std::ranges::count(subject.family->points, each.at) == 0) {
-        throw misuse("the point " + each.at->name +
-                     " is not declared; give it to with_point, or list its operation in the protocol");
-      }
-    }
   }
 
   [[nodiscard]] findings findings_of(scenarios::report summary, bool save) const {

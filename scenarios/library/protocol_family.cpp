@@ -71,7 +71,7 @@ model::family family_of(const protocol& own) {
   }
   return {.name = "own-protocol",
           .claims = {},
-          .points = model::points_of({}, own.operations),
+
           .faults = {sim::faults::built_in.begin(), sim::faults::built_in.end()},
           .request_kinds = {"plain"},
           .settings = model::settings_of<protocol_config>(),

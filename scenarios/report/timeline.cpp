@@ -69,7 +69,7 @@ class timeline_builder {
   }
 
   [[nodiscard]] const sim::fault* fault_at(std::size_t index) const {
-    const bool is_fault = index < ran_.events.size() && ran_.events[index].kind == &sim::events::fault;
+    const bool is_fault = index < ran_.events.size() && ran_.events[index].is(sim::events::fault);
     return is_fault ? &plan_.faults[static_cast<std::size_t>(ran_.events[index].value)] : nullptr;
   }
 
@@ -77,7 +77,7 @@ class timeline_builder {
   void add_arrow(const sim::site& passed) {
     const sim::fault* next = fault_at(passed.after_events);
     const bool struck =
-        next != nullptr && next->at == passed.at && ran_.events[passed.after_events].time == passed.time;
+        next != nullptr && same_point(next->at, passed.at) && ran_.events[passed.after_events].time == passed.time;
     const bool is_reply = passed.at->where == sim::point::place::reply;
     const auto call = std::tuple(passed.passer, passed.server, passed.at->wording, passed.message);
     if (passed.at->where == sim::point::place::step || (is_reply && asked_.erase(call) > 0 && !struck)) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/core/ids.hpp"
+#include "sim/core/name.hpp"
 #include "sim/core/time.hpp"
 
 namespace outboxlab::sim {
@@ -13,7 +14,7 @@ namespace outboxlab::sim {
 /// How much an event matters to a story.
 enum class weight : std::uint8_t { silent, routine, notable };
 
-/// Kinds are compared by address.
+/// Two kinds are the same if their names are.
 struct event_kind {
   std::string_view name;
   /// May use {message}, {other}, {key} and {group}; and the value as {value}, {time}, {length} or {node}.
@@ -23,9 +24,18 @@ struct event_kind {
   bool progress = false;
   /// Set where this is the same fact as another kind, told in other words.
   const event_kind* variant_of = nullptr;
+  name_id id = id_of_name(name);
+
+  friend constexpr bool operator==(const event_kind& left, const event_kind& right) { return left.id == right.id; }
 
   [[nodiscard]] constexpr const event_kind& fact() const { return variant_of != nullptr ? *variant_of : *this; }
 };
+
+/// A kind of the lab's own. A user's kind never equals one, whatever its name.
+constexpr event_kind built_in(event_kind kind) {
+  kind.id = id_of_name(kind.name, id_of_name("built-in"));
+  return kind;
+}
 
 struct event {
   const event_kind* kind = nullptr;
@@ -37,7 +47,8 @@ struct event {
   node_id node{};
   instant time{};
 
-  [[nodiscard]] bool is(const event_kind& fact) const { return &kind->fact() == &fact; }
+  /// Whether it is of this kind, or of a variant of it.
+  [[nodiscard]] bool is(const event_kind& wanted) const { return *kind == wanted || kind->fact() == wanted; }
 };
 
 using history = std::vector<event>;
@@ -47,13 +58,13 @@ using probe_set = std::set<std::string, std::less<>>;
 
 namespace events {
 /// `value` is the fault's position in the plan.
-inline constexpr event_kind fault{"fault", ""};
-inline constexpr event_kind restarted{"restarted", "restarts"};
-inline constexpr event_kind resumed{"resumed", "resumes"};
-inline constexpr event_kind reconnected{"reconnected", "is reachable again"};
-inline constexpr event_kind clock_corrected{"clock-corrected", "has its clock put right"};
+inline constexpr auto fault = built_in({"fault", ""});
+inline constexpr auto restarted = built_in({"restarted", "restarts"});
+inline constexpr auto resumed = built_in({"resumed", "resumes"});
+inline constexpr auto reconnected = built_in({"reconnected", "is reachable again"});
+inline constexpr auto clock_corrected = built_in({"clock-corrected", "has its clock put right"});
 /// Closes a history in which nothing more will happen.
-inline constexpr event_kind end{"end", "", weight::silent};
+inline constexpr auto end = built_in({"end", "", weight::silent});
 }  // namespace events
 
 /// The same on every compiler, platform and Boost version.

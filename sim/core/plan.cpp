@@ -1,15 +1,24 @@
 #include "sim/core/plan.hpp"
 
+#include <tuple>
+
 namespace outboxlab::sim {
 
 bool fits(const fault_kind& kind, const point* at) {
   if (kind.only_at != nullptr) {
-    return at == kind.only_at;
+    return same_point(at, kind.only_at);
   }
   if (kind.strikes != fault_kind::victim::traffic) {
     return true;
   }
   return at != nullptr && at->where != point::place::step && (&kind != &faults::duplicate || at->can_duplicate);
+}
+
+bool operator==(const fault& left, const fault& right) {
+  const auto members = [](const fault& each) {
+    return std::tie(each.kind, each.time, each.node, each.message, each.nth, each.target, each.length, each.scripted);
+  };
+  return same_point(left.at, right.at) && members(left) == members(right);
 }
 
 std::size_t plan::messages() const {

@@ -58,7 +58,7 @@ struct fault {
   /// Part of the scenario, so shrinking leaves it alone.
   bool scripted = false;
 
-  friend bool operator==(const fault&, const fault&) = default;
+  friend bool operator==(const fault& left, const fault& right);
 };
 
 /// One piece of work that the outside world asks for.

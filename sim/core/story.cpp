@@ -41,7 +41,7 @@ std::vector<line> lines_of(std::span<const event* const> shown, const plan& plan
   std::vector<line> lines;
   for (const event* each : shown) {
     std::string text = describe(*each, planned, names);
-    const bool stands_alone = each->kind == &events::fault;
+    const bool stands_alone = each->is(events::fault);
     if (!lines.empty() && lines.back().open && !stands_alone && lines.back().node == each->node &&
         each->time - lines.back().time < 5ms && lines.back().text.size() + text.size() < widest) {
       lines.back().text += "; " + text;
@@ -76,15 +76,15 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
 
 /// Tells a thing the first two times and the last, and no recovery after which nothing happens.
 void drop_repetition(std::vector<const event*>& shown) {
-  std::map<std::tuple<const event_kind*, node_id, message_id>, std::vector<const event*>> times;
+  std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {
-    times[{each->kind, each->node, each->message}].push_back(each);
+    times[{each->kind->id, each->node, each->message}].push_back(each);
   }
   std::erase_if(shown, [&times](const event* each) {
-    const std::vector<const event*>& same = times[{each->kind, each->node, each->message}];
-    return each->kind != &events::fault && same.size() > 2 && each > same[1] && each < same.back();
+    const std::vector<const event*>& same = times[{each->kind->id, each->node, each->message}];
+    return !each->is(events::fault) && same.size() > 2 && each > same[1] && each < same.back();
   });
-  while (!shown.empty() && shown.back()->message == message_id::none && shown.back()->kind != &events::fault) {
+  while (!shown.empty() && shown.back()->message == message_id::none && !shown.back()->is(events::fault)) {
     shown.pop_back();
   }
 }
@@ -92,7 +92,7 @@ void drop_repetition(std::vector<const event*>& shown) {
 }  // namespace
 
 std::string describe(const event& what, const plan& planned, const labels& names) {
-  if (what.kind == &events::fault) {
+  if (what.is(events::fault)) {
     return describe_fault(planned.faults.at(static_cast<std::size_t>(what.value)), what.message, names);
   }
   return names.fill(what.kind->wording, what);

@@ -50,7 +50,7 @@ disturbance injector::pass_site(const point& place, node& passer, node& server, 
     injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
   });
   if (keep_sites_) {
-    sites_.push_back({&place, about, passer.id(), server.id(), scheduler_.now(), events_before});
+    sites_.push_back({place.registered, about, passer.id(), server.id(), scheduler_.now(), events_before});
   }
   return injected;
 }

@@ -47,7 +47,7 @@ class fault_triggers {
   void pass(const point& place, message_id about, node_id passer, node_id server, Strike strike) {
     for (std::size_t index = 0; index < faults_.size(); ++index) {
       const fault& each = faults_[index];
-      const bool matches = each.at == &place && (each.message == about || each.message == message_id::none) &&
+      const bool matches = same_point(each.at, &place) && (each.message == about || each.message == message_id::none) &&
                            (!each.node || each.node == passer || each.node == server);
       if (matches && ++passes_[index] == each.nth) {
         strike(index);

@@ -18,7 +18,7 @@ class progress_watch {
   bool stuck(const history& events, instant now, instant calm_from) {
     for (; read_ < events.size(); ++read_) {
       const event& each = events[read_];
-      if (each.kind->fact().progress && seen_.emplace(&each.kind->fact(), each.message, each.group).second) {
+      if (each.kind->fact().progress && seen_.emplace(each.kind->fact().id, each.message, each.group).second) {
         last_progress_ = each.time;
       }
     }
@@ -30,7 +30,7 @@ class progress_watch {
  private:
   duration progress_timeout_;
   std::size_t read_ = 0;
-  std::set<std::tuple<const event_kind*, message_id, std::uint16_t>> seen_;
+  std::set<std::tuple<name_id, message_id, std::uint16_t>> seen_;
   instant last_progress_{};
   bool was_overdue_ = false;
 };

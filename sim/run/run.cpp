@@ -45,7 +45,7 @@ struct halt_first {
 
 bool outcome::fired(std::size_t fault) const {
   return std::ranges::any_of(events, [fault](const event& each) {
-    return each.kind == &events::fault && static_cast<std::size_t>(each.value) == fault;
+    return each.is(events::fault) && static_cast<std::size_t>(each.value) == fault;
   });
 }
 

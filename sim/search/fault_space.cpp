@@ -55,14 +55,14 @@ std::vector<duration> fine_ladder(const experiment& tried) {
 
 std::uint32_t occurrence(const outcome& ran, std::size_t site) {
   const auto& here = ran.sites[site];
-  const auto same = [&here](const auto& each) { return each.at == here.at && each.message == here.message; };
+  const auto same = [&here](const auto& each) { return *each.at == *here.at && each.message == here.message; };
   return static_cast<std::uint32_t>(std::ranges::count_if(std::span(ran.sites).first(site + 1), same));
 }
 
 bool too_deep(const outcome& ran, std::size_t site) {
   const auto& here = ran.sites[site];
   const auto same = [&here](const auto& each) {
-    return each.at == here.at && each.message == here.message && each.passer == here.passer &&
+    return *each.at == *here.at && each.message == here.message && each.passer == here.passer &&
            each.server == here.server;
   };
   return std::ranges::count_if(std::span(ran.sites).first(site + 1), same) > deepest_occurrence;

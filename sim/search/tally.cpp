@@ -27,7 +27,7 @@ void keep_smaller(tally::claim_tally& claim, const std::string& cause, const pla
 std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim) {
   boost::container::flat_set<std::pair<std::string_view, std::string_view>> symptoms;
   for (const event& each : ran.events) {
-    if (each.kind == &events::fault) {
+    if (each.is(events::fault)) {
       symptoms.emplace(role_of(design.nodes()[number(each.node)]),
                        symptom_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
     }
@@ -55,7 +55,7 @@ void tally::add(const model& design, const plan& planned, const outcome& ran, ru
   }
   for (const site& each : ran.sites) {
     if (each.at->where == point::place::step) {
-      steps_reached.insert(each.at);
+      steps_reached.insert(each.at->id);
     }
   }
   for (const event& each : ran.events) {

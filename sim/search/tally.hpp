@@ -40,7 +40,7 @@ struct tally {
   std::uint64_t runs = 0;
   std::uint64_t tasks_run = 0;
   std::vector<claim_tally> claims;
-  boost::container::flat_set<const point*> steps_reached;
+  boost::container::flat_set<name_id> steps_reached;
   probe_set probes_seen;
   /// For each scripted fault, whether it struck in any run.
   std::vector<bool> script_fired;

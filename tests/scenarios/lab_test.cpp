@@ -82,10 +82,8 @@ TEST(Misuse, StateKeptBetweenRunsIsNoticed) {
   EXPECT_THAT(complaint_about(lab().with_relay(drifting)), HasSubstr("two runs of one plan differ"));
 }
 
-TEST(Misuse, AnUndeclaredPointOrAnActorWithNoPlaceIsNamed) {
-  static const point secret{"my.secret", ""};
-  const auto passing = [](relay_context ports) { return ports.host.pass(secret, message_id{1}); };
-  EXPECT_THAT(complaint_about(lab().with_relay(passing)), HasSubstr("my.secret is not declared"));
+TEST(Misuse, AnActorWithNoPlaceIsNamed) {
+  const auto passing = [](relay_context ports) { return ports.host.pass(points::relay_after_fetch, message_id{1}); };
   EXPECT_THAT(complaint_about(lab("dual-write-lost").with_relay(passing)), HasSubstr("has no relay"));
   EXPECT_THROW(std::ignore = lab().set("relay.cuont=2").check(), input_error);
 }
@@ -140,6 +138,40 @@ TEST(OwnConsumer, FalsifiesARapidCheckPropertyWithItsStory) {
       rc::detail::checkTestable([&subject] { require_claims(subject); }, rc::detail::TestMetadata{}, seeded);
   testing::internal::GetCapturedStderr();
   EXPECT_THAT(outcome.get<rc::detail::FailureResult>().description, HasSubstr("<- for the second time"));
+}
+
+/// Marks before it publishes, so a crash at its own point loses the row.
+awaitable<void> relay_with_a_local_point(relay_context ports) {
+  const point in_between{"mine.in-between", "between marking and publishing {message}"};
+  const scan_query oldest;
+  for (cycle polling;;) {
+    const result<batch> fetched = co_await ports.database.scan(oldest);
+    if (fetched && !fetched->rows.empty()) {
+      const settlement sent{.sent = {fetched->rows[0].id}};
+      ports.database.begin();
+      co_await ports.database.rollback(fetched->name());
+      co_await ports.database.settle(sent, fetched->name());
+      co_await ports.host.pass(in_between, fetched->name());
+      co_await ports.broker.publish(fetched->rows[0].payload);
+    }
+    co_await ports.host.idle(polling, 200ms);
+  }
+}
+
+TEST(OwnPoint, NeedsNoListingAndIsKnownToFilesByItsName) {
+  scenarios::write_file("outboxlab-out/own-point.toml", "[[inject]]\nat = 'mine.in-between'\ndo = 'crash'\n");
+  EXPECT_TRUE(lab().with_relay(relay_with_a_local_point).replay().passed);
+  EXPECT_THAT(lab("outboxlab-out/own-point.toml").with_relay(relay_with_a_local_point).replay().text,
+              HasSubstr("CRASHES for 1 s, between marking and publishing m1"));
+}
+
+TEST(OwnEventKind, MatchesByNameAndNeverABuiltInOne) {
+  // As two source files get them from one header.
+  constexpr event_kind recorded{"published", "says so"};
+  constexpr event_kind sought{"published", "says so"};
+  EXPECT_TRUE(event{&recorded}.is(sought));
+  EXPECT_FALSE(event{&recorded}.is(events::published));
+  EXPECT_FALSE(event{&events::published}.is(sought));
 }
 
 TEST(OwnClaim, IsSearchedShrunkAndTold) {

@@ -50,7 +50,7 @@ TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
   for (std::uint64_t chunk = 0; chunk < plans->chunks(); ++chunk) {
     plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran) {
       for (const sim::event& each : ran.events) {
-        if (each.kind == &sim::events::fault) {
+        if (each.is(sim::events::fault)) {
           struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
                         subject.names.label(each.node));
         }

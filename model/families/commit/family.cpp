@@ -100,30 +100,24 @@ std::shared_ptr<const design_model> build(const values& given) {
 }
 
 template <class Design>
-family family_named(std::string_view name, std::vector<const sim::point*> points) {
-  return family_of(name, rules, std::move(points), settings_of<Design>(), build<Design>);
+family family_named(std::string_view name) {
+  return family_of(name, rules, settings_of<Design>(), build<Design>);
 }
 
 }  // namespace
 
 const family& two_phase_family() {
-  static const family instance = family_named<two_phase_design>(
-      "2pc", points_of(two_phase_steps(),
-                       {&operations::prepare, &operations::commit, &operations::abort, &operations::inquiry}));
+  static const family instance = family_named<two_phase_design>("2pc");
   return instance;
 }
 
 const family& three_phase_family() {
-  static const family instance = family_named<three_phase_design>(
-      "3pc", points_of(three_phase_steps(), {&operations::prepare, &operations::precommit, &operations::commit,
-                                             &operations::abort, &operations::inquiry, &operations::state}));
+  static const family instance = family_named<three_phase_design>("3pc");
   return instance;
 }
 
 const family& xa_family() {
-  static const family instance = family_named<xa_design>(
-      "xa", points_of(two_phase_steps(), {&operations::xa_work, &operations::xa_prepare, &operations::xa_commit,
-                                          &operations::xa_rollback, &operations::xa_recover, &operations::xa_forget}));
+  static const family instance = family_named<xa_design>("xa");
   return instance;
 }
 

@@ -5,29 +5,33 @@
 namespace outboxlab::model::commit {
 
 namespace points {
-inline const sim::point after_votes{"coordinator.after-votes", "with every vote on {message} in, and no decision"};
+inline const sim::point after_votes{"coordinator.after-votes", "with every vote on {message} in, and no decision",
+                                    "2pc 3pc xa"};
 inline const sim::point after_decision{"coordinator.after-decision",
-                                       "having logged the commit of {message}, and told nobody"};
-inline const sim::point between_prepares{"prepare.between-sends", "having asked only some to prepare {message}"};
-inline const sim::point between_precommits{"precommit.between-sends", "having told only some to pre-commit {message}"};
-inline const sim::point between_decisions{"decision.between-sends", "having told only some the outcome of {message}"};
+                                       "having logged the commit of {message}, and told nobody", "2pc 3pc xa"};
+inline const sim::point between_prepares{"prepare.between-sends", "having asked only some to prepare {message}",
+                                         "2pc 3pc xa"};
+inline const sim::point between_precommits{"precommit.between-sends", "having told only some to pre-commit {message}",
+                                           "3pc"};
+inline const sim::point between_decisions{"decision.between-sends", "having told only some the outcome of {message}",
+                                          "2pc 3pc xa"};
 }  // namespace points
 
 namespace operations {
 using enum sim::operation::transport;
-inline const sim::operation prepare{"prepare", "PREPARE of {message}", datagram};
-inline const sim::operation precommit{"precommit", "PRE-COMMIT of {message}", datagram};
-inline const sim::operation commit{"commit", "COMMIT of {message}", datagram};
-inline const sim::operation abort{"abort", "ABORT of {message}", datagram};
-inline const sim::operation inquiry{"inquiry", "question to the coordinator about {message}", datagram};
-inline const sim::operation state{"state", "question to a participant about {message}", datagram};
+inline const sim::operation prepare{"prepare", "PREPARE of {message}", datagram, "2pc 3pc"};
+inline const sim::operation precommit{"precommit", "PRE-COMMIT of {message}", datagram, "3pc"};
+inline const sim::operation commit{"commit", "COMMIT of {message}", datagram, "2pc 3pc"};
+inline const sim::operation abort{"abort", "ABORT of {message}", datagram, "2pc 3pc"};
+inline const sim::operation inquiry{"inquiry", "question to the coordinator about {message}", datagram, "2pc 3pc"};
+inline const sim::operation state{"state", "question to a participant about {message}", datagram, "3pc"};
 
-inline const sim::operation xa_work{"xa.work", "work on a branch of {message}", stream};
-inline const sim::operation xa_prepare{"xa.prepare", "XA PREPARE of {message}", stream};
-inline const sim::operation xa_commit{"xa.commit", "XA COMMIT of {message}", stream};
-inline const sim::operation xa_rollback{"xa.rollback", "XA ROLLBACK of {message}", stream};
-inline const sim::operation xa_recover{"xa.recover", "XA RECOVER that lists {message}", stream};
-inline const sim::operation xa_forget{"xa.forget", "XA FORGET of {message}", stream};
+inline const sim::operation xa_work{"xa.work", "work on a branch of {message}", stream, "xa"};
+inline const sim::operation xa_prepare{"xa.prepare", "XA PREPARE of {message}", stream, "xa"};
+inline const sim::operation xa_commit{"xa.commit", "XA COMMIT of {message}", stream, "xa"};
+inline const sim::operation xa_rollback{"xa.rollback", "XA ROLLBACK of {message}", stream, "xa"};
+inline const sim::operation xa_recover{"xa.recover", "XA RECOVER that lists {message}", stream, "xa"};
+inline const sim::operation xa_forget{"xa.forget", "XA FORGET of {message}", stream, "xa"};
 }  // namespace operations
 
 /// Something that a participant can be sent.

@@ -115,7 +115,7 @@ void participant::decide(message_id id, const sim::event_kind& how) {
   if (ending.decided()) {
     return;
   }
-  if (&how.fact() == &events::applied) {
+  if (how.fact() == events::applied) {
     enter(id, phase::committed, how);
     host_.record({&events::took_effect});
     engine_.commit(*ending.session);

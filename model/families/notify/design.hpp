@@ -15,14 +15,15 @@ struct design : transaction::common_design {
 };
 
 namespace points {
-inline const sim::point after_commit{"sender.after-commit", "just after committing {message}"};
-inline const sim::point after_query{"receiver.after-query", "having learnt of {message}, and not yet applied it"};
+inline const sim::point after_commit{"sender.after-commit", "just after committing {message}", "notify"};
+inline const sim::point after_query{"receiver.after-query", "having learnt of {message}, and not yet applied it",
+                                    "notify"};
 }  // namespace points
 
 namespace operations {
 using enum sim::operation::transport;
-inline const sim::operation notice{"notice", "notice of {message}", datagram};
-inline const sim::operation query{"query", "query that lists {message}", datagram};
+inline const sim::operation notice{"notice", "notice of {message}", datagram, "notify"};
+inline const sim::operation query{"query", "query that lists {message}", datagram, "notify"};
 }  // namespace operations
 
 std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config);

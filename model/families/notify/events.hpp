@@ -7,16 +7,17 @@ namespace outboxlab::model::notify::events {
 
 using namespace transaction::facts;
 
-inline constexpr event_kind saved{
-    .name = "saved", .wording = "commits {message} (key {key})", .variant_of = &committed};
-inline constexpr event_kind dropped{.name = "dropped", .wording = "rolls back {message}", .variant_of = &rolled_back};
-inline constexpr event_kind notified{.name = "notified", .wording = "applies {message}", .variant_of = &applied};
-inline constexpr event_kind reconciled{
-    .name = "reconciled", .wording = "applies {message}, which it found by asking", .variant_of = &applied};
+inline constexpr auto saved =
+    built_in({.name = "saved", .wording = "commits {message} (key {key})", .variant_of = &committed});
+inline constexpr auto dropped =
+    built_in({.name = "dropped", .wording = "rolls back {message}", .variant_of = &rolled_back});
+inline constexpr auto notified = built_in({.name = "notified", .wording = "applies {message}", .variant_of = &applied});
+inline constexpr auto reconciled =
+    built_in({.name = "reconciled", .wording = "applies {message}, which it found by asking", .variant_of = &applied});
 
-inline constexpr event_kind unanswered{"unanswered", "gets no answer to a notice of {message}"};
-inline constexpr event_kind gave_up{"gave-up", "gives up on {message} after attempt {value}", notable, true};
-inline constexpr event_kind skipped{"skipped", "skips {message}, which it has applied already"};
-inline constexpr event_kind expired{"expired", "no longer lists {message}: it is older than the retention"};
+inline constexpr auto unanswered = built_in({"unanswered", "gets no answer to a notice of {message}"});
+inline constexpr auto gave_up = built_in({"gave-up", "gives up on {message} after attempt {value}", notable, true});
+inline constexpr auto skipped = built_in({"skipped", "skips {message}, which it has applied already"});
+inline constexpr auto expired = built_in({"expired", "no longer lists {message}: it is older than the retention"});
 
 }  // namespace outboxlab::model::notify::events

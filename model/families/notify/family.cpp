@@ -49,10 +49,7 @@ std::shared_ptr<const design_model> build(const values& given) {
 }  // namespace
 
 const family& notify_family() {
-  static const family instance =
-      family_of("notify", rules,
-                points_of({&points::after_commit, &points::after_query}, {&operations::notice, &operations::query}),
-                settings_of<design>(), build);
+  static const family instance = family_of("notify", rules, settings_of<design>(), build);
   return instance;
 }
 

@@ -81,8 +81,8 @@ std::vector<const sim::point*> outbox_model::steps() const {
     if ((own_.relay && each->name.starts_with("relay.")) || (own_.consumer && each->name.starts_with("consumer."))) {
       return true;
     }
-    return ((each->name.starts_with("relay.") || each == &points::service_between_writes) && !design_.has_outbox()) ||
-           (each == &points::service_after_half && !design_.has_halves()) ||
+    return ((each->name.starts_with("relay.") || *each == points::service_between_writes) && !design_.has_outbox()) ||
+           (*each == points::service_after_half && !design_.has_halves()) ||
            (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
   });
   return present;
@@ -127,7 +127,7 @@ std::vector<std::string> outbox_model::blind_spots(const sim::probe_set& probes)
 const family& outbox_family() {
   static const family instance{.name = "outbox",
                                .claims = claims(),
-                               .points = points_of(all_steps(), operations::all()),
+
                                .faults = {faults::all.begin(), faults::all.end()},
                                .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
                                .settings = settings_of<design>(),

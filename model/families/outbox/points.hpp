@@ -7,17 +7,20 @@ namespace outboxlab::model::outbox {
 
 namespace points {
 inline const sim::point service_after_half{"service.after-half",
-                                           "between the half message {message} and its transaction"};
-inline const sim::point service_between_writes{"service.between-writes", "between its two writes for {message}"};
-inline const sim::point service_before_commit{"service.before-commit", "before committing {message}"};
-inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}"};
-inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}"};
-inline const sim::point relay_after_publish{"relay.after-publish", "between publishing {message} and marking it"};
-inline const sim::point relay_after_mark{"relay.after-mark", "just after marking {message}"};
-inline const sim::point consumer_after_receive{"consumer.after-receive", "before handling {message}"};
-inline const sim::point consumer_before_commit{"consumer.before-commit", "before committing the effect of {message}"};
-inline const sim::point consumer_after_commit{"consumer.after-commit", "just after applying {message}"};
-inline const sim::point janitor_after_delete{"janitor.after-delete", "just after deleting {message}"};
+                                           "between the half message {message} and its transaction", "outbox"};
+inline const sim::point service_between_writes{"service.between-writes", "between its two writes for {message}",
+                                               "outbox"};
+inline const sim::point service_before_commit{"service.before-commit", "before committing {message}", "outbox"};
+inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}", "outbox"};
+inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}", "outbox"};
+inline const sim::point relay_after_publish{"relay.after-publish", "between publishing {message} and marking it",
+                                            "outbox"};
+inline const sim::point relay_after_mark{"relay.after-mark", "just after marking {message}", "outbox"};
+inline const sim::point consumer_after_receive{"consumer.after-receive", "before handling {message}", "outbox"};
+inline const sim::point consumer_before_commit{"consumer.before-commit", "before committing the effect of {message}",
+                                               "outbox"};
+inline const sim::point consumer_after_commit{"consumer.after-commit", "just after applying {message}", "outbox"};
+inline const sim::point janitor_after_delete{"janitor.after-delete", "just after deleting {message}", "outbox"};
 }  // namespace points
 
 namespace faults {

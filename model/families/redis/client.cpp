@@ -143,7 +143,7 @@ awaitable<result<reply>> client::send(std::size_t node, const sim::operation& wh
   }
   auto serve = [this, connection, pipeline = std::move(pipeline), work = *memory_.work](
                    const sim::reply<reply>& answer) { answer.send(servers_.serve(*connection, pipeline, work)); };
-  const duration service_time = design_.costs.statement + (&what == &operations::exec ? design_.costs.commit : 0s);
+  const duration service_time = design_.costs.statement + (what == operations::exec ? design_.costs.commit : 0s);
   auto sent = links_[node].ask<reply>(what, memory_.work->id, service_time, std::move(serve));
   result<reply> answer = co_await std::move(sent);
 

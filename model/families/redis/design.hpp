@@ -20,17 +20,18 @@ struct design : transaction::common_design {
 };
 
 namespace points {
-inline const sim::point after_read{"client.after-read", "between its read and its MULTI for {message}"};
-inline const sim::point before_exec{"client.before-exec", "with {message} queued, before any EXEC"};
-inline const sim::point between_execs{"client.between-execs", "between its EXECs for {message}"};
+inline const sim::point after_read{"client.after-read", "between its read and its MULTI for {message}",
+                                   "redis-cluster"};
+inline const sim::point before_exec{"client.before-exec", "with {message} queued, before any EXEC", "redis-cluster"};
+inline const sim::point between_execs{"client.between-execs", "between its EXECs for {message}", "redis-cluster"};
 }  // namespace points
 
 namespace operations {
 using enum sim::operation::transport;
-inline const sim::operation read{"read", "read for {message}", stream};
-inline const sim::operation queue{"queue", "queued command of {message}", stream};
-inline const sim::operation exec{"exec", "EXEC of {message}", stream};
-inline const sim::operation discard{"discard", "DISCARD of {message}", stream};
+inline const sim::operation read{"read", "read for {message}", stream, "redis-cluster"};
+inline const sim::operation queue{"queue", "queued command of {message}", stream, "redis-cluster"};
+inline const sim::operation exec{"exec", "EXEC of {message}", stream, "redis-cluster"};
+inline const sim::operation discard{"discard", "DISCARD of {message}", stream, "redis-cluster"};
 }  // namespace operations
 
 namespace faults {

@@ -34,7 +34,7 @@ sim::judgement judge_no_lost_update(const transaction::ledger& books) {
   boost::container::flat_map<sim::key_id, const sim::event*> latest;
   for (std::size_t index = 0; index < books.history.size(); ++index) {
     const sim::event& each = books.history[index];
-    const sim::event* before = each.kind == &events::counted ? std::exchange(latest[each.key], &each) : nullptr;
+    const sim::event* before = each.is(events::counted) ? std::exchange(latest[each.key], &each) : nullptr;
     if (before != nullptr && each.value != before->value + 1) {
       return sim::judgement::broken({.kind = &overwritten, .message = each.message, .other = before->message}, index);
     }
@@ -68,11 +68,7 @@ std::shared_ptr<const design_model> build(const values& given) {
 }  // namespace
 
 const family& redis_cluster_family() {
-  static const family instance =
-      family_of("redis-cluster", rules,
-                points_of({&points::after_read, &points::before_exec, &points::between_execs},
-                          {&operations::read, &operations::queue, &operations::exec, &operations::discard}),
-                settings_of<design>(), build, faults::all);
+  static const family instance = family_of("redis-cluster", rules, settings_of<design>(), build, faults::all);
   return instance;
 }
 

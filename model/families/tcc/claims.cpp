@@ -21,14 +21,14 @@ sim::judgement judge_cancels(const transaction::ledger& books) {
   for (std::size_t index = 0; index < books.history.size(); ++index) {
     const sim::event& each = books.history[index];
     const std::pair branch(each.message, each.node);
-    if (each.kind == &events::reserved) {
+    if (each.is(events::reserved)) {
       balances[branch].tried = true;
       ++balances[branch].reserved;
-    } else if (each.kind == &events::released && --balances[branch].reserved < 0) {
+    } else if (each.is(events::released) && --balances[branch].reserved < 0) {
       return sim::judgement::broken({balances[branch].tried ? &repeated_cancel : &empty_cancel, each.message}, index);
-    } else if (each.kind == &events::acted_outside) {
+    } else if (each.is(events::acted_outside)) {
       ++balances[branch].outside;
-    } else if (each.kind == &events::undid_outside) {
+    } else if (each.is(events::undid_outside)) {
       --balances[branch].outside;
     }
   }

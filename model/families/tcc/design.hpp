@@ -14,16 +14,16 @@ struct design : transaction::common_design {
 };
 
 namespace points {
-inline const sim::point after_try{"coordinator.after-try", "just after a Try of {message}"};
+inline const sim::point after_try{"coordinator.after-try", "just after a Try of {message}", "tcc"};
 inline const sim::point after_decision{"coordinator.after-decision",
-                                       "having logged the outcome of {message}, and told nobody"};
+                                       "having logged the outcome of {message}, and told nobody", "tcc"};
 }  // namespace points
 
 namespace operations {
 using enum sim::operation::transport;
-inline const sim::operation attempt{"try", "Try of {message}", datagram};
-inline const sim::operation confirm{"confirm", "Confirm of {message}", datagram};
-inline const sim::operation cancel{"cancel", "Cancel of {message}", datagram};
+inline const sim::operation attempt{"try", "Try of {message}", datagram, "tcc"};
+inline const sim::operation confirm{"confirm", "Confirm of {message}", datagram, "tcc"};
+inline const sim::operation cancel{"cancel", "Cancel of {message}", datagram, "tcc"};
 }  // namespace operations
 
 std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, const design& config);

@@ -49,9 +49,7 @@ std::shared_ptr<const design_model> build(const values& given) {
 }  // namespace
 
 const family& tcc_family() {
-  static const family instance =
-      family_of("tcc", rules, points_of(steps(), {&operations::attempt, &operations::confirm, &operations::cancel}),
-                settings_of<design>(), build);
+  static const family instance = family_of("tcc", rules, settings_of<design>(), build);
   return instance;
 }
 

@@ -107,11 +107,11 @@ std::shared_ptr<const design_model> model_of(blueprint drawn, const common_desig
   return std::make_shared<drawn_model>(std::move(drawn), design, rules, known);
 }
 
-family family_of(std::string_view name, std::span<const rule> rules, std::vector<const sim::point*> points,
-                 std::vector<setting> settings, decltype(family::build) build, fault_kinds known) {
+family family_of(std::string_view name, std::span<const rule> rules, std::vector<setting> settings,
+                 decltype(family::build) build, fault_kinds known) {
   return {.name = name,
           .claims = claims_of(rules),
-          .points = std::move(points),
+
           .faults = {known.begin(), known.end()},
           .request_kinds = {"commit", "rollback"},
           .settings = std::move(settings),

@@ -44,8 +44,7 @@ struct blueprint {
 std::shared_ptr<const design_model> model_of(blueprint drawn, const common_design& design, std::span<const rule> rules,
                                              fault_kinds known = sim::faults::built_in);
 
-family family_of(std::string_view name, std::span<const rule> rules, std::vector<const sim::point*> points,
-                 std::vector<setting> settings, decltype(family::build) build,
-                 fault_kinds known = sim::faults::built_in);
+family family_of(std::string_view name, std::span<const rule> rules, std::vector<setting> settings,
+                 decltype(family::build) build, fault_kinds known = sim::faults::built_in);
 
 }  // namespace outboxlab::model::transaction

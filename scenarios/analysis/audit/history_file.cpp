@@ -31,7 +31,7 @@ constexpr std::array known_facts{&facts::committed,     &facts::applied,  &facts
                                  &facts::calls_outside, &sim::events::end};
 
 bool is_about_a_message(const sim::event_kind& fact) {
-  return &fact != &facts::subscribed && &fact != &facts::calls_outside && &fact != &sim::events::end;
+  return fact != facts::subscribed && fact != facts::calls_outside && fact != sim::events::end;
 }
 
 bool is_about_a_group(const sim::event_kind& fact) {
@@ -98,7 +98,7 @@ class history_reader {
         throw refusal(*complaint);
       }
     } else if (const sim::event_kind* fact = fact_named(line_.values[history_line::event])) {
-      ended_ = ended_ || fact == &sim::events::end;
+      ended_ = ended_ || *fact == sim::events::end;
       read_.events.push_back(event_for(*fact));
       read_.lines.push_back(number_);
     } else if (line_.values[history_line::event] == foreign_trace) {
@@ -141,7 +141,7 @@ class history_reader {
       made.other =
           values[business].empty() ? made.message : to_id<sim::message_id>(1 + messages_.position_of(values[business]));
     }
-    if (&fact == &facts::committed) {
+    if (fact == facts::committed) {
       // A message with no key is in order with no other. No JSON text starts with this byte.
       read_.keyless += values[key].empty() ? 1U : 0U;
       made.key = to_id<sim::key_id>(keys_.position_of(values[key].empty() ? "\xFF" + values[message] : values[key]));
@@ -231,11 +231,10 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
     if (each.message != sim::message_id::none) {
       line["message"] = names.label(each.message);
     }
-    if (&fact == &facts::committed) {
+    if (fact == facts::committed) {
       line["key"] = names.label(each.key);
     }
-    if ((&fact == &facts::committed || &fact == &facts::charged || &fact == &facts::refunded) &&
-        each.other != each.message) {
+    if ((fact == facts::committed || fact == facts::charged || fact == facts::refunded) && each.other != each.message) {
       line["business"] = names.label(each.other);
     }
     if (is_about_a_group(fact)) {

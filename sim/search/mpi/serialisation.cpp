@@ -34,9 +34,9 @@ json plan_json(const sim::plan& planned, const model::family& family) {
     requests.push_back({each.id, each.at.count(), each.node, each.key, each.kind, each.messages});
   }
   for (const sim::fault& each : planned.faults) {
-    faults.push_back({position_in(family.faults, each.kind), position_in(family.points, each.at), each.time.count(),
-                      node_or_null(each.node), each.message, each.nth, node_or_null(each.target), each.length.count(),
-                      each.scripted});
+    faults.push_back({position_in(family.faults, each.kind), position_in(sim::points_of(family.name), each.at),
+                      each.time.count(), node_or_null(each.node), each.message, each.nth, node_or_null(each.target),
+                      each.length.count(), each.scripted});
   }
   return json::array({requests, faults});
 }
@@ -48,8 +48,9 @@ sim::plan plan_from(const json& both, const model::family& family) {
     planned.requests.push_back({each[0], length(each[1]), each[2], each[3], each[4], each[5]});
   }
   for (const json& each : both[1]) {
-    planned.faults.push_back({item_in(family.faults, each[0]), item_in(family.points, each[1]), length(each[2]),
-                              node_from(each[3]), each[4], each[5], node_from(each[6]), length(each[7]), each[8]});
+    planned.faults.push_back({item_in(family.faults, each[0]), item_in(sim::points_of(family.name), each[1]),
+                              length(each[2]), node_from(each[3]), each[4], each[5], node_from(each[6]),
+                              length(each[7]), each[8]});
   }
   return planned;
 }
@@ -76,8 +77,8 @@ std::string encode(const sim::search_result& searched, const scenarios::scenario
   const sim::tally& found = searched.found;
   json document{{"complete", searched.complete}, {"runs", found.runs},          {"tasks", found.tasks_run},
                 {"probes", found.probes_seen},   {"fired", found.script_fired}, {"steps", json::array()}};
-  for (const sim::point* step : found.steps_reached) {
-    document["steps"].push_back(position_in(subject.family->points, step));
+  for (const sim::name_id step : found.steps_reached) {
+    document["steps"].push_back(step);
   }
   for (const sim::tally::claim_tally& claim : found.claims) {
     json witnesses = json::array();
@@ -97,7 +98,7 @@ sim::search_result decode_search(const std::string& bytes, const scenarios::scen
   document["probes"].get_to(found.probes_seen);
   document["fired"].get_to(found.script_fired);
   for (const json& step : document["steps"]) {
-    found.steps_reached.insert(item_in(subject.family->points, step));
+    found.steps_reached.insert(step.get<sim::name_id>());
   }
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     const json& claim = document["claims"][index];

@@ -25,41 +25,41 @@ std::uint32_t ledger::slot_of(message_id id) {
 
 void ledger::enter(std::uint32_t index) {
   const sim::event& what = history[index];
-  const sim::event_kind* fact = &what.kind->fact();
+  const sim::event_kind& fact = what.kind->fact();
   const std::uint64_t group = std::uint64_t{1} << what.group;
   const auto own = [&]() -> account& { return accounts[slot_of(what.message)]; };
-  if (fact == &events::committed && !own().committed) {
+  if (fact == events::committed && !own().committed) {
     account& first = own();
     first.committed = true;
     first.key = what.key;
     first.business = what.other != message_id::none ? what.other : what.message;
     first.rank = index;
     first.key_rank = what.value > 0 ? what.value : index;
-  } else if (fact == &events::applied) {
+  } else if (fact == events::applied) {
     effects.push_back({index, slot_of(what.message)});
     own().applied |= group;
     groups |= group;
-  } else if (fact == &events::published) {
+  } else if (fact == events::published) {
     publishes.push_back({index, slot_of(what.message)});
-  } else if (fact == &events::rolled_back) {
+  } else if (fact == events::rolled_back) {
     own().committed = false;
     own().rolled_back = true;
-  } else if (fact == &events::parked) {
+  } else if (fact == events::parked) {
     own().parked = true;
-  } else if (fact == &events::dead_lettered) {
+  } else if (fact == events::dead_lettered) {
     own().dead_lettered |= group;
     groups |= group;
-  } else if (fact == &events::alerted) {
+  } else if (fact == events::alerted) {
     own().alerted |= group;
-  } else if (fact == &events::pending) {
+  } else if (fact == events::pending) {
     own().pending = true;
-  } else if (fact == &events::pending_in_group) {
+  } else if (fact == events::pending_in_group) {
     own().pending_in |= group;
-  } else if (fact == &events::subscribed) {
+  } else if (fact == events::subscribed) {
     groups |= group;
   }
-  calls_outside |= fact == &events::calls_outside || fact == &events::charged;
-  ended |= fact == &sim::events::end;
+  calls_outside |= fact == events::calls_outside || fact == events::charged;
+  ended |= fact == sim::events::end;
 }
 
 }  // namespace outboxlab::model::outbox
