@@ -32,73 +32,66 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-ini
 # g++ 12 takes a lambda in a coroutine's frame for a mistake when the file is included by another.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
-# Parsing Asio takes most of a file's compile time, so the files of a folder are compiled as one.
-option(OUTBOXLAB_UNITY "Compile each folder as one translation unit" ON)
-function(outboxlab_group_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${OUTBOXLAB_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS ARGN)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
-    string(MAKE_C_IDENTIFIER "${folder}" group)
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
-  endforeach()
-endfunction()
-
-# Declares the library of one folder from every source file below it.
-function(outboxlab_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|programs/.*)$")
-  list(FILTER sources EXCLUDE REGEX "/(${name}/live|mpi)/[^/]*$")
-  add_library(outboxlab_${name} STATIC ${sources})
-  target_link_libraries(outboxlab_${name} PUBLIC ${ARGN})
-  outboxlab_group_by_folder(outboxlab_${name} ${sources})
-endfunction()
-
-outboxlab_layer(sim Boost::headers Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
-target_include_directories(outboxlab_sim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-
-outboxlab_layer(model outboxlab_sim)
-
-# Builds the files of a folder into a target, behind a function that scenarios/file/embedded.hpp declares.
-function(outboxlab_embed target name folder pattern)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/${pattern}")
-  set(output "${PROJECT_BINARY_DIR}/generated/${name}.cpp")
-  add_custom_command(
-    OUTPUT "${output}"
-    COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DFOLDER=${PROJECT_SOURCE_DIR}/${folder}" "-DPATTERN=${pattern}"
-            "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    DEPENDS ${files} cmake/embed.cmake
-    VERBATIM)
-  target_sources(${target} PRIVATE "${output}")
-endfunction()
-
-outboxlab_layer(scenarios outboxlab_model tomlplusplus::tomlplusplus $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_include_directories(outboxlab_scenarios PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-outboxlab_embed(outboxlab_scenarios catalog_files scenarios/catalog *.toml)
-outboxlab_embed(outboxlab_scenarios preset_files scenarios/presets *.toml)
-
-outboxlab_layer(bench outboxlab_scenarios)
-
-outboxlab_layer(cli outboxlab_bench nlohmann_json::nlohmann_json)
-target_sources(outboxlab_cli PRIVATE sim/search/mpi/cluster.cpp sim/search/mpi/serialisation.cpp)
-outboxlab_embed(outboxlab_scenarios page_files scenarios/report/pages *)
+# What the library needs is above. The program needs these too, but a project that only links the library does not.
+find_library(CCTZ_LIBRARY cctz)
+if(PROJECT_IS_TOP_LEVEL AND NOT CCTZ_LIBRARY)
+  message(FATAL_ERROR "cctz is not installed; on Debian, install libcctz-dev")
+endif()
 if(OUTBOXLAB_LIVE)
   find_package(PostgreSQL 14 REQUIRED)
   find_library(RABBITMQ_LIBRARY rabbitmq REQUIRED)
-  outboxlab_layer(live outboxlab_bench PostgreSQL::PostgreSQL ${RABBITMQ_LIBRARY})
-  set(live_commands "${PROJECT_SOURCE_DIR}/cli/live/live.cpp" "${PROJECT_SOURCE_DIR}/cli/live/calibrate.cpp")
-  add_library(outboxlab_live_commands STATIC ${live_commands})
-  outboxlab_group_by_folder(outboxlab_live_commands ${live_commands})
-  target_link_libraries(outboxlab_live_commands PUBLIC outboxlab_cli outboxlab_live)
-else()
-  add_library(outboxlab_live_commands STATIC EXCLUDE_FROM_ALL cli/live/absent.cpp)
-  target_link_libraries(outboxlab_live_commands PUBLIC outboxlab_cli)
 endif()
+
+include(cmake/folders.cmake)
+outboxlab_precompile(outboxlab_headers cmake/libraries.hpp Boost::headers fmt::fmt)
+
+# The architecture. A folder can use only folders above it, and the build fails on any other include.
+outboxlab_folder(sim/core LIBRARIES Boost::headers Threads::Threads fmt::fmt ${XXHASH_LIBRARY})
+outboxlab_folder(sim/kernel USES sim/core)
+outboxlab_folder(sim/net USES sim/kernel)
+outboxlab_folder(sim/faults USES sim/kernel)
+outboxlab_folder(sim/run USES sim/faults)
+outboxlab_folder(sim/search USES sim/core EXCEPT mpi/)
+outboxlab_folder(sim/search/mpi USES sim/search)
+
+outboxlab_folder(model/settings USES sim/core)
+outboxlab_folder(model/workload USES model/settings sim/kernel)
+outboxlab_folder(model/database USES model/settings sim/net)
+outboxlab_folder(model/broker USES model/workload sim/net)
+outboxlab_folder(model/families USES model/broker model/database sim/run)
+
+outboxlab_folder(scenarios/file USES model/families sim/search LIBRARIES tomlplusplus::tomlplusplus)
+outboxlab_folder(scenarios/analysis USES scenarios/file EXCEPT audit/)
+outboxlab_folder(scenarios/analysis/audit USES scenarios/analysis LIBRARIES nlohmann_json::nlohmann_json cctz)
+outboxlab_folder(scenarios/report USES scenarios/analysis LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+outboxlab_folder(scenarios/library USES scenarios/report)
+
+outboxlab_folder(bench/load USES scenarios/analysis)
+outboxlab_folder(bench/report USES bench/load scenarios/report)
+outboxlab_folder(bench/programs USES bench/load BUILD_IF OUTBOXLAB_BENCHMARKS)
+
+outboxlab_folder(live/servers USES scenarios/file BUILD_IF OUTBOXLAB_LIVE LIBRARIES PostgreSQL::PostgreSQL)
+outboxlab_folder(live/runtime USES live/servers BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_folder(live/postgres USES live/runtime BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_folder(live/rabbitmq USES live/runtime BUILD_IF OUTBOXLAB_LIVE LIBRARIES ${RABBITMQ_LIBRARY})
+outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq scenarios/analysis BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_folder(live/calibrate USES live/reproduce bench/load BUILD_IF OUTBOXLAB_LIVE)
+
+outboxlab_folder(cli USES bench/report scenarios/analysis/audit sim/search/mpi EXCEPT "live/|main.cpp|no_live.cpp")
+outboxlab_folder(cli/live USES cli live/calibrate BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_check_includes()
+
+target_include_directories(outboxlab_scenarios_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+outboxlab_embed(outboxlab_scenarios_file catalog_files scenarios/catalog *.toml)
+outboxlab_embed(outboxlab_scenarios_file preset_files scenarios/presets *.toml)
+outboxlab_embed(outboxlab_scenarios_report page_files scenarios/report/pages *)
+
 if(OUTBOXLAB_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
-  target_link_libraries(outboxlab_cli PRIVATE MPI::MPI_CXX)
-  target_compile_definitions(outboxlab_cli PUBLIC OUTBOXLAB_HAS_MPI)
+  find_package(cereal REQUIRED)
+  target_link_libraries(outboxlab_sim_search_mpi PRIVATE MPI::MPI_CXX cereal::cereal)
+  target_compile_definitions(outboxlab_sim_search_mpi PRIVATE OUTBOXLAB_HAS_MPI)
 endif()
 
 # A run is mostly small allocations, so the programs (never the library) use mimalloc where it is installed.
@@ -108,23 +101,26 @@ if(MIMALLOC_LIBRARY AND CMAKE_BUILD_TYPE STREQUAL "Release")
   target_link_libraries(outboxlab_allocator INTERFACE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
 endif()
 
-add_executable(outboxlab cli/main.cpp)
-target_link_libraries(outboxlab PRIVATE outboxlab_allocator outboxlab_live_commands CLI11::CLI11)
+add_executable(outboxlab cli/main.cpp $<$<NOT:$<BOOL:${OUTBOXLAB_LIVE}>>:cli/no_live.cpp>)
+target_link_libraries(outboxlab PRIVATE outboxlab_allocator $<TARGET_NAME_IF_EXISTS:outboxlab_cli_live> outboxlab_cli
+                                        CLI11::CLI11)
+# Optimising the parser of arguments would take longer than any other file, and gain nothing.
+target_compile_options(outboxlab PRIVATE -O0)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
 
 # A project that only links the library need not wait for the program.
 if(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(outboxlab outboxlab_cli outboxlab_bench PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(outboxlab PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 include(cmake/package.cmake)
 
 if(OUTBOXLAB_BENCHMARKS)
   find_package(benchmark REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS bench/programs/*.cpp)
-  add_executable(outboxlab_benchmarks ${sources})
-  outboxlab_group_by_folder(outboxlab_benchmarks ${sources})
-  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator outboxlab_bench benchmark::benchmark_main)
-  target_compile_definitions(outboxlab_benchmarks
+  add_executable(outboxlab_benchmarks "${empty_source}")
+  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator benchmark::benchmark_main
+                                                     $<LINK_LIBRARY:WHOLE_ARCHIVE,outboxlab_bench_programs>)
+  target_link_libraries(outboxlab_bench_programs PUBLIC benchmark::benchmark)
+  target_compile_definitions(outboxlab_bench_programs
                              PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py"
                                      OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
   add_dependencies(outboxlab_benchmarks outboxlab)

@@ -42,9 +42,8 @@ struct ranked_remedy {
 std::vector<ranked_remedy> fastest_first(const std::vector<scenarios::remedy>& remedies) {
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
-    const auto* design = bench::outbox_of(each.mended);
-    ranked.push_back(
-        {&each, design != nullptr ? std::optional(bench::measure_capacities(design->config())) : std::nullopt});
+    const auto design = bench::outbox_of(each.mended);
+    ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
   }
   std::ranges::stable_sort(ranked, std::greater(), &ranked_remedy::speed);
   return ranked;
@@ -83,24 +82,25 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
     const auto relays = ranked.capacity->rate_of("relay");
     text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n",
-                        rate_text(limit.messages_per_s), limit.stage,
-                        relays && limit.stage != "relay" ? "; the relays could do " + rate_text(*relays) : "");
+                        bench::rate_text(limit.messages_per_s), limit.stage,
+                        relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : "");
   }
-  for (const std::string& each : cure.mended.design->conditions()) {
+  for (const std::string& each : cure.mended.model->conditions) {
     text += scenarios::wrapped("   Only while: ", each);
   }
   return text;
 }
 
-json json_for(const ranked_remedy& ranked) {
+scenarios::json json_for(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
-  json line = json_line();
+  scenarios::json line = scenarios::json_line();
   for (const scenarios::change& each : cure.changes) {
-    line["set"][each.setting->path] = json_of(each.remedy.to);
+    line["set"][each.setting->path] = scenarios::json_of(each.remedy.to);
     line["in_practice"][each.setting->path] = each.remedy.in_practice;
   }
-  line["throughput_per_s"] = ranked.capacity ? json(std::round(ranked.capacity->bottleneck().messages_per_s)) : json();
-  line["conditions"] = cure.mended.design->conditions();
+  line["throughput_per_s"] =
+      ranked.capacity ? scenarios::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : scenarios::json();
+  line["conditions"] = cure.mended.model->conditions;
   return line;
 }
 
@@ -115,7 +115,7 @@ exit_code advise(const advise_arguments& given) {
   const std::vector<ranked_remedy> ranked = fastest_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {
-      print_line(json_for(ranked[index]));
+      scenarios::print_line(json_for(ranked[index]));
     } else {
       std::cout << text_of(ranked[index], index + 1);
     }

@@ -11,23 +11,22 @@
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
 #include "scenarios/report/text.hpp"
-#include "sim/search/mpi/cluster.hpp"
-#include "sim/search/mpi/serialisation.hpp"
+#include "sim/search/mpi/mpi_job.hpp"
 
 namespace outboxlab::cli {
 namespace {
 
-scenarios::check_options options_from(const check_arguments& given, const cluster& peers) {
+scenarios::check_options options_from(const check_arguments& given, const sim::mpi_job& peers) {
   constexpr std::uint64_t as_many_as_fit = 1'000'000'000'000;
-  return {
-      .runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
-      .seed = given.seed,
-      .exhaustive = given.exhaustive,
-      .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
-      .every_cause = given.all,
-      // A launcher starts a process for each core.
-      .search = {
-          .jobs = given.jobs == 0 && peers.launched() ? 1 : given.jobs, .part = peers.rank(), .parts = peers.size()}};
+  return {.runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
+          .seed = given.seed,
+          .exhaustive = given.exhaustive,
+          .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
+          .every_cause = given.all,
+          // A launcher starts a process for each core.
+          .search = {.jobs = given.jobs == 0 && sim::mpi_job::under_launcher() ? 1 : given.jobs,
+                     .part = peers.rank(),
+                     .parts = peers.size()}};
 }
 
 sim::search_result watched_search(const scenarios::scenario& subject, scenarios::check_options options) {
@@ -40,33 +39,32 @@ sim::search_result watched_search(const scenarios::scenario& subject, scenarios:
 }
 
 /// Only the leader reads the files, and it finds any bad input before the others start.
-std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, const cluster& peers) {
-  std::vector<scenarios::source> sources;
-  for (const std::string& name : peers.leads() ? given.scenarios : std::vector<std::string>()) {
-    sources.push_back(load(scenarios::find_source(name, given.overrides)).from);
-  }
+std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, const sim::mpi_job& peers) {
   std::vector<scenarios::scenario> loaded;
-  std::ranges::transform(decode_sources(peers.broadcast(encode(sources))), std::back_inserter(loaded),
-                         [](const scenarios::source& each) { return load(each); });
+  std::vector<std::string> texts;
+  for (const std::string& name : peers.leads() ? given.scenarios : std::vector<std::string>()) {
+    texts.push_back(loaded.emplace_back(load(scenarios::find_source(name, given.overrides))).from.text);
+  }
+  texts = peers.broadcast(std::move(texts));
+  while (loaded.size() < texts.size()) {
+    loaded.push_back(scenarios::load({given.scenarios[loaded.size()], texts[loaded.size()], given.overrides}));
+  }
   return loaded;
 }
 
-/// The leader's result is that of the whole cluster.
+/// The leader's result is that of the whole job.
 sim::search_result search_together(const scenarios::scenario& subject, const scenarios::check_options& options,
-                                   const cluster& peers) {
-  sim::search_result searched = watched_search(subject, options);
-  for (const std::string& bytes : peers.gather(peers.leads() ? "" : encode(searched, subject))) {
-    const sim::search_result part = decode_search(bytes, subject);
-    searched.found.merge(part.found);
-    searched.complete = searched.complete && part.complete;
-  }
-  return searched;
+                                   const sim::mpi_job& peers) {
+  return peers.merge(watched_search(subject, options), subject.experiment, subject.family->name);
 }
 
 }  // namespace
 
 exit_code check(const check_arguments& given) {
-  const cluster peers;
+  if (sim::mpi_job::under_launcher() && !sim::mpi_job::is_available()) {
+    throw scenarios::input_error("mpirun", "this outboxlab was built without MPI; run ./lab build --mpi");
+  }
+  const sim::mpi_job peers;
   const scenarios::check_options options = options_from(given, peers);
   const std::vector<scenarios::scenario> loaded = shared_scenarios(given, peers);
   if (!peers.leads()) {
@@ -75,10 +73,10 @@ exit_code check(const check_arguments& given) {
   }
 
   auto worst = scenarios::standing::as_expected;
-  junit_report junit;
+  scenarios::junit_report junit;
   std::multiset<std::string> stems;
   for (const scenarios::scenario& each : loaded) {
-    if (progress_line::interrupted() && !peers.launched()) {
+    if (progress_line::interrupted() && !sim::mpi_job::under_launcher()) {
       worst = std::max(worst, scenarios::standing::inconclusive);
       break;
     }
@@ -86,7 +84,7 @@ exit_code check(const check_arguments& given) {
     const std::string stem = *stems.insert(std::filesystem::path(each.from.name).stem().string());
     save_replays(found, each, given.out, stems.count(stem) == 1 ? stem : fmt::format("{}~{}", stem, stems.count(stem)));
     if (given.json) {
-      print_line(json_of(each.from.name, found, each.names));
+      scenarios::print_line(scenarios::json_of(each.from.name, found, each.names));
     } else {
       std::cout << (stems.size() > 1 ? "\n" : "") << scenarios::heading(each.from.name, each.title)
                 << verdict_table(found) << deciding_stories(found, each.names) << closing_text(found) << std::flush;

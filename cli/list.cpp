@@ -93,9 +93,9 @@ exit_code list(const list_arguments& given) {
       scenarios::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
   if (given.json) {
     for (const listed& each : lister()) {
-      json line = json_line();
+      scenarios::json line = scenarios::json_line();
       line.update({{"name", each.name}, {lister == presets ? "key" : "family", each.under}, {"about", each.about}});
-      print_line(line);
+      scenarios::print_line(line);
     }
   } else if (lister == settings) {
     std::cout << scenarios::settings_reference();

@@ -12,17 +12,17 @@ namespace outboxlab::cli {
 namespace {
 
 void write_files(const replay_arguments& given, const scenarios::scenario& subject, const scenarios::replayed& run) {
-  junit_report junit;
+  scenarios::junit_report junit;
   junit.add(subject.from.name, run.summary, subject.names);
   junit.write(given.junit);
   if (!given.trace.empty()) {
-    const std::string heading = subject.family->name == "outbox" ? "" : foreign_trace_heading();
-    scenarios::write_file(given.trace, heading + trace_of(run.ran.events, run.planned, subject.names));
+    const std::string heading = subject.family->name == "outbox" ? "" : scenarios::foreign_trace_heading();
+    scenarios::write_file(given.trace, heading + scenarios::trace_of(run.ran.events, run.planned, subject.names));
   }
   if (given.mermaid.empty() && given.html.empty()) {
     return;
   }
-  const timeline drawn = timeline_of(subject, run.planned, claims_to_tell(subject, run.summary));
+  const scenarios::timeline drawn = timeline_of(subject, run.planned, claims_to_tell(subject, run.summary));
   if (!given.mermaid.empty()) {
     scenarios::write_file(given.mermaid, mermaid_of(drawn));
   }
@@ -39,7 +39,7 @@ exit_code replay(const replay_arguments& given) {
   write_files(given, subject, run);
 
   if (given.json) {
-    print_line(json_of(subject.from.name, run.summary, subject.names));
+    scenarios::print_line(scenarios::json_of(subject.from.name, run.summary, subject.names));
   } else {
     std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(run.summary)
               << stories_of(subject, run) << "\nHistory hash: " << run.summary.history_hash

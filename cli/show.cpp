@@ -12,12 +12,12 @@ exit_code show(const scenario_arguments& given) {
     std::cout << commented_text(shown);
     return as_expected;
   }
-  json line = json_line();
+  scenarios::json line = scenarios::json_line();
   line.update({{"scenario", shown.from.name}, {"title", shown.title}, {"family", shown.family->name}});
   for (const model::setting& each : shown.family->settings) {
-    line["settings"][each.path] = json_of(shown.values.at(each.path));
+    line["settings"][each.path] = scenarios::json_of(shown.values.at(each.path));
   }
-  print_line(line);
+  scenarios::print_line(line);
   return as_expected;
 }
 

@@ -2,12 +2,12 @@
 # The Debian packages that each job needs, and a way to install those that are missing.
 
 program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
-  libxxhash-dev libmimalloc-dev)
+  libxxhash-dev libcctz-dev libmimalloc-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
 client_packages=(libpq-dev librabbitmq-dev)
 redis_packages=(libhiredis-dev redis-server)
-mpi_packages=(libopenmpi-dev openmpi-bin)
+mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 
 has_boost_1_81() {
   printf '#include <boost/version.hpp>\n#if BOOST_VERSION < 108100\n#error\n#endif\n' |

@@ -1,28 +1,70 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_library(HIREDIS_LIBRARY hiredis)
 include(GoogleTest)
 
-find_library(HIREDIS_LIBRARY hiredis)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS "*.cpp")
-if(NOT OUTBOXLAB_LIVE)
-  list(FILTER sources EXCLUDE REGEX "/tests/live/[^/]*$")
-elseif(NOT HIREDIS_LIBRARY)
-  list(FILTER sources EXCLUDE REGEX "/tests/live/redis_[^/]*$")
+# The time goes into the libraries, so optimising the tests would only slow the build.
+add_compile_options(-O0)
+outboxlab_precompile(outboxlab_test_headers tests/support/libraries.hpp outboxlab_sim_core GTest::gmock rapidcheck)
+
+function(outboxlab_test_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  target_precompile_headers(${target} REUSE_FROM outboxlab_test_headers)
+  outboxlab_group_by_folder(${target} ${ARGN})
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(outboxlab_test_support STATIC)
+outboxlab_test_sources(outboxlab_test_support ${sources})
+target_link_libraries(outboxlab_test_support PUBLIC outboxlab_allocator outboxlab_cli outboxlab_scenarios_library
+                                                    GTest::gmock_main rapidcheck)
+target_compile_definitions(outboxlab_test_support PRIVATE OUTBOXLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                          OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
+
+# Makes one program of the tests in a folder, and labels them with its name. Tests whose names hold "Slow" get the label
+# "slow" too, and only `./lab test --all` runs them.
+function(outboxlab_tests folder)
+  string(MAKE_C_IDENTIFIER "outboxlab_tests_${folder}" target)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT HIREDIS_LIBRARY)
+    list(FILTER sources EXCLUDE REGEX "/live/redis_[^/]*$")
+  endif()
+  add_executable(${target})
+  outboxlab_test_sources(${target} ${sources})
+  target_link_libraries(${target} PRIVATE outboxlab_test_support ${ARGN})
+  add_dependencies(${target} outboxlab)
+  set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${target} TEST_FILTER "-Real*:*Slow*" ${discovery} PROPERTIES LABELS ${folder})
+  gtest_discover_tests(${target} TEST_FILTER "*Slow*-Real*" ${discovery} PROPERTIES LABELS ${folder}/slow)
+endfunction()
+
+foreach(folder sim model/database model/outbox model/redis model/transaction scenarios bench cli)
+  outboxlab_tests(${folder})
+endforeach()
+
+# One suite of tests for the ports, which the simulated servers run in one program and the real ones in another.
+file(GLOB sources CONFIGURE_DEPENDS contract/suite/*.cpp)
+add_library(outboxlab_contract OBJECT)
+outboxlab_test_sources(outboxlab_contract ${sources})
+target_link_libraries(outboxlab_contract PUBLIC outboxlab_test_support)
+outboxlab_tests(contract outboxlab_contract)
+
+if(OUTBOXLAB_LIVE)
+  outboxlab_tests(live outboxlab_contract outboxlab_live_calibrate $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
+  # Servers take seconds to start, so the tests that share them are one test here. One that is not built is skipped.
+  function(outboxlab_real_test name label filter)
+    add_test(NAME ${name} COMMAND outboxlab_tests_live --gtest_filter=${filter})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 1800 SKIP_REGULAR_EXPRESSION
+                                            "\\[  SKIPPED \\];0 tests from 0 test suites")
+  endfunction()
+  outboxlab_real_test(RealPorts live "Real/Ports.*:RealInterleavings.*")
+  outboxlab_real_test(RealCommands live "RealCommand.*:RealReproduction.*-*Slow*")
+  outboxlab_real_test(RealRedis live "RealRedis.*")
+  outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
 endif()
 
-add_executable(outboxlab_tests ${sources})
-outboxlab_group_by_folder(outboxlab_tests ${sources})
-target_link_libraries(outboxlab_tests PRIVATE outboxlab_allocator outboxlab_live_commands GTest::gmock_main rapidcheck
-                                              $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
-target_compile_definitions(outboxlab_tests PRIVATE OUTBOXLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                   OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
-# The time goes into the libraries, so optimising the tests would only slow the build.
-target_compile_options(outboxlab_tests PRIVATE -O0)
-add_dependencies(outboxlab_tests outboxlab)
-gtest_discover_tests(outboxlab_tests TEST_FILTER "-Real*" DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
-
-# Servers take seconds to start, so each suite on real ones is a single test. One that is not built counts as skipped.
-foreach(suite Real/Ports RealInterleavings RealRedis RealReproduction RealCommand)
-  add_test(NAME ${suite} COMMAND outboxlab_tests --gtest_filter=${suite}.*)
-  set_tests_properties(${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\];0 tests from 0 test suites" COST 100 TIMEOUT 1200)
-endforeach()
+add_test(NAME Build.RefusesAnIncludeAgainstTheDependencies
+         COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}/data/wrong-way"
+                 "-DFOLDERS=${PROJECT_BINARY_DIR}/generated/folders.cmake" -P "${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake")
+set_tests_properties(Build.RefusesAnIncludeAgainstTheDependencies
+                     PROPERTIES PASS_REGULAR_EXPRESSION "'sim/search' does not use 'sim/kernel'")

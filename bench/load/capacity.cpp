@@ -3,6 +3,7 @@
 #include "bench/load/meter.hpp"
 #include "bench/load/rig.hpp"
 #include "model/families/outbox/events.hpp"
+#include "model/families/outbox/timers.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -59,23 +60,25 @@ class phased_run {
                .drain_from = sim::never,
                .normal_age = {},
                .groups = config.consumer.groups}),
-        batch_began_(design_.nodes().size()) {}
+        batch_began_(outbox::layout(design_).all.names().size()) {}
 
   capacities measure() {
-    const outbox::design& config = design_.config();
+    const outbox::design& config = design_;
     const std::size_t messages =
         std::clamp<std::size_t>(40 * std::max({config.relay.batch * config.relay.count, config.requests.writers,
                                                5 * config.consumer.count * config.consumer.threads}),
                                 4000, 500'000);
-    rig bench(design_, late_starts(design_.places()), {.observer = [this](const sim::event& what) { observe(what); }});
+    rig bench(design_, late_starts(outbox::layout(design_)),
+              {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / config.requests.per_transaction, 0s);
     // A stage that is getting nowhere would never let the skipping reach the next one.
+    const sim::duration longest_stall = 100 * progress_timeout_of(design_);
     bool stalled = false;
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
                 const sim::instant now = bench.scheduler().now();
                 const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
-                stalled = now - moved > 100 * design_.progress_timeout() && now % relays_start < relays_start / 2;
+                stalled = now - moved > longest_stall && now % relays_start < relays_start / 2;
                 return !stalled;
               });
 
@@ -112,7 +115,7 @@ class phased_run {
     }
   }
 
-  outbox::outbox_model design_;
+  outbox::design design_;
   meter flow_;
   pace commits_;
   pace publishes_;

@@ -36,17 +36,17 @@ sim::duration normal_age(const model::outbox::design& config) {
          2 * (6 * costs.network + 3 * costs.statement + 2 * costs.commit + row * static_cast<sim::duration::rep>(rows));
 }
 
-void read_servers(model::outbox::deployment& deployment, std::uint64_t published, std::uint64_t applied,
+void read_servers(model::outbox::simulated_servers& servers, std::uint64_t published, std::uint64_t applied,
                   sim::duration over, load_result& into) {
   const auto add = [&](std::string_view stage, const sim::resource& server, std::uint64_t messages) {
     if (server.busy() > sim::duration{} && messages > 0) {
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
     }
   };
-  add("database", deployment.service_database().workers(), published);
-  add("broker", deployment.broker_workers(), published);
-  add("consumer-database", deployment.consumer_database().workers(), applied);
-  into.database_busy = seconds(deployment.service_database().workers().busy()) / seconds(over);
+  add("database", servers.service_database().workers(), published);
+  add("broker", servers.broker_workers(), published);
+  add("consumer-database", servers.consumer_database().workers(), applied);
+  into.database_busy = seconds(servers.service_database().workers().busy()) / seconds(over);
 }
 
 void warn(const scenarios::scenario& subject, const meter::timing& timing, const std::vector<bool>& fired,
@@ -70,16 +70,19 @@ void warn(const scenarios::scenario& subject, const meter::timing& timing, const
 
 }  // namespace
 
-const model::outbox::outbox_model* outbox_of(const scenarios::scenario& subject) {
-  return dynamic_cast<const model::outbox::outbox_model*>(subject.design.get());
+std::optional<model::outbox::design> outbox_of(const scenarios::scenario& subject) {
+  if (subject.family != &model::outbox::outbox_family()) {
+    return std::nullopt;
+  }
+  return model::design_from<model::outbox::design>(subject.values);
 }
 
 void require_loadable(const scenarios::scenario& subject) {
-  if (outbox_of(subject) == nullptr) {
+  if (!outbox_of(subject)) {
     throw scenarios::input_error(subject.from.name,
                                  fmt::format(R"(bench models the family "outbox", not "{}")", subject.family->name));
   }
-  if (const double offered = messages_offered(outbox_of(subject)->config()); offered > most_messages) {
+  if (const double offered = messages_offered(*outbox_of(subject)); offered > most_messages) {
     throw scenarios::input_error(
         subject.from.name, fmt::format("workload.rate times workload.duration is {:.0f} messages; the limit is {:.0f}",
                                        offered, most_messages));
@@ -88,7 +91,7 @@ void require_loadable(const scenarios::scenario& subject) {
 
 load_result run_load(const scenarios::scenario& subject, const std::function<bool(std::uint64_t)>& go_on) {
   require_loadable(subject);
-  const model::outbox::design& config = outbox_of(subject)->config();
+  const model::outbox::design config = *outbox_of(subject);
   const sim::duration load_ends = config.requests.offered_for;
   const meter::timing timing{load_ends, drain_start(subject, load_ends), normal_age(config), config.consumer.groups};
   meter flow(timing);
@@ -102,11 +105,11 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
 
   load_result result;
   // Idle polls are part of the load, so none is skipped.
-  rig bench(*outbox_of(subject), subject.experiment.script.faults, {.skip_quiet_time = false, .observer = observe});
+  rig bench(config, subject.experiment.script.faults, {.idle = sim::idling::take_every_turn, .observer = observe});
   const auto requests = std::llround(messages_offered(config) / static_cast<double>(config.requests.per_transaction));
   bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends);
-  bench.scheduler().at(load_ends, nullptr, [&] {
-    read_servers(bench.deployment(), flow.so_far().published, flow.so_far().applied, load_ends, result);
+  bench.scheduler().schedule(load_ends, nullptr, [&] {
+    read_servers(bench.servers(), flow.so_far().published, flow.so_far().applied, load_ends, result);
   });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
                               [&] { return !go_on || go_on(flow.so_far().applied); });
@@ -115,7 +118,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
   result.throughput_per_s = static_cast<double>(result.read.published_under_load) / seconds(load_ends);
   result.needed_per_s = config.workload.rate * (1 - config.workload.rollback_rate);
   result.lock_waits =
-      bench.deployment().service_database().lock_waits() + bench.deployment().consumer_database().lock_waits();
+      bench.servers().service_database().lock_waits() + bench.servers().consumer_database().lock_waits();
   result.tasks_run = bench.scheduler().tasks_run();
   warn(subject, timing, fired, result);
   return result;

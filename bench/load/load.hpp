@@ -25,8 +25,8 @@ struct load_result {
   bool complete = true;
 };
 
-/// Null for a family that has no load model.
-const model::outbox::outbox_model* outbox_of(const scenarios::scenario& subject);
+/// None for a family that has no load model.
+std::optional<model::outbox::design> outbox_of(const scenarios::scenario& subject);
 
 /// Throws `input_error` if the scenario cannot be run under load.
 void require_loadable(const scenarios::scenario& subject);

@@ -1,35 +1,34 @@
 #pragma once
 
-#include "model/families/outbox/deployment.hpp"
 #include "model/families/outbox/family.hpp"
-#include "sim/kernel/scheduler.hpp"
+#include "model/families/outbox/servers/simulated_servers.hpp"
+#include "sim/run/execution.hpp"
 
 namespace outboxlab::bench {
 
 /// The actors and servers of a checked run, under open-loop load: requests come whatever the backlog.
 class rig {
  public:
-  rig(const model::outbox::outbox_model& design, std::vector<sim::fault> faults, sim::scheduler_options options);
-  rig(const rig&) = delete;
-  rig& operator=(const rig&) = delete;
-  ~rig() { scheduler_.halt(); }
+  rig(const model::outbox::design& config, std::vector<sim::fault> faults, sim::scheduler_options options);
 
-  /// Each request comes at a random moment of its own slot, so the rate is exact but beats with no poll.
+  /// Each request comes at a random moment within its own slot of time. The rate is then exact, and yet arrivals do not
+  /// keep step with any poll.
   void offer(std::uint64_t requests, sim::duration over);
 
-  /// Until nothing more can happen, or nothing has moved for the design's patience. False if `go_on` stopped it.
-  bool run(const std::function<sim::instant()>& last_progress, const std::function<bool()>& go_on);
+  /// Until nothing more can happen, or nothing makes progress. False if `go_on` stopped it.
+  bool run(std::function<sim::instant()> last_progress, std::function<bool()> go_on);
 
-  [[nodiscard]] sim::scheduler& scheduler() { return scheduler_; }
-  [[nodiscard]] model::outbox::deployment& deployment() { return deployment_; }
+  [[nodiscard]] sim::scheduler& scheduler() { return execution_.scheduler(); }
+  [[nodiscard]] model::outbox::simulated_servers& servers() { return *servers_; }
 
  private:
+  model::design_model model_under_load(const model::outbox::design& config);
   void schedule_request(std::uint64_t position);
 
-  const model::outbox::outbox_model& design_;
+  model::outbox::simulated_servers* servers_ = nullptr;
+  model::design_model model_;
   std::vector<sim::fault> faults_;
-  sim::scheduler scheduler_;
-  model::outbox::deployment deployment_;
+  sim::execution execution_;
   sim::random rng_{1};
   std::uint64_t requests_ = 0;
   double slot_ = 0;

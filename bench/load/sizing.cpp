@@ -85,7 +85,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   if (!one.load.complete) {
     return false;
   }
-  one.capacity = measure_capacities(outbox_of(one.design)->config());
+  one.capacity = measure_capacities(*outbox_of(one.design));
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
 
   const sim::experiment& tried = one.design.experiment;
@@ -102,7 +102,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
 
 /// Fewer machines; then less work for the database.
 auto cost_of(const combination& one) {
-  return std::tuple(!one.acceptable(), one.design.design->nodes().size(), one.load.database_busy);
+  return std::tuple(!one.acceptable(), one.design.model->nodes.size(), one.load.database_busy);
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ double combination::headroom() const {
 
 std::optional<sim::duration> combination::shortest_safe_lease() const {
   using enum model::outbox::coordination_kind;
-  const model::outbox::design& config = outbox_of(design)->config();
+  const model::outbox::design config = *outbox_of(design);
   if (capacity.longest_batch == 0s) {
     return std::nullopt;
   }

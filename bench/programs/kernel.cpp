@@ -28,8 +28,8 @@ awaitable<void> sleep_for_ever(sim::host& host, sim::random& rng) {
 
 void kernel_event(benchmark::State& state) {
   sim::random rng(1);
-  sim::scheduler scheduler(sleepers, {});
-  scheduler.start();
+  sim::scheduler scheduler(sleepers);
+  scheduler.start_nodes();
   for (int index = 0; index < sleepers; ++index) {
     sim::node& host = scheduler.at(sim::to_id<sim::node_id>(index));
     host.spawn(sleep_for_ever(host, rng));
@@ -66,10 +66,10 @@ awaitable<void> call_for_ever(sim::channel& wire) {
 }
 
 void call_and_reply(benchmark::State& state) {
-  sim::scheduler scheduler(2, {});
+  sim::scheduler scheduler(2);
   sim::node& client = scheduler.at(sim::node_id{0});
   sim::channel wire({client, scheduler.at(sim::node_id{1}), 100us, 2s});
-  scheduler.start();
+  scheduler.start_nodes();
   client.spawn(call_for_ever(wire));
   measure(state, events_per_turn / 2.0, [&scheduler] { scheduler.advance(events_per_turn); });
   scheduler.halt();
@@ -79,10 +79,10 @@ void crash_and_restart(benchmark::State& state) {
   constexpr int crashes = 20'000;
   measure(state, crashes, [] {
     sim::random rng(1);
-    sim::scheduler scheduler(1, {});
+    sim::scheduler scheduler(1);
     sim::node& host = scheduler.at(sim::node_id{0});
     host.on_start([&] { host.spawn(sleep_for_ever(host, rng)); });
-    scheduler.start();
+    scheduler.start_nodes();
     for (int count = 0; count < crashes; ++count) {
       scheduler.advance(2);
       host.crash(1ns);

@@ -33,7 +33,7 @@ void shrinking(benchmark::State& state) {
   const auto claim = static_cast<std::size_t>(
       std::ranges::find(subject.family->claims, "key-order", &sim::claim::name) - subject.family->claims.begin());
   const auto fails = [&](const sim::plan& tried) {
-    return run(*subject.design, tried).claims[claim].outcome == sim::verdict::violated;
+    return run(*subject.model, tried).claims[claim].outcome == sim::verdict::violated;
   };
   std::vector<sim::plan> large;
   for (std::uint64_t seed = 0; large.size() < 10; ++seed) {

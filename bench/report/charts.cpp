@@ -9,7 +9,7 @@
 #include "scenarios/report/markup.hpp"
 #include "sim/core/time.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::bench {
 namespace {
 
 constexpr double chart_width = 1000;
@@ -28,7 +28,7 @@ double tick_step(double range, bool seconds) {
 
 std::string label(double x, double y, std::string_view anchor, const std::string& text, std::string_view style = "") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" class="{}">{}</text>)", x, y, anchor, style,
-                     escaped(text));
+                     scenarios::escaped(text));
 }
 
 std::string rule(double x1, double y1, double x2, double y2, std::string_view style) {
@@ -132,9 +132,9 @@ std::string line_chart::svg() const {
     for (const auto& [time, value] : lines[index].points) {
       body += fmt::format("{:.1f},{:.1f} ", x_of(time), y_of(value));
     }
-    body += fmt::format(R"("><title>{}</title></polyline>)", escaped(lines[index].label));
+    body += fmt::format(R"("><title>{}</title></polyline>)", scenarios::escaped(lines[index].label));
   }
   return framed(bottom + 28, body);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::bench

@@ -5,7 +5,7 @@
 #include <vector>
 
 /// Charts as inline SVG, which needs no script and no network. Colours come from the page's classes c0 to c9.
-namespace outboxlab::cli {
+namespace outboxlab::bench {
 
 using value_text = std::function<std::string(double)>;
 
@@ -47,4 +47,4 @@ struct line_chart {
 
 std::string seconds_text(double seconds);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::bench

@@ -7,21 +7,18 @@
 #include "scenarios/file/embedded.hpp"
 #include "scenarios/report/markup.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::bench {
 namespace {
 
-using bench::combination;
-using bench::seconds;
-
-std::string html_table(const bench::sizing& report, bool has_requirements) {
+std::string html_table(const sizing& report, bool has_requirements) {
   const auto rows = sizing_cells(report, has_requirements);
   std::string html = R"(<div class="scroll"><table>)";
   for (std::size_t index = 0; index < rows.size(); ++index) {
     html += index > 0 && report.combinations[index - 1].cheapest ? R"(<tr class="cheapest">)" : "<tr>";
     for (const std::string& cell : rows[index]) {
       const bool bad = cell.starts_with("BREAKS") || cell == "missed" || cell == "never";
-      html +=
-          fmt::format(R"(<{0}{1}>{2}</{0}>)", index == 0 ? "th" : "td", bad ? R"( class="bad")" : "", escaped(cell));
+      html += fmt::format(R"(<{0}{1}>{2}</{0}>)", index == 0 ? "th" : "td", bad ? R"( class="bad")" : "",
+                          scenarios::escaped(cell));
     }
     html += "</tr>\n";
   }
@@ -39,7 +36,7 @@ std::string bar_sections(const std::vector<combination>& all) {
   bar_chart throughput{.text = rate_text, .mark = one_rate ? needed : 0, .mark_label = "offered"};
   bar_chart latency{.text = seconds_text, .logarithmic = true};
   for (const combination& each : all) {
-    const bench::stage_capacity limit = each.capacity.bottleneck();
+    const stage_capacity limit = each.capacity.bottleneck();
     const bool wrong = !each.broken_claims.empty();
     throughput.bars.push_back(
         {label_of(each), limit.messages_per_s, 0,
@@ -62,10 +59,11 @@ std::string time_sections(const std::vector<combination>& all) {
   line_chart age{.text = seconds_text, .values_are_seconds = true};
   std::string legend = "<p>";
   for (const combination& each : all) {
-    legend += fmt::format(R"(<span class="key c{}">{}</span>)", unsent.lines.size() % 10, escaped(label_of(each)));
+    legend +=
+        fmt::format(R"(<span class="key c{}">{}</span>)", unsent.lines.size() % 10, scenarios::escaped(label_of(each)));
     unsent.lines.push_back({label_of(each), {}});
     age.lines.push_back({label_of(each), {}});
-    for (const bench::backlog_sample& sample : each.load.read.backlog) {
+    for (const backlog_sample& sample : each.load.read.backlog) {
       unsent.lines.back().points.emplace_back(seconds(sample.at), static_cast<double>(sample.unsent));
       age.lines.back().points.emplace_back(seconds(sample.at), seconds(sample.oldest));
     }
@@ -83,14 +81,14 @@ std::string time_sections(const std::vector<combination>& all) {
 
 }  // namespace
 
-std::string sizing_page(const bench::sizing& report, bool has_requirements, const std::vector<std::string>& notes) {
+std::string sizing_page(const sizing& report, bool has_requirements, const std::vector<std::string>& notes) {
   const scenarios::scenario& first = report.combinations.front().design;
   std::string body = html_table(report, has_requirements);
   for (const std::string& note : notes) {
-    body += fmt::format("<p{}>{}</p>\n", note.starts_with("msg/s") ? R"( class="dim")" : "", escaped(note));
+    body += fmt::format("<p{}>{}</p>\n", note.starts_with("msg/s") ? R"( class="dim")" : "", scenarios::escaped(note));
   }
   body += bar_sections(report.combinations) + time_sections(report.combinations);
-  return html_page(first.from.name, first.title, page_files().at("report.css"), body);
+  return scenarios::html_page(first.from.name, first.title, page_files().at("report.css"), body);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::bench

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace outboxlab::cli {
+namespace outboxlab::bench {
 namespace {
 
 std::string bare(const model::value& given) {
@@ -13,10 +13,10 @@ std::string bare(const model::value& given) {
   return sim::printable(text);
 }
 
-std::string requirement_outcome(const bench::sizing& report, const std::vector<std::string>& requirements) {
+std::string requirement_outcome(const sizing& report, const std::vector<std::string>& requirements) {
   const auto& all = report.combinations;
   const std::string asked = fmt::format("{}", fmt::join(requirements, " and "));
-  if (const auto best = std::ranges::find(all, true, &bench::combination::cheapest); best != all.end()) {
+  if (const auto best = std::ranges::find(all, true, &combination::cheapest); best != all.end()) {
     return fmt::format("Cheapest that meets {} and keeps its claims (fewest nodes, then least database work): {}.",
                        asked, label_of(*best));
   }
@@ -31,7 +31,7 @@ std::string rate_text(double per_second) {
                             : scenarios::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
 }
 
-std::string label_of(const bench::combination& one) {
+std::string label_of(const combination& one) {
   std::vector<std::string> parts;
   for (const auto& [path, value] : one.set) {
     parts.push_back(path + "=" + bare(value));
@@ -39,11 +39,11 @@ std::string label_of(const bench::combination& one) {
   return parts.empty() ? sim::printable(one.design.from.name) : fmt::format("{}", fmt::join(parts, " "));
 }
 
-std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, bool has_requirements) {
+std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool has_requirements) {
   using scenarios::with_commas;
   using sim::rounded_text;
   std::vector<std::vector<std::string>> rows(1);
-  for (const bench::combination& one : report.combinations) {
+  for (const combination& one : report.combinations) {
     std::vector<std::string> row;
     const auto cell = [&](const std::string& heading, std::string text) {
       if (rows.size() == 1) {
@@ -54,7 +54,7 @@ std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, 
     for (const auto& [path, value] : one.set) {
       cell(path, bare(value));
     }
-    const bench::readings& read = one.load.read;
+    const readings& read = one.load.read;
     const auto lease = one.shortest_safe_lease();
     cell("msg/s", rate_text(one.load.throughput_per_s));
     cell("p50", rounded_text(read.commit_to_effect.percentile(0.5)));
@@ -77,7 +77,23 @@ std::vector<std::vector<std::string>> sizing_cells(const bench::sizing& report, 
   return rows;
 }
 
-std::vector<std::string> sizing_notes(const bench::sizing& report, const std::vector<std::string>& requirements,
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    std::ranges::transform(widths, row, widths.begin(),
+                           [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text += fmt::format("{:>{}}", row[column], widths[column] + 2);
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::vector<std::string> sizing_notes(const sizing& report, const std::vector<std::string>& requirements,
                                       std::uint64_t runs) {
   std::vector<std::string> notes;
   if (!requirements.empty()) {
@@ -85,7 +101,7 @@ std::vector<std::string> sizing_notes(const bench::sizing& report, const std::ve
   }
   if (!report.combinations.empty()) {
     notes.push_back("All figures are modelled, not measured on a real system. " +
-                    bench::costs_provenance(report.combinations.front().design));
+                    costs_provenance(report.combinations.front().design));
   }
   notes.push_back(fmt::format(
       "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit to effect. "
@@ -95,7 +111,7 @@ std::vector<std::string> sizing_notes(const bench::sizing& report, const std::ve
       scenarios::counted(runs, "random run")));
 
   std::map<std::string, std::vector<std::string>> warned;
-  for (const bench::combination& one : report.combinations) {
+  for (const combination& one : report.combinations) {
     for (const auto* warnings : {&one.design.warnings, &one.load.warnings}) {
       std::ranges::for_each(*warnings, [&](const std::string& each) { warned[each].push_back(label_of(one)); });
     }
@@ -110,4 +126,4 @@ std::vector<std::string> sizing_notes(const bench::sizing& report, const std::ve
   return notes;
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::bench

@@ -11,13 +11,13 @@ namespace outboxlab::cli {
 exit_code run_live(const live_arguments& given) {
   const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   const scenarios::replayed simulated = scenarios::replay(subject);
-  const auto& design = live::require_runnable(subject, simulated);
+  live::require_runnable(subject, simulated);
   const scenarios::replayed real = with_servers(given, [&](const live::addresses& where, const live::progress& report) {
-    return live::reproduce(subject, design, simulated, where, report);
+    return live::reproduce(subject, simulated, where, report);
   });
 
   if (given.json) {
-    print_line(json_of(subject.from.name, real.summary, subject.names));
+    scenarios::print_line(scenarios::json_of(subject.from.name, real.summary, subject.names));
   } else {
     std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(real.summary)
               << "\nOn PostgreSQL and RabbitMQ:\n"

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/progress.hpp"
-#include "live/servers/servers.hpp"
+#include "live/reproduce/server_set.hpp"
 
 namespace outboxlab::cli {
 
@@ -15,7 +15,7 @@ auto with_servers(const server_arguments& given, Work work) {
       throw std::runtime_error("interrupted");
     }
   };
-  const live::servers real({given.postgres, given.amqp}, report);
+  const live::server_set real({given.postgres, given.amqp}, report);
   return work(real.where(), report);
 }
 

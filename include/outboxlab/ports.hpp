@@ -9,7 +9,7 @@
 
 namespace outboxlab {
 
-using model::outbox::message;
+using model::message;
 
 using model::outbox::batch;
 using model::outbox::outbox_row;
@@ -18,9 +18,9 @@ using model::outbox::row_locking;
 using model::outbox::scan_query;
 using model::outbox::settlement;
 
+using model::deliveries;
+using model::delivery;
 using model::outbox::consumer_context;
-using model::outbox::deliveries;
-using model::outbox::delivery;
 using model::outbox::novelty;
 
 /// The built-in actors' points, for yours to pass too, so that the same [[inject]] entries strike them.

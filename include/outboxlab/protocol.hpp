@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "outboxlab/actor.hpp"
-#include "sim/kernel/scheduler.hpp"
+#include "sim/kernel/simulation.hpp"
 #include "sim/net/channel.hpp"
 
 namespace outboxlab {
@@ -17,7 +17,7 @@ using sim::node;
 using sim::operation;
 using sim::reply;
 using sim::request;
-using simulation = sim::scheduler;
+using sim::simulation;
 
 struct protocol {
   /// A node's id is its position here. Requests arrive at the first.

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "bench/load/capacity.hpp"
 #include "live/calibrate/calibration.hpp"
 #include "live/reproduce/real_servers.hpp"
 #include "model/families/outbox/events.hpp"
+#include "model/families/outbox/family.hpp"
 #include "model/families/outbox/operations.hpp"
+#include "sim/run/execution.hpp"
 
 namespace outboxlab::live {
 namespace {
@@ -15,10 +18,13 @@ using rabbitmq::topic;
 /// Single operations, through the same ports as a relay's.
 class stopwatch {
  public:
-  explicit stopwatch(const addresses& where) : real_(design_, where, {}, {}, topic::auditing::off) {
+  explicit stopwatch(const addresses& where) : real_(tasks_, design_, where, {}, topic::auditing::off) {
     real_.tables().fill_outbox(backlog());
-    real_.scheduler().start();
+    tasks_.start_nodes();
   }
+  stopwatch(const stopwatch&) = delete;
+  stopwatch& operator=(const stopwatch&) = delete;
+  ~stopwatch() { tasks_.halt(); }
 
   timings measure(const progress& report) {
     timings found;
@@ -26,7 +32,7 @@ class stopwatch {
       for (awaitable<void>& each : tasks) {
         host().spawn(count_down(std::move(each)));
       }
-      for (running_ = tasks.size(); running_ > 0; real_.scheduler().run_for(20ms)) {
+      for (running_ = tasks.size(); running_ > 0; real_.runtime().run_for(20ms)) {
         report("timing single operations");
       }
     };
@@ -34,7 +40,7 @@ class stopwatch {
     tasks.push_back(time_alone(found));
     run(std::exchange(tasks, {}));
     while (tasks.size() < crowd) {
-      tasks.push_back(time_publishes(found.crowded_publish));
+      tasks.push_back(time_publishes(found.crowded_publish, crowd));
     }
     run(std::move(tasks));
     return found;
@@ -45,7 +51,11 @@ class stopwatch {
   static constexpr int repeats(std::size_t batch) { return batch <= 10 ? 100 : static_cast<int>(1000 / batch) + 4; }
   static constexpr std::size_t backlog() { return 20'000; }
 
-  life& host() { return real_.scheduler().at(layout(design_).relays.front()).current_life(); }
+  sim::node& host() { return tasks_.at(layout(design_).relays.front()); }
+
+  producer& connect_producer() {
+    return *producers_.emplace_back(real_.connect_producer(host(), operations::relay_publish));
+  }
 
   awaitable<void> count_down(awaitable<void> task) {
     co_await std::move(task);
@@ -55,31 +65,30 @@ class stopwatch {
   /// Adds the call's time, divided by `among`, to `mean`.
   template <class Value>
   awaitable<Value> timed(awaitable<result<Value>> call, duration& mean, int among) {
-    const instant began = real_.scheduler().now();
+    const instant began = tasks_.now();
     result<Value> answer = co_await std::move(call);
-    mean += (real_.scheduler().now() - began) / among;
+    mean += (tasks_.now() - began) / among;
     if (!answer) {
       throw std::runtime_error("a server failed a call, or took over a minute");
     }
     co_return std::move(*answer);
   }
 
-  awaitable<void> time_publishes(duration& mean_of_crowd) {
-    producer& broker = real_.connect_producer(host(), operations::relay_publish);
+  /// Adds its part of the mean over so many connections.
+  awaitable<void> time_publishes(duration& mean, int connections) {
+    producer& broker = connect_producer();
     const message payload{.id = message_id{1}};
     co_await broker.publish(payload);
     for (int count = 0; count < publishes; ++count) {
-      co_await timed(broker.publish(payload), mean_of_crowd, publishes * static_cast<int>(crowd));
+      co_await timed(broker.publish(payload), mean, publishes * connections);
     }
   }
 
   awaitable<void> time_alone(timings& found) {
-    duration mean{};
-    co_await time_publishes(mean);
-    found.publish = mean * crowd;
+    co_await time_publishes(found.publish, 1);
 
-    relay_connection& database = real_.connect_relay(host());
-    producer& broker = real_.connect_producer(host(), operations::relay_publish);
+    relay_connection& database = *database_;
+    producer& broker = connect_producer();
     const scan_query first_row;
     co_await database.scan(first_row);
     for (std::size_t index = 0; index < batch_sizes.size(); ++index) {
@@ -94,15 +103,18 @@ class stopwatch {
       }
     }
 
-    const instant began = real_.scheduler().now();
+    const instant began = tasks_.now();
     for (int count = 0; count < publishes; ++count) {
       real_.tables().observer().run({{"SELECT"}});
     }
-    found.round_trip = (real_.scheduler().now() - began) / publishes;
+    found.round_trip = (tasks_.now() - began) / publishes;
   }
 
   design design_{.costs = {{.timeout = 1min}}};
+  sim::scheduler tasks_{layout(design_).all.names().size(), {.idle = sim::idling::plain_sleep}};
   real_servers real_;
+  std::unique_ptr<relay_connection> database_ = real_.connect_relay(host());
+  std::vector<std::unique_ptr<producer>> producers_;
   std::size_t running_ = 0;
 };
 
@@ -111,25 +123,38 @@ class stopwatch {
 timings time_operations(const addresses& where, const progress& report) { return stopwatch(where).measure(report); }
 
 double drain_backlog(const design& config, const addresses& where, const progress& report) {
-  const outbox_costs& costs = config.costs;
   const std::size_t at_once = config.relay.batch * config.relay.count;
-  const duration cycle =
-      4 * costs.network + 2 * costs.statement + costs.commit +
-      (2 * costs.network + 2 * costs.row + costs.publish) * static_cast<duration::rep>(config.relay.batch);
-  const std::size_t rows = at_once * static_cast<std::size_t>(std::max<duration::rep>(1s / cycle, 2));
+  const auto in_a_second = static_cast<std::size_t>(bench::measure_capacities(config).rate_of("relay").value());
+  const std::size_t rows = at_once * std::max<std::size_t>(in_a_second / at_once, 2);
 
-  real_servers real(config, where, {}, {}, topic::auditing::off);
-  real.tables().fill_outbox(rows);
-  real.add_relays();
-  real.scheduler().start();
+  design relays_only = config;
+  relays_only.consumer.count = 0;
+  real_servers* real = nullptr;
+  const design_model on_real_servers =
+      model_of(relays_only, {}, [&](sim::scheduler& tasks, const design& kept, const layout& /*nodes*/) {
+        auto made =
+            std::make_unique<real_servers>(tasks, kept, where, std::vector<sequenced_call>(), topic::auditing::off);
+        made->tables().fill_outbox(rows);
+        real = made.get();
+        return made;
+      });
+
   std::vector<instant> confirmed;
-  for (std::size_t read = 0; confirmed.size() < rows; real.scheduler().run_for(100ms)) {
-    report(fmt::format("draining {} of {} rows", confirmed.size(), rows));
-    for (const sim::history& events = real.scheduler().events(); read < events.size(); ++read) {
-      if (events[read].is(events::published)) {
-        confirmed.push_back(events[read].time);
-      }
+  const auto observe = [&confirmed](const sim::event& what) {
+    if (what.is(events::published)) {
+      confirmed.push_back(what.time);
     }
+  };
+  sim::execution running(on_real_servers, {}, {.idle = sim::idling::plain_sleep, .observer = observe});
+  running.run({.advance =
+                   [&] {
+                     report(fmt::format("draining {} of {} rows", confirmed.size(), rows));
+                     real->runtime().run_for(100ms);
+                     return confirmed.size() >= rows;
+                   },
+               .last_progress = [&confirmed] { return confirmed.empty() ? instant{} : confirmed.back(); }});
+  if (confirmed.size() < rows) {
+    throw std::runtime_error("the relays stopped making progress");
   }
   return static_cast<double>(confirmed.size() - 1) /
          std::chrono::duration<double>(confirmed.back() - confirmed.front()).count();

@@ -9,12 +9,12 @@ awaitable<result<done>> nothing_to_end() { co_return done{}; }
 
 }  // namespace
 
-client::client(life& from, node& to, const schema& tables, duration timeout, const database::ending_operations& endings)
-    : channel_(from, to, timeout), tables_(tables), endings_(endings) {
-  channel_.on_abandon([this] {
-    in_transaction_ = false;
-    return std::exchange(backend_, nullptr);
-  });
+client::client(const link& via, const schema& tables, const database::ending_operations& endings)
+    : channel_(via, [this] { return give_up_connection(); }), tables_(tables), endings_(endings) {}
+
+std::shared_ptr<void> client::give_up_connection() {
+  in_transaction_ = false;
+  return std::exchange(process_, nullptr);
 }
 
 awaitable<result<done>> client::commit(message_id about) {
@@ -29,14 +29,14 @@ awaitable<result<done>> client::rollback(message_id about) {
   return channel_.ask<done>(endings_.rollback, about, [on = current()](call& /*made*/) { return on->end(false); });
 }
 
-const std::shared_ptr<client::backend>& client::current() {
-  if (!backend_) {
-    backend_ = std::make_shared<backend>(host(), tables_);
+const std::shared_ptr<client::server_process>& client::current() {
+  if (!process_) {
+    process_ = std::make_shared<server_process>(host(), tables_);
   }
-  return backend_;
+  return process_;
 }
 
-awaitable<std::optional<std::vector<rows>>> client::backend::run(queries statements, bool in_transaction) {
+awaitable<std::optional<std::vector<rows>>> client::server_process::run(queries statements, bool in_transaction) {
   if (!session_) {
     session_ = tables_.connect();
   }
@@ -51,7 +51,7 @@ awaitable<std::optional<std::vector<rows>>> client::backend::run(queries stateme
   co_return results;
 }
 
-awaitable<result<done>> client::backend::end(bool keep) {
+awaitable<result<done>> client::server_process::end(bool keep) {
   if (std::exchange(begun_, false)) {
     const queries ending{{keep ? "COMMIT" : "ROLLBACK"}};
     co_await session_->ask(ending);
@@ -60,7 +60,7 @@ awaitable<result<done>> client::backend::end(bool keep) {
   co_return done{};
 }
 
-void client::backend::record_end(bool kept) {
+void client::server_process::record_end(bool kept) {
   for (sim::event& each : std::exchange(at_commit, {})) {
     if (kept) {
       host_.record(each);

@@ -22,7 +22,7 @@ using reader = std::function<Value(answer)>;
 /// A connection from a live node to PostgreSQL, which behaves as `model::connection` says.
 class client {
  public:
-  client(life& from, node& to, const schema& tables, duration timeout, const database::ending_operations& endings);
+  client(const link& via, const schema& tables, const database::ending_operations& endings);
 
   void begin() { in_transaction_ = true; }
   awaitable<result<done>> commit(message_id about);
@@ -37,16 +37,16 @@ class client {
          read = std::move(read)](call& made) { return perform(*on, within, statements, read, made.about); });
   }
 
-  [[nodiscard]] node& host() const { return channel_.client().owner(); }
+  [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
  private:
   /// The server's side of the connection. It connects at its first statement.
-  class backend {
+  class server_process {
    public:
-    backend(const node& host, const schema& tables) : host_(host), tables_(tables) {}
-    backend(const backend&) = delete;
-    backend& operator=(const backend&) = delete;
-    ~backend() { record_end(false); }
+    server_process(sim::node& host, const schema& tables) : host_(host), tables_(tables) {}
+    server_process(const server_process&) = delete;
+    server_process& operator=(const server_process&) = delete;
+    ~server_process() { record_end(false); }
 
     awaitable<std::optional<std::vector<rows>>> run(queries statements, bool in_transaction);
     awaitable<result<done>> end(bool keep);
@@ -55,14 +55,14 @@ class client {
     sim::history at_commit;
 
    private:
-    const node& host_;
+    sim::node& host_;
     const schema& tables_;
     std::unique_ptr<session> session_;
     bool begun_ = false;
   };
 
   template <class Value>
-  static awaitable<result<Value>> perform(backend& on, bool in_transaction, const queries& statements,
+  static awaitable<result<Value>> perform(server_process& on, bool in_transaction, const queries& statements,
                                           const reader<Value>& read, message_id& about) {
     std::optional<std::vector<rows>> results = co_await on.run(statements, in_transaction);
     if (!results) {
@@ -75,12 +75,13 @@ class client {
     co_return value;
   }
 
-  const std::shared_ptr<backend>& current();
+  const std::shared_ptr<server_process>& current();
+  std::shared_ptr<void> give_up_connection();
 
   channel channel_;
   const schema& tables_;
   const database::ending_operations& endings_;
-  std::shared_ptr<backend> backend_;
+  std::shared_ptr<server_process> process_;
   bool in_transaction_ = false;
 };
 
@@ -88,8 +89,8 @@ class client {
 template <class Port>
 class real : public Port {
  public:
-  real(life& from, node& to, const schema& tables, duration timeout, const database::ending_operations& endings)
-      : client_(from, to, tables, timeout, endings) {}
+  real(const link& via, const schema& tables, const database::ending_operations& endings)
+      : client_(via, tables, endings) {}
 
   void begin() final { client_.begin(); }
   awaitable<result<done>> commit(message_id about) final { return client_.commit(about); }
@@ -111,7 +112,7 @@ class real : public Port {
     });
   }
 
-  [[nodiscard]] node& host() const { return client_.host(); }
+  [[nodiscard]] sim::node& host() const { return client_.host(); }
 
  private:
   client client_;

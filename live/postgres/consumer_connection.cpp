@@ -12,10 +12,8 @@ novelty fresh_if_written(const answer& given) { return given.results[0].empty() 
 
 class real_consumer final : public real<consumer_connection> {
  public:
-  real_consumer(life& from, node& to, const schema& tables, const design& config, std::uint16_t group)
-      : real(from, to, tables, config.costs.timeout, operations::consumer_endings),
-        config_(config.consumer),
-        group_(group) {}
+  real_consumer(const link& via, const schema& tables, const design& config, std::uint16_t group)
+      : real(via, tables, operations::consumer_endings), config_(config.consumer), group_(group) {}
 
   awaitable<result<novelty>> record(const message& received) override {
     return execute<novelty>(operations::record, received.id, on_inbox(sql::record_in_inbox, received),
@@ -94,9 +92,9 @@ class real_consumer final : public real<consumer_connection> {
 
 }  // namespace
 
-std::unique_ptr<consumer_connection> connect_consumer(life& from, node& to, const schema& tables, const design& config,
+std::unique_ptr<consumer_connection> connect_consumer(const link& via, const schema& tables, const design& config,
                                                       std::uint16_t group) {
-  return std::make_unique<real_consumer>(from, to, tables, config, group);
+  return std::make_unique<real_consumer>(via, tables, config, group);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -20,8 +20,7 @@ std::vector<std::size_t> members_of(const shard_set& shards) {
 
 class real_relay final : public real<relay_connection> {
  public:
-  real_relay(life& from, node& to, const schema& tables, duration timeout)
-      : real(from, to, tables, timeout, operations::relay_endings), tables_(tables) {}
+  real_relay(const link& via, const schema& tables) : real(via, tables, operations::relay_endings), tables_(tables) {}
 
   awaitable<result<batch>> scan(const scan_query& asked) override {
     const query read{sql::scan(asked),
@@ -34,9 +33,8 @@ class real_relay final : public real<relay_connection> {
       const rows& found = given.results[0];
       const bool leases = asked.lease > 0s;
       const sim::event_kind& held = asked.locking == row_locking::none ? events::fetched : events::locked;
-      batch taken = batch_of(
-          found, asked.limit,
-          {.kind = leases ? &events::leased : &held, .value = (host().scheduler().now() + asked.lease).count()});
+      batch taken = batch_of(found, asked.limit,
+                             {.kind = leases ? &events::leased : &held, .value = (host().now() + asked.lease).count()});
       if (leases && !found.empty()) {
         taken.token = to_id<lease_token>(std::stoul(found[0].back()));
         last_lease_ = {taken.token, found.size()};
@@ -153,8 +151,8 @@ class real_relay final : public real<relay_connection> {
 
 }  // namespace
 
-std::unique_ptr<relay_connection> connect_relay(life& from, node& to, const schema& tables, const design& config) {
-  return std::make_unique<real_relay>(from, to, tables, config.costs.timeout);
+std::unique_ptr<relay_connection> connect_relay(const link& via, const schema& tables) {
+  return std::make_unique<real_relay>(via, tables);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -10,8 +10,8 @@ namespace {
 
 class real_service final : public real<service_connection> {
  public:
-  real_service(life& from, node& to, const schema& tables, duration timeout)
-      : real(from, to, tables, timeout, operations::service_endings), tables_(tables) {}
+  real_service(const link& via, const schema& tables)
+      : real(via, tables, operations::service_endings), tables_(tables) {}
 
   awaitable<result<std::uint32_t>> change_key(const business_request& work) override {
     queries writes{{R"(INSERT INTO keys VALUES (:key, :count)
@@ -53,8 +53,8 @@ class real_service final : public real<service_connection> {
 
 }  // namespace
 
-std::unique_ptr<service_connection> connect_service(life& from, node& to, const schema& tables, const design& config) {
-  return std::make_unique<real_service>(from, to, tables, config.costs.timeout);
+std::unique_ptr<service_connection> connect_service(const link& via, const schema& tables) {
+  return std::make_unique<real_service>(via, tables);
 }
 
 }  // namespace outboxlab::live::postgres

@@ -9,17 +9,14 @@ namespace {
 
 class real_producer final : public producer {
  public:
-  real_producer(life& from, node& to, const topic& queues, const design& config, const sim::operation& publish)
-      : channel_(from, to, config.costs.timeout),
-        topic_(queues),
-        publish_(publish),
-        unroutable_(config.broker.unroutable) {
-    from.on_end([this] { sender_.reset(); });
+  real_producer(const link& via, const topic& queues, const design& config, const sim::operation& publish)
+      : channel_(via), topic_(queues), publish_(publish), unroutable_(config.broker.unroutable) {
+    via.client.on_crash([this] { sender_.reset(); });
   }
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> /*stamp*/) override {
     if (!sender_) {
-      sender_ = std::make_shared<sender>(channel_.server().scheduler().io(), topic_.url());
+      sender_ = std::make_shared<sender>(channel_.runtime().io(), topic_.url());
     }
     return channel_.ask<confirmation>(publish_, payload.id,
                                       [this, on = sender_, payload](call& made) { return store(*on, payload, made); });
@@ -29,7 +26,7 @@ class real_producer final : public producer {
   awaitable<result<confirmation>> store(sender& on, message payload, const call& made) {
     const envelope sent{topic_.routes_of(payload), payload_of(payload)};
     const notice::kind answer = co_await on.send(sent);
-    const node& broker = channel_.server();
+    sim::node& broker = channel_.server();
     if (answer == notice::kind::confirmed && made.awaited()) {
       channel_.client().record({&events::published, payload.id, payload.key});
     } else if (answer == notice::kind::confirmed) {
@@ -54,9 +51,9 @@ class real_producer final : public producer {
 
 }  // namespace
 
-std::unique_ptr<producer> connect_producer(life& from, node& to, const topic& queues, const design& config,
+std::unique_ptr<producer> connect_producer(const link& via, const topic& queues, const design& config,
                                            const sim::operation& publish) {
-  return std::make_unique<real_producer>(from, to, queues, config, publish);
+  return std::make_unique<real_producer>(via, queues, config, publish);
 }
 
 }  // namespace outboxlab::live::rabbitmq

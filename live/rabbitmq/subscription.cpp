@@ -11,7 +11,7 @@ namespace {
 /// A consumer's connection, and the deliveries that go back to the queue when it closes.
 class consumer_session {
  public:
-  consumer_session(const node& holder, topic& queues, std::uint16_t group, std::uint32_t serial)
+  consumer_session(sim::node& holder, topic& queues, std::uint16_t group, std::uint32_t serial)
       : holder_(holder), topic_(queues), group_(group), serial_(serial), connection_(queues.url()) {}
   consumer_session(const consumer_session&) = delete;
   consumer_session& operator=(const consumer_session&) = delete;
@@ -48,7 +48,7 @@ class consumer_session {
     holder_.record({.kind = &kind, .message = about, .group = group_});
   }
 
-  const node& holder_;
+  sim::node& holder_;
   topic& topic_;
   std::uint16_t group_;
   std::uint32_t serial_;
@@ -58,14 +58,14 @@ class consumer_session {
 
 class real_subscription final : public subscription {
  public:
-  real_subscription(life& from, node& to, topic& queues, const design& config, std::uint16_t group)
-      : channel_(from, to, config.costs.timeout),
+  real_subscription(const link& via, topic& queues, const design& config, std::uint16_t group)
+      // The model hangs up even before its first delivery, so there must always be something to close.
+      : channel_(via, [this] { return std::make_shared<std::shared_ptr<consumer_session>>(std::move(session_)); }),
         topic_(queues),
         group_(group),
-        sender_(to.scheduler().io(), queues.url()) {
-    // The model hangs up even before its first delivery, so there must always be something to close.
-    channel_.on_abandon([this] { return std::make_shared<std::shared_ptr<consumer_session>>(std::move(session_)); });
-    to.scheduler().launch(watch_heartbeats(config.consumer.session));
+        sender_(via.runtime.io(), queues.url()) {
+    via.client.on_start([this] { missed_beats_ = 0; });
+    via.runtime.launch(watch_heartbeats(config.consumer.session));
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
@@ -74,8 +74,9 @@ class real_subscription final : public subscription {
   }
 
   awaitable<result<done>> acknowledge(const delivery& handled) override {
-    return channel_.ask<done>(operations::acknowledge, handled.payload.id,
-                              [on = session_, handled](call& /*made*/) { return acknowledge_on(on.get(), handled); });
+    return channel_.ask<done>(
+        operations::acknowledge, handled.payload.id,
+        [on = std::weak_ptr(session_), handled](call& /*made*/) { return acknowledge_on(on.lock(), handled); });
   }
 
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
@@ -89,14 +90,14 @@ class real_subscription final : public subscription {
   }
 
  private:
-  [[nodiscard]] const node& host() const { return channel_.client().owner(); }
+  [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
   // With basic.get, because a push would not wait for the conductor.
   awaitable<result<deliveries>> poll(call& made, std::size_t most) {
     constexpr duration interval = 5ms;
     deliveries taken;
     while (made.awaited()) {
-      if (!timed_out_ && channel_.server().reachable()) {
+      if (missed_beats_ < beats_per_session && channel_.server().reachable()) {
         session_ = session_ ? session_ : std::make_shared<consumer_session>(host(), topic_, group_, ++sessions_opened_);
         taken = session_->take(most);
       }
@@ -104,12 +105,12 @@ class real_subscription final : public subscription {
         made.about = taken.front().payload.id;
         break;
       }
-      co_await host().scheduler().sleep_until(host().scheduler().now() + interval);
+      co_await channel_.runtime().sleep_until(host().now() + interval);
     }
     co_return taken;
   }
 
-  static awaitable<result<done>> acknowledge_on(consumer_session* on, delivery handled) {
+  static awaitable<result<done>> acknowledge_on(std::shared_ptr<consumer_session> on, delivery handled) {
     if (on != nullptr) {
       on->acknowledge(handled);
     }
@@ -134,16 +135,16 @@ class real_subscription final : public subscription {
 
   /// Does what the broker's heartbeat timeout would, which a pause inside this program cannot set off.
   awaitable<void> watch_heartbeats(duration session) {
-    constexpr int beats = 3;
-    for (int missed = 0; channel_.client().alive();) {
-      co_await host().scheduler().sleep_until(host().scheduler().now() + session / beats);
-      missed = host().reachable() && !channel_.server().cut_off() ? 0 : missed + 1;
-      timed_out_ = missed >= beats;
-      if (timed_out_) {
+    for (;;) {
+      co_await channel_.runtime().sleep_until(host().now() + session / beats_per_session);
+      missed_beats_ = host().reachable() && !channel_.server().cut_off() ? 0 : missed_beats_ + 1;
+      if (missed_beats_ >= beats_per_session) {
         session_.reset();
       }
     }
   }
+
+  static constexpr int beats_per_session = 3;
 
   channel channel_;
   topic& topic_;
@@ -151,14 +152,13 @@ class real_subscription final : public subscription {
   sender sender_;
   std::shared_ptr<consumer_session> session_;
   std::uint32_t sessions_opened_ = 0;
-  bool timed_out_ = false;
+  int missed_beats_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<subscription> subscribe(life& from, node& to, topic& queues, const design& config,
-                                        std::uint16_t group) {
-  return std::make_unique<real_subscription>(from, to, queues, config, group);
+std::unique_ptr<subscription> subscribe(const link& via, topic& queues, const design& config, std::uint16_t group) {
+  return std::make_unique<real_subscription>(via, queues, config, group);
 }
 
 }  // namespace outboxlab::live::rabbitmq

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "live/runtime/sequencer.hpp"
-#include "model/families/outbox/family.hpp"
+#include "sim/run/model.hpp"
 
 namespace outboxlab::live {
 
-/// The calls of the plan's simulated run up to `until`, in the order in which its servers took them up.
-std::vector<sequenced_call> call_order_of(const outbox_model& design, const sim::plan& planned, instant until);
+/// The calls of the plan's simulated run up to its last event, in the order in which its servers began them.
+std::vector<sequenced_call> call_order_of(const sim::model& simulated, const sim::plan& planned);
 
 }  // namespace outboxlab::live

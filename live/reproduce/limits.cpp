@@ -46,7 +46,7 @@ void check_design(const design& config, reasons& found) {
   }
 }
 
-void check_faults(const outbox_model& design, const scenarios::replayed& simulated, reasons& found) {
+void check_faults(const design& config, const scenarios::replayed& simulated, reasons& found) {
   for (const sim::fault& each : simulated.planned.faults) {
     if (each.kind == &sim::faults::clock_skew) {
       found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
@@ -55,7 +55,7 @@ void check_faults(const outbox_model& design, const scenarios::replayed& simulat
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));
     }
   }
-  const layout& nodes = design.places();
+  const layout nodes(config);
   for (const sim::event& each : simulated.ran.events) {
     const bool server =
         each.node == nodes.database || each.node == nodes.broker || each.node == nodes.consumer_database;
@@ -63,20 +63,20 @@ void check_faults(const outbox_model& design, const scenarios::replayed& simulat
         simulated.planned.faults[static_cast<std::size_t>(each.value)].kind == &sim::faults::crash) {
       found.insert(
           fmt::format("it crashes the {}, and real servers are never stopped; in the file, make that a netsplit",
-                      design.nodes()[number(each.node)]));
+                      nodes.all.names()[number(each.node)]));
     }
   }
 }
 
-void check_length(const outbox_model& design, const scenarios::replayed& simulated, reasons& found) {
+void check_length(const design& config, duration progress_timeout, const scenarios::replayed& simulated,
+                  reasons& found) {
   const sim::history& events = simulated.ran.events;
-  const bool gets_stuck = std::ranges::any_of(
-      events, [](const sim::event& each) { return each.is(events::pending) || each.is(events::pending_in_group); });
-  duration length = events.back().time + (gets_stuck ? design.progress_timeout() : 0s);
+  const bool gets_stuck = std::ranges::any_of(events, events::is_pending);
+  duration length = events.back().time + (gets_stuck ? progress_timeout : 0s);
   for (const sim::fault& each : simulated.planned.faults) {
     length = std::max(length, each.time + each.length);
   }
-  length += quiet_spell(design.config());
+  length += quiet_spell(config);
   if (length > longest_run) {
     found.insert(
         fmt::format("it would take {}, and the limit is {}; shorten the faults and timers, or search again with --set "
@@ -87,22 +87,21 @@ void check_length(const outbox_model& design, const scenarios::replayed& simulat
 
 }  // namespace
 
-const outbox_model& require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
-  const auto* design = dynamic_cast<const outbox_model*>(subject.design.get());
-  if (design == nullptr) {
+void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
+  if (subject.family != &outbox_family()) {
     throw scenarios::input_error(
         subject.from.name,
         fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));
   }
   reasons found;
-  check_design(design->config(), found);
-  check_faults(*design, simulated, found);
-  check_length(*design, simulated, found);
+  const auto config = design_from<design>(subject.values);
+  check_design(config, found);
+  check_faults(config, simulated, found);
+  check_length(config, subject.model->progress_timeout, simulated, found);
   if (!found.empty()) {
     throw scenarios::input_error(subject.from.name,
                                  fmt::format("this cannot run on real servers:\n  - {}", fmt::join(found, "\n  - ")));
   }
-  return *design;
 }
 
 duration quiet_spell(const design& config) {

@@ -7,8 +7,7 @@ namespace outboxlab::live {
 
 /// Throws `input_error` for a design or a plan that real servers cannot run, with each reason and what would do
 /// instead.
-const model::outbox::outbox_model& require_runnable(const scenarios::scenario& subject,
-                                                    const scenarios::replayed& simulated);
+void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated);
 
 /// An actor with a message in its hands cannot stay silent about it for longer than this.
 sim::duration quiet_spell(const model::outbox::design& config);

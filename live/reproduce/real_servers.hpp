@@ -2,43 +2,62 @@
 
 #include "live/postgres/schema.hpp"
 #include "live/rabbitmq/topic.hpp"
-#include "live/runtime/real_time.hpp"
+#include "live/runtime/channel.hpp"
 #include "live/servers/addresses.hpp"
 #include "model/families/outbox/layout.hpp"
-#include "model/workload/request_queue.hpp"
+#include "model/families/outbox/ports/servers.hpp"
 
 namespace outboxlab::live {
 
-/// Wires a design's actors to real servers, as `outbox::real_servers` does to simulated ones. Each life has new
-/// connections.
-class real_servers {
+/// The outbox family's servers on PostgreSQL and RabbitMQ, with tables and queues that go with this object.
+class real_servers final : public model::outbox::servers {
  public:
-  real_servers(const design& config, const addresses& where, std::vector<sim::fault> faults = {},
+  /// Puts the scheduler on the wall clock. The design must outlive this.
+  real_servers(sim::scheduler& scheduler, const design& config, const addresses& where,
                std::vector<sequenced_call> calls = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
 
-  void add_services(const std::vector<sim::request>& requests);
-  void add_relays();
-  void add_consumers();
-  void unbind(duration length);
+  std::unique_ptr<service_connection> connect_service(sim::node& from) override;
+  std::unique_ptr<relay_connection> connect_relay(sim::node& from) override;
+  std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, std::uint16_t group) override;
+  std::unique_ptr<producer> connect_producer(sim::node& from, const sim::operation& publish) override;
+  std::unique_ptr<subscription> subscribe(sim::node& from, std::uint16_t group) override;
 
-  [[nodiscard]] real_time& scheduler() { return real_time_; }
+  std::unique_ptr<half_producer> connect_half_producer(sim::node& /*from*/,
+                                                       request_queue<half_message>& /*checks*/) override {
+    not_offered("a half message");
+  }
+  std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& /*from*/, std::uint16_t /*group*/) override {
+    not_offered("a listener");
+  }
+  std::unique_ptr<external_api> connect_outside(sim::node& /*from*/) override { not_offered("an outside API"); }
+
+  void strike(const sim::fault& what) override;
+  /// Reads everything back from the servers, which empties the queues.
+  void record_pending() override;
+  [[nodiscard]] std::vector<std::string> evidence(message_id about) override;
+
+  /// Whether a message still waits in a table or a queue.
+  [[nodiscard]] bool has_work();
+  /// What `record_pending` has read.
+  [[nodiscard]] const sim::history& read_back() const { return read_back_; }
+
+  [[nodiscard]] real_time& runtime() { return runtime_; }
   [[nodiscard]] postgres::schema& tables() { return tables_; }
-  [[nodiscard]] rabbitmq::topic& queues() { return queues_; }
-
-  /// Connections that last as long as the life.
-  service_connection& connect_service(life& from);
-  relay_connection& connect_relay(life& from);
-  consumer_connection& connect_consumer(life& from, std::uint16_t group);
-  producer& connect_producer(life& from, const sim::operation& publish);
-  subscription& subscribe(life& from, std::uint16_t group);
 
  private:
+  link link_to(node_id server, sim::node& from);
+
+  sim::scheduler& scheduler_;
   const design& design_;
   layout nodes_;
   postgres::schema tables_;
   rabbitmq::topic queues_;
-  real_time real_time_;
-  std::deque<request_queue<business_request>> request_queues_;
+  /// After the tables and the queues: making them is no part of the run, and its coroutines refer to them.
+  real_time runtime_;
+  sim::history read_back_;
 };
+
+/// How many of the events are of this kind, and about this message if one is given.
+std::size_t count_of(const sim::history& facts, const sim::event_kind& kind, std::optional<message_id> about = {});
 
 }  // namespace outboxlab::live

@@ -8,7 +8,7 @@
 namespace outboxlab::live {
 
 /// Runs the plan of a simulated run on real servers, and judges what happens there.
-scenarios::replayed reproduce(const scenarios::scenario& subject, const outbox_model& design,
-                              const scenarios::replayed& simulated, const addresses& where, const progress& report);
+scenarios::replayed reproduce(const scenarios::scenario& subject, const scenarios::replayed& simulated,
+                              const addresses& where, const progress& report);
 
 }  // namespace outboxlab::live

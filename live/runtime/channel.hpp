@@ -1,76 +1,79 @@
 #pragma once
 
 #include "live/runtime/real_time.hpp"
+#include "sim/net/channel.hpp"
 
 namespace outboxlab::live {
 
-/// One request and its reply, as the caller and the coroutine that carries them both see it.
+/// A client and the real server that it calls.
+struct link {
+  sim::node& client;
+  sim::node& server;
+  real_time& runtime;
+  duration timeout;
+};
+
+/// A call, as the work at the server sees it.
 struct call {
-  call(life& from, const sim::operation& asked, message_id subject)
-      : caller(from), what(asked), about(subject), news(from.owner().scheduler().io()) {}
-
-  /// False once the caller has had its answer, has timed out or has crashed.
-  [[nodiscard]] bool awaited() const { return !outcome && caller.alive(); }
-
-  life& caller;
-  const sim::operation& what;
   /// A poll sets it to the first message that it finds.
   message_id about;
-  std::optional<result<done>> outcome;
-  instant deadline{};
-  /// The deadline stands still while the call waits for its turn, and during a long poll.
-  bool held = false;
-  condition news;
+  /// False once the caller has had its answer, has timed out or has crashed.
+  std::function<bool()> awaited;
 };
 
 /// What a call does at the real server. It may run twice, or after the caller has gone, so it owns what it captures.
 template <class Value>
 using server_work = std::function<awaitable<result<Value>>(call&)>;
 
-/// A client's way to one real server, with the fault points, faults and timeouts of `sim::channel`.
+/// A `sim::channel` whose server is real.
 class channel {
  public:
-  channel(life& from, node& to, duration timeout) : client_(from), server_(to), timeout_(timeout) {}
+  /// After any failure, and at a crash, `give_up` hands over the client's connection, if it has one. That closes once
+  /// what was sent has arrived.
+  explicit channel(const link& via, std::function<std::shared_ptr<void>()> give_up = {});
 
-  [[nodiscard]] life& client() const { return client_; }
-  [[nodiscard]] node& server() const { return server_; }
-
-  /// After any failure, and at a crash, `let_go` gives up its connection. That closes once what was sent has arrived.
-  void on_abandon(std::function<std::shared_ptr<void>()> let_go) {
-    let_go_ = std::move(let_go);
-    client_.on_end([this] { abandon(); });
-  }
+  [[nodiscard]] sim::node& client() const { return link_.client; }
+  [[nodiscard]] sim::node& server() const { return link_.server; }
+  [[nodiscard]] real_time& runtime() const { return link_.runtime; }
 
   template <class Value>
   awaitable<result<Value>> ask(const sim::operation& what, message_id about, server_work<Value> work) {
-    const auto value = std::make_shared<Value>();
-    server_work<done> keeping = [work = std::move(work), value](call& made) { return keep(work(made), value); };
-    const result<done> ended = co_await place(what, about, std::move(keeping));
-    co_return ended ? result<Value>(std::move(*value)) : ended.error();
+    auto arrive = [this, &what, about, work = std::move(work)](const sim::reply<Value>& answer) mutable {
+      // The work keeps its connection open, so it is kept only where a copy of the request would run it again. The
+      // copy of a long poll only joins the first.
+      const bool may_run_again = what.request.can_duplicate && !what.is_long_poll;
+      if (server_work<Value> now = may_run_again ? work : std::exchange(work, nullptr)) {
+        answer.park();
+        runtime().launch(serve(what, about, answer, std::move(now)));
+      }
+    };
+    return faulty_.ask<Value>(what, about, 0s, std::move(arrive));
   }
 
  private:
   template <class Value>
-  static awaitable<result<done>> keep(awaitable<result<Value>> work, std::shared_ptr<Value> into) {
-    result<Value> answer = co_await std::move(work);
-    if (!answer) {
-      co_return answer.error();
+  awaitable<void> serve(const sim::operation& what, message_id about, sim::reply<Value> answer,
+                        server_work<Value> work) {
+    call made{about, [&answer] { return answer.awaited(); }};
+    const std::optional<std::size_t> place = co_await wait_for_place(what, made);
+    // The time for which the lab has held the call back does not count against its deadline.
+    if (!what.is_long_poll) {
+      answer.start_deadline();
     }
-    *into = std::move(*answer);
-    co_return done{};
+    result<Value> value = co_await work(made);
+    runtime().call_order().end(place, made.about == message_id::none);
+    // Or a relay that drains a backlog would be taken for a loop that never waits.
+    server().changed();
+    answer.send_about(made.about, std::move(value));
   }
 
-  awaitable<result<done>> place(const sim::operation& what, message_id about, server_work<done> work);
-  void send(const std::shared_ptr<call>& made, server_work<done> work);
-  awaitable<void> carry(std::shared_ptr<call> made, server_work<done> work, duration delay);
-  awaitable<result<done>> serve(call& made, server_work<done> work);
-  void abandon() const;
-  awaitable<void> close(std::shared_ptr<void> connection) const;
+  awaitable<std::optional<std::size_t>> wait_for_place(const sim::operation& what, const call& made);
+  void abandon();
+  awaitable<void> close(std::shared_ptr<void> connection);
 
-  life& client_;
-  node& server_;
-  duration timeout_;
-  std::function<std::shared_ptr<void>()> let_go_;
+  link link_;
+  std::function<std::shared_ptr<void>()> give_up_;
+  sim::channel faulty_;
 };
 
 }  // namespace outboxlab::live

@@ -1,6 +1,7 @@
 #include "live/runtime/real_time.hpp"
 
 #include <boost/asio/co_spawn.hpp>
+#include <boost/asio/executor_work_guard.hpp>
 
 namespace outboxlab::live {
 namespace {
@@ -12,32 +13,18 @@ awaitable<void> after(awaitable<void> wait, std::function<void()> work) {
 
 }  // namespace
 
-real_time::real_time(std::size_t nodes, std::vector<sim::fault> faults, std::vector<sequenced_call> calls)
-    : faults_(std::move(faults)), triggers_(faults_), sequencer_(*this, std::move(calls)) {
-  for (std::size_t index = 0; index < nodes; ++index) {
-    nodes_.emplace_back(*this, to_id<node_id>(index));
-  }
-}
-
-real_time::~real_time() { std::ranges::for_each(nodes_, &node::release); }
-
-void real_time::start() {
-  std::ranges::for_each(nodes_, &node::start);
-  for (std::size_t index = 0; index < faults_.size(); ++index) {
-    if (const sim::fault& each = faults_[index]; each.at == nullptr) {
-      disturbed_until(each.time);
-      at(each.time, [this, index, &each] {
-        sim::disturbance no_traffic;
-        strike(index, at(each.node.value_or(node_id{})), message_id::none, no_traffic);
-      });
-    }
-  }
+real_time::real_time(sim::scheduler& tasks, std::vector<sequenced_call> calls)
+    : scheduler_(tasks), sequencer_(*this, std::move(calls)) {
+  tasks.follow([origin = origin_] { return std::chrono::steady_clock::now() - origin; });
 }
 
 void real_time::run_for(duration length) {
   const auto stay = asio::make_work_guard(io_);
   io_.restart();
-  io_.run_for(length);
+  for (const instant until = now() + length; now() < until;) {
+    const instant next_task = scheduler_.run_due();
+    io_.run_one_until(origin_ + std::min(next_task, until));
+  }
 }
 
 void real_time::launch(awaitable<void> work) {
@@ -50,44 +37,13 @@ void real_time::launch(awaitable<void> work) {
 
 awaitable<void> real_time::sleep_until(instant time) {
   if (time > now()) {
-    asio::steady_timer timer(io_, time == sim::never ? asio::steady_timer::time_point::max() : origin_ + time);
+    asio::steady_timer timer(io_, origin_ + time);
     co_await timer.async_wait(asio::use_awaitable);
   }
 }
 
-void real_time::at(instant time, std::function<void()> work) { launch(after(sleep_until(time), std::move(work))); }
-
-sim::disturbance real_time::pass(const sim::point& place, node& passer, const node& server, message_id about) {
-  sim::disturbance injected;
-  if (about != message_id::none) {
-    last_activity_ = now();
-    triggers_.pass(place, about, passer.id(), server.id(),
-                   [&](std::size_t index) { strike(index, passer, about, injected); });
-  }
-  return injected;
-}
-
-void real_time::strike(std::size_t index, node& passer, message_id about, sim::disturbance& injected) {
-  const sim::fault& what = faults_[index];
-  node& victim = at(victim_of(what, passer.id()));
-  victim.record({.kind = &sim::events::fault, .message = about, .value = static_cast<std::int64_t>(index)});
-  disturbed_until(now() + what.length);
-  if (what.kind == &sim::faults::crash) {
-    victim.crash(what.length);
-  } else if (what.kind == &sim::faults::pause) {
-    victim.pause(what.length);
-  } else if (what.kind == &sim::faults::netsplit) {
-    victim.split(what.length);
-  } else if (what.kind->strikes == sim::fault_kind::victim::traffic) {
-    injected.add(what);
-  } else {
-    deployment_fault_(what);
-  }
-}
-
-void real_time::record(sim::event what) {
-  what.time = now();
-  history_.push_back(what);
+void real_time::schedule(instant time, std::function<void()> work) {
+  launch(after(sleep_until(time), std::move(work)));
 }
 
 }  // namespace outboxlab::live

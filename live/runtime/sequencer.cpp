@@ -20,7 +20,7 @@ awaitable<std::optional<std::size_t>> sequencer::begin(call_id call, std::functi
     co_await real_time_.sleep_until(head.time + lag_);
 
     if (head.waits) {
-      real_time_.at(real_time_.now() + time_to_meet_a_lock, [this, index] { end(index, false); });
+      real_time_.schedule(real_time_.now() + time_to_meet_a_lock, [this, index] { end(index, false); });
     }
     co_return index;
   }

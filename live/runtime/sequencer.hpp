@@ -9,12 +9,12 @@ namespace outboxlab::live {
 class real_time;
 
 /// The closing of a connection takes its turn like a call.
-inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream);
+inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream, "");
 
 struct call_id {
   node_id client;
   node_id server;
-  const sim::operation* what;
+  sim::name_id operation;
   message_id about = message_id::none;
 
   friend bool operator==(const call_id&, const call_id&) = default;
@@ -23,6 +23,7 @@ struct call_id {
 /// One call of a simulated run, as its server took it up.
 struct sequenced_call {
   call_id call;
+  std::string_view name;
   instant time;
   /// It met a lock, so later calls must not wait for its answer.
   bool waits = false;

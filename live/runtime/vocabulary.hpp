@@ -3,7 +3,10 @@
 #include <functional>
 #include <stdexcept>
 
+#include "live/servers/progress.hpp"
 #include "model/families/outbox/design.hpp"
+#include "model/families/outbox/events.hpp"
+#include "model/families/outbox/operations.hpp"
 
 /// The outbox family's actors on an io_context, against real PostgreSQL and RabbitMQ.
 namespace outboxlab::live {
@@ -11,9 +14,8 @@ namespace outboxlab::live {
 namespace asio = sim::asio;
 using namespace model;
 using namespace model::outbox;
-
-/// Hears what a long task is doing, several times a second. It stops the task by throwing.
-using progress = std::function<void(const std::string&)>;
+namespace events = model::outbox::events;
+namespace operations = model::outbox::operations;
 
 /// For the parts of a port that only a design which `require_runnable` refuses would call.
 [[noreturn]] inline void not_offered(const std::string& part) {

@@ -13,11 +13,6 @@ awaitable<void> condition::wait() {
   co_await timer_.async_wait(token);
 }
 
-awaitable<void> condition::wait_for(duration longest) {
-  timer_.expires_after(longest);
-  return wait();
-}
-
 awaitable<void> readable(int socket) {
   const auto executor = co_await asio::this_coro::executor;
   asio::posix::stream_descriptor copy(executor, ::dup(socket));

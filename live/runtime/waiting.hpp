@@ -14,8 +14,6 @@ class condition {
   explicit condition(asio::io_context& io) : timer_(io, asio::steady_timer::time_point::max()) {}
 
   awaitable<void> wait();
-  /// For a condition with one waiter.
-  awaitable<void> wait_for(duration longest);
   void notify_all() { timer_.cancel(); }
 
  private:

@@ -10,13 +10,17 @@
 #include <sstream>
 #include <thread>
 
-#include "live/runtime/waiting.hpp"
-// clang-format off: after the include that mends Asio 1.81
+// Asio 1.81 uses std::exchange without including its header.
+// clang-format off
+#include <utility>
 #include <boost/asio/ip/tcp.hpp>
 // clang-format on
 
 namespace outboxlab::live {
 namespace {
+
+namespace asio = boost::asio;
+using namespace std::chrono_literals;
 
 /// PostgreSQL refuses to run as root.
 constexpr uid_t nobody = 65534;
@@ -126,6 +130,14 @@ void process::fail(const std::string& cause) const {
   const std::string log = (std::ostringstream() << std::ifstream(log_).rdbuf()).str();
   throw std::runtime_error(log_.stem().string() + " " + cause + ". Its log ends:\n" +
                            log.substr(log.size() - std::min(log.size(), shown)));
+}
+
+bool accepts_connections(const std::string& loopback_port) {
+  asio::io_context io;
+  boost::system::error_code refused;
+  asio::ip::tcp::socket(io).connect(
+      {asio::ip::address_v4::loopback(), static_cast<asio::ip::port_type>(std::stoi(loopback_port))}, refused);
+  return !refused;
 }
 
 std::vector<std::string> free_ports(std::size_t count) {

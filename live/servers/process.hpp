@@ -51,6 +51,8 @@ class process {
   int status_ = 0;
 };
 
+bool accepts_connections(const std::string& loopback_port);
+
 /// Different ports on loopback, each free a moment ago.
 std::vector<std::string> free_ports(std::size_t count);
 

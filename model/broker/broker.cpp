@@ -2,22 +2,22 @@
 
 #include <fmt/format.h>
 
+#include "model/broker/events.hpp"
 #include "model/broker/queue_selector.hpp"
-#include "model/families/outbox/events.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
-broker::broker(sim::node& host, const design& config)
+broker::broker(sim::node& host, const topic_config& config)
     : host_(host),
-      config_(config.broker),
+      topic_(config),
       workers_(host, config_.connections),
-      dead_letters_readable_(config.consumer.dead_letters == dead_letter_care::alert),
+      dead_letters_readable_(config.dead_letters == dead_letter_care::alert),
       partitions_(config_.kind == broker_kind::log ? config_.partitions : 1) {
-  for (std::uint16_t index = 0; index < config.consumer.groups; ++index) {
-    groups_.push_back((config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, config));
+  for (std::uint16_t index = 0; index < config.groups; ++index) {
+    groups_.push_back((config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, topic_));
     host.record({.kind = &events::subscribed, .group = index});
-    if (config.has_listener()) {
-      dead_letter_queues_.push_back(make_queue_group(host, index, config));
+    if (config.dead_letters != dead_letter_care::unread) {
+      dead_letter_queues_.push_back(make_queue_group(host, index, topic_));
     }
   }
   host.on_start([this] {
@@ -185,4 +185,4 @@ std::vector<std::string> broker::evidence(message_id about) const {
           fmt::format("dead letters: {}", std::ranges::count(dead_letters_, about))};
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -7,15 +7,18 @@
 #include "model/broker/group.hpp"
 #include "sim/kernel/resource.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// One topic: takes publishes, and gives every consumer group a copy of each message.
 class broker {
  public:
-  broker(sim::node& host, const design& config);
+  broker(sim::node& host, const topic_config& config);
 
   [[nodiscard]] sim::node& host() const { return host_; }
+  [[nodiscard]] const topic_config& topic() const { return topic_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
+  /// Returns how long one more publish queues and takes.
+  duration book_publish() { return workers_.book(topic_.publish_cost, topic_.costs.network); }
   [[nodiscard]] group& group_at(std::size_t index) const { return *groups_[index]; }
   /// Only in a design with a listener.
   [[nodiscard]] group& dead_letters_of(std::size_t index) const { return *dead_letter_queues_[index]; }
@@ -48,7 +51,8 @@ class broker {
   void lose_unflushed();
 
   sim::node& host_;
-  const broker_config& config_;
+  topic_config topic_;
+  const broker_config& config_ = topic_.broker;
   sim::resource workers_;
   std::vector<std::unique_ptr<group>> groups_;
   std::vector<std::unique_ptr<group>> dead_letter_queues_;
@@ -68,13 +72,11 @@ class broker {
   std::list<std::pair<std::uint16_t, message_id>> delayed_;
 };
 
-std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const outbox_costs& costs,
-                                           const sim::operation& publish);
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const sim::operation& publish);
 
 /// Also keeps up the heartbeat, as a client library does behind its user's back.
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& config, std::uint16_t group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, std::uint16_t group_index);
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& config,
-                                                        std::uint16_t group_index);
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, std::uint16_t group_index);
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -1,19 +1,21 @@
 #include "model/broker/broker.hpp"
-#include "model/families/outbox/events.hpp"
-#include "model/families/outbox/operations.hpp"
+#include "model/broker/events.hpp"
+#include "model/broker/operations.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 namespace {
 
 member_id identity_of(const sim::channel& from) { return {from.link().client.id(), from.link().client.incarnation()}; }
 
 class producer_link final : public producer {
  public:
-  producer_link(sim::node& from, broker& to, const outbox_costs& costs, const sim::operation& publish)
-      : channel_({from, to.host(), costs.network, costs.timeout}), broker_(to), costs_(costs), publish_(publish) {}
+  producer_link(sim::node& from, broker& to, const sim::operation& publish)
+      : channel_({from, to.host(), to.topic().costs.network, to.topic().costs.timeout}),
+        broker_(to),
+        publish_(publish) {}
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
-    const duration work = broker_.workers().book(costs_.publish, costs_.network);
+    const duration work = broker_.book_publish();
     return channel_.ask<confirmation>(publish_, payload.id, work,
                                       [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
                                         answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
@@ -23,21 +25,20 @@ class producer_link final : public producer {
  private:
   sim::channel channel_;
   broker& broker_;
-  const outbox_costs& costs_;
   const sim::operation& publish_;
 };
 
 class subscription_link final : public subscription {
  public:
-  subscription_link(sim::node& from, broker& to, const design& config, group& joined, std::uint16_t group_index)
+  subscription_link(sim::node& from, broker& to, const topic_config& config, group& joined, std::uint16_t group_index)
       : channel_({from, to.host(), config.costs.network, config.costs.timeout, [this] { hang_up(); }}),
         broker_(to),
         group_(joined),
         group_index_(group_index),
         has_connection_(config.broker.ties_deliveries_to_connections()),
-        trust_length_(config.consumer.lease_trust),
+        trust_length_(config.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
-    from.on_start([this, &from, interval = config.consumer.session / 3] {
+    from.on_start([this, &from, interval = config.session / 3] {
       lapsed_ = false;
       renew_trust();
       from.spawn(beat(interval));
@@ -128,18 +129,16 @@ class subscription_link final : public subscription {
 
 }  // namespace
 
-std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const outbox_costs& costs,
-                                           const sim::operation& publish) {
-  return std::make_unique<producer_link>(from, to, costs, publish);
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const sim::operation& publish) {
+  return std::make_unique<producer_link>(from, to, publish);
 }
 
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, const design& config, std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, config, to.group_at(group_index), group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, to.topic(), to.group_at(group_index), group_index);
 }
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, const design& config,
-                                                        std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, config, to.dead_letters_of(group_index), group_index);
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, std::uint16_t group_index) {
+  return std::make_unique<subscription_link>(from, to, to.topic(), to.dead_letters_of(group_index), group_index);
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

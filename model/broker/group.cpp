@@ -1,6 +1,6 @@
 #include "model/broker/group.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 void group::receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer) {
   if (!answer.awaited()) {
@@ -70,7 +70,7 @@ void group::offer(std::optional<member_id> only) {
 void group::on_crash() {
   for (member& each : members_) {
     if (std::exchange(each.wants, 0) > 0) {
-      each.poll->drop();
+      each.poll->start_deadline();
     }
   }
   on_connections_lost();
@@ -86,4 +86,4 @@ void group::record_for(member_id who, const sim::event_kind& kind, message_id ab
   broker_.scheduler().at(who.node).record({.kind = &kind, .message = about, .value = value, .group = index_});
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -2,12 +2,12 @@
 
 #include <list>
 
+#include "model/broker/config.hpp"
 #include "model/broker/ports.hpp"
-#include "model/families/outbox/design.hpp"
 #include "sim/kernel/lease.hpp"
 #include "sim/net/channel.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// One copy of a message in the broker.
 struct stored_message {
@@ -82,9 +82,9 @@ class group {
 };
 
 /// Partitions with offsets, each read by one member at a time.
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& config);
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const topic_config& config);
 
 /// One queue, with competing consumers and an acknowledgement for each message.
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& config);
+std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const topic_config& config);
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

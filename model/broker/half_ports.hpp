@@ -3,7 +3,7 @@
 #include "model/broker/message.hpp"
 
 /// RocketMQ's transactional messages.
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// A message that the broker holds, unseen by consumers, until it hears how its transaction ended.
 struct half_message {
@@ -17,6 +17,9 @@ struct half_message {
 
 enum class half_verdict : std::uint8_t { commit, rollback };
 
+/// How a producer answers a check-back: by looking for the commit, or by also fencing out a later one.
+enum class check_style : std::uint8_t { lookup, fence };
+
 class half_producer {
  public:
   virtual ~half_producer() = default;
@@ -28,4 +31,4 @@ class half_producer {
   virtual void end(const half_message& half, half_verdict verdict) = 0;
 };
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -1,14 +1,14 @@
 #include "model/broker/half_store.hpp"
 
-#include "model/families/outbox/events.hpp"
-#include "model/families/outbox/operations.hpp"
+#include "model/broker/events.hpp"
+#include "model/broker/operations.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 class half_store::link final : public half_producer {
  public:
   link(sim::node& from, half_store& to)
-      : channel_({from, to.host_, to.design_.costs.network, to.design_.costs.timeout}), store_(to) {}
+      : channel_({from, to.host_, to.topic_.costs.network, to.topic_.costs.timeout}), store_(to) {}
 
   awaitable<result<half_message>> send(const half_message& half) override {
     return channel_.ask<half_message>(operations::send_half, half.payload.id, work(),
@@ -21,18 +21,18 @@ class half_store::link final : public half_producer {
   }
 
  private:
-  duration work() { return store_.broker_.workers().book(store_.design_.costs.publish, store_.design_.costs.network); }
+  duration work() { return store_.broker_.book_publish(); }
 
   sim::channel channel_;
   half_store& store_;
 };
 
-half_store::half_store(broker& owner, const design& config) : broker_(owner), host_(owner.host()), design_(config) {
+half_store::half_store(broker& owner) : broker_(owner), host_(owner.host()), topic_(owner.topic()) {
   host_.on_crash([this] { lose_unflushed(); });
 }
 
 std::unique_ptr<half_producer> half_store::connect(sim::node& producer, request_queue<half_message>& checks) {
-  producers_.push_back({sim::channel({host_, producer, design_.costs.network, design_.costs.timeout}), checks});
+  producers_.push_back({sim::channel({host_, producer, topic_.costs.network, topic_.costs.timeout}), checks});
   return std::make_unique<link>(producer, *this);
 }
 
@@ -54,7 +54,7 @@ void half_store::end(const half_message& half, half_verdict verdict) {
   host_.changed();
   const auto held = unresolved_.find(half.serial);
   if (held != unresolved_.end() && held->second.half.checks == half.checks) {
-    if (const duration window = design_.broker.storage.window(); window > 0s) {
+    if (const duration window = topic_.broker.storage.window(); window > 0s) {
       while (!just_resolved_.empty() && just_resolved_.front().first + window <= host_.now()) {
         just_resolved_.pop_front();
       }
@@ -72,9 +72,9 @@ void half_store::end(const half_message& half, half_verdict verdict) {
 // There is one scan for the whole broker, on a fixed beat, not a timer for each message.
 void half_store::schedule_scan() {
   if (!unresolved_.empty() && !std::exchange(scan_scheduled_, true)) {
-    const duration beat = design_.half.check_every;
+    const duration beat = topic_.half.check_every;
     const instant first_due =
-        std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + design_.half.check_after);
+        std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + topic_.half.check_after);
     host_.durably_at((first_due + beat - 1ns) / beat * beat, [this] { scan(); });
   }
 }
@@ -82,12 +82,12 @@ void half_store::schedule_scan() {
 void half_store::scan() {
   scan_scheduled_ = false;
   for (auto held = unresolved_.begin();
-       held != unresolved_.end() && held->second.stored_at + design_.half.check_after <= host_.now();) {
+       held != unresolved_.end() && held->second.stored_at + topic_.half.check_after <= host_.now();) {
     host_.changed();
-    if (half_message& half = held->second.half; half.checks < design_.half.max_checks) {
+    if (half_message& half = held->second.half; half.checks < topic_.half.max_checks) {
       check(half);
       ++held;
-    } else if (design_.half.exhausted == half_exhaustion::park) {
+    } else if (topic_.half.exhausted == half_exhaustion::park) {
       host_.record({&events::half_parked, half.payload.id, {}, half.checks});
       parked_.push_back(half.payload.id);
       held = unresolved_.erase(held);
@@ -122,7 +122,7 @@ void half_store::check(half_message& half) {
 }
 
 void half_store::lose_unflushed() {
-  const instant safe_before = host_.now() - design_.broker.storage.window();
+  const instant safe_before = host_.now() - topic_.broker.storage.window();
   for (const auto& [resolved_at, held] : std::exchange(just_resolved_, {})) {
     if (resolved_at > safe_before) {
       unresolved_.emplace(held.half.serial, held);
@@ -150,4 +150,4 @@ std::string half_store::evidence(message_id about) const {
   return waits ? "half message: unresolved" : "half message: none waiting";
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -6,12 +6,12 @@
 #include "model/broker/half_ports.hpp"
 #include "model/workload/request_queue.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// The broker's half messages, and its scan that checks back with the producers.
 class half_store {
  public:
-  half_store(broker& owner, const design& config);
+  explicit half_store(broker& owner);
 
   /// Joins a producer to the group. The broker's checks reach it through `checks`.
   std::unique_ptr<half_producer> connect(sim::node& producer, request_queue<half_message>& checks);
@@ -41,7 +41,7 @@ class half_store {
 
   broker& broker_;
   sim::node& host_;
-  const design& design_;
+  const topic_config& topic_;
   std::list<producer_link> producers_;
   /// By serial.
   std::map<std::uint64_t, held_half> unresolved_;
@@ -52,4 +52,4 @@ class half_store {
   bool scan_scheduled_ = false;
 };
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

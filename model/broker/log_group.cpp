@@ -1,10 +1,10 @@
 #include <boost/container/deque.hpp>
 #include <boost/container/flat_set.hpp>
 
+#include "model/broker/events.hpp"
 #include "model/broker/group.hpp"
-#include "model/families/outbox/events.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 namespace {
 
 struct partition {
@@ -35,8 +35,8 @@ struct partition {
 
 class log_group final : public group {
  public:
-  log_group(sim::node& broker, std::uint16_t index, const design& config)
-      : group(broker, index, config.consumer.session), partitions_(config.broker.partitions) {}
+  log_group(sim::node& broker, std::uint16_t index, const topic_config& config)
+      : group(broker, index, config.session), partitions_(config.broker.partitions) {}
 
   void add(const stored_message& copy, std::uint32_t index) override {
     if (index >= partitions_.size()) {
@@ -155,8 +155,8 @@ class log_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const design& config) {
+std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const topic_config& config) {
   return std::make_unique<log_group>(broker, index, config);
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

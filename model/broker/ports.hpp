@@ -5,7 +5,7 @@
 
 #include "model/broker/message.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// What an idempotent producer stamps on a publish: its number, and the lowest that the producer has not given up on.
 struct sequence {
@@ -56,4 +56,4 @@ class subscription {
   virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
 };
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -1,16 +1,16 @@
 #include <map>
 #include <set>
 
+#include "model/broker/events.hpp"
 #include "model/broker/group.hpp"
-#include "model/families/outbox/events.hpp"
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 namespace {
 
 class queue_group final : public group {
  public:
-  queue_group(sim::node& broker, std::uint16_t index, const design& config)
-      : group(broker, index, config.consumer.session), config_(config.broker) {}
+  queue_group(sim::node& broker, std::uint16_t index, const topic_config& config)
+      : group(broker, index, config.session), config_(config.broker) {}
 
   void add(const stored_message& copy, std::uint32_t /*partition*/) override {
     ready_.emplace_hint(ready_.end(), copy.serial, entry{copy});
@@ -126,8 +126,8 @@ class queue_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const design& config) {
+std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const topic_config& config) {
   return std::make_unique<queue_group>(broker, index, config);
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

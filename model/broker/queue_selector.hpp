@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace outboxlab::model::outbox {
+namespace outboxlab::model {
 
 /// Java's String.hashCode, for ASCII text.
 constexpr std::int32_t java_hash(std::string_view text) {
@@ -20,4 +20,4 @@ inline std::uint32_t select_queue(std::string_view argument, std::size_t queues)
   return static_cast<std::uint32_t>(std::abs(java_hash(argument) % static_cast<std::int32_t>(queues)));
 }
 
-}  // namespace outboxlab::model::outbox
+}  // namespace outboxlab::model

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 
 namespace outboxlab::model {
 

@@ -3,28 +3,30 @@
 #include <functional>
 
 #include "model/settings/common.hpp"
+#include "model/workload/workload.hpp"
+#include "sim/run/model.hpp"
 
 namespace outboxlab::model {
 
 /// One design of a family, ready to run, with what a report needs to say about it.
-class design_model : public sim::model {
- public:
-  [[nodiscard]] virtual sim::fault_bounds bounds() const = 0;
-
+struct design_model : sim::model {
+  sim::fault_bounds bounds;
   /// The claims that must hold when a scenario has no [expect].
-  [[nodiscard]] virtual std::vector<std::string_view> default_claims() const = 0;
-
-  /// The nodes that take requests.
-  [[nodiscard]] virtual std::vector<sim::node_id> entry_nodes() const = 0;
-
-  /// The workload of a replay that names none.
-  [[nodiscard]] virtual std::vector<sim::request> plain_requests() const = 0;
+  std::vector<std::string_view> default_claims;
+  std::shared_ptr<const workload> traffic;
 
   /// Limits of the design that no fault within the bounds could reach, each completing "only while ...".
-  [[nodiscard]] virtual std::vector<std::string> conditions() const { return {}; }
-
+  std::vector<std::string> conditions;
   /// What a search left untried, given the probes that it hit.
-  [[nodiscard]] virtual std::vector<std::string> blind_spots(const sim::probe_set& /*probes*/) const { return {}; }
+  std::function<std::vector<std::string>(const sim::probe_set&)> blind_spots = [](const sim::probe_set& /*seen*/) {
+    return std::vector<std::string>();
+  };
+
+  void use_workload(workload requests) {
+    traffic = std::make_shared<const workload>(std::move(requests));
+    draw_workload = [source = traffic](sim::random& rng) { return source->draw(rng); };
+    small_workloads = [source = traffic](std::size_t most) { return source->small(most); };
+  }
 };
 
 /// A kind of system that the lab can model.
@@ -37,7 +39,7 @@ struct family {
 
   std::vector<setting> settings;
   /// Throws `bad_design`.
-  std::function<std::shared_ptr<const design_model>(const values& given)> build;
+  std::function<design_model(const values& given)> build;
 };
 
 /// The design that the values describe. A family provides `describe(settings_table&, Design&)`.

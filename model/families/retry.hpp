@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 
 namespace outboxlab::model {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "model/settings/settings_table.hpp"
-#include "sim/search/experiment.hpp"
+#include "sim/core/plan.hpp"
 
 /// The settings that every family has.
 namespace outboxlab::model {
@@ -24,6 +24,16 @@ struct cost_config {
   sim::duration row = 5us;
   sim::duration commit = 500us;
   sim::duration timeout = 2s;
+};
+
+enum class durability : std::uint8_t { sync, async };
+
+struct storage_config {
+  durability mode = durability::sync;
+  sim::duration flush = 500ms;
+
+  /// How young a write must be for a crash to lose it.
+  [[nodiscard]] sim::duration window() const { return mode == durability::async ? flush : 0s; }
 };
 
 struct fault_config {

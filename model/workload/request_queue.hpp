@@ -2,7 +2,7 @@
 
 #include <boost/container/deque.hpp>
 
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 #include "sim/kernel/node.hpp"
 #include "sim/kernel/signal.hpp"
 
@@ -20,9 +20,7 @@ class request_source {
 template <class Request>
 class request_queue final : public request_source<Request> {
  public:
-  /// The node is a simulated or a live one.
-  template <class Node>
-  explicit request_queue(Node& at) {
+  explicit request_queue(sim::node& at) {
     at.on_crash([this] { arrived_.forget(); });
   }
 

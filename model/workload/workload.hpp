@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/settings/common.hpp"
+#include "sim/core/random.hpp"
 
 namespace outboxlab::model {
 

@@ -72,7 +72,7 @@ void state_premises(const scenario& subject, report& found) {
     }
   }
   found.coverage.insert(found.coverage.end(), subject.preset_notes.begin(), subject.preset_notes.end());
-  found.conditions = subject.design->conditions();
+  found.conditions = subject.model->conditions;
 
   words untried;
   for (const sim::fault_kind* kind : subject.family->faults) {
@@ -86,8 +86,8 @@ void state_premises(const scenario& subject, report& found) {
 }
 
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
-  std::ranges::copy(subject.design->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
-  for (const sim::point* step : subject.design->steps()) {
+  std::ranges::copy(subject.model->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
+  for (const sim::point* step : subject.model->steps) {
     if (!seen.steps_reached.contains(step->id)) {
       found.warnings.push_back(fmt::format("no run reached {}", step->name));
     }

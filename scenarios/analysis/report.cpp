@@ -64,6 +64,13 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
       summary.cast_doubt(never_fired(subject, index));
     }
   }
+  for (const auto& [weight, text] : ran.remarks) {
+    if (weight == sim::remark::level::doubt) {
+      summary.cast_doubt(text);
+    } else {
+      (weight == sim::remark::level::warning ? summary.warnings : summary.coverage).push_back(text);
+    }
+  }
   if (!ran.ended) {
     summary.cast_doubt("the run was still busy when its budget of steps ran out");
   }
@@ -72,7 +79,7 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
 
 replayed replay(const scenario& subject) {
   replayed result{subject.one_plan(), {}, {}};
-  result.ran = run(*subject.design, result.planned, {.gather_evidence = true});
+  result.ran = run(*subject.model, result.planned, {.wanted = sim::run_detail::evidence});
   report& summary = result.summary = report_of_run(subject, result.planned, result.ran);
   summary.events = result.ran.tasks_run;
   summary.history_hash = hash_of(result.ran.events);

@@ -2,6 +2,8 @@
 
 #include "scenarios/analysis/standing.hpp"
 #include "scenarios/file/scenario.hpp"
+#include "sim/run/simulator.hpp"
+#include "sim/search/counterexample.hpp"
 #include "sim/search/search.hpp"
 
 namespace outboxlab::scenarios {

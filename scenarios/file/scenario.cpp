@@ -27,7 +27,7 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
   }
   std::vector<std::optional<sim::verdict>> default_claims;
   for (const sim::claim& each : family->claims) {
-    const bool must_hold = std::ranges::count(design->default_claims(), each.name) > 0;
+    const bool must_hold = std::ranges::count(model->default_claims, each.name) > 0;
     default_claims.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
   }
   return default_claims;
@@ -36,7 +36,7 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
 sim::plan scenario::one_plan() const {
   sim::plan planned = experiment.script;
   if (planned.requests.empty()) {
-    planned.requests = design->plain_requests();
+    planned.requests = model->traffic->plain();
   }
   return planned;
 }

@@ -5,6 +5,7 @@
 
 #include "model/families/family.hpp"
 #include "sim/core/labels.hpp"
+#include "sim/search/experiment.hpp"
 
 namespace outboxlab::scenarios {
 
@@ -41,7 +42,7 @@ struct scenario {
   std::set<std::string, std::less<>> explicit_settings;
   /// For each preset used, what it follows and leaves out.
   std::vector<std::string> preset_notes;
-  std::shared_ptr<const model::design_model> design;
+  std::shared_ptr<const model::design_model> model;
   sim::experiment experiment;
   sim::labels names;
   /// For each claim of the family, as the [expect] table has it.

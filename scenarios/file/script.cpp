@@ -140,7 +140,7 @@ sim::fault fault_in(const item& given, const scenario& subject) {
       subject.family->faults[action->one_of("fault", names_of(subject.family->faults, &sim::fault_kind::name))];
   read_address(given, subject, fault);
   if (!fault.kind->always_strikes.empty()) {
-    fault.target = subject.design->node_named(fault.kind->always_strikes);
+    fault.target = subject.model->node_named(fault.kind->always_strikes);
   }
   if (!fits(*fault.kind, fault.at)) {
     const bool duplicates = fault.kind == &sim::faults::duplicate;
@@ -180,10 +180,10 @@ std::string text_of(const sim::fault& fault, const sim::labels& names) {
 }  // namespace
 
 void read_requests(const entry& list, scenario& into) {
-  const std::vector<sim::node_id> entry_nodes = into.design->entry_nodes();
+  const std::vector<sim::node_id> entry_nodes = into.model->traffic->entry_nodes;
   const words entry_names =
       names_of(entry_nodes, [&](sim::node_id id) { return std::string_view(into.names.nodes[number(id)]); });
-  const std::uint32_t usual_messages = into.design->plain_requests().front().messages;
+  const std::uint32_t usual_messages = into.model->traffic->plain().front().messages;
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
   std::set<std::size_t> ids;

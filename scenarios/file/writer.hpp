@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/file/scenario.hpp"
-#include "sim/search/search.hpp"
+#include "sim/search/counterexample.hpp"
 
 namespace outboxlab::scenarios {
 

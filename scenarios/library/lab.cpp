@@ -37,7 +37,7 @@ struct lab::loaded {
   [[nodiscard]] model::family with_own_actors(model::family base) const {
     if (base.name == model::outbox::outbox_family().name) {
       base.build = [actors = from->actors](const model::values& given) {
-        return std::make_shared<model::outbox::outbox_model>(model::design_from<model::outbox::design>(given), actors);
+        return model::outbox::model_of(model::design_from<model::outbox::design>(given), actors);
       };
     }
     return base;
@@ -45,7 +45,7 @@ struct lab::loaded {
 
   /// A part of the user's that never ran, or was never judged, would pass unseen.
   void require_sense() const {
-    const bool unused_relay = from->actors.relay && !subject.design->node_named("relay-1");
+    const bool unused_relay = from->actors.relay && !subject.model->node_named("relay-1");
     if (unused_relay || (from->actors.consumer && subject.family->name != model::outbox::outbox_family().name)) {
       throw misuse("the scenario " + subject.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
                    " for yours to replace");
@@ -71,8 +71,8 @@ struct lab::loaded {
   }
 
   void require_repeatable(const plan& planned) const {
-    const sim::outcome first = sim::run(*subject.design, planned);
-    const sim::outcome second = sim::run(*subject.design, planned);
+    const sim::outcome first = sim::run(*subject.model, planned);
+    const sim::outcome second = sim::run(*subject.model, planned);
     if (first.tasks_run != second.tasks_run || hash_of(first.events) != hash_of(second.events)) {
       throw misuse(std::string(sim::unrepeatable));
     }
@@ -187,7 +187,7 @@ findings lab::run(const plan& planned) const {
     for (scenarios::claim_report& each : summary.claims) {
       each.expected = each.expected == verdict::holds ? each.expected : std::nullopt;
     }
-    const sim::outcome ran = sim::run(*loaded_lab.subject.design, planned, {.gather_evidence = true});
+    const sim::outcome ran = sim::run(*loaded_lab.subject.model, planned, {.wanted = sim::run_detail::evidence});
     judge_one_run(summary, planned, ran);
     summary.history_hash = hash_of(ran.events);
     const bool failed = summary.overall() != scenarios::standing::as_expected;

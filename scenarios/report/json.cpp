@@ -4,7 +4,7 @@
 
 #include "sim/core/story.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 struct converter {
@@ -17,8 +17,7 @@ struct converter {
   json operator()(const auto& plain) const { return plain; }
 };
 
-json counterexample_json(const scenarios::claim_report& about, std::size_t claim, std::size_t which,
-                         const sim::labels& names) {
+json counterexample_json(const claim_report& about, std::size_t claim, std::size_t which, const sim::labels& names) {
   const sim::counterexample& found = about.counterexamples[which];
   json object{
       {"requests", found.planned.requests.size()}, {"faults", found.planned.faults.size()}, {"cause", found.cause}};
@@ -42,14 +41,14 @@ void print_line(const json& line) {
 
 json json_of(const model::value& given) { return std::visit(converter{}, given); }
 
-json json_of(const std::string& scenario, const scenarios::report& found, const sim::labels& names) {
+json json_of(const std::string& scenario, const report& found, const sim::labels& names) {
   json line = json_line();
   line.update({{"scenario", scenario}, {"runs", found.runs}, {"events", found.events}, {"warnings", found.warnings}});
   if (!found.history_hash.empty()) {
     line["history_hash"] = found.history_hash;
   }
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
-    const scenarios::claim_report& each = found.claims[index];
+    const claim_report& each = found.claims[index];
     json& claim = line["claims"][std::string(each.claim.name)];
     claim["verdict"] = name_of(each.verdict);
     if (each.expected) {
@@ -73,4 +72,4 @@ json json_of(const std::string& scenario, const scenarios::report& found, const 
   return line;
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

@@ -4,7 +4,7 @@
 
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 using json = nlohmann::ordered_json;
 
@@ -15,6 +15,6 @@ void print_line(const json& line);
 
 json json_of(const model::value& given);
 
-json json_of(const std::string& scenario, const scenarios::report& found, const sim::labels& names);
+json json_of(const std::string& scenario, const report& found, const sim::labels& names);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

@@ -6,15 +6,13 @@
 #include "scenarios/report/markup.hpp"
 #include "scenarios/report/text.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
-using scenarios::standing;
-
-void junit_report::add(const std::string& scenario, const scenarios::report& found, const sim::labels& names) {
+void junit_report::add(const std::string& scenario, const report& found, const sim::labels& names) {
   std::map<std::string_view, int> counts;
   std::string cases;
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
-    const scenarios::claim_report& each = found.claims[index];
+    const claim_report& each = found.claims[index];
     const standing stands =
         std::max(each.against_expectation(), found.doubted ? standing::inconclusive : standing::as_expected);
     const std::string_view tag = !each.expected                     ? "skipped"
@@ -39,9 +37,8 @@ void junit_report::add(const std::string& scenario, const scenarios::report& fou
 
 void junit_report::write(const std::string& path) const {
   if (!path.empty()) {
-    scenarios::write_file(path,
-                          "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n");
+    write_file(path, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n");
   }
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

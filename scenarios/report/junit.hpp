@@ -2,12 +2,12 @@
 
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 /// A suite for each scenario, and a case for each claim. Claims that do not decide the exit code are skipped.
 class junit_report {
  public:
-  void add(const std::string& scenario, const scenarios::report& found, const sim::labels& names);
+  void add(const std::string& scenario, const report& found, const sim::labels& names);
 
   /// Does nothing for an empty path.
   void write(const std::string& path) const;
@@ -16,4 +16,4 @@ class junit_report {
   std::string suites_;
 };
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

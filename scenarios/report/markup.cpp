@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 std::string escaped(std::string_view text) {
   std::string safe;
@@ -43,4 +43,4 @@ std::string html_page(const std::string& name, const std::string& title, std::st
                      escaped(title.empty() ? name : name + ": " + title), style, body);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

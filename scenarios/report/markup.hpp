@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
@@ -12,4 +12,4 @@ std::string escaped(std::string_view text);
 std::string html_page(const std::string& name, const std::string& title, std::string_view style,
                       const std::string& body);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

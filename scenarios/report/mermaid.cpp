@@ -2,7 +2,7 @@
 
 #include "scenarios/report/timeline.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 /// Mermaid's own character codes, for all that its parser or its HTML labels could take for syntax.
@@ -41,4 +41,4 @@ std::string mermaid_of(const timeline& run) {
   return text;
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

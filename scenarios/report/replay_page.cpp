@@ -6,7 +6,7 @@
 #include "scenarios/report/markup.hpp"
 #include "scenarios/report/timeline.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 /// Column 1 holds the time. Each lane has two more, so that an arrow can start at the line between them.
@@ -63,9 +63,9 @@ std::string state_html(const timeline& run, std::size_t index, const sim::labels
   return html + "</table></aside>\n";
 }
 
-std::string controls_html(const timeline& run, const scenarios::scenario& subject, const scenarios::report& summary) {
+std::string controls_html(const timeline& run, const scenario& subject, const report& summary) {
   std::string html = "<p>";
-  for (const scenarios::claim_report& each : summary.claims) {
+  for (const claim_report& each : summary.claims) {
     const bool alarming = each.verdict != sim::verdict::holds;
     html += fmt::format(R"(<span class="{}">{}: {}</span> &nbsp; )", alarming ? "bad" : "dim", each.claim.name,
                         name_of(each.verdict));
@@ -86,7 +86,7 @@ std::string controls_html(const timeline& run, const scenarios::scenario& subjec
 
 }  // namespace
 
-std::string page_of(const timeline& run, const scenarios::scenario& subject, const scenarios::report& summary) {
+std::string page_of(const timeline& run, const scenario& subject, const report& summary) {
   std::string style = fmt::format("{}{}", page_files().at("report.css"), page_files().at("replay.css"));
   std::string body =
       controls_html(run, subject, summary) +
@@ -115,4 +115,4 @@ std::string page_of(const timeline& run, const scenarios::scenario& subject, con
   return html_page(std::filesystem::path(subject.from.name).filename(), subject.title, style, body);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

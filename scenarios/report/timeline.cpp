@@ -4,7 +4,7 @@
 
 #include "sim/core/story.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
@@ -12,7 +12,7 @@ using row_sort = timeline::sort;
 
 class timeline_builder {
  public:
-  timeline_builder(const scenarios::scenario& subject, const sim::plan& planned) : subject_(subject), plan_(planned) {}
+  timeline_builder(const scenario& subject, const sim::plan& planned) : subject_(subject), plan_(planned) {}
 
   timeline build(const std::vector<std::size_t>& claims) && {
     watch_run();
@@ -51,7 +51,7 @@ class timeline_builder {
         made_.states.push_back(std::move(now));
       }
     };
-    ran_ = run(*subject_.design, plan_, {.watch = watch});
+    ran_ = run(*subject_.model, plan_, {.watch = watch});
   }
 
   void add(timeline::row next) {
@@ -159,7 +159,7 @@ class timeline_builder {
     }
   }
 
-  const scenarios::scenario& subject_;
+  const scenario& subject_;
   const sim::plan& plan_;
   sim::outcome ran_;
   timeline made_;
@@ -169,9 +169,8 @@ class timeline_builder {
 
 }  // namespace
 
-timeline timeline_of(const scenarios::scenario& subject, const sim::plan& planned,
-                     const std::vector<std::size_t>& claims) {
+timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims) {
   return timeline_builder(subject, planned).build(claims);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

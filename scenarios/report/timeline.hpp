@@ -2,7 +2,7 @@
 
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 /// One run, as rows for a picture: a lane for each node that takes part, and a row for each thing that happens.
 struct timeline {
@@ -47,12 +47,11 @@ inline constexpr std::size_t most_rows = 1500;
 inline constexpr std::size_t most_messages_followed = 24;
 
 /// Runs the plan again, and watches it. Marks the violations of `claims`. Past `most_rows`, the middle is left out.
-timeline timeline_of(const scenarios::scenario& subject, const sim::plan& planned,
-                     const std::vector<std::size_t>& claims);
+timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims);
 
 std::string mermaid_of(const timeline& run);
 
 /// One self-contained page. It has no script: radio buttons and style rules do the stepping and the following.
-std::string page_of(const timeline& run, const scenarios::scenario& subject, const scenarios::report& summary);
+std::string page_of(const timeline& run, const scenario& subject, const report& summary);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

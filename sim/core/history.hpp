@@ -31,9 +31,9 @@ struct event_kind {
   [[nodiscard]] constexpr const event_kind& fact() const { return variant_of != nullptr ? *variant_of : *this; }
 };
 
-/// A kind of the lab's own. A user's kind never equals one, whatever its name.
-constexpr event_kind built_in(event_kind kind) {
-  kind.id = id_of_name(kind.name, id_of_name("built-in"));
+/// A kind of the lab's own. Whatever its name, it never equals a user's kind, nor one of another scope.
+constexpr event_kind built_in(event_kind kind, std::string_view scope = "outboxlab") {
+  kind.id = id_of_name(kind.name, id_of_name(scope));
   return kind;
 }
 

@@ -61,6 +61,12 @@ struct fault {
   friend bool operator==(const fault& left, const fault& right);
 };
 
+struct fault_bounds {
+  std::vector<const fault_kind*> kinds;
+  std::size_t most = 0;
+  duration longest{};
+};
+
 /// One piece of work that the outside world asks for.
 struct request {
   message_id id{};

@@ -3,15 +3,11 @@
 #include "sim/kernel/scheduler.hpp"
 
 namespace outboxlab::sim {
+namespace {
 
-void disturbance::add(const fault& what) {
-  drop = drop || what.kind == &faults::drop;
-  error = error || what.kind == &faults::error;
-  if (what.kind == &faults::delay) {
-    delay += what.length;
-  } else if (what.kind == &faults::duplicate) {
-    copy_after = what.length;
-  }
+bool is_addressed_to(const fault& what, const point& place, message_id about, node_id passer, node_id server) {
+  return same_point(what.at, &place) && (what.message == about || what.message == message_id::none) &&
+         (!what.node || what.node == passer || what.node == server);
 }
 
 node_id victim_of(const fault& what, node_id passer) {
@@ -19,9 +15,15 @@ node_id victim_of(const fault& what, node_id passer) {
   return strikes_traffic ? passer : what.target.value_or(what.node.value_or(passer));
 }
 
-injector::injector(scheduler& scheduler, std::span<const fault> faults, bool keep_sites)
-    : scheduler_(scheduler), faults_(faults), triggers_(faults), keep_sites_(keep_sites) {
-  sites_.reserve(keep_sites ? 128 : 0);
+}  // namespace
+
+injector::injector(scheduler& target, std::span<const fault> faults, deployment_fault_handler on_deployment_fault)
+    : scheduler_(target),
+      faults_(faults),
+      matches_(faults.size()),
+      on_deployment_fault_(std::move(on_deployment_fault)) {
+  sites_.reserve(target.keeps_history() ? 128 : 0);
+  target.intercept_with(*this);
 }
 
 void injector::start() {
@@ -29,7 +31,7 @@ void injector::start() {
     const fault& each = faults_[index];
     if (each.at == nullptr) {
       scheduler_.disturbed_until(each.time);
-      scheduler_.at(each.time, nullptr, [this, index, at = each.node.value_or(node_id{})] {
+      scheduler_.schedule(each.time, nullptr, [this, index, at = each.node.value_or(node_id{})] {
         disturbance no_traffic;
         strike(index, scheduler_.at(at), message_id::none, no_traffic);
       });
@@ -37,19 +39,21 @@ void injector::start() {
   }
 }
 
-disturbance injector::pass_site(const point& place, node& passer, node& server, message_id about) {
+disturbance injector::pass(const point& place, node& passer, node& server, message_id about) {
   disturbance injected;
-  // Repeats may be skipped, so they must not count.
+  // A turn that only repeats an earlier one may be skipped. If its passes counted, skipping would change the run.
   if (scheduler_.repeating()) {
     return injected;
   }
   const std::size_t events_before = scheduler_.events().size();
-  triggers_.pass(place, about, passer.id(), server.id(), [&](std::size_t index) {
+  for (std::size_t index = 0; index < faults_.size(); ++index) {
     const fault& each = faults_[index];
-    strike(index, passer, about, injected);
-    injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
-  });
-  if (keep_sites_) {
+    if (is_addressed_to(each, place, about, passer.id(), server.id()) && ++matches_[index] == each.nth) {
+      strike(index, passer, about, injected);
+      injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
+    }
+  }
+  if (scheduler_.keeps_history()) {
     sites_.push_back({place.registered, about, passer.id(), server.id(), scheduler_.now(), events_before});
   }
   return injected;
@@ -71,10 +75,16 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
     victim.split(what.length);
   } else if (what.kind == &faults::clock_skew) {
     victim.skew(what.length);
-  } else if (what.kind->strikes == fault_kind::victim::traffic) {
-    injected.add(what);
+  } else if (what.kind == &faults::drop) {
+    injected.drop = true;
+  } else if (what.kind == &faults::error) {
+    injected.error = true;
+  } else if (what.kind == &faults::delay) {
+    injected.delay += what.length;
+  } else if (what.kind == &faults::duplicate) {
+    injected.copy_after = what.length;
   } else {
-    deployment_fault_(what, about);
+    on_deployment_fault_(what, about);
   }
 }
 

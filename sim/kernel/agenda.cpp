@@ -9,6 +9,11 @@ agenda::~agenda() {
   withdraw(nullptr, left_over);
 }
 
+instant agenda::next_time() const {
+  return std::min({has_ready() ? now_ : never, near_size_ > 0 ? near_[near_size_ - 1].time : never,
+                   far_.empty() ? never : far_.front().time});
+}
+
 void agenda::spill() {
   constexpr std::ptrdiff_t moved = 8;
   std::for_each_n(near_.begin(), moved, [this](const entry& each) {

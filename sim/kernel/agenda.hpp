@@ -23,6 +23,9 @@ class agenda {
   [[nodiscard]] instant now() const { return now_; }
   [[nodiscard]] bool has_ready() const { return next_ready_ < ready_.size(); }
 
+  /// When the next task is due; `never` if there is none.
+  [[nodiscard]] instant next_time() const;
+
   /// Calls `visit(time, task)` for each timed task, in no order.
   template <class Visit>
   void each_timed(Visit visit) const {

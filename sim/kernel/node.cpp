@@ -26,7 +26,8 @@ void node::note_wait(duration length) {
 
 awaitable<void> node::sleep(duration length) {
   note_wait(length);
-  return suspend([this, length](continuation<> sleeper) { scheduler_.at(now() + length, this, std::move(sleeper)); });
+  return suspend(
+      [this, length](continuation<> sleeper) { scheduler_.schedule(now() + length, this, std::move(sleeper)); });
 }
 
 awaitable<void> node::idle(cycle& loop, duration length) {
@@ -40,7 +41,7 @@ awaitable<void> node::idle(cycle& loop, duration length) {
       scheduler_.quiet().begin_turn(*state);
       sleeper();
     };
-    scheduler_.turn_at(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
+    scheduler_.schedule_turn(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
     if (rest.forever) {
       scheduler_.finish();
     }
@@ -53,7 +54,7 @@ void node::changes_at(instant time) { scheduler_.quiet().changes_at(time); }
 
 awaitable<void> node::pass(const point& place, message_id about) {
   note_busy();
-  if (scheduler_.faults().pass(place, *this, *this, about).struck) {
+  if (scheduler_.pass(place, *this, *this, about).struck) {
     // A crash or a pause takes hold only of a suspended actor.
     co_await sleep(duration::zero());
   }
@@ -69,7 +70,7 @@ void node::spawn(awaitable<void> work) {
 }
 
 void node::durably_at(instant time, std::function<void()> work) {
-  scheduler_.at(time, nullptr, [this, work = std::move(work)] {
+  scheduler_.schedule(time, nullptr, [this, work = std::move(work)] {
     overdue_.push_back(work);
     run_overdue();
   });

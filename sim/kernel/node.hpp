@@ -6,8 +6,8 @@
 
 #include "sim/core/host.hpp"
 #include "sim/kernel/life.hpp"
+#include "sim/kernel/open_calls.hpp"
 #include "sim/kernel/task.hpp"
-#include "sim/net/call.hpp"
 
 namespace outboxlab::sim {
 

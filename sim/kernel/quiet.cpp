@@ -11,7 +11,7 @@ void quiet_time::begin_turn(cycle_state& loop) const {
 quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
   const bool same_as_last = loop.woke_in == epoch_ && loop.wait == wait;
   loop.wait = wait;
-  if (!same_as_last) {
+  if (!same_as_last || mode_ == idling::plain_sleep) {
     loop.settled_in = 0;
     return {wait, {&loop}, false};
   }
@@ -26,7 +26,7 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
   const instant limit = horizon();
   const duration spare = limit - (tasks_.now() + loop.period) - duration{1};
   duration skipped{};
-  if (skip_ && limit != never && loop.period > duration{} && spare >= loop.period) {
+  if (mode_ == idling::skip && limit != never && loop.period > duration{} && spare >= loop.period) {
     skipped = spare - spare % loop.period;
     for (expiry& lease : leases_) {
       if (lease.renewer == &loop && steady(lease)) {

@@ -4,6 +4,7 @@
 #include <forward_list>
 
 #include "sim/kernel/agenda.hpp"
+#include "sim/kernel/idling.hpp"
 
 namespace outboxlab::sim {
 
@@ -44,7 +45,7 @@ class quiet_time {
     bool forever;
   };
 
-  quiet_time(const agenda& tasks, bool skip) : tasks_(tasks), skip_(skip) {}
+  quiet_time(const agenda& tasks, idling mode) : tasks_(tasks), mode_(mode) {}
 
   void changed() {
     ++epoch_;
@@ -84,7 +85,7 @@ class quiet_time {
   void notice_what_passed();
 
   const agenda& tasks_;
-  bool skip_;
+  idling mode_;
   std::uint64_t epoch_ = 1;
   instant alarm_ = never;
   /// No alarm or expiry comes before this.

@@ -2,11 +2,8 @@
 
 namespace outboxlab::sim {
 
-scheduler::scheduler(std::size_t nodes, std::span<const fault> faults, scheduler_options options)
-    : quiet_(tasks_, options.skip_quiet_time),
-      observer_(std::move(options.observer)),
-      tap_(options.tap),
-      injector_(*this, faults, keeps_history()) {
+scheduler::scheduler(std::size_t nodes, scheduler_options options)
+    : quiet_(tasks_, options.idle), observer_(std::move(options.observer)), calls_(options.calls) {
   nodes_.reserve(nodes);
   for (std::size_t index = 0; index < nodes; ++index) {
     nodes_.push_back(std::make_unique<node>(*this, to_id<node_id>(index)));
@@ -15,13 +12,29 @@ scheduler::scheduler(std::size_t nodes, std::span<const fault> faults, scheduler
   graveyard_.reserve(16);
 }
 
-scheduler::~scheduler() { halt(); }
+// The nodes refer to the members of this class, so they must not wait for the destructor of its base.
+scheduler::~scheduler() {
+  halt();
+  nodes_.clear();
+}
 
-void scheduler::start() {
+void scheduler::start_nodes() {
   for (const auto& each : nodes_) {
     each->start();
   }
-  injector_.start();
+}
+
+inline bool scheduler::run_task(task_ptr work) {
+  if (work->owner != nullptr && work->owner->paused()) {
+    node& owner = *work->owner;
+    owner.hold(std::move(work));
+    return false;
+  }
+  running_ = work->owner;
+  origin_ = work->origin;
+  ++tasks_run_;
+  work->run();
+  return true;
 }
 
 bool scheduler::advance(std::uint64_t steps) {
@@ -32,20 +45,21 @@ bool scheduler::advance(std::uint64_t steps) {
       break;
     }
     quiet_.observe_clock();
-    if (work->owner != nullptr && work->owner->paused()) {
-      node& owner = *work->owner;
-      owner.hold(std::move(work));
-      continue;
-    }
-    running_ = work->owner;
-    origin_ = work->origin;
-    ++tasks_run_;
-    steps -= quiet_.repeats(work->origin) ? 0 : 1;
-    work->run();
+    const bool counts = !quiet_.repeats(work->origin);
+    steps -= run_task(std::move(work)) && counts ? 1U : 0U;
   }
   running_ = nullptr;
   origin_ = {};
   return finished_;
+}
+
+instant scheduler::run_due() {
+  while (tasks_.next_time() <= now()) {
+    run_task(tasks_.next());
+  }
+  running_ = nullptr;
+  origin_ = {};
+  return tasks_.next_time();
 }
 
 void scheduler::halt() {

@@ -1,54 +1,59 @@
 #pragma once
 
+#include <functional>
+
 #include "sim/core/history.hpp"
 #include "sim/core/spans.hpp"
-#include "sim/faults/injector.hpp"
-#include "sim/kernel/node.hpp"
+#include "sim/kernel/agenda.hpp"
+#include "sim/kernel/hooks.hpp"
 #include "sim/kernel/quiet.hpp"
+#include "sim/kernel/simulation.hpp"
 
 namespace outboxlab::sim {
 
 struct scheduler_options {
-  bool skip_quiet_time = true;
-  /// Given, it receives each event, and neither history nor sites are kept: for runs too long to remember.
+  idling idle = idling::skip;
+  /// If given, it receives each event, and neither history nor sites are kept: for runs too long to keep in memory.
   std::function<void(const event&)> observer = {};
-  call_observer* tap = nullptr;
+  call_observer* calls = nullptr;
 };
 
-/// Nodes under one virtual clock, running one list of faults.
-class scheduler {
+/// Runs the tasks of some nodes, one at a time, under one clock.
+class scheduler : public simulation {
  public:
-  scheduler(std::size_t nodes, std::span<const fault> faults, scheduler_options options = {});
+  explicit scheduler(std::size_t nodes, scheduler_options options = {});
   scheduler(const scheduler&) = delete;
   scheduler& operator=(const scheduler&) = delete;
   ~scheduler();
 
-  [[nodiscard]] node& at(node_id id) { return *nodes_[number(id)]; }
-  [[nodiscard]] instant now() const { return tasks_.now(); }
+  [[nodiscard]] instant now() const { return real_clock_ ? real_clock_() : tasks_.now(); }
 
-  /// Starts every node, and the faults that strike by time.
-  void start();
-
-  /// Runs until nothing more can happen, which returns true, or until `steps` tasks that were no repeats have run.
+  void start_nodes();
+  /// In virtual time: runs until nothing more can happen, which returns true, or until `steps` tasks have run. Tasks
+  /// that only repeat an earlier turn of their loop do not count.
   bool advance(std::uint64_t steps);
   void finish() { finished_ = true; }
+
+  /// Gives up virtual time for this clock. The caller then drives the run with `run_due`.
+  void follow(std::function<instant()> real_clock) { real_clock_ = std::move(real_clock); }
+  /// Runs the tasks that are due by now, and returns when the next one is.
+  instant run_due();
 
   /// Destroys every coroutine. Call it before destroying what they refer to.
   void halt();
 
   template <class Function>
-  void at(instant time, node* owner, Function work) {
-    at(time, make_task(owner, origin_, std::move(work)));
+  void schedule(instant time, node* owner, Function work) {
+    schedule(time, make_task(owner, origin_, std::move(work)));
   }
-  void at(instant time, task_ptr work) {
+  void schedule(instant time, task_ptr work) {
     const std::uint16_t rank = rank_of(*work);
     tasks_.at(time, rank, std::move(work));
   }
-  void turn_at(instant time, const cycle_state& loop, task_ptr work) {
+  void schedule_turn(instant time, const cycle_state& loop, task_ptr work) {
     const std::uint16_t rank = rank_of(*work);
     tasks_.turn_at(time, rank, loop.number, std::move(work));
   }
-
   template <class Function>
   void soon(node* owner, Function work) {
     soon(make_task(owner, origin_, std::move(work)));
@@ -67,13 +72,19 @@ class scheduler {
   void disturbed_until(instant time) { calm_from_ = std::max(calm_from_, time); }
   [[nodiscard]] instant calm_from() const { return calm_from_; }
 
+  void intercept_with(interceptor& faults) { interceptor_ = &faults; }
+  /// Without a message, a pass is no site for faults.
+  disturbance pass(const point& place, node& passer, node& server, message_id about) {
+    return about == message_id::none || interceptor_ == nullptr ? disturbance{}
+                                                                : interceptor_->pass(place, passer, server, about);
+  }
+  [[nodiscard]] call_observer* calls() const { return calls_; }
+
   void record(event what);
-  [[nodiscard]] call_observer* tap() const { return tap_; }
   [[nodiscard]] bool keeps_history() const { return !observer_; }
   [[nodiscard]] history& events() { return history_; }
   [[nodiscard]] std::uint64_t tasks_run() const { return tasks_run_; }
 
-  [[nodiscard]] injector& faults() { return injector_; }
   [[nodiscard]] span_log& spans() { return spans_; }
   [[nodiscard]] quiet_time& quiet() { return quiet_; }
   [[nodiscard]] const node* running() const { return running_; }
@@ -81,12 +92,16 @@ class scheduler {
   /// Whether the running task only repeats an earlier turn of its loop.
   [[nodiscard]] bool repeating() const { return quiet_.repeats(origin_); }
 
-  /// Destroying a coroutine posts more work, and may not happen inside that post. The graveyard breaks the recursion.
+  /// Keeps a dead node's task to be destroyed later. Destroying a coroutine posts more tasks, and must not happen
+  /// inside such a post.
   void bury(task_ptr work) { graveyard_.push_back(std::move(work)); }
   void bury_tasks_of(const node& owner);
   void clear_graveyard();
 
  private:
+  /// False if the task's node is paused, and keeps it for later.
+  bool run_task(task_ptr work);
+
   [[nodiscard]] std::uint16_t rank_of(const task& work) const {
     const node* ranked = work.owner != nullptr ? work.owner : running_;
     return ranked != nullptr ? static_cast<std::uint16_t>(number(ranked->id()) + 1) : 0;
@@ -94,10 +109,10 @@ class scheduler {
 
   agenda tasks_;
   quiet_time quiet_;
+  std::function<instant()> real_clock_;
   std::function<void(const event&)> observer_;
-  call_observer* tap_;
-  injector injector_;
-  std::vector<std::unique_ptr<node>> nodes_;
+  call_observer* calls_;
+  interceptor* interceptor_ = nullptr;
   history history_;
   span_log spans_;
   std::vector<task_ptr> graveyard_;

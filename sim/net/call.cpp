@@ -15,7 +15,7 @@ instant call::send(duration service_time) {
     link_.client.calls().add(*this);
   }
 
-  const disturbance injected = scheduler.faults().pass(what_.request, link_.client, link_.server, about_);
+  const disturbance injected = scheduler.pass(what_.request, link_.client, link_.server, about_);
   if (injected.drop || link_.client.cut_off()) {
     arm_deadline();
     return scheduler.now();
@@ -29,10 +29,10 @@ instant call::send(duration service_time) {
   if (arrival > deadline_) {
     arm_deadline();
   }
-  scheduler.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
+  scheduler.schedule(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
   if (injected.copy_after) {
     arrival += *injected.copy_after;
-    scheduler.at(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
+    scheduler.schedule(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
   }
   return arrival;
 }
@@ -48,8 +48,8 @@ void call::arrive() {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }
   } else {
-    if (call_observer* tap = server.scheduler().tap()) {
-      tap->on_request(*this);
+    if (call_observer* observer = server.scheduler().calls()) {
+      observer->on_request(as_observed());
     }
     serve();
     if (!answered_ && !parked_) {
@@ -60,14 +60,14 @@ void call::arrive() {
 
 std::optional<instant> call::dispatch_reply(message_id about, duration service_time) {
   scheduler& scheduler = link_.server.scheduler();
-  if (call_observer* tap = scheduler.tap()) {
-    tap->on_reply(*this, about);
+  if (call_observer* observer = scheduler.calls()) {
+    observer->on_reply(as_observed(), about);
   }
   answered_ = true;
   if (!awaited_) {
     return std::nullopt;
   }
-  const disturbance injected = scheduler.faults().pass(what_.reply, link_.client, link_.server, about);
+  const disturbance injected = scheduler.pass(what_.reply, link_.client, link_.server, about);
   if (std::exchange(parked_, false)) {
     deadline_ = scheduler.now() + link_.timeout;
   }
@@ -83,7 +83,9 @@ std::optional<instant> call::dispatch_reply(message_id about, duration service_t
   return arrival;
 }
 
-void call::deliver_at(instant time, task_ptr delivery) const { link_.client.scheduler().at(time, std::move(delivery)); }
+void call::deliver_at(instant time, task_ptr delivery) const {
+  link_.client.scheduler().schedule(time, std::move(delivery));
+}
 
 bool call::accept_reply() {
   if (link_.client.cut_off()) {
@@ -119,23 +121,9 @@ void call::close() {
   }
 }
 
-void open_calls::add(call& opened) {
-  opened.slot_ = calls_.size();
-  calls_.emplace_back(&opened);
-}
-
-void open_calls::remove(const call& closed) {
-  calls_.back()->slot_ = closed.slot_;
-  calls_[closed.slot_].swap(calls_.back());
-  calls_.pop_back();
-}
-
-void open_calls::abandon_all() {
-  for (const call_ptr& each : calls_) {
-    each->awaited_ = false;
-    each->unwind();
-  }
-  calls_.clear();
+void call::abandon() {
+  awaited_ = false;
+  unwind();
 }
 
 }  // namespace outboxlab::sim

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-#include <boost/smart_ptr/intrusive_ptr.hpp>
-#include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <functional>
 #include <optional>
 
@@ -10,6 +7,8 @@
 #include "sim/core/point.hpp"
 #include "sim/core/result.hpp"
 #include "sim/core/time.hpp"
+#include "sim/kernel/hooks.hpp"
+#include "sim/kernel/open_calls.hpp"
 #include "sim/kernel/task.hpp"
 
 namespace outboxlab::sim {
@@ -29,10 +28,9 @@ struct link {
 ///
 /// The deadline is put on the agenda only once the reply may miss it, which halves the cost of a call. So every path
 /// that loses or holds up a request or a reply must call `arm_deadline`.
-class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_counter> {
+class call : public open_call {
  public:
   call(const sim::link& link, const operation& what, message_id about) : link_(link), what_(what), about_(about) {}
-  virtual ~call() = default;
 
   /// Returns when the last copy of the request reaches the server.
   instant send(duration service_time);
@@ -63,12 +61,12 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   [[nodiscard]] const lineage& origin() const { return origin_; }
 
  private:
-  friend class open_calls;
-
   virtual void serve() = 0;
   virtual void resume_with(failure why) = 0;
   virtual void unwind() = 0;
 
+  void abandon() final;
+  [[nodiscard]] observed_call as_observed() const { return {this, link_.client, link_.server, what_, about_}; }
   void arrive();
   void fail_at(instant time, failure why);
   void close();
@@ -78,32 +76,11 @@ class call : public boost::intrusive_ref_counter<call, boost::thread_unsafe_coun
   message_id about_;
   instant deadline_{};
   lineage origin_;
-  std::size_t slot_ = 0;
   bool awaited_ = true;
   bool armed_ = false;
   bool parked_ = false;
   bool answered_ = false;
   bool reply_received_ = false;
-};
-
-/// Hears what servers do, as they do it.
-class call_observer {
- public:
-  virtual ~call_observer() = default;
-  virtual void on_request(const call& made) = 0;
-  virtual void on_reply(const call& made, message_id about) = 0;
-  virtual void on_hang_up(const sim::link& link) = 0;
-};
-
-/// The calls that one node is waiting on.
-class open_calls {
- public:
-  void add(call& opened);
-  void remove(const call& closed);
-  void abandon_all();
-
- private:
-  boost::container::small_vector<boost::intrusive_ptr<call>, 4> calls_;
 };
 
 }  // namespace outboxlab::sim

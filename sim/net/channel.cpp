@@ -26,7 +26,7 @@ void channel::hang_up(std::function<void()> notice) {
 
 void channel::notify_at(instant time, std::function<void()> notice) const {
   scheduler& scheduler = link_.server.scheduler();
-  scheduler.at(time, nullptr, [this, &scheduler, notice = std::move(notice)] {
+  scheduler.schedule(time, nullptr, [this, &scheduler, notice = std::move(notice)] {
     node& server = link_.server;
     if (!server.up() || (scheduler.repeating() && (link_.client.cut_off() || !server.reachable()))) {
       // The server has never heard of this stream.
@@ -35,8 +35,8 @@ void channel::notify_at(instant time, std::function<void()> notice) const {
     if (link_.client.cut_off() || server.cut_off()) {
       notify_at(std::max(link_.client.cut_off_until(), server.cut_off_until()) + link_.latency, notice);
     } else {
-      if (call_observer* tap = scheduler.tap()) {
-        tap->on_hang_up(link_);
+      if (call_observer* observer = scheduler.calls()) {
+        observer->on_hang_up(link_.client, link_.server);
       }
       scheduler.soon(&server, notice);
     }

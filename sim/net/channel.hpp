@@ -52,9 +52,9 @@ class reply {
     call_->answer(std::move(value), about, service_time);
   }
 
-  /// Makes this a long poll. If the server then crashes, it must call `drop`.
+  /// Stops the deadline, as for a long poll. If the server then crashes, it must call `start_deadline`.
   void park() const { call_->park(); }
-  void drop() const { call_->arm_deadline(); }
+  void start_deadline() const { call_->arm_deadline(); }
 
   [[nodiscard]] bool awaited() const { return call_->awaited(); }
   /// Stands for a client that says, in its next request, what it got last.

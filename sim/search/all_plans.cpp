@@ -21,7 +21,7 @@ class exhaustive_explorer final : public explorer {
       plain_plans_.push_back({requests, tried_.script.faults});
       chunks_.push_back({workload, std::nullopt});
       if (faults > 0) {
-        for (const choice& first : choices_in(run(*tried_.design, plain_plans_.back()), 0)) {
+        for (const choice& first : choices_in(tried_.run(plain_plans_.back()), 0)) {
           chunks_.push_back({workload, first});
         }
       }
@@ -36,7 +36,7 @@ class exhaustive_explorer final : public explorer {
     if (first) {
       descend(planned, *first, faults_ - 1, visit);
     } else {
-      visit(planned, run(*tried_.design, planned));
+      visit(planned, tried_.run(planned));
     }
   }
 
@@ -55,7 +55,7 @@ class exhaustive_explorer final : public explorer {
       }
       here.clear();
       for (const fault_kind* kind : tried_.bounds.kinds) {
-        add_faults_at(*tried_.design, ran, site, *kind, here);
+        add_faults_at(tried_.system(), ran, site, *kind, here);
       }
       std::size_t rank = 0;
       for (fault each : here) {
@@ -71,7 +71,7 @@ class exhaustive_explorer final : public explorer {
   // NOLINTNEXTLINE(misc-no-recursion): no deeper than the number of faults
   bool descend(plan& planned, const choice& added, std::size_t more, const visitor& visit) const {
     planned.faults.push_back(added.what);
-    const outcome ran = run(*tried_.design, planned);
+    const outcome ran = tried_.run(planned);
     bool go_on = visit(planned, ran);
     if (more > 0) {
       for (const choice& next : choices_in(ran, added.place.first)) {
@@ -95,7 +95,7 @@ std::vector<std::vector<request>> covered_workloads(const experiment& tried, std
   if (!tried.script.requests.empty()) {
     return {tried.script.requests};
   }
-  return tried.design->small_workloads(requests);
+  return tried.system().small_workloads(requests);
 }
 
 std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults, std::size_t requests) {

@@ -1,21 +1,20 @@
 #pragma once
 
-#include "sim/run/model.hpp"
+#include <memory>
+
+#include "sim/core/backend.hpp"
 
 namespace outboxlab::sim {
 
-struct fault_bounds {
-  std::vector<const fault_kind*> kinds;
-  std::size_t most = 0;
-  duration longest{};
-};
-
-/// A model, and the plans to try on it.
+/// A system, and the plans to try on it.
 struct experiment {
-  std::shared_ptr<const model> design;
+  std::shared_ptr<const backend> runner;
   fault_bounds bounds;
   /// Its faults are part of every plan. If it has requests, they are the only workload.
   plan script;
+
+  [[nodiscard]] const outline& system() const { return runner->system(); }
+  [[nodiscard]] outcome run(const plan& planned) const { return runner->run(planned, run_detail::verdicts); }
 };
 
 }  // namespace outboxlab::sim

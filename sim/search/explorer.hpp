@@ -2,7 +2,6 @@
 
 #include <functional>
 
-#include "sim/run/run.hpp"
 #include "sim/search/experiment.hpp"
 
 namespace outboxlab::sim {

@@ -25,7 +25,7 @@ std::vector<duration> sorted_up_to(std::vector<duration> lengths, duration longe
   return lengths;
 }
 
-std::vector<duration> timers_of(const experiment& tried) { return sorted_up_to(tried.design->timers(), never); }
+std::vector<duration> timers_of(const experiment& tried) { return sorted_up_to(tried.system().timers, never); }
 
 }  // namespace
 
@@ -69,7 +69,7 @@ bool too_deep(const outcome& ran, std::size_t site) {
 }
 
 // A client is struck between its calls, and a server as a request comes or, by a crash, before its reply leaves.
-void add_faults_at(const model& design, const outcome& ran, std::size_t site, const fault_kind& kind,
+void add_faults_at(const outline& system, const outcome& ran, std::size_t site, const fault_kind& kind,
                    std::vector<fault>& out) {
   const auto& here = ran.sites[site];
   const point::place where = here.at->where;
@@ -94,7 +94,7 @@ void add_faults_at(const model& design, const outcome& ran, std::size_t site, co
       add(here.server);
     }
   } else if (kind.strikes == fault_kind::victim::traffic || where == point::place::step) {
-    add(design.node_named(kind.always_strikes));
+    add(system.node_named(kind.always_strikes));
   }
 }
 

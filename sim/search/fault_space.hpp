@@ -1,6 +1,5 @@
 #pragma once
 
-#include "sim/run/run.hpp"
 #include "sim/search/experiment.hpp"
 
 namespace outboxlab::sim {
@@ -21,7 +20,7 @@ std::vector<duration> fine_ladder(const experiment& tried);
 std::uint32_t occurrence(const outcome& ran, std::size_t site);
 
 /// Every fault of one kind that can strike at a site of a run, with no length yet.
-void add_faults_at(const model& design, const outcome& ran, std::size_t site, const fault_kind& kind,
+void add_faults_at(const outline& system, const outcome& ran, std::size_t site, const fault_kind& kind,
                    std::vector<fault>& out);
 
 }  // namespace outboxlab::sim

@@ -38,7 +38,7 @@ class fault_chain {
         continue;
       }
       choices.clear();
-      add_faults_at(*tried_.design, ran, site, *kind, choices);
+      add_faults_at(tried_.system(), ran, site, *kind, choices);
       if (!choices.empty() && too_deep(ran, site)) {
         // Deep in a retry loop, whose passes would crowd out all else.
         sites = site;
@@ -72,7 +72,7 @@ class fault_chain {
       chosen.length = rng_.pick(ladder_);
     }
     if (chosen.kind->strikes == fault_kind::victim::node && chosen.kind != &faults::clock_skew && rng_.chance(0.1)) {
-      chosen.target = to_id<node_id>(rng_.below(tried_.design->nodes().size()));
+      chosen.target = to_id<node_id>(rng_.below(tried_.system().nodes.size()));
     }
     return chosen;
   }
@@ -111,9 +111,9 @@ class random_explorer final : public explorer {
   bool explore_workload(random& rng, const Visit& visit) const {
     plan plain = tried_.script;
     if (plain.requests.empty()) {
-      plain.requests = tried_.design->draw_requests(rng);
+      plain.requests = tried_.system().draw_workload(rng);
     }
-    const outcome plain_run = run(*tried_.design, plain);
+    const outcome plain_run = tried_.run(plain);
     bool go_on = visit(plain, plain_run);
     for (std::uint64_t count = 0; go_on && count < chains_per_workload; ++count) {
       fault_chain chain(tried_, ladder_, rng);
@@ -125,7 +125,7 @@ class random_explorer final : public explorer {
           break;
         }
         planned.faults.push_back(*next);
-        latest = run(*tried_.design, planned);
+        latest = tried_.run(planned);
         go_on = visit(planned, latest);
       }
     }

@@ -6,8 +6,6 @@
 #include <set>
 #include <thread>
 
-#include "sim/core/misuse.hpp"
-
 namespace outboxlab::sim {
 namespace {
 
@@ -26,7 +24,7 @@ tally work_through(const experiment& tried, const explorer& plans, const search_
   for (std::uint64_t chunk = next_chunk(); chunk < plans.chunks() && !shared.stopped; chunk = next_chunk()) {
     std::uint64_t runs = 0;
     plans.explore(chunk, [&](const plan& planned, const outcome& ran) {
-      found.add(*tried.design, planned, ran, {chunk, runs++});
+      found.add(tried, planned, ran, {chunk, runs++});
       const auto fails = [&ran](std::size_t claim) { return ran.claims[claim].outcome != verdict::holds; };
       if (std::ranges::any_of(options.stop_unless_holding, fails)) {
         shared.stopped = true;
@@ -65,38 +63,6 @@ search_result search(const experiment& tried, const explorer& plans, const searc
     found.merge(worker.get());
   }
   return {std::move(found), !shared.stopped};
-}
-
-std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
-                                            bool every_cause) {
-  std::vector<const tally::witness*> witnesses;
-  for (const auto& [cause, witness] : found.claims[claim].witnesses) {
-    witnesses.push_back(&witness);
-  }
-  std::ranges::sort(witnesses, {}, &tally::witness::rank);
-  // Greedy shrinking can stall, so it starts from several plans even when one story is wanted.
-  witnesses.resize(std::min<std::size_t>(witnesses.size(), every_cause ? 200 : 6));
-
-  const model& design = *tried.design;
-  std::vector<counterexample> shrunk;
-  for (const tally::witness* each : witnesses) {
-    plan smallest = shrink(tried, each->planned, [&](const plan& smaller) {
-      return run(design, smaller).claims[claim].outcome == verdict::violated;
-    });
-    outcome ran = run(design, smallest, {.gather_evidence = true});
-    if (ran.claims[claim].outcome != verdict::violated) {
-      throw misuse(std::string(unrepeatable));
-    }
-    std::string cause = cause_of(design, smallest, ran, claim);
-    shrunk.push_back({std::move(smallest), std::move(ran), std::move(cause), each->planned});
-  }
-  std::ranges::stable_sort(shrunk, {}, [](const counterexample& each) { return plan_size(each.planned); });
-
-  std::set<std::string> causes;
-  std::erase_if(shrunk, [&](const counterexample& each) {
-    return (!every_cause && !causes.empty()) || !causes.insert(each.cause).second;
-  });
-  return shrunk;
 }
 
 }  // namespace outboxlab::sim

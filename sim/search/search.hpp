@@ -32,18 +32,4 @@ struct search_result {
 /// A complete search gives the same result for any number of jobs.
 search_result search(const experiment& tried, const explorer& plans, const search_options& options = {});
 
-/// A shrunk plan that breaks a claim, and its run, with evidence.
-struct counterexample {
-  plan planned;
-  outcome ran;
-  std::string cause;
-  /// The plan as it was found.
-  plan unshrunk;
-};
-
-/// Shrinks the smallest witnesses against one claim. Gives the shortest counterexample first and then, if asked,
-/// the shortest for each other cause.
-std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
-                                            bool every_cause);
-
 }  // namespace outboxlab::sim

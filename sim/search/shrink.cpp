@@ -93,7 +93,7 @@ class simplifier {
       if (kind != &faults::crash && kind != &faults::pause) {
         continue;
       }
-      for (const point* step : tried_.design->steps()) {
+      for (const point* step : tried_.system().steps) {
         const duration length = now.kind->has_length ? now.length : ladder.back();
         offer([&](plan& edited) {
           edited.faults[index] = {.kind = kind, .at = step, .message = now.message, .length = length};

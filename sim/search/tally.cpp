@@ -1,6 +1,7 @@
 #include "sim/search/tally.hpp"
 
 #include <algorithm>
+#include <boost/container/flat_set.hpp>
 
 namespace outboxlab::sim {
 namespace {
@@ -15,20 +16,19 @@ std::string_view symptom_of(const fault_kind& kind) {
   return silence ? "silence" : kind.name;
 }
 
-void keep_smaller(tally::claim_tally& claim, const std::string& cause, const plan& planned, run_number number) {
-  const auto known = claim.witnesses.find(cause);
-  if (known == claim.witnesses.end() || std::pair(plan_size(planned), number) < known->second.rank()) {
-    claim.witnesses[cause] = {planned, number};
-  }
+/// The place for a witness, unless a smaller one is there already.
+tally::witness* slot_for(tally::claim_tally& claim, const std::string& cause, const plan& planned, run_number number) {
+  const auto [known, fresh] = claim.witnesses.try_emplace(cause);
+  return fresh || std::pair(plan_size(planned), number) < known->second.rank() ? &known->second : nullptr;
 }
 
 }  // namespace
 
-std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim) {
+std::string cause_of(const outline& system, const plan& planned, const outcome& ran, std::size_t claim) {
   boost::container::flat_set<std::pair<std::string_view, std::string_view>> symptoms;
   for (const event& each : ran.events) {
     if (each.is(events::fault)) {
-      symptoms.emplace(role_of(design.nodes()[number(each.node)]),
+      symptoms.emplace(role_of(system.nodes[number(each.node)]),
                        symptom_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
     }
   }
@@ -40,9 +40,9 @@ std::string cause_of(const model& design, const plan& planned, const outcome& ra
 }
 
 tally::tally(const experiment& tried)
-    : claims(tried.design->claims().size()), script_fired(tried.script.faults.size()) {}
+    : claims(tried.system().claims.size()), script_fired(tried.script.faults.size()) {}
 
-void tally::add(const model& design, const plan& planned, const outcome& ran, run_number number) {
+void tally::add(const experiment& tried, const plan& planned, const outcome& ran, run_number number) {
   ++runs;
   tasks_run += ran.tasks_run;
   for (std::size_t index = 0; index < claims.size(); ++index) {
@@ -50,7 +50,9 @@ void tally::add(const model& design, const plan& planned, const outcome& ran, ru
       ++claims[index].inconclusive;
     } else if (ran.claims[index].outcome == verdict::violated) {
       ++claims[index].violated;
-      keep_smaller(claims[index], cause_of(design, planned, ran, index), planned, number);
+      if (witness* slot = slot_for(claims[index], cause_of(tried.system(), planned, ran, index), planned, number)) {
+        *slot = {planned, number, tried.runner->repeats() ? nullptr : std::make_shared<outcome>(ran)};
+      }
     }
   }
   for (const site& each : ran.sites) {
@@ -75,7 +77,9 @@ void tally::merge(const tally& other) {
     claims[index].violated += other.claims[index].violated;
     claims[index].inconclusive += other.claims[index].inconclusive;
     for (const auto& [cause, found] : other.claims[index].witnesses) {
-      keep_smaller(claims[index], cause, found.planned, found.number);
+      if (witness* slot = slot_for(claims[index], cause, found.planned, found.number)) {
+        *slot = found;
+      }
     }
   }
   steps_reached.insert(other.steps_reached.begin(), other.steps_reached.end());

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
 #include <map>
 
-#include "sim/run/run.hpp"
 #include "sim/search/shrink.hpp"
 
 namespace outboxlab::sim {
@@ -12,13 +10,15 @@ namespace outboxlab::sim {
 using run_number = std::pair<std::uint64_t, std::uint64_t>;
 
 /// Names the way in which a run broke a claim: what went wrong, and which sort of trouble struck which role.
-std::string cause_of(const model& design, const plan& planned, const outcome& ran, std::size_t claim);
+std::string cause_of(const outline& system, const plan& planned, const outcome& ran, std::size_t claim);
 
 /// What a set of runs has shown. Adding and merging give the same tally in any order.
 struct tally {
   struct witness {
     plan planned;
     run_number number;
+    /// Kept only if runs may differ, so that this one cannot be had again.
+    std::shared_ptr<const outcome> ran = {};
 
     [[nodiscard]] auto rank() const { return std::pair(plan_size(planned), number); }
   };
@@ -32,7 +32,7 @@ struct tally {
 
   explicit tally(const experiment& tried);
 
-  void add(const model& design, const plan& planned, const outcome& ran, run_number number);
+  void add(const experiment& tried, const plan& planned, const outcome& ran, run_number number);
   void merge(const tally& other);
 
   [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
@@ -40,7 +40,7 @@ struct tally {
   std::uint64_t runs = 0;
   std::uint64_t tasks_run = 0;
   std::vector<claim_tally> claims;
-  boost::container::flat_set<name_id> steps_reached;
+  std::set<name_id> steps_reached;
   probe_set probes_seen;
   /// For each scripted fault, whether it struck in any run.
   std::vector<bool> script_fired;

@@ -13,7 +13,7 @@ const std::string roomy =
 
 bench::capacities capacities_of(const std::string& overrides) {
   const scenarios::scenario subject = lesson("textbook", roomy + overrides);
-  return bench::measure_capacities(bench::outbox_of(subject)->config());
+  return bench::measure_capacities(*bench::outbox_of(subject));
 }
 
 /// By hand, from the default costs, in microseconds: a fetch, a publish for each row, and a mark that commits.

@@ -102,10 +102,10 @@ TEST_F(Program, AuditNamesWhatIsWrongWithAHistory) {
 TEST(Timestamps, AgreeAcrossFormats) {
   for (const char* text : {"2026-01-01T00:00:01.5Z", "2025-12-31 18:30:01,500 -0530", "2026-01-01 00:00:01.5",
                            "1767225601.5", "1767225601500", "1767225601500000", "1767225601500000000"}) {
-    EXPECT_EQ(cli::time_in_text(text), 1767225601500ms) << text;
+    EXPECT_EQ(scenarios::time_in_text(text), 1767225601500ms) << text;
   }
   for (const char* text : {"yesterday", "2026-02-30T00:00:00Z", "2026-01-01T00:00:00 CET", "12:00", "-5", "nan"}) {
-    EXPECT_EQ(cli::time_in_text(text), std::nullopt) << text;
+    EXPECT_EQ(scenarios::time_in_text(text), std::nullopt) << text;
   }
 }
 
@@ -114,10 +114,10 @@ TEST(Audit, AgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
     const scenarios::scenario subject = lesson(std::string(name));
     for (std::uint64_t seed = 0; seed < 40 && subject.family->name == "outbox"; ++seed) {
       const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
-      const sim::outcome ran = run(*subject.design, planned);
+      const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {
-        std::istringstream trace(cli::trace_of(ran.events, planned, subject.names));
-        const auto audited = model::outbox::judge(cli::read_history(trace, "trace").events);
+        std::istringstream trace(scenarios::trace_of(ran.events, planned, subject.names));
+        const auto audited = model::outbox::judge(scenarios::read_history(trace, "trace").events);
         EXPECT_TRUE(std::ranges::equal(audited, ran.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome))
             << name << " " << seed;
       }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "sim/search/mpi/mpi_job.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -69,9 +70,9 @@ TEST_F(Program, AdviseRanksRemediesByThroughput) {
 }
 
 TEST_F(Program, AClusterReportsWhatOneProcessDoes) {
-#ifndef OUTBOXLAB_HAS_MPI
-  GTEST_SKIP() << "built without MPI";
-#endif
+  if (!sim::mpi_job::is_available()) {
+    GTEST_SKIP() << "built without MPI";
+  }
   const std::string mpirun =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 mpirun --oversubscribe --mca btl self,tcp "
       "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo -n 3 outboxlab ";

@@ -49,10 +49,11 @@ TEST_F(Program, MermaidShowsCallsFaultsQuietAndTheViolation) {
 TEST(Timeline, ServesEveryScenarioOfEveryFamily) {
   for (const auto& [name, text] : catalog_files()) {
     const scenarios::scenario subject = lesson(std::string(name));
-    const cli::timeline drawn = cli::timeline_of(subject, subject.one_plan(), {});
-    EXPECT_GT(std::ranges::count(drawn.rows, cli::timeline::sort::arrow, &cli::timeline::row::is), 0) << name;
-    EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &cli::timeline::row::time)) << name;
-    EXPECT_LE(drawn.rows.size(), cli::most_rows + 1) << name;
+    const scenarios::timeline drawn = scenarios::timeline_of(subject, subject.one_plan(), {});
+    EXPECT_GT(std::ranges::count(drawn.rows, scenarios::timeline::sort::arrow, &scenarios::timeline::row::is), 0)
+        << name;
+    EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &scenarios::timeline::row::time)) << name;
+    EXPECT_LE(drawn.rows.size(), scenarios::most_rows + 1) << name;
     EXPECT_THAT(drawn.states.back().evidence.front(), Not(testing::IsEmpty())) << name;
   }
 }

@@ -3,25 +3,24 @@
 #include <fmt/format.h>
 
 #include "live/reproduce/real_servers.hpp"
-#include "live/servers/servers.hpp"
+#include "live/reproduce/server_set.hpp"
 #include "model/families/outbox/operations.hpp"
-#include "tests/contract/ports.hpp"
+#include "tests/contract/suite/ports.hpp"
 
 namespace outboxlab::tests::contract {
 namespace {
 
-class real_side_servers final : public side {
+class real final : public side {
  public:
-  explicit real_side_servers(design config) : design_(std::move(config)), real_(design_, shared_servers()) {
-    real_.scheduler().start();
-    for (const layout nodes(design_); const node_id id : nodes.relays) {
-      live::life& host = real_.scheduler().at(id).current_life();
-      clients.push_back({id, real_.connect_service(host), real_.connect_relay(host), real_.connect_consumer(host, 0),
-                         real_.connect_producer(host, operations::relay_publish), real_.subscribe(host, 0)});
-    }
-  }
+  explicit real(design config)
+      : side(
+            std::move(config),
+            [](sim::scheduler& tasks, const design& kept, const layout& /*nodes*/) {
+              return std::make_unique<live::real_servers>(tasks, kept, shared_servers());
+            },
+            sim::idling::plain_sleep) {}
 
-  void wait(duration length) override { real_.scheduler().run_for(length); }
+  void wait(duration length) override { real_.runtime().run_for(length); }
 
   void settle() override {
     const live::postgres::queries blocked{
@@ -30,11 +29,6 @@ class real_side_servers final : public side {
       wait(1ms);
     } while (unanswered() > 0 && unanswered() != real_.tables().observer().run(blocked).size());
   }
-
-  void crash(const client& victim) override { real_.scheduler().at(victim.id).crash(1h); }
-  void pause(const client& victim, duration length) override { real_.scheduler().at(victim.id).pause(length); }
-  void split(const client& victim, duration length) override { real_.scheduler().at(victim.id).split(length); }
-  void unbind(duration length) override { real_.unbind(length); }
 
   void slow_down(duration length) override {
     real_.tables().observer().run(
@@ -45,12 +39,7 @@ class real_side_servers final : public side {
   }
 
  private:
-  void spawn(const client& by, awaitable<void> work) override {
-    real_.scheduler().at(by.id).current_life().spawn(std::move(work));
-  }
-
-  design design_;
-  live::real_servers real_;
+  live::real_servers& real_ = dynamic_cast<live::real_servers&>(*servers_);
 };
 
 }  // namespace
@@ -58,12 +47,12 @@ class real_side_servers final : public side {
 bool servers_installed() { return live::postgres_server::installed() && live::rabbitmq_server::installed(); }
 
 const live::addresses& shared_servers() {
-  static const live::servers running({}, [](const std::string& /*doing*/) {});
+  static const live::server_set running({}, [](const std::string& /*doing*/) {});
   return running.where();
 }
 
 std::unique_ptr<side> real_side(const design& config) {
-  return servers_installed() ? std::make_unique<real_side_servers>(config) : nullptr;
+  return servers_installed() ? std::make_unique<real>(config) : nullptr;
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Ports, testing::Values(real_side));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/servers/addresses.hpp"
-#include "tests/contract/side.hpp"
+#include "tests/contract/suite/side.hpp"
 
 namespace outboxlab::tests::contract {
 

@@ -3,6 +3,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/experimental/channel.hpp>
 
+#include "sim/faults/injector.hpp"
 #include "sim/kernel/lease.hpp"
 #include "sim/kernel/signal.hpp"
 #include "sim/net/channel.hpp"
@@ -22,13 +23,14 @@ constexpr node_id server_id{1};
 /// A client, and a server that counts pings.
 struct pair_of_nodes {
   explicit pair_of_nodes(std::vector<fault> planned = {}, bool skip = true)
-      : plan(std::move(planned)), scheduler(2, plan, {.skip_quiet_time = skip}) {}
+      : plan(std::move(planned)), scheduler(2, {.idle = skip ? idling::skip : idling::take_every_turn}) {}
   ~pair_of_nodes() { scheduler.halt(); }
 
   template <class Actor>
   void run(Actor actor) {
     client.on_start([this, actor] { client.spawn(actor(*this)); });
-    scheduler.start();
+    scheduler.start_nodes();
+    faults.start();
     ASSERT_TRUE(scheduler.advance(1'000'000));
   }
 
@@ -37,7 +39,8 @@ struct pair_of_nodes {
   }
 
   std::vector<fault> plan;
-  scheduler scheduler;
+  sim::scheduler scheduler;
+  injector faults{scheduler, plan};
   node& client = scheduler.at(client_id);
   node& server = scheduler.at(server_id);
   channel wire{{client, server, 1ms, 1s}};

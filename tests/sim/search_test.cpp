@@ -92,7 +92,7 @@ TEST(Ladder, BracketsEachTimerAndStopsAtTheLongest) {
 
 TEST(Run, IsInconclusiveWhenItsBudgetEndsFirst) {
   const scenarios::scenario subject = lesson("textbook", "workload.messages=100");
-  const sim::outcome ran = run(*subject.design, subject.one_plan(), {.budget = 1});
+  const sim::outcome ran = run(*subject.model, subject.one_plan(), {.budget = 1});
   EXPECT_FALSE(ran.ended);
   EXPECT_EQ(ran.claims[claim_index(subject, "at-least-once")].outcome, sim::verdict::inconclusive);
   EXPECT_EQ(ran.claims[claim_index(subject, "effect-once")].outcome, sim::verdict::inconclusive);

@@ -73,7 +73,7 @@ property_result claims_hold(const rc::Gen<trial>& cases, const std::string& clai
   // Shrinking keeps only cases that fail, so the last one to fail is the smallest.
   std::function<std::string()> explain = [] { return std::string(); };
   property_result result = for_all(cases, count, [&](const trial& tried) {
-    const sim::outcome ran = run(*tried.subject->design, tried.planned);
+    const sim::outcome ran = run(*tried.subject->model, tried.planned);
     for (const std::string& name : split(claims)) {
       const std::size_t claim = claim_index(*tried.subject, name);
       if (ran.claims[claim].outcome == sim::verdict::violated) {

@@ -87,7 +87,7 @@ void add_own(blueprint& drawn, const xa_design& config) {
 }
 
 template <class Design>
-std::shared_ptr<const design_model> build(const values& given) {
+design_model build(const values& given) {
   const auto config = design_from<Design>(given);
   blueprint drawn{.steps = two_phase_steps(),
                   .default_claims = {transaction::atomic.what.name, transaction::terminates.what.name},

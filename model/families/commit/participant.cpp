@@ -176,7 +176,7 @@ void participant::enter(message_id id, phase next, const sim::event_kind& kind) 
 }
 
 void participant::after(duration length, std::function<void()> work) {
-  host_.scheduler().at(host_.now() + length, &host_, std::move(work));
+  host_.scheduler().schedule(host_.now() + length, &host_, std::move(work));
 }
 
 void participant::crash() {

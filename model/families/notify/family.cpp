@@ -25,7 +25,7 @@ namespace {
 constexpr std::array rules{transaction::atomic, transaction::terminates, transaction::at_least_once,
                            transaction::no_phantom, transaction::effect_once};
 
-std::shared_ptr<const design_model> build(const values& given) {
+design_model build(const values& given) {
   const auto config = design_from<design>(given);
   transaction::blueprint drawn{.steps = {&points::after_commit},
                                .timers = config.schedule,

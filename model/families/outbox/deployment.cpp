@@ -6,185 +6,189 @@
 #include "model/families/outbox/actors/janitor.hpp"
 #include "model/families/outbox/actors/relay.hpp"
 #include "model/families/outbox/actors/service.hpp"
+#include "model/families/outbox/operations.hpp"
 #include "model/families/outbox/points.hpp"
-#include "model/families/outbox/servers/outbox_connections.hpp"
+#include "sim/kernel/scheduler.hpp"
 
 namespace outboxlab::model::outbox {
-
-deployment::deployment(sim::scheduler& scheduler, const design& config, const layout& nodes, const own_actors& own)
-    : scheduler_(scheduler),
-      design_(config),
-      nodes_(nodes),
-      outbox_(scheduler.at(nodes.database), config),
-      broker_(scheduler.at(nodes.broker), config),
-      inbox_(scheduler.at(nodes.consumer_database), config) {
-  ports_.reserve(4 * nodes.all.names().size());
-  if (nodes.external) {
-    outside_.emplace(scheduler.at(*nodes.external), config);
-  }
-  if (config.has_halves()) {
-    halves_.emplace(broker_, config);
-  }
-  for (const node_id each : nodes.services) {
-    add_service(scheduler.at(each));
-  }
-  for (std::size_t index = 0; index < nodes.relays.size(); ++index) {
-    add_relay(scheduler.at(nodes.relays[index]), index, own);
-  }
-  for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
-    add_consumer(scheduler.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / config.consumer.count), own);
-  }
-  if (nodes.janitor) {
-    add_janitor(scheduler.at(*nodes.janitor));
-  }
-  if (nodes.listener) {
-    add_listener(scheduler.at(*nodes.listener));
-  }
-}
-
-void deployment::add_service(sim::node& host) {
-  request_queue<business_request>& requests = keep(std::make_unique<request_queue<business_request>>(host));
-  request_queues_.push_back(&requests);
-  half_producer* halves = nullptr;
-  if (halves_) {
-    request_queue<half_message>& checks = keep(std::make_unique<request_queue<half_message>>(host));
-    service_connection& database = keep(connect_service(host, outbox_, design_.costs));
-    halves = &keep(halves_->connect(host, checks));
-    host.on_start([this, &host, &checks, &database, halves] {
-      host.spawn(answer_checks(host, checks, database, *halves, design_.half.check));
-    });
-  }
-  const service_ports ports{host, keep(connect_service(host, outbox_, design_.costs)),
-                            keep(connect_producer(host, broker_, design_.costs, operations::service_publish)), halves};
-  host.run([this, ports, &requests] { return std::make_shared<service>(ports, requests, design_.service); });
-}
-
-void deployment::add_relay(sim::node& host, std::size_t index, const own_actors& own) {
-  relay_connection& first = keep(connect_relay(host, outbox_, design_.costs));
-  const relay_ports ports{host, first, design_.relay.renew ? keep(connect_relay(host, outbox_, design_.costs)) : first,
-                          keep(connect_producer(host, broker_, design_.costs, operations::relay_publish))};
-  if (own.relay) {
-    host.on_start([&host, &own, ports, index] { host.spawn(own.relay({host, ports.database, ports.broker, index})); });
-    return;
-  }
-  host.run([this, ports, index] { return std::make_shared<relay>(ports, design_.relay, index); });
-}
-
-void deployment::add_consumer(sim::node& host, std::uint16_t group_index, const own_actors& own) {
-  subscription& source = keep(subscribe(host, broker_, design_, group_index));
-  if (own.consumer) {
-    const consumer_context ports{host, source, keep(connect_consumer(host, inbox_, design_.costs, group_index))};
-    host.on_start([&host, &own, ports] { host.spawn(own.consumer(ports)); });
-    return;
-  }
-  external_api* outside = outside_ && group_index == 0 ? &keep(outside_->connect(host)) : nullptr;
-  connection_pool& pool = keep(std::make_unique<connection_pool>());
-  const auto connect = [this, &host, &pool, group_index]() -> consumer_connection& {
-    if (pool.in_use == pool.made.size()) {
-      pool.made.push_back(connect_consumer(host, inbox_, design_.costs, group_index));
-    }
-    return *pool.made[pool.in_use++];
-  };
-  host.run([this, &host, &source, outside, &pool, connect] {
-    pool.in_use = 0;
-    const auto identity =
-        static_cast<std::uint16_t>(host.incarnation() * nodes_.all.names().size() + number(host.id()));
-    return std::make_shared<consumer>(consumer_ports{host, source, connect, outside, identity}, design_);
-  });
-}
-
-void deployment::add_janitor(sim::node& host) {
-  if (design_.cleanup.enabled) {
-    relay_connection& outbox = keep(connect_relay(host, outbox_, design_.costs));
-    consumer_connection& inbox = keep(connect_consumer(host, inbox_, design_.costs, 0));
-    host.on_start([this, &host, &outbox, &inbox] { host.spawn(sweep(host, outbox, inbox, design_.cleanup)); });
-  }
-  if (outside_ && design_.external.guard == guard_kind::reconcile) {
-    consumer_connection& effects = keep(connect_consumer(host, inbox_, design_.costs, 0));
-    external_api& outside = keep(outside_->connect(host));
-    host.on_start([this, &host, &effects, &outside] {
-      host.spawn(reconcile(host, effects, outside, design_.external.reconcile_every));
-    });
-  }
-}
-
-void deployment::add_listener(sim::node& host) {
-  for (std::uint16_t index = 0; index < design_.consumer.groups; ++index) {
-    subscription& letters = keep(subscribe_to_dead_letters(host, broker_, design_, index));
-    consumer_connection& database = keep(connect_consumer(host, inbox_, design_.costs, index));
-    host.on_start(
-        [&host, &letters, &database, index] { host.spawn(listen_for_dead_letters(host, letters, database, index)); });
-  }
-}
+namespace {
 
 business_request business_request_of(const sim::request& work, const design& config) {
   business_request placed{work.id, work.key, work.id, work.messages, static_cast<request_kind>(work.kind)};
-  // A design whose code never forgets has mended this request too, so that a remedy can be tried on a replay file.
+  // With forget_rate = 0 even a saved "forget" request writes its row, so that this remedy works on a replay file.
   if (placed.kind == request_kind::forget && config.service.forget_rate == 0) {
     placed.kind = request_kind::commit;
   }
   return placed;
 }
 
-void deployment::offer(const sim::request& work) {
-  const business_request placed = business_request_of(work, design_);
-  const std::size_t writer = number(work.node) - number(nodes_.services.front());
-  if (scheduler_.keeps_history()) {
-    offered_.emplace_back(placed, writer);
+class outbox_deployment final : public sim::deployment {
+ public:
+  outbox_deployment(sim::scheduler& scheduler, std::unique_ptr<servers> backing, const design& config,
+                    const layout& nodes, const own_actors& own)
+      : scheduler_(scheduler), servers_(std::move(backing)), design_(config), nodes_(nodes), own_(own) {
+    ports_.reserve(4 * nodes.all.names().size());
+    for (const node_id each : nodes.services) {
+      add_service(scheduler.at(each));
+    }
+    for (std::size_t index = 0; index < nodes.relays.size(); ++index) {
+      add_relay(scheduler.at(nodes.relays[index]), index);
+    }
+    for (std::size_t index = 0; index < nodes.consumers.size(); ++index) {
+      add_consumer(scheduler.at(nodes.consumers[index]), static_cast<std::uint16_t>(index / config.consumer.count));
+    }
+    if (nodes.janitor) {
+      add_janitor(scheduler.at(*nodes.janitor));
+    }
+    if (nodes.listener) {
+      add_listener(scheduler.at(*nodes.listener));
+    }
   }
-  request_queues_[writer]->offer(placed);
-}
 
-// The new id follows from the old, so that faults can address the repeat in any plan.
-void deployment::repeat_request(message_id about) {
-  constexpr std::size_t id_step = 1000;
-  const auto id_of = [](const auto& each) { return each.first.id; };
-  const auto original = std::ranges::find(offered_, about, id_of);
-  if (original == offered_.end()) {
-    return;
+  void offer(const sim::request& work) override {
+    const business_request placed = business_request_of(work, design_);
+    const std::size_t writer = number(work.node) - number(nodes_.services.front());
+    if (scheduler_.keeps_history()) {
+      offered_.emplace_back(placed, writer);
+    }
+    request_queues_[writer]->offer(placed);
   }
-  auto repeat = *original;
-  while (std::ranges::count(offered_, repeat.first.id, id_of) > 0) {
-    repeat.first.id = to_id<message_id>(number(repeat.first.id) + id_step);
-  }
-  offered_.push_back(repeat);
-  request_queues_[repeat.second]->offer(repeat.first);
-}
 
-void deployment::strike(const sim::fault& what, message_id about) {
-  if (what.kind == &faults::resize) {
-    broker_.resize();
-  } else if (what.kind == &faults::unbind) {
-    broker_.unbind(what.length);
-  } else if (what.kind == &faults::redrive) {
-    broker_.redrive();
-  } else {
-    repeat_request(about);
+  void strike(const sim::fault& what, message_id about) override {
+    if (what.kind == &faults::client_retry) {
+      repeat_request(about);
+    } else {
+      servers_->strike(what);
+    }
   }
-}
 
-void deployment::conclude() {
-  outbox_.record_pending();
-  broker_.record_pending();
-  inbox_.record_pending();
-  if (halves_) {
-    halves_->record_pending();
-  }
-}
+  void conclude() override { servers_->record_pending(); }
 
-std::vector<std::string> deployment::evidence(message_id about) const {
-  std::vector<std::string> found = broker_.evidence(about);
-  found.insert(found.begin() + 1, inbox_.evidence(about));
-  if (design_.has_outbox()) {
-    found.insert(found.begin(), outbox_.evidence(about));
+  [[nodiscard]] std::vector<std::string> evidence(message_id about) const override { return servers_->evidence(about); }
+
+ private:
+  /// A restarted consumer takes the connections of its last life again, in the same order.
+  struct connection_pool {
+    std::vector<std::unique_ptr<consumer_connection>> made;
+    std::size_t in_use = 0;
+  };
+
+  void add_service(sim::node& host) {
+    auto& requests = keep(std::make_unique<request_queue<business_request>>(host));
+    request_queues_.push_back(&requests);
+    half_producer* halves = nullptr;
+    if (design_.has_halves()) {
+      auto& checks = keep(std::make_unique<request_queue<half_message>>(host));
+      service_connection& database = keep(servers_->connect_service(host));
+      halves = &keep(servers_->connect_half_producer(host, checks));
+      host.on_start([this, &host, &checks, &database, halves] {
+        host.spawn(answer_checks(host, checks, database, *halves, design_.half.check));
+      });
+    }
+    const service_ports ports{host, keep(servers_->connect_service(host)),
+                              keep(servers_->connect_producer(host, operations::service_publish)), halves};
+    host.run([this, ports, &requests] { return std::make_shared<service>(ports, requests, design_.service); });
   }
-  if (halves_) {
-    found.insert(found.begin(), halves_->evidence(about));
+
+  void add_relay(sim::node& host, std::size_t index) {
+    relay_connection& first = keep(servers_->connect_relay(host));
+    const relay_ports ports{host, first, design_.relay.renew ? keep(servers_->connect_relay(host)) : first,
+                            keep(servers_->connect_producer(host, operations::relay_publish))};
+    if (own_.relay) {
+      host.on_start([this, &host, ports, index] {
+        host.spawn(own_.relay({host, ports.database, ports.broker, index}));
+      });
+      return;
+    }
+    host.run([this, ports, index] { return std::make_shared<relay>(ports, design_.relay, index); });
   }
-  if (outside_) {
-    found.push_back(outside_->evidence(about));
+
+  void add_consumer(sim::node& host, std::uint16_t group) {
+    subscription& source = keep(servers_->subscribe(host, group));
+    if (own_.consumer) {
+      const consumer_context ports{host, source, keep(servers_->connect_consumer(host, group))};
+      host.on_start([this, &host, ports] { host.spawn(own_.consumer(ports)); });
+      return;
+    }
+    external_api* outside = design_.external.enabled && group == 0 ? &keep(servers_->connect_outside(host)) : nullptr;
+    connection_pool& pool = keep(std::make_unique<connection_pool>());
+    const auto connect = [this, &host, &pool, group]() -> consumer_connection& {
+      if (pool.in_use == pool.made.size()) {
+        pool.made.push_back(servers_->connect_consumer(host, group));
+      }
+      return *pool.made[pool.in_use++];
+    };
+    host.run([this, &host, &source, outside, &pool, connect] {
+      pool.in_use = 0;
+      const auto identity =
+          static_cast<std::uint16_t>(host.incarnation() * nodes_.all.names().size() + number(host.id()));
+      return std::make_shared<consumer>(consumer_ports{host, source, connect, outside, identity}, design_);
+    });
   }
-  return found;
+
+  void add_janitor(sim::node& host) {
+    if (design_.cleanup.enabled) {
+      relay_connection& outbox = keep(servers_->connect_relay(host));
+      consumer_connection& inbox = keep(servers_->connect_consumer(host, 0));
+      host.on_start([this, &host, &outbox, &inbox] { host.spawn(sweep(host, outbox, inbox, design_.cleanup)); });
+    }
+    if (design_.external.guarded_by(guard_kind::reconcile)) {
+      consumer_connection& effects = keep(servers_->connect_consumer(host, 0));
+      external_api& outside = keep(servers_->connect_outside(host));
+      host.on_start([this, &host, &effects, &outside] {
+        host.spawn(reconcile(host, effects, outside, design_.external.reconcile_every));
+      });
+    }
+  }
+
+  void add_listener(sim::node& host) {
+    for (std::uint16_t group = 0; group < design_.consumer.groups; ++group) {
+      subscription& letters = keep(servers_->subscribe_to_dead_letters(host, group));
+      consumer_connection& database = keep(servers_->connect_consumer(host, group));
+      host.on_start(
+          [&host, &letters, &database, group] { host.spawn(listen_for_dead_letters(host, letters, database, group)); });
+    }
+  }
+
+  /// The repeat's id is the original's plus 1000 whatever else is in the plan, so that later faults can address it.
+  void repeat_request(message_id about) {
+    constexpr std::size_t id_step = 1000;
+    const auto id_of = [](const auto& each) { return each.first.id; };
+    const auto original = std::ranges::find(offered_, about, id_of);
+    if (original == offered_.end()) {
+      return;
+    }
+    auto repeat = *original;
+    while (std::ranges::count(offered_, repeat.first.id, id_of) > 0) {
+      repeat.first.id = to_id<message_id>(number(repeat.first.id) + id_step);
+    }
+    offered_.push_back(repeat);
+    request_queues_[repeat.second]->offer(repeat.first);
+  }
+
+  template <class Port>
+  Port& keep(std::unique_ptr<Port> port) {
+    Port& kept = *port;
+    ports_.emplace_back(port.release(), [](void* old) { delete static_cast<Port*>(old); });
+    return kept;
+  }
+
+  sim::scheduler& scheduler_;
+  std::unique_ptr<servers> servers_;
+  const design& design_;
+  const layout& nodes_;
+  const own_actors& own_;
+  std::vector<std::unique_ptr<void, void (*)(void*)>> ports_;
+  std::vector<request_queue<business_request>*> request_queues_;
+  /// Each request so far, with the writer that took it, for a client to repeat.
+  std::vector<std::pair<business_request, std::size_t>> offered_;
+};
+
+}  // namespace
+
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<servers> backing,
+                                        const design& config, const layout& nodes, const own_actors& own) {
+  return std::make_unique<outbox_deployment>(scheduler, std::move(backing), config, nodes, own);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "model/broker/config.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
 #include "model/families/retry.hpp"
 #include "model/settings/common.hpp"
 
 /// The transactional outbox, and the ways of sending a message that compete with it.
 /// Members are documented where they are declared as settings, in settings.cpp.
 namespace outboxlab::model::outbox {
-
-enum class durability : std::uint8_t { sync, async };
 
 struct request_config {
   std::size_t writers = 2;
@@ -27,32 +27,12 @@ struct service_config {
   bool fast_path = false;
 };
 
-enum class check_style : std::uint8_t { lookup, fence };
-enum class half_exhaustion : std::uint8_t { park, drop };
-
-struct half_config {
-  duration check_after = 6s;
-  duration check_every = 30s;
-  std::size_t max_checks = 15;
-  check_style check = check_style::lookup;
-  half_exhaustion exhausted = half_exhaustion::park;
-};
-
-struct storage_config {
-  durability mode = durability::sync;
-  duration flush = 500ms;
-
-  /// How young a write must be for a crash to lose it.
-  [[nodiscard]] duration window() const { return mode == durability::async ? flush : 0s; }
-};
-
 struct database_config {
   storage_config storage;
   std::size_t connections = 16;
 };
 
 enum class source_kind : std::uint8_t { scan, cursor, log };
-enum class scan_order : std::uint8_t { id, newest, none };
 enum class gap_policy : std::uint8_t { ignore, timeout, xmin_guard, xid_cursor, wait_for_writers };
 enum class coordination_kind : std::uint8_t { none, row_lock, skip_locked, lease, leader, partition };
 enum class mark_timing : std::uint8_t { after_confirm, after_send, before_publish };
@@ -85,26 +65,6 @@ struct relay_config {
   [[nodiscard]] bool uses_leases() const { return coordination >= coordination_kind::lease; }
 };
 
-enum class broker_kind : std::uint8_t { log, queue };
-enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
-enum class unroutable_policy : std::uint8_t { give_back, drop };
-
-struct broker_config {
-  broker_kind kind = broker_kind::log;
-  std::size_t partitions = 2;
-  routing_kind routing = routing_kind::key;
-  bool idempotent_producer = false;
-  duration dedupe_window = 0s;
-  unroutable_policy unroutable = unroutable_policy::give_back;
-  storage_config storage;
-  duration redeliver_after = 30s;
-  bool requeue_on_close = true;
-  bool key_groups = false;
-  std::size_t connections = 8;
-
-  [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
-};
-
 enum class dispatch_kind : std::uint8_t { ordered, concurrent };
 enum class dedupe_kind : std::uint8_t {
   inbox,
@@ -119,7 +79,6 @@ enum class inbox_scope : std::uint8_t { message_and_group, message };
 enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store };
 enum class retry_place : std::uint8_t { in_place, requeue };
 enum class exhaustion_policy : std::uint8_t { dead_letter, drop };
-enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
 
 struct consumer_config {
   std::size_t count = 2;
@@ -154,8 +113,6 @@ struct external_config {
   [[nodiscard]] bool guarded_by(guard_kind kind) const { return enabled && guard == kind; }
 };
 
-enum class deletion_scope : std::uint8_t { sent, all };
-
 struct cleanup_config {
   bool enabled = false;
   deletion_scope deletes = deletion_scope::sent;
@@ -183,6 +140,11 @@ struct design {
   cleanup_config cleanup;
   outbox_costs costs;
   fault_config faults;
+
+  [[nodiscard]] topic_config topic() const {
+    return {broker, half,         consumer.groups, consumer.session, consumer.lease_trust, consumer.dead_letters,
+            costs,  costs.publish};
+  }
 
   [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
   [[nodiscard]] bool has_halves() const { return service.write == write_style::half_message; }

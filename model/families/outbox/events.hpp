@@ -1,48 +1,27 @@
 #pragma once
 
-#include "sim/core/history.hpp"
+#include "model/broker/events.hpp"
 
 /// What the outbox family records, and how stories word it.
 namespace outboxlab::model::outbox::events {
 
-using sim::built_in;
-using sim::event_kind;
-using enum sim::weight;
-
-constexpr event_kind variant(const event_kind& fact, std::string_view name, std::string_view wording) {
-  return built_in({name, wording, notable, false, &fact});
-}
+using namespace model::events;
 
 // The facts that claims read.
 
-/// Declares a consumer group.
-inline constexpr auto subscribed = built_in({"subscribed", "", silent});
 /// Declares that effects call an outside API.
 inline constexpr auto calls_outside = built_in({"calls-outside", "", silent});
 /// `other` is the business request. A `value` above 0 gives the key's commit order.
 inline constexpr auto committed = built_in({"committed", "commits {message} (key {key})", notable, true});
 inline constexpr auto rolled_back = built_in({"rolled-back", "rolls back {message}", notable, true});
-inline constexpr auto published = built_in({"published", "publishes {message}", notable, true});
 inline constexpr auto applied = built_in({"applied", "applies {message}", notable, true});
-inline constexpr auto parked = built_in({"parked", "parks {message}", notable, true});
-inline constexpr auto dead_lettered = built_in({"dead-lettered", "dead-letters {message}", notable, true});
 inline constexpr auto alerted = built_in({"alerted", "alerts a person to {message}", notable, true});
 /// `other` is the business request.
 inline constexpr auto charged = built_in({"charged", "acts on {message}", notable, true});
 inline constexpr auto refunded = built_in({"refunded", "undoes one action for {message}", notable, true});
-/// Recorded at the end, for each message that still waits somewhere: for all groups, or for one.
-inline constexpr auto pending = built_in({"pending", "", silent});
-inline constexpr auto pending_in_group = built_in({"pending-in-group", "", silent});
 
 inline constexpr auto commit_lost =
     variant(rolled_back, "commit-lost", "LOSES the commit of {message}, not yet on disk");
-inline constexpr auto published_to = variant(published, "published-to", "publishes {message} to partition {value}");
-inline constexpr auto published_late = variant(published, "published-late", "stores {message}, which arrives late");
-inline constexpr auto redriven = variant(published, "redriven", "stores {message} again");
-inline constexpr auto half_committed =
-    variant(published, "half-committed", "commits the half message {message} to queue {value}");
-inline constexpr auto half_parked =
-    variant(parked, "half-parked", "parks the half message {message} after {value} checks");
 inline constexpr auto applied_for = variant(applied, "applied-for", "applies {message} for {group}");
 
 // The rest is for stories.
@@ -72,15 +51,6 @@ inline constexpr auto unsent_row_deleted =
     built_in({"unsent-row-deleted", "deletes the unsent row of {message}", notable, true});
 inline constexpr auto id_deleted = built_in({"id-deleted", "deletes {message} from the inbox", notable, true});
 
-inline constexpr auto half_stored =
-    built_in({"half-stored", "stores {message} as a half message, which no consumer sees", notable, true});
-inline constexpr auto half_rolled_back =
-    built_in({"half-rolled-back", "discards the half message {message}, as told", notable, true});
-inline constexpr auto half_dropped =
-    built_in({"half-dropped", "drops the half message {message} after {value} checks", notable, true});
-inline constexpr auto half_lost = built_in({"half-lost", "LOSES the half message {message}, not yet on disk"});
-inline constexpr auto checked_back = built_in({"checked-back", "asks {node} how the transaction of {message} ended"});
-inline constexpr auto checked_nobody = built_in({"checked-nobody", "finds no producer to ask about {message}"});
 inline constexpr auto answered_commit = built_in({"answered-commit", "finds {message} committed, and answers commit"});
 inline constexpr auto answered_rollback =
     built_in({"answered-rollback", "finds no commit of {message}, and answers rollback"});
@@ -88,17 +58,6 @@ inline constexpr auto answered_unknown =
     built_in({"answered-unknown", "cannot read its database, and answers unknown for {message}"});
 inline constexpr auto fenced_out = built_in({"fenced-out", "finds that a check-back has ruled out {message}"});
 
-inline constexpr auto refused = built_in({"refused", "refuses {message}"});
-inline constexpr auto discarded = built_in({"discarded", "confirms {message} and discards it, having no route"});
-inline constexpr auto suppressed = built_in({"suppressed", "knows {message} already, and stores no second copy"});
-inline constexpr auto record_lost = built_in({"record-lost", "LOSES {message}, not yet on disk"});
-inline constexpr auto reassigned = built_in({"reassigned", "is given the partition of {message}, which {node} had"});
-inline constexpr auto offered = built_in({"offered", "is offered {message}", routine});
-inline constexpr auto offered_again = built_in({"offered-again", "is offered {message} again"});
-inline constexpr auto acknowledged = built_in({"acknowledged", "acknowledges {message}", routine, true});
-inline constexpr auto requeued = built_in({"requeued", "sends {message} back, to come again in {length}"});
-inline constexpr auto letters_unreadable =
-    built_in({"letters-unreadable", "keeps {message} from the listener: the dead-letter queue is write-only"});
 inline constexpr auto letter_recorded = built_in({"letter-recorded", "records the dead letter {message}"});
 inline constexpr auto let_go = built_in({"let-go", "finds that it has lost the partition of {message}, and leaves it"});
 
@@ -117,5 +76,8 @@ inline constexpr auto batch_filled = built_in({"batch-filled", "", silent});
 /// Probes in load runs only: a relay's fetch found some rows, or none.
 inline constexpr auto batch_taken = built_in({"batch-taken", "", silent});
 inline constexpr auto poll_wasted = built_in({"poll-wasted", "", silent});
+
+/// Whether the event says that its message still waits somewhere.
+inline bool is_pending(const sim::event& what) { return what.is(pending) || what.is(pending_in_group); }
 
 }  // namespace outboxlab::model::outbox::events

@@ -5,8 +5,8 @@
 #include "model/families/outbox/claims/claims.hpp"
 #include "model/families/outbox/deployment.hpp"
 #include "model/families/outbox/events.hpp"
-#include "model/families/outbox/operations.hpp"
 #include "model/families/outbox/points.hpp"
+#include "model/families/outbox/servers/simulated_servers.hpp"
 #include "model/families/outbox/timers.hpp"
 
 namespace outboxlab::model::outbox {
@@ -25,88 +25,51 @@ workload workload_of(const design& config, const layout& nodes) {
           .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
 }
 
-design validated(design config) {
-  validate(config);
-  return config;
-}
-
-const std::vector<const sim::point*>& all_steps() {
+std::vector<const sim::point*> steps_of(const design& config, const own_actors& own) {
   using namespace points;
-  static const std::vector<const sim::point*> steps{
-      &service_after_half,     &service_between_writes, &service_before_commit, &service_after_commit,
-      &relay_after_fetch,      &relay_after_publish,    &relay_after_mark,      &consumer_after_receive,
-      &consumer_before_commit, &consumer_after_commit,  &janitor_after_delete};
+  std::vector<const sim::point*> steps;
+  const auto add = [&steps](bool present, std::initializer_list<const sim::point*> some) {
+    steps.insert(steps.end(), some.begin(), present ? some.end() : some.begin());
+  };
+  add(config.has_halves(), {&service_after_half});
+  add(config.has_outbox(), {&service_between_writes});
+  add(true, {&service_before_commit, &service_after_commit});
+  add(config.has_outbox() && !own.relay, {&relay_after_fetch, &relay_after_publish, &relay_after_mark});
+  add(!own.consumer, {&consumer_after_receive, &consumer_before_commit, &consumer_after_commit});
+  add(config.cleanup.enabled, {&janitor_after_delete});
   return steps;
 }
 
-}  // namespace
-
-outbox_model::outbox_model(design config, own_actors own)
-    : design_(validated(std::move(config))),
-      own_(std::move(own)),
-      layout_(design_),
-      workload_(workload_of(design_, layout_)),
-      progress_timeout_(progress_timeout_of(design_)) {}
-
-std::span<const sim::claim> outbox_model::claims() const { return outbox::claims(); }
-
-std::vector<sim::judgement> outbox_model::judge(const sim::history& events) const { return outbox::judge(events); }
-
-std::unique_ptr<sim::deployment> outbox_model::build(sim::scheduler& scheduler) const {
-  return std::make_unique<deployment>(scheduler, design_, layout_, own_);
-}
-
-std::vector<duration> outbox_model::timers() const {
-  std::vector<duration> lengths;
-  std::ranges::transform(timers_of(design_), std::back_inserter(lengths), &timer::length);
-  return lengths;
-}
-
-sim::fault_bounds outbox_model::bounds() const { return bounds_of(design_.faults, faults::all); }
-
-std::vector<std::string_view> outbox_model::default_claims() const {
+std::vector<std::string_view> default_claims_of(const design& config) {
   std::vector<std::string_view> names{"at-least-once", "no-phantom", "effect-once", "key-order"};
-  if (design_.external.enabled) {
+  if (config.external.enabled) {
     names.emplace_back("external-once");
   }
-  if (design_.has_listener()) {
+  if (config.has_listener()) {
     names.emplace_back("dead-letters-seen");
   }
   return names;
 }
 
-std::vector<const sim::point*> outbox_model::steps() const {
-  std::vector<const sim::point*> present = all_steps();
-  std::erase_if(present, [this](const sim::point* each) {
-    if ((own_.relay && each->name.starts_with("relay.")) || (own_.consumer && each->name.starts_with("consumer."))) {
-      return true;
-    }
-    return ((each->name.starts_with("relay.") || *each == points::service_between_writes) && !design_.has_outbox()) ||
-           (*each == points::service_after_half && !design_.has_halves()) ||
-           (each->name.starts_with("janitor.") && !design_.cleanup.enabled);
-  });
-  return present;
-}
-
-std::vector<std::string> outbox_model::conditions() const {
+std::vector<std::string> conditions_of(const design& config) {
   std::vector<std::string> unreached;
-  for (const timer& each : timers_of(design_)) {
-    if (!each.condition.empty() && each.length >= design_.faults.longest) {
+  for (const timer& each : timers_of(config)) {
+    if (!each.condition.empty() && each.length >= config.faults.longest) {
       unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
     }
   }
-  const bool has_cursor = design_.has_outbox() && design_.relay.source == source_kind::cursor;
-  if (has_cursor && design_.relay.gaps == gap_policy::xid_cursor) {
+  const bool has_cursor = config.has_outbox() && config.relay.source == source_kind::cursor;
+  if (has_cursor && config.relay.gaps == gap_policy::xid_cursor) {
     unreached.emplace_back(
         "for key-order, transactions get a key's lock in the order of their first writes; one that writes something "
         "else before it can break that");
   }
-  if (has_cursor && design_.relay.gaps == gap_policy::xmin_guard) {
+  if (has_cursor && config.relay.gaps == gap_policy::xmin_guard) {
     unreached.emplace_back(
         "no older transaction takes a higher row id than a younger one that is still open; that loses a row, which "
         "random runs seldom meet and --exhaustive 2 does");
   }
-  if (design_.broker.ties_deliveries_to_connections()) {
+  if (config.broker.ties_deliveries_to_connections()) {
     unreached.emplace_back(
         "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
         "broker.requeue_on_close = false");
@@ -114,26 +77,52 @@ std::vector<std::string> outbox_model::conditions() const {
   return unreached;
 }
 
-std::vector<std::string> outbox_model::blind_spots(const sim::probe_set& probes) const {
-  if (!design_.has_outbox() || own_.relay || probes.contains(events::batch_filled.name)) {
+std::vector<std::string> unfilled_batch(std::size_t batch, const sim::probe_set& probes) {
+  if (probes.contains(events::batch_filled.name)) {
     return {};
   }
   return {
       fmt::format("no batch of {} was ever filled; to try full batches, lower relay.batch or raise "
                   "workload.messages and workload.keys",
-                  design_.relay.batch)};
+                  batch)};
+}
+
+}  // namespace
+
+design_model model_of(design config, own_actors own, server_factory make_servers) {
+  validate(config);
+  const layout nodes(config);
+  design_model made;
+  made.nodes = nodes.all.names();
+  made.claims = claims();
+  made.judge = judge;
+  made.steps = steps_of(config, own);
+  std::ranges::transform(timers_of(config), std::back_inserter(made.timers), &timer::length);
+  made.progress_timeout = progress_timeout_of(config);
+  made.use_workload(workload_of(config, nodes));
+  made.bounds = bounds_of(config.faults, faults::all);
+  made.default_claims = default_claims_of(config);
+  made.conditions = conditions_of(config);
+  if (config.has_outbox() && !own.relay) {
+    made.blind_spots = std::bind_front(unfilled_batch, config.relay.batch);
+  }
+  made.deploy = [config = std::move(config), nodes, own = std::move(own),
+                 make_servers = std::move(make_servers)](sim::scheduler& scheduler) {
+    return deploy(scheduler,
+                  make_servers ? make_servers(scheduler, config, nodes)
+                               : std::make_unique<simulated_servers>(scheduler, config, nodes),
+                  config, nodes, own);
+  };
+  return made;
 }
 
 const family& outbox_family() {
   static const family instance{.name = "outbox",
                                .claims = claims(),
-
                                .faults = {faults::all.begin(), faults::all.end()},
                                .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
                                .settings = settings_of<design>(),
-                               .build = [](const values& given) -> std::shared_ptr<const design_model> {
-                                 return std::make_shared<outbox_model>(design_from<design>(given));
-                               }};
+                               .build = [](const values& given) { return model_of(design_from<design>(given)); }};
   return instance;
 }
 

@@ -46,7 +46,7 @@ constexpr std::array rules{
     transaction::atomic, transaction::terminates, transaction::effect_once,
     transaction::rule{{"no-lost-update", "each write to a counter builds on the one before"}, judge_no_lost_update}};
 
-std::shared_ptr<const design_model> build(const values& given) {
+design_model build(const values& given) {
   const auto config = design_from<design>(given);
   transaction::blueprint drawn{
       .steps = {&points::before_exec},

@@ -2,7 +2,7 @@
 
 #include "model/families/redis/cluster.hpp"
 #include "model/families/redis/design.hpp"
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 #include "sim/net/channel.hpp"
 
 namespace outboxlab::model::redis {

@@ -4,7 +4,7 @@
 #include <boost/container/flat_set.hpp>
 
 #include "model/families/tcc/design.hpp"
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 #include "sim/kernel/node.hpp"
 
 namespace outboxlab::model::tcc {

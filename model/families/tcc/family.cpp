@@ -32,7 +32,7 @@ constexpr std::array rules{transaction::rule{transaction::atomic.what, judge_ato
 
 std::vector<const sim::point*> steps() { return {&points::after_try, &points::after_decision}; }
 
-std::shared_ptr<const design_model> build(const values& given) {
+design_model build(const values& given) {
   const auto config = design_from<design>(given);
   transaction::blueprint drawn{.steps = steps(),
                                .default_claims = {"atomic", "terminates", "effect-once"},

@@ -41,8 +41,8 @@ struct blueprint {
 };
 
 /// Throws `bad_design`. The rules must outlive the model.
-std::shared_ptr<const design_model> model_of(blueprint drawn, const common_design& design, std::span<const rule> rules,
-                                             fault_kinds known = sim::faults::built_in);
+design_model model_of(blueprint drawn, const common_design& design, std::span<const rule> rules,
+                      fault_kinds known = sim::faults::built_in);
 
 family family_of(std::string_view name, std::span<const rule> rules, std::vector<setting> settings,
                  decltype(family::build) build, fault_kinds known = sim::faults::built_in);

@@ -6,9 +6,11 @@
 /// A transaction goes by its request's message id, and `group` is the position of a part.
 namespace outboxlab::model::transaction::facts {
 
-using sim::built_in;
 using sim::event_kind;
 using enum sim::weight;
+
+/// The outbox has kinds of the same names, which mean other things.
+constexpr event_kind built_in(const event_kind& kind) { return sim::built_in(kind, "transaction"); }
 
 /// Declares that each transaction has `value` parts.
 inline constexpr auto has_parts = built_in({"has-parts", "", silent});

@@ -4,6 +4,7 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "model/families/outbox/claims/ledger.hpp"
@@ -12,23 +13,26 @@
 #include "scenarios/analysis/audit/timestamps.hpp"
 #include "scenarios/file/input_error.hpp"
 #include "scenarios/file/spelling.hpp"
-#include "scenarios/report/json.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 namespace facts = model::outbox::events;
 using sim::to_id;
+using json = nlohmann::ordered_json;
 
 constexpr std::size_t longest_line = std::size_t{16} * 1024 * 1024;
 
 constexpr std::string_view foreign_trace = "outboxlab-other-family";
 
+/// The first five are the core of a history: it must have one of them, and their misspellings are warned of.
 constexpr std::array known_facts{&facts::committed,     &facts::applied,  &facts::published,  &facts::rolled_back,
                                  &facts::dead_lettered, &facts::parked,   &facts::alerted,    &facts::charged,
                                  &facts::refunded,      &facts::pending,  &facts::subscribed, &facts::pending_in_group,
                                  &facts::calls_outside, &sim::events::end};
+
+constexpr auto core_facts = std::span(known_facts).first<5>();
 
 bool is_about_a_message(const sim::event_kind& fact) {
   return fact != facts::subscribed && fact != facts::calls_outside && fact != sim::events::end;
@@ -86,7 +90,7 @@ class history_reader {
   }
 
  private:
-  [[nodiscard]] scenarios::input_error refusal(const std::string& cause) const {
+  [[nodiscard]] input_error refusal(const std::string& cause) const {
     return {fmt::format("{}:{}", name_, number_), cause};
   }
 
@@ -113,12 +117,12 @@ class history_reader {
     if (const auto seen = facts_by_name_.find(name); seen != facts_by_name_.end()) {
       return seen->second;
     }
-    const auto position = scenarios::match(name, scenarios::names_of(known_facts, &sim::event_kind::name));
+    const auto position = match(name, names_of(known_facts, &sim::event_kind::name));
     const sim::event_kind* fact = position ? known_facts.at(*position) : nullptr;
     if (facts_by_name_.size() < most_remembered) {
       facts_by_name_.emplace(name, fact);
-      const scenarios::words core{"committed", "rolled-back", "published", "applied", "dead-lettered"};
-      if (const auto meant = scenarios::near_miss(name, core); fact == nullptr && meant) {
+      const words core = names_of(core_facts, &sim::event_kind::name);
+      if (const auto meant = near_miss(name, core); fact == nullptr && meant) {
         read_.warnings.push_back(
             fmt::format(R"(line {}: the event {:?} is passed over; did you mean "{}"?)", number_, name, *meant));
       }
@@ -186,12 +190,10 @@ class history_reader {
   }
 
   void finish() {
-    if (std::ranges::none_of(read_.events, [](const sim::event& each) {
-          return each.is(facts::committed) || each.is(facts::rolled_back) || each.is(facts::published) ||
-                 each.is(facts::applied) || each.is(facts::dead_lettered);
-        })) {
-      throw scenarios::input_error(
-          name_, R"(has no line whose "event" is committed, rolled-back, published, applied or dead-lettered)");
+    if (std::ranges::none_of(read_.events,
+                             [](const sim::event& each) { return std::ranges::count(core_facts, each.kind) > 0; })) {
+      throw input_error(name_,
+                        R"(has no line whose "event" is committed, rolled-back, published, applied or dead-lettered)");
     }
 
     if (!std::ranges::is_sorted(read_.events, {}, &sim::event::time)) {
@@ -248,4 +250,4 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
   return text;
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

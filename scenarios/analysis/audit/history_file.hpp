@@ -6,7 +6,7 @@
 #include "sim/core/plan.hpp"
 
 /// Histories as JSON Lines: `replay --trace` writes them, and `audit` reads them.
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 std::string trace_of(const sim::history& events, const sim::plan& planned, const sim::labels& names);
 
@@ -31,4 +31,4 @@ struct logged_history {
 /// Reads line by line, and keeps only the events that claims need. Throws `input_error`.
 logged_history read_history(std::istream& in, const std::string& name);
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 /// Picks out top-level fields without building the object, which would take most of an audit's time.
@@ -69,4 +69,4 @@ std::optional<std::string> history_line::parse(const std::string& text) {
   return nlohmann::json::sax_parse(text, &picker) ? std::nullopt : std::optional(picker.complaint);
 }
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

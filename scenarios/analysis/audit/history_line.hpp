@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
 /// The fields of one line of a history that mean something, as text. Null counts as absent.
 struct history_line {
@@ -20,4 +20,4 @@ struct history_line {
   std::optional<field> misshapen;
 };
 
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios

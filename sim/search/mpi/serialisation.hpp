@@ -1,15 +1,82 @@
 #pragma once
 
-#include "scenarios/file/scenario.hpp"
+// For the adapter that hands `known_names` to the functions below.
+#define CEREAL_FUTURE_EXPERIMENTAL
+
+#include <cereal/archives/adapters.hpp>
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/chrono.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/set.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
 #include "sim/search/search.hpp"
 
-/// What the processes of a cluster send each other. They run one build, so this is no file format.
-namespace outboxlab::cli {
+/// What the processes of an MPI job send each other. They all run one build, so this is no file format.
+namespace outboxlab::sim {
 
-std::string encode(const std::vector<scenarios::source>& sources);
-std::vector<scenarios::source> decode_sources(const std::string& bytes);
+/// The points and the kinds of fault that a plan may name.
+struct known_names {
+  std::vector<const point*> points;
+  std::vector<const fault_kind*> kinds;
+};
 
-std::string encode(const sim::search_result& searched, const scenarios::scenario& subject);
-sim::search_result decode_search(const std::string& bytes, const scenarios::scenario& subject);
+/// A pointer travels as the name of what it points to.
+template <class Archive, class Named>
+void serialize_by_name(Archive& archive, const Named*& pointer, std::vector<const Named*> known_names::*among) {
+  std::string name(pointer != nullptr ? pointer->name : "");
+  archive(name);
+  if constexpr (Archive::is_loading::value) {
+    const std::vector<const Named*>& known = cereal::get_user_data<known_names>(archive).*among;
+    const auto found = std::ranges::find(known, name, &Named::name);
+    pointer = found != known.end() ? *found : nullptr;
+  }
+}
 
-}  // namespace outboxlab::cli
+template <class Archive>
+void serialize(Archive& archive, fault& value) {
+  serialize_by_name(archive, value.kind, &known_names::kinds);
+  serialize_by_name(archive, value.at, &known_names::points);
+  archive(value.time, value.node, value.message, value.nth, value.target, value.length, value.scripted);
+}
+
+template <class Archive>
+void serialize(Archive& archive, request& value) {
+  archive(value.id, value.at, value.node, value.key, value.kind, value.messages);
+}
+
+template <class Archive>
+void serialize(Archive& archive, tally::witness& value) {
+  archive(value.planned.requests, value.planned.faults, value.number);
+}
+
+template <class Archive>
+void serialize(Archive& archive, tally::claim_tally& value) {
+  archive(value.violated, value.inconclusive, value.witnesses);
+}
+
+template <class Archive>
+void serialize(Archive& archive, search_result& value) {
+  tally& found = value.found;
+  archive(value.complete, found.runs, found.tasks_run, found.claims, found.steps_reached, found.probes_seen,
+          found.script_fired);
+}
+
+template <class Value>
+std::string to_bytes(const Value& value) {
+  std::ostringstream out;
+  cereal::BinaryOutputArchive{out}(value);
+  return out.str();
+}
+
+template <class Value>
+void from_bytes(const std::string& bytes, Value& into, known_names names = {}) {
+  std::istringstream in(bytes);
+  cereal::UserDataAdapter<known_names, cereal::BinaryInputArchive>{names, in}(into);
+}
+
+}  // namespace outboxlab::sim

@@ -10,7 +10,7 @@ using database::insertion;
 
 class UniqueKey : public testing::Test {
  protected:
-  UniqueKey() { scheduler.start(); }
+  UniqueKey() { scheduler.start_nodes(); }
 
   /// A has inserted key 1, and B waits to.
   void contend() {
@@ -19,7 +19,7 @@ class UniqueKey : public testing::Test {
     engine.wait(*b, [this] { outcome_of_b = rows.insert(*b, 1, 20); });
   }
 
-  sim::scheduler scheduler{1, {}};
+  sim::scheduler scheduler{1};
   sim::node& host = scheduler.at(node_id{0});
   database::engine engine{host, {.flush = 500ms}};
   database::table<int> rows{engine};
@@ -57,7 +57,7 @@ TEST_F(UniqueKey, AnErrorFreesLocksAtOnceAndTurnsTheCommitIntoARollback) {
 TEST_F(UniqueKey, ACrashLosesOnlyCommitsYoungerThanTheFlush) {
   ASSERT_EQ(rows.insert(*a, 1, 10), insertion::inserted);
   engine.commit(*a);
-  scheduler.at(600ms, nullptr, [] {});
+  scheduler.schedule(600ms, nullptr, [] {});
   scheduler.advance(1);
   ASSERT_EQ(rows.insert(*a, 2, 20), insertion::inserted);
   engine.commit(*a);

@@ -83,15 +83,15 @@ INSTANTIATE_TEST_SUITE_P(, BrokenDesign,
 
 TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
   const auto result = for_all(trials_of_any_design("textbook"), 3000, [](const trial& tried) {
-    const sim::outcome ran = run(*tried.subject->design, tried.planned);
+    const sim::outcome ran = run(*tried.subject->model, tried.planned);
     RC_ASSERT(std::ranges::count(ran.claims, sim::verdict::inconclusive, &sim::judgement::outcome) == 0);
   });
   EXPECT_TRUE(result.held) << result.message;
 }
 
 void expect_skipping_changes_nothing(const trial& tried) {
-  const sim::outcome skipping = run(*tried.subject->design, tried.planned);
-  const sim::outcome unskipped = run(*tried.subject->design, tried.planned, {.skip_quiet_time = false});
+  const sim::outcome skipping = run(*tried.subject->model, tried.planned);
+  const sim::outcome unskipped = run(*tried.subject->model, tried.planned, {.idle = sim::idling::take_every_turn});
   RC_ASSERT(
       std::ranges::equal(skipping.claims, unskipped.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
   RC_ASSERT(hash_of(skipping.events) == hash_of(unskipped.events));
@@ -115,7 +115,7 @@ TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
         sim::plan planned = subject.one_plan();
         planned.faults.push_back(
             {.time = std::chrono::milliseconds(120), .node = sim::to_id<sim::node_id>(node), .length = outage});
-        return run(*subject.design, planned).tasks_run;
+        return run(*subject.model, planned).tasks_run;
       };
       EXPECT_LT(cost_of(std::chrono::weeks(1)), 2 * cost_of(std::chrono::minutes(1)))
           << design << " " << subject.names.nodes[node];

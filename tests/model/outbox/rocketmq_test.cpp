@@ -21,8 +21,8 @@ sim::history history_with(const std::string& injections, const std::string& over
 }
 
 TEST(RocketMq, TheSelectorMatchesJava) {
-  using model::outbox::java_hash;
-  using model::outbox::select_queue;
+  using model::java_hash;
+  using model::select_queue;
   EXPECT_EQ(java_hash("order-1"), -1207111310);
   EXPECT_EQ(java_hash("order-1001"), 708180863);
   EXPECT_THAT((std::array{select_queue("order-1", 3), select_queue("order-1", 4), select_queue("order-1", 8)}),

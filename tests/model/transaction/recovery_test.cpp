@@ -119,7 +119,7 @@ TEST(Tcc, WithoutTheBarrierEachAnomalyIsFound) {
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
 
   const sim::history& hanging = claim_in(found, "terminates").counterexamples.at(0).ran.events;
-  EXPECT_GT(times_of_fact(hanging, "prepared").back(), times_of(hanging, "rolled-back").front());
+  EXPECT_GT(times_of_fact(hanging, "prepared").back(), times_of_fact(hanging, "rolled-back").front());
 }
 
 TEST(Tcc, SellsNoMoreThanItsStock) {

@@ -2,6 +2,7 @@
 
 #include "model/families/outbox/actors/dispatcher.hpp"
 #include "model/families/outbox/actors/stored_subscription.hpp"
+#include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/families/outbox/actors/effect.hpp"
+#include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "model/families/outbox/actors/worker.hpp"
+#include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
 

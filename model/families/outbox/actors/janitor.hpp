@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/external.hpp"
 #include "model/families/outbox/ports/inbox.hpp"
 #include "model/families/outbox/ports/outbox.hpp"

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
 
 namespace outboxlab::model::outbox {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "model/broker/ports.hpp"
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
 
 namespace outboxlab::model::outbox {

@@ -5,6 +5,7 @@
 #include "model/families/outbox/actors/ownership.hpp"
 #include "model/families/outbox/actors/publisher.hpp"
 #include "model/families/outbox/actors/source.hpp"
+#include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/families/outbox/actors/write_path.hpp"
+#include "model/families/outbox/design.hpp"
 #include "model/workload/request_queue.hpp"
 
 namespace outboxlab::model::outbox {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/families/outbox/actors/dedupe.hpp"
+#include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
 

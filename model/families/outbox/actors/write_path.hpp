@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "model/broker/ports.hpp"
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
 
 namespace outboxlab::model::outbox {

@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "model/vocabulary.hpp"
+#include "model/settings/vocabulary.hpp"
 
 namespace outboxlab::model::outbox {
 

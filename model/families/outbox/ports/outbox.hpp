@@ -7,7 +7,7 @@
 #include "model/broker/half_ports.hpp"
 #include "model/broker/message.hpp"
 #include "model/database/connection.hpp"
-#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/business_request.hpp"
 
 /// The ports to the service's database, which holds the business rows and the outbox.
 namespace outboxlab::model::outbox {
@@ -32,6 +32,7 @@ struct shard_set {
   [[nodiscard]] bool has(key_id key) const { return (held >> (number(key) % count) & 1) != 0; }
 };
 
+enum class scan_order : std::uint8_t { id, newest, none };
 enum class row_locking : std::uint8_t { none, wait, skip };
 
 struct scan_query {
@@ -94,6 +95,8 @@ struct settlement {
   /// Saves this position, unless a later one is saved.
   std::optional<position> reached = {};
 };
+
+enum class deletion_scope : std::uint8_t { sent, all };
 
 class service_connection : public connection {
  public:

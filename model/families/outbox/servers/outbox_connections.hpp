@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/operations.hpp"
 #include "model/families/outbox/servers/outbox_store.hpp"
 

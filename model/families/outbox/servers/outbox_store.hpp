@@ -4,6 +4,7 @@
 
 #include "model/database/statement.hpp"
 #include "model/database/table.hpp"
+#include "model/families/outbox/design.hpp"
 #include "model/families/outbox/servers/relay_leases.hpp"
 
 namespace outboxlab::model::outbox {

@@ -1,4 +1,4 @@
-#include "tests/contract/ports.hpp"
+#include "tests/contract/suite/ports.hpp"
 
 namespace outboxlab::tests::contract {
 namespace {

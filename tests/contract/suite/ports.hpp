@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/contract/side.hpp"
+#include "tests/contract/suite/side.hpp"
 
 namespace outboxlab::tests::contract {
 

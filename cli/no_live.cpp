@@ -1,4 +1,4 @@
-// Takes the place of this folder's other files in a build without the client libraries.
+// Takes the place of the folder live/ in a build without the client libraries.
 
 #include "cli/commands.hpp"
 #include "scenarios/file/input_error.hpp"

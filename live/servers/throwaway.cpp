@@ -1,10 +1,7 @@
-#include "live/servers/servers.hpp"
+#include "live/servers/throwaway.hpp"
 
 #include <fmt/format.h>
-
-#include "live/postgres/session.hpp"
-#include "live/rabbitmq/connection.hpp"
-#include "scenarios/file/input_error.hpp"
+#include <libpq-fe.h>
 
 namespace outboxlab::live {
 namespace {
@@ -23,13 +20,6 @@ fs::path postgres_programs() {
     }
   }
   return newest;
-}
-
-bool takes_connections(const std::string& amqp_url) try {
-  const rabbitmq::connection trial(amqp_url);
-  return true;
-} catch (const std::runtime_error&) {
-  return false;
 }
 
 }  // namespace
@@ -81,31 +71,8 @@ rabbitmq_server::rabbitmq_server(const progress& report) {
           "RUNNING_UNDER_SYSTEMD=true"});
   server_->wait_until([&] {
     report("starting RabbitMQ");
-    return takes_connections(url_);
+    return accepts_connections(ports[0]);
   });
-}
-
-servers::servers(addresses given, const progress& report) : where_(std::move(given)) {
-  // All that can be refused is, before anything slow begins.
-  if (!where_.postgres.empty()) {
-    const postgres::session trial(where_.postgres, "public");
-  }
-  if (!where_.amqp.empty()) {
-    const rabbitmq::connection trial(where_.amqp);
-  }
-  if (where_.postgres.empty() && !postgres_server::installed()) {
-    throw scenarios::input_error("--postgres", "give a URL, or install Debian's package postgresql");
-  }
-  if (where_.amqp.empty() && !rabbitmq_server::installed()) {
-    throw scenarios::input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
-  }
-
-  if (where_.postgres.empty()) {
-    where_.postgres = postgres_.emplace(report).url();
-  }
-  if (where_.amqp.empty()) {
-    where_.amqp = rabbitmq_.emplace(report).url();
-  }
 }
 
 }  // namespace outboxlab::live

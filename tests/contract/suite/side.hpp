@@ -1,13 +1,17 @@
 #pragma once
 
-#include "model/families/outbox/ports/inbox.hpp"
-#include "model/families/outbox/ports/outbox.hpp"
+#include "model/families/outbox/family.hpp"
+#include "model/families/outbox/operations.hpp"
+#include "model/families/outbox/points.hpp"
+#include "model/families/outbox/ports/servers.hpp"
+#include "sim/kernel/scheduler.hpp"
 
 /// One suite of tests for the ports, which the simulated servers and the real ones must both pass.
 namespace outboxlab::tests::contract {
 
 using namespace model;
 using namespace model::outbox;
+namespace operations = model::outbox::operations;
 
 /// A process with a connection of each sort.
 struct client {
@@ -25,32 +29,39 @@ using pending = std::shared_ptr<std::optional<result<Value>>>;
 /// Servers, simulated or real, with a client for each relay of the design. Time passes only when a test lets it.
 class side {
  public:
-  virtual ~side() = default;
+  side(design config, const server_factory& make_servers, sim::idling idle);
+  side(const side&) = delete;
+  side& operator=(const side&) = delete;
+  virtual ~side() { scheduler_.halt(); }
 
   virtual void wait(duration length) = 0;
   /// Until each call has been answered, or waits for a lock.
   virtual void settle() = 0;
-
-  virtual void crash(const client& victim) = 0;
-  virtual void pause(const client& victim, duration length) = 0;
-  virtual void split(const client& victim, duration length) = 0;
-  virtual void unbind(duration length) = 0;
   /// Writes to the outbox that begin from now on take this long.
   virtual void slow_down(duration length) = 0;
+
+  void crash(const client& victim) { scheduler_.at(victim.id).crash(1h); }
+  void pause(const client& victim, duration length) { scheduler_.at(victim.id).pause(length); }
+  void split(const client& victim, duration length) { scheduler_.at(victim.id).split(length); }
+  void unbind(duration length) { servers_->strike({.kind = &faults::unbind, .length = length}); }
 
   template <class Value>
   pending<Value> send(const client& by, awaitable<result<Value>> call) {
     auto answer = std::make_shared<std::optional<result<Value>>>();
     ++unanswered_;
-    spawn(by, keep_answer(std::move(call), answer));
+    scheduler_.at(by.id).spawn(keep_answer(std::move(call), answer));
     return answer;
   }
 
   std::vector<client> clients;
 
  protected:
-  virtual void spawn(const client& by, awaitable<void> work) = 0;
   [[nodiscard]] std::size_t unanswered() const { return unanswered_; }
+
+  design design_;
+  layout nodes_{design_};
+  sim::scheduler scheduler_;
+  std::unique_ptr<servers> servers_;
 
  private:
   template <class Value>
@@ -60,6 +71,12 @@ class side {
     --unanswered_;
   }
 
+  template <class Port>
+  Port& keep(std::unique_ptr<Port> port) {
+    return *static_cast<Port*>(ports_.emplace_back(std::move(port)).get());
+  }
+
+  std::vector<std::shared_ptr<void>> ports_;
   std::size_t unanswered_ = 0;
 };
 

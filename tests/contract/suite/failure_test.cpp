@@ -1,6 +1,6 @@
 // What the database does when a client dies or stalls.
 
-#include "tests/contract/ports.hpp"
+#include "tests/contract/suite/ports.hpp"
 
 namespace outboxlab::tests::contract {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "live/runtime/vocabulary.hpp"
 #include "live/servers/addresses.hpp"
 #include "live/servers/process.hpp"
+#include "live/servers/progress.hpp"
 
 namespace outboxlab::live {
 
@@ -33,19 +33,6 @@ class rabbitmq_server {
   std::optional<process> port_mapper_;
   std::optional<process> server_;
   std::string url_;
-};
-
-/// The user's servers, and a throwaway one for each address that is empty.
-class servers {
- public:
-  /// Throws `input_error` if a server cannot be reached, or is not installed.
-  servers(addresses given, const progress& report);
-  [[nodiscard]] const addresses& where() const { return where_; }
-
- private:
-  addresses where_;
-  std::optional<postgres_server> postgres_;
-  std::optional<rabbitmq_server> rabbitmq_;
 };
 
 }  // namespace outboxlab::live

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bench/load/sizing.hpp"
+#include "scenarios/report/json.hpp"
+
+/// A sizing as data, for other programs to read.
+namespace outboxlab::bench {
+
+scenarios::json details_of(const combination& one);
+
+/// A row for each combination, and a column for each single figure of the JSON.
+std::string csv_of(const sizing& report);
+
+}  // namespace outboxlab::bench

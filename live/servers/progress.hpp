@@ -1,0 +1,11 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace outboxlab::live {
+
+/// Hears what a long task is doing, several times a second. It stops the task by throwing.
+using progress = std::function<void(const std::string&)>;
+
+}  // namespace outboxlab::live

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "model/broker/half_ports.hpp"
+#include "model/settings/common.hpp"
+
+/// The members are documented where a family declares them as settings.
+namespace outboxlab::model {
+
+enum class broker_kind : std::uint8_t { log, queue };
+enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
+enum class unroutable_policy : std::uint8_t { give_back, drop };
+
+struct broker_config {
+  broker_kind kind = broker_kind::log;
+  std::size_t partitions = 2;
+  routing_kind routing = routing_kind::key;
+  bool idempotent_producer = false;
+  duration dedupe_window = 0s;
+  unroutable_policy unroutable = unroutable_policy::give_back;
+  storage_config storage;
+  duration redeliver_after = 30s;
+  bool requeue_on_close = true;
+  bool key_groups = false;
+  std::size_t connections = 8;
+
+  [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
+};
+
+enum class half_exhaustion : std::uint8_t { park, drop };
+
+struct half_config {
+  duration check_after = 6s;
+  duration check_every = 30s;
+  std::size_t max_checks = 15;
+  check_style check = check_style::lookup;
+  half_exhaustion exhausted = half_exhaustion::park;
+};
+
+enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
+
+/// All that a broker needs to know to serve one topic and its clients.
+struct topic_config {
+  broker_config broker;
+  half_config half;
+  std::size_t groups;
+  duration session;
+  duration lease_trust;
+  dead_letter_care dead_letters;
+  cost_config costs;
+  duration publish_cost;
+};
+
+}  // namespace outboxlab::model

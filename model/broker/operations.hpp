@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/core/point.hpp"
+
+/// The calls that a broker takes or makes. Each is two points: NAME.request and NAME.reply.
+namespace outboxlab::model::operations {
+
+using sim::operation;
+using enum sim::operation::transport;
+
+inline const operation send_half("service.half", "half message {message}", datagram, "outbox");
+inline const operation send_verdict("service.verdict", "verdict on {message}", datagram, "outbox");
+inline const operation check_back("broker.check", "check-back on {message}", datagram, "outbox");
+inline const operation receive("consumer.receive", "poll for {message}", long_poll, "outbox");
+inline const operation acknowledge("consumer.ack", "acknowledgement of {message}", datagram, "outbox");
+inline const operation requeue("consumer.requeue", "requeue of {message}", datagram, "outbox");
+inline const operation dead_letter("consumer.dead-letter", "dead letter for {message}", datagram, "outbox");
+inline const operation confirm_owner("consumer.confirm", "lease check for {message}", datagram, "outbox");
+/// Heartbeats, renewals and sweeps. They are about no message, so no fault is addressed to them.
+inline const operation upkeep("upkeep", "", stream, "");
+
+}  // namespace outboxlab::model::operations

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/core/outcome.hpp"
+#include "sim/core/plan.hpp"
+#include "sim/core/random.hpp"
+
+namespace outboxlab::sim {
+
+/// What a search must know of the system under test in order to make plans for it.
+struct outline {
+  std::vector<std::string> nodes;
+  std::vector<claim> claims;
+  /// The steps that its actors can pass.
+  std::vector<const point*> steps;
+  /// The lengths of time at which its behaviour changes: polls, timeouts, leases, retentions.
+  std::vector<duration> timers;
+  std::function<std::vector<request>(random&)> draw_workload;
+  /// The workloads of an exhaustive search, each of at most so many requests.
+  std::function<std::vector<std::vector<request>>(std::size_t)> small_workloads;
+
+  [[nodiscard]] std::optional<node_id> node_named(std::string_view name) const {
+    const auto found = std::ranges::find(nodes, name);
+    return found != nodes.end() ? std::optional(to_id<node_id>(found - nodes.begin())) : std::nullopt;
+  }
+};
+
+enum class run_detail : std::uint8_t { verdicts, evidence };
+
+/// Something that runs plans: the simulator, or real servers. Search and shrinking know nothing else of a run.
+class backend {
+ public:
+  virtual ~backend() = default;
+
+  [[nodiscard]] virtual const outline& system() const = 0;
+
+  /// A search may call it from several threads at once.
+  [[nodiscard]] virtual outcome run(const plan& planned, run_detail wanted) const = 0;
+
+  /// Whether every run of one plan has the same outcome.
+  [[nodiscard]] virtual bool repeats() const = 0;
+};
+
+}  // namespace outboxlab::sim

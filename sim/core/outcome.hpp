@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "sim/core/claim.hpp"
+#include "sim/core/point.hpp"
+#include "sim/core/spans.hpp"
+
+namespace outboxlab::sim {
+
+/// One passing of a point with a message in hand: a place where a further fault could go.
+struct site {
+  const point* at;
+  message_id message;
+  node_id passer;
+  /// The other end of a call; for a step, the passer again.
+  node_id server;
+  instant time;
+  /// How many events the history had by then.
+  std::size_t after_events;
+};
+
+/// Something that a report must say about how a run went.
+struct remark {
+  /// A doubt takes back every "holds" of the run.
+  enum class level : std::uint8_t { coverage, warning, doubt };
+
+  level weight;
+  std::string text;
+};
+
+/// What one run of a plan has shown.
+struct outcome {
+  history events;
+  std::vector<site> sites;
+  std::vector<span> spans;
+  /// One for each claim of the system.
+  std::vector<judgement> claims;
+  /// For each claim, if asked for and violated: what an operator would find afterwards.
+  std::vector<std::vector<std::string>> evidence;
+  std::vector<node_id> wall_clock_users;
+  std::vector<remark> remarks;
+  std::uint64_t tasks_run = 0;
+  /// False if the run was stopped while it was still busy.
+  bool ended = false;
+
+  /// Whether the fault at this position of the plan struck.
+  [[nodiscard]] bool fired(std::size_t fault) const {
+    return std::ranges::any_of(events, [fault](const event& each) {
+      return each.is(events::fault) && static_cast<std::size_t>(each.value) == fault;
+    });
+  }
+};
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/kernel/idling.hpp"
+#include "sim/run/model.hpp"
+
+namespace outboxlab::sim {
+
+class call_observer;
+
+struct run_options {
+  idling idle = idling::skip;
+  run_detail wanted = run_detail::verdicts;
+  /// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
+  std::uint64_t budget = 5'000'000;
+  /// For pictures: called after each task that added to the history. If given, the run also keeps its spans.
+  std::function<void(const deployment&, const history&)> watch = {};
+  call_observer* calls = nullptr;
+};
+
+/// Runs a plan in virtual time. It is a pure function of its arguments. Throws `misuse`.
+outcome run(const model& subject, const plan& planned, const run_options& options = {});
+
+/// The back end that runs plans in virtual time.
+class simulator final : public backend {
+ public:
+  explicit simulator(std::shared_ptr<const model> subject) : model_(std::move(subject)) {}
+
+  [[nodiscard]] const outline& system() const override { return *model_; }
+  [[nodiscard]] outcome run(const plan& planned, run_detail wanted) const override {
+    return sim::run(*model_, planned, {.wanted = wanted});
+  }
+  [[nodiscard]] bool repeats() const override { return true; }
+
+ private:
+  std::shared_ptr<const model> model_;
+};
+
+}  // namespace outboxlab::sim

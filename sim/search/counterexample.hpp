@@ -1,0 +1,29 @@
+#pragma once
+
+#include "sim/search/tally.hpp"
+
+namespace outboxlab::sim {
+
+/// How often a plan broke its claim when it was run again.
+struct repetition {
+  std::uint32_t reproduced = 0;
+  std::uint32_t tried = 0;
+};
+
+/// A shrunk plan that breaks a claim, and its run, with evidence.
+struct counterexample {
+  plan planned;
+  outcome ran;
+  std::string cause;
+  /// The plan as it was found.
+  plan unshrunk;
+  /// Only from a back end whose runs may differ.
+  std::optional<repetition> repeats = {};
+};
+
+/// Shrinks the smallest witnesses against one claim. Gives the shortest counterexample first and then, if asked,
+/// the shortest for each other cause. Throws `misuse` if a back end says that its runs repeat, and they do not.
+std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
+                                            bool every_cause);
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,90 @@
+#include "sim/search/mpi/mpi_job.hpp"
+
+#include <array>
+#include <cstdlib>
+
+#ifdef OUTBOXLAB_HAS_MPI
+#include <mpi.h>
+
+#include "sim/search/mpi/serialisation.hpp"
+#endif
+
+namespace outboxlab::sim {
+
+bool mpi_job::under_launcher() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets them
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set);
+}
+
+#ifdef OUTBOXLAB_HAS_MPI
+
+bool mpi_job::is_available() { return true; }
+
+// Starting MPI takes a good part of a second, so it is started only under a launcher.
+mpi_job::mpi_job() {
+  if (under_launcher()) {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  }
+}
+
+// Without MPI_Finalize, the launcher ends the other processes once this one has exited with its error.
+mpi_job::~mpi_job() {
+  if (under_launcher() && std::uncaught_exceptions() == 0) {
+    MPI_Finalize();
+  }
+}
+
+std::vector<std::string> mpi_job::broadcast(std::vector<std::string> texts) const {
+  if (size_ > 1) {
+    std::string bytes = to_bytes(texts);
+    int length = static_cast<int>(bytes.size());
+    MPI_Bcast(&length, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    bytes.resize(static_cast<std::size_t>(length));
+    MPI_Bcast(bytes.data(), length, MPI_CHAR, 0, MPI_COMM_WORLD);
+    from_bytes(bytes, texts);
+  }
+  return texts;
+}
+
+search_result mpi_job::merge(search_result own, const experiment& tried, std::string_view family) const {
+  if (!leads()) {
+    const std::string bytes = to_bytes(own);
+    MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+    return own;
+  }
+  known_names names{points_of(family), tried.bounds.kinds};
+  std::ranges::transform(tried.script.faults, std::back_inserter(names.kinds), &fault::kind);
+  for (int sender = 1; sender < size_; ++sender) {
+    MPI_Status status;
+    int length = 0;
+    MPI_Probe(sender, 0, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, MPI_CHAR, &length);
+    std::string bytes(static_cast<std::size_t>(length), '\0');
+    MPI_Recv(bytes.data(), length, MPI_CHAR, sender, 0, MPI_COMM_WORLD, &status);
+    search_result part{tally(tried), false};
+    from_bytes(bytes, part, names);
+    own.found.merge(part.found);
+    own.complete = own.complete && part.complete;
+  }
+  return own;
+}
+
+#else
+
+bool mpi_job::is_available() { return false; }
+mpi_job::mpi_job() = default;
+mpi_job::~mpi_job() = default;
+
+std::vector<std::string> mpi_job::broadcast(std::vector<std::string> texts) const { return texts; }
+
+search_result mpi_job::merge(search_result own, const experiment& /*tried*/, std::string_view /*family*/) const {
+  return own;
+}
+
+#endif
+
+}  // namespace outboxlab::sim

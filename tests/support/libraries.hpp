@@ -1,0 +1,9 @@
+// The headers of other people's libraries that most tests use. The build precompiles them.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cmake/libraries.hpp"
