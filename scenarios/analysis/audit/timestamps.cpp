@@ -1,65 +1,16 @@
 #include "scenarios/analysis/audit/timestamps.hpp"
 
+#include <cctz/time_zone.h>
+
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Takes a timestamp apart from the left. After a mismatch, `good` stays false.
-struct time_reader {
-  std::string_view rest;
-  bool good = true;
-
-  bool skip(std::string_view any_of) {
-    const bool there = !rest.empty() && any_of.find(rest.front()) != std::string_view::npos;
-    rest.remove_prefix(there ? 1 : 0);
-    return there;
-  }
-
-  int digits(std::size_t count, int most) {
-    const std::string_view field = rest.substr(0, count);
-    unsigned value = 0;
-    good = good && field.size() == count &&
-           std::from_chars(field.data(), field.data() + count, value).ptr == field.data() + count &&
-           value <= static_cast<unsigned>(most);
-    rest.remove_prefix(field.size());
-    return static_cast<int>(value);
-  }
-
-  int after(std::string_view separators, int most) {
-    good = skip(separators) && good;
-    return digits(2, most);
-  }
-
-  sim::duration fraction() {
-    sim::duration total{};
-    if (skip(".,")) {
-      for (sim::duration place = 100ms; !rest.empty() && rest.front() >= '0' && rest.front() <= '9'; place /= 10) {
-        total += place * digits(1, 9);
-      }
-    }
-    return total;
-  }
-
-  sim::duration zone() {
-    skip(" ");
-    const int sign = rest.starts_with('-') ? -1 : 1;
-    if (!skip("+-")) {
-      good = good && (rest.empty() || rest == "Z" || rest == "z" || rest == "UTC");
-      return {};
-    }
-    sim::duration offset = 1h * digits(2, 23);
-    skip(":");
-    offset += rest.empty() ? 0min : 1min * digits(2, 59);
-    good = good && rest.empty();
-    return sign * offset;
-  }
-};
-
-}  // namespace
 
 std::optional<sim::instant> epoch_time(long double count) {
   const long double nanoseconds = count * (count < 1e11L ? 1e9L : count < 1e14L ? 1e6L : count < 1e17L ? 1e3L : 1);
@@ -67,26 +18,42 @@ std::optional<sim::instant> epoch_time(long double count) {
                                                  : std::nullopt;
 }
 
-std::optional<sim::instant> time_in_text(std::string_view text) {
-  if (text.find(':') == std::string_view::npos) {
-    long double count = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-    return error == std::errc{} && end == text.data() + text.size() ? epoch_time(count) : std::nullopt;
-  }
-  time_reader read{text};
-  const int year = read.digits(4, 2250);
-  const int month = read.after("-", 12);
-  const int day = read.after("-", 31);
-  sim::duration of_day = 1h * read.after("Tt ", 24);
-  of_day += 1min * read.after(":", 59);
-  of_day += read.rest.starts_with(':') ? 1s * read.after(":", 60) : 0s;
-  of_day += read.fraction();
-  of_day -= read.zone();
-  const std::chrono::year_month_day date = std::chrono::year(year) / month / day;
-  if (!read.good || !date.ok() || year < 1700) {
+std::optional<sim::instant> calendar_time(std::string text) {
+  // A space in a format stands for any white space, or none; %Ez is Z or an offset.
+  static const std::array<std::string, 6> formats{"%Y-%m-%d %H:%M:%E*S %Ez", "%Y-%m-%d %H:%M:%E*S",
+                                                  "%Y-%m-%d %H:%M:%E*S UTC", "%Y-%m-%d %H:%M %Ez",
+                                                  "%Y-%m-%d %H:%M",          "%Y-%m-%d %H:%M UTC"};
+  constexpr std::size_t date_length = 10;
+  if (text.size() <= date_length || text.compare(0, 4, "1700") < 0 || text.compare(0, 4, "2250") > 0) {
     return std::nullopt;
   }
-  return std::chrono::sys_days(date).time_since_epoch() + of_day;
+  // ISO 8601 allows a decimal comma, and hour 24 for the end of a day. cctz knows neither.
+  std::ranges::replace(text, ',', '.');
+  const bool next_day = text.compare(date_length + 1, 2, "24") == 0;
+  if (next_day) {
+    text.replace(date_length + 1, 2, "00");
+  }
+  if (text[date_length] == 'T' || text[date_length] == 't') {
+    text[date_length] = ' ';
+  }
+
+  cctz::time_point<sim::duration> parsed;
+  const auto reads = [&](const std::string& format) {
+    return cctz::parse(format, text, cctz::utc_time_zone(), &parsed);
+  };
+  return std::ranges::any_of(formats, reads) ? std::optional(parsed.time_since_epoch() + (next_day ? 24h : 0h))
+                                             : std::nullopt;
 }
 
-}  // namespace outboxlab::cli
+}  // namespace
+
+std::optional<sim::instant> time_in_text(const std::string& text) {
+  if (text.find(':') != std::string::npos) {
+    return calendar_time(text);
+  }
+  long double count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  return error == std::errc{} && end == text.data() + text.size() ? epoch_time(count) : std::nullopt;
+}
+
+}  // namespace outboxlab::scenarios

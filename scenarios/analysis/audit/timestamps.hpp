@@ -1,17 +1,15 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
+#include <string>
 
 #include "sim/core/time.hpp"
 
 /// Times in histories, as nanoseconds since 1970.
-namespace outboxlab::cli {
+namespace outboxlab::scenarios {
 
-/// Seconds, milliseconds, microseconds or nanoseconds, told apart by size, so that services may differ.
-std::optional<sim::instant> epoch_time(long double count);
+/// ISO 8601 from 1700 to 2250, also with a space for the T, and in UTC if it names no zone. Or a count of seconds,
+/// milliseconds, microseconds or nanoseconds, told apart by size, so that services may differ.
+std::optional<sim::instant> time_in_text(const std::string& text);
 
-/// ISO 8601, also with a space for the T, and in UTC if it names no zone; or a number in quotes.
-std::optional<sim::instant> time_in_text(std::string_view text);
-
-}  // namespace outboxlab::cli
+}  // namespace outboxlab::scenarios
