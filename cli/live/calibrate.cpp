@@ -2,12 +2,11 @@
 
 #include "cli/live/with_servers.hpp"
 #include "live/calibrate/calibration.hpp"
+#include "model/families/outbox/family.hpp"
 #include "scenarios/report/json.hpp"
 
 namespace outboxlab::cli {
 namespace {
-
-using model::outbox::coordination_kind;
 
 std::vector<std::pair<std::string, std::string>> costs_of(const live::calibration& found) {
   const auto text = [](std::chrono::duration<double, std::micro> cost) { return fmt::format("{}us", cost.count()); };
@@ -20,18 +19,12 @@ std::vector<std::pair<std::string, std::string>> costs_of(const live::calibratio
 }
 
 std::string_view coordination_of(const live::trial& tried) {
-  switch (tried.relays.coordination) {
-    case coordination_kind::skip_locked:
-      return "skip-locked";
-    case coordination_kind::lease:
-      return "lease";
-    default:
-      return "none";
-  }
+  const model::setting& declared = *find_setting(model::outbox::outbox_family().settings, "relay.coordination");
+  return declared.choices[sim::number(tried.relays.coordination)];
 }
 
-json calibration_json(const live::calibration& found) {
-  json line = json_line();
+scenarios::json calibration_json(const live::calibration& found) {
+  scenarios::json line = scenarios::json_line();
   for (const auto& [name, cost] : costs_of(found)) {
     line["set"]["costs." + name] = cost;
   }
@@ -71,7 +64,7 @@ exit_code calibrate(const calibrate_arguments& given) {
     return live::calibrate(where, given.rounds, report);
   });
   if (given.json) {
-    print_line(calibration_json(found));
+    scenarios::print_line(calibration_json(found));
   } else {
     print_calibration(found);
   }

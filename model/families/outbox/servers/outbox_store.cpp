@@ -151,12 +151,12 @@ void outbox_store::update(statement& running, row_id id, const settlement& outco
 message_id outbox_store::purge(statement& running, deletion_scope scope, duration older_than) {
   message_id first = message_id::none;
   running.rows = 0;
+  const position saved = saved_position();
   rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
     if (!host_.has_reached(row.created + older_than)) {
       return false;
     }
-    const bool sent =
-        row.state == row_state::sent || (row.state == row_state::unsent && passed(id, row, saved_position()));
+    const bool sent = row.state == row_state::sent || (row.state == row_state::unsent && passed(id, row, saved));
     if ((sent || scope == deletion_scope::all) && rows_.lock(running.in, id)) {
       rows_.write(id, std::nullopt);
       host_.changed();
@@ -169,8 +169,9 @@ message_id outbox_store::purge(statement& running, deletion_scope scope, duratio
 }
 
 void outbox_store::record_pending() const {
-  rows_.committed().ascend(0, [this](row_key id, const stored_row& row) {
-    if (row.state == row_state::unsent && !passed(id, row, saved_position())) {
+  const position saved = saved_position();
+  rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
+    if (row.state == row_state::unsent && !passed(id, row, saved)) {
       host_.record({&events::pending, row.payload.id});
     }
     return true;
@@ -179,9 +180,10 @@ void outbox_store::record_pending() const {
 
 std::string outbox_store::evidence(message_id about) const {
   std::string found = "none";
+  const position saved = saved_position();
   rows_.committed().ascend(0, [&](row_key id, const stored_row& row) {
     if (row.payload.id == about) {
-      const char* unsent = passed(id, row, saved_position()) ? "behind the relay's position" : "unsent";
+      const char* unsent = passed(id, row, saved) ? "behind the relay's position" : "unsent";
       const char* state = row.state == row_state::sent     ? "marked sent"
                           : row.state == row_state::parked ? "parked"
                                                            : unsent;
