@@ -11,7 +11,8 @@ namespace {
 using namespace std::chrono_literals;
 namespace outbox = model::outbox;
 
-// Far enough apart for the slowest stage to finish. The time between them is skipped.
+// The stages run one after another. These start times leave room for the slowest, and the quiet time between is
+// skipped.
 constexpr sim::instant relays_start = 1000 * 24h;
 constexpr sim::instant consumers_start = 2 * relays_start;
 
@@ -30,7 +31,7 @@ struct pace {
   }
 };
 
-/// Only what bears on speed stays.
+/// The design without bad messages and background jobs, which would distort its capacity.
 outbox::design healthy(outbox::design config) {
   config.requests.poison = config.requests.unpublishable = 0;
   config.service.forget_rate = 0;
@@ -71,7 +72,7 @@ class phased_run {
     rig bench(design_, late_starts(outbox::layout(design_)),
               {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / config.requests.per_transaction, 0s);
-    // A stage that is getting nowhere would never let the skipping reach the next one.
+    // A stage that stays busy without progress keeps the clock from skipping to the next stage, so the run stops there.
     const sim::duration longest_stall = 100 * progress_timeout_of(design_);
     bool stalled = false;
     bench.run([this] { return flow_.so_far().last_progress; },

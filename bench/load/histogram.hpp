@@ -12,7 +12,7 @@ class histogram {
  public:
   void add(sim::duration length);
 
-  /// The length that this share of all does not exceed; zero if there are none.
+  /// The length that this fraction of all does not exceed; zero if there are none.
   [[nodiscard]] sim::duration percentile(double fraction) const;
   [[nodiscard]] sim::duration max() const { return max_; }
   [[nodiscard]] double mean_seconds() const { return count_ > 0 ? sum_seconds_ / static_cast<double>(count_) : 0; }

@@ -16,7 +16,7 @@ struct load_result {
   /// The rate, less what rolls back.
   double needed_per_s = 0;
   std::uint64_t lock_waits = 0;
-  /// The share of its time that the service's database worked, while load was offered.
+  /// The fraction of its time that the service's database worked, while load was offered.
   double database_busy = 0;
   /// For the servers, at the rate that would keep them always busy.
   std::vector<stage_capacity> server_capacities;

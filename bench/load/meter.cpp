@@ -110,7 +110,7 @@ sim::duration meter::oldest_age() {
   return {};
 }
 
-// Nothing changes between events but the ages, so the stretches in between are filled in here.
+// Between two events rows only grow older, so this fills in the samples for the time that has passed.
 void meter::advance_to(sim::instant time) {
   if (now_ < timing_.drain_from && time >= timing_.drain_from) {
     const sim::duration age_then = unsent_ > 0 ? oldest_age() + (timing_.drain_from - now_) : sim::duration{};

@@ -43,7 +43,7 @@ class meter {
     sim::duration load_ends;
     /// From when the drain is timed.
     sim::instant drain_from;
-    /// A backlog whose oldest row is no older than this is no backlog.
+    /// The relays have caught up once the oldest unsent row is no older than this.
     sim::duration normal_age;
     std::size_t groups;
   };

@@ -117,7 +117,7 @@ std::optional<sim::duration> combination::shortest_safe_lease() const {
   if (capacity.longest_batch == 0s) {
     return std::nullopt;
   }
-  // A lease on shares must last from one poll to the next, with its own renewal and the fetch.
+  // A lease on shards must last from one poll to the next, with its own renewal and the fetch.
   const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
   const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;
   return capacity.longest_batch + (on_shards ? config.relay.poll + 3 * statement : statement);

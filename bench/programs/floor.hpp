@@ -13,7 +13,7 @@ inline constexpr std::uint64_t longest_sleep_ns = 1'000'000;
 /// Eight callbacks that reschedule themselves on a bare binary heap: the least that any simulator does for an event.
 void run_floor(std::uint64_t events);
 
-/// Times `work`, which does `units` of something, turn and turn about with the floor, so that both meet the same
+/// Times `work`, which does `units` of something, alternately with the floor, so that both meet the same
 /// noise. Reports the time for one unit, and that time in floor events.
 void measure(benchmark::State& state, double units, const std::function<void()>& work);
 

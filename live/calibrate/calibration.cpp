@@ -12,7 +12,7 @@ struct line {
   double slope;
 };
 
-/// Least squares on relative errors, or the largest batch alone would decide.
+/// Least squares on relative errors; on absolute ones, the largest batch alone would decide the fit.
 line fit(const std::array<double, batch_sizes.size()>& times) {
   double weights = 0;
   double x = 0;

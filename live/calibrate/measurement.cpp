@@ -95,7 +95,7 @@ class stopwatch {
       const scan_query query{.limit = batch_sizes[index]};
       for (int count = 0; count < repeats(query.limit); ++count) {
         const batch fetched = co_await timed(database.scan(query), found.fetch[index], repeats(query.limit));
-        // A server that has had to wait is slower than one kept busy, so these keep a relay's rhythm.
+        // A database that has been idle answers more slowly, so publish between fetch and mark, as a relay does.
         co_await broker.publish(fetched.rows.front().payload);
         settlement outcome;
         std::ranges::transform(fetched.rows, std::back_inserter(outcome.sent), &outbox_row::id);

@@ -27,7 +27,7 @@ class real_relay final : public real<relay_connection> {
                      {{"batch", text_of(asked.limit)},
                       {"age", text_of(asked.min_age)},
                       {"lease", text_of(asked.lease)},
-                      {"shares", text_of(asked.shards.count)},
+                      {"shards", text_of(asked.shards.count)},
                       {"held", text_of(members_of(asked.shards))}}};
     return execute<batch>(operations::fetch, message_id::none, {read}, [this, asked](answer given) {
       const rows& found = given.results[0];
@@ -44,8 +44,8 @@ class real_relay final : public real<relay_connection> {
     });
   }
 
-  // In this order: a transaction that ended before the oldest open one shows in the rows, and one that is open while
-  // they are read began before the next.
+  // The order of the three reads matters. Every transaction older than `oldest_open` has ended before the rows are
+  // read, and every one that is open during that read is older than `next_transaction`.
   awaitable<result<batch>> read_cursor(const cursor_query& asked) override {
     queries reads{{sql::cursor_and_oldest_open},
                   {sql::read_cursor(asked), {{"batch", text_of(asked.limit)}}},
@@ -133,7 +133,7 @@ class real_relay final : public real<relay_connection> {
   }
 
  private:
-  /// Also records `what` of each row.
+  /// Also records the event `what` for each row.
   batch batch_of(const rows& found, std::size_t limit, sim::event what) {
     batch taken{.rows = {}, .full = found.size() == limit};
     for (const row& each : found) {
@@ -144,7 +144,7 @@ class real_relay final : public real<relay_connection> {
   }
 
   const schema& tables_;
-  /// With its number of rows. Settling them all ends the lease with no statement of its own.
+  /// The latest lease and how many rows it covers. Settling all of them needs no further statement to end it.
   std::pair<lease_token, std::size_t> last_lease_;
   message_id last_fetched_{};
 };

@@ -29,8 +29,8 @@ queries tables_for(const design& config) {
   const bool unique = config.consumer.dedupe != dedupe_kind::check_then_insert;
   made.insert(
       made.end(),
-      {{fmt::format("INSERT INTO shares SELECT generate_series(0, {})", shards - 1)},
-       // All count as alive at first, or the first relay to ask would take every share.
+      {{fmt::format("INSERT INTO shards SELECT generate_series(0, {})", shards - 1)},
+       // All count as alive at first, or the first relay to ask would take every shard.
        {fmt::format("INSERT INTO relays SELECT generate_series(0, {}), now() + interval '{} microseconds'",
                     config.relay.count - 1, config.relay.lease / 1us)},
        {"CREATE TABLE keys (key integer PRIMARY KEY, version integer NOT NULL)"},

@@ -25,7 +25,7 @@ std::string free_rows(std::string_view selected, const scan_query& query) {
     text += "  AND created <= statement_timestamp() - :age::interval\n";
   }
   if (query.shards.count > 1) {
-    text += "  AND key % :shares = ANY (:held)\n";
+    text += "  AND key % :shards = ANY (:held)\n";
   }
   if (query.head_of_key) {
     text +=
@@ -59,9 +59,9 @@ std::vector<std::string> relay_tables() {
           "CREATE SEQUENCE lease_tokens",
           "CREATE TABLE relay_cursor AS SELECT '0'::xid8 AS last_writer, 0::bigint AS last_id",
           "CREATE TABLE relays (relay integer PRIMARY KEY, alive_until timestamptz NOT NULL)",
-          "CREATE TABLE shares (share integer PRIMARY KEY, holder integer, held_until timestamptz DEFAULT '-infinity')",
-          R"(CREATE FUNCTION heir(share integer) RETURNS integer LANGUAGE sql STABLE AS $$
-  SELECT relay FROM relays WHERE alive_until > statement_timestamp() ORDER BY relay < share, relay LIMIT 1
+          "CREATE TABLE shards (shard integer PRIMARY KEY, holder integer, held_until timestamptz DEFAULT '-infinity')",
+          R"(CREATE FUNCTION assignee(shard integer) RETURNS integer LANGUAGE sql STABLE AS $$
+  SELECT relay FROM relays WHERE alive_until > statement_timestamp() ORDER BY relay < shard, relay LIMIT 1
 $$)"};
 }
 

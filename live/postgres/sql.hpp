@@ -23,20 +23,20 @@ inline constexpr const char* end_lease = R"(UPDATE outbox SET not_before = '-inf
 WHERE lease_token = :token AND state = 'unsent')";
 
 inline constexpr const char* lead =
-    R"(UPDATE shares SET holder = :relay, held_until = statement_timestamp() + :lease::interval
+    R"(UPDATE shards SET holder = :relay, held_until = statement_timestamp() + :lease::interval
 WHERE holder = :relay OR held_until <= statement_timestamp()
-RETURNING share)";
+RETURNING shard)";
 
 inline constexpr const char* stay_alive =
     R"(UPDATE relays SET alive_until = statement_timestamp() + :lease::interval WHERE relay = :relay)";
 
-inline constexpr const char* give_up_shards = R"(UPDATE shares SET held_until = '-infinity'
-WHERE holder = :relay AND heir(share) <> :relay)";
+inline constexpr const char* give_up_shards = R"(UPDATE shards SET held_until = '-infinity'
+WHERE holder = :relay AND assignee(shard) <> :relay)";
 
 inline constexpr const char* take_shards =
-    R"(UPDATE shares SET holder = :relay, held_until = statement_timestamp() + :lease::interval
-WHERE heir(share) = :relay AND (holder = :relay OR held_until <= statement_timestamp())
-RETURNING share)";
+    R"(UPDATE shards SET holder = :relay, held_until = statement_timestamp() + :lease::interval
+WHERE assignee(shard) = :relay AND (holder = :relay OR held_until <= statement_timestamp())
+RETURNING shard)";
 
 inline constexpr const char* lock_cursor = "LOCK TABLE relay_cursor IN EXCLUSIVE MODE";
 

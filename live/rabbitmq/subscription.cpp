@@ -92,7 +92,7 @@ class real_subscription final : public subscription {
  private:
   [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
-  // With basic.get, because a push would not wait for the conductor.
+  // With basic.get, because a push would not wait for its place in the order of calls.
   awaitable<result<deliveries>> poll(call& made, std::size_t most) {
     constexpr duration interval = 5ms;
     deliveries taken;
@@ -133,7 +133,8 @@ class real_subscription final : public subscription {
     co_return done{};
   }
 
-  /// Does what the broker's heartbeat timeout would, which a pause inside this program cannot set off.
+  /// A paused node is only a coroutine here, so RabbitMQ's heartbeat timeout never fires. This closes the connection in
+  /// its place.
   awaitable<void> watch_heartbeats(duration session) {
     for (;;) {
       co_await channel_.runtime().sleep_until(host().now() + session / beats_per_session);

@@ -9,7 +9,7 @@ namespace outboxlab::live {
 /// instead.
 void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated);
 
-/// An actor with a message in its hands cannot stay silent about it for longer than this.
+/// If no message has passed any point for this long, no actor is still working on one.
 sim::duration quiet_spell(const model::outbox::design& config);
 
 }  // namespace outboxlab::live

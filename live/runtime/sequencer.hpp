@@ -8,7 +8,7 @@ namespace outboxlab::live {
 
 class real_time;
 
-/// The closing of a connection takes its turn like a call.
+/// The closing of a connection has a place in the order of calls too.
 inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream, "");
 
 struct call_id {
@@ -20,7 +20,7 @@ struct call_id {
   friend bool operator==(const call_id&, const call_id&) = default;
 };
 
-/// One call of a simulated run, as its server took it up.
+/// One call of a simulated run, and when its server began it.
 struct sequenced_call {
   call_id call;
   std::string_view name;
@@ -37,9 +37,10 @@ class sequencer {
  public:
   sequencer(real_time& on, std::vector<sequenced_call> calls);
 
-  /// Waits for the call's turn, unless `wanted` turns false. A call that has none waits until all turns are over.
+  /// Waits for the call's place in the order, while it is `wanted`. A call that has no place waits until all others are
+  /// over.
   awaitable<std::optional<std::size_t>> begin(call_id call, std::function<bool()> wanted);
-  /// An idle poll does not put off the turns after it, or a lease would seem to run out early after many of them.
+  /// A late call delays all later ones by as much, unless it was an empty poll: many of those would add up to a lease.
   void end(std::optional<std::size_t> taken, bool idle);
 
   /// Call it now and then.

@@ -65,7 +65,7 @@ class broker {
   boost::container::flat_map<member_id, std::uint64_t> expected_;
   boost::unordered_flat_map<message_id, instant> first_stored_;
   boost::container::deque<unflushed_copy> unflushed_;
-  /// These two are kept only in a run short enough to remember.
+  /// `bench` keeps neither of these, to save memory.
   std::vector<message> retained_;
   std::vector<message_id> dead_letters_;
   /// Requeued messages whose backoff has not passed, by group.

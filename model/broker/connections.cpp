@@ -123,7 +123,8 @@ class subscription_link final : public subscription {
   bool has_connection_;
   duration trust_length_;
   sim::lease trust_;
-  /// After one lapse any delivery in hand may be stale, so from then on each is confirmed.
+  /// Once heartbeats have failed for too long, any delivery in hand may belong to another consumer, so each is
+  /// confirmed.
   bool lapsed_ = false;
 };
 

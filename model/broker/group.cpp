@@ -76,7 +76,7 @@ void group::on_crash() {
   on_connections_lost();
 }
 
-// Membership is durable, and nobody is blamed for the broker's own absence.
+// Membership survives a restart. Sessions start afresh, so that the broker's own downtime does not expire them.
 void group::on_restart() {
   std::ranges::for_each(members_, [this](member& each) { each.session.renew(session_); });
 }

@@ -8,7 +8,7 @@ namespace outboxlab::model {
 /// A message that the broker holds, unseen by consumers, until it hears how its transaction ended.
 struct half_message {
   message payload;
-  /// The id of the order whose transaction decides it.
+  /// The id of the request whose transaction decides it.
   message_id transaction{};
   /// The broker's names for it: each check stores it anew, and an answer resolves only the copy that it names.
   std::uint64_t serial = 0;

@@ -41,7 +41,7 @@ class session : public boost::intrusive_ref_counter<session, boost::thread_unsaf
   sim::span_log::handle shown_;
   state state_ = state::usable;
   transaction_id id_ = transaction_id::none;
-  /// Somebody's answer depended on this transaction being open, so even its rollback is a change.
+  /// Another statement's answer depended on this transaction being open, so even its rollback must wake idle loops.
   bool noticed_ = false;
   bool prepared_ = false;
   boost::container::small_vector<std::pair<lockable*, row_key>, 4> locks_;
@@ -89,7 +89,7 @@ class engine {
   /// `asker` has met a lock of `holder`; if it then calls `wait`, this is whom it waits for.
   static void note_conflict(session& asker, session& holder);
 
-  /// Makes this moment and the transaction's end changes: for locks that another's poll may skip at any time.
+  /// For locks that another relay's poll could meet: declares a change now, and another when the transaction ends.
   void make_noticeable(session& holder);
 
   /// Calls `retry` once the transaction that blocked `asker` has ended, unless `asker` is closed before.

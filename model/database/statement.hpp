@@ -15,7 +15,7 @@ struct statement {
   /// Set by the body: how many rows it handled, and, for a poll, the first message that it found.
   std::size_t rows = 1;
   message_id about = message_id::none;
-  /// Set by a body that renews a lease: that costs a commit, though it is no change.
+  /// Set by a body that renews a lease. That writes no row here, but takes as long as a commit.
   bool renews = false;
 
   [[nodiscard]] bool sees(transaction_id writer) const { return !view || view->sees(writer); }

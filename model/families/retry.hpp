@@ -27,7 +27,8 @@ struct retry_policy {
     return total;
   }
 
-  /// Waits after a failed attempt. Once nothing counts the attempts any more, each is like the last.
+  /// Waits after a failed attempt. With no limit, once the waits stop growing, further attempts can be skipped as
+  /// repeats.
   awaitable<void> back_off(sim::host& host, sim::cycle& loop, std::size_t attempts) const {
     const bool repeats = max_attempts == 0 && attempts >= backoff.size();
     return repeats ? host.idle(loop, wait_after(attempts)) : host.sleep(wait_after(attempts));

@@ -24,7 +24,7 @@ sim::request drawn_request(const workload& shape, std::size_t position, std::siz
   return drawn;
 }
 
-/// In a steady stream, the oddities that are counted come first.
+/// In a steady stream, the special kinds with a fixed count come first.
 std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t position) {
   for (const workload::special_kind& each : shape.special_kinds) {
     if (position < each.count) {
@@ -35,7 +35,7 @@ std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t posi
   return std::nullopt;
 }
 
-// Most bugs need two or three messages, and small runs are cheap; full batches need the largest plans.
+// Mostly two or three requests, which most bugs need; now and then the most allowed, so that batches fill.
 std::size_t draw_size(std::size_t most, sim::random& rng) {
   const std::uint64_t roll = rng.below(20);
   if (roll == 0) {

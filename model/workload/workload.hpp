@@ -23,7 +23,8 @@ struct workload {
 
   [[nodiscard]] std::vector<sim::request> draw(sim::random& rng) const;
 
-  /// Each request on the first key or a new one, at once or after a lull; and each oddity ahead of a plain request.
+  /// Each request on the first key or a new one, at once or after a lull; and each special kind ahead of a plain
+  /// request.
   [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;
 
   /// As many requests as a plan may have, evenly spaced, with the keys in turn.

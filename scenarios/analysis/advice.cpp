@@ -87,7 +87,7 @@ class adviser {
       return;
     }
     ++result_.designs_tried;
-    // A change that only makes a bug rare must not pass for a cure, so a remedy faces more than a check does.
+    // A change might only make the bug rarer, so a remedy is searched harder than `check` would.
     const sim::experiment& tried = mended->experiment;
     if (passes(*mended, *random_plans(tried, options_.seed, 3 * options_.runs)) &&
         passes(*mended, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)))) {

@@ -4,7 +4,7 @@
 
 namespace outboxlab::scenarios {
 
-/// How an outcome compares with what was expected, in rising order of how much it must be heard.
+/// How an outcome compares with what was expected, from best to worst.
 enum class standing : std::uint8_t { as_expected, inconclusive, differs };
 
 }  // namespace outboxlab::scenarios

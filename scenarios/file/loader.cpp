@@ -20,7 +20,8 @@ std::optional<std::string> within(const entry& given, std::string_view table) {
   return inside ? std::optional(given.path.substr(dot + 1)) : std::nullopt;
 }
 
-/// Opens the tables. An empty one stays, as its presence can mean something.
+/// Lists the keys inside tables under their dotted paths. An empty table is listed itself, as it may switch a feature
+/// on.
 std::vector<entry> flattened(const toml::table& document) {
   std::vector<entry> entries;
   for (const entry& top : entries_of(document)) {
@@ -220,7 +221,7 @@ class loader {
     }
   }
 
-  /// A replay file states every default, and so would cancel a preset without anybody meaning it.
+  /// A replay file writes out every setting, and so overrides a preset that is added later. Say so.
   void warn_of_undone_presets() {
     words undone;
     for (const model::setting& each : read_.family->settings) {

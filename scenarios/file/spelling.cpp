@@ -35,7 +35,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// What follows the last dot: a key that is right but in the wrong table is the likeliest meaning.
+/// What follows the last dot. The commonest mistake is the right key in the wrong table.
 std::string_view tail_of(std::string_view path) { return path.substr(path.rfind('.') + 1); }
 
 }  // namespace
@@ -68,7 +68,7 @@ std::string unknown(std::string_view noun, std::string_view typed, const words& 
   };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
   const bool lists = valid.size() > 1 && valid.size() <= most_listed;
-  // Beside the whole list, a far-fetched guess only misleads.
+  // When all the words are listed anyway, suggest one only if it is close.
   if (!lists || distance(nearest) < 2 * letters_of(nearest).size()) {
     text += fmt::format("; did you mean \"{}\"?", nearest);
   }

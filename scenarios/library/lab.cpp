@@ -43,7 +43,7 @@ struct lab::loaded {
     return base;
   }
 
-  /// A part of the user's that never ran, or was never judged, would pass unseen.
+  /// Refuses a user's actor that the scenario would never run, and a protocol with no claim: both would pass untested.
   void require_sense() const {
     const bool unused_relay = from->actors.relay && !subject.model->node_named("relay-1");
     if (unused_relay || (from->actors.consumer && subject.family->name != model::outbox::outbox_family().name)) {

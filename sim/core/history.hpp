@@ -20,9 +20,9 @@ struct event_kind {
   /// May use {message}, {other}, {key} and {group}; and the value as {value}, {time}, {length} or {node}.
   std::string_view wording;
   weight matters = weight::notable;
-  /// Its first occurrence for a message shows that the system is not stuck.
+  /// Whether its first occurrence for a message counts as progress, and so shows that the system is not stuck.
   bool progress = false;
-  /// Set where this is the same fact as another kind, told in other words.
+  /// Set if claims should take it for another kind, and only its wording differs.
   const event_kind* variant_of = nullptr;
   name_id id = id_of_name(name);
 

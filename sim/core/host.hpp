@@ -23,8 +23,8 @@ class host {
 
   virtual awaitable<void> sleep(duration length) = 0;
 
-  /// Sleeps between two turns of a loop, and promises that each turn is like the last for as long as the world
-  /// stays the same. That lets the simulator skip such turns, and see when a run is over.
+  /// Sleeps between two turns of a loop, and promises that each turn is like the last for as long as nothing else
+  /// changes. That lets the simulator skip such turns, and see when a run is over.
   virtual awaitable<void> idle(cycle& loop, duration length) = 0;
 
   /// Declares a change of memory that makes some loop's next turn differ from its last.

@@ -11,7 +11,7 @@
 
 namespace outboxlab::sim {
 
-/// Kinds are compared by address. A model may add kinds of its own, which its world carries out.
+/// Each kind is declared once, and compared by address. A family may add kinds, which its deployment carries out.
 struct fault_kind {
   enum class victim : std::uint8_t { node, traffic, deployment };
 
@@ -20,7 +20,7 @@ struct fault_kind {
   bool has_length;
   /// What the story says; may use {length} and {message}.
   std::string_view wording;
-  /// A kind that strikes the world may name the node that it always strikes, and the only point it makes sense at.
+  /// A family's own kind may name the node that it always strikes, and the only point it makes sense at.
   std::string_view always_strikes = {};
   const point* only_at = nullptr;
 };

@@ -74,7 +74,7 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Tells a thing the first two times and the last, and no recovery after which nothing happens.
+/// Keeps only the first two and the last of a repeated event, and drops restarts and the like at the very end.
 void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {
@@ -99,7 +99,7 @@ std::string describe(const event& what, const plan& planned, const labels& names
 }
 
 std::string story_of(const violation& broken, const history& events, const plan& planned, const labels& names) {
-  // That something never happened is explained by the routine steps that were taken in its place.
+  // When the violation is that something never happened, the routine steps of that message show what happened instead.
   const auto plays_part = [&broken](const event& each) {
     return each.kind->matters == weight::notable ||
            (each.kind->matters == weight::routine && !broken.culprit && each.message == broken.what.message);

@@ -12,7 +12,8 @@ namespace outboxlab::sim {
 /// The virtual clock and the tasks that wait for it.
 ///
 /// Ready tasks run first, in the order they came. Timed tasks that tie run by rank, then in the order they came.
-/// Ranks keep ties between nodes independent of how far back a sleep began, which skipping quiet time changes.
+/// A rank is a node's position. Breaking ties by it, and not by when each sleep began, gives the same order whether or
+/// not quiet time is skipped.
 class agenda {
  public:
   agenda() = default;
@@ -38,7 +39,8 @@ class agenda {
 
   void at(instant time, std::uint16_t rank, task_ptr work) { add(time, rank, arrivals_++, std::move(work)); }
 
-  /// For the turn of a loop, which comes after the other tasks of its rank, and after the turns of older loops.
+  /// Schedules the next turn of a loop. Among ties it runs after its node's other tasks, and after the turns of older
+  /// loops.
   void turn_at(instant time, std::uint16_t rank, std::uint32_t loop, task_ptr work) {
     add(time, rank, std::uint64_t{1} << 47 | loop, std::move(work));
   }

@@ -23,7 +23,7 @@ class life {
 
   void keep(std::shared_ptr<void> memory) { memory_.push_back(std::move(memory)); }
 
-  /// From here on, whatever is given to this life's executor is buried rather than run.
+  /// From here on, whatever is given to this life's executor is destroyed without being run.
   void end() { alive_ = false; }
 
   /// Frees the memory, and the waiters of Asio's own objects such as channels.

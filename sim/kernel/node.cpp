@@ -55,7 +55,7 @@ void node::changes_at(instant time) { scheduler_.quiet().changes_at(time); }
 awaitable<void> node::pass(const point& place, message_id about) {
   note_busy();
   if (scheduler_.pass(place, *this, *this, about).struck) {
-    // A crash or a pause takes hold only of a suspended actor.
+    // A crash or a pause cannot stop a running coroutine, so suspend to let it take effect.
     co_await sleep(duration::zero());
   }
 }
@@ -154,14 +154,14 @@ void node::split(duration length) {
   });
 }
 
-// Putting the clock right is a jump backwards, so one fault tries both directions.
+// The clock jumps ahead now and back when the fault ends, so one fault tests both directions.
 void node::skew(duration length) {
   skew_ += length;
   scheduler_.quiet().step_clock(*this, length);
   scheduler_.when_fault_ends(length, [this, length] {
     skew_ -= length;
     scheduler_.quiet().step_clock(*this, -length);
-    // What was stamped by the fast clock stays in force for as long again.
+    // Deadlines that were set by the fast clock lie up to `length` in the future.
     scheduler_.disturbed_until(now() + length);
     record({&events::clock_corrected});
   });

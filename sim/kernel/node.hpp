@@ -54,7 +54,7 @@ class node final : public host {
     note_wall_clock_use();
     return timestamp();
   }
-  /// The time of day, for storing. Skew matters only if the node also compares times.
+  /// The time of day, to be stored in a row. Unlike `wall_clock`, it does not make this node a target for clock skew.
   [[nodiscard]] instant timestamp() const { return now() + skew_; }
 
   /// Whether the wall clock has reached `time`. If not, declares that the answer will change then.
@@ -83,10 +83,10 @@ class node final : public host {
   void pause(duration length);
   void split(duration length);
   void skew(duration length);
-  /// Destroys all that lives in memory, and tells nobody.
+  /// Destroys the node's coroutines and memory, without running the crash hooks.
   void halt();
 
-  /// Counts a step that is no wait. Throws `misuse` at too many in a row with nothing changing.
+  /// Counts a call or a pass. Throws `misuse` if very many come with no wait and no change in between.
   void note_busy();
 
   /// Keeps a task until the pause ends.

@@ -61,7 +61,7 @@ void quiet_time::step_clock(const node& skewed, duration step) {
   changed();
 }
 
-// A lease that a settled loop renews in each turn, and in time, cannot expire before something else changes.
+// A lease is steady if a settled loop renews it in time in every turn: it cannot expire until something else changes.
 bool quiet_time::steady(const expiry& lease) const {
   const cycle_state* loop = lease.renewer;
   return loop != nullptr && loop->settled_in == epoch_ && lease.renewed_at_turn >= loop->settled_at_turn &&

@@ -33,9 +33,9 @@ struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boo
 
 /// Finds the stretches of a run in which loops only repeat themselves.
 ///
-/// Every change to the world begins a new epoch. A loop that gets through a whole turn within one epoch is settled:
-/// its later turns in that epoch are repeats. The horizon is the first moment at which anything but a repeat can
-/// happen. A settled loop sleeps until its last turn before the horizon, in whole periods, so it meets the next
+/// Every change of state, anywhere, begins a new epoch. A loop that gets through a whole turn within one epoch is
+/// settled: its later turns in that epoch are repeats. The horizon is the first moment at which anything but a repeat
+/// can happen. A settled loop sleeps until its last turn before the horizon, in whole periods, so it meets the next
 /// change in exactly the state that it would have reached the slow way. With no horizon, the run is over.
 class quiet_time {
  public:

@@ -14,7 +14,8 @@ class resource {
 
   /// Books `work`, starting no sooner than `lead` from now. Returns the time spent queueing and working.
   duration book(duration work, duration lead) {
-    // Only load runs queue. In a checked run it would tie one idle loop's timing to another's, so neither could skip.
+    // Jobs queue only in `bench`. In `check`, queueing would make idle loops delay each other, and no turn could be
+    // skipped.
     if (server_.scheduler().keeps_history() || !server_.reachable()) {
       return work;
     }

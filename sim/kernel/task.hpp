@@ -9,10 +9,10 @@ namespace outboxlab::sim {
 class node;
 struct cycle_state;
 
-/// Which turn of which loop a task descends from. Tasks inherit it from the task that schedules them.
+/// The loop whose turn has led to a task. A task inherits it from the task that schedules it.
 struct lineage {
   cycle_state* loop = nullptr;
-  /// The epoch in which the turn is known to repeat an earlier one that changed nothing.
+  /// While `quiet_time` is in this epoch, the turn is known to repeat an earlier one that changed nothing.
   std::uint64_t repeats_in = 0;
 };
 

@@ -43,7 +43,8 @@ void call::arrive() {
     arm_deadline();
   } else if (server.paused()) {
     arm_deadline();
-    // Repeats may be skipped, so one that will have timed out is not added to the pile.
+    // A repeated turn may be skipped, so its request must leave no trace: hold it only if it can still be answered in
+    // time.
     if (!server.scheduler().repeating() || deadline_ >= server.paused_until()) {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }

@@ -47,12 +47,13 @@ class call : public open_call {
   /// Before `send`: nobody will wait for a reply.
   void make_one_way() { awaited_ = false; }
 
-  /// Stops the deadline while a live server has nothing to say. It stands for an endless chain of long polls.
+  /// Stops the deadline while a running server has nothing to answer, which saves simulating one empty poll after
+  /// another.
   void park() { parked_ = true; }
   void arm_deadline();
 
  protected:
-  /// Passes the reply's point. Returns when the reply reaches the client, unless something befell it.
+  /// Passes the reply's point. Returns when the reply reaches the client, unless a fault has lost it or made it late.
   std::optional<instant> dispatch_reply(message_id about, duration service_time);
   void deliver_at(instant time, task_ptr delivery) const;
   /// Whether a reply that arrives now reaches a waiting caller. If so, the call is closed.

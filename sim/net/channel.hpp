@@ -57,7 +57,7 @@ class reply {
   void start_deadline() const { call_->arm_deadline(); }
 
   [[nodiscard]] bool awaited() const { return call_->awaited(); }
-  /// Stands for a client that says, in its next request, what it got last.
+  /// Whether the reply reached the client. A real server would learn that from the client's next request.
   [[nodiscard]] bool received() const { return call_->reply_received(); }
   [[nodiscard]] node& client() const { return call_->link().client; }
 

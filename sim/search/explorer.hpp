@@ -6,7 +6,7 @@
 
 namespace outboxlab::sim {
 
-/// A set of plans, cut into numbered shares that can be run in any order, on any thread.
+/// A set of plans, cut into numbered chunks that can be run in any order, on any thread.
 class explorer {
  public:
   /// Receives each run. Returns false to stop early.

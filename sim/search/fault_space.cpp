@@ -82,7 +82,7 @@ void add_faults_at(const outline& system, const outcome& ran, std::size_t site, 
   };
 
   if (&kind == &faults::clock_skew) {
-    // A clock that is never read cannot matter.
+    // Only the nodes that read their wall clock can be affected.
     if (where == point::place::step) {
       std::ranges::for_each(ran.wall_clock_users, add);
     }

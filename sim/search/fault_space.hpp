@@ -7,7 +7,8 @@ namespace outboxlab::sim {
 /// Searches go no further into a retry loop than this many passes of one point with one message.
 inline constexpr std::uint32_t deepest_occurrence = 4;
 
-/// Whether a site lies beyond that. Passes between other nodes do not count: a call to each of many is no retry.
+/// Whether a site lies beyond that. Only passes between the same two nodes count, so that one call to each of many
+/// participants is not taken for retries.
 bool too_deep(const outcome& ran, std::size_t site);
 
 /// One length below all timers, one just above each, and the longest allowed.

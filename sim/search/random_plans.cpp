@@ -4,12 +4,13 @@
 namespace outboxlab::sim {
 namespace {
 
-/// Adds faults to one plan, one at a time, in a style of its own.
+/// Adds faults to one plan, one at a time. Each chain draws its own kinds of fault, and whether they come close
+/// together.
 class fault_chain {
  public:
   fault_chain(const experiment& tried, std::span<const duration> ladder, random& rng)
       : tried_(tried), ladder_(ladder), rng_(rng), close_together_(rng.chance(0.4)) {
-    // With few kinds, a bug that needs two faults of one kind is not drowned out.
+    // Some chains use few kinds, which makes two faults of one kind likely.
     const bool few_kinds = rng.chance(0.4);
     for (const fault_kind* kind : tried.bounds.kinds) {
       if (!few_kinds || rng.chance(0.3)) {
@@ -30,7 +31,7 @@ class fault_chain {
     for (int attempt = 0; attempt < attempts && sites > 0; ++attempt) {
       if (attempt % 16 == 0) {
         kind = pick_kind();
-        // Steps are few, and are where actors are most exposed.
+        // A run has few steps among its many calls, and most bugs lie at steps, so favour them.
         steps_only = kind->strikes != fault_kind::victim::traffic && rng_.chance(0.5);
       }
       const std::size_t site = pick_site(sites, attempt);
@@ -40,7 +41,7 @@ class fault_chain {
       choices.clear();
       add_faults_at(tried_.system(), ran, site, *kind, choices);
       if (!choices.empty() && too_deep(ran, site)) {
-        // Deep in a retry loop, whose passes would crowd out all else.
+        // This site is deep in a retry loop, whose many passes would crowd out the others. Look only before it.
         sites = site;
       } else if (!choices.empty()) {
         last_site_ = site;
@@ -51,7 +52,7 @@ class fault_chain {
   }
 
  private:
-  /// A node that stops, for good or for a while, finds the most, so it gets a second draw.
+  /// Crashes and pauses find the most bugs, so they are drawn twice as often.
   const fault_kind* pick_kind() {
     const fault_kind* first = rng_.pick(kinds_);
     const fault_kind* second = rng_.pick(kinds_);

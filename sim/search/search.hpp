@@ -18,8 +18,8 @@ struct search_options {
   std::function<bool(const search_progress&)> go_on = {};
   /// Stops the search once one of the claims at these positions has failed to hold.
   std::vector<std::size_t> stop_unless_holding = {};
-  /// Runs only the shares whose number is `part`, modulo `parts`. The tallies of all parts merge into that of the
-  /// whole.
+  /// Runs only the chunks whose number is `part`, modulo `parts`. The tallies of all parts merge into that of the whole
+  /// search.
   std::uint64_t part = 0;
   std::uint64_t parts = 1;
 };

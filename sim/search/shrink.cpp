@@ -65,7 +65,7 @@ class simplifier {
       if (now.scripted) {
         continue;
       }
-      // Aimed at an earlier message, a fault often makes a later request needless.
+      // Moving a fault to an earlier message often lets a later request be dropped.
       for (const request& work : plan_.requests) {
         if (work.id < now.message) {
           offer([&](plan& edited) { edited.faults[index].message = work.id; });

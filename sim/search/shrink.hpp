@@ -7,8 +7,8 @@
 
 namespace outboxlab::sim {
 
-/// Orders plans by how long a story they make. Faults at an actor's own steps read best, and still strike when the
-/// design is changed.
+/// Orders plans by how long a story they make. Faults at steps come before those at calls: they read best, and a
+/// changed design still passes the same steps.
 struct plan_size {
   std::size_t parts;
   std::size_t faults;
@@ -19,7 +19,7 @@ struct plan_size {
   friend auto operator<=>(const plan_size&, const plan_size&) = default;
 };
 
-/// The plans one step simpler than this one, boldest first. Repeating it always comes to an end.
+/// The plans one step simpler than this one, the largest cuts first. Repeating it always comes to an end.
 std::vector<plan> smaller_plans(const experiment& tried, const plan& planned);
 
 /// Takes smaller plans for as long as one of them still fails.

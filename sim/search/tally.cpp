@@ -9,7 +9,7 @@ namespace {
 /// "relay" for "relay-2".
 std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
 
-/// To those who wait for it, a node that is paused, cut off or slow looks the same.
+/// A caller cannot tell a paused node from one that is cut off or slow, so all of these count as one symptom.
 std::string_view symptom_of(const fault_kind& kind) {
   const bool silence = &kind == &faults::pause || &kind == &faults::netsplit || &kind == &faults::delay ||
                        &kind == &faults::drop || &kind == &faults::error;

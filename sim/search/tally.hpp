@@ -6,7 +6,7 @@
 
 namespace outboxlab::sim {
 
-/// A run's place in its search: the share, and the count of earlier runs in it.
+/// A run's place in its search: the chunk, and the count of earlier runs in it.
 using run_number = std::pair<std::uint64_t, std::uint64_t>;
 
 /// Names the way in which a run broke a claim: what went wrong, and which sort of trouble struck which role.

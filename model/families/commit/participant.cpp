@@ -90,7 +90,7 @@ void participant::on_abort(const sim::request& work, const reply& answer) {
   answer();
 }
 
-// Whoever asks will abort on hearing that there is no vote yet, so there must never be one.
+// The asker will abort if it hears that this participant has not voted, so abort now, and never vote.
 void participant::on_state_request(const sim::request& work, const reply& answer) {
   if (report_on(work.id).state < phase::prepared) {
     decide(work.id, events::not_voted);

@@ -6,7 +6,7 @@
 namespace outboxlab::model::commit {
 namespace {
 
-/// Only the calls of a round own it, so a crash that destroys them also unwinds the task that waits for them.
+/// The unanswered calls of one round. Only they own it, so a crash that destroys them also destroys the waiting task.
 struct open_round {
   explicit open_round(std::size_t calls) : open(calls) {}
   std::size_t open;

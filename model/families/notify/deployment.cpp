@@ -10,7 +10,7 @@
 namespace outboxlab::model::notify {
 namespace {
 
-/// A sender and a receiver. All the members are on one disk or the other.
+/// A sender and a receiver. All their state is durable.
 class notifier final : public sim::deployment {
  public:
   notifier(sim::scheduler& scheduler, const design& config)
@@ -57,7 +57,7 @@ class notifier final : public sim::deployment {
         sender_.record({&events::dropped, work.id});
         continue;
       }
-      // The change and the duty to tell of it are one transaction.
+      // The change and its pending notice commit in one transaction.
       committed_at_[work.id] = sender_.timestamp();
       failed_attempts_[work.id] = 0;
       sender_.record({&events::forced, work.id});
@@ -124,7 +124,7 @@ class notifier final : public sim::deployment {
     const auto unheard_of = [this](message_id id) { return !applied_.contains(id); };
     const auto serve = [this, unheard_of](const sim::reply<listing>& answer) {
       const listing recent = list_recent();
-      // Only an answer with news is worth a fault.
+      // An answer names a message, and so is a site for faults, only if it lists one that is new to the receiver.
       const auto news = std::ranges::find_if(recent, unheard_of);
       answer.send_about(news != recent.end() ? *news : message_id::none, recent);
     };

@@ -28,7 +28,9 @@ void describe_service(settings_table& table, service_config& service) {
       .assumed()
       .remedied_by("before-outbox",
                    "UPDATE the business row, or SELECT it FOR UPDATE, before the INSERT into the outbox");
-  table.real("service.forget_rate", service.forget_rate, 0, 1, "share of transactions whose code omits the outbox row")
+  table
+      .real("service.forget_rate", service.forget_rate, 0, 1,
+            "fraction of transactions whose code omits the outbox row")
       .when("service.write", {"outbox"})
       .assumed()
       .remedied_by(0.0,
@@ -113,7 +115,7 @@ void describe_coordination(settings_table& table, relay_config& relay) {
           "SELECT ... ORDER BY id FOR UPDATE, without SKIP LOCKED, and keep the locks until the rows are marked")
       .remedied_by("leader", "let one relay work at a time, under a renewed lease on the whole table")
       .remedied_by("partition",
-                   "give each relay a share of the keys, under a renewed lease: WHERE hash(key) % n = share");
+                   "give each relay a shard of the keys, under a renewed lease: WHERE hash(key) % n = shard");
   table.length("relay.lease", relay.lease, 1ms, "how long a lease lasts, by the database's clock")
       .when("relay.coordination", {"lease", "leader", "partition"});
   table.flag("relay.renew", relay.renew, "extend row leases while the batch is worked on")

@@ -67,7 +67,7 @@ duration progress_timeout_of(const design& config) {
   const outbox_costs& costs = config.costs;
   const duration one_message = 20 * costs.network + 10 * costs.statement + 3 * costs.commit + costs.publish +
                                costs.handler + (config.external.enabled ? 2 * costs.external : 0s);
-  // Repeats are no progress, and a whole plan's worth of them may come ahead of the next new message.
+  // Handling a duplicate is no progress, and every message of a plan may be duplicated ahead of the next new one.
   duration chain = one_message * static_cast<duration::rep>(config.workload.messages);
   chain += config.relay.publisher.retry.span() + config.consumer.retry.span();
   for (const timer& each : timers_of(config)) {

@@ -147,7 +147,8 @@ awaitable<result<reply>> client::send(std::size_t node, const sim::operation& wh
   auto sent = links_[node].ask<reply>(what, memory_.work->id, service_time, std::move(serve));
   result<reply> answer = co_await std::move(sent);
 
-  // A MOVED that the map knew already is no accident: the key belongs to another node than its MULTI.
+  // If the slot map already knew where MOVED points, the key is on another node than its MULTI, and a retry cannot
+  // help.
   if (answer && answer->is_error("MOVED") && memory_.slots.learn(*answer)) {
     host_.changed();
     memory_.worth_retrying = true;

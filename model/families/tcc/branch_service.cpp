@@ -15,7 +15,7 @@ status branch_service::attempt(const sim::request& work) {
     record(events::acted_outside, work);
   }
   if (free_stock(work.key) <= 0 || (transaction::is_doomed(work) && part_ + 1 == design_.participants)) {
-    // The barrier row goes down with the rest of the local transaction.
+    // The local transaction rolls back, and its barrier row with it.
     barrier_.erase({work.id, call::attempt});
     record(events::try_failed, work);
     return status::failed;
@@ -38,7 +38,7 @@ status branch_service::confirm(const sim::request& work) {
 }
 
 status branch_service::cancel(const sim::request& work) {
-  // Taking Try's row shows that no Try has run, and sees to it that none will.
+  // If Cancel can insert Try's barrier row, then Try has not run, and now never will.
   const bool never_tried = design_.barrier && passes_barrier(work.id, call::attempt);
   if (!passes_barrier(work.id, call::cancel)) {
     record(events::skipped, work);

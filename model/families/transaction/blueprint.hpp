@@ -9,7 +9,7 @@
 /// What the families have in common whose requests are transactions over several nodes.
 namespace outboxlab::model::transaction {
 
-/// The business itself may turn a transaction down.
+/// Whether the business logic will reject this transaction.
 inline bool is_doomed(const sim::request& work) { return work.kind != 0; }
 
 struct common_design {
@@ -36,7 +36,7 @@ struct blueprint {
 
   /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
   void add_limit(sim::duration length, const fault_config& faults, std::string_view condition);
-  /// Adds the limit below which `non-blocking` sees nothing.
+  /// Adds `allowance` as a limit: `non-blocking` cannot be violated by a shorter crash.
   void add_allowance(const common_design& design);
 };
 

@@ -27,7 +27,7 @@ sim::judgement broken(const ledger& books, const sim::event_kind& cause, std::si
 
 sim::judgement judge_atomic(const ledger& books) {
   for (const auto& [id, each] : books.accounts) {
-    // Two parts that differ make a plainer story than a part that differs from the decision.
+    // Look first for two parts that disagree. That makes a plainer story than a part that disagrees with the decision.
     const ledger::position yes = each.applied ? each.applied : each.committed;
     const ledger::position no = each.discarded ? each.discarded : each.rolled_back;
     if (yes && no) {

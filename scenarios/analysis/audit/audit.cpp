@@ -9,7 +9,7 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// A group that logged nothing is missing from the history, but not from the design.
+/// Adds the scenario's consumer groups that logged nothing, so that they count as having missed every message.
 void add_silent_groups(logged_history& log, std::size_t groups) {
   while (log.names.groups.size() < groups) {
     log.events.push_back(
@@ -83,7 +83,7 @@ void note_what_is_missing(const logged_history& log, report& found) {
   if (lacks(facts::charged) && claim("external-once").expected) {
     found.warnings.emplace_back(R"(the history has no "charged" events, so external-once says nothing)");
   }
-  // While all is in order, no choice of keys could put a key out of order.
+  // If global order holds, key order does too, whatever the missing keys were.
   if (log.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {
     claim("key-order").verdict = std::max(claim("key-order").verdict, sim::verdict::inconclusive);
     found.warnings.push_back(

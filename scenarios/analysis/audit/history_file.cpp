@@ -146,7 +146,7 @@ class history_reader {
           values[business].empty() ? made.message : to_id<sim::message_id>(1 + messages_.position_of(values[business]));
     }
     if (fact == facts::committed) {
-      // A message with no key is in order with no other. No JSON text starts with this byte.
+      // A message with no key gets a key of its own. No valid UTF-8 starts with this byte, so it clashes with none.
       read_.keyless += values[key].empty() ? 1U : 0U;
       made.key = to_id<sim::key_id>(keys_.position_of(values[key].empty() ? "\xFF" + values[message] : values[key]));
       made.value = sequence_of(values[sequence]);

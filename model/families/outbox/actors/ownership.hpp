@@ -12,7 +12,7 @@ class ownership {
  public:
   virtual ~ownership() = default;
 
-  /// Asked before each batch. Nothing stops a relay that loses its shares from finishing the batch in hand.
+  /// Asked before each batch. Nothing stops a relay that loses its shards from finishing the batch in hand.
   virtual awaitable<shard_set> hold() = 0;
 };
 

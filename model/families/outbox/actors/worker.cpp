@@ -42,7 +42,7 @@ awaitable<void> worker::process(delivery received) {
   }
 }
 
-// Endless attempts may be skipped, so only a limited number can be counted.
+// With no limit on attempts the simulator skips repeated ones, so the event carries a count only if there is a limit.
 void worker::note_failure(message_id about, std::uint32_t attempts) {
   const bool counted = config_.retry.max_attempts > 0;
   host_.record({counted ? &events::attempt_failed : &events::handler_failed, about, {}, counted ? attempts : 0});

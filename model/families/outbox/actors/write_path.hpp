@@ -16,7 +16,7 @@ struct service_ports {
   half_producer* halves;
 };
 
-/// A service's way to make a business change and tell the world of it.
+/// A service's way to make a business change and have its message sent.
 class write_path {
  public:
   virtual ~write_path() = default;

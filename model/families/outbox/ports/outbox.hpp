@@ -23,7 +23,7 @@ struct outbox_row {
   std::uint32_t attempts = 0;
 };
 
-/// The keys that a relay may publish: a key's share is its number modulo `count`.
+/// The keys that a relay may publish: a key's shard is its number modulo `count`.
 struct shard_set {
   std::uint64_t held = 1;
   std::size_t count = 1;
@@ -100,7 +100,7 @@ enum class deletion_scope : std::uint8_t { sent, all };
 
 class service_connection : public connection {
  public:
-  /// Changes the key's business row, and so locks it. Returns the version of the order's first message.
+  /// Changes the key's business row, and so locks it. Returns the version of the request's first message.
   virtual awaitable<result<std::uint32_t>> change_key(const business_request& work) = 0;
   /// A message with no version takes its row id for one.
   virtual awaitable<result<outbox_row>> insert(const message& payload) = 0;
@@ -122,7 +122,7 @@ class relay_connection : public connection {
   virtual awaitable<result<done>> settle(settlement outcome, message_id about) = 0;
 
   virtual awaitable<result<done>> renew(lease_token token, duration length) = 0;
-  /// Renews this relay's shares of the keys, and takes those that have fallen to it.
+  /// Renews this relay's shards of the keys, and takes those that have fallen to it.
   virtual awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) = 0;
 
   /// Deletes old rows. Returns the message of the first, if there was one.

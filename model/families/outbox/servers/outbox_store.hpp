@@ -75,7 +75,7 @@ class outbox_store {
   sim::node& host_;
   source_kind source_;
   bool by_transaction_;
-  /// A run too long to remember keeps no finished rows.
+  /// In `bench`, rows are dropped once they are sent, to save memory.
   bool drops_finished_rows_;
   database::engine engine_;
   database::table<std::uint32_t> versions_;

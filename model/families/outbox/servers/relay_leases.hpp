@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// The leases that relays hold in the database, on its clock: on rows, by token, and on shares of the keys.
+/// The leases that relays hold in the database, on its clock: on rows, by token, and on shards of the keys.
 class relay_leases {
  public:
   relay_leases(sim::node& database, std::size_t relays) : host_(database), relays_(relays) {}
@@ -17,7 +17,7 @@ class relay_leases {
   void end(lease_token token);
   [[nodiscard]] bool held(lease_token token) const;
 
-  /// A lone share stays with its holder. Of several, each goes to its own relay, or to the next that is alive.
+  /// A lone shard stays with its holder. Of several, each goes to its own relay, or to the next that is alive.
   shard_set claim_shards(sim::node& claimant, std::size_t relay, std::size_t shards, duration length);
 
  private:
