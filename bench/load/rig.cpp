@@ -37,7 +37,8 @@ void rig::schedule_request(std::uint64_t position) {
 bool rig::run(std::function<sim::instant()> last_progress, std::function<bool()> go_on) {
   return execution_.run({.advance = [this] { return scheduler().advance(4096); },
                          .go_on = std::move(go_on),
-                         .last_progress = std::move(last_progress)});
+                         .last_progress = std::move(last_progress),
+                         .stretches_until_stuck = 1});
 }
 
 }  // namespace outboxlab::bench

@@ -24,6 +24,8 @@ class agenda {
   [[nodiscard]] instant now() const { return now_; }
   [[nodiscard]] bool has_ready() const { return next_ready_ < ready_.size(); }
 
+  /// For a run in real time, where tasks run late: no task is scheduled before this from now on.
+  void catch_up(instant time) { now_ = time; }
   /// When the next task is due; `never` if there is none.
   [[nodiscard]] instant next_time() const;
 

@@ -55,7 +55,9 @@ bool scheduler::advance(std::uint64_t steps) {
 
 instant scheduler::run_due() {
   while (tasks_.next_time() <= now()) {
-    run_task(tasks_.next());
+    task_ptr work = tasks_.next();
+    tasks_.catch_up(now());
+    run_task(std::move(work));
   }
   running_ = nullptr;
   origin_ = {};

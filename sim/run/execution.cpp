@@ -33,11 +33,11 @@ void execution::offer(const request& work) {
 
 bool execution::run(const driver& pace) try {
   progress_watch progress;
-  for (bool was_overdue = false; !pace.advance();) {
+  for (int stalled = 0; !pace.advance();) {
     const instant moved = pace.last_progress ? pace.last_progress() : progress.last_progress(scheduler_.events());
     const bool overdue = scheduler_.now() - std::max(moved, scheduler_.calm_from()) > model_.progress_timeout;
-    // Twice in a row, because one look may fall just after a long skip, before the work that follows it.
-    if (std::exchange(was_overdue, overdue) && overdue) {
+    stalled = overdue ? stalled + 1 : 0;
+    if (stalled == pace.stretches_until_stuck) {
       break;
     }
     if (pace.go_on && !pace.go_on()) {

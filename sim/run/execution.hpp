@@ -14,6 +14,9 @@ struct driver {
   std::function<bool()> go_on = {};
   /// For a run that keeps no history to read it from.
   std::function<instant()> last_progress = {};
+  /// After how many stretches in a row without progress the run is stuck. A short stretch may end just after a long
+  /// skip, before the work that follows it, so one is not always enough.
+  int stretches_until_stuck = 2;
 };
 
 /// One run of a model under a list of faults. The simulator, `bench` and `live` all go through it.
