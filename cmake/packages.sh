@@ -8,6 +8,10 @@ benchmark_packages=(libbenchmark-dev python3-simpy3)
 client_packages=(libpq-dev librabbitmq-dev)
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
+server_packages=(postgresql rabbitmq-server)
+lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy)
+# What tests use if it is there, and what builds the Debian package.
+optional_packages=(chromium dpkg-dev file)
 
 has_boost_1_81() {
   printf '#include <boost/version.hpp>\n#if BOOST_VERSION < 108100\n#error\n#endif\n' |

@@ -21,8 +21,8 @@ target_link_libraries(outboxlab_test_support PUBLIC outboxlab_allocator outboxla
 target_compile_definitions(outboxlab_test_support PRIVATE OUTBOXLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                           OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
 
-# Makes one program of the tests in a folder, and labels them with its name. Tests whose names hold "Slow" get the label
-# "slow" too, and only `./lab test --all` runs them.
+# Makes one program of the tests in a folder, and labels them with its name. Tests whose names hold "Slow" get "/slow" added
+# to the label, and only `./lab test --all` runs them.
 function(outboxlab_tests folder)
   string(MAKE_C_IDENTIFIER "outboxlab_tests_${folder}" target)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -54,11 +54,11 @@ if(OUTBOXLAB_LIVE)
   # Servers take seconds to start, so the tests that share them are one test here. One that is not built is skipped.
   function(outboxlab_real_test name label filter)
     add_test(NAME ${name} COMMAND outboxlab_tests_live --gtest_filter=${filter})
-    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 1800 SKIP_REGULAR_EXPRESSION
+    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 1200 SKIP_REGULAR_EXPRESSION
                                             "\\[  SKIPPED \\];0 tests from 0 test suites")
   endfunction()
-  outboxlab_real_test(RealPorts live "Real/Ports.*:RealInterleavings.*")
-  outboxlab_real_test(RealCommands live "RealCommand.*:RealReproduction.*-*Slow*")
+  outboxlab_real_test(RealContract live "Real/Ports.*:RealReproduction.OfACrashAfterPublish")
+  outboxlab_real_test(RealCommands live "RealCommand.*:RealReproduction.*:RealInterleavings.*-*OfACrashAfterPublish")
   outboxlab_real_test(RealRedis live "RealRedis.*")
   outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
 endif()

@@ -46,14 +46,16 @@ class RealCommand : public Program {
   }
 };
 
-class RealReproduction : public RealCommand {};
+using RealReproduction = RealCommand;
+using RealSlowReproduction = RealCommand;
+using RealSlowCommand = RealCommand;
 
 TEST_F(RealReproduction, OfACrashAfterPublish) {
   expect_live("crash-after-publish --set broker.kind=queue --set consumer.dedupe=none", "effect-once", "violated");
   expect_live("crash-after-publish --set broker.kind=queue", "effect-once", "holds");
 }
 
-TEST_F(RealReproduction, OfALostDualWrite) {
+TEST_F(RealSlowReproduction, OfALostDualWrite) {
   expect_counterexample_and_remedy("dual-write-lost", "", "at-least-once", "--set service.write=outbox");
 }
 
@@ -62,11 +64,11 @@ TEST_F(RealReproduction, OfLeasedRelays) {
                                    "--set relay.head_of_key=true");
 }
 
-TEST_F(RealReproduction, OfASkippedRow) {
+TEST_F(RealSlowReproduction, OfASkippedRow) {
   expect_counterexample_and_remedy("watermill-311", "", "at-least-once", "--set relay.gaps=xid-cursor");
 }
 
-TEST_F(RealReproduction, OfCheckThenInsert) {
+TEST_F(RealSlowReproduction, OfCheckThenInsert) {
   expect_counterexample_and_remedy("textbook", "--set consumer.dedupe=check-then-insert", "effect-once",
                                    "--set consumer.dedupe=inbox");
 }
@@ -96,7 +98,7 @@ TEST_F(RealCommand, RemovesItsOwnServersOnCtrlC) {
   EXPECT_THAT(result.err, HasSubstr("interrupted"));
 }
 
-TEST_F(RealCommand, CalibratesIntoSettingsThatAScenarioTakes) {
+TEST_F(RealSlowCommand, CalibratesIntoSettingsThatAScenarioTakes) {
   const ran result = lab("calibrate --rounds 1" + on_shared_servers());
   ASSERT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(result.out, testing::ContainsRegex("# +2 +lease +100 +[0-9]+ +[0-9]+"));

@@ -233,7 +233,7 @@ class RealInterleavings : public testing::Test {
   }
 
   void expect_same_answers(const std::array<role, connections>& roles) const {
-    const property_result result = for_seeded(60, [&] {
+    const property_result result = for_seeded(effort(8, 200), [&] {
       const auto steps = *rc::state::gen::commands(open_transactions{}, [&roles](const open_transactions& open) {
         return rc::gen::exec([&roles, open] { return draw_step(roles, open); });
       });

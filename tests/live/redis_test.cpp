@@ -137,7 +137,7 @@ TEST(RealRedis, GivesEveryAnswerThatTheModelGives) {
     GTEST_SKIP() << "redis-server is not installed";
   }
   redis_cluster real;
-  const property_result result = for_seeded(1000, [&real] {
+  const property_result result = for_seeded(effort(300, 2000), [&real] {
     const auto steps = *rc::state::gen::commands(migration::not_begun, [](migration state) {
       return rc::gen::exec([state]() -> std::shared_ptr<const redis_step> {
         if (state != migration::finished && below(20) == 0) {

@@ -16,7 +16,7 @@ std::vector<std::string> remedies_in(const scenarios::advice& found) {
   return listed;
 }
 
-TEST(Advice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
+TEST(SlowAdvice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
   const auto remedies = remedies_in(advise(lesson("leased-relays"), {.keep = {"relay.count"}}));
   EXPECT_THAT(remedies, testing::UnorderedElementsAre("relay.head_of_key=true", "relay.coordination=row-lock",
                                                       "relay.coordination=leader", "relay.coordination=partition"));

@@ -12,8 +12,14 @@ class Catalog : public testing::TestWithParam<std::string_view> {
 };
 
 TEST_P(Catalog, GivesWhatItExpectsForEachSeed) {
+  std::vector<std::string> violations;
+  for (std::size_t index = 0; index < subject.stated.size(); ++index) {
+    if (subject.stated[index] == sim::verdict::violated) {
+      violations.emplace_back(subject.family->claims[index].name);
+    }
+  }
   for (const std::uint64_t seed : seeds()) {
-    for (const scenarios::claim_report& each : check(subject, {.seed = seed}).claims) {
+    for (const scenarios::claim_report& each : check_with_effort(subject, seed, violations).claims) {
       EXPECT_EQ(name_of(each.verdict), name_of(each.expected.value_or(each.verdict)))
           << each.claim.name << ", seed " << seed;
       EXPECT_NE(each.verdict, sim::verdict::inconclusive) << each.claim.name << ", seed " << seed;

@@ -64,7 +64,7 @@ TEST(Misuse, ALoopThatNeverWaitsIsNamed) {
   }
 }
 
-TEST(Misuse, AnActorThatBlocksItsThreadEndsTheProgramWithTheReason) {
+TEST(SlowMisuse, AnActorThatBlocksItsThreadEndsTheProgramWithTheReason) {
   const auto blocking = [](relay_context /*ports*/) -> awaitable<void> {
     std::this_thread::sleep_for(1h);
     co_return;

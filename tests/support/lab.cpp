@@ -39,11 +39,18 @@ const scenarios::claim_report& claim_in(const scenarios::report& found, std::str
   return found.claims.at(static_cast<std::size_t>(position - found.claims.begin()));
 }
 
-std::vector<std::uint64_t> seeds() {
-  const char* asked = std::getenv("OUTBOXLAB_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  std::vector<std::uint64_t> all(asked != nullptr ? std::stoul(asked) : 5);
-  std::iota(all.begin(), all.end(), 1);
-  return all;
+scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
+                                    const std::vector<std::string>& until_violated) {
+  scenarios::check_options options{.runs = effort<std::uint64_t>(600, scenarios::default_runs), .seed = seed};
+  sim::search_result searched = run_search(subject, options);
+  const auto violated = [&](const std::string& claim) {
+    return searched.found.claims[claim_index(subject, claim)].violated > 0;
+  };
+  if (options.runs < scenarios::default_runs && !std::ranges::all_of(until_violated, violated)) {
+    options.runs = scenarios::default_runs;
+    searched = run_search(subject, options);
+  }
+  return report_on(subject, options, searched);
 }
 
 std::size_t count_of(const sim::history& events, std::string_view name) {

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "scenarios/analysis/check.hpp"
+#include "tests/support/effort.hpp"
 
 namespace outboxlab::tests {
 
@@ -19,8 +20,10 @@ std::vector<std::string> split(const std::string& text, char separator = ' ');
 std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
-/// Seeds 1 to 5, or to OUTBOXLAB_SEEDS: builds under a sanitizer ask for fewer.
-std::vector<std::uint64_t> seeds();
+/// At full effort, the default check. Otherwise a short one, and the default only if that has not yet violated each of
+/// the claims in `until_violated`.
+scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
+                                    const std::vector<std::string>& until_violated);
 
 /// The events of one kind in a history.
 std::size_t count_of(const sim::history& events, std::string_view name);

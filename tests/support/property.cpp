@@ -55,14 +55,19 @@ rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& ch
 }
 
 property_result for_seeded(int count, const std::function<void()>& body) {
-  rc::detail::TestParams parameters;
-  parameters.seed = 1;
-  parameters.maxSuccess = count;
-  silent_listener silent;
-  const auto result = rc::detail::checkTestable([&] { body(); }, rc::detail::TestMetadata{}, parameters, silent);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  return {result.template is<rc::detail::SuccessResult>(), message.str()};
+  for (const std::uint64_t seed : property_seeds()) {
+    rc::detail::TestParams parameters;
+    parameters.seed = seed;
+    parameters.maxSuccess = count;
+    silent_listener silent;
+    const auto result = rc::detail::checkTestable([&] { body(); }, rc::detail::TestMetadata{}, parameters, silent);
+    if (!result.template is<rc::detail::SuccessResult>()) {
+      std::ostringstream message;
+      rc::detail::printResultMessage(result, message);
+      return {false, fmt::format("seed {}: {}", seed, message.str())};
+    }
+  }
+  return {true, ""};
 }
 
 property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body) {

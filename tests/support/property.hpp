@@ -2,6 +2,7 @@
 
 #include <rapidcheck.h>
 
+#include "tests/support/effort.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {
@@ -23,7 +24,7 @@ rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& ch
 
 struct property_result {
   bool held;
-  /// RapidCheck's report; if falsified, with the shrunk case.
+  /// If falsified: RapidCheck's report, with the shrunk case.
   std::string message;
 };
 
@@ -32,6 +33,6 @@ property_result for_seeded(int count, const std::function<void()>& body);
 property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body);
 
 /// Falsified, it gives the story and the path of a saved replay file.
-property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count = 1000);
+property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count = effort(200, 1000));
 
 }  // namespace outboxlab::tests

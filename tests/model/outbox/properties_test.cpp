@@ -31,7 +31,7 @@ TEST(Property, AnyRelayThatMarksAfterConfirmingDeliversOnce) {
              {"", "consumer.threads=3 consumer.dispatch=concurrent"},
              {"", "consumer.retry=requeue"},
              {"", "consumer.ack=after-store"}}),
-      "at-least-once no-phantom effect-once", 2000);
+      "at-least-once no-phantom effect-once", effort(400, 2000));
   EXPECT_TRUE(result.held) << result.message;
 }
 
@@ -45,7 +45,7 @@ TEST(Property, OrderedDesignsKeepKeyOrder) {
               "relay.in_flight=4 broker.idempotent_producer=true"},
              {"", "broker.partitions=1", "broker.kind=queue broker.key_groups=true"},
              {"", "consumer.threads=3"}}),
-      "at-least-once no-phantom effect-once key-order", 2000);
+      "at-least-once no-phantom effect-once key-order", effort(400, 2000));
   EXPECT_TRUE(result.held) << result.message;
 }
 
@@ -82,7 +82,7 @@ INSTANTIATE_TEST_SUITE_P(, BrokenDesign,
                          [](const auto& row) { return test_name(row.param.first); });
 
 TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
-  const auto result = for_all(trials_of_any_design("textbook"), 3000, [](const trial& tried) {
+  const auto result = for_all(trials_of_any_design("textbook"), effort(300, 3000), [](const trial& tried) {
     const sim::outcome ran = run(*tried.subject->model, tried.planned);
     RC_ASSERT(std::ranges::count(ran.claims, sim::verdict::inconclusive, &sim::judgement::outcome) == 0);
   });
@@ -100,8 +100,8 @@ void expect_skipping_changes_nothing(const trial& tried) {
 TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
   const std::string short_enough_to_run_unskipped =
       "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
-  const auto result =
-      for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), 1500, expect_skipping_changes_nothing);
+  const auto result = for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), effort(200, 1500),
+                              expect_skipping_changes_nothing);
   EXPECT_TRUE(result.held) << result.message;
 }
 

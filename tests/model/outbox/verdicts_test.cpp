@@ -64,7 +64,7 @@ TEST_P(Verdicts, HoldForEachSeed) {
   const scenarios::scenario subject = lesson("textbook", row.overrides);
   for (const std::uint64_t seed : seeds()) {
     SCOPED_TRACE(seed);
-    const scenarios::report found = check(subject, {.seed = seed});
+    const scenarios::report found = check_with_effort(subject, seed, split(row.violated));
     for (const std::string& claim : split(row.holds)) {
       EXPECT_EQ(name_of(claim_in(found, claim).verdict), "holds") << claim;
     }
@@ -79,7 +79,7 @@ INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(verdict_rows()), [](const
   return test_name((row.param.core ? "core_" : "full_") + std::to_string(row.param.line) + "_" + row.param.overrides);
 });
 
-TEST(XminGuard, RandomSearchFindsTheRowThatItLoses) {
+TEST(SlowXminGuard, RandomSearchFindsTheRowThatItLoses) {
   const scenarios::scenario subject = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
   for (const std::uint64_t seed : seeds()) {
     const scenarios::report found = check(
@@ -89,7 +89,7 @@ TEST(XminGuard, RandomSearchFindsTheRowThatItLoses) {
   }
 }
 
-TEST(XminGuard, ExhaustiveSearchNeedsTwoFaults) {
+TEST(SlowXminGuard, ExhaustiveSearchNeedsTwoFaults) {
   const scenarios::scenario subject =
       lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard faults.kinds=pause workload.messages=2");
   EXPECT_EQ(claim_in(check(subject, {.exhaustive = 1}), "at-least-once").verdict, sim::verdict::holds);

@@ -20,7 +20,7 @@ std::vector<std::string> transaction_lessons() {
 
 class TransactionLesson : public testing::TestWithParam<std::string> {};
 
-TEST_P(TransactionLesson, GivesWhatItExpectsUnderEverySingleFault) {
+TEST_P(TransactionLesson, SlowlyGivesWhatItExpectsUnderEverySingleFault) {
   const scenarios::scenario subject = lesson(GetParam());
   EXPECT_THAT(subject.experiment.script.faults, testing::IsEmpty());
   EXPECT_EQ(check(subject, {.exhaustive = 1}).overall(), scenarios::standing::as_expected);
@@ -29,18 +29,19 @@ TEST_P(TransactionLesson, GivesWhatItExpectsUnderEverySingleFault) {
 TEST_P(TransactionLesson, TellsTheSameHistoryWithoutSkippingQuietTime) {
   // Thirty days of queries are too many to take one by one.
   const std::string shorter = GetParam() == "notify-reconcile" ? "notify.retention=8m" : "";
-  const property_result result = for_all(trials(GetParam(), rc::gen::just(shorter)), 300, [](const trial& tried) {
-    const sim::outcome fast = run(*tried.subject->model, tried.planned);
-    const sim::outcome slow = run(*tried.subject->model, tried.planned, {.idle = sim::idling::take_every_turn});
-    RC_ASSERT(fast.ended);
-    RC_ASSERT(hash_of(fast.events) == hash_of(slow.events));
-  });
+  const property_result result =
+      for_all(trials(GetParam(), rc::gen::just(shorter)), effort(40, 300), [](const trial& tried) {
+        const sim::outcome fast = run(*tried.subject->model, tried.planned);
+        const sim::outcome slow = run(*tried.subject->model, tried.planned, {.idle = sim::idling::take_every_turn});
+        RC_ASSERT(fast.ended);
+        RC_ASSERT(hash_of(fast.events) == hash_of(slow.events));
+      });
   EXPECT_TRUE(result.held) << result.message;
 }
 
 TEST_P(TransactionLesson, ReplaysEachCounterexampleFromItsFile) {
   const scenarios::scenario subject = lesson(GetParam());
-  const scenarios::report found = check(subject, {.runs = 2000});
+  const scenarios::report found = check(subject, {.runs = effort(300U, 2000U)});
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
     EXPECT_EQ(found.claims[claim].counterexamples.empty(), found.claims[claim].verdict != sim::verdict::violated);
     for (const sim::counterexample& shrunk : found.claims[claim].counterexamples) {
@@ -65,7 +66,8 @@ void PrintTo(const variation& shown, std::ostream* out) { *out << shown.lesson <
 class BrokenTransactionDesign : public testing::TestWithParam<variation> {};
 
 TEST_P(BrokenTransactionDesign, IsCaught) {
-  const scenarios::report found = check(lesson(GetParam().lesson, GetParam().overrides), {});
+  const scenarios::report found =
+      check_with_effort(lesson(GetParam().lesson, GetParam().overrides), 1, split(GetParam().claims));
   for (const std::string& claim : split(GetParam().claims)) {
     EXPECT_EQ(claim_in(found, claim).verdict, sim::verdict::violated) << claim;
   }
