@@ -126,6 +126,10 @@ if(OUTBOXLAB_BENCHMARKS)
   add_dependencies(outboxlab_benchmarks outboxlab)
 endif()
 
+if(OUTBOXLAB_LIVE AND OUTBOXLAB_MPI AND CMAKE_EXPORT_COMPILE_COMMANDS)
+  include(cmake/lint.cmake)
+endif()
+
 if(OUTBOXLAB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -63,6 +63,10 @@ if(OUTBOXLAB_LIVE)
   outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
 endif()
 
+add_test(NAME Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler
+         COMMAND grep -rE "include .*(settings/(common|setting)|design|scheduler|agenda|quiet|injector)" "${PROJECT_BINARY_DIR}/include")
+set_tests_properties(Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler PROPERTIES WILL_FAIL ON)
+
 add_test(NAME Build.RefusesAnIncludeAgainstTheDependencies
          COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}/data/wrong-way"
                  "-DFOLDERS=${PROJECT_BINARY_DIR}/generated/folders.cmake" -P "${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake")
