@@ -53,6 +53,10 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
       injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
     }
   }
+  if (injected.struck) {
+    // The delays at one site add up, and the copy of a request comes after them all.
+    scheduler_.disturbed_until(scheduler_.now() + injected.delay + injected.copy_after.value_or(duration{}));
+  }
   if (scheduler_.keeps_history()) {
     sites_.push_back({place.registered, about, passer.id(), server.id(), scheduler_.now(), events_before});
   }

@@ -1,0 +1,21 @@
+// Runs that once broke a claim in the model, and would not on the real thing.
+
+#include <gmock/gmock.h>
+
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+std::string inject(std::string_view point, std::string_view fault, std::string_view length) {
+  return fmt::format("[[inject]]\nat = '{}'\ndo = '{}'\nfor = '{}'\n", point, fault, length);
+}
+
+TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
+  const std::string delay = inject("consumer.apply.request", "delay", "6m20s");
+  const scenarios::report found = replay(from_text("[[request]]\n" + delay + delay, "consumer.lease_trust=3s")).summary;
+  EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
