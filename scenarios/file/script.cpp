@@ -136,15 +136,18 @@ sim::fault fault_in(const item& given, const scenario& subject) {
   if (action == nullptr) {
     throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
   }
-  fault.kind =
-      subject.family->faults[action->one_of("fault", names_of(subject.family->faults, &sim::fault_kind::name))];
+  std::vector<const sim::fault_kind*> kinds = subject.family->faults;
+  kinds.insert(kinds.end(), {&sim::faults::race, &sim::faults::stall});
+  fault.kind = kinds[action->one_of("fault", names_of(kinds, &sim::fault_kind::name))];
   read_address(given, subject, fault);
   if (!fault.kind->always_strikes.empty()) {
     fault.target = subject.model->node_named(fault.kind->always_strikes);
   }
   if (!fits(*fault.kind, fault.at)) {
     const bool duplicates = fault.kind == &sim::faults::duplicate;
+    const bool holds_up = fault.kind->strikes == sim::fault_kind::victim::task;
     const std::string place = fault.kind->only_at != nullptr ? fault.kind->only_at->name
+                              : holds_up                     ? "a step: a point that does not end in .request or .reply"
                               : duplicates ? "a point that ends in .request and is no database statement"
                                            : "a point that ends in .request or .reply";
     throw action->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));

@@ -19,8 +19,10 @@ struct converter {
 
 json counterexample_json(const claim_report& about, std::size_t claim, std::size_t which, const sim::labels& names) {
   const sim::counterexample& found = about.counterexamples[which];
-  json object{
-      {"requests", found.planned.requests.size()}, {"faults", found.planned.faults.size()}, {"cause", found.cause}};
+  json object{{"requests", found.planned.requests.size()},
+              {"faults", found.planned.fault_count()},
+              {"races", found.planned.races()},
+              {"cause", found.cause}};
   if (which < about.replay_files.size()) {
     object["replay"] = about.replay_files[which];
   }

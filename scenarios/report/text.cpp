@@ -31,12 +31,13 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
 std::string size_of(const sim::counterexample& found) {
   const sim::plan& planned = found.planned;
   const sim::plan& before = found.unshrunk;
-  const bool shrunk = before.messages() != planned.messages() || before.faults.size() != planned.faults.size();
-  return planned.requests.empty()
-             ? ""
-             : fmt::format(
-                   " ({}, {}{})", counted(planned.messages(), "message"), counted(planned.faults.size(), "fault"),
-                   shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.faults.size()) : "");
+  if (planned.requests.empty()) {
+    return "";
+  }
+  const bool shrunk = before.messages() != planned.messages() || before.fault_count() != planned.fault_count();
+  return fmt::format(" ({}, {}{}{})", counted(planned.messages(), "message"), counted(planned.fault_count(), "fault"),
+                     planned.races() > 0 ? ", " + counted(planned.races(), "race") : "",
+                     shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "sim/core/plan.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 namespace outboxlab::sim {
@@ -7,6 +8,9 @@ namespace outboxlab::sim {
 bool fits(const fault_kind& kind, const point* at) {
   if (kind.only_at != nullptr) {
     return same_point(at, kind.only_at);
+  }
+  if (kind.strikes == fault_kind::victim::task) {
+    return at != nullptr && at->where == point::place::step;
   }
   if (kind.strikes != fault_kind::victim::traffic) {
     return true;
@@ -27,6 +31,10 @@ std::size_t plan::messages() const {
     count += each.messages;
   }
   return count;
+}
+
+std::size_t plan::races() const {
+  return static_cast<std::size_t>(std::ranges::count(faults, &faults::race, &fault::kind));
 }
 
 }  // namespace outboxlab::sim

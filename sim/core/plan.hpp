@@ -13,7 +13,7 @@ namespace outboxlab::sim {
 
 /// Each kind is declared once, and compared by address. A family may add kinds, which its deployment carries out.
 struct fault_kind {
-  enum class victim : std::uint8_t { node, traffic, deployment };
+  enum class victim : std::uint8_t { node, traffic, task, deployment };
 
   std::string_view name;
   victim strikes;
@@ -36,6 +36,11 @@ inline constexpr fault_kind error{"error", traffic, false, "FAILS"};
 inline constexpr fault_kind netsplit{"netsplit", node, true, "is CUT OFF for {length}"};
 inline constexpr fault_kind clock_skew{"clock-skew", node, true, "has its CLOCK JUMP {length} ahead"};
 
+/// These hold up one task at a step, while the rest of its node, heartbeats included, goes on. A race is the ordinary
+/// unevenness of threads, shorter than any timer, and does not count as a fault. `faults.kinds` names neither.
+inline constexpr fault_kind race{"race", task, true, "is held up for {length}"};
+inline constexpr fault_kind stall{"stall", task, true, "STALLS for {length}"};
+
 inline constexpr std::array built_in{&crash, &pause, &delay, &drop, &duplicate, &error, &netsplit, &clock_skew};
 }  // namespace faults
 
@@ -45,7 +50,7 @@ bool fits(const fault_kind& kind, const point* at);
 /// A named deviation from the plain run.
 struct fault {
   const fault_kind* kind = &faults::crash;
-  /// Null for a fault that strikes at `time`.
+  /// Null for a fault that strikes at `time`. With a point, only passes from `time` on count.
   const point* at = nullptr;
   instant time{};
   /// Only passes that involve this node, and about this message, count towards `nth`.
@@ -87,6 +92,9 @@ struct plan {
   std::vector<fault> faults;
 
   [[nodiscard]] std::size_t messages() const;
+  [[nodiscard]] std::size_t races() const;
+  /// Not counting races.
+  [[nodiscard]] std::size_t fault_count() const { return faults.size() - races(); }
 
   friend bool operator==(const plan&, const plan&) = default;
 };

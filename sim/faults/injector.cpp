@@ -11,8 +11,9 @@ bool is_addressed_to(const fault& what, const point& place, message_id about, no
 }
 
 node_id victim_of(const fault& what, node_id passer) {
-  const bool strikes_traffic = what.kind->strikes == fault_kind::victim::traffic;
-  return strikes_traffic ? passer : what.target.value_or(what.node.value_or(passer));
+  const bool strikes_passer =
+      what.kind->strikes == fault_kind::victim::traffic || what.kind->strikes == fault_kind::victim::task;
+  return strikes_passer ? passer : what.target.value_or(what.node.value_or(passer));
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
   const std::size_t events_before = scheduler_.events().size();
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     const fault& each = faults_[index];
-    if (is_addressed_to(each, place, about, passer.id(), server.id()) && ++matches_[index] == each.nth) {
+    if (is_addressed_to(each, place, about, passer.id(), server.id()) && scheduler_.now() >= each.time &&
+        ++matches_[index] == each.nth) {
       strike(index, passer, about, injected);
       injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
     }
@@ -83,7 +85,7 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
     injected.drop = true;
   } else if (what.kind == &faults::error) {
     injected.error = true;
-  } else if (what.kind == &faults::delay) {
+  } else if (what.kind == &faults::delay || what.kind->strikes == fault_kind::victim::task) {
     injected.delay += what.length;
   } else if (what.kind == &faults::duplicate) {
     injected.copy_after = what.length;

@@ -28,6 +28,9 @@ class injector final : public interceptor {
   void start();
 
   disturbance pass(const point& place, node& passer, node& server, message_id about) override;
+  [[nodiscard]] bool plans(const fault_kind& kind) const override {
+    return std::ranges::count(faults_, &kind, &fault::kind) > 0;
+  }
 
   [[nodiscard]] const std::vector<site>& sites() const { return sites_; }
   [[nodiscard]] std::vector<site> take_sites() { return std::move(sites_); }

@@ -10,8 +10,9 @@
 namespace outboxlab::sim {
 
 class node;
+struct fault_kind;
 
-/// What the faults at one site do to the request or reply that passes it.
+/// What the faults at one site do to the request, reply or task that passes it.
 struct disturbance {
   /// Whether any fault struck, be it only a node.
   bool struck = false;
@@ -28,6 +29,7 @@ class interceptor {
   virtual ~interceptor() = default;
   /// For a step, `server` is the passer again.
   virtual disturbance pass(const point& place, node& passer, node& server, message_id about) = 0;
+  [[nodiscard]] virtual bool plans(const fault_kind& kind) const = 0;
 };
 
 struct observed_call {

@@ -54,9 +54,9 @@ void node::changes_at(instant time) { scheduler_.quiet().changes_at(time); }
 
 awaitable<void> node::pass(const point& place, message_id about) {
   note_busy();
-  if (scheduler_.pass(place, *this, *this, about).struck) {
+  if (const disturbance injected = scheduler_.pass(place, *this, *this, about); injected.struck) {
     // A crash or a pause cannot stop a running coroutine, so suspend to let it take effect.
-    co_await sleep(duration::zero());
+    co_await sleep(injected.delay);
   }
 }
 

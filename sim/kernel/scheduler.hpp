@@ -78,6 +78,10 @@ class scheduler : public simulation {
     return about == message_id::none || interceptor_ == nullptr ? disturbance{}
                                                                 : interceptor_->pass(place, passer, server, about);
   }
+  /// Whether the plan has such a fault: lets a server skip the bookkeeping that only that fault needs.
+  [[nodiscard]] bool may_meet(const fault_kind& kind) const {
+    return interceptor_ != nullptr && interceptor_->plans(kind);
+  }
   [[nodiscard]] call_observer* calls() const { return calls_; }
 
   void record(event what);

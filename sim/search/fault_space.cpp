@@ -53,6 +53,13 @@ std::vector<duration> fine_ladder(const experiment& tried) {
   return sorted_up_to(lengths, tried.bounds.longest);
 }
 
+std::vector<duration> race_ladder(const experiment& tried) {
+  const std::vector<duration> timers = timers_of(tried);
+  const duration shortest = timers.empty() ? 1s : timers.front();
+  return sorted_up_to({2ms, rounded_up(shortest / 4), rounded_up(shortest / 2), rounded_up(shortest * 3 / 4)},
+                      rounded_up(shortest * 3 / 4));
+}
+
 std::uint32_t occurrence(const outcome& ran, std::size_t site) {
   const auto& here = ran.sites[site];
   const auto same = [&here](const auto& each) { return *each.at == *here.at && each.message == here.message; };
@@ -93,7 +100,7 @@ void add_faults_at(const outline& system, const outcome& ran, std::size_t site, 
     if (where == point::place::request || (where == point::place::reply && &kind == &faults::crash)) {
       add(here.server);
     }
-  } else if (kind.strikes == fault_kind::victim::traffic || where == point::place::step) {
+  } else if (kind.strikes != fault_kind::victim::deployment || where == point::place::step) {
     add(system.node_named(kind.always_strikes));
   }
 }

@@ -17,6 +17,10 @@ std::vector<duration> coarse_ladder(const experiment& tried);
 /// The coarse ladder, and lengths just below and between the timers.
 std::vector<duration> fine_ladder(const experiment& tried);
 
+/// The lengths of races, rising. The races of one plan last no longer in all than the last of these, which is shorter
+/// than any timer.
+std::vector<duration> race_ladder(const experiment& tried);
+
 /// How many times the run has passed this site's point with its message, this time included.
 std::uint32_t occurrence(const outcome& ran, std::size_t site);
 

@@ -76,7 +76,7 @@ class simplifier {
       if (may_crash && (now.kind == &faults::pause || now.kind == &faults::netsplit)) {
         offer([&](plan& edited) { edited.faults[index].kind = &faults::crash; });
       }
-      for (const duration length : ladder) {
+      for (const duration length : now.kind == &faults::race ? race_ladder(tried_) : ladder) {
         if (length < now.length) {
           offer([&](plan& edited) { edited.faults[index].length = length; });
         }
@@ -172,7 +172,7 @@ class simplifier {
 
 plan_size::plan_size(const plan& planned)
     : parts(planned.requests.size() + planned.faults.size()),
-      faults(planned.faults.size()),
+      faults(planned.fault_count()),
       faults_off_steps(static_cast<std::size_t>(
           std::ranges::count_if(planned.faults,
                                 [](const fault& each) {

@@ -117,6 +117,13 @@ TEST(Kernel, APauseFreezesTheActorAndKeepsItsMemory) {
   EXPECT_EQ(nodes.client.incarnation(), 1);
 }
 
+TEST(Kernel, AStallHoldsUpOneTaskWhileItsNodeGoesOn) {
+  pair_of_nodes nodes({on(step, faults::stall, 3s)});
+  nodes.client.on_start([&nodes] { nodes.client.spawn(call_once(nodes)); });
+  nodes.run(pass_step);
+  EXPECT_THAT(nodes.times, ElementsAre(2ms, 3s));
+}
+
 awaitable<void> wait_on_channel(std::shared_ptr<int> memory) {
   const auto executor = co_await asio::this_coro::executor;
   asio::experimental::channel<void(boost::system::error_code)> silent(executor);

@@ -44,7 +44,7 @@ const std::map<std::string, std::string> core_remedies{
 void expect_small_and_replayable(const verdict_row& row, const scenarios::scenario& subject, const std::string& claim,
                                  const sim::counterexample& found) {
   EXPECT_LE(found.planned.messages(), 3);
-  EXPECT_LE(found.planned.faults.size(), 2);
+  EXPECT_LE(found.planned.fault_count(), 2);
 
   const std::string file = replay_text(subject, found, claim_index(subject, claim));
   const scenarios::report again = replay(from_text(file)).summary;
