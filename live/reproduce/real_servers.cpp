@@ -37,7 +37,9 @@ std::unique_ptr<consumer_connection> real_servers::connect_consumer(sim::node& f
 }
 
 std::unique_ptr<producer> real_servers::connect_producer(sim::node& from, const sim::operation& publish) {
-  return rabbitmq::connect_producer(link_to(nodes_.broker, from), queues_, design_, publish);
+  link via = link_to(nodes_.broker, from);
+  via.keeps_order = design_.broker.keeps_send_order;
+  return rabbitmq::connect_producer(via, queues_, design_, publish);
 }
 
 std::unique_ptr<subscription> real_servers::subscribe(sim::node& from, std::uint16_t group) {

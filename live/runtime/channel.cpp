@@ -5,7 +5,7 @@ namespace outboxlab::live {
 channel::channel(const link& via, std::function<std::shared_ptr<void>()> give_up)
     : link_(via),
       give_up_(std::move(give_up)),
-      faulty_({via.client, via.server, 0s, via.timeout, [this] { abandon(); }}) {
+      faulty_({via.client, via.server, 0s, via.timeout, [this] { abandon(); }, via.keeps_order}) {
   via.client.on_crash([this] { abandon(); });
 }
 

@@ -11,6 +11,7 @@ struct link {
   sim::node& server;
   real_time& runtime;
   duration timeout;
+  bool keeps_order = false;
 };
 
 /// A call, as the work at the server sees it.

@@ -15,6 +15,7 @@ struct broker_config {
   std::size_t partitions = 2;
   routing_kind routing = routing_kind::key;
   bool idempotent_producer = false;
+  bool keeps_send_order = true;
   duration dedupe_window = 0s;
   unroutable_policy unroutable = unroutable_policy::give_back;
   storage_config storage;

@@ -10,7 +10,11 @@ member_id identity_of(const sim::channel& from) { return {from.link().client.id(
 class producer_link final : public producer {
  public:
   producer_link(sim::node& from, broker& to, const sim::operation& publish)
-      : channel_({from, to.host(), to.topic().costs.network, to.topic().costs.timeout}),
+      : channel_({.client = from,
+                  .server = to.host(),
+                  .latency = to.topic().costs.network,
+                  .timeout = to.topic().costs.timeout,
+                  .keeps_order = to.topic().broker.keeps_send_order}),
         broker_(to),
         publish_(publish) {}
 

@@ -26,6 +26,9 @@ instant call::send(duration service_time) {
   }
 
   instant arrival = scheduler.now() + link_.latency + service_time + injected.delay;
+  if (link_.keeps_order) {
+    arrival = link_.latest_arrival = std::max(arrival, link_.latest_arrival);
+  }
   if (arrival > deadline_) {
     arm_deadline();
   }
@@ -111,6 +114,7 @@ void call::fail_at(instant time, failure why) {
   deliver_at(time, make_task(&link_.client, origin_, [self = call_ptr(this), why] {
                if (self->awaited_) {
                  self->close();
+                 self->link_.latest_arrival = {};
                  self->resume_with(why);
                }
              }));
@@ -124,6 +128,7 @@ void call::close() {
 
 void call::abandon() {
   awaited_ = false;
+  link_.latest_arrival = {};
   unwind();
 }
 

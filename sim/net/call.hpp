@@ -22,6 +22,10 @@ struct link {
   duration timeout;
   /// Runs at the client before any call of it fails.
   std::function<void()> on_failure = {};
+  /// Whether a request waits behind a delayed one, as on one TCP connection. A failure or a crash ends that connection.
+  bool keeps_order = false;
+  /// When the latest request of the current connection arrives.
+  mutable instant latest_arrival = {};
 };
 
 /// One request and its reply, whatever they carry.

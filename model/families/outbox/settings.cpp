@@ -189,6 +189,8 @@ void describe_broker(settings_table& table, broker_config& broker) {
       .flag("broker.idempotent_producer", broker.idempotent_producer,
             "order and dedupe of retries, within one producer's lifetime only")
       .remedied_by(true, "enable.idempotence=true, and leave retries to the client library");
+  table.flag("broker.keeps_send_order", broker.keeps_send_order,
+             "a producer's publishes travel on one connection, so a delayed one holds up those behind it");
   table
       .length("broker.dedupe_window", broker.dedupe_window, 0s,
               "drop a second copy of a message id, across producers and crashes")

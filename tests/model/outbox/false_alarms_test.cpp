@@ -17,5 +17,12 @@ TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
   EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
 }
 
+TEST(FalseAlarm, OneChannelKeepsItsOrderUnderDelays) {
+  const std::string design = "broker.like=rabbitmq consumer.count=1 relay.in_flight=100 faults.kinds=delay";
+  EXPECT_EQ(claim_in(check_with_effort(lesson("textbook", design), 1, {}), "key-order").verdict, sim::verdict::holds);
+  const scenarios::scenario over_http = lesson("textbook", design + " broker.keeps_send_order=false");
+  EXPECT_EQ(claim_in(check_with_effort(over_http, 1, {"key-order"}), "key-order").verdict, sim::verdict::violated);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
