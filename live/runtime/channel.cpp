@@ -9,7 +9,7 @@ channel::channel(const link& via, std::function<std::shared_ptr<void>()> give_up
   via.client.on_crash([this] { abandon(); });
 }
 
-awaitable<std::optional<std::size_t>> channel::wait_for_place(const sim::operation& what, const call& made) {
+awaitable<std::optional<std::size_t>> channel::wait_for_place(const sim::operation& what, const call& made) const {
   return runtime().call_order().begin({client().id(), server().id(), what.request.id, made.about},
                                       [&what, &made] { return !what.is_long_poll || made.awaited(); });
 }

@@ -68,7 +68,7 @@ class channel {
     answer.send_about(made.about, std::move(value));
   }
 
-  awaitable<std::optional<std::size_t>> wait_for_place(const sim::operation& what, const call& made);
+  awaitable<std::optional<std::size_t>> wait_for_place(const sim::operation& what, const call& made) const;
   void abandon();
   awaitable<void> close(std::shared_ptr<void> connection);
 
