@@ -16,9 +16,11 @@
 namespace outboxlab::cli {
 namespace {
 
+using namespace std::chrono_literals;
+
 scenarios::check_options options_from(const check_arguments& given, const sim::mpi_job& peers) {
   constexpr std::uint64_t as_many_as_fit = 1'000'000'000'000;
-  return {.runs = given.runs.value_or(given.time ? as_many_as_fit : scenarios::default_runs),
+  return {.runs = given.time && !given.runs ? as_many_as_fit : given.runs,
           .seed = given.seed,
           .exhaustive = given.exhaustive,
           .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
@@ -29,11 +31,30 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
                      .parts = peers.size()}};
 }
 
-sim::search_result watched_search(const scenarios::scenario& subject, scenarios::check_options options) {
+/// "1,200 runs of about 3,000,000 (0%), about 4 min left".
+std::string progress_text(const sim::search_progress& so_far, sim::duration spent) {
+  const std::string runs = scenarios::counted(so_far.runs, "run");
+  if (so_far.runs == 0 || so_far.runs >= so_far.expected_runs) {
+    return runs;
+  }
+  const double done = static_cast<double>(so_far.runs) / static_cast<double>(so_far.expected_runs);
+  const std::chrono::duration<double> left =
+      std::min<std::chrono::duration<double>>(spent * (1 / done - 1), 36500 * 24h);
+  return fmt::format("{} of about {} ({:.0f}%), about {} left", runs, scenarios::with_commas(so_far.expected_runs),
+                     100 * done, sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(left)));
+}
+
+/// Every process gets the result of the whole job.
+scenarios::search_summary search_together(const scenarios::scenario& subject, scenarios::check_options options,
+                                          const sim::mpi_job& peers) {
   progress_line progress;
-  options.search.go_on = [&](const sim::search_progress& so_far) {
-    const std::string percent = options.time ? "" : fmt::format(" ({}%)", 100 * so_far.chunks_begun / so_far.chunks);
-    return progress.update(fmt::format("{}: {}{}", subject.from.name, scenarios::counted(so_far.runs, "run"), percent));
+  options.search.go_on = [&, start = std::chrono::steady_clock::now()](const sim::search_progress& so_far) {
+    const sim::duration spent = std::chrono::steady_clock::now() - start;
+    return progress.update(subject.from.name + ": " +
+                           (options.time ? scenarios::counted(so_far.runs, "run") : progress_text(so_far, spent)));
+  };
+  options.search.exchange = [&](sim::search_result round) {
+    return peers.merge(std::move(round), subject.experiment, subject.family->name);
   };
   return run_search(subject, options);
 }
@@ -50,12 +71,6 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
     loaded.push_back(scenarios::load({given.scenarios[loaded.size()], texts[loaded.size()], given.overrides}));
   }
   return loaded;
-}
-
-/// The leader's result is that of the whole job.
-sim::search_result search_together(const scenarios::scenario& subject, const scenarios::check_options& options,
-                                   const sim::mpi_job& peers) {
-  return peers.merge(watched_search(subject, options), subject.experiment, subject.family->name);
 }
 
 }  // namespace

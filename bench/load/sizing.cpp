@@ -90,7 +90,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
 
   const sim::experiment& tried = one.design.experiment;
   const sim::search_result searched =
-      search(tried, *random_plans(tried, options.seed, options.runs),
+      search(tried, *guided_plans(tried, {.budget = {options.runs}, .seed = options.seed}),
              {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});
   for (const std::size_t claim : wanted_claims(one.design)) {
     if (!searched.found.holds(claim)) {

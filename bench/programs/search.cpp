@@ -9,7 +9,8 @@ namespace {
 constexpr std::uint64_t runs_per_turn = 3000;
 
 void search_with(const scenarios::scenario& subject, unsigned jobs, std::uint64_t runs) {
-  benchmark::DoNotOptimize(search(subject.experiment, *random_plans(subject.experiment, 1, runs), {.jobs = jobs}));
+  benchmark::DoNotOptimize(
+      search(subject.experiment, *guided_plans(subject.experiment, {.budget = {runs}}), {.jobs = jobs}));
 }
 
 void checked_run(benchmark::State& state, const char* name, std::vector<std::string> overrides) {

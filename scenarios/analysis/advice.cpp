@@ -95,23 +95,27 @@ class adviser {
     }
   }
 
-  bool passes(const scenario& mended, const sim::explorer& plans) {
+  bool passes(const scenario& mended, sim::explorer& plans) {
     const sim::tally seen = searched(mended, plans, wanted_);
     return result_.complete && std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return seen.holds(claim); }) &&
            std::ranges::count(seen.script_fired, false) == 0;
   }
 
-  sim::tally searched(const scenario& design, const sim::explorer& plans,
-                      std::vector<std::size_t> stop_unless_holding) {
+  sim::tally searched(const scenario& design, sim::explorer& plans, std::vector<std::size_t> stop_unless_holding) {
     const sim::search_options limits{.jobs = options_.search.jobs,
                                      .go_on = [this](const sim::search_progress& /*so_far*/) { return go_on(); },
-                                     .stop_unless_holding = std::move(stop_unless_holding)};
+                                     .go_on_after =
+                                         [&](const sim::outcome& ran) {
+                                           return std::ranges::all_of(stop_unless_holding, [&](std::size_t claim) {
+                                             return ran.claims[claim].outcome == sim::verdict::holds;
+                                           });
+                                         }};
     return search(design.experiment, plans, limits).found;
   }
 
   bool go_on() {
     const auto& ask = options_.search.go_on;
-    result_.complete = result_.complete && (!ask || ask({result_.designs_tried, 0, 0}));
+    result_.complete = result_.complete && (!ask || ask({result_.designs_tried, 0}));
     return result_.complete;
   }
 

@@ -46,7 +46,17 @@ std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_
                   sim::deepest_occurrence)};
 }
 
-std::vector<std::string> random_coverage(const scenario& subject, std::uint64_t seed, std::uint64_t runs) {
+/// Whether more runs would help.
+std::string novelty_text(const sim::tally& found) {
+  const std::uint64_t all = found.seen.first_seen_from(0);
+  const std::uint64_t late = found.seen.first_seen_from(found.chunks - found.chunks / 10);
+  return fmt::format("They showed {}; the last tenth of the search found {}.", counted(all, "distinct behaviour"),
+                     late == 0
+                         ? "none that was new, so more runs are unlikely to help"
+                         : fmt::format("{} of them, so more runs (--time 1m) would find more", with_commas(late)));
+}
+
+std::vector<std::string> guided_coverage(const scenario& subject, std::uint64_t seed, const search_summary& searched) {
   const sim::fault_bounds& bounds = subject.experiment.bounds;
   const sim::plan& script = subject.experiment.script;
   const std::string workload =
@@ -59,9 +69,17 @@ std::vector<std::string> random_coverage(const scenario& subject, std::uint64_t 
                                  ? "no faults"
                                  : fmt::format("up to {} of up to {} each ({})", counted(bounds.most, "fault"),
                                                sim::exact_text(bounds.longest), kinds_text(subject));
-  return {fmt::format("Tried {} from seed {}, with {} and {}{}. That is a search, not a proof.",
-                      counted(runs, "random run"), seed, workload, faults,
-                      script.faults.empty() ? "" : ", beside the scripted ones")};
+  const auto [singles, singles_run] = searched.single_faults;
+  const std::string systematic =
+      singles == 0
+          ? ""
+          : fmt::format(" They include {} {} of the {}.",
+                        singles_run == singles ? "all" : with_commas(singles_run) + " of the",
+                        counted(singles, "single fault"), script.requests.empty() ? "smallest workloads" : "workload");
+  return {fmt::format("Tried {} from seed {}, with {}, races and {}{}.{} {} That is a search, not a proof.",
+                      counted(searched.found.runs, "random run"), seed, workload, faults,
+                      script.faults.empty() ? "" : ", beside the scripted ones", systematic,
+                      novelty_text(searched.found))};
 }
 
 void state_premises(const scenario& subject, report& found) {
@@ -86,9 +104,9 @@ void state_premises(const scenario& subject, report& found) {
 }
 
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
-  std::ranges::copy(subject.model->blind_spots(seen.probes_seen), std::back_inserter(found.warnings));
+  std::ranges::copy(subject.model->blind_spots(seen.reached), std::back_inserter(found.warnings));
   for (const sim::point* step : subject.model->steps) {
-    if (!seen.steps_reached.contains(step->id)) {
+    if (!seen.reached.contains(step->id)) {
       found.warnings.push_back(fmt::format("no run reached {}", step->name));
     }
   }
@@ -108,7 +126,7 @@ void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found
 
 }  // namespace
 
-sim::search_result run_search(const scenario& subject, const check_options& options) {
+search_summary run_search(const scenario& subject, const check_options& options) {
   const auto start = std::chrono::steady_clock::now();
   bool interrupted = false;
   sim::search_options limits = options.search;
@@ -116,11 +134,13 @@ sim::search_result run_search(const scenario& subject, const check_options& opti
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
-  const auto plans = options.exhaustive
-                         ? all_plans(subject.experiment, *options.exhaustive, requests_for(*options.exhaustive))
-                         : random_plans(subject.experiment, options.seed, options.runs);
-  sim::search_result searched = search(subject.experiment, *plans, limits);
-  searched.complete = searched.complete || (!interrupted && !options.exhaustive && searched.found.runs > 0);
+  if (options.exhaustive) {
+    const auto plans = all_plans(subject.experiment, *options.exhaustive, requests_for(*options.exhaustive));
+    return {search(subject.experiment, *plans, limits)};
+  }
+  const auto plans = guided_plans(subject.experiment, {.budget = budget_for(options.runs), .seed = options.seed});
+  search_summary searched{search(subject.experiment, *plans, limits), plans->single_faults()};
+  searched.complete = searched.complete || (!interrupted && searched.found.runs > 0);
   return searched;
 }
 
@@ -128,7 +148,7 @@ report check(const scenario& subject, const check_options& options) {
   return report_on(subject, options, run_search(subject, options));
 }
 
-report report_on(const scenario& subject, const check_options& options, const sim::search_result& searched) {
+report report_on(const scenario& subject, const check_options& options, const search_summary& searched) {
   report found = blank_report(subject);
   found.runs = searched.found.runs;
   found.events = searched.found.tasks_run;
@@ -142,7 +162,7 @@ report report_on(const scenario& subject, const check_options& options, const si
     each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
   }
   found.coverage = options.exhaustive ? exhaustive_coverage(subject, *options.exhaustive, searched)
-                                      : random_coverage(subject, options.seed, found.runs);
+                                      : guided_coverage(subject, options.seed, searched);
   state_premises(subject, found);
   warn_of_gaps(subject, searched.found, found);
   if (!searched.complete) {

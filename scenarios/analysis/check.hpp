@@ -1,27 +1,40 @@
 #pragma once
 
 #include "scenarios/analysis/report.hpp"
+#include "sim/search/guided_plans.hpp"
 
 namespace outboxlab::scenarios {
 
 inline constexpr std::uint64_t default_runs = 10'000;
 
+/// With no number of runs given: `default_runs`, and up to four times as many if they are cheap.
+inline constexpr sim::search_budget default_budget{default_runs, 4 * default_runs, 12'000'000};
+
+inline sim::search_budget budget_for(std::optional<std::uint64_t> runs) {
+  return runs ? sim::search_budget{*runs} : default_budget;
+}
+
 struct check_options {
-  std::uint64_t runs = default_runs;
+  std::optional<std::uint64_t> runs = {};
   std::uint64_t seed = 1;
-  /// Every plan of at most this many faults, in place of random ones.
+  /// Every plan of at most this many faults, in place of the guided search.
   std::optional<std::size_t> exhaustive = {};
-  /// Ends a random search early, as if fewer runs had been asked for.
+  /// Ends a guided search early, as if fewer runs had been asked for.
   std::optional<sim::duration> time = {};
   bool every_cause = false;
   sim::search_options search = {};
 };
 
-/// A random search that ends by its time limit counts as complete.
-sim::search_result run_search(const scenario& subject, const check_options& options);
+struct search_summary : sim::search_result {
+  /// Of a guided search: how many single faults the small workloads have, and how many of them it ran.
+  std::pair<std::size_t, std::size_t> single_faults = {};
+};
+
+/// A guided search that ends by its time limit counts as complete.
+search_summary run_search(const scenario& subject, const check_options& options);
 
 /// Shrinks what a search has found, and says what it covered.
-report report_on(const scenario& subject, const check_options& options, const sim::search_result& searched);
+report report_on(const scenario& subject, const check_options& options, const search_summary& searched);
 
 /// Both of the above.
 report check(const scenario& subject, const check_options& options = {});

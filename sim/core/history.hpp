@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,9 +51,6 @@ struct event {
 };
 
 using history = std::vector<event>;
-
-/// The names of the silent events that some runs recorded. Models use them as probes.
-using probe_set = std::set<std::string, std::less<>>;
 
 namespace events {
 /// `value` is the fault's position in the plan.

@@ -20,6 +20,8 @@ struct site {
   instant time;
   /// How many events the history had by then.
   std::size_t after_events;
+  /// For a call, how long its caller waits.
+  duration timeout = never;
 };
 
 /// Something that a report must say about how a run went.

@@ -40,7 +40,7 @@ void injector::start() {
   }
 }
 
-disturbance injector::pass(const point& place, node& passer, node& server, message_id about) {
+disturbance injector::pass(const point& place, node& passer, node& server, message_id about, duration timeout) {
   disturbance injected;
   // A turn that only repeats an earlier one may be skipped. If its passes counted, skipping would change the run.
   if (scheduler_.repeating()) {
@@ -60,7 +60,7 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
     scheduler_.disturbed_until(scheduler_.now() + injected.delay + injected.copy_after.value_or(duration{}));
   }
   if (scheduler_.keeps_history()) {
-    sites_.push_back({place.registered, about, passer.id(), server.id(), scheduler_.now(), events_before});
+    sites_.push_back({place.registered, about, passer.id(), server.id(), scheduler_.now(), events_before, timeout});
   }
   return injected;
 }

@@ -27,7 +27,7 @@ class injector final : public interceptor {
   /// Schedules the faults that strike by time.
   void start();
 
-  disturbance pass(const point& place, node& passer, node& server, message_id about) override;
+  disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout) override;
   [[nodiscard]] bool plans(const fault_kind& kind) const override {
     return std::ranges::count(faults_, &kind, &fault::kind) > 0;
   }

@@ -27,8 +27,8 @@ struct disturbance {
 class interceptor {
  public:
   virtual ~interceptor() = default;
-  /// For a step, `server` is the passer again.
-  virtual disturbance pass(const point& place, node& passer, node& server, message_id about) = 0;
+  /// For a step, `server` is the passer again, and there is no timeout.
+  virtual disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout) = 0;
   [[nodiscard]] virtual bool plans(const fault_kind& kind) const = 0;
 };
 

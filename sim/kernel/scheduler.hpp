@@ -74,9 +74,10 @@ class scheduler : public simulation {
 
   void intercept_with(interceptor& faults) { interceptor_ = &faults; }
   /// Without a message, a pass is no site for faults.
-  disturbance pass(const point& place, node& passer, node& server, message_id about) {
-    return about == message_id::none || interceptor_ == nullptr ? disturbance{}
-                                                                : interceptor_->pass(place, passer, server, about);
+  disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout = never) {
+    return about == message_id::none || interceptor_ == nullptr
+               ? disturbance{}
+               : interceptor_->pass(place, passer, server, about, timeout);
   }
   /// Whether the plan has such a fault: lets a server skip the bookkeeping that only that fault needs.
   [[nodiscard]] bool may_meet(const fault_kind& kind) const {

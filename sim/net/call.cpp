@@ -15,7 +15,7 @@ instant call::send(duration service_time) {
     link_.client.calls().add(*this);
   }
 
-  const disturbance injected = scheduler.pass(what_.request, link_.client, link_.server, about_);
+  const disturbance injected = scheduler.pass(what_.request, link_.client, link_.server, about_, link_.timeout);
   if (injected.drop || link_.client.cut_off()) {
     arm_deadline();
     return scheduler.now();
@@ -71,7 +71,7 @@ std::optional<instant> call::dispatch_reply(message_id about, duration service_t
   if (!awaited_) {
     return std::nullopt;
   }
-  const disturbance injected = scheduler.pass(what_.reply, link_.client, link_.server, about);
+  const disturbance injected = scheduler.pass(what_.reply, link_.client, link_.server, about, link_.timeout);
   if (std::exchange(parked_, false)) {
     deadline_ = scheduler.now() + link_.timeout;
   }

@@ -10,25 +10,42 @@ struct choice {
   std::pair<std::size_t, std::size_t> place;
 };
 
+/// How many sets of at most `most` faults there would be if no fault changed which others can follow it.
+double sets_of_up_to(std::size_t most, std::size_t faults) {
+  double sets = 1;
+  double of_this_size = 1;
+  for (std::size_t size = 1; size <= std::min(most, faults); ++size) {
+    of_this_size *= static_cast<double>(faults - size + 1) / static_cast<double>(size);
+    sets += of_this_size;
+  }
+  return sets;
+}
+
 /// Lists faults in the order in which they would strike. A run is the same up to its first differing fault, so adding
 /// only later faults meets each set of faults once.
 class exhaustive_explorer final : public explorer {
  public:
-  exhaustive_explorer(experiment tried, std::size_t faults, std::size_t most_requests)
-      : tried_(std::move(tried)), ladder_(coarse_ladder(tried_)), faults_(faults) {
+  exhaustive_explorer(experiment tried, std::size_t faults, std::size_t most_requests, pruning mode)
+      : tried_(std::move(tried)), menu_{tried_.bounds.kinds, coarse_ladder(tried_)}, faults_(faults), pruning_(mode) {
     for (const auto& requests : covered_workloads(tried_, most_requests)) {
       const std::size_t workload = plain_plans_.size();
       plain_plans_.push_back({requests, tried_.script.faults});
+      const std::size_t chunks_before = chunks_.size();
       chunks_.push_back({workload, std::nullopt});
       if (faults > 0) {
         for (const choice& first : choices_in(tried_.run(plain_plans_.back()), 0)) {
           chunks_.push_back({workload, first});
         }
       }
+      expected_runs_ += sets_of_up_to(faults, chunks_.size() - chunks_before - 1);
     }
   }
 
-  [[nodiscard]] std::uint64_t chunks() const override { return chunks_.size(); }
+  std::uint64_t next_round(const tally& so_far) override { return so_far.chunks > 0 ? 0 : chunks_.size(); }
+
+  [[nodiscard]] std::uint64_t expected_runs() const override {
+    return static_cast<std::uint64_t>(std::min(expected_runs_, 1e18));
+  }
 
   void explore(std::uint64_t chunk, const visitor& visit) const override {
     const auto& [workload, first] = chunks_[chunk];
@@ -36,7 +53,7 @@ class exhaustive_explorer final : public explorer {
     if (first) {
       descend(planned, *first, faults_ - 1, visit);
     } else {
-      visit(planned, tried_.run(planned));
+      visit(planned, tried_.run(planned), {});
     }
   }
 
@@ -48,21 +65,10 @@ class exhaustive_explorer final : public explorer {
 
   [[nodiscard]] std::vector<choice> choices_in(const outcome& ran, std::size_t from_site) const {
     std::vector<choice> choices;
-    std::vector<fault> here;
     for (std::size_t site = from_site; site < ran.sites.size(); ++site) {
-      if (too_deep(ran, site)) {
-        continue;
-      }
-      here.clear();
-      for (const fault_kind* kind : tried_.bounds.kinds) {
-        add_faults_at(tried_.system(), ran, site, *kind, here);
-      }
       std::size_t rank = 0;
-      for (fault each : here) {
-        for (const duration length : std::span(ladder_).first(each.kind->has_length ? ladder_.size() : 1)) {
-          each.length = each.kind->has_length ? length : duration{};
-          choices.push_back({each, {site, rank++}});
-        }
+      for (const fault& each : every_fault_at(tried_.system(), ran, site, menu_, pruning_)) {
+        choices.push_back({each, {site, rank++}});
       }
     }
     return choices;
@@ -72,7 +78,7 @@ class exhaustive_explorer final : public explorer {
   bool descend(plan& planned, const choice& added, std::size_t more, const visitor& visit) const {
     planned.faults.push_back(added.what);
     const outcome ran = tried_.run(planned);
-    bool go_on = visit(planned, ran);
+    bool go_on = visit(planned, ran, {});
     if (more > 0) {
       for (const choice& next : choices_in(ran, added.place.first)) {
         go_on = go_on && (next.place <= added.place || descend(planned, next, more - 1, visit));
@@ -83,8 +89,10 @@ class exhaustive_explorer final : public explorer {
   }
 
   experiment tried_;
-  std::vector<duration> ladder_;
+  fault_menu menu_;
   std::size_t faults_;
+  pruning pruning_;
+  double expected_runs_ = 0;
   std::vector<plan> plain_plans_;
   std::vector<chunk_start> chunks_;
 };
@@ -98,8 +106,8 @@ std::vector<std::vector<request>> covered_workloads(const experiment& tried, std
   return tried.system().small_workloads(requests);
 }
 
-std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults, std::size_t requests) {
-  return std::make_unique<exhaustive_explorer>(tried, faults, requests);
+std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults, std::size_t requests, pruning mode) {
+  return std::make_unique<exhaustive_explorer>(tried, faults, requests, mode);
 }
 
 }  // namespace outboxlab::sim

@@ -8,16 +8,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Two significant digits, so that stories and replay files have round numbers.
-duration rounded_up(duration length) {
-  const duration unit = length >= 24h ? 1h : length >= 1h ? 1min : length >= 1min ? 1s : duration{1};
-  duration step = unit;
-  while (length / step >= 100) {
-    step *= 10;
-  }
-  return (length + step - duration{1}) / step * step;
-}
-
 std::vector<duration> sorted_up_to(std::vector<duration> lengths, duration longest) {
   std::erase_if(lengths, [longest](duration each) { return each <= 0s || each > longest; });
   std::ranges::sort(lengths);
@@ -27,7 +17,21 @@ std::vector<duration> sorted_up_to(std::vector<duration> lengths, duration longe
 
 std::vector<duration> timers_of(const experiment& tried) { return sorted_up_to(tried.system().timers, never); }
 
+/// The caller has given up before such a reply comes, so it is never delivered, just as if it were lost.
+bool is_as_good_as_lost(const fault& what, const site& here) {
+  return what.kind == &faults::delay && here.at->where == point::place::reply && what.length > here.timeout;
+}
+
 }  // namespace
+
+duration rounded_up(duration length) {
+  const duration unit = length >= 24h ? 1h : length >= 1h ? 1min : length >= 1min ? 1s : duration{1};
+  duration step = unit;
+  while (length / step >= 100) {
+    step *= 10;
+  }
+  return (length + step - duration{1}) / step * step;
+}
 
 std::vector<duration> coarse_ladder(const experiment& tried) {
   const std::vector<duration> timers = timers_of(tried);
@@ -64,6 +68,18 @@ std::uint32_t occurrence(const outcome& ran, std::size_t site) {
   const auto& here = ran.sites[site];
   const auto same = [&here](const auto& each) { return *each.at == *here.at && each.message == here.message; };
   return static_cast<std::uint32_t>(std::ranges::count_if(std::span(ran.sites).first(site + 1), same));
+}
+
+std::optional<std::size_t> site_of_last_fault(const plan& planned, const outcome& ran) {
+  if (planned.faults.empty() || planned.faults.back().scripted) {
+    return std::nullopt;
+  }
+  const fault& last = planned.faults.back();
+  std::uint32_t passes = 0;
+  const auto found = std::ranges::find_if(ran.sites, [&](const site& each) {
+    return *each.at == *last.at && each.message == last.message && ++passes == last.nth;
+  });
+  return found != ran.sites.end() ? std::optional(static_cast<std::size_t>(found - ran.sites.begin())) : std::nullopt;
 }
 
 bool too_deep(const outcome& ran, std::size_t site) {
@@ -103,6 +119,27 @@ void add_faults_at(const outline& system, const outcome& ran, std::size_t site, 
   } else if (kind.strikes != fault_kind::victim::deployment || where == point::place::step) {
     add(system.node_named(kind.always_strikes));
   }
+}
+
+std::vector<fault> every_fault_at(const outline& system, const outcome& ran, std::size_t site, const fault_menu& menu,
+                                  pruning mode) {
+  std::vector<fault> kinds_and_targets;
+  if (menu.allows(*ran.sites[site].at) && !too_deep(ran, site)) {
+    for (const fault_kind* kind : menu.kinds) {
+      add_faults_at(system, ran, site, *kind, kinds_and_targets);
+    }
+  }
+  bool loss_listed = std::ranges::count(kinds_and_targets, &faults::drop, &fault::kind) > 0;
+  std::vector<fault> all;
+  for (fault each : kinds_and_targets) {
+    for (const duration length : std::span(menu.lengths).first(each.kind->has_length ? menu.lengths.size() : 1)) {
+      each.length = each.kind->has_length ? length : duration{};
+      if (mode == pruning::off || !is_as_good_as_lost(each, ran.sites[site]) || !std::exchange(loss_listed, true)) {
+        all.push_back(each);
+      }
+    }
+  }
+  return all;
 }
 
 }  // namespace outboxlab::sim

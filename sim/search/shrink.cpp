@@ -127,11 +127,16 @@ class simplifier {
     }
   }
 
-  /// Shortens the gap before one request, to nothing or to a round length, and moves the later ones with it.
+  /// Shortens the gap before one request, to nothing, to a round length or by whole timers, and moves the later ones
+  /// with it.
   void bring_forward(std::size_t index) {
     const duration gap = plan_.requests[index].at - (index == 0 ? instant{} : plan_.requests[index - 1].at);
     std::vector<duration> gaps = coarse_ladder(tried_);
     gaps.insert(gaps.begin(), duration{});
+    // A race may need its request to come just before a poll.
+    for (const duration timer : tried_.system().timers) {
+      gaps.push_back(timer > duration{} ? gap % timer : gap);
+    }
     for (const duration shorter : gaps) {
       if (shorter < gap) {
         offer([&](plan& edited) {

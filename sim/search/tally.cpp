@@ -6,9 +6,6 @@
 namespace outboxlab::sim {
 namespace {
 
-/// "relay" for "relay-2".
-std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
-
 /// A caller cannot tell a paused node from one that is cut off or slow, so all of these count as one symptom.
 std::string_view symptom_of(const fault_kind& kind) {
   const bool silence = &kind == &faults::pause || &kind == &faults::netsplit || &kind == &faults::delay ||
@@ -57,13 +54,11 @@ void tally::add(const experiment& tried, const plan& planned, const outcome& ran
   }
   for (const site& each : ran.sites) {
     if (each.at->where == point::place::step) {
-      steps_reached.insert(each.at->id);
+      reached.insert(each.at->id);
     }
   }
   for (const event& each : ran.events) {
-    if (each.kind->matters == weight::silent && !probes_seen.contains(each.kind->name)) {
-      probes_seen.emplace(each.kind->name);
-    }
+    reached.insert(each.kind->fact().id);
   }
   for (std::size_t index = 0; index < script_fired.size(); ++index) {
     script_fired[index] = script_fired[index] || ran.fired(index);
@@ -82,8 +77,8 @@ void tally::merge(const tally& other) {
       }
     }
   }
-  steps_reached.insert(other.steps_reached.begin(), other.steps_reached.end());
-  probes_seen.insert(other.probes_seen.begin(), other.probes_seen.end());
+  reached.insert(other.reached.begin(), other.reached.end());
+  seen.merge(other.seen);
   for (std::size_t index = 0; index < script_fired.size(); ++index) {
     script_fired[index] = script_fired[index] || other.script_fired[index];
   }

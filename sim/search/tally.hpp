@@ -2,14 +2,11 @@
 
 #include <map>
 
-#include "sim/search/shrink.hpp"
+#include "sim/search/behaviour.hpp"
 
 namespace outboxlab::sim {
 
-/// A run's place in its search: the chunk, and the count of earlier runs in it.
-using run_number = std::pair<std::uint64_t, std::uint64_t>;
-
-/// Names the way in which a run broke a claim: what went wrong, and which sort of trouble struck which role.
+/// Names the way in which a run broke a claim: what went wrong, and which symptom each role showed.
 std::string cause_of(const outline& system, const plan& planned, const outcome& ran, std::size_t claim);
 
 /// What a set of runs has shown. Adding and merging give the same tally in any order.
@@ -38,10 +35,13 @@ struct tally {
   [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
 
   std::uint64_t runs = 0;
+  /// Of the rounds that are over.
+  std::uint64_t chunks = 0;
   std::uint64_t tasks_run = 0;
   std::vector<claim_tally> claims;
-  std::set<name_id> steps_reached;
-  probe_set probes_seen;
+  /// The steps that some run has passed, and the kinds of event that some run has recorded.
+  probe_set reached;
+  corpus seen;
   /// For each scripted fault, whether it struck in any run.
   std::vector<bool> script_fired;
 };

@@ -41,13 +41,13 @@ const scenarios::claim_report& claim_in(const scenarios::report& found, std::str
 
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated) {
-  scenarios::check_options options{.runs = effort<std::uint64_t>(600, scenarios::default_runs), .seed = seed};
-  sim::search_result searched = run_search(subject, options);
+  scenarios::check_options options{.runs = full_effort() ? std::nullopt : std::optional(800), .seed = seed};
+  scenarios::search_summary searched = run_search(subject, options);
   const auto violated = [&](const std::string& claim) {
     return searched.found.claims[claim_index(subject, claim)].violated > 0;
   };
-  if (options.runs < scenarios::default_runs && !std::ranges::all_of(until_violated, violated)) {
-    options.runs = scenarios::default_runs;
+  while (options.runs && !std::ranges::all_of(until_violated, violated)) {
+    options.runs = *options.runs < 3000 ? std::optional(4000) : std::nullopt;
     searched = run_search(subject, options);
   }
   return report_on(subject, options, searched);

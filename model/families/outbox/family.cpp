@@ -78,7 +78,7 @@ std::vector<std::string> conditions_of(const design& config) {
 }
 
 std::vector<std::string> unfilled_batch(std::size_t batch, const sim::probe_set& probes) {
-  if (probes.contains(events::batch_filled.name)) {
+  if (probes.contains(events::batch_filled.id)) {
     return {};
   }
   return {

@@ -36,7 +36,7 @@ std::vector<sim::judgement> judge_by(std::span<const rule> rules, const sim::his
 }
 
 std::vector<std::string> nothing_took_effect(const sim::probe_set& probes) {
-  if (probes.contains(facts::took_effect.name)) {
+  if (probes.contains(facts::took_effect.id)) {
     return {};
   }
   return {"no transaction ever took effect, so the claims hold for want of anything to break them"};

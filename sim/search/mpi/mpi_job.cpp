@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <numeric>
 
 #ifdef OUTBOXLAB_HAS_MPI
 #include <mpi.h>
@@ -51,26 +52,30 @@ std::vector<std::string> mpi_job::broadcast(std::vector<std::string> texts) cons
 }
 
 search_result mpi_job::merge(search_result own, const experiment& tried, std::string_view family) const {
-  if (!leads()) {
-    const std::string bytes = to_bytes(own);
-    MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+  if (size_ == 1) {
     return own;
   }
+  const std::string bytes = to_bytes(own);
+  const int length = static_cast<int>(bytes.size());
+  std::vector<int> lengths(size());
+  MPI_Allgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, MPI_COMM_WORLD);
+  std::vector<int> starts(size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string all(static_cast<std::size_t>(starts.back()) + static_cast<std::size_t>(lengths.back()), '\0');
+  MPI_Allgatherv(bytes.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, MPI_COMM_WORLD);
+
   known_names names{points_of(family), tried.bounds.kinds};
+  names.kinds.push_back(&faults::race);
   std::ranges::transform(tried.script.faults, std::back_inserter(names.kinds), &fault::kind);
-  for (int sender = 1; sender < size_; ++sender) {
-    MPI_Status status;
-    int length = 0;
-    MPI_Probe(sender, 0, MPI_COMM_WORLD, &status);
-    MPI_Get_count(&status, MPI_CHAR, &length);
-    std::string bytes(static_cast<std::size_t>(length), '\0');
-    MPI_Recv(bytes.data(), length, MPI_CHAR, sender, 0, MPI_COMM_WORLD, &status);
+  search_result merged{tally(tried), true};
+  for (std::size_t sender = 0; sender < size(); ++sender) {
     search_result part{tally(tried), false};
-    from_bytes(bytes, part, names);
-    own.found.merge(part.found);
-    own.complete = own.complete && part.complete;
+    from_bytes(all.substr(static_cast<std::size_t>(starts[sender]), static_cast<std::size_t>(lengths[sender])), part,
+               names);
+    merged.found.merge(part.found);
+    merged.complete = merged.complete && part.complete;
   }
-  return own;
+  return merged;
 }
 
 #else

@@ -25,7 +25,7 @@ class mpi_job {
   /// Every process gets the leader's texts.
   [[nodiscard]] std::vector<std::string> broadcast(std::vector<std::string> texts) const;
 
-  /// The leader gets the result of the whole job. Points travel by name, and are looked up in `family`.
+  /// Every process gets the merged results of all. Points travel by name, and are looked up in `family`.
   [[nodiscard]] search_result merge(search_result own, const experiment& tried, std::string_view family) const;
 
  private:

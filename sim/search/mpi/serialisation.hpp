@@ -7,8 +7,8 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/chrono.hpp>
 #include <cereal/types/map.hpp>
+#include <cereal/types/memory.hpp>
 #include <cereal/types/optional.hpp>
-#include <cereal/types/set.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
@@ -50,8 +50,20 @@ void serialize(Archive& archive, request& value) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, plan& value) {
+  archive(value.requests, value.faults);
+}
+
+template <class Archive>
 void serialize(Archive& archive, tally::witness& value) {
-  archive(value.planned.requests, value.planned.faults, value.number);
+  archive(value.planned, value.number);
+}
+
+template <class Archive>
+void serialize(Archive& archive, corpus::entry& value) {
+  auto smallest = std::const_pointer_cast<plan>(value.smallest);
+  archive(value.runs, value.first_chunk, smallest, value.number);
+  value.smallest = smallest;
 }
 
 template <class Archive>
@@ -62,8 +74,9 @@ void serialize(Archive& archive, tally::claim_tally& value) {
 template <class Archive>
 void serialize(Archive& archive, search_result& value) {
   tally& found = value.found;
-  archive(value.complete, found.runs, found.tasks_run, found.claims, found.steps_reached, found.probes_seen,
-          found.script_fired);
+  std::vector<name_id> reached(found.reached.begin(), found.reached.end());
+  archive(value.complete, found.runs, found.tasks_run, found.claims, reached, found.seen.entries, found.script_fired);
+  found.reached.insert(reached.begin(), reached.end());
 }
 
 template <class Value>

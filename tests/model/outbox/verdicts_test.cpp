@@ -79,14 +79,35 @@ INSTANTIATE_TEST_SUITE_P(, Verdicts, testing::ValuesIn(verdict_rows()), [](const
   return test_name((row.param.core ? "core_" : "full_") + std::to_string(row.param.line) + "_" + row.param.overrides);
 });
 
-TEST(SlowXminGuard, RandomSearchFindsTheRowThatItLoses) {
-  const scenarios::scenario subject = lesson("textbook", "relay.source=cursor relay.gaps=xmin-guard");
-  for (const std::uint64_t seed : seeds()) {
-    const scenarios::report found = check(
-        subject,
-        {.runs = 200'000, .seed = seed, .search = {.stop_unless_holding = {claim_index(subject, "at-least-once")}}});
-    EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::violated) << seed;
+class HardBug : public testing::TestWithParam<std::pair<std::string, std::string>> {};
+
+TEST_P(HardBug, IsFoundByTheDefaultSearchForEachSeed) {
+  const auto& [design, claim] = GetParam();
+  const scenarios::scenario subject = lesson("textbook", design);
+  const auto holds = [index = claim_index(subject, claim)](const sim::outcome& ran) {
+    return ran.claims[index].outcome != sim::verdict::violated;
+  };
+  for (std::uint64_t seed = 1; seed <= effort(1U, 20U); ++seed) {
+    EXPECT_FALSE(
+        run_search(subject, {.seed = seed, .search = {.go_on_after = holds}}).found.holds(claim_index(subject, claim)))
+        << seed;
   }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , HardBug,
+    testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
+        {"relay.source=cursor relay.gaps=xmin-guard", "at-least-once"},
+        {"relay.count=3 relay.coordination=row-lock external.guard=idempotency-key relay.min_age=1s", "key-order"},
+        {"consumer.prefetch=1 relay.batch=100 relay.max_attempts=10", "key-order"}}),
+    [](const auto& row) { return test_name(row.param.first); });
+
+TEST(SlowHardBug, LateMessagesAloneSplitThreePhaseCommit) {
+  const scenarios::scenario subject = lesson("3pc", "faults.kinds=delay faults.max=6");
+  const std::size_t atomic = claim_index(subject, "atomic");
+  const auto holds = [atomic](const sim::outcome& ran) { return ran.claims[atomic].outcome != sim::verdict::violated; };
+  EXPECT_GT(run_search(subject, {.runs = 2'000'000, .search = {.go_on_after = holds}}).found.claims[atomic].violated,
+            0);
 }
 
 TEST(SlowXminGuard, ExhaustiveSearchNeedsTwoFaults) {

@@ -1,0 +1,131 @@
+#include "sim/search/behaviour.hpp"
+
+#include <array>
+#include <bit>
+
+namespace outboxlab::sim {
+namespace {
+
+/// Messages whose ids differ by this many are read as one. Only the largest workloads have any.
+constexpr std::size_t slots = 64;
+
+struct message_track {
+  bool present = false;
+  key_id key{};
+  std::uint64_t alone = 0;
+  std::uint64_t with_next = 0;
+  /// A bit for each kind of event, by its hash, that has come once and twice.
+  std::uint64_t once = 0;
+  std::uint64_t twice = 0;
+};
+
+void mix(std::uint64_t& hash, std::uint64_t value) { hash = (std::rotl(hash, 23) ^ value) * 0x9e3779b97f4a7c15; }
+
+void note(corpus::entry& known, const corpus::entry& seen) {
+  known.runs += seen.runs;
+  known.first_chunk = std::min(known.first_chunk, seen.first_chunk);
+  if (seen.rank() < known.rank()) {
+    known.smallest = seen.smallest;
+    known.number = seen.number;
+  }
+}
+
+}  // namespace
+
+std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
+
+behaviour_reader::behaviour_reader(const outline& system) {
+  std::ranges::transform(system.nodes, std::back_inserter(roles_),
+                         [](const std::string& node) { return id_of_name(role_of(node)); });
+}
+
+behaviours behaviour_reader::read(const plan& planned, const history& events) const {
+  std::array<message_track, slots> tracks{};
+  for (const request& each : planned.requests) {
+    for (std::size_t id = number(each.id); id < number(each.id) + each.messages; ++id) {
+      tracks[id % slots] = {.present = true, .key = each.key};
+    }
+  }
+  for (const event& each : events) {
+    message_track& own = tracks[number(each.message) % slots];
+    const std::uint64_t what = number(each.kind->id) ^ (number(roles_[number(each.node)]) + each.group);
+    const std::uint64_t bit = std::uint64_t{1} << (what >> 58);
+    // A third retry tells no more than the second did.
+    if (each.message == message_id::none || each.is(events::fault) || (own.twice & bit) != 0) {
+      continue;
+    }
+    own.twice |= std::exchange(own.once, own.once | bit) & bit;
+    mix(own.alone, what);
+    if (each.kind->matters == weight::notable) {
+      mix(own.with_next, what);
+      mix(tracks[(number(each.message) - 1) % slots].with_next, ~what);
+    }
+  }
+
+  behaviours seen;
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    const message_track& own = tracks[slot];
+    const message_track& next = tracks[(slot + 1) % slots];
+    if (own.present) {
+      seen.push_back(behaviour{own.alone});
+    }
+    if (own.present && next.present) {
+      seen.push_back(behaviour{own.with_next + (own.key == next.key ? 1U : 2U)});
+    }
+  }
+  std::ranges::sort(seen);
+  seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
+  return seen;
+}
+
+corpus::entry::order corpus::entry::rank() const {
+  duration total{};
+  for (const fault& each : smallest->faults) {
+    total += each.length;
+  }
+  return {plan_size(*smallest), total, number};
+}
+
+void corpus::add(const behaviours& seen, const plan& planned, run_number number) {
+  const entry found{1, number.first, seen.empty() ? nullptr : std::make_shared<const plan>(planned), number};
+  for (const behaviour each : seen) {
+    if (const auto [known, fresh] = entries.try_emplace(each, found); !fresh) {
+      note(known->second, found);
+    }
+  }
+}
+
+void corpus::merge(const corpus& other) {
+  for (const auto& [each, found] : other.entries) {
+    if (const auto [known, fresh] = entries.try_emplace(each, found); !fresh) {
+      note(known->second, found);
+    }
+  }
+}
+
+void corpus::trim(std::size_t most) {
+  if (entries.size() <= most) {
+    return;
+  }
+  std::vector<std::pair<std::uint64_t, behaviour>> by_age;
+  by_age.reserve(entries.size());
+  for (const auto& [each, known] : entries) {
+    by_age.emplace_back(known.first_chunk, each);
+  }
+  std::ranges::sort(by_age);
+  forgotten[by_age[most].first] += by_age.size() - most;
+  std::ranges::for_each(std::span(by_age).subspan(most), [this](const auto& each) { entries.erase(each.second); });
+}
+
+bool corpus::knows_all(const behaviours& seen) const {
+  return std::ranges::all_of(seen, [this](behaviour each) { return entries.contains(each); });
+}
+
+std::uint64_t corpus::first_seen_from(std::uint64_t chunk) const {
+  auto count = static_cast<std::uint64_t>(
+      std::ranges::count_if(entries, [chunk](const auto& each) { return each.second.first_chunk >= chunk; }));
+  std::for_each(forgotten.lower_bound(chunk), forgotten.end(), [&count](const auto& each) { count += each.second; });
+  return count;
+}
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,226 @@
+#include "sim/search/guided_plans.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "sim/search/mutator.hpp"
+#include "sim/search/plan_queue.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+constexpr std::uint64_t runs_per_chunk = 16;
+
+/// Plans to be drawn at random, each by its weight.
+class lottery {
+ public:
+  void add(const plan& ticket, std::uint64_t weight) {
+    plans_.push_back(&ticket);
+    totals_.push_back((totals_.empty() ? 0 : totals_.back()) + weight);
+  }
+
+  [[nodiscard]] bool empty() const { return plans_.empty(); }
+
+  const plan& draw(random& rng) const {
+    return *plans_[static_cast<std::size_t>(std::ranges::upper_bound(totals_, rng.below(totals_.back())) -
+                                            totals_.begin())];
+  }
+
+ private:
+  std::vector<const plan*> plans_;
+  std::vector<std::uint64_t> totals_;
+};
+
+class novelty_explorer final : public guided_explorer {
+ public:
+  novelty_explorer(experiment tried, guided_options options)
+      : tried_(std::move(tried)),
+        options_(std::move(options)),
+        reader_(tried_.system()),
+        mutator_(tried_, options_.extra) {
+    list_single_faults();
+  }
+
+  std::uint64_t next_round(const tally& so_far) override {
+    const search_budget& budget = options_.budget;
+
+    if (so_far.runs >= budget.most_runs || (so_far.runs >= budget.least_runs && so_far.tasks_run >= budget.tasks)) {
+      return 0;
+    }
+    so_far_ = &so_far;
+    choose_parents();
+
+    // Early rounds are short, as each teaches the next much. Later ones are long, to keep many cores busy.
+    const std::uint64_t length = std::clamp<std::uint64_t>(so_far.runs / 4, 8 * runs_per_chunk, 65'536);
+    round_runs_ = std::min(length / runs_per_chunk * runs_per_chunk, budget.most_runs - so_far.runs);
+    listed_.clear();
+    singles_.take(round_runs_ * 3 / 8, listed_);
+    list_follow_ups(round_runs_ * 3 / 8);
+    follow_ups_.take(round_runs_ * 3 / 8, listed_);
+    return (round_runs_ + runs_per_chunk - 1) / runs_per_chunk;
+  }
+
+  void explore(std::uint64_t chunk, const visitor& visit) const override {
+    walk here{.rng = random(options_.seed, so_far_->chunks + chunk),
+              .visit = visit,
+              .runs_left = std::min(runs_per_chunk, round_runs_ - chunk * runs_per_chunk)};
+    for (std::size_t index = chunk * runs_per_chunk; index < listed_.size() && here.runs_left > 0; ++index) {
+      run_one(listed_[index], here);
+    }
+    while (here.runs_left > 0) {
+      vary(pick_parent(here.rng), here);
+    }
+  }
+
+  [[nodiscard]] std::uint64_t expected_runs() const override { return options_.budget.most_runs; }
+
+  [[nodiscard]] std::pair<std::size_t, std::size_t> single_faults() const override {
+    return {singles_.size(), singles_.taken()};
+  }
+
+ private:
+  /// The state of one chunk.
+  struct walk {
+    random rng;
+    const visitor& visit;
+    std::uint64_t runs_left;
+  };
+
+  struct result {
+    outcome ran;
+    bool is_new;
+  };
+
+  void list_single_faults() {
+    constexpr std::size_t most_scripted_messages = 12;
+    if (tried_.script.messages() > most_scripted_messages || (tried_.bounds.most == 0 && !options_.extra)) {
+      return;
+    }
+    const fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
+    for (const auto& requests : covered_workloads(tried_, 2)) {
+      const plan plain{requests, tried_.script.faults};
+      singles_.add(plain, faults_in(tried_.run(plain), 0, menu));
+    }
+    singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+  }
+
+  [[nodiscard]] std::vector<fault> faults_in(const outcome& ran, std::size_t first_site, const fault_menu& menu) const {
+    std::vector<fault> found;
+    for (std::size_t site = first_site; site < ran.sites.size(); ++site) {
+      std::ranges::copy(every_fault_at(tried_.system(), ran, site, menu, pruning::on), std::back_inserter(found));
+    }
+    return found;
+  }
+
+  /// Follows each small plan that showed something new by one fault, the simplest first, with a second fault at each
+  /// later step: the shortest crash, and the longest pause. Stops once enough plans are waiting.
+  void list_follow_ups(std::size_t enough) {
+    const std::size_t most_requests = std::max<std::size_t>(2, tried_.script.requests.size());
+    std::map<corpus::entry::order, const plan*> fresh;
+    for (const auto& [each, known] : so_far_->seen.entries) {
+      const plan& shown_by = *known.smallest;
+      if (shown_by.requests.size() <= most_requests && shown_by.faults.size() == tried_.script.faults.size() + 1 &&
+          mutator_.depth_of(shown_by) < tried_.bounds.most && !followed_.contains(known.number)) {
+        fresh.emplace(known.rank(), &shown_by);
+      }
+    }
+    const auto only = [this](const fault_kind& kind, duration length) {
+      return std::ranges::count(tried_.bounds.kinds, &kind) > 0 ? fault_menu{{&kind}, {length}, tried_.system().steps}
+                                                                : fault_menu{};
+    };
+    const fault_menu crashes = only(faults::crash, coarse_ladder(tried_).front());
+    const fault_menu pauses = only(faults::pause, tried_.bounds.longest);
+    for (const auto& [rank, parent] : fresh) {
+      if (follow_ups_.size() - follow_ups_.taken() >= enough) {
+        break;
+      }
+      followed_.insert(std::get<run_number>(rank));
+      const outcome ran = tried_.run(*parent);
+      const std::size_t later = site_of_last_fault(*parent, ran).value_or(0) + 1;
+      follow_ups_.add(*parent, faults_in(ran, later, crashes));
+      follow_ups_.add(*parent, faults_in(ran, later, pauses));
+    }
+  }
+
+  /// A behaviour weighs the less the more runs have shown it. Varying its plan often shows it again, so no plan is
+  /// favoured for long.
+  void choose_parents() {
+    std::vector<std::pair<behaviour, const corpus::entry*>> sorted;
+    sorted.reserve(so_far_->seen.entries.size());
+    for (const auto& [each, known] : so_far_->seen.entries) {
+      sorted.emplace_back(each, &known);
+    }
+    std::ranges::sort(sorted);
+    parents_.assign(tried_.bounds.most + 1, {});
+    for (const auto& [each, known] : sorted) {
+      const double weight =
+          1e6 / std::sqrt(static_cast<double>(known->runs)) / static_cast<double>(known->smallest->requests.size());
+      parents_[mutator_.depth_of(*known->smallest)].add(*known->smallest, 1 + static_cast<std::uint64_t>(weight));
+    }
+  }
+
+  /// First the number of faults, and then the plan. Deep plans show far more behaviours, and would crowd out the rest.
+  [[nodiscard]] plan pick_parent(random& rng) const {
+    const std::size_t most = tried_.bounds.most;
+    std::size_t depth = rng.chance(0.2) ? 0 : 1;
+    while (depth > 0 && depth + 1 < most && rng.chance(most > 3 ? 0.75 : 0.35)) {
+      ++depth;
+    }
+    depth = std::min(depth, most);
+    if (!parents_[depth].empty() && (depth > 0 || rng.chance(0.4))) {
+      return parents_[depth].draw(rng);
+    }
+    plan fresh = tried_.script;
+    if (fresh.requests.empty()) {
+      fresh.requests = tried_.system().draw_workload(rng);
+    }
+    return fresh;
+  }
+
+  /// Tries a few variations of a plan, and goes on from any that shows something new.
+  void vary(plan parent, walk& here) const {
+    constexpr int variations = 5;
+    outcome parent_run = run_one(parent, here).ran;
+    for (int tried = 0; tried < variations && here.runs_left > 0; ++tried) {
+      plan child = mutator_.vary(parent, parent_run, here.rng);
+      result found = run_one(child, here);
+      if (mutator_.depth_of(child) < tried_.bounds.most && here.rng.chance(found.is_new ? 0.5 : 0.15)) {
+        parent = std::move(child);
+        parent_run = std::move(found.ran);
+        tried = 0;
+      }
+    }
+  }
+
+  result run_one(const plan& planned, walk& here) const {
+    outcome ran = tried_.run(planned);
+    const behaviours seen = reader_.read(planned, ran.events);
+    here.runs_left = here.visit(planned, ran, seen) ? here.runs_left - 1 : 0;
+    return {std::move(ran), !so_far_->seen.knows_all(seen)};
+  }
+
+  experiment tried_;
+  guided_options options_;
+  behaviour_reader reader_;
+  mutator mutator_;
+  plan_queue singles_;
+  plan_queue follow_ups_;
+  /// The runs whose plans have been given their follow-ups.
+  std::set<run_number> followed_;
+
+  // The current round.
+  const tally* so_far_ = nullptr;
+  std::uint64_t round_runs_ = 0;
+  /// Its first plans; the rest are variations.
+  std::vector<plan> listed_;
+  /// By their number of faults.
+  std::vector<lottery> parents_;
+};
+
+}  // namespace
+
+std::unique_ptr<guided_explorer> guided_plans(const experiment& tried, guided_options options) {
+  return std::make_unique<novelty_explorer>(tried, std::move(options));
+}
+
+}  // namespace outboxlab::sim

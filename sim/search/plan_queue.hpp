@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/core/plan.hpp"
+#include "sim/core/random.hpp"
+
+namespace outboxlab::sim {
+
+/// Plans that a search is to work through in turn, a few in each round. Each is a parent plan with one more fault.
+class plan_queue {
+ public:
+  void add(const plan& parent, const std::vector<fault>& further) {
+    parents_.push_back(parent);
+    for (const fault& each : further) {
+      entries_.push_back({parents_.size() - 1, each});
+    }
+  }
+
+  /// Into random order, but with the faults at steps first: they are few, and find the most.
+  void shuffle(random rng) {
+    for (std::size_t left = entries_.size(); left > 1; --left) {
+      std::swap(entries_[left - 1], entries_[rng.below(left)]);
+    }
+    std::ranges::stable_partition(entries_,
+                                  [](const entry& each) { return each.what.at->where == point::place::step; });
+  }
+
+  /// Appends the next plans to `out`.
+  void take(std::size_t most, std::vector<plan>& out) {
+    for (; most > 0 && taken_ < entries_.size(); --most, ++taken_) {
+      out.emplace_back(parents_[entries_[taken_].parent]).faults.push_back(entries_[taken_].what);
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  [[nodiscard]] std::size_t taken() const { return taken_; }
+
+ private:
+  struct entry {
+    std::size_t parent;
+    fault what;
+  };
+
+  std::vector<plan> parents_;
+  std::vector<entry> entries_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace outboxlab::sim
