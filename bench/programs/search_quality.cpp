@@ -1,0 +1,158 @@
+// How well the search finds bugs: runs to a first violation, and wrong verdicts on random designs.
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/input_error.hpp"
+
+namespace outboxlab::bench {
+namespace {
+
+double runs_to_violation(const sim::experiment& tried, sim::explorer& plans, std::size_t claim) {
+  const auto holds = [claim](const sim::outcome& ran) { return ran.claims[claim].outcome != sim::verdict::violated; };
+  return static_cast<double>(search(tried, plans, {.go_on_after = holds}).found.runs);
+}
+
+/// The argument is 1 for the guided search, and 0 for its baseline, random plans with no feedback. A seed that has
+/// found nothing after `most` runs counts as that many, so the baseline's figures may be lower bounds.
+void hard_bug(benchmark::State& state, const char* name, std::vector<std::string> overrides, std::string_view claim,
+              std::uint64_t seeds, std::uint64_t most) {
+  const scenarios::scenario subject = load(scenarios::find_source(name, std::move(overrides)));
+  const sim::experiment& tried = subject.experiment;
+  const auto& claims = subject.family->claims;
+  const auto index = static_cast<std::size_t>(std::ranges::find(claims, claim, &sim::claim::name) - claims.begin());
+  std::vector<double> runs;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+      const std::unique_ptr<sim::explorer> plans =
+          state.range(0) == 1 ? guided_plans(tried, {.budget = {most}, .seed = seed}) : random_plans(tried, seed, most);
+      runs.push_back(runs_to_violation(tried, *plans, index));
+    }
+  }
+  std::ranges::sort(runs);
+  state.counters["median_runs"] = runs[runs.size() / 2];
+  state.counters["worst_runs"] = runs.back();
+  state.counters["seeds_that_missed"] = static_cast<double>(std::ranges::count(runs, static_cast<double>(most)));
+}
+
+/// One value for a setting: any of its words, the other truth value, or a number or length around its default.
+std::string draw_value(const model::setting& declared, sim::random& rng) {
+  using namespace std::chrono_literals;
+  if (const auto* flag = std::get_if<bool>(&declared.initial)) {
+    return model::text_of(!*flag);
+  }
+  if (const auto* count = std::get_if<std::int64_t>(&declared.initial)) {
+    return model::text_of(rng.pick(std::array<std::int64_t, 4>{1, *count + 1, *count + 3, 10 * *count + 10}));
+  }
+  if (const auto* length = std::get_if<sim::duration>(&declared.initial)) {
+    const bool scales = *length > 0s && *length < 1h;
+    return model::text_of(
+        rng.pick(scales ? std::array{*length / 8, *length * 3} : std::array<sim::duration, 2>{1s, 20s}));
+  }
+  return declared.choices.empty() ? model::text_of(declared.initial) : std::string(rng.pick(declared.choices));
+}
+
+/// Two to four changes from the textbook, each of which has an effect.
+scenarios::scenario draw_design(sim::random& rng) {
+  const scenarios::scenario textbook = load(scenarios::find_source("textbook"));
+  scenarios::scenario drawn = textbook;
+  for (const std::size_t changes = 2 + rng.below(3); drawn.from.overrides.size() < changes;) {
+    const model::setting& declared = rng.pick(textbook.family->settings);
+    const std::string_view table = declared.table();
+    if (table == "workload" || table == "faults" || table == "costs" ||
+        drawn.explicit_settings.contains(declared.path)) {
+      continue;
+    }
+    scenarios::source changed = drawn.from;
+    changed.overrides.push_back(declared.path + "=" + draw_value(declared, rng));
+    try {
+      scenarios::scenario next = load(std::move(changed));
+      if (next.warnings.empty() && next.values.at(declared.path) != declared.initial) {
+        drawn = std::move(next);
+      }
+    } catch (const scenarios::input_error&) {
+      continue;
+    }
+  }
+  return drawn;
+}
+
+/// A run that was called stuck, but goes on to keep the claim if it is given a hundred times as long.
+bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found, std::size_t claim) {
+  sim::model patient = *subject.model;
+  patient.progress_timeout *= 100;
+  return std::ranges::any_of(found.claims[claim].witnesses, [&](const auto& each) {
+    return each.first.starts_with("stuck") &&
+           run(patient, each.second.planned).claims[claim].outcome == sim::verdict::holds;
+  });
+}
+
+/// Compares the default search with a longer one from another seed. The arguments are the number of designs, and how
+/// many times as long. The longer search stops once it has broken a default claim that the default search let hold.
+void wrong_verdicts(benchmark::State& state) {
+  double wrong_holds = 0;
+  double false_stuck = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(state.range(0)); ++number) {
+      sim::random rng(1, number);
+      const scenarios::scenario subject = draw_design(rng);
+      const sim::tally usual = run_search(subject, {}).found;
+      std::vector<std::size_t> held;
+      for (std::size_t claim = 0; claim < usual.claims.size(); ++claim) {
+        if (usual.holds(claim) && subject.expected()[claim]) {
+          held.push_back(claim);
+        }
+      }
+      const auto still_hold = [&held](const sim::outcome& ran) {
+        return std::ranges::none_of(
+            held, [&](std::size_t each) { return ran.claims[each].outcome == sim::verdict::violated; });
+      };
+      const scenarios::search_summary longer =
+          run_search(subject, {.runs = usual.runs * static_cast<std::uint64_t>(state.range(1)),
+                               .seed = 2,
+                               .search = {.go_on_after = still_hold}});
+
+      const bool wrong =
+          std::ranges::any_of(held, [&](std::size_t each) { return longer.found.claims[each].violated > 0; });
+      const bool stuck = has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer.found, 0);
+      if (wrong || stuck) {
+        fmt::print(stderr, "{} in design {}, after {} runs: {}\n", wrong ? "wrong holds" : "false stuck", number,
+                   longer.found.runs, fmt::join(subject.from.overrides, " "));
+      }
+      wrong_holds += wrong ? 1 : 0;
+      false_stuck += stuck ? 1 : 0;
+    }
+  }
+  state.counters["wrong_holds"] = wrong_holds;
+  state.counters["false_stuck"] = false_stuck;
+}
+
+void both_searches(benchmark::internal::Benchmark* declared) {
+  declared->ArgName("guided")->Arg(1)->Arg(0)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+BENCHMARK_CAPTURE(hard_bug, xmin_guard, "textbook", {"relay.source=cursor", "relay.gaps=xmin-guard"}, "at-least-once",
+                  20, 150'000)
+    ->Apply(both_searches);
+BENCHMARK_CAPTURE(hard_bug, one_skew, "textbook",
+                  {"relay.count=3", "relay.coordination=row-lock", "external.guard=idempotency-key",
+                   "relay.min_age=1s"},
+                  "key-order", 20, 150'000)
+    ->Apply(both_searches);
+BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
+                  {"consumer.prefetch=1", "relay.batch=100", "relay.max_attempts=10"}, "key-order", 20, 150'000)
+    ->Apply(both_searches);
+BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
+    ->Apply(both_searches);
+// The second takes hours on two cores, so it runs only when a filter names it.
+BENCHMARK(wrong_verdicts)->Args({20, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(wrong_verdicts)
+    ->Name("long/wrong_verdicts")
+    ->Args({200, 50})
+    ->Iterations(1)
+    ->UseRealTime()
+    ->Unit(benchmark::kSecond);
+
+}  // namespace
+}  // namespace outboxlab::bench
