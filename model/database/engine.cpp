@@ -5,7 +5,10 @@
 namespace outboxlab::model::database {
 
 engine::engine(sim::node& host, const engine_config& config)
-    : host_(host), workers_(host, config.connections), flush_(config.flush) {
+    : host_(host),
+      workers_(host, config.connections),
+      flush_(config.flush),
+      at_risk_(std::max(config.flush, config.replica_lag)) {
   host.on_crash([this] { crash(); });
 }
 
@@ -93,14 +96,18 @@ void engine::end(session& ended, ending how) {
   }
 
   undo_log* undo = nullptr;
-  if (keep && flush_ > 0s) {
-    if (!unflushed_.empty() && unflushed_[unflushed_.size() / 2].at + flush_ <= host_.now()) {
-      std::erase_if(unflushed_, [this](const unflushed_commit& each) { return each.at + flush_ <= host_.now(); });
+  if (keep && at_risk_ > 0s) {
+    const auto is_safe = [this](const recent_commit& each) { return each.at + at_risk_ <= host_.now(); };
+    if (!recent_.empty() && is_safe(recent_[recent_.size() / 2])) {
+      std::erase_if(recent_, is_safe);
     }
-    undo = &unflushed_.emplace_back(unflushed_commit{host_.now(), {}}).undo;
+    undo = &recent_.emplace_back(recent_commit{host_.now(), newest_committed_, {}}).undo;
     undo->emplace_back([watchers = ended.watchers_] {
       std::ranges::for_each(watchers, [](const auto& watcher) { watcher(ending::lost); });
     });
+  }
+  if (keep) {
+    newest_committed_ = std::max(newest_committed_, static_cast<std::uint32_t>(ended.id_));
   }
   for (const auto& [table, key] : ended.locks_) {
     table->release(key, keep, undo);
@@ -139,8 +146,18 @@ void engine::crash() {
       close(*each);
     }
   }
-  for (; !unflushed_.empty() && unflushed_.back().at + flush_ > host_.now(); unflushed_.pop_back()) {
-    std::for_each(unflushed_.back().undo.rbegin(), unflushed_.back().undo.rend(), [](const auto& undo) { undo(); });
+  lose_commits_younger_than(flush_);
+}
+
+void engine::promote_standby() {
+  lose_commits_younger_than(at_risk_);
+  next_id_ = newest_committed_ + 1;
+}
+
+void engine::lose_commits_younger_than(duration age) {
+  for (; !recent_.empty() && recent_.back().at + age > host_.now(); recent_.pop_back()) {
+    std::for_each(recent_.back().undo.rbegin(), recent_.back().undo.rend(), [](const auto& undo) { undo(); });
+    newest_committed_ = recent_.back().newest_before;
   }
 }
 

@@ -10,7 +10,7 @@ namespace outboxlab::model::database {
 
 using row_key = std::uint64_t;
 
-/// How a transaction ends. A commit that a crash undoes ends a second time, as `lost`.
+/// How a transaction ends. A commit that a crash or a failover undoes ends a second time, as `lost`.
 enum class ending : std::uint8_t { committed, rolled_back, lost };
 
 using undo_log = std::vector<std::function<void()>>;
@@ -68,6 +68,8 @@ struct engine_config {
   std::size_t connections = 16;
   /// A crash loses commits younger than this.
   duration flush{};
+  /// And a failover those younger than this.
+  duration replica_lag{};
 };
 
 /// Transactions, waiting and recovery. Rows and their locks are in `table`.
@@ -81,6 +83,7 @@ class engine {
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
   [[nodiscard]] duration flush() const { return flush_; }
+  [[nodiscard]] bool may_lose_commits() const { return at_risk_ > duration{}; }
   [[nodiscard]] std::uint64_t lock_waits() const { return lock_waits_; }
 
   /// Gives the transaction its id if it has none yet.
@@ -111,24 +114,33 @@ class engine {
   /// From now on the transaction survives crashes, with its locks, until it is committed or rolled back.
   static void prepare(session& kept) { kept.prepared_ = true; }
 
+  /// Call it while the host is down. The standby has neither the latest commits nor their transaction ids.
+  void promote_standby();
+
  private:
-  struct unflushed_commit {
+  struct recent_commit {
     instant at;
+    /// The highest id of the transactions that had committed before it.
+    std::uint32_t newest_before;
     undo_log undo;
   };
 
   void end(session& ended, ending how);
   void wake_waiters_of(const session& ended);
   void crash();
+  void lose_commits_younger_than(duration age);
 
   sim::node& host_;
   sim::resource workers_;
   duration flush_;
+  /// Commits younger than this may yet be lost.
+  duration at_risk_;
   std::uint32_t next_id_ = 1;
+  std::uint32_t newest_committed_ = 0;
   std::uint64_t lock_waits_ = 0;
   boost::container::small_vector<session_ptr, 4> open_;
   std::vector<session_ptr> waiting_;
-  std::vector<unflushed_commit> unflushed_;
+  std::vector<recent_commit> recent_;
 };
 
 }  // namespace outboxlab::model::database

@@ -23,18 +23,28 @@ struct fault_kind {
   /// A family's own kind may name the node that it always strikes, and the only point it makes sense at.
   std::string_view always_strikes = {};
   const point* only_at = nullptr;
+  /// Completes "breaks if ..."; {} stands for the victim.
+  std::string_view in_brief = {};
 };
+
+/// The same kind, with the words that `in_brief` takes.
+constexpr fault_kind known_as(std::string_view in_brief, fault_kind kind) {
+  kind.in_brief = in_brief;
+  return kind;
+}
 
 namespace faults {
 using enum fault_kind::victim;
-inline constexpr fault_kind crash{"crash", node, true, "CRASHES for {length}"};
-inline constexpr fault_kind pause{"pause", node, true, "PAUSES for {length}"};
-inline constexpr fault_kind delay{"delay", traffic, true, "is DELAYED by {length}"};
-inline constexpr fault_kind drop{"drop", traffic, false, "is LOST"};
-inline constexpr fault_kind duplicate{"duplicate", traffic, true, "is DUPLICATED; the copy comes {length} later"};
-inline constexpr fault_kind error{"error", traffic, false, "FAILS"};
-inline constexpr fault_kind netsplit{"netsplit", node, true, "is CUT OFF for {length}"};
-inline constexpr fault_kind clock_skew{"clock-skew", node, true, "has its CLOCK JUMP {length} ahead"};
+inline constexpr auto crash = known_as("{} is down", {"crash", node, true, "CRASHES for {length}"});
+inline constexpr auto pause = known_as("{} pauses", {"pause", node, true, "PAUSES for {length}"});
+inline constexpr auto delay = known_as("a call by {} is late", {"delay", traffic, true, "is DELAYED by {length}"});
+inline constexpr auto drop = known_as("a call by {} is lost", {"drop", traffic, false, "is LOST"});
+inline constexpr auto duplicate = known_as(
+    "a request by {} arrives twice", {"duplicate", traffic, true, "is DUPLICATED; the copy comes {length} later"});
+inline constexpr auto error = known_as("a call by {} fails", {"error", traffic, false, "FAILS"});
+inline constexpr auto netsplit = known_as("{} is cut off", {"netsplit", node, true, "is CUT OFF for {length}"});
+inline constexpr auto clock_skew =
+    known_as("the clock of {} jumps", {"clock-skew", node, true, "has its CLOCK JUMP {length} ahead"});
 
 /// These hold up one task at a step, while the rest of its node, heartbeats included, goes on. A race is the ordinary
 /// unevenness of threads, shorter than any timer, and does not count as a fault. `faults.kinds` names neither.

@@ -29,6 +29,8 @@ struct service_config {
 
 struct database_config {
   storage_config storage;
+  duration replica_lag = 500ms;
+  bool failover_slots = false;
   std::size_t connections = 16;
 };
 

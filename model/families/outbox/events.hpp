@@ -22,6 +22,8 @@ inline constexpr auto refunded = built_in({"refunded", "undoes one action for {m
 
 inline constexpr auto commit_lost =
     variant(rolled_back, "commit-lost", "LOSES the commit of {message}, not yet on disk");
+inline constexpr auto commit_unreplicated =
+    variant(rolled_back, "commit-unreplicated", "LOSES the commit of {message}, which the standby does not have");
 inline constexpr auto applied_for = variant(applied, "applied-for", "applies {message} for {group}");
 
 // The rest is for stories.
@@ -39,6 +41,8 @@ inline constexpr auto jumped_gap = built_in({"jumped-gap", "passes the gap in th
 inline constexpr auto cursor_moved = built_in({"cursor-moved", "moves its cursor past {message}", notable, true});
 inline constexpr auto checkpointed =
     built_in({"checkpointed", "saves its place in the log, past {message}", routine, true});
+inline constexpr auto slot_remade =
+    built_in({"slot-remade", "finds its slot gone, and makes a new one at the end of the log"});
 inline constexpr auto publish_failed = built_in({"publish-failed", "gets no confirmation for {message}"});
 inline constexpr auto set_aside = built_in({"set-aside", "leaves {message} for later"});
 inline constexpr auto gave_up = built_in({"gave-up", "gives up on {message}"});

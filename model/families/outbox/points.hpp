@@ -25,16 +25,25 @@ inline const sim::point janitor_after_delete{"janitor.after-delete", "just after
 
 namespace faults {
 using enum sim::fault_kind::victim;
-inline constexpr sim::fault_kind resize{"resize", deployment, false, "GAINS A PARTITION, and keys move", "broker"};
-inline constexpr sim::fault_kind unbind{"unbind", deployment, true, "HAS NO ROUTE to any consumer for {length}",
-                                        "broker"};
-inline constexpr sim::fault_kind redrive{"redrive", deployment, false, "REDRIVES all that it has retained", "broker"};
-inline constexpr sim::fault_kind client_retry{"client-retry",
+using sim::known_as;
+
+inline constexpr auto resize = known_as("the topic gains a partition",
+                                        {"resize", deployment, false, "GAINS A PARTITION, and keys move", "broker"});
+inline constexpr auto unbind =
+    known_as("the queue's binding is missing",
+             {"unbind", deployment, true, "HAS NO ROUTE to any consumer for {length}", "broker"});
+inline constexpr auto redrive = known_as("an operator sends old messages again",
+                                         {"redrive", deployment, false, "REDRIVES all that it has retained", "broker"});
+inline constexpr auto client_retry =
+    known_as("a client repeats its request", {"client-retry",
                                               deployment,
                                               false,
                                               "gets the request behind {message} AGAIN from its client",
                                               {},
-                                              &points::service_after_commit};
+                                              &points::service_after_commit});
+inline constexpr auto failover =
+    known_as("the database fails over",
+             {"failover", deployment, true, "FAILS OVER: a standby takes its place in {length}", "database"});
 
 inline constexpr std::array all{&sim::faults::crash,
                                 &sim::faults::pause,
@@ -47,7 +56,8 @@ inline constexpr std::array all{&sim::faults::crash,
                                 &resize,
                                 &unbind,
                                 &redrive,
-                                &client_retry};
+                                &client_retry,
+                                &failover};
 }  // namespace faults
 
 }  // namespace outboxlab::model::outbox

@@ -74,6 +74,23 @@ void describe_storage(settings_table& table, const std::string& owner, storage_c
       .when(owner + ".durability", {"async"});
 }
 
+void describe_database(settings_table& table, database_config& database) {
+  describe_storage(table, "database", database.storage, "synchronous_commit = on");
+  table
+      .length("database.replica_lag", database.replica_lag, 0s,
+              "a failover loses commits younger than this; 0s is a synchronous standby")
+      .remedied_by(duration{}, "name the standby in synchronous_standby_names, and fail over to no other");
+  table
+      .flag("database.failover_slots", database.failover_slots,
+            "a log reader's slot survives a failover, and gives out only what the standby has")
+      .when("relay.source", {"log"})
+      .remedied_by(true,
+                   "on PostgreSQL 17, a failover slot with sync_replication_slots and synchronized_standby_slots; "
+                   "before 17, pg_failover_slots");
+  table.count("database.connections", database.connections, 1, 1024,
+              "bench only: statements that each database serves at once");
+}
+
 void describe_source(settings_table& table, relay_config& relay) {
   table
       .choice("relay.source", relay.source, {"scan", "cursor", "log"},
@@ -339,10 +356,7 @@ void describe(settings_table& table, design& config) {
   describe_requests(table, config.requests);
   describe_service(table, config.service);
   describe_halves(table, config.half);
-  describe_storage(table, "database", config.database.storage,
-                   "synchronous_commit = on, and fail over only to a synchronous replica");
-  table.count("database.connections", config.database.connections, 1, 1024,
-              "bench only: statements that each database serves at once");
+  describe_database(table, config.database);
   describe_relay(table, config.relay);
   describe_broker(table, config.broker);
   describe_consumer(table, config.consumer);

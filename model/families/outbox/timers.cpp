@@ -1,5 +1,7 @@
 #include "model/families/outbox/timers.hpp"
 
+#include "model/families/outbox/points.hpp"
+
 namespace outboxlab::model::outbox {
 namespace {
 
@@ -47,6 +49,7 @@ std::vector<timer> timers_of(const design& config) {
            true, "no outage outlasts the broker's checks, {}");
   list.add(true, config.consumer.lease_trust, false);
   list.add(true, config.database.storage.window(), true);
+  list.add(config.faults.has(faults::failover), config.database.replica_lag, config.database.failover_slots);
   list.add(true, config.broker.storage.window(), false);
   list.add(true, config.broker.dedupe_window, false,
            "no message is published again later than {} after its first copy");

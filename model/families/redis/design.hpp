@@ -35,8 +35,9 @@ inline const sim::operation discard{"discard", "DISCARD of {message}", stream, "
 }  // namespace operations
 
 namespace faults {
-inline constexpr sim::fault_kind migrate{"migrate", sim::fault_kind::victim::deployment, true,
-                                         "has its counter's slot MIGRATED under it, over {length}"};
+inline constexpr auto migrate = sim::known_as(
+    "a slot is migrated",
+    {"migrate", sim::fault_kind::victim::deployment, true, "has its counter's slot MIGRATED under it, over {length}"});
 
 inline constexpr auto all = [] {
   std::array<const sim::fault_kind*, sim::faults::built_in.size() + 1> kinds{};

@@ -23,7 +23,8 @@ position outbox_store::saved_position(const database::session* reader) const {
 
 bool outbox_store::passed(row_key id, const stored_row& row, position saved) const {
   if (source_ == source_kind::log) {
-    const auto unread = log_.begin() + static_cast<std::ptrdiff_t>(saved.major - log_start_);
+    const auto unread =
+        log_.begin() + static_cast<std::ptrdiff_t>(std::max(saved.major, slot_start_.value_or(0)) - log_start_);
     return std::none_of(unread, log_.end(), [id](const log_entry& each) { return number(each.row.id) == id; });
   }
   return source_ == source_kind::cursor &&
@@ -64,12 +65,23 @@ std::optional<batch> outbox_store::read_cursor(statement& running, const cursor_
   return page;
 }
 
+void outbox_store::make_new_slot(sim::node& reader) {
+  slot_start_ = log_start_ + static_cast<std::uint32_t>(log_.size());
+  host_.changed();
+  reader.record({&events::slot_remade});
+}
+
 batch outbox_store::read_log(statement& running, std::optional<position> from, std::size_t limit) {
-  batch page{.rows = {}, .from = std::max(from.value_or(position{}), saved_position())};
+  if (!slot_start_) {
+    make_new_slot(running.client);
+  }
+  batch page{.rows = {},
+             .from = std::max({from.value_or(position{}), saved_position(), position{slot_start_.value_or(0)}})};
+  // The log shows only what is on disk; a slot that survives failovers, only what the standby has.
+  const duration lag = std::max(engine_.flush(), config_.failover_slots ? config_.replica_lag : 0s);
   for (std::size_t index = page.from.major - log_start_; index < log_.size() && page.rows.size() < limit; ++index) {
-    // The log shows only what is on disk.
-    if (const instant flushed = log_[index].committed_at + engine_.flush(); host_.now() < flushed) {
-      host_.changes_at(flushed);
+    if (const instant shown = log_[index].committed_at + lag; host_.now() < shown) {
+      host_.changes_at(shown);
       break;
     }
     page.rows.push_back(log_[index].row);
@@ -91,7 +103,7 @@ bool outbox_store::save_position(statement& running, position reached, sim::hist
     at_commit.push_back(
         {source_ == source_kind::log ? &events::checkpointed : &events::cursor_moved, last->payload.id});
   }
-  if (drops_finished_rows_ && engine_.flush() == 0s) {
+  if (drops_finished_rows_ && !engine_.may_lose_commits()) {
     forget_up_to(saved_position());
   }
   return true;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/families/outbox/events.hpp"
+#include "model/families/outbox/points.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -13,8 +14,10 @@ outbox_store::outbox_store(sim::node& host, const design& config)
     : host_(host),
       source_(config.relay.source),
       by_transaction_(config.relay.gaps == gap_policy::xid_cursor),
+      config_(config.database),
       drops_finished_rows_(!host.scheduler().keeps_history()),
-      engine_(host, {config.database.connections, config.database.storage.window()}),
+      engine_(host, {config.database.connections, config.database.storage.window(),
+                     host.scheduler().may_meet(faults::failover) ? config.database.replica_lag : 0s}),
       versions_(engine_),
       rows_(engine_),
       position_(engine_),
@@ -33,7 +36,7 @@ std::optional<std::uint32_t> outbox_store::change_key(statement& running, const 
     for (std::uint32_t offset = 0; offset < work.messages; ++offset) {
       const message payload = work.message_at(offset);
       if (how == ending::lost) {
-        host_.record({&events::commit_lost, payload.id, payload.key});
+        host_.record({failing_over_ ? &events::commit_unreplicated : &events::commit_lost, payload.id, payload.key});
       } else {
         writer.record({how == ending::committed ? &events::committed : &events::rolled_back, payload.id, payload.key, 0,
                        payload.business});
@@ -72,8 +75,10 @@ void outbox_store::on_insert_ended(row_id id, ending how) {
   if (how == ending::lost) {
     // PostgreSQL issues again the ids that a crash has lost.
     last_row_ -= number(id) == last_row_ ? 1 : 0;
-    if (!log_.empty()) {
+    // A reader that has lost its slot may have seen the entry, whose place must then not be used again.
+    if (!log_.empty() && slot_start_) {
       log_.pop_back();
+      slot_start_ = std::min(*slot_start_, log_start_ + static_cast<std::uint32_t>(log_.size()));
     }
     return;
   }
@@ -166,6 +171,18 @@ message_id outbox_store::purge(statement& running, deletion_scope scope, duratio
     return true;
   });
   return first;
+}
+
+void outbox_store::fail_over(duration outage) {
+  host_.scheduler().soon(nullptr, [this, outage] {
+    host_.crash(outage);
+    if (!config_.failover_slots) {
+      slot_start_.reset();
+    }
+    failing_over_ = true;
+    engine_.promote_standby();
+    failing_over_ = false;
+  });
 }
 
 void outbox_store::record_pending() const {

@@ -53,6 +53,9 @@ class outbox_store {
   std::optional<done> settle(statement& running, const settlement& outcome);
   message_id purge(statement& running, deletion_scope scope, duration older_than);
 
+  /// Replaces the database by its standby, which is up after `outage`.
+  void fail_over(duration outage);
+
   /// Records the messages that a relay has yet to publish.
   void record_pending() const;
   [[nodiscard]] std::string evidence(message_id about) const;
@@ -68,6 +71,7 @@ class outbox_store {
               sim::history& at_commit);
   bool save_position(statement& running, position reached, sim::history& at_commit);
   void forget_up_to(position reached);
+  void make_new_slot(sim::node& reader);
   /// As committed, unless the reader has moved it since.
   [[nodiscard]] position saved_position(const database::session* reader = nullptr) const;
   [[nodiscard]] bool passed(database::row_key id, const stored_row& row, position saved) const;
@@ -75,6 +79,7 @@ class outbox_store {
   sim::node& host_;
   source_kind source_;
   bool by_transaction_;
+  const database_config& config_;
   /// In `bench`, rows are dropped once they are sent, to save memory.
   bool drops_finished_rows_;
   database::engine engine_;
@@ -88,6 +93,9 @@ class outbox_store {
   boost::container::small_vector<std::pair<row_id, message_id>, 4> uncommitted_;
   boost::container::deque<log_entry> log_;
   std::uint32_t log_start_ = 0;
+  /// The place in the log at which the reader's slot was made; none from a failover until the next read.
+  std::optional<std::uint32_t> slot_start_ = 0;
+  bool failing_over_ = false;
 };
 
 /// Notes in the history, and for the reply, what a relay's query has found.

@@ -54,6 +54,8 @@ void simulated_servers::strike(const sim::fault& what) {
     broker_.resize();
   } else if (what.kind == &faults::unbind) {
     broker_.unbind(what.length);
+  } else if (what.kind == &faults::failover) {
+    outbox_.fail_over(what.length);
   } else {
     broker_.redrive();
   }
