@@ -50,6 +50,8 @@ void check_faults(const design& config, const scenarios::replayed& simulated, re
   for (const sim::fault& each : simulated.planned.faults) {
     if (each.kind == &sim::faults::clock_skew) {
       found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
+    } else if (sim::same_point(each.at, &points::database_before_lock)) {
+      found.insert("database.before-lock lies inside one statement, where a real server cannot be held");
     } else if (each.kind->strikes == sim::fault_kind::victim::deployment && each.kind != &faults::unbind) {
       found.insert(
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));

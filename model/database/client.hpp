@@ -2,6 +2,7 @@
 
 #include "model/database/statement.hpp"
 #include "model/settings/common.hpp"
+#include "sim/kernel/scheduler.hpp"
 #include "sim/net/channel.hpp"
 
 namespace outboxlab::model::database {
@@ -44,6 +45,10 @@ class client {
     } else if (std::optional<Value> value = body(running)) {
       const duration work = finish(running, alone);
       answer.send_about(running.about, std::move(*value), work);
+    } else if (const duration held_up = std::exchange(running.held_up, {}); held_up > duration{}) {
+      sim::node& server = engine_.host();
+      server.scheduler().schedule(server.now() + held_up, &server,
+                                  [this, running, alone, body, answer] { attempt(running, alone, body, answer); });
     } else {
       if (!running.view) {
         running.view = engine_.take_snapshot(running.in);

@@ -15,6 +15,8 @@ struct statement {
   /// Set by the body: how many rows it handled, and, for a poll, the first message that it found.
   std::size_t rows = 1;
   message_id about = message_id::none;
+  /// Set by a body that returns no value because a race holds it up for so long, and no lock.
+  duration held_up{};
   /// Set by a body that renews a lease. That writes no row here, but takes as long as a commit.
   bool renews = false;
 

@@ -72,8 +72,6 @@ void add_own(blueprint& /*drawn*/, const two_phase_design& /*config*/) {}
 
 void add_own(blueprint& drawn, const three_phase_design& /*config*/) {
   drawn.steps = three_phase_steps();
-  // It takes more late messages than a search tries together, so a pass under delays would give false comfort.
-  drawn.conditions.emplace_back("silence always means a crash: a run of late or lost messages can split the outcome");
   drawn.default_claims.push_back(transaction::non_blocking.what.name);
 }
 

@@ -149,6 +149,9 @@ struct design {
   }
 
   [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
+  [[nodiscard]] bool follows_transaction_ids() const {
+    return has_outbox() && relay.source == source_kind::cursor && relay.gaps == gap_policy::xid_cursor;
+  }
   [[nodiscard]] bool has_halves() const { return service.write == write_style::half_message; }
   [[nodiscard]] bool has_listener() const { return consumer.dead_letters != dead_letter_care::unread; }
 };

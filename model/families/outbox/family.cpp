@@ -32,6 +32,8 @@ std::vector<const sim::point*> steps_of(const design& config, const own_actors& 
     steps.insert(steps.end(), some.begin(), present ? some.end() : some.begin());
   };
   add(config.has_halves(), {&service_after_half});
+  add(config.follows_transaction_ids() && config.service.lock_key == lock_timing::before_outbox,
+      {&database_before_lock});
   add(config.has_outbox(), {&service_between_writes});
   add(true, {&service_before_commit, &service_after_commit});
   add(config.has_outbox() && !own.relay, {&relay_after_fetch, &relay_after_publish, &relay_after_mark});
@@ -57,17 +59,6 @@ std::vector<std::string> conditions_of(const design& config) {
     if (!each.condition.empty() && each.length >= config.faults.longest) {
       unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
     }
-  }
-  const bool has_cursor = config.has_outbox() && config.relay.source == source_kind::cursor;
-  if (has_cursor && config.relay.gaps == gap_policy::xid_cursor) {
-    unreached.emplace_back(
-        "for key-order, transactions get a key's lock in the order of their first writes; one that writes something "
-        "else before it can break that");
-  }
-  if (has_cursor && config.relay.gaps == gap_policy::xmin_guard) {
-    unreached.emplace_back(
-        "no older transaction takes a higher row id than a younger one that is still open; that loses a row, which "
-        "random runs seldom meet and --exhaustive 2 does");
   }
   if (config.broker.ties_deliveries_to_connections()) {
     unreached.emplace_back(

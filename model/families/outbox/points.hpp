@@ -12,6 +12,8 @@ inline const sim::point service_between_writes{"service.between-writes", "betwee
                                                "outbox"};
 inline const sim::point service_before_commit{"service.before-commit", "before committing {message}", "outbox"};
 inline const sim::point service_after_commit{"service.after-commit", "just after committing {message}", "outbox"};
+inline const sim::point database_before_lock{
+    "database.before-lock", "between giving the transaction of {message} its id and locking its key", "outbox"};
 inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}", "outbox"};
 inline const sim::point relay_after_publish{"relay.after-publish", "between publishing {message} and marking it",
                                             "outbox"};

@@ -13,7 +13,7 @@ using database::row_key;
 outbox_store::outbox_store(sim::node& host, const design& config)
     : host_(host),
       source_(config.relay.source),
-      by_transaction_(config.relay.gaps == gap_policy::xid_cursor),
+      by_transaction_(config.follows_transaction_ids()),
       config_(config.database),
       drops_finished_rows_(!host.scheduler().keeps_history()),
       engine_(host, {config.database.connections, config.database.storage.window(),
@@ -25,7 +25,12 @@ outbox_store::outbox_store(sim::node& host, const design& config)
       leases_(host, config.relay.count) {}
 
 std::optional<std::uint32_t> outbox_store::change_key(statement& running, const business_request& work) {
-  if (!versions_.lock(running.in, number(work.key))) {
+  // A transaction gets its id before it gets the lock. Only a cursor that follows those ids can tell.
+  if (by_transaction_ && running.in.id() == transaction_id::none) {
+    engine_.enlist(running.in);
+    running.held_up = host_.scheduler().pass(points::database_before_lock, host_, host_, work.id).delay;
+  }
+  if (running.held_up > 0s || !versions_.lock(running.in, number(work.key))) {
     return std::nullopt;
   }
   const std::uint32_t* stored = versions_.find(running.in, number(work.key));
