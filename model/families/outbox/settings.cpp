@@ -99,7 +99,9 @@ void describe_source(settings_table& table, relay_config& relay) {
       .assumed()
       .remedied_by("scan", "SELECT ... WHERE state = 'unsent' ORDER BY id, and mark each row; keep no position")
       .remedied_by("log", "tail the commit log (logical decoding, Debezium) in place of polling the table");
-  table.choice("relay.order", relay.order, {"id", "newest", "none"}, "the scan's ORDER BY")
+  table
+      .choice("relay.order", relay.order, {"id", "newest", "none", "created-at"},
+              "the scan's ORDER BY; created-at is by the writer's clock")
       .when("relay.source", {"scan"})
       .assumed()
       .remedied_by("id", "ORDER BY id, and sort again what UPDATE ... RETURNING gives back");

@@ -32,7 +32,10 @@ struct shard_set {
   [[nodiscard]] bool has(key_id key) const { return (held >> (number(key) % count) & 1) != 0; }
 };
 
-enum class scan_order : std::uint8_t { id, newest, none };
+enum class scan_order : std::uint8_t { id, newest, none, created_at };
+
+/// `head_of_key` looks only at so many of the oldest unsent rows, which keeps it fast under any backlog.
+inline constexpr std::size_t head_of_key_reach = 2000;
 enum class row_locking : std::uint8_t { none, wait, skip };
 
 struct scan_query {

@@ -26,24 +26,50 @@ class row_view {
   const database::session* writer_;
 };
 
-/// Finds each key's earliest unsent row, reading no further than it must.
+/// The unsent rows, by their time of creation.
+std::vector<row_key> by_creation(const row_view& rows) {
+  std::vector<row_key> ids;
+  rows.committed().ascend(0, [&](row_key id, const stored_row& row) {
+    if (is_unsent(rows.seen(id, row))) {
+      ids.push_back(id);
+    }
+    return true;
+  });
+  std::ranges::stable_sort(ids, {}, [&rows](row_key id) { return rows.committed().find(id)->created; });
+  return ids;
+}
+
+/// Finds each key's earliest unsent row among the oldest few, reading no further than it must.
 class head_finder {
  public:
-  explicit head_finder(const row_view& rows) : rows_(rows) {}
+  head_finder(const row_view& rows, std::size_t reach) : rows_(rows), rows_left_(reach) {}
 
-  /// The key must have an unsent row.
+  /// Takes this order for that of the ids.
+  void follow(std::span<const row_key> unsent) {
+    for (const row_key id : unsent.first(std::min(unsent.size(), std::exchange(rows_left_, 0)))) {
+      heads_.emplace(rows_.committed().find(id)->payload.key, id);
+    }
+  }
+
+  /// 0 if the key has no row within reach.
   row_key head_of(key_id key) {
-    if (!heads_.contains(key)) {
+    if (!heads_.contains(key) && rows_left_ > 0) {
       rows_.committed().ascend(read_, [&](row_key id, const stored_row& row) {
         read_ = id + 1;
-        return !is_unsent(rows_.seen(id, row)) || !heads_.emplace(row.payload.key, id).second || row.payload.key != key;
+        if (!is_unsent(rows_.seen(id, row))) {
+          return true;
+        }
+        heads_.emplace(row.payload.key, id);
+        return --rows_left_ > 0 && row.payload.key != key;
       });
     }
-    return heads_.at(key);
+    const auto found = heads_.find(key);
+    return found != heads_.end() ? found->second : 0;
   }
 
  private:
   const row_view& rows_;
+  std::size_t rows_left_;
   row_key read_ = 0;
   boost::unordered_flat_map<key_id, row_key> heads_;
 };
@@ -72,7 +98,7 @@ void visit_unordered(const row_heap& rows, Visit visit) {
 
 template <class Visit>
 void visit_in(scan_order order, const row_heap& rows, Visit visit) {
-  if (order == scan_order::id) {
+  if (order == scan_order::id || order == scan_order::created_at) {
     rows.ascend(0, visit);
   } else if (order == scan_order::newest) {
     rows.descend(visit);
@@ -91,7 +117,7 @@ void stamp_with_token(const batch& taken, database::table<stored_row>& rows, con
 
 void record_fetched_rows(const batch& taken, const scan_query& query, const row_view& view, sim::node& relay) {
   const row_heap& rows = view.committed();
-  head_finder heads(view);
+  head_finder heads(view, std::numeric_limits<std::size_t>::max());
   row_key last_passed_over = 0;
   for (const outbox_row& each : taken.rows) {
     const message_id id = each.payload.id;
@@ -120,13 +146,16 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
 
   batch taken;
   const row_view view(rows_, running.in);
-  head_finder heads(view);
+  head_finder heads(view, head_of_key_reach);
   std::size_t keys_left = keys_;
   bool blocked = false;
-  visit_in(query.order, rows_.committed(), [&](row_key id, const stored_row& as_committed) {
+  const auto consider = [&](row_key id, const stored_row& as_committed) {
     const stored_row* seen = view.seen(id, as_committed);
-    if (!is_unsent(seen) || (query.head_of_key && heads.head_of(seen->payload.key) != id)) {
+    if (!is_unsent(seen)) {
       return true;
+    }
+    if (const row_key head = query.head_of_key ? heads.head_of(seen->payload.key) : id; head != id) {
+      return head != 0 || query.order != scan_order::id;
     }
     if (const stored_row row = *seen; running.sees(row.writer) && query.shards.has(row.payload.key) && due(row)) {
       if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
@@ -136,7 +165,14 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
       }
     }
     return !blocked && taken.rows.size() < query.limit && (!query.head_of_key || --keys_left > 0);
-  });
+  };
+  if (query.order == scan_order::created_at && stamps_out_of_order_) {
+    const std::vector<row_key> ids = by_creation(view);
+    heads.follow(ids);
+    std::ignore = std::ranges::all_of(ids, [&](row_key id) { return consider(id, *rows_.committed().find(id)); });
+  } else {
+    visit_in(query.order, rows_.committed(), consider);
+  }
 
   if (query.locking != row_locking::none && !taken.rows.empty()) {
     engine_.make_noticeable(running.in);

@@ -15,6 +15,7 @@ outbox_store::outbox_store(sim::node& host, const design& config)
       source_(config.relay.source),
       by_transaction_(config.follows_transaction_ids()),
       config_(config.database),
+      writers_stamp_rows_(config.relay.source == source_kind::scan && config.relay.order == scan_order::created_at),
       drops_finished_rows_(!host.scheduler().keeps_history()),
       engine_(host, {config.database.connections, config.database.storage.window(),
                      host.scheduler().may_meet(faults::failover) ? config.database.replica_lag : 0s}),
@@ -55,8 +56,11 @@ outbox_row outbox_store::insert(statement& running, message payload) {
   const auto id = to_id<row_id>(++last_row_);
   payload.version = payload.version != 0 ? payload.version : last_row_;
   const transaction_id writer = engine_.enlist(running.in);
-  const stored_row row{
-      .payload = payload, .writer = writer, .floor = engine_.oldest_open(), .created = host_.timestamp()};
+  const stored_row row{.payload = payload,
+                       .writer = writer,
+                       .floor = engine_.oldest_open(),
+                       .created = writers_stamp_rows_ ? running.client.wall_clock() : host_.timestamp()};
+  stamps_out_of_order_ |= row.created < std::exchange(latest_stamp_, row.created);
   std::ignore = rows_.insert(running.in, number(id), row);
   keys_ = std::max(keys_, number(payload.key) + 1);
   uncommitted_.emplace_back(id, payload.id);

@@ -80,6 +80,7 @@ class outbox_store {
   source_kind source_;
   bool by_transaction_;
   const database_config& config_;
+  bool writers_stamp_rows_;
   /// In `bench`, rows are dropped once they are sent, to save memory.
   bool drops_finished_rows_;
   database::engine engine_;
@@ -90,6 +91,9 @@ class outbox_store {
   relay_leases leases_;
   std::uint32_t last_row_ = 0;
   std::size_t keys_ = 0;
+  instant latest_stamp_{};
+  /// Until some row is stamped before an earlier one, the order of creation is that of the ids.
+  bool stamps_out_of_order_ = false;
   boost::container::small_vector<std::pair<row_id, message_id>, 4> uncommitted_;
   boost::container::deque<log_entry> log_;
   std::uint32_t log_start_ = 0;
