@@ -13,6 +13,8 @@ struct design_model : sim::model {
   sim::fault_bounds bounds;
   /// The claims that must hold when a scenario has no [expect].
   std::vector<std::string_view> default_claims;
+  /// Those about something that the design lacks.
+  std::vector<std::string_view> inapplicable_claims;
   std::shared_ptr<const workload> traffic;
 
   /// Limits of the design that no fault within the bounds could reach, each completing "only while ...".

@@ -23,7 +23,7 @@ void report::cast_doubt(std::string reason) {
   doubted = true;
   warnings.push_back(std::move(reason));
   for (claim_report& each : claims) {
-    each.verdict = std::max(each.verdict, sim::verdict::inconclusive);
+    each.verdict = each.is_moot() ? each.verdict : std::max(each.verdict, sim::verdict::inconclusive);
   }
 }
 
@@ -32,7 +32,11 @@ report blank_report(const scenario& subject) {
   blank.warnings = subject.warnings;
   const auto expected = subject.expected();
   for (std::size_t index = 0; index < expected.size(); ++index) {
-    blank.claims.push_back({.claim = subject.family->claims[index], .expected = expected[index]});
+    const sim::claim& each = subject.family->claims[index];
+    blank.claims.push_back({.claim = each,
+                            .expected = expected[index],
+                            .is_default = std::ranges::count(subject.model->default_claims, each.name) > 0,
+                            .applicable = std::ranges::count(subject.model->inapplicable_claims, each.name) == 0});
   }
   return blank;
 }

@@ -13,6 +13,10 @@ struct claim_report {
   sim::verdict verdict = sim::verdict::holds;
   /// Set if the claim decides the exit code.
   std::optional<sim::verdict> expected = {};
+  /// Whether it would, if the scenario had no [expect].
+  bool is_default = false;
+  /// False if it is about something that the design lacks.
+  bool applicable = true;
   std::uint64_t violated_runs = 0;
   /// The shortest first.
   std::vector<sim::counterexample> counterexamples = {};
@@ -24,6 +28,8 @@ struct claim_report {
   std::optional<sim::verdict> simulated = {};
 
   [[nodiscard]] standing against_expectation() const;
+  /// Whether it holds only because it does not apply.
+  [[nodiscard]] bool is_moot() const { return !applicable && verdict == sim::verdict::holds; }
 };
 
 /// What a check, a replay or an audit has found.

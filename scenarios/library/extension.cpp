@@ -29,15 +29,30 @@ sim::judgement judge_own(const extension::own_claim& claim, const sim::history& 
   return sim::judgement::broken({&kinds.kind_for(found->explanation), found->message}, found->event);
 }
 
+/// Returns its position. It replaces a built-in claim of the same name, which a later release may have added.
+std::size_t enter_own_claim(std::vector<sim::claim>& claims, const extension::own_claim& own) {
+  const auto place = static_cast<std::size_t>(std::ranges::find(claims, own.name, &sim::claim::name) - claims.begin());
+  claims.resize(std::max(claims.size(), place + 1));
+  claims[place] = {own.name, "as its author says"};
+  return place;
+}
+
 model::design_model extended(model::design_model made, const extension& added, std::atomic<std::uint64_t>& runs_begun) {
   made.steps.insert(made.steps.end(), added.steps.begin(), added.steps.end());
   for (const extension::own_claim& each : added.claims) {
     made.default_claims.emplace_back(each.name);
   }
-  made.judge = [judge = made.judge, &added, kinds = std::make_shared<explanation_kinds>()](const sim::history& events) {
+  std::vector<std::size_t> places;
+  for (const extension::own_claim& each : added.claims) {
+    places.push_back(enter_own_claim(made.claims, each));
+    std::erase(made.inapplicable_claims, each.name);
+  }
+  made.judge = [judge = made.judge, &added, places, count = made.claims.size(),
+                kinds = std::make_shared<explanation_kinds>()](const sim::history& events) {
     std::vector<sim::judgement> verdicts = judge(events);
-    for (const extension::own_claim& each : added.claims) {
-      verdicts.push_back(judge_own(each, events, *kinds));
+    verdicts.resize(count);
+    for (std::size_t own = 0; own < places.size(); ++own) {
+      verdicts[places[own]] = judge_own(added.claims[own], events, *kinds);
     }
     return verdicts;
   };
@@ -53,12 +68,10 @@ model::design_model extended(model::design_model made, const extension& added, s
 model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun) {
   model::family result = base;
   for (const extension::own_claim& each : added.claims) {
-    result.claims.push_back({each.name, "as its author says"});
+    enter_own_claim(result.claims, each);
   }
-  result.build = [build = base.build, &added, claims = result.claims, &runs_begun](const model::values& given) {
-    model::design_model made = extended(build(given), added, runs_begun);
-    made.claims = claims;
-    return made;
+  result.build = [build = base.build, &added, &runs_begun](const model::values& given) {
+    return extended(build(given), added, runs_begun);
   };
   return result;
 }

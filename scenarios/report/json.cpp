@@ -56,6 +56,9 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
     if (each.expected) {
       claim["expected"] = name_of(*each.expected);
     }
+    if (each.is_moot()) {
+      claim["applicable"] = false;
+    }
     if (each.simulated) {
       claim["simulated"] = name_of(*each.simulated);
     }

@@ -22,6 +22,8 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
     remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
   } else if (claim.verdict == sim::verdict::violated) {
     remarks.emplace_back(claim.expected ? "as expected" : "not required");
+  } else if (claim.is_moot()) {
+    remarks.emplace_back("not applicable");
   } else if (!claim.expected) {
     remarks.emplace_back("not required");
   }
@@ -78,6 +80,9 @@ std::string verdict_table(const report& found) {
   const bool live = found.claims.front().simulated.has_value();
   std::string table = live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
   for (const claim_report& each : found.claims) {
+    if (each.is_moot() && !each.expected) {
+      continue;
+    }
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
     std::string line =
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,

@@ -68,6 +68,10 @@ inline constexpr auto let_go = built_in({"let-go", "finds that it has lost the p
 inline constexpr auto stored = built_in({"stored", "stores {message} to handle it later", routine, true});
 inline constexpr auto recorded = built_in({"recorded", "records {message} in the inbox", routine});
 inline constexpr auto skipped = built_in({"skipped", "skips {message}, which it takes for a repeat"});
+/// It goes by the same name, which the hashes of saved histories hold.
+inline constexpr auto outdated =
+    built_in({"skipped", "skips {message}, as its key has seen a version at least as new", notable, false, &skipped},
+             "by version");
 inline constexpr auto handler_failed = built_in({"handler-failed", "fails to handle {message}"});
 inline constexpr auto attempt_failed =
     variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");

@@ -53,6 +53,18 @@ std::vector<std::string_view> default_claims_of(const design& config) {
   return names;
 }
 
+std::vector<std::string_view> inapplicable_claims_of(const design& config, const own_actors& own) {
+  std::vector<std::string_view> names;
+  if (!config.external.enabled) {
+    names = {"external-once", "no-orphan-action"};
+  }
+  const consumer_config& consumer = config.consumer;
+  if (!own.consumer && (consumer.retry.max_attempts == 0 || consumer.exhausted == exhaustion_policy::drop)) {
+    names.emplace_back("dead-letters-seen");
+  }
+  return names;
+}
+
 std::vector<std::string> conditions_of(const design& config) {
   std::vector<std::string> unreached;
   for (const timer& each : timers_of(config)) {
@@ -93,6 +105,7 @@ design_model model_of(design config, own_actors own, server_factory make_servers
   made.use_workload(workload_of(config, nodes));
   made.bounds = bounds_of(config.faults, faults::all);
   made.default_claims = default_claims_of(config);
+  made.inapplicable_claims = inapplicable_claims_of(config, own);
   made.conditions = conditions_of(config);
   if (config.has_outbox() && !own.relay) {
     made.blind_spots = std::bind_front(unfilled_batch, config.relay.batch);

@@ -80,12 +80,17 @@ void note_what_is_missing(const logged_history& log, report& found) {
   const auto claim = [&found](std::string_view name) -> claim_report& {
     return *std::ranges::find(found.claims, name, [](const auto& each) { return each.claim.name; });
   };
+  claim("external-once").applicable = claim("no-orphan-action").applicable =
+      !lacks(facts::charged) || !lacks(facts::calls_outside);
+  claim("dead-letters-seen").applicable = !lacks(facts::dead_lettered);
   if (lacks(facts::charged) && claim("external-once").expected) {
     found.warnings.emplace_back(R"(the history has no "charged" events, so external-once says nothing)");
   }
   // If global order holds, key order does too, whatever the missing keys were.
   if (log.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {
-    claim("key-order").verdict = std::max(claim("key-order").verdict, sim::verdict::inconclusive);
+    for (const std::string_view name : {"key-order", "latest-wins"}) {
+      claim(name).verdict = std::max(claim(name).verdict, sim::verdict::inconclusive);
+    }
     found.warnings.push_back(
         fmt::format(R"({} "committed" events have no "key", so key-order cannot judge them)", log.keyless));
   }

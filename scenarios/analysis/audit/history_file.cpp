@@ -24,6 +24,7 @@ using json = nlohmann::ordered_json;
 
 constexpr std::size_t longest_line = std::size_t{16} * 1024 * 1024;
 
+constexpr auto unknown_key = sim::key_id{std::numeric_limits<std::uint32_t>::max()};
 constexpr std::string_view foreign_trace = "outboxlab-other-family";
 
 /// The first five are the core of a history: it must have one of them, and their misspellings are warned of.
@@ -150,6 +151,8 @@ class history_reader {
       read_.keyless += values[key].empty() ? 1U : 0U;
       made.key = to_id<sim::key_id>(keys_.position_of(values[key].empty() ? "\xFF" + values[message] : values[key]));
       made.value = sequence_of(values[sequence]);
+    } else if (fact == facts::applied) {
+      made.key = unknown_key;
     }
     if (is_about_a_group(fact)) {
       made.group =

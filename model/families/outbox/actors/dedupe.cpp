@@ -7,8 +7,8 @@ namespace {
 
 class guarded_effect : public dedupe {
  public:
-  guarded_effect(const handler_ports& ports, const design& config)
-      : host_(ports.host), database_(ports.database), effect_(ports, config) {}
+  guarded_effect(const handler_ports& ports, const design& config, const sim::event_kind& skip = events::skipped)
+      : host_(ports.host), database_(ports.database), effect_(ports, config), skip_(skip) {}
 
  protected:
   static bool fresh(const result<novelty>& answer) { return answer && *answer == novelty::fresh; }
@@ -16,7 +16,7 @@ class guarded_effect : public dedupe {
   /// Ends an attempt that found the message seen, or got no answer.
   awaitable<bool> stop(const message& received, bool answered) {
     if (answered) {
-      host_.record({&events::skipped, received.id});
+      host_.record({&skip_, received.id});
       co_await database_.rollback(received.id);
     }
     co_return answered;
@@ -38,6 +38,7 @@ class guarded_effect : public dedupe {
   sim::host& host_;
   consumer_connection& database_;
   effect effect_;
+  const sim::event_kind& skip_;
 };
 
 struct no_dedupe final : guarded_effect {
@@ -57,7 +58,7 @@ struct inbox final : guarded_effect {
 
 /// Skips whatever is no newer than what the key has seen, repeat or not.
 struct by_version final : guarded_effect {
-  using guarded_effect::guarded_effect;
+  by_version(const handler_ports& ports, const design& config) : guarded_effect(ports, config, events::outdated) {}
   awaitable<bool> handle(const message& received) override {
     database().begin();
     const result<novelty> answer = co_await database().advance_version(received);

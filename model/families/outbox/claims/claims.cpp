@@ -11,7 +11,7 @@ struct checked_claim {
   sim::judgement (*check)(const ledger&);
 };
 
-constexpr std::array<checked_claim, 9> table{{
+constexpr std::array<checked_claim, 11> table{{
     {{"at-least-once", "every committed message takes effect in every group"}, at_least_once},
     {{"accounted-for", "every committed message takes effect, or is parked or dead-lettered"}, accounted_for},
     {{"no-phantom", "nothing takes effect for a transaction that did not commit"}, no_phantom},
@@ -22,6 +22,9 @@ constexpr std::array<checked_claim, 9> table{{
     {{"external-once", "the outside API ends up having acted exactly once for each request that took effect"},
      external_once},
     {{"dead-letters-seen", "a person is alerted to every dead letter"}, dead_letters_seen},
+    {{"latest-wins", "each key ends in the state of its last commit"}, latest_wins},
+    {{"no-orphan-action", "the outside API has not acted, or has undone it, for a request that never took effect"},
+     no_orphan_action},
 }};
 
 }  // namespace

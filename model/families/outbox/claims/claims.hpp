@@ -14,6 +14,8 @@ sim::judgement global_order(const ledger& books);
 sim::judgement publish_once(const ledger& books);
 sim::judgement external_once(const ledger& books);
 sim::judgement dead_letters_seen(const ledger& books);
+sim::judgement latest_wins(const ledger& books);
+sim::judgement no_orphan_action(const ledger& books);
 
 const std::vector<sim::claim>& claims();
 

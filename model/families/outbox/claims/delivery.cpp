@@ -21,6 +21,12 @@ constexpr fate parked{{"parked", "{message} stays parked, and never takes effect
 constexpr fate dead_lettered{{"dead-lettered", "{message} stays a dead letter, and never takes effect"},
                              {"dead-lettered", "{message} stays a dead letter, and never takes effect for {group}"}};
 
+constexpr fate held_up{{"stuck", "{message} waits behind {other} for ever"},
+                       {"stuck", "{message} waits behind {other} for ever in {group}"}};
+constexpr fate superseded{
+    {"superseded", "{message} is superseded: a newer version came first, so it never takes effect"},
+    {"superseded", "{message} is superseded in {group}: a newer version came first, so it never takes effect"}};
+
 const fate& fate_of(const ledger::account& message, std::uint64_t group) {
   if ((message.dead_lettered & group) != 0) {
     return dead_lettered;
@@ -28,26 +34,36 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
   if (message.parked) {
     return parked;
   }
-  return message.pending || (message.pending_in & group) != 0 ? stuck : lost;
+  if (message.pending || (message.pending_in & group) != 0) {
+    return stuck;
+  }
+  return message.outdated ? superseded : lost;
 }
 
+/// A message that keeps failing is no news. If a healthy one suffers too, the verdict is about that one.
 template <class Excused>
 sim::judgement delivered(const ledger& books, Excused excused) {
-  for (const ledger::account& each : books.accounts) {
-    const std::uint64_t missing = each.committed ? books.groups & ~each.applied & ~excused(each) : 0;
-    if (missing == 0) {
-      continue;
-    }
-    if (!books.ended) {
-      return {sim::verdict::inconclusive};
-    }
-    const auto group = static_cast<std::uint16_t>(std::countr_zero(missing));
-    const fate& met = fate_of(each, std::uint64_t{1} << group);
-    return sim::judgement::broken({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
-                                   .message = each.id,
-                                   .group = group});
+  const auto missing_in = [&](const ledger::account& each) {
+    return each.committed ? books.groups & ~each.applied & ~excused(each) : 0;
+  };
+  const auto first = std::ranges::find_if(books.accounts, missing_in);
+  if (first == books.accounts.end()) {
+    return {};
   }
-  return {};
+  if (!books.ended) {
+    return {sim::verdict::inconclusive};
+  }
+  const auto healthy = std::find_if(first, books.accounts.end(),
+                                    [&](const ledger::account& each) { return !each.failed && missing_in(each) != 0; });
+  const ledger::account& victim = healthy != books.accounts.end() ? *healthy : *first;
+  const auto group = static_cast<std::uint16_t>(std::countr_zero(missing_in(victim)));
+  const std::uint64_t bit = std::uint64_t{1} << group;
+  const bool behind_first = &victim != &*first && &fate_of(victim, bit) == &stuck && &fate_of(*first, bit) == &stuck;
+  const fate& met = behind_first ? held_up : fate_of(victim, bit);
+  return sim::judgement::broken({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
+                                 .message = victim.id,
+                                 .other = behind_first ? first->id : message_id::none,
+                                 .group = group});
 }
 
 }  // namespace

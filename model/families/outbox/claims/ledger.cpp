@@ -55,6 +55,10 @@ void ledger::enter(std::uint32_t index) {
     own().pending = true;
   } else if (fact == events::pending_in_group) {
     own().pending_in |= group;
+  } else if (fact == events::handler_failed || fact == events::refused) {
+    own().failed = true;
+  } else if (*what.kind == events::outdated) {
+    own().outdated = true;
   } else if (fact == events::subscribed) {
     groups |= group;
   }

@@ -18,6 +18,10 @@ class ledger {
     bool rolled_back = false;
     bool parked = false;
     bool pending = false;
+    /// A handler has failed on it, or the broker has refused it.
+    bool failed = false;
+    /// A consumer has skipped it for a newer version.
+    bool outdated = false;
     /// Its place in commit order: among all messages, and among those of its key.
     std::int64_t rank = 0;
     std::int64_t key_rank = 0;
