@@ -19,6 +19,8 @@ struct design_model : sim::model {
 
   /// Limits of the design that no fault within the bounds could reach, each completing "only while ...".
   std::vector<std::string> conditions;
+  /// Runs that never record this have tested nothing. Null for a design that is meant to refuse every request.
+  const sim::event_kind* sign_of_work = nullptr;
   /// What a search left untried, given the probes that it hit.
   std::function<std::vector<std::string>(const sim::probe_set&)> blind_spots = [](const sim::probe_set& /*seen*/) {
     return std::vector<std::string>();

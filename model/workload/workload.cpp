@@ -7,9 +7,16 @@ namespace {
 
 using sim::to_id;
 
+/// The plain kind, unless the rate of another leaves no room for it.
+std::uint8_t usual_kind(const workload& shape) {
+  const auto certain = std::ranges::find(shape.special_kinds, 1.0, &workload::special_kind::rate);
+  return certain != shape.special_kinds.end() ? certain->kind : 0;
+}
+
 sim::request plain_request(const workload& shape, std::size_t position) {
   return {.id = to_id<sim::message_id>(1 + position * shape.messages_per_request),
           .node = shape.entry_nodes[position % shape.entry_nodes.size()],
+          .kind = usual_kind(shape),
           .messages = shape.messages_per_request};
 }
 

@@ -105,14 +105,18 @@ void state_premises(const scenario& subject, report& found) {
 
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
   std::ranges::copy(subject.model->blind_spots(seen.reached), std::back_inserter(found.warnings));
-  for (const sim::point* step : subject.model->steps) {
-    if (!seen.reached.contains(step->id)) {
-      found.warnings.push_back(fmt::format("no run reached {}", step->name));
-    }
-  }
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
     if (!seen.script_fired[index]) {
       found.cast_doubt(never_fired(subject, index));
+    }
+  }
+  if (const sim::event_kind* work = subject.model->sign_of_work; work != nullptr && !seen.reached.contains(work->id)) {
+    note_that_nothing_committed(subject, found);
+    return;
+  }
+  for (const sim::point* step : subject.model->steps) {
+    if (!seen.reached.contains(step->id)) {
+      found.warnings.push_back(fmt::format("no run reached {}", step->name));
     }
   }
   if (const std::uint64_t unfinished =
@@ -165,6 +169,7 @@ report report_on(const scenario& subject, const check_options& options, const se
                                       : guided_coverage(subject, options.seed, searched);
   state_premises(subject, found);
   warn_of_gaps(subject, searched.found, found);
+  warn_of_unlisted_violations(found);
   if (!searched.complete) {
     found.cast_doubt(
         fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));

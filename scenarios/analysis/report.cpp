@@ -53,6 +53,26 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
   }
 }
 
+void note_that_nothing_committed(const scenario& subject, report& found) {
+  const std::string fact = "no request ever committed, so nothing was tested";
+  if (subject.experiment.script == sim::plan{}) {
+    found.cast_doubt(fact + "; look at workload.rollback_rate, and at [costs] against costs.timeout");
+  } else if (!subject.recorded) {
+    found.warnings.push_back(fact);
+  }
+}
+
+void warn_of_unlisted_violations(report& found) {
+  for (const claim_report& each : found.claims) {
+    if (each.is_default && !each.expected && each.verdict == sim::verdict::violated) {
+      found.warnings.push_back(
+          fmt::format("{} is violated, but [expect] does not list it, so the exit code ignores that; list it, or use "
+                      "check --strict",
+                      each.claim.name));
+    }
+  }
+}
+
 std::string never_fired(const scenario& subject, std::size_t fault) {
   const sim::fault& scripted = subject.experiment.script.faults[fault];
   return fmt::format("[[inject]] number {} ({}{}) never fired, so what it was meant to test is untested", fault + 1,
@@ -75,6 +95,10 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
       (weight == sim::remark::level::warning ? summary.warnings : summary.coverage).push_back(text);
     }
   }
+  const sim::event_kind* work = subject.model->sign_of_work;
+  if (work != nullptr && std::ranges::none_of(ran.events, [work](const sim::event& each) { return each.is(*work); })) {
+    note_that_nothing_committed(subject, summary);
+  }
   if (!ran.ended) {
     summary.cast_doubt("the run was still busy when its budget of steps ran out");
   }
@@ -87,7 +111,9 @@ replayed replay(const scenario& subject) {
   report& summary = result.summary = report_of_run(subject, result.planned, result.ran);
   summary.events = result.ran.tasks_run;
   summary.history_hash = hash_of(result.ran.events);
-  if (subject.recorded && subject.recorded->history_hash != summary.history_hash) {
+  if (!subject.recorded) {
+    warn_of_unlisted_violations(summary);
+  } else if (subject.recorded->history_hash != summary.history_hash) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
                                            summary.history_hash, subject.recorded->history_hash,
                                            subject.from.overrides.empty()

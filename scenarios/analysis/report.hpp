@@ -28,6 +28,8 @@ struct claim_report {
   std::optional<sim::verdict> simulated = {};
 
   [[nodiscard]] standing against_expectation() const;
+  /// Whether a report should tell its stories.
+  [[nodiscard]] bool matters() const { return expected || is_default; }
   /// Whether it holds only because it does not apply.
   [[nodiscard]] bool is_moot() const { return !applicable && verdict == sim::verdict::holds; }
 };
@@ -73,6 +75,12 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
 
 /// The same for a run of the scenario's own plan, which doubts a fault that never fired.
 report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran);
+
+/// Runs in which no request took effect pass every claim. That is a doubt, unless the file's own script asks for it.
+void note_that_nothing_committed(const scenario& subject, report& found);
+
+/// Warns of each violated default claim that [expect] leaves out.
+void warn_of_unlisted_violations(report& found);
 
 std::string never_fired(const scenario& subject, std::size_t fault);
 

@@ -114,7 +114,7 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 std::string deciding_stories(const report& found, const sim::labels& names) {
   std::string text;
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
-    for (std::size_t which = 0; found.claims[claim].expected && which < found.claims[claim].counterexamples.size();
+    for (std::size_t which = 0; found.claims[claim].matters() && which < found.claims[claim].counterexamples.size();
          ++which) {
       text += "\n" + counterexample_text(found, claim, which, names);
     }
@@ -127,7 +127,7 @@ std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& s
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     const claim_report& each = summary.claims[index];
     const bool recorded = subject.recorded && subject.recorded->claim == each.claim.name;
-    if (!each.counterexamples.empty() && (each.expected || recorded)) {
+    if (!each.counterexamples.empty() && (subject.recorded ? each.expected || recorded : each.matters())) {
       claims.push_back(index);
     }
   }

@@ -19,10 +19,10 @@ std::string verdict_table(const report& found);
 /// One counterexample: its size, story, evidence and replay file.
 std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
 
-/// The counterexamples of the claims that decide the exit code.
+/// The counterexamples of the expected and the default claims.
 std::string deciding_stories(const report& found, const sim::labels& names);
 
-/// The violated claims that decide the exit code, or that the file was saved for.
+/// The violated claims that are expected, or that the file was saved for; in other files, the default ones too.
 std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary);
 
 /// The violations that matter; and, where there is none or the run was written by hand, all that happened.

@@ -106,6 +106,7 @@ design_model model_of(design config, own_actors own, server_factory make_servers
   made.bounds = bounds_of(config.faults, faults::all);
   made.default_claims = default_claims_of(config);
   made.inapplicable_claims = inapplicable_claims_of(config, own);
+  made.sign_of_work = &events::committed;
   made.conditions = conditions_of(config);
   if (config.has_outbox() && !own.relay) {
     made.blind_spots = std::bind_front(unfilled_batch, config.relay.batch);

@@ -53,7 +53,8 @@ design_model build(const values& given) {
       .default_claims = {"atomic", "terminates", "effect-once", "no-lost-update"},
       .conditions = {"no node loses a write that it has answered, as it can in a failover or without fsync",
                      "no queued command fails as it runs: EXEC does not roll back"},
-      .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};
+      .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); },
+      .may_refuse_all = !config.hash_tags && config.multi == multi_scope::single};
   drawn.nodes.add("redis", node_count);
   drawn.entry_nodes = drawn.nodes.add("client", config.writers);
   if (config.update != update_kind::incr) {

@@ -77,7 +77,11 @@ design_model model_of(blueprint drawn, const common_design& design, std::span<co
   made.bounds = bounds_of(design.faults, known);
   made.default_claims = std::move(drawn.default_claims);
   made.conditions = std::move(drawn.conditions);
-  made.blind_spots = nothing_took_effect;
+  if (drawn.may_refuse_all) {
+    made.blind_spots = nothing_took_effect;
+  } else {
+    made.sign_of_work = &facts::took_effect;
+  }
   return made;
 }
 

@@ -33,6 +33,8 @@ struct blueprint {
   std::vector<std::string_view> default_claims;
   std::vector<std::string> conditions;
   std::function<std::unique_ptr<sim::deployment>(sim::scheduler&)> build;
+  /// Whether the servers may refuse every transaction, by design.
+  bool may_refuse_all = false;
 
   /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
   void add_limit(sim::duration length, const fault_config& faults, std::string_view condition);
