@@ -30,6 +30,7 @@ void report::cast_doubt(std::string reason) {
 report blank_report(const scenario& subject) {
   report blank;
   blank.warnings = subject.warnings;
+  blank.premises = subject.premises;
   const auto expected = subject.expected();
   for (std::size_t index = 0; index < expected.size(); ++index) {
     const sim::claim& each = subject.family->claims[index];

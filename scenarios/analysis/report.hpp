@@ -38,6 +38,8 @@ struct claim_report {
 struct report {
   std::uint64_t runs = 0;
   std::uint64_t events = 0;
+  /// What a reader must know before any verdict.
+  std::vector<std::string> premises;
   std::vector<claim_report> claims;
   /// What was tried, a sentence each.
   std::vector<std::string> coverage;

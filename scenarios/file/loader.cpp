@@ -47,6 +47,7 @@ class loader {
     for (const entry& each : entries_) {
       read_entry(each);
     }
+    finish_presets();
     build_design();
     if (requests_) {
       read_requests(*requests_, read_);
@@ -129,6 +130,7 @@ class loader {
         throw named->error(fmt::format("belongs to family \"{}\"", families().front()->name));
       }
       const preset& used = preset_named_by(*named, selector);
+      read_.presets.push_back(&used);
       read_.preset_notes.push_back(
           fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
       for (entry each : flattened(used.tables)) {
@@ -137,6 +139,25 @@ class loader {
       }
     }
     preset_values_ = read_.values;
+  }
+
+  /// The part of the presets that depends on what the file has set.
+  void finish_presets() {
+    for (const preset* used : read_.presets) {
+      const bool broker_retries = read_.values.at("consumer.ack") != model::value("after-store");
+      for (const entry& each : entries_of(used->redelivery, "consumer.")) {
+        if (broker_retries) {
+          const model::value given = preset_values_[each.path] = each.value_for(setting_for(each));
+          read_.values[each.path] = places_.contains(each.path) ? read_.values[each.path] : given;
+        }
+      }
+      if (used->selector == "like" && !places_.contains("consumer.dedupe")) {
+        read_.premises.push_back(
+            fmt::format("The preset {} has no model of the library's consumer. The lab's inbox stands in; set "
+                        "consumer.dedupe to describe yours.",
+                        used->name));
+      }
+    }
   }
 
   void read_entry(const entry& given) {

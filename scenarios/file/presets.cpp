@@ -14,7 +14,18 @@ const std::vector<preset>& presets() {
         tables.erase(key);
         return said;
       };
-      read.push_back({std::string(name), take("selector"), take("follows"), take("leaves_out"), std::move(tables)});
+      preset& next =
+          read.emplace_back(preset{std::string(name), take("selector"), take("follows"), take("leaves_out")});
+      if (const toml::array* fixed = tables["fixed"].as_array()) {
+        std::ranges::transform(*fixed, std::back_inserter(next.fixed),
+                               [](const toml::node& each) { return each.value_or(""); });
+      }
+      if (const toml::table* redelivery = tables["redelivery"].as_table()) {
+        next.redelivery = *redelivery;
+      }
+      tables.erase("fixed");
+      tables.erase("redelivery");
+      next.tables = std::move(tables);
     }
     return read;
   }();

@@ -11,8 +11,12 @@ struct preset {
   std::string selector;
   std::string follows;
   std::string leaves_out;
+  /// The settings that the real thing gives its users no way to change as a remedy would.
+  std::vector<std::string> fixed = {};
   /// Its settings, by table.
-  toml::table tables;
+  toml::table tables = {};
+  /// Settings of the consumer that stand for a broker's own redeliveries, which end once a message is acknowledged.
+  toml::table redelivery = {};
 };
 
 const std::vector<preset>& presets();

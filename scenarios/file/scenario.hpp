@@ -32,6 +32,8 @@ struct recording {
   std::string history_hash;
 };
 
+struct preset;
+
 struct scenario {
   source from;
   std::string title;
@@ -42,6 +44,9 @@ struct scenario {
   std::set<std::string, std::less<>> explicit_settings;
   /// For each preset used, what it follows and leaves out.
   std::vector<std::string> preset_notes;
+  std::vector<const preset*> presets;
+  /// What a reader must know before any verdict.
+  std::vector<std::string> premises;
   std::shared_ptr<const model::design_model> model;
   sim::experiment experiment;
   sim::labels names;

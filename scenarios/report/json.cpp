@@ -73,7 +73,9 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
       claim["other_causes"].push_back(counterexample_json(each, index, which, names));
     }
   }
-  line.update({{"coverage", found.coverage}, {"assumptions", found.assumptions}, {"conditions", found.conditions}});
+  std::vector<std::string> coverage = found.premises;
+  coverage.insert(coverage.end(), found.coverage.begin(), found.coverage.end());
+  line.update({{"coverage", coverage}, {"assumptions", found.assumptions}, {"conditions", found.conditions}});
   return line;
 }
 

@@ -78,7 +78,11 @@ std::string heading(const std::string& name, const std::string& title) {
 
 std::string verdict_table(const report& found) {
   const bool live = found.claims.front().simulated.has_value();
-  std::string table = live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
+  std::string table;
+  for (const std::string& each : found.premises) {
+    table += wrapped("", each) + "\n";
+  }
+  table += live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
   for (const claim_report& each : found.claims) {
     if (each.is_moot() && !each.expected) {
       continue;
