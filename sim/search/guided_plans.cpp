@@ -99,9 +99,32 @@ class novelty_explorer final : public guided_explorer {
     const fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
     for (const auto& requests : covered_workloads(tried_, 2)) {
       const plan plain{requests, tried_.script.faults};
-      singles_.add(plain, faults_in(tried_.run(plain), 0, menu));
+      const outcome ran = tried_.run(plain);
+      singles_.add(plain, faults_in(ran, 0, menu));
+      if (requests.size() > 1 && !options_.extra) {
+        list_interleavings(plain, ran);
+      }
     }
     singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+  }
+
+  /// Each race, and then a pause at each later step. A race may change only what no history shows, such as the order
+  /// of two ids, so these do not wait for it to show anything new.
+  void list_interleavings(const plan& plain, const outcome& ran) {
+    for (const fault& race : faults_in(ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
+      plan raced = plain;
+      raced.faults.push_back(race);
+      follow_up(raced, faults::pause, tried_.bounds.longest);
+    }
+  }
+
+  /// Lists the plan with such a fault at each step after its last fault, if the bounds allow the kind.
+  void follow_up(const plan& parent, const fault_kind& kind, duration length) {
+    if (std::ranges::count(tried_.bounds.kinds, &kind) > 0) {
+      const outcome ran = tried_.run(parent);
+      const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
+      follow_ups_.add(parent, faults_in(ran, later, {{&kind}, {length}, tried_.system().steps}));
+    }
   }
 
   [[nodiscard]] std::vector<fault> faults_in(const outcome& ran, std::size_t first_site, const fault_menu& menu) const {
@@ -124,21 +147,13 @@ class novelty_explorer final : public guided_explorer {
         fresh.emplace(known.rank(), &shown_by);
       }
     }
-    const auto only = [this](const fault_kind& kind, duration length) {
-      return std::ranges::count(tried_.bounds.kinds, &kind) > 0 ? fault_menu{{&kind}, {length}, tried_.system().steps}
-                                                                : fault_menu{};
-    };
-    const fault_menu crashes = only(faults::crash, coarse_ladder(tried_).front());
-    const fault_menu pauses = only(faults::pause, tried_.bounds.longest);
     for (const auto& [rank, parent] : fresh) {
       if (follow_ups_.size() - follow_ups_.taken() >= enough) {
         break;
       }
       followed_.insert(std::get<run_number>(rank));
-      const outcome ran = tried_.run(*parent);
-      const std::size_t later = site_of_last_fault(*parent, ran).value_or(0) + 1;
-      follow_ups_.add(*parent, faults_in(ran, later, crashes));
-      follow_ups_.add(*parent, faults_in(ran, later, pauses));
+      follow_up(*parent, faults::crash, coarse_ladder(tried_).front());
+      follow_up(*parent, faults::pause, tried_.bounds.longest);
     }
   }
 
