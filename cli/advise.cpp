@@ -85,7 +85,7 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
                         bench::rate_text(limit.messages_per_s), limit.stage,
                         relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : "");
   }
-  for (const std::string& each : cure.mended.model->conditions) {
+  for (const std::string& each : cure.mended.model->all_conditions()) {
     text += scenarios::wrapped("   Only while: ", each);
   }
   return text;
@@ -100,7 +100,7 @@ scenarios::json json_for(const ranked_remedy& ranked) {
   }
   line["throughput_per_s"] =
       ranked.capacity ? scenarios::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : scenarios::json();
-  line["conditions"] = cure.mended.model->conditions;
+  line["conditions"] = cure.mended.model->all_conditions();
   return line;
 }
 

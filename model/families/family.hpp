@@ -8,6 +8,28 @@
 
 namespace outboxlab::model {
 
+/// What a design could meet outside its scenario's bounds. Each text completes "breaks if ...".
+struct hazards {
+  /// A kind of request whose message can never get through, and the setting that puts one in each plan.
+  struct bad_message {
+    std::uint8_t request_kind;
+    std::string setting;
+    std::string_view text;
+  };
+  /// A step at which a stall stands for slow work.
+  struct slow_work {
+    const sim::point* step;
+    std::string_view text;
+  };
+
+  std::vector<bad_message> bad_messages;
+  std::vector<slow_work> slow_steps;
+  /// The most messages that are handled as one batch; 0 if there are no batches.
+  std::size_t batch = 0;
+  /// Faults of the family that mean nothing in this design.
+  std::vector<const sim::fault_kind*> foreign_faults;
+};
+
 /// One design of a family, ready to run, with what a report needs to say about it.
 struct design_model : sim::model {
   sim::fault_bounds bounds;
@@ -17,14 +39,23 @@ struct design_model : sim::model {
   std::vector<std::string_view> inapplicable_claims;
   std::shared_ptr<const workload> traffic;
 
-  /// Limits of the design that no fault within the bounds could reach, each completing "only while ...".
+  /// What the model takes for granted, and the timers that no fault within the bounds could outlast. Each completes
+  /// "only while ...".
   std::vector<std::string> conditions;
+  std::vector<std::string> unreached_timers;
+  hazards beyond;
   /// Runs that never record this have tested nothing. Null for a design that is meant to refuse every request.
   const sim::event_kind* sign_of_work = nullptr;
   /// What a search left untried, given the probes that it hit.
   std::function<std::vector<std::string>(const sim::probe_set&)> blind_spots = [](const sim::probe_set& /*seen*/) {
     return std::vector<std::string>();
   };
+
+  [[nodiscard]] std::vector<std::string> all_conditions() const {
+    std::vector<std::string> all = unreached_timers;
+    all.insert(all.end(), conditions.begin(), conditions.end());
+    return all;
+  }
 
   void use_workload(workload requests) {
     traffic = std::make_shared<const workload>(std::move(requests));

@@ -99,12 +99,14 @@ std::vector<sim::request> workload::plain() const {
   return requests;
 }
 
-std::vector<sim::request> workload::draw(sim::random& rng) const {
+std::vector<sim::request> workload::draw(sim::random& rng) const { return draw(draw_size(most_requests(), rng), rng); }
+
+std::vector<sim::request> workload::draw(std::size_t plain_requests, sim::random& rng) const {
   std::vector<std::uint8_t> counted;
   for (const special_kind& each : special_kinds) {
     counted.insert(counted.end(), each.count, each.kind);
   }
-  const std::size_t size = std::min(most_requests(), draw_size(most_requests(), rng) + counted.size());
+  const std::size_t size = std::min(most_requests(), plain_requests + counted.size());
   const std::size_t keys = rng.chance(0.35) ? 1 : rng.chance(0.5) ? config.keys : std::min<std::size_t>(config.keys, 2);
   const auto style = static_cast<pace>(rng.below(4));
 

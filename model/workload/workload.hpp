@@ -23,6 +23,8 @@ struct workload {
 
   [[nodiscard]] std::vector<sim::request> draw(sim::random& rng) const;
 
+  /// The same, with so many plain requests, or as many as fit.
+  [[nodiscard]] std::vector<sim::request> draw(std::size_t plain_requests, sim::random& rng) const;
   /// Each request on the first key or a new one, at once or after a lull; and each special kind ahead of a plain
   /// request.
   [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;

@@ -6,7 +6,6 @@
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/script.hpp"
-#include "sim/run/simulator.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -222,14 +221,11 @@ class loader {
 
   void build_design() {
     try {
-      read_.model = std::make_shared<const model::design_model>(read_.family->build(read_.values));
+      read_.build();
     } catch (const model::bad_design& refused) {
       const auto place = places_.find(refused.path);
       throw input_error(place != places_.end() ? place->second : read_.from.name, refused.what());
     }
-    read_.experiment = {
-        .runner = std::make_shared<sim::simulator>(read_.model), .bounds = read_.model->bounds, .script = {}};
-    read_.names.nodes = read_.model->nodes;
   }
 
   void warn_of_unused_settings() {

@@ -4,6 +4,7 @@
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/input_error.hpp"
 #include "scenarios/file/spelling.hpp"
+#include "sim/run/simulator.hpp"
 
 namespace outboxlab::scenarios {
 
@@ -38,6 +39,22 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
     default_claims.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
   }
   return default_claims;
+}
+
+void scenario::build() {
+  model = std::make_shared<const model::design_model>(family->build(values));
+  experiment.runner = std::make_shared<sim::simulator>(model);
+  experiment.bounds = model->bounds;
+  names.nodes = model->nodes;
+}
+
+scenario scenario::with(const model::values& changes) const {
+  scenario changed = *this;
+  for (const auto& [path, value] : changes) {
+    changed.values.at(path) = value;
+  }
+  changed.build();
+  return changed;
 }
 
 sim::plan scenario::one_plan() const {

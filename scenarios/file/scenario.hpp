@@ -58,6 +58,10 @@ struct scenario {
   /// For each claim, the verdict that the exit code asks of it, if any.
   [[nodiscard]] std::vector<std::optional<sim::verdict>> expected() const;
 
+  /// Makes `model` and `experiment` from `values`, and keeps the script. Throws `bad_design`.
+  void build();
+  /// The same scenario with some settings changed, none of which may add or remove a node. Throws `bad_design`.
+  [[nodiscard]] scenario with(const model::values& changes) const;
   /// The file's own plan, or else the plain workload with the scripted faults.
   [[nodiscard]] sim::plan one_plan() const;
 };

@@ -7,11 +7,13 @@ namespace outboxlab::sim {
 
 class call_observer;
 
+/// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
+inline constexpr std::uint64_t usual_budget = 5'000'000;
+
 struct run_options {
   idling idle = idling::skip;
   run_detail wanted = run_detail::verdicts;
-  /// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
-  std::uint64_t budget = 5'000'000;
+  std::uint64_t budget = usual_budget;
   /// For pictures: called after each task that added to the history. If given, the run also keeps its spans.
   std::function<void(const deployment&, const history&)> watch = {};
   call_observer* calls = nullptr;
@@ -23,16 +25,18 @@ outcome run(const model& subject, const plan& planned, const run_options& option
 /// The back end that runs plans in virtual time.
 class simulator final : public backend {
  public:
-  explicit simulator(std::shared_ptr<const model> subject) : model_(std::move(subject)) {}
+  explicit simulator(std::shared_ptr<const model> subject, std::uint64_t budget = usual_budget)
+      : model_(std::move(subject)), budget_(budget) {}
 
   [[nodiscard]] const outline& system() const override { return *model_; }
   [[nodiscard]] outcome run(const plan& planned, run_detail wanted) const override {
-    return sim::run(*model_, planned, {.wanted = wanted});
+    return sim::run(*model_, planned, {.wanted = wanted, .budget = budget_});
   }
   [[nodiscard]] bool repeats() const override { return true; }
 
  private:
   std::shared_ptr<const model> model_;
+  std::uint64_t budget_;
 };
 
 }  // namespace outboxlab::sim

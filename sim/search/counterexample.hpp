@@ -13,10 +13,10 @@ struct repetition {
 /// A shrunk plan that breaks a claim, and its run, with evidence.
 struct counterexample {
   plan planned;
-  outcome ran;
-  std::string cause;
+  outcome ran = {};
+  std::string cause = {};
   /// The plan as it was found.
-  plan unshrunk;
+  plan unshrunk = {};
   /// Only from a back end whose runs may differ.
   std::optional<repetition> repeats = {};
 };

@@ -65,19 +65,39 @@ std::vector<std::string_view> inapplicable_claims_of(const design& config, const
   return names;
 }
 
-std::vector<std::string> conditions_of(const design& config) {
+std::vector<std::string> unreached_timers_of(const design& config) {
   std::vector<std::string> unreached;
   for (const timer& each : timers_of(config)) {
     if (!each.condition.empty() && each.length >= config.faults.longest) {
       unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
     }
   }
-  if (config.broker.ties_deliveries_to_connections()) {
-    unreached.emplace_back(
-        "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
-        "broker.requeue_on_close = false");
-  }
   return unreached;
+}
+
+hazards hazards_of(const design& config, const own_actors& own) {
+  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
+  hazards found;
+  // A user's consumer knows nothing of poison.
+  if (config.requests.poison == 0 && !own.consumer) {
+    found.bad_messages.push_back({kind(request_kind::poison), "workload.poison", "a handler always fails"});
+  }
+  if (config.requests.unpublishable == 0) {
+    found.bad_messages.push_back(
+        {kind(request_kind::unpublishable), "workload.unpublishable", "a message cannot be published"});
+  }
+  found.slow_steps = {{&points::consumer_after_receive, "a handler takes"},
+                      {&points::consumer_before_commit, "a handler takes"},
+                      {&points::relay_after_fetch, "a publish takes"},
+                      {&points::relay_after_publish, "a publish takes"}};
+  found.batch = config.has_outbox() ? config.relay.batch : 0;
+  if (config.broker.kind == broker_kind::log && config.broker.unroutable == unroutable_policy::give_back) {
+    found.foreign_faults.push_back(&faults::unbind);
+  }
+  if (config.broker.kind == broker_kind::queue) {
+    found.foreign_faults.push_back(&faults::resize);
+  }
+  return found;
 }
 
 std::vector<std::string> unfilled_batch(std::size_t batch, const sim::probe_set& probes) {
@@ -107,7 +127,13 @@ design_model model_of(design config, own_actors own, server_factory make_servers
   made.default_claims = default_claims_of(config);
   made.inapplicable_claims = inapplicable_claims_of(config, own);
   made.sign_of_work = &events::committed;
-  made.conditions = conditions_of(config);
+  made.unreached_timers = unreached_timers_of(config);
+  made.beyond = hazards_of(config, own);
+  if (config.broker.ties_deliveries_to_connections()) {
+    made.conditions.emplace_back(
+        "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
+        "broker.requeue_on_close = false");
+  }
   if (config.has_outbox() && !own.relay) {
     made.blind_spots = std::bind_front(unfilled_batch, config.relay.batch);
   }

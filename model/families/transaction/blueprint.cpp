@@ -53,7 +53,7 @@ void describe_common(settings_table& table, common_design& design, fault_kinds k
 void blueprint::add_limit(sim::duration length, const fault_config& faults, std::string_view condition) {
   timers.push_back(length);
   if (length >= faults.longest) {
-    conditions.push_back(fmt::format(fmt::runtime(condition), sim::exact_text(length)));
+    unreached_timers.push_back(fmt::format(fmt::runtime(condition), sim::exact_text(length)));
   }
 }
 
@@ -77,6 +77,7 @@ design_model model_of(blueprint drawn, const common_design& design, std::span<co
   made.bounds = bounds_of(design.faults, known);
   made.default_claims = std::move(drawn.default_claims);
   made.conditions = std::move(drawn.conditions);
+  made.unreached_timers = std::move(drawn.unreached_timers);
   if (drawn.may_refuse_all) {
     made.blind_spots = nothing_took_effect;
   } else {

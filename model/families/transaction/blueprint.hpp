@@ -32,6 +32,7 @@ struct blueprint {
   std::vector<sim::duration> timers;
   std::vector<std::string_view> default_claims;
   std::vector<std::string> conditions;
+  std::vector<std::string> unreached_timers;
   std::function<std::unique_ptr<sim::deployment>(sim::scheduler&)> build;
   /// Whether the servers may refuse every transaction, by design.
   bool may_refuse_all = false;
