@@ -25,6 +25,8 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
           .exhaustive = given.exhaustive,
           .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
           .every_cause = given.all,
+          .beyond = true,
+          .strict = given.strict,
           // A launcher starts a process for each core.
           .search = {.jobs = given.jobs == 0 && sim::mpi_job::under_launcher() ? 1 : given.jobs,
                      .part = peers.rank(),
@@ -57,6 +59,15 @@ scenarios::search_summary search_together(const scenarios::scenario& subject, sc
     return peers.merge(std::move(round), subject.experiment, subject.family->name);
   };
   return run_search(subject, options);
+}
+
+scenarios::report watched_report(const scenarios::scenario& subject, scenarios::check_options options,
+                                 const scenarios::search_summary& searched) {
+  progress_line progress;
+  options.search.go_on = [&](const sim::search_progress& /*so_far*/) {
+    return progress.update(subject.from.name + ": beyond the bounds");
+  };
+  return report_on(subject, options, searched);
 }
 
 /// Only the leader reads the files, and it finds any bad input before the others start.
@@ -95,7 +106,7 @@ exit_code check(const check_arguments& given) {
       worst = std::max(worst, scenarios::standing::inconclusive);
       break;
     }
-    scenarios::report found = report_on(each, options, search_together(each, options, peers));
+    scenarios::report found = watched_report(each, options, search_together(each, options, peers));
     const std::string stem = *stems.insert(std::filesystem::path(each.from.name).stem().string());
     save_replays(found, each, given.out, stems.count(stem) == 1 ? stem : fmt::format("{}~{}", stem, stems.count(stem)));
     if (given.json) {

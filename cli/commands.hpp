@@ -34,6 +34,7 @@ struct check_arguments : scenario_arguments, search_arguments {
   std::optional<std::string> time;
   std::optional<std::size_t> exhaustive;
   bool all = false;
+  bool strict = false;
   std::string out = "outboxlab-out";
   std::string junit;
 };

@@ -39,9 +39,9 @@ void add_scenario(CLI::App& command, scenario_arguments& arguments, bool several
 }
 
 void add_search(CLI::App& command, search_arguments& arguments) {
-  command.add_option("--runs", arguments.runs, "Random runs (default 10000)")
+  command.add_option("--runs", arguments.runs, "Runs of the search (default: 10000, and more if they are cheap)")
       ->check(CLI::Range(1LL, 1'000'000'000'000LL).description(""));
-  command.add_option("--seed", arguments.seed, "Seed of the random runs (default 1)")
+  command.add_option("--seed", arguments.seed, "Seed of the search (default 1)")
       ->check(CLI::NonNegativeNumber.description(""));
   command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")
       ->check(CLI::Range(1, 1024).description(""));
@@ -58,6 +58,8 @@ void declare_check(CLI::App& app, exit_code& outcome) {
       ->check(CLI::Range(0, 4).description(""))
       ->excludes("--runs");
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
+  command.add_flag("--strict", arguments.strict,
+                   "Fail on what breaks one step beyond the bounds, and on every default claim");
   command.add_option("--out", arguments.out, "Folder for replay files (default outboxlab-out)")->type_name("DIR");
   command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "scenarios/analysis/beyond/beyond.hpp"
+#include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/spelling.hpp"
 #include "scenarios/file/writer.hpp"
@@ -90,21 +92,27 @@ void state_premises(const scenario& subject, report& found) {
     }
   }
   found.coverage.insert(found.coverage.end(), subject.preset_notes.begin(), subject.preset_notes.end());
-  found.conditions = subject.model->conditions;
+}
 
-  words untried;
-  for (const sim::fault_kind* kind : subject.family->faults) {
-    if (subject.experiment.bounds.most == 0 || std::ranges::count(subject.experiment.bounds.kinds, kind) == 0) {
-      untried.push_back(kind->name);
-    }
-  }
+/// Lists as conditions only the bounds that no step has gone beyond.
+void state_what_lies_beyond(const scenario& subject, const beyond_summary& beyond, report& found) {
+  const auto among = [](const std::vector<std::string>& causes, std::string_view cause) {
+    return std::ranges::count(causes, cause) > 0;
+  };
+  const bool timers_outlasted = among(beyond.causes, long_fault_cause) && !among(beyond.unfinished, long_fault_cause);
+  found.conditions = timers_outlasted ? subject.model->conditions : subject.model->all_conditions();
+  words untried = names_of(untried_kinds(subject), &sim::fault_kind::name);
+  std::erase_if(untried, [&](std::string_view kind) { return among(beyond.causes, kind); });
   if (!untried.empty()) {
     found.conditions.push_back(fmt::format("none of these happens: {}", fmt::join(untried, ", ")));
+  }
+  if (!beyond.tried.empty()) {
+    found.coverage.push_back(fmt::format("Then {} went one step beyond those bounds: {}.",
+                                         counted(beyond.runs, "more run"), fmt::join(beyond.tried, "; ")));
   }
 }
 
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
-  std::ranges::copy(subject.model->blind_spots(seen.reached), std::back_inserter(found.warnings));
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
     if (!seen.script_fired[index]) {
       found.cast_doubt(never_fired(subject, index));
@@ -159,6 +167,10 @@ report report_on(const scenario& subject, const check_options& options, const se
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     const sim::tally::claim_tally& seen = searched.found.claims[index];
     claim_report& each = found.claims[index];
+    each.strict = options.strict;
+    if (options.strict && each.is_default && !each.expected) {
+      each.expected = sim::verdict::holds;
+    }
     each.violated_runs = seen.violated;
     each.verdict = seen.violated > 0       ? sim::verdict::violated
                    : seen.inconclusive > 0 ? sim::verdict::inconclusive
@@ -169,6 +181,19 @@ report report_on(const scenario& subject, const check_options& options, const se
                                       : guided_coverage(subject, options.seed, searched);
   state_premises(subject, found);
   warn_of_gaps(subject, searched.found, found);
+
+  beyond_summary beyond;
+  if (options.beyond && searched.complete) {
+    beyond = look_beyond(subject, searched.found, options.seed,
+                         {.jobs = options.search.jobs, .go_on = options.search.go_on}, found);
+  }
+  state_what_lies_beyond(subject, beyond, found);
+  beyond.reached.insert(searched.found.reached.begin(), searched.found.reached.end());
+  std::ranges::copy(subject.model->blind_spots(beyond.reached), std::back_inserter(found.warnings));
+  if (!beyond.complete) {
+    found.warnings.emplace_back("the steps beyond the bounds were interrupted");
+    found.doubted |= options.strict;
+  }
   warn_of_unlisted_violations(found);
   if (!searched.complete) {
     found.cast_doubt(
@@ -186,6 +211,11 @@ void save_replays(report& found, const scenario& subject, const std::string& fol
           fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
       each.replay_files.push_back((std::filesystem::path(folder) / name).string());
       write_file(each.replay_files.back(), replay_text(subject, shrunk, index));
+    }
+    for (breaking_condition& beyond : each.breaks_if) {
+      beyond.replay_file =
+          std::filesystem::path(folder) / fmt::format("{}.{}.{}.toml", stem, each.claim.name, beyond.cause);
+      write_file(beyond.replay_file, beyond.replay_text);
     }
   }
 }

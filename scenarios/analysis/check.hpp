@@ -22,6 +22,10 @@ struct check_options {
   /// Ends a guided search early, as if fewer runs had been asked for.
   std::optional<sim::duration> time = {};
   bool every_cause = false;
+  /// After the search, takes one step beyond each of its bounds.
+  bool beyond = false;
+  /// What breaks there counts against the scenario, and so does a default claim that [expect] leaves out.
+  bool strict = false;
   sim::search_options search = {};
 };
 

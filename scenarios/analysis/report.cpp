@@ -5,6 +5,9 @@
 namespace outboxlab::scenarios {
 
 standing claim_report::against_expectation() const {
+  if (strict && !breaks_if.empty()) {
+    return standing::differs;
+  }
   if (expected.value_or(verdict) == verdict && simulated.value_or(verdict) == verdict) {
     return standing::as_expected;
   }

@@ -8,6 +8,17 @@
 
 namespace outboxlab::scenarios {
 
+/// How a claim that holds within the bounds of its search breaks one step beyond them.
+struct breaking_condition {
+  std::string cause;
+  /// Completes "holds, but breaks if ...".
+  std::string text;
+  sim::counterexample found;
+  std::string replay_text;
+  /// Once it is saved.
+  std::string replay_file = {};
+};
+
 struct claim_report {
   sim::claim claim;
   sim::verdict verdict = sim::verdict::holds;
@@ -22,6 +33,9 @@ struct claim_report {
   std::vector<sim::counterexample> counterexamples = {};
   /// For each counterexample, once it is saved.
   std::vector<std::string> replay_files = {};
+  std::vector<breaking_condition> breaks_if = {};
+  /// Whether those count against it.
+  bool strict = false;
   /// In an audit, which has no plans: the lines of the history that show the violation.
   std::string proof = {};
   /// In a live run: what the model says of the same plan, which must be the same.

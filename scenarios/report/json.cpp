@@ -59,6 +59,9 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
     if (each.is_moot()) {
       claim["applicable"] = false;
     }
+    for (const breaking_condition& beyond : each.breaks_if) {
+      claim["breaks_if"].push_back({{"cause", beyond.cause}, {"text", beyond.text}, {"replay", beyond.replay_file}});
+    }
     if (each.simulated) {
       claim["simulated"] = name_of(*each.simulated);
     }

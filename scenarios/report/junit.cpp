@@ -19,8 +19,11 @@ void junit_report::add(const std::string& scenario, const report& found, const s
                                  : stands == standing::differs      ? "failure"
                                  : stands == standing::inconclusive ? "error"
                                                                     : "";
-    const std::string story =
-        each.counterexamples.empty() ? escaped(each.proof) : escaped(counterexample_text(found, index, 0, names));
+    std::string story =
+        escaped(each.counterexamples.empty() ? each.proof : counterexample_text(found, index, 0, names));
+    for (const breaking_condition& beyond : each.breaks_if) {
+      story += escaped(fmt::format("breaks if {} ({})\n", beyond.text, beyond.replay_file));
+    }
     const std::string verdict =
         fmt::format("{}; {}", name_of(each.verdict),
                     each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");

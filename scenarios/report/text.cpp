@@ -18,6 +18,8 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
   }
   if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
     remarks.emplace_back("NOT AS SIMULATED");
+  } else if (!claim.breaks_if.empty()) {
+    return claim.expected == sim::verdict::violated ? "(a violation was expected within the bounds)" : "";
   } else if (claim.against_expectation() != standing::as_expected) {
     remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
   } else if (claim.verdict == sim::verdict::violated) {
@@ -28,6 +30,14 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
     remarks.emplace_back("not required");
   }
   return fmt::format("{}", fmt::join(remarks, ", "));
+}
+
+std::string breaking_conditions(const claim_report& claim) {
+  std::string lines;
+  for (const breaking_condition& each : claim.breaks_if) {
+    lines += fmt::format("    - {:<68}  {}\n", sim::printable(each.text), shell_word(each.replay_file));
+  }
+  return lines;
 }
 
 std::string size_of(const sim::counterexample& found) {
@@ -90,8 +100,11 @@ std::string verdict_table(const report& found) {
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
     std::string line =
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
-                    loud ? "VIOLATED" : name_of(each.verdict), remark_on(each, found.runs));
-    table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+                    loud                     ? "VIOLATED"
+                    : each.breaks_if.empty() ? name_of(each.verdict)
+                                             : "holds, but breaks if",
+                    remark_on(each, found.runs));
+    table += line.erase(line.find_last_not_of(' ') + 1) + "\n" + breaking_conditions(each);
   }
   return table;
 }

@@ -1,0 +1,185 @@
+#include "scenarios/analysis/beyond/beyond.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "scenarios/analysis/beyond/step.hpp"
+#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/writer.hpp"
+#include "sim/core/story.hpp"
+#include "sim/search/guided_plans.hpp"
+#include "sim/search/shrink.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Shrinks what one step has found against one claim.
+class finding_shrinker {
+ public:
+  finding_shrinker(const further_step& step, std::size_t claim) : step_(step), claim_(claim) {}
+
+  [[nodiscard]] sim::counterexample shortest(const sim::tally& searched) const {
+    constexpr std::size_t starts = 3;
+    std::vector<const sim::tally::witness*> witnesses;
+    for (const auto& [cause, witness] : searched.claims[claim_].witnesses) {
+      witnesses.push_back(&witness);
+    }
+    std::ranges::sort(witnesses, {}, &sim::tally::witness::rank);
+    std::vector<sim::counterexample> shrunk;
+    for (const sim::tally::witness* each : std::span(witnesses).first(std::min(starts, witnesses.size()))) {
+      shrunk.push_back({.planned = at_threshold(smaller(each->planned)), .unshrunk = each->planned});
+    }
+    sim::counterexample best = std::ranges::min(shrunk, {}, [this](const sim::counterexample& each) {
+      const auto extra = step_.extra_fault(each.planned);
+      return std::pair(sim::plan_size(each.planned), extra ? each.planned.faults[*extra].length : 0s);
+    });
+    best.ran = step_.experiment.runner->run(best.planned, sim::run_detail::evidence);
+    best.cause = cause_of(step_.experiment.system(), best.planned, best.ran, claim_);
+    return best;
+  }
+
+ private:
+  [[nodiscard]] bool fails(const sim::plan& planned) const {
+    return step_.experiment.run(planned).claims[claim_].outcome == sim::verdict::violated;
+  }
+
+  /// Shrinking tries plans in proportion to the square of their size, so a backlog is first cut by bisection.
+  [[nodiscard]] sim::plan smaller(sim::plan planned) const {
+    constexpr std::size_t most_to_shrink = 40;
+    for (std::size_t passing = 0; planned.requests.size() > std::max(most_to_shrink, passing + 1);) {
+      sim::plan fewer = planned;
+      fewer.requests.resize(std::midpoint(passing, planned.requests.size()));
+      if (fails(fewer)) {
+        planned = std::move(fewer);
+      } else {
+        passing = fewer.requests.size();
+      }
+    }
+    return planned.requests.size() > most_to_shrink
+               ? planned
+               : shrink(step_.experiment, planned, [this](const sim::plan& each) { return fails(each); });
+  }
+
+  /// Shortens the step's fault, by bisection, to a round length just above one that does no harm.
+  [[nodiscard]] sim::plan at_threshold(sim::plan planned) const {
+    const std::optional<std::size_t> extra = step_.has_threshold ? step_.extra_fault(planned) : std::nullopt;
+    for (sim::duration harmless{}; extra;) {
+      sim::plan shorter = planned;
+      sim::duration& length = shorter.faults[*extra].length;
+      const sim::duration unit = length > 10s ? 1s : length > 1s ? 100ms : 10ms;
+      length = (harmless + length) / 2 / unit * unit;
+      if (length <= harmless) {
+        break;
+      }
+      if (fails(shorter)) {
+        planned = std::move(shorter);
+      } else {
+        harmless = length;
+      }
+    }
+    return planned;
+  }
+
+  const further_step& step_;
+  std::size_t claim_;
+};
+
+/// "m1 is lost", or "consumer-1 applies m1 for the second time".
+std::string consequence_of(const sim::counterexample& found, std::size_t claim, const sim::labels& names) {
+  const sim::violation& proof = found.ran.claims[claim].proof;
+  const std::string conclusion = names.fill(proof.what.kind->wording, proof.what);
+  const std::string gist = conclusion.substr(0, conclusion.find(':'));
+  if (!proof.culprit) {
+    return gist;
+  }
+  const sim::event& culprit = found.ran.events[*proof.culprit];
+  return fmt::format("{} {} {}", names.label(culprit.node), describe(culprit, found.planned, names), gist);
+}
+
+breaking_condition condition_from(const further_step& step, const std::string& condition, sim::counterexample found,
+                                  std::size_t claim) {
+  const std::size_t other_faults =
+      found.planned.fault_count() - step.experiment.script.fault_count() - (step.extra_fault(found.planned) ? 1 : 0);
+  const std::string text =
+      fmt::format("{}{}: {}", condition, other_faults > 0 ? ", with " + counted(other_faults, "other fault") : "",
+                  consequence_of(found, claim, step.subject.names));
+  // A lesson's saved runs replay as expected. A user's replay as any counterexample does: they fail until mended.
+  scenario saved = step.subject;
+  if (saved.from.from_catalog) {
+    std::ranges::fill(saved.stated, std::nullopt);
+    saved.stated[claim] = sim::verdict::violated;
+  }
+  std::string file_text = replay_text(saved, found, claim);
+  return {step.cause, text, std::move(found), std::move(file_text)};
+}
+
+void enter_finding(const further_step& step, const sim::tally& searched, std::size_t claim, claim_report& about) {
+  sim::counterexample found = finding_shrinker(step, claim).shortest(searched);
+  if (const auto condition = step.condition(found.planned, found.ran)) {
+    about.breaks_if.push_back(condition_from(step, *condition, std::move(found), claim));
+  } else {
+    about.verdict = sim::verdict::violated;
+    about.violated_runs = 1;
+    about.counterexamples = {std::move(found)};
+    about.breaks_if.clear();
+  }
+}
+
+std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::search_budget& budget,
+                                         std::uint64_t seed) {
+  if (step.messages == 0) {
+    return guided_plans(step.experiment, {budget, seed, step.extra});
+  }
+  constexpr std::uint64_t tasks_for_a_message = 60;
+  return random_plans(
+      step.experiment, seed,
+      std::clamp<std::uint64_t>(budget.tasks / (step.messages * tasks_for_a_message), 16, budget.most_runs));
+}
+
+bool is_at_stake(const claim_report& claim) {
+  return claim.verdict == sim::verdict::holds && claim.applicable &&
+         (claim.is_default || claim.expected == sim::verdict::holds);
+}
+
+}  // namespace
+
+beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t seed,
+                           const sim::search_options& options, report& found) {
+  const sim::search_budget budget{.least_runs = 1,
+                                  .most_runs = std::clamp<std::uint64_t>(within.runs / 8, 128, 50'000),
+                                  .tasks = std::min<std::uint64_t>(within.tasks_run / 8, 20'000'000)};
+  beyond_summary covered;
+  for (const further_step& step : further_steps(subject)) {
+    if (std::ranges::none_of(found.claims, is_at_stake)) {
+      break;
+    }
+    const sim::search_result searched = search(step.experiment, *plans_for(step, budget, seed), options);
+    covered.runs += searched.found.runs;
+    covered.reached.insert(searched.found.reached.begin(), searched.found.reached.end());
+    bool unfinished = false;
+    for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
+      if (const sim::tally::claim_tally& seen = searched.found.claims[claim]; is_at_stake(found.claims[claim])) {
+        unfinished |= seen.violated == 0 && seen.inconclusive > 0;
+        if (seen.violated > 0) {
+          enter_finding(step, searched.found, claim, found.claims[claim]);
+        }
+      }
+    }
+    if (!searched.complete) {
+      covered.complete = false;
+      break;
+    }
+    covered.causes.push_back(step.cause);
+    covered.tried.push_back(step.tried);
+    if (unfinished) {
+      covered.unfinished.push_back(step.cause);
+    }
+  }
+  return covered;
+}
+
+}  // namespace outboxlab::scenarios

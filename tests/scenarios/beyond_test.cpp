@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/effort.hpp"
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using scenarios::breaking_condition;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+scenarios::report beyond(const scenarios::scenario& subject, bool strict = false) {
+  return check(subject, {.runs = full_effort() ? std::nullopt : std::optional(4000), .beyond = true, .strict = strict});
+}
+
+/// By cause. Each finding must replay.
+std::map<std::string, std::string> breaks_if(const scenarios::report& found, std::string_view claim) {
+  std::map<std::string, std::string> texts;
+  for (const breaking_condition& each : claim_in(found, claim).breaks_if) {
+    texts[each.cause] = each.text;
+    const scenarios::report again = replay(from_text(each.replay_text)).summary;
+    EXPECT_EQ(claim_in(again, claim).verdict, sim::verdict::violated) << each.replay_text;
+    EXPECT_EQ(again.history_hash, hash_of(each.found.ran.events));
+  }
+  return texts;
+}
+
+TEST(Beyond, TheTextbookHoldsButBreaksByBadMessagesAndByTheKindsLeftOut) {
+  const scenarios::report found = beyond(lesson("textbook"));
+  EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
+  auto lost = breaks_if(found, "at-least-once");
+  EXPECT_EQ(lost["poison"], "a handler always fails: m2 waits behind m1 for ever");
+  EXPECT_EQ(lost["unpublishable"], "a message cannot be published: m2 waits behind m1 for ever");
+  EXPECT_THAT(breaks_if(found, "no-phantom")["failover"], HasSubstr("the database fails over"));
+  EXPECT_THAT(breaks_if(found, "key-order")["resize"], HasSubstr("gains a partition"));
+  EXPECT_THAT(breaks_if(found, "effect-once"), IsEmpty());
+  EXPECT_THAT(found.conditions, IsEmpty());
+}
+
+TEST(Beyond, ABadMessageThatHarmsOnlyItselfIsNotReported) {
+  const auto lost = breaks_if(beyond(lesson("textbook", "consumer.max_attempts=3 relay.max_attempts=3 faults.max=0")),
+                              "at-least-once");
+  EXPECT_FALSE(lost.contains("poison"));
+  EXPECT_FALSE(lost.contains("unpublishable"));
+  EXPECT_TRUE(lost.contains("crash"));
+}
+
+TEST(Beyond, ASlowHandlerOutlastsTheRedeliveryTimer) {
+  const std::string design =
+      "broker.kind=queue broker.redeliver_after=15m broker.requeue_on_close=false consumer.session=15m "
+      "consumer.prefetch=1 consumer.dedupe=none faults.kinds=[]";
+  EXPECT_THAT(breaks_if(beyond(lesson("textbook", design)), "effect-once")["slow-handler"],
+              HasSubstr("a handler takes over 15 min:"));
+}
+
+TEST(Beyond, ALongOutageUsesUpARetryBudgetAndTheLineGivesTheThreshold) {
+  EXPECT_THAT(breaks_if(beyond(lesson("textbook", "like=cap")), "at-least-once")["long-fault"],
+              testing::ContainsRegex("for over 5[3-7] min.*parked"));
+  EXPECT_THAT(breaks_if(beyond(lesson("textbook", "like=gruelbox faults.longest=1m faults.max=1")),
+                        "at-least-once")["long-fault"],
+              testing::ContainsRegex("for over (8|9|10|11) min.*parked"));
+}
+
+TEST(Beyond, ABacklogStarvesRelaysThatTakeRowsFromEachOther) {
+  EXPECT_THAT(breaks_if(beyond(lesson("langwatch-7037", "workload.messages=12")), "at-least-once")["backlog"],
+              HasSubstr("is stuck"));
+}
+
+TEST(Beyond, AFindingWithinTheBoundsChangesTheVerdict) {
+  // One run of the search is the plain one, so only the further steps can meet the duplicate.
+  const scenarios::report found = check(lesson("textbook", "consumer.dedupe=none"), {.runs = 1, .beyond = true});
+  EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
+  EXPECT_THAT(claim_in(found, "effect-once").breaks_if, IsEmpty());
+}
+
+TEST(Beyond, CountsAgainstAScenarioOnlyIfStrict) {
+  EXPECT_EQ(beyond(lesson("textbook"), true).overall(), scenarios::standing::differs);
+  const scenarios::report sound = beyond(lesson("2pc"), true);
+  EXPECT_EQ(sound.overall(), scenarios::standing::as_expected);
+  EXPECT_THAT(sound.coverage, testing::Contains(HasSubstr("beyond those bounds")));
+}
+
+TEST(Beyond, WithoutItTheBoundsAreListedAsConditions) {
+  EXPECT_THAT(check(lesson("textbook"), {.runs = 100}).conditions, testing::Contains(HasSubstr("failover")));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
