@@ -15,15 +15,16 @@ namespace {
 
 using scenarios::counted;
 
+constexpr std::size_t keys_of_a_real_load = 1000;
+
 scenarios::advice watched_advice(const scenarios::scenario& subject, const advise_arguments& given) {
   progress_line progress;
   const auto go_on = [&](const sim::search_progress& so_far) {
     return progress.update(fmt::format("{}: {} tried", subject.from.name, counted(so_far.runs, "design")));
   };
-  return advise(subject, {.keep = given.keep,
-                          .runs = given.runs.value_or(scenarios::default_runs),
-                          .seed = given.seed,
-                          .search = {.jobs = given.jobs, .go_on = go_on}});
+  return advise(
+      subject,
+      {.keep = given.keep, .runs = given.runs, .seed = given.seed, .search = {.jobs = given.jobs, .go_on = go_on}});
 }
 
 /// A remedy, with the rates that its stages can sustain where the family has a load model.
@@ -39,13 +40,18 @@ struct ranked_remedy {
   }
 };
 
-std::vector<ranked_remedy> fastest_first(const std::vector<scenarios::remedy>& remedies) {
+std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies) {
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
-    const auto design = bench::outbox_of(each.mended);
+    auto design = bench::outbox_of(each.mended);
+    // The few keys that help a search would limit every design that keeps a key's order to the same rate.
+    if (design && !each.mended.explicit_settings.contains("workload.keys")) {
+      design->workload.keys = keys_of_a_real_load;
+    }
     ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
   }
   std::ranges::stable_sort(ranked, std::greater(), &ranked_remedy::speed);
+  std::ranges::stable_sort(ranked, {}, [](const ranked_remedy& each) { return each.cure->rank(); });
   return ranked;
 }
 
@@ -58,14 +64,21 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
   const std::string broken = fmt::format("Does not hold: {}.", fmt::join(found.broken, ", "));
   const std::string tried =
       fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then interrupted");
+  if (found.remedies.empty() && !found.complete) {
+    return fmt::format("{} No remedy was found in the time ({}).", broken, tried);
+  }
   if (found.remedies.empty()) {
     return fmt::format(
         "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
         "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
         broken, scenarios::most_changes, tried, scenarios::shell_word(subject.from.name));
   }
-  return fmt::format("{} Under each remedy below, a fresh search finds no run that breaks {} ({}).", broken,
-                     fmt::join(found.wanted, ", "), tried);
+  return fmt::format(
+      "{}{} Under each remedy below, a fresh search finds no run that breaks {}, except where it says so ({}).", broken,
+      found.mends_all() || !found.complete
+          ? ""
+          : fmt::format(" No set of up to {} changes mends all of it.", scenarios::most_changes),
+      fmt::join(found.wanted, ", "), tried);
 }
 
 std::string text_of(const ranked_remedy& ranked, std::size_t number) {
@@ -77,6 +90,12 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
   text += "\n";
   for (const scenarios::change& each : cure.changes) {
     text += scenarios::wrapped("   In practice: ", each.remedy.in_practice);
+  }
+  for (const std::string& each : cure.gives_up) {
+    text += scenarios::wrapped("   Gives up: ", each);
+  }
+  if (!cure.still_broken.empty()) {
+    text += scenarios::wrapped("   Stays broken: ", fmt::format("{}", fmt::join(cure.still_broken, ", ")));
   }
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
@@ -100,6 +119,8 @@ scenarios::json json_for(const ranked_remedy& ranked) {
   }
   line["throughput_per_s"] =
       ranked.capacity ? scenarios::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : scenarios::json();
+  line["gives_up"] = cure.gives_up;
+  line["still_broken"] = cure.still_broken;
   line["conditions"] = cure.mended.model->all_conditions();
   return line;
 }
@@ -112,7 +133,7 @@ exit_code advise(const advise_arguments& given) {
 
   (given.json ? std::cerr : std::cout) << scenarios::heading(subject.from.name, subject.title)
                                        << scenarios::wrapped("", summary_of(found, subject));
-  const std::vector<ranked_remedy> ranked = fastest_first(found.remedies);
+  const std::vector<ranked_remedy> ranked = best_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {
       scenarios::print_line(json_for(ranked[index]));
@@ -123,7 +144,7 @@ exit_code advise(const advise_arguments& given) {
   if (!found.complete) {
     return inconclusive;
   }
-  return found.broken.empty() || !found.remedies.empty() ? as_expected : differs;
+  return found.mends_all() ? as_expected : differs;
 }
 
 }  // namespace outboxlab::cli

@@ -37,8 +37,8 @@ setting& setting::unless(std::string other, std::vector<value> any_of) {
   return *this;
 }
 
-setting& setting::remedied_by(value to, std::string_view in_practice) {
-  remedies.push_back({std::move(to), in_practice});
+setting& setting::remedied_by(value to, std::string_view in_practice, std::string_view gives_up) {
+  remedies.push_back({std::move(to), in_practice, gives_up});
   return *this;
 }
 

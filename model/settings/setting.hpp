@@ -31,8 +31,10 @@ struct setting {
 
   struct remedy {
     value to;
-    /// The SQL or the client setting that the change stands for.
+    /// The SQL, in backquotes, or the client setting that the change stands for.
     std::string_view in_practice;
+    /// What a design loses by it, apart from speed; empty if nothing.
+    std::string_view gives_up;
   };
 
   std::string path;
@@ -51,7 +53,7 @@ struct setting {
   setting& when(std::string other, std::vector<value> any_of);
   setting& unless(std::string other, std::vector<value> any_of);
   /// Lets `advise` try this value.
-  setting& remedied_by(value to, std::string_view in_practice);
+  setting& remedied_by(value to, std::string_view in_practice, std::string_view gives_up = {});
   /// Marks a default that real systems often lack, so that a pass says it rests on it.
   setting& assumed();
 

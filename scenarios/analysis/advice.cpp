@@ -1,6 +1,12 @@
 #include "scenarios/analysis/advice.hpp"
 
+#include <fmt/format.h>
+
+#include <atomic>
+#include <bit>
+
 #include "scenarios/file/input_error.hpp"
+#include "scenarios/file/presets.hpp"
 #include "scenarios/file/spelling.hpp"
 
 namespace outboxlab::scenarios {
@@ -24,25 +30,73 @@ std::vector<change> possible_changes(const scenario& subject, const std::vector<
   return changes;
 }
 
+std::vector<std::string> losses_by(const std::vector<change>& changes, const scenario& subject) {
+  std::vector<std::string> losses;
+  for (const change& each : changes) {
+    if (!each.remedy.gives_up.empty()) {
+      losses.emplace_back(each.remedy.gives_up);
+    }
+    for (const preset* used : subject.presets) {
+      if (std::ranges::count(used->fixed, each.setting->path) > 0) {
+        losses.push_back(fmt::format("{}, which cannot do {}: this means another {}", used->name, each.as_override(),
+                                     used->selector == "like" ? "library" : "broker"));
+      }
+    }
+  }
+  return losses;
+}
+
+/// A bit for each wanted claim.
+using claim_set = std::uint64_t;
+
+/// The remedies that leave the fewest claims broken, and of those the smallest. They must be offered by rising size.
+class best_remedies {
+ public:
+  explicit best_remedies(int broken) : broken_(broken) {}
+
+  /// How many claims a remedy of this size may leave broken, and still be among the best. Negative if none can be.
+  [[nodiscard]] int tolerance(std::size_t size) const {
+    return !found_.empty() && found_.front().changes.size() == size ? broken_ : broken_ - 1;
+  }
+
+  void offer(remedy good_enough) {
+    if (std::exchange(broken_, static_cast<int>(good_enough.still_broken.size())) !=
+        std::ssize(good_enough.still_broken)) {
+      found_.clear();
+    }
+    found_.push_back(std::move(good_enough));
+  }
+
+  [[nodiscard]] int broken() const { return broken_; }
+  [[nodiscard]] const std::vector<remedy>& found() const { return found_; }
+
+ private:
+  int broken_;
+  std::vector<remedy> found_;
+};
+
 class adviser {
  public:
   adviser(const scenario& subject, const advice_options& options)
       : subject_(subject),
         options_(options),
         wanted_(wanted_claims(subject)),
-        possible_(possible_changes(subject, options.keep)) {}
+        possible_(possible_changes(subject, options.keep)),
+        broken_(broken_in(
+            searched(subject, *guided_plans(subject.experiment, {budget_for(options.runs), options.seed}), {}))),
+        free_(std::popcount(broken_)),
+        costly_(std::popcount(broken_)) {}
 
   advice advise() && {
-    const sim::tally first = searched(subject_, *random_plans(subject_.experiment, options_.seed, options_.runs), {});
-    for (const std::size_t claim : wanted_) {
-      result_.wanted.push_back(subject_.family->claims[claim].name);
-      if (!first.holds(claim)) {
-        result_.broken.push_back(subject_.family->claims[claim].name);
-      }
-    }
-    for (std::size_t size = 1; size <= most_changes && !result_.broken.empty() && result_.remedies.empty(); ++size) {
+    result_.wanted = names_in(~claim_set{0});
+    result_.broken = names_in(broken_);
+    for (std::size_t size = 1; size <= most_changes && free_.broken() > 0; ++size) {
       std::vector<change> chosen;
       choose(chosen, 0, size);
+    }
+    result_.remedies = free_.found();
+    if (costly_.broken() == 0 || costly_.broken() < free_.broken()) {
+      std::ranges::copy(costly_.found(), std::back_inserter(result_.remedies));
     }
     return std::move(result_);
   }
@@ -82,35 +136,73 @@ class adviser {
   }
 
   void attempt(const std::vector<change>& changes) {
-    std::optional<scenario> mended = changed(changes);
+    std::vector<std::string> losses = losses_by(changes, subject_);
+    best_remedies& rivals = losses.empty() ? free_ : costly_;
+    const int tolerance =
+        std::min(rivals.tolerance(changes.size()), losses.empty() ? free_.broken() : std::max(free_.broken() - 1, 0));
+    std::optional<scenario> mended = tolerance >= 0 ? changed(changes) : std::nullopt;
     if (!mended) {
       return;
     }
     ++result_.designs_tried;
-    // A change might only make the bug rarer, so a remedy is searched harder than `check` would.
-    const sim::experiment& tried = mended->experiment;
-    if (passes(*mended, *random_plans(tried, options_.seed, 3 * options_.runs)) &&
-        passes(*mended, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)))) {
-      result_.remedies.push_back({changes, std::move(*mended)});
+    const auto will_do = [&](claim_set broken) {
+      return (broken & ~broken_) == 0 && std::popcount(broken) <= tolerance;
+    };
+    if (const claim_set broken = broken_under(*mended, will_do); will_do(broken) && result_.complete) {
+      rivals.offer({changes, std::move(*mended), std::move(losses), names_in(broken)});
     }
   }
 
-  bool passes(const scenario& mended, sim::explorer& plans) {
-    const sim::tally seen = searched(mended, plans, wanted_);
-    return result_.complete && std::ranges::all_of(wanted_, [&seen](std::size_t claim) { return seen.holds(claim); }) &&
-           std::ranges::count(seen.script_fired, false) == 0;
+  /// A change might only make a bug rarer, so a remedy is searched harder than `check` would.
+  claim_set broken_under(const scenario& mended, const std::function<bool(claim_set)>& will_do) {
+    const sim::experiment& tried = mended.experiment;
+    const sim::search_budget usual = budget_for(options_.runs);
+    const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
+    const sim::tally guided = searched(mended, *guided_plans(tried, {twice, options_.seed}), will_do);
+    const sim::event_kind* work = mended.model->sign_of_work;
+    if (!will_do(broken_in(guided)) || std::ranges::count(guided.script_fired, false) > 0 ||
+        (work != nullptr && !guided.reached.contains(work->id))) {
+      return ~claim_set{0};
+    }
+    return broken_in(guided) |
+           broken_in(searched(mended, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
   }
 
-  sim::tally searched(const scenario& design, sim::explorer& plans, std::vector<std::size_t> stop_unless_holding) {
+  /// Stops as soon as the claims broken so far will not do.
+  sim::tally searched(const scenario& design, sim::explorer& plans, const std::function<bool(claim_set)>& will_do) {
+    std::atomic<claim_set> broken = 0;
+    const auto go_on_after = [&](const sim::outcome& ran) {
+      const claim_set here =
+          wanted_where([&](std::size_t claim) { return ran.claims[claim].outcome != sim::verdict::holds; });
+      return here == 0 || !will_do || will_do(broken |= here);
+    };
     const sim::search_options limits{.jobs = options_.search.jobs,
                                      .go_on = [this](const sim::search_progress& /*so_far*/) { return go_on(); },
-                                     .go_on_after =
-                                         [&](const sim::outcome& ran) {
-                                           return std::ranges::all_of(stop_unless_holding, [&](std::size_t claim) {
-                                             return ran.claims[claim].outcome == sim::verdict::holds;
-                                           });
-                                         }};
+                                     .go_on_after = go_on_after};
     return search(design.experiment, plans, limits).found;
+  }
+
+  template <class Test>
+  [[nodiscard]] claim_set wanted_where(Test test) const {
+    claim_set found = 0;
+    for (const std::size_t claim : wanted_) {
+      found |= test(claim) ? claim_set{1} << claim : 0;
+    }
+    return found;
+  }
+
+  [[nodiscard]] claim_set broken_in(const sim::tally& seen) const {
+    return wanted_where([&seen](std::size_t claim) { return !seen.holds(claim); });
+  }
+
+  [[nodiscard]] std::vector<std::string_view> names_in(claim_set claims) const {
+    std::vector<std::string_view> names;
+    for (const std::size_t claim : wanted_) {
+      if ((claims >> claim & 1) != 0) {
+        names.push_back(subject_.family->claims[claim].name);
+      }
+    }
+    return names;
   }
 
   bool go_on() {
@@ -124,6 +216,10 @@ class adviser {
   std::vector<std::size_t> wanted_;
   std::vector<change> possible_;
   advice result_;
+  claim_set broken_;
+  /// Those that give up nothing, and those that give up something.
+  best_remedies free_;
+  best_remedies costly_;
 };
 
 }  // namespace

@@ -39,6 +39,37 @@ TEST(Advice, SaysWhenNothingHelpsOrNothingIsBroken) {
   EXPECT_THAT(advise(lesson("textbook"), {.runs = 500}).broken, testing::IsEmpty());
 }
 
+const std::string orders =
+    "relay.count=3 relay.coordination=skip-locked broker.like=kafka consumer.retry=requeue consumer.max_attempts=4 "
+    "consumer.dead_letters=alert ";
+
+TEST(Advice, KeepsTheDeadLettersAndSaysWhatStaysBroken) {
+  const scenarios::advice found =
+      advise(lesson("textbook", orders), {.keep = {"broker", "database", "service"}, .runs = 1500});
+  EXPECT_THAT(remedies_in(found), testing::Contains("relay.coordination=partition consumer.retry=in-place"));
+  EXPECT_THAT(found.remedies.front().gives_up, testing::IsEmpty());
+  EXPECT_THAT(found.remedies.front().still_broken, testing::ElementsAre("at-least-once"));
+  EXPECT_THAT(found.remedies.back().gives_up, testing::Contains(testing::StartsWith("dead letters")));
+  EXPECT_THAT(found.remedies.back().still_broken, testing::IsEmpty());
+}
+
+TEST(Advice, OffersTheBestPartialRemedyWhereNothingMendsAll) {
+  const scenarios::advice found =
+      advise(lesson("textbook", "consumer.dedupe=none consumer.max_attempts=3 workload.poison=1"),
+             {.keep = {"broker", "relay"}, .runs = 500});
+  EXPECT_FALSE(found.mends_all());
+  EXPECT_THAT(remedies_in(found), testing::ElementsAre("consumer.dedupe=inbox"));
+}
+
+TEST(Advice, SaysWhenARemedyMeansAnotherBroker) {
+  const scenarios::advice found = advise(lesson("textbook", "broker.like=rabbitmq consumer.max_attempts=0"),
+                                         {.keep = {"consumer", "relay"}, .runs = 1500});
+  ASSERT_THAT(remedies_in(found), testing::Contains("broker.key_groups=true"));
+  for (const scenarios::remedy& each : found.remedies) {
+    EXPECT_THAT(each.gives_up, testing::Contains(testing::EndsWith("this means another broker")));
+  }
+}
+
 TEST(Advice, NeverTouchesWorkloadFaultsOrCosts) {
   for (const model::setting& each : lesson("textbook").family->settings) {
     const bool given = each.table() == "workload" || each.table() == "faults" || each.table() == "costs";

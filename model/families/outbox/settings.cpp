@@ -19,15 +19,15 @@ void describe_service(settings_table& table, service_config& service) {
   table
       .choice("service.write", service.write, {"outbox", "commit-then-publish", "publish-then-commit", "half-message"},
               "how a change and its message are written")
-      .remedied_by("outbox",
-                   "INSERT the message into an outbox table in the business transaction, and let a relay publish it");
+      .remedied_by(
+          "outbox",
+          "run `INSERT INTO outbox (key, payload)` in the business transaction, and let a relay publish the row");
   table
       .choice("service.lock_key", service.lock_key, {"before-outbox", "after-outbox"},
               "when the business row is locked")
       .when("service.write", {"outbox"})
       .assumed()
-      .remedied_by("before-outbox",
-                   "UPDATE the business row, or SELECT it FOR UPDATE, before the INSERT into the outbox");
+      .remedied_by("before-outbox", "change or lock the business row before the insert into the outbox");
   table
       .real("service.forget_rate", service.forget_rate, 0, 1,
             "fraction of transactions whose code omits the outbox row")
@@ -38,7 +38,8 @@ void describe_service(settings_table& table, service_config& service) {
   table.flag("service.fast_path", service.fast_path, "also publish from memory, straight after the commit")
       .when("service.write", {"outbox"})
       .assumed()
-      .remedied_by(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters");
+      .remedied_by(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters",
+                   "publishing at once: a message waits for the next poll");
 }
 
 void describe_halves(settings_table& table, half_config& half) {
@@ -53,10 +54,9 @@ void describe_halves(settings_table& table, half_config& half) {
       table.choice(
           "half.check", half.check, {"lookup", "fence"},
           "lookup answers rollback if it finds no commit; fence also keeps the transaction from committing later"))
-      .remedied_by(
-          "fence",
-          "in checkLocalTransaction, INSERT a rollback marker under the key that the business transaction inserts "
-          "too, then read it");
+      .remedied_by("fence",
+                   "in checkLocalTransaction, run `INSERT INTO markers VALUES (:message, 'rollback') ON CONFLICT DO "
+                   "NOTHING`, under the key that the business transaction inserts too, then read the row");
   with_halves(
       table.choice("half.exhausted", half.exhausted, {"park", "drop"}, "what becomes of it after the last check"))
       .assumed()
@@ -97,26 +97,25 @@ void describe_source(settings_table& table, relay_config& relay) {
               "scan reads unsent rows; cursor, ids above the last; log, the commit log")
       .when("service.write", {"outbox"})
       .assumed()
-      .remedied_by("scan", "SELECT ... WHERE state = 'unsent' ORDER BY id, and mark each row; keep no position")
+      .remedied_by("scan", "read `WHERE state = 'unsent'` with `ORDER BY id`, and mark each row; keep no position")
       .remedied_by("log", "tail the commit log (logical decoding, Debezium) in place of polling the table");
   table
       .choice("relay.order", relay.order, {"id", "newest", "none", "created-at"},
               "the scan's ORDER BY; created-at is by the writer's clock")
       .when("relay.source", {"scan"})
       .assumed()
-      .remedied_by("id", "ORDER BY id, and sort again what UPDATE ... RETURNING gives back");
+      .remedied_by("id", "`ORDER BY id`; after `RETURNING`, sort again");
   table.length("relay.min_age", relay.min_age, 0s, "leave younger rows alone").when("relay.source", {"scan"});
   table
       .choice("relay.gaps", relay.gaps, {"ignore", "timeout", "xmin-guard", "xid-cursor", "wait-for-writers"},
               "what the cursor does about an id that is not there yet")
       .when("relay.source", {"cursor"})
       .remedied_by("xid-cursor",
-                   "store pg_current_xact_id() in the row; read WHERE (xid, id) > (last_xid, last_id) AND xid < "
-                   "pg_snapshot_xmin(pg_current_snapshot()) ORDER BY xid, id")
-      .remedied_by(
-          "wait-for-writers",
-          "at a gap, note the next transaction id (not pg_snapshot_xmax: see docs/sql.md), and pass the gap only once "
-          "pg_snapshot_xmin has reached that");
+                   "store `pg_current_xact_id()` in the row; read `WHERE (writer, id) > (SELECT last_writer, last_id "
+                   "FROM relay_cursor) AND writer < pg_snapshot_xmin(pg_current_snapshot()) ORDER BY writer, id`")
+      .remedied_by("wait-for-writers",
+                   "at a gap, note the next transaction id (not pg_snapshot_xmax: see docs/sql.md), and pass the gap "
+                   "only once pg_snapshot_xmin has reached that");
   table.length("relay.gap_timeout", relay.gap_timeout, 1ms, "how long the cursor waits at a gap")
       .when("relay.gaps", {"timeout"});
   table.length("relay.checkpoint", relay.checkpoint, 0s, "how often the position in the log is saved")
@@ -129,34 +128,37 @@ void describe_coordination(settings_table& table, relay_config& relay) {
               {"none", "row-lock", "skip-locked", "lease", "leader", "partition"},
               "how relays keep out of each other's way")
       .when("service.write", {"outbox"})
-      .remedied_by(
-          "row-lock",
-          "SELECT ... ORDER BY id FOR UPDATE, without SKIP LOCKED, and keep the locks until the rows are marked")
+      .remedied_by("row-lock",
+                   "read with `ORDER BY id LIMIT :batch FOR UPDATE`, without `SKIP LOCKED`, and keep the locks until "
+                   "the rows are marked")
       .remedied_by("leader", "let one relay work at a time, under a renewed lease on the whole table")
       .remedied_by("partition",
-                   "give each relay a shard of the keys, under a renewed lease: WHERE hash(key) % n = shard");
+                   "store `hashtext(:business_key) & 2147483647` as the row's key, and let each relay read its shards, "
+                   "`key % :shards = ANY (:held)`, under a renewed lease");
   table.length("relay.lease", relay.lease, 1ms, "how long a lease lasts, by the database's clock")
       .when("relay.coordination", {"lease", "leader", "partition"});
   table.flag("relay.renew", relay.renew, "extend row leases while the batch is worked on")
       .when("relay.coordination", {"lease"})
-      .remedied_by(true, "while publishing, UPDATE outbox SET not_before = now() + lease WHERE lease_token = mine");
+      .remedied_by(true,
+                   "while publishing, run `UPDATE outbox SET not_before = statement_timestamp() + :lease::interval "
+                   "WHERE lease_token = :token`");
   table
       .flag("relay.mark_checks_lease", relay.mark_checks_lease,
             "mark-sent needs the lease token; a publish can never be fenced")
       .when("relay.coordination", {"lease"})
-      .remedied_by(false, "mark a published row sent whoever holds its lease: drop AND lease_token = mine");
+      .remedied_by(false, "mark a published row sent whoever holds its lease: drop `AND lease_token = :token`");
   table.flag("relay.head_of_key", relay.head_of_key, "take a row only when no earlier row of its key is unsent")
       .when("relay.source", {"scan"})
-      .remedied_by(
-          true,
-          "add AND NOT EXISTS (SELECT 1 FROM outbox e WHERE e.key = o.key AND e.id < o.id AND e.state = 'unsent')");
+      .remedied_by(true,
+                   "add `AND id = ANY (ARRAY (SELECT min(id) FROM (SELECT key, id FROM outbox WHERE state = 'unsent' "
+                   "ORDER BY id LIMIT 2000) AS oldest GROUP BY key))`");
 }
 
 void describe_relay(settings_table& table, relay_config& relay) {
   const auto with_outbox = [](setting& declared) -> setting& { return declared.when("service.write", {"outbox"}); };
   with_outbox(table.count("relay.count", relay.count, 1, 64, "relay nodes"))
       .assumed()
-      .remedied_by(int64_t{1}, "run one relay");
+      .remedied_by(int64_t{1}, "run one relay", "a second relay: nothing is published while the one is down");
   describe_source(table, relay);
   describe_coordination(table, relay);
   with_outbox(table.count("relay.batch", relay.batch, 1, 100'000, "most rows in one fetch"));
@@ -178,14 +180,17 @@ void describe_relay(settings_table& table, relay_config& relay) {
   with_confirms(table.choice("relay.on_failure", publisher.on_failure, {"hold", "skip"},
                              "hold retries a failed row first; skip goes on, and retries it later"))
       .assumed()
-      .remedied_by("hold", "when a publish fails, retry that row before any later one");
+      .remedied_by("hold", "when a publish fails, retry that row before any later one",
+                   "going on past a row that cannot be published");
   with_confirms(
       table.lengths("relay.backoff", publisher.retry.backoff, "waits between attempts; the last one repeats"));
   with_confirms(table.count("relay.max_attempts", publisher.retry.max_attempts, 0, 1000,
                             "0 for no limit; otherwise the row is then parked"))
       .assumed()
-      .remedied_by(int64_t{0}, "never give up on a row; alert on the age of the oldest unsent one")
-      .remedied_by(int64_t{3}, "count attempts in the row, and take a row out of the scan after the third");
+      .remedied_by(int64_t{0}, "never give up on a row; alert on the age of the oldest unsent one",
+                   "parking: a row that cannot be published is tried for ever, and can block the others")
+      .remedied_by(int64_t{3}, "count attempts in the row, and take a row out of the scan after the third",
+                   "the delivery of a row that fails three times, until a person sends it again");
 }
 
 void describe_broker(settings_table& table, broker_config& broker) {
@@ -196,7 +201,7 @@ void describe_broker(settings_table& table, broker_config& broker) {
       .remedied_by("log", "use a partitioned log (Kafka, Redpanda, RabbitMQ super streams), keyed by the business key");
   table.count("broker.partitions", broker.partitions, 1, 1024, "of the topic")
       .when("broker.kind", {"log"})
-      .remedied_by(int64_t{1}, "give the topic one partition");
+      .remedied_by(int64_t{1}, "give the topic one partition", "consumers that work side by side");
   table
       .choice("broker.routing", broker.routing, {"key", "round-robin", "hash-selector"},
               "how a message's partition is chosen; hash-selector is RocketMQ's, by the key")
@@ -246,12 +251,13 @@ void describe_handling(settings_table& table, consumer_config& consumer) {
           "how a repeat is kept from taking effect")
       .assumed()
       .remedied_by("inbox",
-                   "INSERT INTO inbox ... ON CONFLICT DO NOTHING under a unique key, in the effect's own transaction");
+                   "run `INSERT INTO inbox (message, consumer_group) VALUES (:message, :group) ON CONFLICT DO NOTHING` "
+                   "in the effect's own transaction");
   table
       .choice("consumer.inbox_key", consumer.inbox_key, {"message+group", "message"},
               "the key of the inbox, which all groups share")
       .unless("consumer.dedupe", {"none", "memory", "version"})
-      .remedied_by("message+group", "PRIMARY KEY (message_id, consumer_group)");
+      .remedied_by("message+group", "`PRIMARY KEY (message, consumer_group)`");
   table
       .choice("consumer.ack", consumer.ack, {"after-commit", "on-receipt", "after-store"},
               "when a delivery is acknowledged; after-store stores it, acknowledges, then handles it")
@@ -268,8 +274,10 @@ void describe_handling(settings_table& table, consumer_config& consumer) {
   table.lengths("consumer.backoff", consumer.retry.backoff, "waits between attempts; the last one repeats");
   table.count("consumer.max_attempts", consumer.retry.max_attempts, 0, 1000, "0 for no limit")
       .assumed()
-      .remedied_by(int64_t{0}, "never give up on a message; alert on consumer lag")
-      .remedied_by(int64_t{3}, "give up on a message after three attempts");
+      .remedied_by(int64_t{0}, "never give up on a message; alert on consumer lag",
+                   "dead letters: a message that always fails is tried for ever, and can block the others")
+      .remedied_by(int64_t{3}, "give up on a message after three attempts",
+                   "the effect of a message that fails three times");
   table
       .choice("consumer.exhausted", consumer.exhausted, {"dead-letter", "drop"},
               "what becomes of a message after the last attempt")
@@ -280,21 +288,21 @@ void describe_handling(settings_table& table, consumer_config& consumer) {
           "consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
           "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
       .when("consumer.exhausted", {"dead-letter"})
-      .remedied_by(
-          "alert",
-          "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission from 2 "
-          "to 6");
+      .remedied_by("alert",
+                   "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission "
+                   "from 2 to 6");
 }
 
 void describe_consumer(settings_table& table, consumer_config& consumer) {
   table.count("consumer.count", consumer.count, 1, 256, "consumer nodes in each group")
-      .remedied_by(int64_t{1}, "run one consumer in each group");
+      .remedied_by(int64_t{1}, "run one consumer in each group",
+                   "a second consumer: nothing is handled while the one is down");
   table.count("consumer.groups", consumer.groups, 1, 8, "groups, each of which gets every message");
   table.length("consumer.session", consumer.session, 10ms,
                "silence after which the broker gives a consumer's work to others");
   table.count("consumer.threads", consumer.threads, 1, 256, "handlers at work at once in each consumer")
       .assumed()
-      .remedied_by(int64_t{1}, "handle messages on the thread that polls");
+      .remedied_by(int64_t{1}, "handle messages on the thread that polls", "handlers that work side by side");
   table.count("consumer.prefetch", consumer.prefetch, 1, 10'000, "most messages that a consumer holds at once");
   table
       .choice("consumer.dispatch", consumer.dispatch, {"ordered", "concurrent"},
@@ -339,11 +347,12 @@ void describe_external(settings_table& table, external_config& external) {
 void describe_cleanup(settings_table& table, cleanup_config& cleanup) {
   table.flag("cleanup.enabled", cleanup.enabled, "a janitor deletes old rows; true once the table is present")
       .assumed()
-      .remedied_by(false, "delete nothing from the inbox while the broker or an operator can still deliver it again");
+      .remedied_by(false, "delete nothing from the inbox while the broker or an operator can still deliver it again",
+                   "cleanup: the outbox and the inbox grow for ever");
   table.choice("cleanup.deletes", cleanup.deletes, {"sent", "all"}, "which old outbox rows go")
       .when("cleanup.enabled", {true})
       .assumed()
-      .remedied_by("sent", "DELETE FROM outbox WHERE state = 'sent' AND ...");
+      .remedied_by("sent", "delete only `WHERE state = 'sent'`");
   table.length("cleanup.outbox_retention", cleanup.outbox_retention, 0s, "age at which an outbox row goes")
       .when("cleanup.enabled", {true});
   table.length("cleanup.inbox_retention", cleanup.inbox_retention, 0s, "age at which an inbox row goes")
