@@ -10,6 +10,7 @@
 #include "scenarios/file/families.hpp"
 #include "scenarios/library/extension.hpp"
 #include "scenarios/report/text.hpp"
+#include "sim/run/idle_check.hpp"
 
 namespace outboxlab {
 
@@ -70,15 +71,28 @@ struct lab::loaded {
     return outcome.get();
   }
 
-  void require_repeatable(const plan& planned) const {
+  void require_honest_idling(const plan& planned) const {
+    if (const auto difference = what_skipping_changes(*subject.model, planned)) {
+      throw misuse(*difference +
+                   ". A loop that waits with host.idle must do the same in every turn until something changes; if it "
+                   "counts its turns or reads the time, wait with host.sleep, or call host.changed or host.changes_at");
+    }
+  }
+
+  /// Throws `misuse` unless the simulator's assumptions about actors hold for this plan.
+  void require_sound(const plan& planned) const {
     const sim::outcome first = sim::run(*subject.model, planned);
     const sim::outcome second = sim::run(*subject.model, planned);
     if (first.tasks_run != second.tasks_run || hash_of(first.events) != hash_of(second.events)) {
       throw misuse(std::string(sim::unrepeatable));
     }
+    require_honest_idling(planned);
   }
 
   [[nodiscard]] findings findings_of(scenarios::report summary, bool save) const {
+    for (const scenarios::claim_report& claim : summary.claims) {
+      std::ranges::for_each(claim.counterexamples, [this](const auto& each) { require_honest_idling(each.planned); });
+    }
     if (save) {
       save_replays(summary, subject, from->folder, std::filesystem::path(subject.from.name).stem().string());
     }
@@ -153,9 +167,9 @@ lab& lab::with_claim(std::string name, std::function<std::optional<breach>(const
 findings lab::check(const check_options& options) const {
   const loaded& loaded_lab = ready();
   return loaded_lab.watched([&] {
-    constexpr std::uint64_t plans_run_twice = 100;
-    for (std::uint64_t seed = 0; seed < plans_run_twice; ++seed) {
-      loaded_lab.require_repeatable(draw_plan(loaded_lab.subject.experiment, seed));
+    constexpr std::uint64_t trial_plans = 100;
+    for (std::uint64_t seed = 0; seed < trial_plans; ++seed) {
+      loaded_lab.require_sound(draw_plan(loaded_lab.subject.experiment, seed));
     }
     const scenarios::check_options asked{
         .runs = options.runs, .seed = options.seed, .exhaustive = options.exhaustive, .search = {.jobs = options.jobs}};
@@ -166,7 +180,7 @@ findings lab::check(const check_options& options) const {
 findings lab::replay() const {
   const loaded& loaded_lab = ready();
   return loaded_lab.watched([&] {
-    loaded_lab.require_repeatable(loaded_lab.subject.one_plan());
+    loaded_lab.require_sound(loaded_lab.subject.one_plan());
     return loaded_lab.findings_of(scenarios::replay(loaded_lab.subject).summary, false);
   });
 }
@@ -181,7 +195,7 @@ std::vector<plan> lab::simpler(const plan& planned) const { return smaller_plans
 findings lab::run(const plan& planned) const {
   const loaded& loaded_lab = ready();
   return loaded_lab.watched([&] {
-    loaded_lab.require_repeatable(planned);
+    loaded_lab.require_sound(planned);
     scenarios::report summary = blank_report(loaded_lab.subject);
     // One plan of many need not show a violation that the scenario expects of some.
     for (scenarios::claim_report& each : summary.claims) {

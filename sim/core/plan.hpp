@@ -73,6 +73,12 @@ struct fault {
   /// Part of the scenario, so shrinking leaves it alone.
   bool scripted = false;
 
+  /// Whether such a pass counts towards `nth`.
+  [[nodiscard]] bool is_addressed_to(const point& place, message_id about, node_id passer, node_id server) const {
+    return same_point(at, &place) && (message == about || message == message_id::none) &&
+           (!node || node == passer || node == server);
+  }
+
   friend bool operator==(const fault& left, const fault& right);
 };
 

@@ -5,11 +5,6 @@
 namespace outboxlab::sim {
 namespace {
 
-bool is_addressed_to(const fault& what, const point& place, message_id about, node_id passer, node_id server) {
-  return same_point(what.at, &place) && (what.message == about || what.message == message_id::none) &&
-         (!what.node || what.node == passer || what.node == server);
-}
-
 node_id victim_of(const fault& what, node_id passer) {
   const bool strikes_passer =
       what.kind->strikes == fault_kind::victim::traffic || what.kind->strikes == fault_kind::victim::task;
@@ -49,7 +44,7 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
   const std::size_t events_before = scheduler_.events().size();
   for (std::size_t index = 0; index < faults_.size(); ++index) {
     const fault& each = faults_[index];
-    if (is_addressed_to(each, place, about, passer.id(), server.id()) && scheduler_.now() >= each.time &&
+    if (each.is_addressed_to(place, about, passer.id(), server.id()) && scheduler_.now() >= each.time &&
         ++matches_[index] == each.nth) {
       strike(index, passer, about, injected);
       injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();

@@ -83,6 +83,33 @@ TEST(Misuse, StateKeptBetweenRunsIsNoticed) {
   EXPECT_THAT(complaint_about(lab().with_relay(drifting)), HasSubstr("two runs of one plan differ"));
 }
 
+/// Sends all that is unsent in every hundredth turn.
+awaitable<void> counting_relay(relay_context lab, bool idles) {
+  const scan_query unsent{.limit = 100};
+  cycle polling;
+  for (int turn = 1; turn <= 1000; ++turn) {
+    if (turn % 100 == 0) {
+      const result<batch> fetched = co_await lab.database.scan(unsent);
+      for (const outbox_row& row : fetched ? fetched->rows : std::vector<outbox_row>()) {
+        co_await lab.broker.publish(row.payload);
+      }
+    }
+    awaitable<void> rest = idles ? lab.host.idle(polling, 10ms) : lab.host.sleep(10ms);
+    co_await std::move(rest);
+  }
+}
+
+TEST(Misuse, ALoopThatCountsItsIdleTurnsIsNamed) {
+  const auto with = [](bool idles) {
+    return lab().with_relay([idles](relay_context ports) { return counting_relay(ports, idles); });
+  };
+  EXPECT_THAT(
+      [&] { std::ignore = with(true).replay(); },
+      testing::ThrowsMessage<misuse>(testing::HasSubstr("relay-1 fetches m1 only if idle turns are all taken")));
+  EXPECT_THROW(std::ignore = with(true).check({.runs = 10}), misuse);
+  EXPECT_EQ(with(false).replay().claims.at("at-least-once").verdict, verdict::holds);
+}
+
 TEST(Misuse, AnActorWithNoPlaceIsNamed) {
   const auto passing = [](relay_context ports) { return ports.host.pass(points::relay_after_fetch, message_id{1}); };
   EXPECT_THAT(complaint_about(lab("dual-write-lost").with_relay(passing)), HasSubstr("has no relay"));

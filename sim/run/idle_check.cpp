@@ -1,0 +1,82 @@
+#include "sim/run/idle_check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/core/story.hpp"
+#include "sim/run/execution.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+struct observation {
+  history events;
+  std::vector<site> sites;
+  /// The history is whole up to this moment.
+  instant until;
+};
+
+observation observe(const model& subject, const plan& planned, idling mode, std::uint64_t tasks) {
+  execution running(subject, planned.faults, {.idle = mode});
+  running.submit(planned.requests);
+  scheduler& tasks_run = running.scheduler();
+  const bool over = tasks_run.advance(tasks);
+  return {tasks_run.events(), running.sites(), over ? never : tasks_run.now()};
+}
+
+/// A plain run also counts the passes of turns that only repeat. So each fault is tied to the moment when it struck.
+plan pinned(plan planned, const observation& skipping) {
+  for (fault& each : planned.faults) {
+    if (each.at == nullptr) {
+      continue;
+    }
+    std::vector<instant> passes;
+    for (const site& here : skipping.sites) {
+      if (each.is_addressed_to(*here.at, here.message, here.passer, here.server)) {
+        passes.push_back(here.time);
+      }
+    }
+    each.time = passes.size() >= each.nth ? passes[each.nth - 1] : never;
+    each.nth -= static_cast<std::uint32_t>(std::ranges::lower_bound(passes, each.time) - passes.begin());
+  }
+  return planned;
+}
+
+auto identity_of(const event& what) { return std::tuple(what.kind->id, what.node, what.message, what.group); }
+
+/// Progress, and the first of every other event. Their repeats are what skipping leaves out.
+history landmarks(const history& events, instant until) {
+  history kept;
+  std::set<decltype(identity_of({}))> seen;
+  std::ranges::copy_if(events, std::back_inserter(kept), [&](const event& each) {
+    return each.time < until && (seen.insert(identity_of(each)).second || each.kind->fact().progress);
+  });
+  return kept;
+}
+
+}  // namespace
+
+std::optional<std::string> what_skipping_changes(const model& subject, const plan& planned, std::uint64_t tasks) {
+  const observation skipping = observe(subject, planned, idling::skip, tasks);
+  const observation plain = observe(subject, pinned(planned, skipping), idling::plain_sleep, tasks);
+  const instant until = std::min(skipping.until, plain.until);
+  const history skipped = landmarks(skipping.events, until);
+  const history taken = landmarks(plain.events, until);
+  const auto [in_skipped, in_taken] = std::ranges::mismatch(skipped, taken, [](const event& one, const event& other) {
+    return one.time == other.time && identity_of(one) == identity_of(other);
+  });
+  if (in_skipped == skipped.end() && in_taken == taken.end()) {
+    return std::nullopt;
+  }
+  const bool plain_first =
+      in_skipped == skipped.end() || (in_taken != taken.end() && in_taken->time <= in_skipped->time);
+  const event& odd = plain_first ? *in_taken : *in_skipped;
+  return fmt::format(
+      "at {}, {} {} only if idle turns are {}", rounded_text(odd.time), subject.nodes[number(odd.node)],
+      odd.kind->wording.empty() ? "records " + std::string(odd.kind->name) : describe(odd, planned, {subject.nodes}),
+      plain_first ? "all taken" : "skipped");
+}
+
+}  // namespace outboxlab::sim
