@@ -14,7 +14,7 @@ using model::outbox::scan_query;
 constexpr std::string_view columns = "id, payload, writer, attempts";
 
 std::string_view order_by(scan_order order) {
-  constexpr std::array<std::string_view, 3> clauses{"ORDER BY id ", "ORDER BY id DESC ", ""};
+  constexpr std::array<std::string_view, 4> clauses{"ORDER BY id ", "ORDER BY id DESC ", "", "ORDER BY created, id "};
   return clauses.at(model::number(order));
 }
 
@@ -28,9 +28,10 @@ std::string free_rows(std::string_view selected, const scan_query& query) {
     text += "  AND key % :shards = ANY (:held)\n";
   }
   if (query.head_of_key) {
-    text +=
-        "  AND NOT EXISTS (SELECT FROM outbox AS earlier\n"
-        "                  WHERE earlier.key = outbox.key AND earlier.id < outbox.id AND earlier.state = 'unsent')\n";
+    text += fmt::format(
+        "  AND id = ANY (ARRAY (SELECT min(id) FROM (SELECT key, id FROM outbox WHERE state = 'unsent'\n"
+        "                                            ORDER BY id LIMIT {}) AS oldest GROUP BY key))\n",
+        model::outbox::head_of_key_reach);
   }
   constexpr std::array<std::string_view, 3> locks{"", "\nFOR UPDATE", "\nFOR UPDATE SKIP LOCKED"};
   return text + fmt::format("{}LIMIT :batch{}", order_by(query.order), locks.at(model::number(query.locking)));
@@ -53,7 +54,6 @@ std::vector<std::string> relay_tables() {
   lease_token bigint
 ))",
           "CREATE INDEX ON outbox (id) WHERE state = 'unsent'",
-          "CREATE INDEX ON outbox (key, id) WHERE state = 'unsent'",
           "CREATE INDEX ON outbox (lease_token) WHERE lease_token IS NOT NULL",
           "CREATE INDEX ON outbox (writer, id)",
           "CREATE SEQUENCE lease_tokens",
@@ -75,10 +75,10 @@ std::string scan(const scan_query& query) {
   SET lease_token = (SELECT nextval('lease_tokens')), not_before = statement_timestamp() + :lease::interval
   WHERE id = ANY (ARRAY (
     {}))
-  RETURNING {}, lease_token)
+  RETURNING {}, {}lease_token)
 SELECT * FROM leased {})",
                      boost::replace_all_copy(free_rows("id", query), "\n", "\n    "), columns,
-                     order.substr(0, order.size() - 1));
+                     query.order == scan_order::created_at ? "created, " : "", order.substr(0, order.size() - 1));
 }
 
 std::string mark(std::string_view state, bool check_token) {

@@ -51,6 +51,11 @@ const live::addresses& shared_servers() {
   return running.where();
 }
 
+const std::string& shared_postgres() {
+  static const live::postgres_server running([](const std::string& /*doing*/) {});
+  return running.url();
+}
+
 std::unique_ptr<side> real_side(const design& config) {
   return servers_installed() ? std::make_unique<real>(config) : nullptr;
 }

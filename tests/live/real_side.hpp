@@ -10,6 +10,9 @@ bool servers_installed();
 /// Throwaway servers, started at the first call and shared by all tests of this process.
 const live::addresses& shared_servers();
 
+/// A server of its own, for the tests that need no broker.
+const std::string& shared_postgres();
+
 std::unique_ptr<side> real_side(const design& config);
 
 }  // namespace outboxlab::tests::contract

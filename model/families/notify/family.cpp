@@ -11,7 +11,7 @@ void describe(settings_table& table, design& config) {
   table.lengths("notify.schedule", config.schedule, "the wait before each further attempt; then the sender gives up");
   table.flag("notify.dedupe", config.dedupe, "the receiver skips a notice that it has applied")
       .assumed()
-      .remedied_by(true, "INSERT the notice's id into a unique table, in the same transaction as the effect");
+      .remedied_by(true, "insert the notice's id into a unique table, in the same transaction as the effect");
   table.flag("notify.reconcile", config.reconcile, "the receiver also asks the sender what it has committed")
       .remedied_by(true, "list the sender's recent events on a timer, and apply those that no notice has brought");
   table.length("notify.reconcile_every", config.reconcile_every, 1ms, "the wait between two queries")

@@ -14,7 +14,7 @@ void describe(settings_table& table, design& config) {
       .assumed()
       .remedied_by(
           true,
-          "INSERT (transaction, branch, call) into a unique table in the business transaction; Cancel inserts Try's "
+          "insert (transaction, branch, call) into a unique table in the business transaction; Cancel inserts Try's "
           "row too");
   table.flag("tcc.outside_effect", config.outside_effect, "Try also acts outside its database, and Cancel undoes that")
       .assumed()
