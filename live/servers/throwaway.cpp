@@ -10,8 +10,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* rabbitmq_program = "/usr/lib/rabbitmq/bin/rabbitmq-server";
 
-/// Of the newest version; empty if there is none.
-fs::path postgres_programs() {
+}  // namespace
+
+fs::path postgres_server::programs() {
   std::error_code absent;
   fs::path newest;
   for (const fs::directory_entry& version : fs::directory_iterator("/usr/lib/postgresql", absent)) {
@@ -22,23 +23,21 @@ fs::path postgres_programs() {
   return newest;
 }
 
-}  // namespace
-
-bool postgres_server::installed() { return !postgres_programs().empty(); }
+bool postgres_server::installed() { return !programs().empty(); }
 
 postgres_server::postgres_server(const progress& report) {
-  const fs::path programs = postgres_programs();
   const std::string password = unique_name();
   const std::string port = free_ports(1).front();
   url_ = fmt::format("postgresql://outboxlab:{}@127.0.0.1:{}/postgres", password, port);
 
   // With md5, because SCRAM would add milliseconds to each reconnection in a run.
-  process(folder_, {programs / "initdb", "--pgdata=data", "--no-sync", "--auth=md5", "--username=outboxlab",
+  process(folder_, {programs() / "initdb", "--pgdata=data", "--no-sync", "--auth=md5", "--username=outboxlab",
                     "--pwfile=" + folder_.write("password", password)})
       .finish([&report] { report("starting PostgreSQL"); });
   server_.emplace(folder_,
-                  std::vector<std::string>{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "",
-                                           "--autovacuum=off", "--max_connections=500"},
+                  std::vector<std::string>{programs() / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k",
+                                           "", "--autovacuum=off", "--wal_level=logical", "--max_replication_slots=64",
+                                           "--max_connections=500"},
                   std::vector<std::string>(), SIGQUIT);
   server_->wait_until([&] {
     report("starting PostgreSQL");

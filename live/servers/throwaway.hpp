@@ -12,6 +12,9 @@ namespace outboxlab::live {
 class postgres_server {
  public:
   static bool installed();
+  /// The folder of the newest version's programs; empty if there is none.
+  static std::filesystem::path programs();
+
   explicit postgres_server(const progress& report);
   [[nodiscard]] const std::string& url() const { return url_; }
 
