@@ -48,8 +48,6 @@ TEST(SqlPage, ShowsTheStatementsThatRun) {
   }
 }
 
-namespace {
-
 /// The text between each opening mark and the next closing one.
 std::vector<std::string> parts_of(const std::string& text, std::string_view opening, std::string_view closing) {
   std::vector<std::string> parts;
@@ -169,8 +167,6 @@ TEST_F(RealSql, TheHashPutsEveryKeyInAShard) {
   EXPECT_EQ(run("SELECT min((hashtext(n::text) & 2147483647) % :shards) FROM generate_series(1, 1000) n").at(0).at(0),
             "0");
 }
-
-}  // namespace
 
 }  // namespace
 }  // namespace outboxlab::live::postgres::sql

@@ -20,6 +20,10 @@ TEST_P(Catalog, GivesWhatItExpectsForEachSeed) {
   }
   for (const std::uint64_t seed : seeds()) {
     for (const scenarios::claim_report& each : check_with_effort(subject, seed, violations).claims) {
+      for (const sim::counterexample& found : each.counterexamples) {
+        const std::string saved = replay_text(subject, found, claim_index(subject, each.claim.name));
+        EXPECT_EQ(replay(from_text(saved)).summary.overall(), scenarios::standing::as_expected) << saved;
+      }
       EXPECT_EQ(name_of(each.verdict), name_of(each.expected.value_or(each.verdict)))
           << each.claim.name << ", seed " << seed;
       EXPECT_NE(each.verdict, sim::verdict::inconclusive) << each.claim.name << ", seed " << seed;

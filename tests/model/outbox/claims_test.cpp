@@ -70,6 +70,23 @@ TEST(Claims, OrderMayRepeatAndSkipButNotGoBack) {
   EXPECT_EQ(verdict_on(global_order, "c1a c2b a2 a1"), "reordered");
 }
 
+TEST(Claims, LatestWinsLooksOnlyAtHowEachKeyEnds) {
+  EXPECT_EQ(verdict_on(latest_wins, "c1 c2 a2 ."), "holds");
+  EXPECT_EQ(verdict_on(latest_wins, "c1 c2 a2 a1 a2 ."), "holds");
+  EXPECT_EQ(verdict_on(latest_wins, "c1a c2b a2 a1 ."), "holds");
+  EXPECT_EQ(verdict_on(latest_wins, "c1 c2 a2 a1 ."), "stale");
+  EXPECT_EQ(verdict_on(latest_wins, "c1 a1 a2 r2 ."), "stale");
+  EXPECT_EQ(verdict_on(latest_wins, "s s' c1 a1 ."), "stale");
+  EXPECT_EQ(verdict_on(latest_wins, "c1 c2 a1"), "inconclusive");
+}
+
+TEST(Claims, AnOrphanActionStandsForARequestThatNeverTookEffect) {
+  EXPECT_EQ(verdict_on(no_orphan_action, "o c1 x1 x1 a1 ."), "holds");
+  EXPECT_EQ(verdict_on(no_orphan_action, "o c1 x1 u1 ."), "holds");
+  EXPECT_EQ(verdict_on(no_orphan_action, "o c1 x1 ."), "orphan");
+  EXPECT_EQ(verdict_on(no_orphan_action, "o c1 x1"), "inconclusive");
+}
+
 TEST(Claims, ExternalOnceCountsWhatStandsAtTheEnd) {
   EXPECT_EQ(verdict_on(external_once, "o c1 x1 x1 a1 u1 ."), "holds");
   EXPECT_EQ(verdict_on(external_once, "o c1 x1 x1 a1 ."), "repeated");

@@ -24,5 +24,21 @@ TEST(FalseAlarm, OneChannelKeepsItsOrderUnderDelays) {
   EXPECT_EQ(claim_in(check_with_effort(over_http, 1, {"key-order"}), "key-order").verdict, sim::verdict::violated);
 }
 
+TEST(FalseAlarm, ABrokersLimitOnDeliveriesSparesAMessageThatIsStoredAndAcknowledged) {
+  const std::string rabbitmq = "broker.like=rabbitmq consumer.count=1 ";
+  EXPECT_EQ(
+      claim_in(check_with_effort(lesson("textbook", rabbitmq + "consumer.ack=after-store"), 1, {}), "at-least-once")
+          .verdict,
+      sim::verdict::holds);
+  EXPECT_EQ(claim_in(check_with_effort(lesson("textbook", rabbitmq), 1, {"at-least-once"}), "at-least-once").verdict,
+            sim::verdict::violated);
+}
+
+TEST(FalseAlarm, AnOlderVersionThatIsSkippedOnPurposeIsSupersededAndNotLost) {
+  const scenarios::report found =
+      check(lesson("textbook", "broker.routing=round-robin consumer.dedupe=version"), {.runs = 800});
+  EXPECT_TRUE(claim_in(found, "at-least-once").counterexamples.at(0).cause.starts_with("superseded"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

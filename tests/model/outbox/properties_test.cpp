@@ -1,4 +1,5 @@
 #include "scenarios/file/files.hpp"
+#include "sim/run/idle_check.hpp"
 #include "tests/support/designs.hpp"
 
 namespace outboxlab::tests {
@@ -102,6 +103,15 @@ TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
       "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
   const auto result = for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), effort(200, 1500),
                               expect_skipping_changes_nothing);
+  EXPECT_TRUE(result.held) << result.message;
+}
+
+TEST(Property, TheBuiltInActorsPassTheCheckOfIdlingThatUsersActorsGet) {
+  const auto result = for_all(trials_of_any_design("textbook"), effort(150, 3000), [](const trial& tried) {
+    if (const auto difference = what_skipping_changes(*tried.subject->model, tried.planned)) {
+      RC_FAIL(*difference);
+    }
+  });
   EXPECT_TRUE(result.held) << result.message;
 }
 

@@ -1,0 +1,68 @@
+// A pass must not hide that nothing was tested, that a claim broke, or what would break it.
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/program.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+TEST_F(Program, ASearchInWhichNothingCommitsIsInconclusive) {
+  for (const std::string command :
+       {"check textbook --runs 500 --set costs.row=5s", "check textbook --runs 500 --set workload.rollback_rate=1",
+        "check textbook --exhaustive 0 --set workload.rollback_rate=1",
+        "check tcc --runs 500 --set workload.rollback_rate=1", "replay textbook --set costs.row=5s"}) {
+    const ran result = lab(command);
+    EXPECT_EQ(result.exit_code, 3) << command;
+    EXPECT_THAT(result.out, HasSubstr("nothing was tested")) << command;
+  }
+}
+
+TEST_F(Program, ADefaultClaimThatExpectLeavesOutGetsItsStoryAndFailsOnlyIfStrict) {
+  write("partial.toml", "[relay]\nmark = 'before-publish'\n[expect]\nglobal-order = 'violated'\n");
+  const ran result = lab("check partial.toml --runs 1000");
+  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_THAT(result.out, HasSubstr("m1 is lost"));
+  EXPECT_THAT(result.out, HasSubstr("warning: at-least-once is violated"));
+  EXPECT_EQ(lab("check partial.toml --runs 1000 --strict").exit_code, 1);
+}
+
+TEST_F(Program, WhatWouldBreakAClaimIsInTheJsonAndReplays) {
+  const auto claims = nlohmann::json::parse(lab("check textbook --runs 1000 --json").out).at("claims");
+  const auto& first = claims.at("at-least-once").at("breaks_if").at(0);
+  EXPECT_EQ(claims.at("at-least-once").at("verdict"), "holds");
+  EXPECT_EQ(first.at("cause"), "poison");
+  EXPECT_EQ(first.at("replay"), "outboxlab-out/textbook.at-least-once.poison.toml");
+  const ran again = lab("replay outboxlab-out/textbook.at-least-once.poison.toml");
+  EXPECT_EQ(again.exit_code, 0);
+  EXPECT_THAT(again.out, HasSubstr("m2 waits behind m1 for ever"));
+  EXPECT_EQ(lab("check textbook --runs 1000 --strict").exit_code, 1);
+}
+
+TEST_F(Program, AClaimThatDoesNotApplyIsShownOnlyIfExpected) {
+  const auto claim = nlohmann::json::parse(lab("replay textbook --json").out).at("claims").at("external-once");
+  EXPECT_EQ(claim.at("verdict"), "holds");
+  EXPECT_EQ(claim.at("applicable"), false);
+  EXPECT_THAT(lab("replay textbook").out, Not(HasSubstr("external-once")));
+  EXPECT_THAT(lab("replay textbook --set expect.external-once=holds").out, HasSubstr("not applicable"));
+}
+
+TEST_F(Program, APresetSaysAtTheTopThatTheLabsInboxStandsIn) {
+  const std::string out = lab("replay textbook --set like=gruelbox").out;
+  EXPECT_LT(out.find("inbox stands in"), out.find("at-least-once"));
+  EXPECT_THAT(lab("replay textbook --set like=cap").out, Not(HasSubstr("stands in")));
+}
+
+TEST_F(Program, InterruptedAdviceDoesNotSayThatNothingHelps) {
+  const ran result = shell("timeout --preserve-status -s INT 1 outboxlab advise leased-relays --runs 100000000");
+  EXPECT_EQ(result.exit_code, 3);
+  EXPECT_THAT(result.out, Not(HasSubstr("Nothing helps")));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
