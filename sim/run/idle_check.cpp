@@ -61,7 +61,12 @@ history landmarks(const history& events, instant until) {
 std::optional<std::string> what_skipping_changes(const model& subject, const plan& planned, std::uint64_t tasks) {
   const observation skipping = observe(subject, planned, idling::skip, tasks);
   const observation plain = observe(subject, pinned(planned, skipping), idling::plain_sleep, tasks);
-  const instant until = std::min(skipping.until, plain.until);
+  // Of the requests that a loop repeats to a paused server, the simulator keeps only the first few and the last. The
+  // plain run serves them all, which shifts all that comes after.
+  const auto resumed =
+      std::ranges::find_if(skipping.events, [](const event& each) { return each.is(events::resumed); });
+  const instant until =
+      std::min({skipping.until, plain.until, resumed != skipping.events.end() ? resumed->time : never});
   const history skipped = landmarks(skipping.events, until);
   const history taken = landmarks(plain.events, until);
   const auto [in_skipped, in_taken] = std::ranges::mismatch(skipped, taken, [](const event& one, const event& other) {
