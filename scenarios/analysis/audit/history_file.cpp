@@ -152,7 +152,7 @@ class history_reader {
       made.key = to_id<sim::key_id>(keys_.position_of(values[key].empty() ? "\xFF" + values[message] : values[key]));
       made.value = sequence_of(values[sequence]);
     } else if (fact == facts::applied) {
-      made.key = unknown_key;
+      made.key = values[key].empty() ? unknown_key : to_id<sim::key_id>(keys_.position_of(values[key]));
     }
     if (is_about_a_group(fact)) {
       made.group =
@@ -236,7 +236,7 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
     if (each.message != sim::message_id::none) {
       line["message"] = names.label(each.message);
     }
-    if (fact == facts::committed) {
+    if (fact == facts::committed || fact == facts::applied) {
       line["key"] = names.label(each.key);
     }
     if ((fact == facts::committed || fact == facts::charged || fact == facts::refunded) && each.other != each.message) {
