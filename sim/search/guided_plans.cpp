@@ -53,7 +53,8 @@ class novelty_explorer final : public guided_explorer {
     // Early rounds are short, as each teaches the next much. Later ones are long, to keep many cores busy.
     const std::uint64_t length = std::clamp<std::uint64_t>(so_far.runs / 4, 8 * runs_per_chunk, 65'536);
     round_runs_ = std::min(length / runs_per_chunk * runs_per_chunk, budget.most_runs - so_far.runs);
-    listed_.clear();
+    listed_ = std::exchange(plain_plans_, {});
+    listed_.resize(std::min<std::size_t>(listed_.size(), round_runs_ / 4 + 1));
     singles_.take(round_runs_ * 3 / 8, listed_);
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
@@ -98,7 +99,7 @@ class novelty_explorer final : public guided_explorer {
     }
     const fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
     for (const auto& requests : covered_workloads(tried_, 2)) {
-      const plan plain{requests, tried_.script.faults};
+      const plan& plain = plain_plans_.emplace_back(plan{requests, tried_.script.faults});
       const outcome ran = tried_.run(plain);
       singles_.add(plain, faults_in(ran, 0, menu));
       if (requests.size() > 1 && !options_.extra) {
@@ -218,6 +219,8 @@ class novelty_explorer final : public guided_explorer {
   guided_options options_;
   behaviour_reader reader_;
   mutator mutator_;
+  /// Until the first round takes them.
+  std::vector<plan> plain_plans_;
   plan_queue singles_;
   plan_queue follow_ups_;
   /// The runs whose plans have been given their follow-ups.

@@ -43,12 +43,13 @@ TEST_F(Program, ExitCodesTellTheOutcomesApart) {
 
 TEST_F(Program, APassStatesItsBoundsAssumptionsAndBlindSpots) {
   const std::string out =
-      lab("check textbook --runs 300 --set relay.batch=50 --set broker.dedupe_window=2h --set relay.renew=true").out;
-  for (const char* said : {"300 random runs", "up to 3 faults", "database.durability=sync", "later than 2h",
-                           "no batch of 50 was ever filled", "relay.renew has no effect"}) {
+      lab("check textbook --runs 300 --set relay.batch=5000 --set broker.dedupe_window=2h --set relay.renew=true").out;
+  for (const char* said :
+       {"300 random runs", "up to 3 faults", "database.durability=sync", "an outage or pause of up to 1 d",
+        "no batch of 5000 was ever filled", "relay.renew has no effect"}) {
     EXPECT_THAT(out, HasSubstr(said));
   }
-  EXPECT_THAT(lab("check textbook --runs 50 --set workload.rollback_rate=1").out,
+  EXPECT_THAT(lab("check textbook --runs 50 --set service.forget_rate=1").out,
               HasSubstr("no run reached relay.after-fetch"));
 }
 

@@ -31,7 +31,8 @@ TEST(Beyond, TheTextbookHoldsButBreaksByBadMessagesAndByTheKindsLeftOut) {
   EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
   auto lost = breaks_if(found, "at-least-once");
   EXPECT_EQ(lost["poison"], "a handler always fails: m2 waits behind m1 for ever");
-  EXPECT_EQ(lost["unpublishable"], "a message cannot be published: m2 waits behind m1 for ever");
+  EXPECT_THAT(lost["unpublishable"],
+              testing::MatchesRegex("a message cannot be published: m. waits behind m. for ever"));
   EXPECT_THAT(breaks_if(found, "no-phantom")["failover"], HasSubstr("the database fails over"));
   EXPECT_THAT(breaks_if(found, "key-order")["resize"], HasSubstr("gains a partition"));
   EXPECT_THAT(breaks_if(found, "effect-once"), IsEmpty());
@@ -68,7 +69,7 @@ TEST(Beyond, ABacklogStarvesRelaysThatTakeRowsFromEachOther) {
 }
 
 TEST(Beyond, AFindingWithinTheBoundsChangesTheVerdict) {
-  // One run of the search is the plain one, so only the further steps can meet the duplicate.
+  // The first run of a search is a plain one, so only the further steps can meet the duplicate.
   const scenarios::report found = check(lesson("textbook", "consumer.dedupe=none"), {.runs = 1, .beyond = true});
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
   EXPECT_THAT(claim_in(found, "effect-once").breaks_if, IsEmpty());

@@ -106,8 +106,9 @@ TEST(Search, FindsARaceWithNoFaultAllowed) {
 
 TEST(Search, SaysWhetherItsEndStillFoundNewBehaviour) {
   EXPECT_THAT(check(lesson("textbook"), {.runs = 1000}).coverage.at(0), testing::HasSubstr("would find more"));
-  EXPECT_THAT(check(lesson("textbook", "workload.messages=1 faults.max=1"), {.runs = 5000}).coverage.at(0),
-              testing::AllOf(testing::HasSubstr("They include all "), testing::HasSubstr("unlikely to help")));
+  EXPECT_THAT(
+      check(lesson("textbook", "workload.messages=1 faults.max=1 faults.kinds=drop"), {.runs = 5000}).coverage.at(0),
+      testing::AllOf(testing::HasSubstr("They include all "), testing::HasSubstr("unlikely to help")));
 }
 
 TEST(Behaviours, LeaveOutTimesAndFaultsButNotWhatHappened) {

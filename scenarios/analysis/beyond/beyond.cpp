@@ -137,7 +137,7 @@ std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::se
   constexpr std::uint64_t tasks_for_a_message = 60;
   return random_plans(
       step.experiment, seed,
-      std::clamp<std::uint64_t>(budget.tasks / (step.messages * tasks_for_a_message), 16, budget.most_runs));
+      std::clamp<std::uint64_t>(budget.tasks / (step.messages * tasks_for_a_message), 100, budget.most_runs));
 }
 
 bool is_at_stake(const claim_report& claim) {
@@ -149,7 +149,7 @@ bool is_at_stake(const claim_report& claim) {
 
 beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t seed,
                            const sim::search_options& options, report& found) {
-  const sim::search_budget budget{.least_runs = 1,
+  const sim::search_budget budget{.least_runs = 500,
                                   .most_runs = std::clamp<std::uint64_t>(within.runs / 8, 128, 50'000),
                                   .tasks = std::min<std::uint64_t>(within.tasks_run / 8, 20'000'000)};
   beyond_summary covered;

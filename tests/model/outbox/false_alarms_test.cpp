@@ -18,7 +18,9 @@ TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
 }
 
 TEST(FalseAlarm, OneChannelKeepsItsOrderUnderDelays) {
-  const std::string design = "broker.like=rabbitmq consumer.count=1 relay.in_flight=100 faults.kinds=delay";
+  // With the limit on deliveries, a message could be dropped while its delayed commit is still to land.
+  const std::string design =
+      "broker.like=rabbitmq consumer.count=1 relay.in_flight=100 faults.kinds=delay consumer.max_attempts=0";
   EXPECT_EQ(claim_in(check_with_effort(lesson("textbook", design), 1, {}), "key-order").verdict, sim::verdict::holds);
   const scenarios::scenario over_http = lesson("textbook", design + " broker.keeps_send_order=false");
   EXPECT_EQ(claim_in(check_with_effort(over_http, 1, {"key-order"}), "key-order").verdict, sim::verdict::violated);
