@@ -95,7 +95,10 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
     text += scenarios::wrapped("   Gives up: ", each);
   }
   if (!cure.still_broken.empty()) {
-    text += scenarios::wrapped("   Stays broken: ", fmt::format("{}", fmt::join(cure.still_broken, ", ")));
+    text += scenarios::wrapped(
+        "   Stays broken: ",
+        fmt::format("{}{}", fmt::join(cure.still_broken, ", "),
+                    cure.only_for_set_aside ? ", but only for a message that is dead-lettered or parked" : ""));
   }
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();

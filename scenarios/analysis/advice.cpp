@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 
+#include "scenarios/analysis/excusing.hpp"
 #include "scenarios/file/input_error.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/spelling.hpp"
@@ -46,8 +47,16 @@ std::vector<std::string> losses_by(const std::vector<change>& changes, const sce
   return losses;
 }
 
-/// A bit for each wanted claim.
+/// A bit for each claim of `experiment_on`.
 using claim_set = std::uint64_t;
+
+/// A claim that breaks only for dead letters and parked rows counts as half mended: they are what a limit on attempts
+/// is for.
+sim::experiment experiment_on(const scenario& design) {
+  sim::experiment tried = design.experiment;
+  tried.runner = also_excusing_set_aside(tried.runner, design.model);
+  return tried;
+}
 
 /// The remedies that leave the fewest claims broken, and of those the smallest. They must be offered by rising size.
 class best_remedies {
@@ -59,9 +68,8 @@ class best_remedies {
     return !found_.empty() && found_.front().changes.size() == size ? broken_ : broken_ - 1;
   }
 
-  void offer(remedy good_enough) {
-    if (std::exchange(broken_, static_cast<int>(good_enough.still_broken.size())) !=
-        std::ssize(good_enough.still_broken)) {
+  void offer(remedy good_enough, int broken) {
+    if (std::exchange(broken_, broken) != broken) {
       found_.clear();
     }
     found_.push_back(std::move(good_enough));
@@ -82,8 +90,7 @@ class adviser {
         options_(options),
         wanted_(wanted_claims(subject)),
         possible_(possible_changes(subject, options.keep)),
-        broken_(broken_in(
-            searched(subject, *guided_plans(subject.experiment, {budget_for(options.runs), options.seed}), {}))),
+        broken_(broken_in(as_it_is())),
         free_(std::popcount(broken_)),
         costly_(std::popcount(broken_)) {}
 
@@ -149,27 +156,35 @@ class adviser {
       return (broken & ~broken_) == 0 && std::popcount(broken) <= tolerance;
     };
     if (const claim_set broken = broken_under(*mended, will_do); will_do(broken) && result_.complete) {
-      rivals.offer({changes, std::move(*mended), std::move(losses), names_in(broken)});
+      const bool only_set_aside = broken != 0 && broken >> subject_.family->claims.size() == 0;
+      rivals.offer({changes, std::move(*mended), std::move(losses), names_in(broken), only_set_aside},
+                   std::popcount(broken));
     }
   }
 
   /// A change might only make a bug rarer, so a remedy is searched harder than `check` would.
   claim_set broken_under(const scenario& mended, const std::function<bool(claim_set)>& will_do) {
-    const sim::experiment& tried = mended.experiment;
+    const sim::experiment tried = experiment_on(mended);
     const sim::search_budget usual = budget_for(options_.runs);
     const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
-    const sim::tally guided = searched(mended, *guided_plans(tried, {twice, options_.seed}), will_do);
+    const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
     const sim::event_kind* work = mended.model->sign_of_work;
     if (!will_do(broken_in(guided)) || std::ranges::count(guided.script_fired, false) > 0 ||
         (work != nullptr && !guided.reached.contains(work->id))) {
       return ~claim_set{0};
     }
     return broken_in(guided) |
-           broken_in(searched(mended, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
+           broken_in(searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
+  }
+
+  sim::tally as_it_is() {
+    const sim::experiment tried = experiment_on(subject_);
+    return searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
   }
 
   /// Stops as soon as the claims broken so far will not do.
-  sim::tally searched(const scenario& design, sim::explorer& plans, const std::function<bool(claim_set)>& will_do) {
+  sim::tally searched(const sim::experiment& tried, sim::explorer& plans,
+                      const std::function<bool(claim_set)>& will_do) {
     std::atomic<claim_set> broken = 0;
     const auto go_on_after = [&](const sim::outcome& ran) {
       const claim_set here =
@@ -179,14 +194,16 @@ class adviser {
     const sim::search_options limits{.jobs = options_.search.jobs,
                                      .go_on = [this](const sim::search_progress& /*so_far*/) { return go_on(); },
                                      .go_on_after = go_on_after};
-    return search(design.experiment, plans, limits).found;
+    return search(tried, plans, limits).found;
   }
 
   template <class Test>
   [[nodiscard]] claim_set wanted_where(Test test) const {
     claim_set found = 0;
     for (const std::size_t claim : wanted_) {
-      found |= test(claim) ? claim_set{1} << claim : 0;
+      for (const std::size_t copy : {claim, claim + subject_.family->claims.size()}) {
+        found |= test(copy) ? claim_set{1} << copy : 0;
+      }
     }
     return found;
   }

@@ -21,6 +21,8 @@ struct remedy {
   std::vector<std::string> gives_up;
   /// The wanted claims that they do not mend.
   std::vector<std::string_view> still_broken;
+  /// Whether those break only for messages that are dead-lettered or parked.
+  bool only_for_set_aside;
 
   /// One that gives up nothing ranks above any that does, even if it mends less.
   [[nodiscard]] auto rank() const { return std::tuple(!gives_up.empty(), still_broken.size()); }

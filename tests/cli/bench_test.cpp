@@ -66,7 +66,8 @@ TEST_F(Program, AdviseRanksRemediesByThroughput) {
   std::ranges::transform(lines, std::back_inserter(rates),
                          [](const auto& line) { return nlohmann::json::parse(line)["throughput_per_s"]; });
   EXPECT_TRUE(std::ranges::is_sorted(rates, std::greater()));
-  EXPECT_THAT(lines.at(lines.size() - 1), HasSubstr("relay.head_of_key"));
+  EXPECT_GT(rates.front(), 1.5 * rates.back());
+  EXPECT_THAT(lines.front(), HasSubstr("\"gives_up\":[]"));
 }
 
 TEST_F(Program, AClusterReportsWhatOneProcessDoes) {

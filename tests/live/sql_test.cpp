@@ -163,6 +163,16 @@ TEST_F(RealSql, EveryStatementRunsAndReadsFewRowsUnderABacklog) {
   }
 }
 
+TEST_F(RealSql, TheExportForAuditGivesALineForEachRow) {
+  commit("CREATE TABLE outbox AS SELECT 1 AS id, 'a' AS aggregate_id, 1 AS version, now() AS created_at");
+  commit("CREATE TABLE inbox AS SELECT 1 AS message_id, 'billing' AS consumer_group, now() AS processed_at");
+  std::vector<std::string> events;
+  for (const std::string& each : statements_on("docs/audit.md")) {
+    events.push_back(nlohmann::json::parse(run(each).at(0).at(0)).at("event"));
+  }
+  EXPECT_THAT(events, testing::ElementsAre("committed", "applied", "end"));
+}
+
 TEST_F(RealSql, TheHashPutsEveryKeyInAShard) {
   EXPECT_EQ(run("SELECT min((hashtext(n::text) & 2147483647) % :shards) FROM generate_series(1, 1000) n").at(0).at(0),
             "0");

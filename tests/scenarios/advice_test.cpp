@@ -48,7 +48,8 @@ TEST(Advice, KeepsTheDeadLettersAndSaysWhatStaysBroken) {
       advise(lesson("textbook", orders), {.keep = {"broker", "database", "service"}, .runs = 1500});
   EXPECT_THAT(remedies_in(found), testing::Contains("relay.coordination=partition consumer.retry=in-place"));
   EXPECT_THAT(found.remedies.front().gives_up, testing::IsEmpty());
-  EXPECT_THAT(found.remedies.front().still_broken, testing::ElementsAre("at-least-once"));
+  EXPECT_THAT(found.remedies.front().still_broken, testing::Contains("at-least-once"));
+  EXPECT_TRUE(found.remedies.front().only_for_set_aside);
   EXPECT_THAT(found.remedies.back().gives_up, testing::Contains(testing::StartsWith("dead letters")));
   EXPECT_THAT(found.remedies.back().still_broken, testing::IsEmpty());
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenarios/analysis/beyond/excusing.hpp"
+#include "scenarios/analysis/excusing.hpp"
 #include "sim/run/simulator.hpp"
 #include "sim/search/behaviour.hpp"
 

@@ -1,0 +1,91 @@
+#include "scenarios/analysis/excusing.hpp"
+
+#include <algorithm>
+
+#include "model/broker/events.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+using message_set = boost::container::flat_set<sim::message_id>;
+
+std::vector<sim::judgement> verdicts_without(const message_set& excused, const sim::outcome& ran,
+                                             const sim::model& judged_by) {
+  static constexpr auto blank = sim::built_in({"excused", "", sim::weight::silent});
+  std::vector<sim::judgement> verdicts = ran.claims;
+  if (excused.empty()) {
+    return verdicts;
+  }
+  // Events are blanked and not removed, as a violation names its culprit by position.
+  sim::history of_the_others = ran.events;
+  for (sim::event& each : of_the_others) {
+    each.kind = excused.contains(each.message) ? &blank : each.kind;
+  }
+  const std::vector<sim::judgement> without = judged_by.judge(of_the_others);
+  for (std::size_t claim = 0; claim < verdicts.size(); ++claim) {
+    const sim::judgement& with = verdicts[claim];
+    if (with.outcome == sim::verdict::violated &&
+        (without[claim].outcome != with.outcome || excused.contains(with.proof.what.message))) {
+      verdicts[claim] = without[claim];
+    }
+  }
+  return verdicts;
+}
+
+/// Runs plans on another back end, and edits their outcomes.
+class editing_backend final : public sim::backend {
+ public:
+  using editor = std::function<void(const sim::plan&, sim::outcome&)>;
+
+  editing_backend(std::shared_ptr<const backend> inner, sim::outline system, editor edit)
+      : inner_(std::move(inner)), system_(std::move(system)), edit_(std::move(edit)) {}
+
+  [[nodiscard]] const sim::outline& system() const override { return system_; }
+  [[nodiscard]] bool repeats() const override { return inner_->repeats(); }
+
+  [[nodiscard]] sim::outcome run(const sim::plan& planned, sim::run_detail wanted) const override {
+    sim::outcome ran = inner_->run(planned, wanted);
+    edit_(planned, ran);
+    return ran;
+  }
+
+ private:
+  std::shared_ptr<const backend> inner_;
+  sim::outline system_;
+  editor edit_;
+};
+
+}  // namespace
+
+std::shared_ptr<const sim::backend> excusing(std::uint8_t request_kind, std::shared_ptr<const sim::backend> inner,
+                                             std::shared_ptr<const sim::model> judged_by) {
+  sim::outline system = inner->system();
+  auto edit = [request_kind, judged_by = std::move(judged_by)](const sim::plan& planned, sim::outcome& ran) {
+    message_set excused;
+    for (const sim::request& each : planned.requests) {
+      if (each.kind == request_kind) {
+        excused.insert(each.id);
+      }
+    }
+    ran.claims = verdicts_without(excused, ran, *judged_by);
+  };
+  return std::make_shared<editing_backend>(std::move(inner), std::move(system), std::move(edit));
+}
+
+std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<const sim::backend> inner,
+                                                            std::shared_ptr<const sim::model> judged_by) {
+  sim::outline system = inner->system();
+  std::ranges::copy(inner->system().claims, std::back_inserter(system.claims));
+  auto edit = [judged_by = std::move(judged_by)](const sim::plan& /*planned*/, sim::outcome& ran) {
+    message_set excused;
+    for (const sim::event& each : ran.events) {
+      if (each.is(model::events::dead_lettered) || each.is(model::events::parked)) {
+        excused.insert(each.message);
+      }
+    }
+    std::ranges::copy(verdicts_without(excused, ran, *judged_by), std::back_inserter(ran.claims));
+  };
+  return std::make_shared<editing_backend>(std::move(inner), std::move(system), std::move(edit));
+}
+
+}  // namespace outboxlab::scenarios

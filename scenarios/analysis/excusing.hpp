@@ -1,0 +1,18 @@
+// Back ends that judge a run as if some of its messages had never been sent.
+#pragma once
+
+#include "sim/core/backend.hpp"
+#include "sim/run/model.hpp"
+
+namespace outboxlab::scenarios {
+
+/// Takes back each violation that only the messages of one kind of request suffer.
+std::shared_ptr<const sim::backend> excusing(std::uint8_t request_kind, std::shared_ptr<const sim::backend> inner,
+                                             std::shared_ptr<const sim::model> judged_by);
+
+/// Has each claim twice. The second copies, which follow all the first, excuse the messages that were dead-lettered or
+/// parked.
+std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<const sim::backend> inner,
+                                                            std::shared_ptr<const sim::model> judged_by);
+
+}  // namespace outboxlab::scenarios
