@@ -17,10 +17,10 @@ std::string mark(std::string_view state, bool check_token);
 std::string put_off(bool check_token);
 
 inline constexpr const char* renew_lease = R"(UPDATE outbox SET not_before = statement_timestamp() + :lease::interval
-WHERE lease_token = :token AND state = 'unsent')";
+WHERE lease_token = :token)";
 
 inline constexpr const char* end_lease = R"(UPDATE outbox SET not_before = '-infinity'
-WHERE lease_token = :token AND state = 'unsent')";
+WHERE lease_token = :token)";
 
 inline constexpr const char* lead =
     R"(UPDATE shards SET holder = :relay, held_until = statement_timestamp() + :lease::interval
