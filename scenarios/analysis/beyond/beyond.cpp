@@ -17,10 +17,19 @@ namespace {
 
 using namespace std::chrono_literals;
 
+bool keeps_to(const sim::fault_bounds& bounds, sim::plan planned) {
+  std::erase_if(planned.faults,
+                [](const sim::fault& each) { return each.scripted || each.kind == &sim::faults::race; });
+  return planned.faults.size() <= bounds.most && std::ranges::all_of(planned.faults, [&](const sim::fault& each) {
+           return each.length <= bounds.longest && std::ranges::count(bounds.kinds, each.kind) > 0;
+         });
+}
+
 /// Shrinks what one step has found against one claim.
 class finding_shrinker {
  public:
-  finding_shrinker(const further_step& step, std::size_t claim) : step_(step), claim_(claim) {}
+  finding_shrinker(const further_step& step, const sim::fault_bounds& usual, std::size_t claim)
+      : step_(step), usual_(usual), claim_(claim) {}
 
   [[nodiscard]] sim::counterexample shortest(const sim::tally& searched) const {
     constexpr std::size_t starts = 3;
@@ -43,8 +52,11 @@ class finding_shrinker {
   }
 
  private:
+  /// A plan may shrink into the bounds, but not into what another step is about.
   [[nodiscard]] bool fails(const sim::plan& planned) const {
-    return step_.experiment.run(planned).claims[claim_].outcome == sim::verdict::violated;
+    const sim::outcome ran = step_.experiment.run(planned);
+    return ran.claims[claim_].outcome == sim::verdict::violated &&
+           (step_.condition(planned, ran) || keeps_to(usual_, planned));
   }
 
   /// Shrinking tries plans in proportion to the square of their size, so a backlog is first cut by bisection.
@@ -85,6 +97,7 @@ class finding_shrinker {
   }
 
   const further_step& step_;
+  const sim::fault_bounds& usual_;
   std::size_t claim_;
 };
 
@@ -117,11 +130,12 @@ breaking_condition condition_from(const further_step& step, const std::string& c
   return {step.cause, text, std::move(found), std::move(file_text)};
 }
 
-void enter_finding(const further_step& step, const sim::tally& searched, std::size_t claim, claim_report& about) {
-  sim::counterexample found = finding_shrinker(step, claim).shortest(searched);
+void enter_finding(const further_step& step, const sim::fault_bounds& usual, const sim::tally& searched,
+                   std::size_t claim, claim_report& about) {
+  sim::counterexample found = finding_shrinker(step, usual, claim).shortest(searched);
   if (const auto condition = step.condition(found.planned, found.ran)) {
     about.breaks_if.push_back(condition_from(step, *condition, std::move(found), claim));
-  } else {
+  } else if (keeps_to(usual, found.planned)) {
     about.verdict = sim::verdict::violated;
     about.violated_runs = 1;
     about.counterexamples = {std::move(found)};
@@ -165,7 +179,7 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
       if (const sim::tally::claim_tally& seen = searched.found.claims[claim]; is_at_stake(found.claims[claim])) {
         unfinished |= seen.violated == 0 && seen.inconclusive > 0;
         if (seen.violated > 0) {
-          enter_finding(step, searched.found, claim, found.claims[claim]);
+          enter_finding(step, subject.experiment.bounds, searched.found, claim, found.claims[claim]);
         }
       }
     }
