@@ -54,7 +54,7 @@ class novelty_explorer final : public guided_explorer {
     const std::uint64_t length = std::clamp<std::uint64_t>(so_far.runs / 4, 8 * runs_per_chunk, 65'536);
     round_runs_ = std::min(length / runs_per_chunk * runs_per_chunk, budget.most_runs - so_far.runs);
     listed_ = std::exchange(plain_plans_, {});
-    listed_.resize(std::min<std::size_t>(listed_.size(), round_runs_ / 4 + 1));
+    listed_.resize(std::min<std::size_t>(listed_.size(), round_runs_ / 8 + 1));
     singles_.take(round_runs_ * 3 / 8, listed_);
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
@@ -97,7 +97,11 @@ class novelty_explorer final : public guided_explorer {
     if (tried_.script.messages() > most_scripted_messages || (tried_.bounds.most == 0 && !options_.extra)) {
       return;
     }
-    const fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
+    fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
+    if (options_.extra) {
+      // Such a search is short, so it tries each place with the longest fault only.
+      menu.lengths = {menu.lengths.back()};
+    }
     for (const auto& requests : covered_workloads(tried_, 2)) {
       const plan& plain = plain_plans_.emplace_back(plan{requests, tried_.script.faults});
       const outcome ran = tried_.run(plain);
@@ -106,7 +110,9 @@ class novelty_explorer final : public guided_explorer {
         list_interleavings(plain, ran);
       }
     }
-    singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+    if (!options_.extra) {
+      singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+    }
   }
 
   /// Each race, and then a pause at each later step. A race may change only what no history shows, such as the order
