@@ -66,7 +66,7 @@ TEST_F(Program, AdviseRanksRemediesByThroughput) {
   std::ranges::transform(lines, std::back_inserter(rates),
                          [](const auto& line) { return nlohmann::json::parse(line)["throughput_per_s"]; });
   EXPECT_TRUE(std::ranges::is_sorted(rates, std::greater()));
-  EXPECT_GT(rates.front(), 1.5 * rates.back());
+  EXPECT_GT(rates.back(), 1000) << "three keys would hold head-of-key to a few dozen";
   EXPECT_THAT(lines.front(), HasSubstr("\"gives_up\":[]"));
 }
 

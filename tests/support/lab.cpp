@@ -44,7 +44,10 @@ scenarios::report check_with_effort(const scenarios::scenario& subject, std::uin
   scenarios::check_options options{.runs = full_effort() ? std::nullopt : std::optional(800), .seed = seed};
   scenarios::search_summary searched = run_search(subject, options);
   const auto violated = [&](const std::string& claim) {
-    return searched.found.claims[claim_index(subject, claim)].violated > 0;
+    // A lone witness of many faults may not shrink to the story that the default check would tell.
+    const auto& seen = searched.found.claims[claim_index(subject, claim)];
+    return seen.violated > 10 ||
+           std::ranges::any_of(seen.witnesses, [](const auto& each) { return each.second.planned.fault_count() <= 2; });
   };
   while (options.runs && !std::ranges::all_of(until_violated, violated)) {
     options.runs = *options.runs < 3000 ? std::optional(4000) : std::nullopt;

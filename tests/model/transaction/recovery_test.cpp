@@ -118,8 +118,12 @@ TEST(Tcc, WithoutTheBarrierEachAnomalyIsFound) {
   EXPECT_THAT(causes, testing::IsSupersetOf({"empty-cancel", "repeated-cancel"}));
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
 
-  const sim::history& hanging = claim_in(found, "terminates").counterexamples.at(0).ran.events;
-  EXPECT_GT(times_of_fact(hanging, "prepared").back(), times_of_fact(hanging, "rolled-back").front());
+  const auto tried_after_cancel = [](const sim::counterexample& each) {
+    const auto tries = times_of_fact(each.ran.events, "prepared");
+    const auto cancels = times_of_fact(each.ran.events, "rolled-back");
+    return !tries.empty() && !cancels.empty() && tries.back() > cancels.front();
+  };
+  EXPECT_TRUE(std::ranges::any_of(claim_in(found, "terminates").counterexamples, tried_after_cancel));
 }
 
 TEST(Tcc, SellsNoMoreThanItsStock) {
