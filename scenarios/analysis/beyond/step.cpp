@@ -130,6 +130,21 @@ std::optional<further_step> long_fault(const scenario& subject) {
   return step;
 }
 
+/// More than `usual` requests. Half of the time, some come all at once, and the rest while those are worked on.
+std::vector<sim::request> draw_backlog(const std::shared_ptr<const model::workload>& traffic, std::size_t usual,
+                                       const std::vector<sim::duration>& gaps, sim::random& rng) {
+  const std::size_t count = usual + 1 + rng.below(std::max<std::size_t>(1, traffic->most_requests() - usual));
+  std::vector<sim::request> requests = traffic->draw(count, rng);
+  if (rng.chance(0.5)) {
+    const std::size_t at_once = rng.below(requests.size());
+    const sim::duration gap = rng.pick(gaps);
+    for (std::size_t index = 0; index < requests.size(); ++index) {
+      requests[index].at = index <= at_once ? 0s : requests[index].at + gap;
+    }
+  }
+  return requests;
+}
+
 std::optional<further_step> backlog(const scenario& subject) {
   constexpr std::size_t most_messages = 500;
   const std::size_t batch = subject.model->beyond.batch;
@@ -141,10 +156,8 @@ std::optional<further_step> backlog(const scenario& subject) {
   further_step step = step_on(subject.with({{"workload.messages", static_cast<std::int64_t>(wanted)}}), "backlog",
                               fmt::format("a backlog of {} messages", wanted));
   const auto crowded = std::make_shared<model::design_model>(*step.subject.model);
-  crowded->draw_workload = [traffic = crowded->traffic,
-                            fewest = subject.model->traffic->most_requests()](sim::random& rng) {
-    return traffic->draw(fewest + 1 + rng.below(std::max<std::size_t>(1, traffic->most_requests() - fewest)), rng);
-  };
+  crowded->draw_workload = std::bind_front(draw_backlog, crowded->traffic, subject.model->traffic->most_requests(),
+                                           coarse_ladder(subject.experiment));
   step.experiment.runner = std::make_shared<sim::simulator>(crowded, tasks_for_a_run);
   step.experiment.bounds.most = std::min<std::size_t>(step.experiment.bounds.most, 1);
   step.messages = wanted;
