@@ -51,7 +51,7 @@ class client {
                                   [this, running, alone, body, answer] { attempt(running, alone, body, answer); });
     } else {
       if (!running.view) {
-        running.view = engine_.take_snapshot(running.in);
+        running.view = engine_.view_for_waiting(running.in);
       }
       engine_.wait(running.in, [this, running, alone, body, answer] { attempt(running, alone, body, answer); });
     }

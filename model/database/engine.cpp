@@ -50,11 +50,16 @@ void engine::wait(session& asker, std::function<void()> retry) {
   waiting_.emplace_back(&asker);
 }
 
-snapshot engine::take_snapshot(const session& reader) {
+snapshot engine::take_snapshot(const session& reader) { return snapshot_for(reader, true); }
+
+// If two waiting statements noticed each other, each retry of one would be a change, and no retry could be skipped.
+snapshot engine::view_for_waiting(const session& reader) { return snapshot_for(reader, false); }
+
+snapshot engine::snapshot_for(const session& reader, bool notices_lockless) {
   snapshot taken{to_id<transaction_id>(next_id_), {}};
   for (const session_ptr& each : open_) {
     if (each.get() != &reader) {
-      each->noticed_ = true;
+      each->noticed_ |= notices_lockless || !each->locks_.empty();
       taken.open.push_back(each->id_);
     }
   }

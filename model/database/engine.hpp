@@ -103,6 +103,8 @@ class engine {
 
   /// For a statement whose answer shows which transactions are open.
   snapshot take_snapshot(const session& reader);
+  /// For a statement that waits, and needs its view only to tell which rows it may see.
+  snapshot view_for_waiting(const session& reader);
 
   /// False if the transaction had failed, and was rolled back.
   bool commit(session& ended);
@@ -128,6 +130,7 @@ class engine {
   void end(session& ended, ending how);
   void wake_waiters_of(const session& ended);
   void crash();
+  snapshot snapshot_for(const session& reader, bool notices_lockless);
   void lose_commits_younger_than(duration age);
 
   sim::node& host_;

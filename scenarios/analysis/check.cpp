@@ -172,9 +172,9 @@ report report_on(const scenario& subject, const check_options& options, const se
       each.expected = sim::verdict::holds;
     }
     each.violated_runs = seen.violated;
-    each.verdict = seen.violated > 0       ? sim::verdict::violated
-                   : seen.inconclusive > 0 ? sim::verdict::inconclusive
-                                           : sim::verdict::holds;
+    each.verdict = seen.violated > 0                          ? sim::verdict::violated
+                   : seen.inconclusive > 0 && each.applicable ? sim::verdict::inconclusive
+                                                              : sim::verdict::holds;
     each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
   }
   found.coverage = options.exhaustive ? exhaustive_coverage(subject, *options.exhaustive, searched)

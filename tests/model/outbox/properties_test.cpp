@@ -115,6 +115,13 @@ TEST(Property, TheBuiltInActorsPassTheCheckOfIdlingThatUsersActorsGet) {
   EXPECT_TRUE(result.held) << result.message;
 }
 
+TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
+  const std::string late_commit = "[[inject]]\nat = 'consumer.commit.request'\ndo = 'delay'\nfor = '7d'\nmessage = ";
+  const auto ran =
+      replay(from_text("[[request]]\n[[request]]\nkey = 'b'\n" + late_commit + "1\n" + late_commit + "2\n")).ran;
+  EXPECT_LT(ran.tasks_run, 10'000);
+}
+
 TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
   for (const char* design :
        {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
