@@ -35,7 +35,7 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
 
 /// "1,200 runs of about 3,000,000 (0%), about 4 min left".
 std::string progress_text(const sim::search_progress& so_far, sim::duration spent) {
-  const std::string runs = scenarios::counted(so_far.runs, "run");
+  std::string runs = scenarios::counted(so_far.runs, "run");
   if (so_far.runs == 0 || so_far.runs >= so_far.expected_runs) {
     return runs;
   }

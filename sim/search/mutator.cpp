@@ -39,21 +39,31 @@ plan mutator::vary(const plan& parent, const outcome& ran, random& rng) const {
   if (lacks_extra && add_fault(child, ran, *extra_, rng)) {
     return child;
   }
-  const bool has_room = depth_of(parent) < tried_.bounds.most;
-  const bool free_workload = tried_.script.requests.empty();
-  for (int attempt = 0; attempt < 16; ++attempt) {
-    const std::uint64_t roll = rng.below(100);
-    if (roll < 42   ? has_room && add_fault(child, ran, faults_, rng)
-        : roll < 55 ? has_room && free_workload && add_fault_under_traffic(child, ran, rng)
-        : roll < 67 ? has_room && repeat_fault(child, ran, rng)
-        : roll < 76 ? add_race(child, ran, rng)
-        : roll < 82 ? change_length(child, rng)
-        : roll < 91 ? free_workload && add_request_near_event(child, ran, rng)
-                    : free_workload && move_request(child, ran, rng)) {
-      break;
-    }
+  for (int attempt = 0; attempt < 16 && !change_somehow(child, ran, rng); ++attempt) {
   }
   return child;
+}
+
+bool mutator::change_somehow(plan& planned, const outcome& ran, random& rng) const {
+  const bool has_room = depth_of(planned) < tried_.bounds.most;
+  const bool free_workload = tried_.script.requests.empty();
+  const std::uint64_t percent = rng.below(100);
+  if (percent < 42) {
+    return has_room && add_fault(planned, ran, faults_, rng);
+  }
+  if (percent < 55) {
+    return has_room && free_workload && add_fault_under_traffic(planned, ran, rng);
+  }
+  if (percent < 67) {
+    return has_room && repeat_fault(planned, ran, rng);
+  }
+  if (percent < 76) {
+    return add_race(planned, ran, rng);
+  }
+  if (percent < 82) {
+    return change_length(planned, rng);
+  }
+  return free_workload && (percent < 91 ? add_request_near_event(planned, ran, rng) : move_request(planned, ran, rng));
 }
 
 bool mutator::add_fault(plan& planned, const outcome& ran, const fault_menu& menu, random& rng) const {

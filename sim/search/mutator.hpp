@@ -20,6 +20,7 @@ class mutator {
   [[nodiscard]] bool is_extra(const fault& what) const;
 
   // Each returns false if it does not apply.
+  bool change_somehow(plan& planned, const outcome& ran, random& rng) const;
   bool add_fault(plan& planned, const outcome& ran, const fault_menu& menu, random& rng) const;
   bool add_fault_under_traffic(plan& planned, const outcome& ran, random& rng) const;
   bool repeat_fault(plan& planned, const outcome& ran, random& rng) const;

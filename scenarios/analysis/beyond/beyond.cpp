@@ -105,7 +105,7 @@ class finding_shrinker {
 std::string consequence_of(const sim::counterexample& found, std::size_t claim, const sim::labels& names) {
   const sim::violation& proof = found.ran.claims[claim].proof;
   const std::string conclusion = names.fill(proof.what.kind->wording, proof.what);
-  const std::string gist = conclusion.substr(0, conclusion.find(':'));
+  std::string gist = conclusion.substr(0, conclusion.find(':'));
   if (!proof.culprit) {
     return gist;
   }

@@ -8,9 +8,7 @@ namespace {
 constexpr sim::event_kind stale{"stale", "key {key} ends in the state of {other}, though {message} was committed last"};
 constexpr sim::event_kind never_set{"stale", "key {key} never gets the state of {message}, its last commit"};
 
-}  // namespace
-
-sim::judgement latest_wins(const ledger& books) {
+boost::unordered_flat_map<key_id, const ledger::account*> last_commits(const ledger& books) {
   boost::unordered_flat_map<key_id, const ledger::account*> last_commit;
   for (const ledger::account& each : books.accounts) {
     if (each.committed) {
@@ -18,6 +16,13 @@ sim::judgement latest_wins(const ledger& books) {
       last = last == nullptr || last->key_rank < each.key_rank ? &each : last;
     }
   }
+  return last_commit;
+}
+
+}  // namespace
+
+sim::judgement latest_wins(const ledger& books) {
+  auto last_commit = last_commits(books);
   const auto place_of = [](key_id key, std::size_t group) { return number(key) * ledger::most_groups + group; };
   boost::unordered_flat_map<std::uint64_t, message_id> last_effect;
   for (const auto& [index, slot] : books.effects) {

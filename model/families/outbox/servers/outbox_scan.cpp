@@ -97,14 +97,25 @@ void visit_unordered(const row_heap& rows, Visit visit) {
 }
 
 template <class Visit>
-void visit_in(scan_order order, const row_heap& rows, Visit visit) {
-  if (order == scan_order::id || order == scan_order::created_at) {
+void visit_in(scan_order order, const row_view& view, head_finder& heads, Visit visit) {
+  const row_heap& rows = view.committed();
+  if (order == scan_order::id) {
     rows.ascend(0, visit);
   } else if (order == scan_order::newest) {
     rows.descend(visit);
-  } else {
+  } else if (order == scan_order::none) {
     visit_unordered(rows, visit);
+  } else {
+    const std::vector<row_key> ids = by_creation(view);
+    heads.follow(ids);
+    std::ignore = std::ranges::all_of(ids, [&](row_key id) { return visit(id, *rows.find(id)); });
   }
+}
+
+bool is_due(const stored_row& row, duration min_age, sim::node& database, const relay_leases& leases) {
+  return (min_age == 0s || database.has_reached(row.created + min_age)) &&
+         (row.attempts == 0 || database.has_reached(row.not_before)) &&
+         (row.token == lease_token::none || !leases.held(row.token));
 }
 
 void stamp_with_token(const batch& taken, database::table<stored_row>& rows, const database::session& in) {
@@ -138,12 +149,6 @@ void record_fetched_rows(const batch& taken, const scan_query& query, const row_
 }  // namespace
 
 std::optional<batch> outbox_store::scan(statement& running, const scan_query& query) {
-  const auto due = [&](const stored_row& row) {
-    return (query.min_age == 0s || host_.has_reached(row.created + query.min_age)) &&
-           (row.attempts == 0 || host_.has_reached(row.not_before)) &&
-           (row.token == lease_token::none || !leases_.held(row.token));
-  };
-
   batch taken;
   const row_view view(rows_, running.in);
   head_finder heads(view, head_of_key_reach);
@@ -157,7 +162,8 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
     if (const row_key head = query.head_of_key ? heads.head_of(seen->payload.key) : id; head != id) {
       return head != 0 || query.order != scan_order::id;
     }
-    if (const stored_row row = *seen; running.sees(row.writer) && query.shards.has(row.payload.key) && due(row)) {
+    if (const stored_row row = *seen;
+        running.sees(row.writer) && query.shards.has(row.payload.key) && is_due(row, query.min_age, host_, leases_)) {
       if (query.locking == row_locking::none || rows_.lock(running.in, id)) {
         taken.rows.push_back(row.read_as(id));
       } else {
@@ -166,14 +172,8 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
     }
     return !blocked && taken.rows.size() < query.limit && (!query.head_of_key || --keys_left > 0);
   };
-  if (query.order == scan_order::created_at && stamps_out_of_order_) {
-    const std::vector<row_key> ids = by_creation(view);
-    heads.follow(ids);
-    std::ignore = std::ranges::all_of(ids, [&](row_key id) { return consider(id, *rows_.committed().find(id)); });
-  } else {
-    visit_in(query.order, rows_.committed(), consider);
-  }
-
+  visit_in(query.order == scan_order::created_at && !stamps_out_of_order_ ? scan_order::id : query.order, view, heads,
+           consider);
   if (query.locking != row_locking::none && !taken.rows.empty()) {
     engine_.make_noticeable(running.in);
   }
