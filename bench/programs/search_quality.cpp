@@ -88,44 +88,48 @@ bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found
   });
 }
 
-/// Compares the default search with a longer one from another seed. The arguments are the number of designs, and how
-/// many times as long. The longer search stops once it has broken a default claim that the default search let hold.
-void wrong_verdicts(benchmark::State& state) {
-  double wrong_holds = 0;
-  double false_stuck = 0;
-  for ([[maybe_unused]] auto iteration : state) {
-    for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(state.range(0)); ++number) {
-      sim::random rng(1, number);
-      const scenarios::scenario subject = draw_design(rng);
-      const sim::tally usual = run_search(subject, {}).found;
-      std::vector<std::size_t> held;
-      for (std::size_t claim = 0; claim < usual.claims.size(); ++claim) {
-        if (usual.holds(claim) && subject.expected()[claim]) {
-          held.push_back(claim);
-        }
-      }
-      const auto still_hold = [&held](const sim::outcome& ran) {
-        return std::ranges::none_of(
-            held, [&](std::size_t each) { return ran.claims[each].outcome == sim::verdict::violated; });
-      };
-      const scenarios::search_summary longer =
-          run_search(subject, {.runs = usual.runs * static_cast<std::uint64_t>(state.range(1)),
-                               .seed = 2,
-                               .search = {.go_on_after = still_hold}});
+constexpr int designs_in_a_row = 10;
 
-      const bool wrong =
-          std::ranges::any_of(held, [&](std::size_t each) { return longer.found.claims[each].violated > 0; });
-      const bool stuck = has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer.found, 0);
-      if (wrong || stuck) {
-        fmt::print(stderr, "{} in design {}, after {} runs: {}\n", wrong ? "wrong holds" : "false stuck", number,
-                   longer.found.runs, fmt::join(subject.from.overrides, " "));
-      }
-      wrong_holds += wrong ? 1 : 0;
-      false_stuck += stuck ? 1 : 0;
+struct misjudgement {
+  bool wrong_holds;
+  bool false_stuck;
+};
+
+/// Compares the default search with a longer one from another seed. That stops once it has broken a default claim that
+/// the default search let hold.
+misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t times_as_long) {
+  const sim::tally usual = run_search(subject, {}).found;
+  std::vector<std::size_t> held;
+  for (std::size_t claim = 0; claim < usual.claims.size(); ++claim) {
+    if (usual.holds(claim) && subject.expected()[claim]) {
+      held.push_back(claim);
     }
   }
-  state.counters["wrong_holds"] = wrong_holds;
-  state.counters["false_stuck"] = false_stuck;
+  const auto still_hold = [&held](const sim::outcome& ran) {
+    return std::ranges::none_of(held,
+                                [&](std::size_t each) { return ran.claims[each].outcome == sim::verdict::violated; });
+  };
+  const sim::tally longer =
+      run_search(subject, {.runs = usual.runs * times_as_long, .seed = 2, .search = {.go_on_after = still_hold}}).found;
+  return {std::ranges::any_of(held, [&](std::size_t each) { return longer.claims[each].violated > 0; }),
+          has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer, 0)};
+}
+
+/// The arguments are the number of the first of ten designs, and how many times as long the longer search is.
+void wrong_verdicts(benchmark::State& state) {
+  const auto first = static_cast<std::uint64_t>(state.range(0));
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::uint64_t number = first; number < first + designs_in_a_row; ++number) {
+      sim::random rng(1, number);
+      const scenarios::scenario subject = draw_design(rng);
+      const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(1)));
+      if (found.wrong_holds || found.false_stuck) {
+        fmt::print(stderr, "design {} is misjudged: {}\n", number, fmt::join(subject.from.overrides, " "));
+      }
+      state.counters["wrong_holds"] += found.wrong_holds ? 1 : 0;
+      state.counters["false_stuck"] += found.false_stuck ? 1 : 0;
+    }
+  }
 }
 
 void both_searches(benchmark::internal::Benchmark* declared) {
@@ -146,10 +150,10 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
 // The second takes hours on two cores, so it runs only when a filter names it.
-BENCHMARK(wrong_verdicts)->Args({20, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(wrong_verdicts)
     ->Name("long/wrong_verdicts")
-    ->Args({200, 50})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 199, designs_in_a_row), {50}})
     ->Iterations(1)
     ->UseRealTime()
     ->Unit(benchmark::kSecond);
