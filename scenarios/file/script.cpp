@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "scenarios/file/keyed_table.hpp"
+
 namespace outboxlab::scenarios {
 namespace {
 
@@ -12,64 +14,10 @@ using sim::to_id;
 
 constexpr std::size_t most_requests = 5000;
 constexpr std::size_t most_injections = 100;
-constexpr std::int64_t highest_id = 1'000'000;
 constexpr sim::duration latest = 3650 * 24h;
-
-/// One table of a list, with its keys checked.
-class item {
- public:
-  item(const toml::table& table, const std::string& list, const words& keys) : where_(place_of(table)) {
-    for (entry each : entries_of(table)) {
-      const std::string_view key = keys[require_match("key in [[" + list + "]]:", each.path, keys, each.where)];
-      each.path = fmt::format("{}.{}", list, key);
-      if (!entries_.emplace(key, each).second) {
-        throw each.error("is given twice");
-      }
-    }
-  }
-
-  [[nodiscard]] const entry* operator[](std::string_view key) const {
-    const auto found = entries_.find(key);
-    return found != entries_.end() ? &found->second : nullptr;
-  }
-
-  [[nodiscard]] input_error error(const std::string& cause) const { return {where_, cause}; }
-
- private:
-  std::string where_;
-  std::map<std::string_view, entry> entries_;
-};
-
-/// One table in place of a list of them will do.
-std::vector<item> items_of(const entry& list, const std::string& name, const words& keys, std::size_t most) {
-  if (const toml::table* only = list.node->as_table()) {
-    return {item(*only, name, keys)};
-  }
-  const toml::array* array = list.node->as_array();
-  if (array == nullptr || (!array->empty() && !array->is_array_of_tables())) {
-    throw list.error(fmt::format("must be a list of tables, each under [[{}]]", name));
-  }
-  if (array->size() > most) {
-    throw list.error(fmt::format("has {} entries; the limit is {}", array->size(), most));
-  }
-  std::vector<item> items;
-  for (const toml::node& each : *array) {
-    items.emplace_back(*each.as_table(), name, keys);
-  }
-  return items;
-}
 
 sim::node_id node_in(const entry& given, const scenario& subject) {
   return to_id<sim::node_id>(given.one_of("node", {subject.names.nodes.begin(), subject.names.nodes.end()}));
-}
-
-/// 1, or "m1" as stories write it.
-sim::message_id message_in(const entry& given) {
-  if (!given.node->is_string() || !given.text().starts_with('m')) {
-    return to_id<sim::message_id>(given.count(1, highest_id));
-  }
-  const toml::value<std::string> digits(given.text().substr(1));
-  return to_id<sim::message_id>(entry{given.path, &digits, given.where}.count(1, highest_id));
 }
 
 /// Keys "a" to "z", and "k27" on, have fixed numbers. Other names take the lowest numbers that the file leaves free.
@@ -100,7 +48,7 @@ void number_keys(const std::vector<std::string>& typed, scenario& into) {
   }
 }
 
-void read_address(const item& given, const scenario& subject, sim::fault& fault) {
+void read_address(const keyed_table& given, const scenario& subject, sim::fault& fault) {
   if ((given["at"] == nullptr) == (given["time"] == nullptr)) {
     throw given.error("an [[inject]] needs either `at`, a point (see `outboxlab list points`), or `time`");
   }
@@ -130,7 +78,7 @@ void read_address(const item& given, const scenario& subject, sim::fault& fault)
   }
 }
 
-sim::fault fault_in(const item& given, const scenario& subject) {
+sim::fault fault_in(const keyed_table& given, const scenario& subject) {
   sim::fault fault{.scripted = true};
   const entry* action = given["do"];
   if (action == nullptr) {
@@ -190,7 +138,8 @@ void read_requests(const entry& list, scenario& into) {
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
   std::set<std::size_t> ids;
-  for (const item& given : items_of(list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests)) {
+  for (const keyed_table& given :
+       tables_in(list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests)) {
     sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
                       .at = requests.empty() ? 0s : requests.back().at,
                       .node = entry_nodes.front(),
@@ -222,7 +171,7 @@ void read_requests(const entry& list, scenario& into) {
 
 void read_injections(const entry& list, scenario& into) {
   const words keys{"at", "time", "node", "target", "message", "nth", "do", "for"};
-  for (const item& given : items_of(list, "inject", keys, most_injections)) {
+  for (const keyed_table& given : tables_in(list, "inject", keys, most_injections)) {
     into.experiment.script.faults.push_back(fault_in(given, into));
   }
 }
