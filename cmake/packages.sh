@@ -5,11 +5,17 @@ program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlo
   libxxhash-dev libcctz-dev libmimalloc-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
-client_packages=(libpq-dev librabbitmq-dev)
+client_packages=(libpq-dev librabbitmq-dev libpg-query-dev libcpp-httplib-dev libssl-dev zlib1g-dev libbrotli-dev pkgconf)
+# For the Python example that `drill` is shown on.
+example_packages=(postgresql-client python3-psycopg2 python3-pika)
+# For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which
+# may come from anywhere, and then the package that has it.
+language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless libpostgresql-jdbc-java
+  librabbitmq-client-java libhikaricp-java libslf4j-java)
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 server_packages=(postgresql rabbitmq-server)
-lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy)
+lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy checkstyle)
 # What tests use if it is there, and what builds the Debian package.
 optional_packages=(chromium dpkg-dev file)
 
@@ -21,6 +27,8 @@ has_boost_1_81() {
 is_installed() {
   if [[ $1 == boost ]]; then
     has_boost_1_81
+  elif [[ $1 == has:* ]]; then
+    command -v "$(cut -d: -f2 <<<"$1")" >/dev/null
   else
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
   fi
@@ -34,7 +42,7 @@ install_missing() {
     return 0
   fi
   for package in "$@"; do
-    is_installed "$package" || missing+=("$package")
+    is_installed "$package" || missing+=("${package##*:}")
   done
   ((${#missing[@]} > 0)) || return 0
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+namespace outboxlab::live::wire {
+
+/// Reads a frame from left to right. Past the end, everything is empty or zero.
+class byte_reader {
+ public:
+  explicit byte_reader(std::string_view bytes) : rest_(bytes) {}
+
+  std::string_view bytes(std::size_t count) {
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  /// Big-endian.
+  std::uint64_t number(std::size_t width) {
+    std::uint64_t value = 0;
+    for (const char each : bytes(width)) {
+      value = value << 8 | static_cast<unsigned char>(each);
+    }
+    return value;
+  }
+
+  /// Up to a NUL, which it passes too.
+  std::string_view text() {
+    const std::string_view taken = bytes(rest_.find('\0'));
+    bytes(1);
+    return taken;
+  }
+
+  /// A length of four bytes, and then as many; the length -1 stands for NULL, which reads as empty.
+  std::string_view counted() {
+    const std::uint64_t length = number(4);
+    return bytes(length == 0xffff'ffff ? 0 : length);
+  }
+
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace outboxlab::live::wire

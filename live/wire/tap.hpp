@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "live/wire/recogniser.hpp"
+
+namespace outboxlab::live::wire {
+
+/// Who has sent something.
+enum class side : std::uint8_t { client, server };
+
+/// A request or a reply that is about some message.
+struct passage {
+  side from;
+  /// A normalised statement, or a broker's method. A reply goes by its request's name.
+  std::string call;
+  message_set messages;
+  /// For a request, whether `tap::fail` works on it; for a reply, whether it is an error.
+  bool can_fail = false;
+  bool is_error = false;
+  /// Tells the tap which request it is.
+  std::uint64_t serial = 0;
+};
+
+/// Bytes that travel together.
+struct unit {
+  enum class route : std::uint8_t { onwards, ahead_of_any_hold, back };
+
+  std::string bytes;
+  std::optional<passage> passes = {};
+  route goes = route::onwards;
+};
+
+using units = std::vector<unit>;
+
+/// A broker's message, as it can be published again.
+struct amqp_message {
+  std::string exchange;
+  std::string routing_key;
+  /// As a content header encodes them.
+  std::string properties;
+  std::string body;
+};
+
+/// What the connections of one program have shown.
+struct traffic_notes {
+  bool has_talked = false;
+  bool consumes = false;
+  bool wants_tls = false;
+  std::size_t unacknowledged = 0;
+  std::set<std::string> queues;
+  std::set<std::string> consumed_queues;
+  /// The methods that have declared or bound a queue or an exchange, encoded.
+  std::vector<std::string> declarations;
+  std::map<message_set, amqp_message> deliveries;
+};
+
+/// Follows one connection, and cuts its bytes into units. Once it meets bytes that it does not understand, it passes
+/// everything on unchanged.
+class tap {
+ public:
+  virtual ~tap() = default;
+
+  void read(side from, std::string_view bytes, units& out);
+  /// Gives up what it has held back, as no more will come.
+  void finish(side from, units& out);
+  /// Changes a request, so that the server does not carry it out and the client gets an error.
+  virtual void fail(unit& /*request*/) {}
+
+ protected:
+  static constexpr std::size_t incomplete = 0;
+  static constexpr std::size_t unknown = std::string_view::npos;
+  /// Larger frames count as not understood, and no more than this is held back.
+  static constexpr std::size_t most_held = std::size_t{16} << 20;
+
+  /// The whole length of the frame that begins here, or one of the two constants above.
+  virtual std::size_t frame_length(side from, std::string_view bytes) = 0;
+  virtual void on_frame(side from, std::string_view frame, units& out) = 0;
+
+  /// Holds a frame back, until `release`.
+  void gather(side from, std::string_view frame, units& out);
+  /// A passage about no message is left out.
+  void release(side from, units& out, std::optional<passage> passes = {});
+  [[nodiscard]] bool has_gathered(side from) const { return !gathered_[static_cast<std::size_t>(from)].empty(); }
+  void stop_following() { follows_ = false; }
+
+ private:
+  std::array<std::string, 2> unread_;
+  std::array<std::string, 2> gathered_;
+  bool follows_ = true;
+};
+
+/// The recogniser and the notes must outlive the tap.
+std::unique_ptr<tap> postgres_tap(recogniser& messages, traffic_notes& notes);
+std::unique_ptr<tap> amqp_tap(recogniser& messages, traffic_notes& notes);
+std::unique_ptr<tap> http_tap(recogniser& messages, traffic_notes& notes);
+
+/// The first byte of a TLS handshake.
+inline constexpr char tls_handshake = 0x16;
+
+}  // namespace outboxlab::live::wire
