@@ -1,0 +1,283 @@
+#include <utility>
+
+#include "live/wire/amqp_codec.hpp"
+#include "live/wire/byte_reader.hpp"
+#include "live/wire/tap.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+/// Type, channel and size.
+constexpr std::size_t frame_header = 7;
+constexpr int channel_shift = 48;
+
+/// Messages by the number of their publish or delivery.
+using numbered_messages = std::map<std::uint64_t, message_set>;
+
+/// With `multiple`, all up to this number; 0 then stands for all.
+message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple) {
+  const auto first = multiple ? waiting.begin() : waiting.lower_bound(number);
+  const auto last = multiple && number == 0 ? waiting.end() : waiting.upper_bound(number);
+  message_set taken = 0;
+  std::for_each(first, last, [&taken](const auto& each) { taken |= each.second; });
+  waiting.erase(first, last);
+  return taken;
+}
+
+/// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
+class amqp_follower final : public tap {
+ public:
+  amqp_follower(recogniser& messages, traffic_notes& notes) : messages_(messages), notes_(notes) {}
+  amqp_follower(const amqp_follower&) = delete;
+  amqp_follower& operator=(const amqp_follower&) = delete;
+  ~amqp_follower() override {
+    for (const auto& [number, each] : channels_) {
+      notes_.unacknowledged -= each.unacknowledged.size();
+    }
+  }
+
+  // The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
+  void fail(unit& request) override {
+    const auto number = static_cast<std::uint16_t>(request.passes->serial >> channel_shift);
+    channels_[number].made_to_fail.insert(request.passes->serial & ((std::uint64_t{1} << channel_shift) - 1));
+    amqp_basic_publish_t nowhere{.routing_key = bytes_of("outboxlab.nowhere")};
+    request.bytes.replace(0, frame_length(side::client, request.bytes),
+                          method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere));
+  }
+
+ private:
+  /// A message whose frames are still coming.
+  struct content {
+    amqp_message message;
+    std::uint64_t delivery_tag = 0;
+    std::uint64_t size = 0;
+    bool leads_its_unit = false;
+  };
+
+  struct channel {
+    bool confirms = false;
+    bool acknowledges = true;
+    std::uint64_t publishes = 0;
+    numbered_messages unconfirmed;
+    numbered_messages unacknowledged;
+    std::set<std::uint64_t> made_to_fail;
+    message_set in_transaction = 0;
+    std::array<std::optional<content>, 2> arriving;
+  };
+
+  std::size_t frame_length(side from, std::string_view bytes) override {
+    if (from == side::client && !started_) {
+      notes_.wants_tls |= bytes.front() == tls_handshake;
+      return bytes.front() == 'A' ? 8 : unknown;
+    }
+    const char type = bytes.front();
+    if (type != AMQP_FRAME_METHOD && type != AMQP_FRAME_HEADER && type != AMQP_FRAME_BODY &&
+        type != AMQP_FRAME_HEARTBEAT) {
+      return unknown;
+    }
+    return bytes.size() < frame_header ? incomplete : frame_header + byte_reader(bytes.substr(3)).number(4) + 1;
+  }
+
+  void on_frame(side from, std::string_view frame, units& out) override {
+    if (from == side::client && !std::exchange(started_, true)) {
+      out.push_back({std::string(frame)});
+      return;
+    }
+    if (frame.front() == AMQP_FRAME_HEARTBEAT && !has_gathered(from)) {
+      out.push_back({std::string(frame), {}, unit::route::ahead_of_any_hold});
+      return;
+    }
+    const auto number = static_cast<std::uint16_t>(byte_reader(frame.substr(1)).number(2));
+    const std::string_view payload = frame.substr(frame_header, frame.size() - frame_header - 1);
+    std::optional<content>& arriving = channels_[number].arriving[static_cast<std::size_t>(from)];
+    if (frame.front() == AMQP_FRAME_METHOD) {
+      on_method(from, number, frame, payload, out);
+      return;
+    }
+    gather(from, frame, out);
+    if (!arriving) {
+      release(from, out);
+    } else if (frame.front() != AMQP_FRAME_HEARTBEAT && add_to(*arriving, frame.front(), payload)) {
+      const content whole = *std::exchange(arriving, std::nullopt);
+      release(from, out, from == side::client ? published(number, whole) : delivered(channels_[number], whole));
+    }
+  }
+
+  /// True once the message is whole.
+  static bool add_to(content& arriving, char type, std::string_view payload) {
+    if (type == AMQP_FRAME_HEADER) {
+      byte_reader header(payload);
+      header.bytes(4);
+      arriving.size = header.number(8);
+      arriving.message.properties = header.rest();
+    } else {
+      arriving.message.body += payload;
+    }
+    return arriving.message.body.size() >= arriving.size;
+  }
+
+  void on_method(side from, std::uint16_t number, std::string_view frame, std::string_view payload, units& out) {
+    amqp_decoder decoder;
+    const amqp_method_t method = decoder.method(payload);
+    channel& on = channels_[number];
+    if (std::optional<content> begun = content_begun_by(method)) {
+      begun->leads_its_unit = !has_gathered(from);
+      on.arriving[static_cast<std::size_t>(from)] = std::move(begun);
+      gather(from, frame, out);
+    } else if (from == side::server && method.id == AMQP_BASIC_ACK_METHOD) {
+      on_confirm(number, fields_of<amqp_basic_ack_t>(method), frame, out);
+    } else {
+      gather(from, frame, out);
+      release(from, out, passage_of(from, on, method));
+      note_state(number, method, payload);
+    }
+  }
+
+  static std::optional<content> content_begun_by(const amqp_method_t& method) {
+    const auto routed = [](const auto& fields, std::uint64_t tag) {
+      return content{{string_of(fields.exchange), string_of(fields.routing_key)}, tag};
+    };
+    switch (method.id) {
+      case AMQP_BASIC_PUBLISH_METHOD:
+        return routed(fields_of<amqp_basic_publish_t>(method), 0);
+      case AMQP_BASIC_DELIVER_METHOD:
+        return routed(fields_of<amqp_basic_deliver_t>(method), fields_of<amqp_basic_deliver_t>(method).delivery_tag);
+      case AMQP_BASIC_GET_OK_METHOD:
+        return routed(fields_of<amqp_basic_get_ok_t>(method), fields_of<amqp_basic_get_ok_t>(method).delivery_tag);
+      default:
+        return std::nullopt;
+    }
+  }
+
+  message_set messages_in(const amqp_message& message) {
+    amqp_decoder decoder;
+    const amqp_basic_properties_t properties = decoder.properties(message.properties);
+    const std::string id =
+        (properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0 ? string_of(properties.message_id) : "";
+    return messages_.in_record(
+        std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body});
+  }
+
+  passage published(std::uint16_t number, const content& whole) {
+    channel& on = channels_[number];
+    const message_set about = messages_in(whole.message);
+    on.in_transaction |= about;
+    if (on.confirms) {
+      on.unconfirmed[++on.publishes] = about;
+    }
+    return {side::client, "basic.publish",
+            about,        on.confirms && whole.leads_its_unit,
+            false,        std::uint64_t{number} << channel_shift | on.publishes};
+  }
+
+  passage delivered(channel& on, const content& whole) {
+    const message_set about = messages_in(whole.message);
+    notes_.deliveries[about] = whole.message;
+    if (on.acknowledges && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
+      ++notes_.unacknowledged;
+    }
+    return {side::server, "basic.deliver", about};
+  }
+
+  void on_confirm(std::uint16_t number, const amqp_basic_ack_t& confirm, std::string_view frame, units& out) {
+    channel& on = channels_[number];
+    bool all_refused = false;
+    for (const std::uint64_t failed : std::set(on.made_to_fail)) {
+      if (failed == confirm.delivery_tag || (confirm.multiple != 0 && failed < confirm.delivery_tag)) {
+        amqp_basic_nack_t refusal{.delivery_tag = failed};
+        on.made_to_fail.erase(failed);
+        gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal), out);
+        release(side::server, out,
+                passage{side::server, "basic.publish", take(on.unconfirmed, failed, false), false, true});
+        all_refused = confirm.multiple == 0;
+      }
+    }
+    if (!all_refused) {
+      gather(side::server, frame, out);
+      release(
+          side::server, out,
+          passage{side::server, "basic.publish", take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
+    }
+  }
+
+  std::optional<passage> passage_of(side from, channel& on, const amqp_method_t& method) {
+    const auto settled = [&](const char* call, std::uint64_t tag, bool multiple) {
+      const std::size_t before = on.unacknowledged.size();
+      const message_set about = take(on.unacknowledged, tag, multiple);
+      notes_.unacknowledged -= before - on.unacknowledged.size();
+      on.in_transaction |= about;
+      return passage{from, call, about};
+    };
+    switch (method.id) {
+      case AMQP_BASIC_ACK_METHOD:
+        return settled("basic.ack", fields_of<amqp_basic_ack_t>(method).delivery_tag,
+                       fields_of<amqp_basic_ack_t>(method).multiple != 0);
+      case AMQP_BASIC_REJECT_METHOD:
+        return settled("basic.reject", fields_of<amqp_basic_reject_t>(method).delivery_tag, false);
+      case AMQP_BASIC_NACK_METHOD: {
+        const auto& nack = fields_of<amqp_basic_nack_t>(method);
+        return from == side::client ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
+                                    : passage{from, "basic.publish",
+                                              take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
+      }
+      case AMQP_TX_COMMIT_METHOD:
+        return passage{from, "tx.commit", on.in_transaction};
+      case AMQP_TX_COMMIT_OK_METHOD:
+        return passage{from, "tx.commit", std::exchange(on.in_transaction, 0)};
+      default:
+        return std::nullopt;
+    }
+  }
+
+  void note_state(std::uint16_t number, const amqp_method_t& method, std::string_view payload) {
+    channel& on = channels_[number];
+    const auto consume = [&](const auto& fields) {
+      on.acknowledges = fields.no_ack == 0;
+      notes_.consumed_queues.insert(string_of(fields.queue));
+    };
+    switch (method.id) {
+      case AMQP_CHANNEL_OPEN_METHOD:
+        notes_.has_talked = true;
+        [[fallthrough]];
+      case AMQP_CHANNEL_CLOSE_OK_METHOD:
+        notes_.unacknowledged -= on.unacknowledged.size();
+        on = {};
+        break;
+      case AMQP_CONFIRM_SELECT_METHOD:
+        on.confirms = true;
+        break;
+      case AMQP_BASIC_CONSUME_METHOD:
+        consume(fields_of<amqp_basic_consume_t>(method));
+        break;
+      case AMQP_BASIC_GET_METHOD:
+        consume(fields_of<amqp_basic_get_t>(method));
+        [[fallthrough]];
+      case AMQP_BASIC_CONSUME_OK_METHOD:
+        notes_.consumes = true;
+        break;
+      case AMQP_QUEUE_DECLARE_METHOD:
+        notes_.queues.insert(string_of(fields_of<amqp_queue_declare_t>(method).queue));
+        [[fallthrough]];
+      case AMQP_QUEUE_BIND_METHOD:
+      case AMQP_EXCHANGE_DECLARE_METHOD:
+      case AMQP_EXCHANGE_BIND_METHOD:
+        notes_.declarations.emplace_back(payload);
+        break;
+      default:
+        break;
+    }
+  }
+
+  recogniser& messages_;
+  traffic_notes& notes_;
+  bool started_ = false;
+  std::map<std::uint16_t, channel> channels_;
+};
+
+}  // namespace
+
+std::unique_ptr<tap> amqp_tap(recogniser& messages, traffic_notes& notes) {
+  return std::make_unique<amqp_follower>(messages, notes);
+}
+
+}  // namespace outboxlab::live::wire

@@ -1,0 +1,42 @@
+#include <utility>
+
+#include "live/wire/tap.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+/// A call passes with the first bytes that name a message, and its reply with the next bytes from the server. That
+/// needs no framing, as the API cannot act before it has the whole request.
+class http_follower final : public tap {
+ public:
+  http_follower(recogniser& messages, traffic_notes& notes) : messages_(messages), notes_(notes) {}
+
+ private:
+  std::size_t frame_length(side /*from*/, std::string_view bytes) override { return bytes.size(); }
+
+  void on_frame(side from, std::string_view frame, units& out) override {
+    gather(from, frame, out);
+    if (from == side::server) {
+      release(from, out, passage{from, call, std::exchange(about_, 0)});
+      return;
+    }
+    notes_.wants_tls |= frame.front() == tls_handshake;
+    const message_set named = about_ == 0 ? messages_.in_record(std::array{frame}) : 0;
+    about_ |= named;
+    release(from, out, passage{from, call, named});
+  }
+
+  static constexpr const char* call = "the outside call";
+
+  recogniser& messages_;
+  traffic_notes& notes_;
+  message_set about_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<tap> http_tap(recogniser& messages, traffic_notes& notes) {
+  return std::make_unique<http_follower>(messages, notes);
+}
+
+}  // namespace outboxlab::live::wire
