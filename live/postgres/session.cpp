@@ -4,57 +4,23 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "live/servers/addresses.hpp"
-#include "scenarios/file/input_error.hpp"
-
 namespace outboxlab::live::postgres {
-namespace {
 
-PGconn* connect_to(const std::string& address) {
-  require_clear_password("--postgres", address);
-  // The parser's own message would quote the address.
-  PQconninfoOption* parsed = PQconninfoParse(address.c_str(), nullptr);
-  PQconninfoFree(parsed);
-  if (parsed == nullptr) {
-    throw scenarios::input_error("--postgres", "not a URL such as postgresql://user:password@host:5432/database");
-  }
-  const std::array<const char*, 4> keys{"connect_timeout", "application_name", "dbname", nullptr};
-  const std::array<const char*, 4> values{"5", "outboxlab", address.c_str(), nullptr};
-  return PQconnectdbParams(keys.data(), values.data(), 1);
-}
-
-std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
-
-rows rows_of(const PGresult* result) {
-  rows found(static_cast<std::size_t>(PQntuples(result)));
-  for (int index = 0; index < PQntuples(result); ++index) {
-    for (int column = 0; column < PQnfields(result); ++column) {
-      found[static_cast<std::size_t>(index)].emplace_back(PQgetvalue(result, index, column));
-    }
-  }
-  return found;
-}
-
-}  // namespace
-
-session::session(const std::string& address, const std::string& schema) : connection_(connect_to(address), PQfinish) {
-  if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw scenarios::input_error("--postgres", first_line(PQerrorMessage(connection_.get())));
-  }
-  require(PQenterPipelineMode(connection_.get()) == 1);
+session::session(const std::string& address, const std::string& schema) : connection_(address) {
+  require(PQenterPipelineMode(connection_.handle()) == 1);
   run({{"SET search_path = " + schema},
        {"SET client_min_messages = error"},
        {"SET default_transaction_isolation = 'read committed'"}});
 }
 
-session::~session() { ::shutdown(PQsocket(connection_.get()), SHUT_RDWR); }
+session::~session() { ::shutdown(PQsocket(connection_.handle()), SHUT_RDWR); }
 
 awaitable<std::optional<std::vector<rows>>> session::ask(queries statements) {
   send(statements);
   do {
-    while (PQisBusy(connection_.get()) == 1) {
-      co_await readable(PQsocket(connection_.get()));
-      require(PQconsumeInput(connection_.get()) == 1);
+    while (PQisBusy(connection_.handle()) == 1) {
+      co_await readable(PQsocket(connection_.handle()));
+      require(PQconsumeInput(connection_.handle()) == 1);
     }
   } while (take_result());
   co_return deadlocked_ ? std::nullopt : std::optional(std::move(answers_));
@@ -79,15 +45,15 @@ void session::send(const queries& statements) {
         boost::replace_all(sql, ":" + name, "$" + std::to_string(values.size()));
       }
     }
-    require(PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
-                              nullptr, nullptr, 0) == 1);
+    require(PQsendQueryParams(connection_.handle(), sql.c_str(), static_cast<int>(values.size()), nullptr,
+                              values.data(), nullptr, nullptr, 0) == 1);
   }
-  require(PQpipelineSync(connection_.get()) == 1);
+  require(PQpipelineSync(connection_.handle()) == 1);
 }
 
 bool session::take_result() {
-  const std::unique_ptr<PGresult, decltype(&PQclear)> result(PQgetResult(connection_.get()), PQclear);
-  require(PQstatus(connection_.get()) == CONNECTION_OK);
+  const std::unique_ptr<PGresult, decltype(&PQclear)> result(PQgetResult(connection_.handle()), PQclear);
+  require(PQstatus(connection_.handle()) == CONNECTION_OK);
   if (!result) {
     return true;
   }
@@ -106,7 +72,7 @@ bool session::take_result() {
 
 void session::require(bool succeeded) const {
   if (!succeeded) {
-    throw std::runtime_error("PostgreSQL: " + first_line(PQerrorMessage(connection_.get())));
+    throw std::runtime_error("PostgreSQL: " + first_line(PQerrorMessage(connection_.handle())));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "live/postgres/plain_connection.hpp"
 #include "live/postgres/query.hpp"
 #include "live/runtime/waiting.hpp"
 
@@ -32,7 +33,7 @@ class session {
   bool take_result();
   void require(bool succeeded) const;
 
-  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+  plain_connection connection_;
   std::vector<rows> answers_;
   bool deadlocked_ = false;
   std::string error_;

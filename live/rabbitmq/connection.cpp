@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "live/servers/addresses.hpp"
+#include "live/wire/amqp_codec.hpp"
 #include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::rabbitmq {
@@ -11,9 +12,9 @@ namespace {
 
 constexpr amqp_channel_t only_channel = 1;
 
-amqp_bytes_t bytes_of(const std::string& text) { return amqp_cstring_bytes(text.c_str()); }
-
-std::string string_of(amqp_bytes_t bytes) { return {static_cast<const char*>(bytes.bytes), bytes.len}; }
+using wire::bytes_of;
+using wire::fields_of;
+using wire::string_of;
 
 amqp_field_value_t field_of(const std::string& text) {
   return {.kind = AMQP_FIELD_KIND_UTF8, .value = {.bytes = bytes_of(text)}};
@@ -21,18 +22,13 @@ amqp_field_value_t field_of(const std::string& text) {
 
 amqp_field_value_t field_of(std::int64_t value) { return {.kind = AMQP_FIELD_KIND_I64, .value = {.i64 = value}}; }
 
-template <class Method>
-const Method& decoded(const amqp_method_t& method) {
-  return *static_cast<const Method*>(method.decoded);
-}
-
 std::string error_in(const amqp_rpc_reply_t& reply) {
   if (reply.reply_type != AMQP_RESPONSE_SERVER_EXCEPTION) {
     return amqp_error_string2(reply.library_error);
   }
   return string_of(reply.reply.id == AMQP_CHANNEL_CLOSE_METHOD
-                       ? decoded<amqp_channel_close_t>(reply.reply).reply_text
-                       : decoded<amqp_connection_close_t>(reply.reply).reply_text);
+                       ? fields_of<amqp_channel_close_t>(reply.reply).reply_text
+                       : fields_of<amqp_connection_close_t>(reply.reply).reply_text);
 }
 
 void require(const amqp_rpc_reply_t& reply) {
@@ -103,6 +99,35 @@ void connection::remove(const std::string& queue) {
   require(amqp_get_rpc_reply(state_.get()));
 }
 
+std::size_t connection::count(const std::string& queue) {
+  amqp_maybe_release_buffers(state_.get());
+  const amqp_queue_declare_ok_t* found =
+      amqp_queue_declare(state_.get(), only_channel, bytes_of(queue), 1, 0, 0, 0, amqp_empty_table);
+  require(amqp_get_rpc_reply(state_.get()));
+  return found->message_count;
+}
+
+void connection::purge(const std::string& queue) {
+  amqp_queue_purge(state_.get(), only_channel, bytes_of(queue));
+  require(amqp_get_rpc_reply(state_.get()));
+}
+
+void connection::declare(std::string_view encoded_method) {
+  wire::amqp_decoder decoder;
+  const amqp_method_t method = decoder.method(encoded_method);
+  require(amqp_send_method(state_.get(), only_channel, method.id, method.decoded));
+  // The method may have asked for no answer, so wait for that to another one.
+  amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
+  require(amqp_get_rpc_reply(state_.get()));
+}
+
+void connection::publish(const wire::amqp_message& sent) {
+  wire::amqp_decoder decoder;
+  const amqp_basic_properties_t properties = decoder.properties(sent.properties);
+  require(amqp_basic_publish(state_.get(), only_channel, bytes_of(sent.exchange), bytes_of(sent.routing_key), 0, 0,
+                             &properties, bytes_of(sent.body)));
+}
+
 std::optional<fetched> connection::get(const std::string& queue) {
   amqp_maybe_release_buffers(state_.get());
   const amqp_rpc_reply_t reply = amqp_basic_get(state_.get(), only_channel, bytes_of(queue), 0);
@@ -110,8 +135,9 @@ std::optional<fetched> connection::get(const std::string& queue) {
   if (reply.reply.id != AMQP_BASIC_GET_OK_METHOD) {
     return std::nullopt;
   }
-  const auto found = decoded<amqp_basic_get_ok_t>(reply.reply);
-  return fetched{read_content(state_.get()).first, found.delivery_tag, found.redelivered != 0};
+  const auto found = fields_of<amqp_basic_get_ok_t>(reply.reply);
+  auto [body, id] = read_content(state_.get());
+  return fetched{std::move(body), found.delivery_tag, found.redelivered != 0, std::move(id)};
 }
 
 void connection::acknowledge(std::uint64_t tag) {
@@ -157,11 +183,11 @@ std::optional<notice> connection::next_notice() {
   require(status);
   const amqp_method_t& method = frame.payload.method;
   if (method.id == AMQP_BASIC_ACK_METHOD) {
-    const auto& [number, multiple] = decoded<amqp_basic_ack_t>(method);
+    const auto& [number, multiple] = fields_of<amqp_basic_ack_t>(method);
     return notice{notice::kind::confirmed, number, multiple != 0};
   }
   if (method.id == AMQP_BASIC_NACK_METHOD) {
-    const auto& rejection = decoded<amqp_basic_nack_t>(method);
+    const auto& rejection = fields_of<amqp_basic_nack_t>(method);
     return notice{notice::kind::rejected, rejection.delivery_tag, rejection.multiple != 0};
   }
   if (method.id != AMQP_BASIC_RETURN_METHOD) {

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "live/runtime/vocabulary.hpp"
+#include "live/wire/tap.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
@@ -23,6 +24,7 @@ struct fetched {
   std::string body;
   std::uint64_t tag;
   bool redelivered;
+  std::string id = {};
 };
 
 /// What the broker says of a publish, by the publish's number.
@@ -44,6 +46,11 @@ class connection {
   std::size_t declare(const std::string& queue, const queue_arguments& arguments);
   void remove(const std::string& queue);
 
+  /// How many messages are ready in it. If there is no such queue, this throws, and the connection is of no more use.
+  std::size_t count(const std::string& queue);
+  void purge(const std::string& queue);
+  /// Sends an encoded method that declares or binds something, and waits for the answer.
+  void declare(std::string_view encoded_method);
   std::optional<fetched> get(const std::string& queue);
   /// Returns once the broker has taken it in.
   void acknowledge(std::uint64_t tag);
@@ -51,6 +58,8 @@ class connection {
   void ask_for_confirms();
   /// Persistent and mandatory. Returns its number.
   std::uint64_t publish(const envelope& sent);
+  /// Publishes it just as it is.
+  void publish(const wire::amqp_message& sent);
   /// Does not wait for one.
   std::optional<notice> next_notice();
   [[nodiscard]] int socket() const { return amqp_get_sockfd(state_.get()); }

@@ -14,6 +14,8 @@
 // clang-format off
 #include <utility>
 #include <boost/asio/ip/tcp.hpp>
+#include <atomic>
+#include <random>
 // clang-format on
 
 namespace outboxlab::live {
@@ -33,12 +35,6 @@ void hand_over(const std::filesystem::path& made) {
 
 bool give_up_root() {
   return ::geteuid() != 0 || (::setgroups(0, nullptr) == 0 && ::setgid(nobody) == 0 && ::setuid(nobody) == 0);
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
-  return pointers;
 }
 
 }  // namespace
@@ -132,6 +128,12 @@ void process::fail(const std::string& cause) const {
                            log.substr(log.size() - std::min(log.size(), shown)));
 }
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
+  return pointers;
+}
+
 bool accepts_connections(const std::string& loopback_port) {
   asio::io_context io;
   boost::system::error_code refused;
@@ -140,13 +142,22 @@ bool accepts_connections(const std::string& loopback_port) {
   return !refused;
 }
 
+// Below the ports that the kernel gives to outgoing connections, one of which could otherwise take it first.
 std::vector<std::string> free_ports(std::size_t count) {
+  constexpr unsigned lowest = 12'000;
+  constexpr unsigned choices = 10'000;
+  static std::atomic<unsigned> next = std::random_device()() % choices;
   asio::io_context io;
-  std::vector<asio::ip::tcp::acceptor> held;
   std::vector<std::string> ports;
-  while (ports.size() < count) {
-    held.emplace_back(io, asio::ip::tcp::endpoint(asio::ip::address_v4::loopback(), 0));
-    ports.push_back(std::to_string(held.back().local_endpoint().port()));
+  for (unsigned tried = 0; ports.size() < count; ++tried) {
+    const auto port = static_cast<asio::ip::port_type>(lowest + next++ % choices);
+    boost::system::error_code taken;
+    asio::ip::tcp::socket(io, asio::ip::tcp::v4()).bind({asio::ip::address_v4::loopback(), port}, taken);
+    if (!taken) {
+      ports.push_back(std::to_string(port));
+    } else if (tried > choices) {
+      throw std::system_error(taken, "no free port");
+    }
   }
   return ports;
 }

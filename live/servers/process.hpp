@@ -51,6 +51,9 @@ class process {
   int status_ = 0;
 };
 
+/// As `execve` takes them, with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 bool accepts_connections(const std::string& loopback_port);
 
 /// Different ports on loopback, each free a moment ago.

@@ -28,7 +28,8 @@ class postgres_server {
 class rabbitmq_server {
  public:
   static bool installed();
-  explicit rabbitmq_server(const progress& report);
+  /// With these virtual hosts beside "/". The management API, if asked for, is on the AMQP port plus 10,000.
+  explicit rabbitmq_server(const progress& report, std::vector<std::string> vhosts = {}, bool with_management = false);
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:
