@@ -6,6 +6,7 @@
 #include <csignal>
 #include <iostream>
 #include <tuple>
+#include <utility>
 
 namespace outboxlab::cli {
 namespace {
@@ -42,6 +43,10 @@ bool progress_line::update(const std::string& text) {
     shown_ = true;
   }
   return !interrupted();
+}
+
+void progress_line::say(const std::string& text) {
+  std::cerr << (std::exchange(shown_, false) ? clear_line : "") << text << std::flush;
 }
 
 bool progress_line::interrupted() { return user_interrupted; }

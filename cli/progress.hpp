@@ -16,6 +16,8 @@ class progress_line {
   /// Returns false once the user has interrupted.
   bool update(const std::string& text);
 
+  /// Prints lasting text on standard error, above the changing line.
+  void say(const std::string& text);
   static bool interrupted();
 
  private:

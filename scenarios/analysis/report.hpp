@@ -48,6 +48,13 @@ struct claim_report {
   [[nodiscard]] bool is_moot() const { return !applicable && verdict == sim::verdict::holds; }
 };
 
+/// A point of a real program, and the kinds of fault that a drill has struck there.
+struct point_report {
+  std::string program;
+  std::string place;
+  std::vector<std::string_view> faults;
+};
+
 /// What a check, a replay or an audit has found.
 struct report {
   std::uint64_t runs = 0;
@@ -57,6 +64,7 @@ struct report {
   std::vector<claim_report> claims;
   /// What was tried, a sentence each.
   std::vector<std::string> coverage;
+  std::vector<point_report> points;
   /// Defaults that the scenario left unsaid and a pass rests on, as "path = value".
   std::vector<std::string> assumptions;
   /// Each completes "only while ...".

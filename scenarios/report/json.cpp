@@ -23,6 +23,9 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
               {"faults", found.planned.fault_count()},
               {"races", found.planned.races()},
               {"cause", found.cause}};
+  if (found.repeats) {
+    object["repeats"] = {found.repeats->reproduced, found.repeats->tried};
+  }
   if (which < about.replay_files.size()) {
     object["replay"] = about.replay_files[which];
   }
@@ -75,6 +78,9 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
     for (std::size_t which = 1; which < each.counterexamples.size(); ++which) {
       claim["other_causes"].push_back(counterexample_json(each, index, which, names));
     }
+  }
+  for (const point_report& each : found.points) {
+    line["points"].push_back({{"program", each.program}, {"at", each.place}, {"faults", each.faults}});
   }
   std::vector<std::string> coverage = found.premises;
   coverage.insert(coverage.end(), found.coverage.begin(), found.coverage.end());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <filesystem>
 #include <sstream>
 
 #include "scenarios/analysis/check.hpp"
@@ -38,6 +39,21 @@ std::string breaking_conditions(const claim_report& claim) {
     lines += fmt::format("    - {:<68}  {}\n", sim::printable(each.text), shell_word(each.replay_file));
   }
   return lines;
+}
+
+std::string point_table(const std::vector<point_report>& points) {
+  constexpr std::size_t widest = 84;
+  const bool any_struck = std::ranges::any_of(points, [](const point_report& each) { return !each.faults.empty(); });
+  std::string table =
+      points.empty() ? ""
+                     : (any_struck ? "The points, and how many kinds of fault struck at each:\n" : "The points:\n");
+  for (const point_report& each : points) {
+    const std::string place = sim::printable(
+        each.place.size() > widest ? each.place.substr(0, each.place.rfind(' ', widest)) + " ..." : each.place);
+    table += fmt::format("  {:<10} {}{}\n", each.program, any_struck ? fmt::format("{:>2}  ", each.faults.size()) : "",
+                         place);
+  }
+  return table;
 }
 
 std::string size_of(const sim::counterexample& found) {
@@ -122,6 +138,14 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
     text += fmt::format("  evidence for {}: {}\n", names.label(proof.what.message),
                         fmt::join(shown.ran.evidence[claim], "; "));
   }
+  if (shown.repeats && shown.repeats->tried > 0) {
+    text += fmt::format("  it happened again in {} of {}\n", shown.repeats->reproduced,
+                        counted(shown.repeats->tried, "more run"));
+  }
+  if (which < about.replay_files.size() && !shown.ran.logs.empty()) {
+    text += fmt::format("  logs: {}\n",
+                        shell_word(std::filesystem::path(about.replay_files[which]).replace_extension("logs")));
+  }
   if (which < about.replay_files.size()) {
     text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
   }
@@ -168,6 +192,7 @@ std::string closing_text(const report& found) {
   for (const std::string& each : found.coverage) {
     text += wrapped("", each);
   }
+  text += point_table(found.points);
   const bool any_holds = std::ranges::count(found.claims, sim::verdict::holds, &claim_report::verdict) > 0;
   if (any_holds && !found.conditions.empty()) {
     text += "What holds, holds only while:\n";

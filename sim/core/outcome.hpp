@@ -44,6 +44,8 @@ struct outcome {
   std::vector<std::vector<std::string>> evidence;
   std::vector<node_id> wall_clock_users;
   std::vector<remark> remarks;
+  /// From real programs: what each node has printed.
+  std::vector<std::string> logs = {};
   std::uint64_t tasks_run = 0;
   /// False if the run was stopped while it was still busy.
   bool ended = false;
