@@ -81,9 +81,11 @@ outboxlab_folder(live/postgres USES live/runtime BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/rabbitmq USES live/runtime live/wire BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq scenarios/analysis BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/calibrate USES live/reproduce bench/load BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_folder(live/drill USES live/postgres live/rabbitmq scenarios/analysis BUILD_IF OUTBOXLAB_LIVE
+                 LIBRARIES PkgConfig::httplib)
 
 outboxlab_folder(cli USES bench/report scenarios/analysis/audit sim/search/mpi EXCEPT "live/|main.cpp|no_live.cpp")
-outboxlab_folder(cli/live USES cli live/calibrate BUILD_IF OUTBOXLAB_LIVE)
+outboxlab_folder(cli/live USES cli live/calibrate live/drill BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_check_includes()
 
 target_include_directories(outboxlab_scenarios_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

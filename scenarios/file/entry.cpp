@@ -136,12 +136,25 @@ std::size_t entry::one_of(std::string_view noun, const words& valid) const {
   return require_match(noun, node->is_string() ? text() : as_typed(*node), valid, where);
 }
 
+std::vector<entry> entry::items() const {
+  const toml::array* array = node->as_array();
+  if (array == nullptr) {
+    return {*this};
+  }
+  std::vector<entry> elements;
+  std::ranges::transform(*array, std::back_inserter(elements), [this](const toml::node& each) {
+    return entry{path, &each, where};
+  });
+  return elements;
+}
+
 model::value entry::value_for(const model::setting& declared) const {
   return std::visit(reader{*this, declared}, declared.initial);
 }
 
 std::string place_of(const toml::node& node) {
-  return fmt::format("{}:{}", node.source().path ? *node.source().path : "", node.source().begin.line);
+  const std::string origin = node.source().path ? *node.source().path : "";
+  return origin.starts_with("--set ") ? origin : fmt::format("{}:{}", origin, node.source().begin.line);
 }
 
 toml::table parse_toml(std::string_view text, const std::string& file) {

@@ -18,6 +18,8 @@ struct entry {
   [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] sim::duration length(sim::duration least, sim::duration most) const;
   [[nodiscard]] std::size_t one_of(std::string_view noun, const words& valid) const;
+  /// The elements of a list; or else this one value.
+  [[nodiscard]] std::vector<entry> items() const;
   [[nodiscard]] model::value value_for(const model::setting& declared) const;
 
   [[nodiscard]] input_error error(const std::string& cause) const { return {where, path + " " + cause}; }

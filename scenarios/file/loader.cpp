@@ -67,6 +67,9 @@ class loader {
     entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)));
     words paths;
     for (const entry& each : entries_) {
+      if (within(each, "programs")) {
+        throw input_error(read_.from.name, "this is a drill file; give it to `outboxlab drill`");
+      }
       if (paths.size() < 1000 && match(each.path, paths)) {
         throw each.error("is given twice");
       }

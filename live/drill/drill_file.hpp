@@ -1,0 +1,85 @@
+#pragma once
+
+#include <filesystem>
+
+#include "scenarios/file/entry.hpp"
+#include "scenarios/file/scenario.hpp"
+
+namespace outboxlab::live::drill {
+
+/// The values of `sim::request::kind`.
+enum class request_kind : std::uint8_t { commit, rollback, poison };
+inline const scenarios::words request_kinds{"commit", "rollback", "poison"};
+
+/// A plan's requests go in waves. A request's `at` is the number of earlier waves, times this.
+inline constexpr sim::duration one_wave = std::chrono::seconds(1);
+inline constexpr std::size_t most_requests = 16;
+
+/// A value of the file, and the place to blame if it turns out to be wrong.
+struct located {
+  std::string text;
+  std::string where;
+
+  explicit operator bool() const { return !text.empty(); }
+};
+
+struct program {
+  std::string name;
+  located run;
+  std::size_t count = 1;
+  std::map<std::string, std::string> env = {};
+};
+
+struct sending {
+  enum class way : std::uint8_t { to, run, sql, publish };
+
+  way by = way::to;
+  /// The program, the command, the statement or the queue.
+  located target;
+  std::string path = "/";
+  std::string exchange;
+  std::map<std::string, std::string> headers;
+  /// For each kind of request: a body, or else a command or a statement. None for a kind that the file does not have.
+  std::array<std::optional<std::string>, 3> texts;
+};
+
+struct observing {
+  located committed;
+  /// A group for each.
+  std::vector<located> applied;
+  /// In place of those: the lab is the consumer.
+  located queue;
+  located pending;
+  located parked;
+};
+
+struct drill_file {
+  std::string name;
+  std::string title;
+  /// Where commands run.
+  std::filesystem::path folder;
+  located setup;
+  std::vector<program> programs;
+  sending send;
+  observing observe;
+  bool has_external = false;
+  sim::fault_bounds bounds;
+  sim::plan script;
+  /// For each claim of the outbox family, as [expect] has it.
+  std::vector<std::optional<sim::verdict>> stated;
+  /// With the overrides applied.
+  std::shared_ptr<toml::table> document;
+};
+
+/// The name of the program that `send.run` stands for, and of the one that runs `setup`.
+inline constexpr const char* sender_name = "sender";
+inline constexpr const char* setup_name = "setup";
+
+/// Throws `input_error`.
+drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides);
+
+/// A drill file that runs just this plan, which breaks the claim, to be saved in `folder`.
+std::string finding_text(const drill_file& from, const sim::plan& planned, const std::string& story,
+                         const std::filesystem::path& folder, std::size_t claim);
+
+}  // namespace outboxlab::live::drill
