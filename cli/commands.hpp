@@ -78,6 +78,16 @@ struct server_arguments {
 struct live_arguments : scenario_arguments, server_arguments {};
 exit_code run_live(const live_arguments& given);
 
+struct drill_arguments : scenario_arguments, server_arguments {
+  std::optional<std::uint64_t> runs;
+  std::optional<std::string> time;
+  unsigned jobs = 0;
+  bool all = false;
+  std::string out = "outboxlab-out";
+  std::string junit;
+};
+exit_code drill(const drill_arguments& given);
+
 struct calibrate_arguments : server_arguments {
   std::size_t rounds = 5;
   bool json = false;

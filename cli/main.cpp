@@ -109,6 +109,23 @@ void add_servers(CLI::App& command, server_arguments& arguments) {
   command.add_option("--amqp", arguments.amqp, "The same for RabbitMQ")->type_name("URL");
 }
 
+void declare_drill(CLI::App& app, exit_code& outcome) {
+  auto [command, arguments] =
+      declare(app, outcome, drill, "drill", "Run your own programs on real servers, and strike each of their calls");
+  command.add_option("file", arguments.scenarios, "A drill file")->required()->expected(1)->allow_extra_args(false);
+  add_common(command, arguments.overrides, arguments.json);
+  command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
+      ->check(CLI::Range(1LL, 1'000'000'000LL).description(""));
+  command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
+  command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, up to 16)")
+      ->check(CLI::Range(1, 48).description(""));
+  command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
+  command.add_option("--out", arguments.out, "Folder for findings and their logs (default outboxlab-out)")
+      ->type_name("DIR");
+  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
+  add_servers(command, arguments);
+}
+
 void declare_real(CLI::App& app, exit_code& outcome) {
   auto [running, ran] = declare(app, outcome, run_live, "live", "Run one plan on real PostgreSQL and RabbitMQ");
   add_scenario(running, ran);
@@ -142,6 +159,7 @@ int run(int argc, char** argv) {
   declare_advise(app, outcome);
   declare_bench(app, outcome);
   declare_audit(app, outcome);
+  declare_drill(app, outcome);
   declare_real(app, outcome);
   declare_look_ups(app, outcome);
   try {

@@ -7,12 +7,14 @@ namespace outboxlab::cli {
 namespace {
 
 constexpr const char* not_built =
-    "this build cannot reach real servers; install libpq-dev and librabbitmq-dev, and configure with "
-    "-DOUTBOXLAB_LIVE=ON";
+    "this build cannot reach real servers; install libpq-dev, librabbitmq-dev, libpg-query-dev and libcpp-httplib-dev, "
+    "and configure with -DOUTBOXLAB_LIVE=ON";
 
 }  // namespace
 
 exit_code run_live(const live_arguments& /*given*/) { throw scenarios::input_error("live", not_built); }
+
+exit_code drill(const drill_arguments& /*given*/) { throw scenarios::input_error("drill", not_built); }
 
 exit_code calibrate(const calibrate_arguments& /*given*/) { throw scenarios::input_error("calibrate", not_built); }
 

@@ -1,0 +1,164 @@
+#include "live/drill/drill_report.hpp"
+
+#include <fmt/format.h>
+
+#include "live/drill/faults.hpp"
+#include "model/families/outbox/claims/claims.hpp"
+#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/files.hpp"
+#include "sim/core/story.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+using scenarios::counted;
+
+std::string plan_text(const sim::plan& planned) {
+  std::vector<std::string> parts;
+  for (const sim::fault& each : planned.faults) {
+    parts.push_back(fmt::format("{} of {} for {}", each.kind->name, each.at->name, sim::labels{}.label(each.message)));
+  }
+  if (messages_of(planned, request_kind::poison) != 0) {
+    parts.emplace_back("a poison message");
+  }
+  return parts.empty() ? "" : fmt::format("with {}: ", fmt::join(parts, " and "));
+}
+
+void note_doubts(const sweep_result& swept, scenarios::report& found) {
+  constexpr std::size_t most_listed = 5;
+  std::set<std::string> listed;
+  for (const auto& [planned, why] : swept.doubts) {
+    if (const std::string text = sim::printable(plan_text(planned) + why);
+        listed.size() < most_listed && listed.insert(text).second) {
+      found.cast_doubt(text);
+    }
+  }
+  if (swept.doubts.size() > most_listed) {
+    found.warnings.push_back(fmt::format("in all, {} showed nothing", counted(swept.doubts.size(), "run")));
+  }
+  if (swept.interrupted) {
+    found.cast_doubt("the drill was interrupted after " + counted(swept.runs, "run"));
+  } else if (swept.singles_run < swept.singles) {
+    found.warnings.push_back(fmt::format("the runs or the time ran out with {} still untried",
+                                         counted(swept.singles - swept.singles_run, "single fault")));
+  }
+}
+
+/// In the order in which the first run passed them, program by program.
+void list_points(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  std::vector<const sim::point*> places;
+  const auto add = [&places](const sim::point* each) {
+    places.insert(places.end(), std::ranges::count(places, each) == 0 ? 1 : 0, each);
+  };
+  std::ranges::for_each(swept.first_run.sites, add, &sim::site::at);
+  std::ranges::for_each(swept.struck, add, [](const auto& each) { return each.first; });
+  const std::vector<const sim::point*> by_time = places;
+  std::ranges::stable_sort(places, {}, [&by_time](const sim::point* place) {
+    return std::ranges::find(by_time, on_wire(place).program,
+                             [](const sim::point* each) { return on_wire(each).program; });
+  });
+  for (const sim::point* place : places) {
+    const auto struck = std::ranges::find(swept.struck, place, [](const auto& each) { return each.first; });
+    scenarios::point_report& next =
+        found.points.emplace_back(scenarios::point_report{on_wire(place).program, on_wire(place).place(), {}});
+    if (struck != swept.struck.end()) {
+      next.faults.assign(struck->second.begin(), struck->second.end());
+    }
+  }
+  for (const program& each : file.programs) {
+    if (!swept.first_run.events.empty() &&
+        std::ranges::count(found.points, each.name, &scenarios::point_report::program) == 0) {
+      found.cast_doubt(fmt::format(
+          "no call of {} had a token, or an id that was seen beside one, so nothing of it could be struck", each.name));
+    }
+  }
+  for (const std::string& each : swept.unsteady_points) {
+    found.warnings.push_back(
+        sim::printable("only some plain runs passed this as often, so not every pass was struck: " + each));
+  }
+}
+
+std::string coverage_of(const drill_file& file, const sweep_result& swept) {
+  if (file.script != sim::plan{}) {
+    return "This is one plan, and says nothing of others; a file with no [[request]] and no [[inject]] is swept.";
+  }
+  if (swept.singles == 0) {
+    return fmt::format("Made {} of the real programs, with no faults.", counted(swept.runs, "run"));
+  }
+  return fmt::format(
+      "Made {} of the real programs, with {} of their {} and {}. Delays, pauses and splits lasted {}, which must be "
+      "longer than the programs' own leases and timeouts. That is a search, not a proof.",
+      counted(swept.runs, "run"), swept.singles_run == swept.singles ? "all" : std::to_string(swept.singles_run),
+      counted(swept.singles, "single fault"),
+      swept.pairs_run > 0 ? counted(swept.pairs_run, "pair") : "no pairs (--time adds them)",
+      sim::exact_text(file.bounds.longest));
+}
+
+}  // namespace
+
+scenarios::report blank_report(const drill_file& file) {
+  scenarios::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once"};
+  scenarios::words moot{"dead-letters-seen"};
+  if (!file.has_external) {
+    moot.insert(moot.end(), {"external-once", "no-orphan-action"});
+  }
+  if (file.observe.queue) {
+    moot.emplace_back("effect-once");
+  }
+  std::erase_if(defaults, [&moot](std::string_view each) { return std::ranges::count(moot, each) > 0; });
+  const bool states_any = std::ranges::any_of(file.stated, [](const auto& each) { return each.has_value(); });
+  scenarios::report blank{.replay_command = "outboxlab drill "};
+  for (const sim::claim& each : model::outbox::claims()) {
+    const bool is_default = std::ranges::count(defaults, each.name) > 0;
+    const std::optional<sim::verdict> by_default = is_default ? std::optional(sim::verdict::holds) : std::nullopt;
+    blank.claims.push_back({.claim = each,
+                            .expected = states_any ? file.stated[blank.claims.size()] : by_default,
+                            .is_default = is_default,
+                            .applicable = std::ranges::count(moot, each.name) == 0});
+  }
+  return blank;
+}
+
+scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
+  scenarios::report found = blank_report(file);
+  found.runs = swept.runs;
+  found.events = swept.events;
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    scenarios::claim_report& each = found.claims[index];
+    // Whether a person is alerted is nothing that the wire shows.
+    if (swept.claims[index].violated > 0 && each.applicable) {
+      each.verdict = sim::verdict::violated;
+      each.violated_runs = swept.claims[index].violated;
+      each.counterexamples = swept.claims[index].findings;
+    }
+  }
+  found.coverage.push_back(coverage_of(file, swept));
+  list_points(file, swept, found);
+  note_doubts(swept, found);
+  warn_of_unlisted_violations(found);
+  return found;
+}
+
+void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
+                   const std::filesystem::path& folder) {
+  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
+    scenarios::claim_report& about = found.claims[claim];
+    for (const sim::counterexample& each : about.counterexamples) {
+      const std::size_t number = about.replay_files.size() + 1;
+      const std::string stem = fmt::format("{}.{}{}", std::filesystem::path(file.name).stem().string(),
+                                           about.claim.name, number > 1 ? fmt::format(".{}", number) : "");
+      const std::string story =
+          fmt::format("{} is violated:\n\n{}", about.claim.name,
+                      story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names));
+      scenarios::write_file(about.replay_files.emplace_back(folder / (stem + ".toml")),
+                            finding_text(file, each.planned, story, folder, claim));
+      for (std::size_t node = 0; node < each.ran.logs.size(); ++node) {
+        if (!nodes.members[node].runs_once || !each.ran.logs[node].empty()) {
+          scenarios::write_file(folder / (stem + ".logs") / (nodes.names.nodes[node] + ".log"), each.ran.logs[node]);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace outboxlab::live::drill

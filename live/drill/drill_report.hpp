@@ -1,0 +1,18 @@
+#pragma once
+
+#include "live/drill/sweep.hpp"
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::live::drill {
+
+/// The claims and what the file expects of them, with nothing found yet.
+scenarios::report blank_report(const drill_file& file);
+
+/// Fills it in.
+scenarios::report report_on(const drill_file& file, const sweep_result& swept);
+
+/// Writes each finding as a drill file under `folder`, with what each program printed in a folder beside it.
+void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
+                   const std::filesystem::path& folder);
+
+}  // namespace outboxlab::live::drill
