@@ -51,10 +51,13 @@ outboxlab_tests(contract outboxlab_contract)
 
 if(OUTBOXLAB_LIVE)
   outboxlab_tests(live outboxlab_contract outboxlab_live_calibrate $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
+  outboxlab_tests(wire outboxlab_live_wire)
+  outboxlab_tests(drill outboxlab_live_drill)
   # Servers take seconds to start, so the tests that share them are one test here. One that is not built is skipped.
   function(outboxlab_real_test name label filter)
-    add_test(NAME ${name} COMMAND outboxlab_tests_live --gtest_filter=${filter})
-    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 1200 SKIP_REGULAR_EXPRESSION
+    string(REPLACE /slow "" folder ${label})
+    add_test(NAME ${name} COMMAND outboxlab_tests_${folder} --gtest_filter=${filter})
+    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 3600 SKIP_REGULAR_EXPRESSION
                                             "\\[  SKIPPED \\];0 tests from 0 test suites")
   endfunction()
   outboxlab_real_test(RealContract live "Real/Ports.*:RealReproduction.OfACrashAfterPublish")
@@ -62,6 +65,10 @@ if(OUTBOXLAB_LIVE)
   outboxlab_real_test(RealPostgres live "RealSql.*:RealPostgres.*")
   outboxlab_real_test(RealRedis live "RealRedis.*")
   outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
+  outboxlab_real_test(RealDrill drill "RealDrill*")
+  outboxlab_real_test(RealSlowDrills drill/slow "Real*Slow*")
+  # A sweep takes all cores, and its programs must keep up with their own timers.
+  set_tests_properties(RealSlowDrills PROPERTIES RUN_SERIAL ON)
 endif()
 
 add_test(NAME Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler

@@ -24,6 +24,8 @@ class Program : public testing::Test {
   [[nodiscard]] std::string read(const std::string& name) const { return text_of_file(folder_ / name); }
   [[nodiscard]] bool exists(const std::string& name) const { return std::filesystem::exists(folder_ / name); }
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
  private:
   std::filesystem::path folder_;
 };

@@ -1,0 +1,61 @@
+#include "tests/drill/drilling.hpp"
+
+#include <fmt/format.h>
+
+#include "live/postgres/plain_connection.hpp"
+#include "live/servers/throwaway.hpp"
+
+namespace outboxlab::tests {
+
+void Drilling::SetUp() {
+  if (!live::postgres_server::installed() || !live::rabbitmq_server::installed()) {
+    GTEST_SKIP() << "the servers are not installed";
+  }
+}
+
+const live::addresses& Drilling::servers() {
+  const auto silently = [](const std::string& /*doing*/) {};
+  static const live::postgres_server database(silently);
+  static const live::rabbitmq_server broker(silently, {}, true);
+  static const live::addresses both = [] {
+    live::postgres::plain_connection server(database.url());
+    server.run("ALTER SYSTEM SET fsync = off");
+    server.run("SELECT pg_reload_conf()");
+    return live::addresses{database.url(), broker.url()};
+  }();
+  return both;
+}
+
+std::string Drilling::on_shared_servers() {
+  return fmt::format(" --postgres {} --amqp {}", servers().postgres, servers().amqp);
+}
+
+void Drilling::take(const std::string& folder, const std::vector<edit>& edits) const {
+  ASSERT_EQ(shell(fmt::format("cp -r '{}'/. .", source_path(folder).string())).exit_code, 0);
+  for (const auto& [file, before, after] : edits) {
+    std::string text = read(file);
+    ASSERT_NE(text.find(before), std::string::npos) << before;
+    write(file, text.replace(text.find(before), before.size(), after));
+  }
+}
+
+void Drilling::expect_found(const std::string& claim, const std::string& arguments) const {
+  const ran result =
+      shell(fmt::format("outboxlab drill drill.toml --json {}{} 2>told & \n"
+                        "until grep -qs '^found: {}' told || ! kill -0 $!; do sleep 0.2; done; kill -INT $!; wait $!",
+                        arguments, on_shared_servers(), claim));
+  ASSERT_EQ(result.exit_code, 1) << result.out << read("told");
+  const nlohmann::json found = nlohmann::json::parse(result.out).at("claims").at(claim);
+  ASSERT_EQ(found.at("verdict"), "violated") << result.out;
+  EXPECT_GE(found.at("repeats").at(0), 4) << read("told");
+  EXPECT_EQ(found.at("repeats").at(1), 5);
+  std::cout << read("told");
+}
+
+void Drilling::expect_no_finding(const std::string& arguments) const {
+  const ran result = drill("drill.toml " + arguments);
+  EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+  EXPECT_THAT(result.out, testing::HasSubstr("with all of their"));
+}
+
+}  // namespace outboxlab::tests

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "live/servers/addresses.hpp"
+#include "tests/support/program.hpp"
+
+namespace outboxlab::tests {
+
+/// Replaces the one place where a file of a program has some text.
+struct edit {
+  std::string file;
+  std::string before;
+  std::string after;
+};
+
+/// The one-line fix of the Python example.
+inline const edit confirms{"relay.py", "# channel.confirm_delivery()", "channel.confirm_delivery()"};
+
+/// Drills copies of the project's programs, on servers that the tests share as if they were a user's.
+class Drilling : public Program {
+ protected:
+  void SetUp() override;
+
+  static const live::addresses& servers();
+  static std::string on_shared_servers();
+
+  /// Copies a folder of the project here, and changes it.
+  void take(const std::string& folder, const std::vector<edit>& edits = {}) const;
+  void take_example(const std::vector<edit>& edits = {}) const { take("examples/drill/python", edits); }
+
+  [[nodiscard]] ran drill(const std::string& arguments) const {
+    return lab("drill " + arguments + on_shared_servers());
+  }
+
+  /// Sweeps drill.toml until it has told of a finding for the claim, and then presses Ctrl-C.
+  void expect_found(const std::string& claim, const std::string& arguments = "") const;
+  void expect_no_finding(const std::string& arguments = "") const;
+};
+
+}  // namespace outboxlab::tests

@@ -1,0 +1,49 @@
+#include "tests/drill/drilling.hpp"
+
+namespace outboxlab::tests {
+
+namespace {
+
+class RealSlowLanguage : public Drilling {
+ protected:
+  void install_node_modules() const {
+    const ran installed = shell("npm install --no-audit --no-fund --ignore-scripts");
+    ASSERT_EQ(installed.exit_code, 0) << installed.err;
+  }
+
+  void expect_bug_found_and_fix_passed(const std::string& program) const {
+    expect_found("at-least-once", "--set programs." + program + ".env.BUG=1");
+    expect_no_finding();
+  }
+};
+
+TEST_F(RealSlowLanguage, Node) {
+  take("tests/drill/programs/node");
+  install_node_modules();
+  expect_bug_found_and_fix_passed("consumer");
+}
+
+TEST_F(RealSlowLanguage, Go) {
+  take("tests/drill/programs/go");
+  expect_bug_found_and_fix_passed("consumer");
+}
+
+TEST_F(RealSlowLanguage, Java) {
+  take("tests/drill/programs/java");
+  expect_bug_found_and_fix_passed("relay");
+}
+
+using RealSlowLibrary = RealSlowLanguage;
+
+TEST_F(RealSlowLibrary, PgTransactionalOutboxRepeatsAnEffectAndAbandonsARow) {
+  take("examples/drill/pg-transactional-outbox");
+  install_node_modules();
+  const ran result = drill("drill.toml --all --jobs 32 --set faults.kinds=delay,netsplit");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.out, testing::ContainsRegex("effect-once +VIOLATED"));
+  EXPECT_THAT(result.out, testing::ContainsRegex("relay-1 +CANNOT REACH the server.*among those given up on"));
+}
+
+}  // namespace
+
+}  // namespace outboxlab::tests
