@@ -83,6 +83,10 @@ outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq scenarios/analy
 outboxlab_folder(live/calibrate USES live/reproduce bench/load BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/drill USES live/postgres live/rabbitmq scenarios/analysis BUILD_IF OUTBOXLAB_LIVE
                  LIBRARIES PkgConfig::httplib)
+if(OUTBOXLAB_LIVE AND OUTBOXLAB_BENCHMARKS)
+  set(has_live_benchmarks ON)
+endif()
+outboxlab_folder(live/benchmarks USES live/drill bench/programs BUILD_IF has_live_benchmarks)
 
 outboxlab_folder(cli USES bench/report scenarios/analysis/audit sim/search/mpi EXCEPT "live/|main.cpp|no_live.cpp")
 outboxlab_folder(cli/live USES cli live/calibrate live/drill BUILD_IF OUTBOXLAB_LIVE)
@@ -124,10 +128,16 @@ include(cmake/package.cmake)
 if(OUTBOXLAB_BENCHMARKS)
   find_package(benchmark REQUIRED)
   add_executable(outboxlab_benchmarks "${empty_source}")
-  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator benchmark::benchmark_main
-                                                     $<LINK_LIBRARY:WHOLE_ARCHIVE,outboxlab_bench_programs>)
+  target_link_libraries(outboxlab_benchmarks PRIVATE outboxlab_allocator benchmark::benchmark_main)
+  # By their objects, as nothing refers to a benchmark that registers itself.
+  foreach(programs outboxlab_bench_programs outboxlab_live_benchmarks)
+    if(TARGET ${programs})
+      target_link_libraries(outboxlab_benchmarks PRIVATE ${programs} $<TARGET_OBJECTS:${programs}>)
+    endif()
+  endforeach()
   target_link_libraries(outboxlab_bench_programs PUBLIC benchmark::benchmark)
   target_compile_definitions(outboxlab_bench_programs
+                             PUBLIC OUTBOXLAB_DRILL_EXAMPLE="${PROJECT_SOURCE_DIR}/examples/drill/python/drill.toml"
                              PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py"
                                      OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
   add_dependencies(outboxlab_benchmarks outboxlab)

@@ -14,4 +14,4 @@ file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/lint/no_live.cpp" CONTENT "#include
 add_library(outboxlab_lint OBJECT EXCLUDE_FROM_ALL ${units} "${PROJECT_BINARY_DIR}/lint/no_live.cpp")
 target_link_libraries(outboxlab_lint PRIVATE outboxlab_cli_live outboxlab_scenarios_library MPI::MPI_CXX)
 target_compile_definitions(outboxlab_lint PRIVATE OUTBOXLAB_HAS_MPI OUTBOXLAB_VERSION="" OUTBOXLAB_PROGRAM=""
-                                                  OUTBOXLAB_SOURCE_DIR="" OUTBOXLAB_SIMPY_SCRIPT="")
+                                                  OUTBOXLAB_SOURCE_DIR="" OUTBOXLAB_SIMPY_SCRIPT="" OUTBOXLAB_DRILL_EXAMPLE="")
