@@ -224,7 +224,7 @@ class sweeper {
     for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
       if (ran.claims[claim].outcome == sim::verdict::violated) {
         ++found_.claims[claim].violated;
-        constexpr int most_for_a_cause = 3;
+        constexpr int most_for_a_cause = 8;
         if (++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {
           suspects_[claim].emplace_back(planned, ran);
         }
@@ -253,7 +253,8 @@ class sweeper {
       std::vector<sim::counterexample>& known = found_.claims[claim].findings;
       const auto rival = std::ranges::find_if(
           known, [&](const auto& each) { return !options_.every_cause || each.cause == finding.cause; });
-      if (rival == known.end() && options_.urgent[claim]) {
+      // One that seldom repeats waits for the report, as a later witness may do better.
+      if (repeats_well(finding) && options_.urgent[claim]) {
         untold_.emplace_back(claim, finding);
       }
       if (rival == known.end()) {

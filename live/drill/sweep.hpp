@@ -9,7 +9,7 @@ struct sweep_options {
   std::optional<std::uint64_t> runs = {};
   std::optional<sim::duration> time = {};
   bool every_cause = false;
-  /// For each claim, whether its findings are confirmed and told as they come.
+  /// For each claim, whether its findings are confirmed as they come, and told if they repeat well.
   std::vector<bool> urgent = {};
   /// Both are called on the calling thread. The first gets the runs done and left, several times a second, and returns
   /// false to stop the sweep.

@@ -26,7 +26,7 @@ class http_follower final : public tap {
     release(from, out, passage{from, call, named});
   }
 
-  static constexpr const char* call = "the outside call";
+  static constexpr const char* call = "HTTP to EXTERNAL_URL";
 
   recogniser& messages_;
   traffic_notes& notes_;
