@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <thread>
 
 namespace outboxlab::live::drill {
@@ -142,7 +143,8 @@ scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t n
   boost::split(lines, boost::trim_right_copy(programs.output_of(node, 3000)), boost::is_any_of("\n"));
   text += lines == std::vector<std::string>{""} ? " It has printed nothing." : " Its output ends:";
   for (const std::string& each : std::span(lines).last(std::min(lines.size(), most_lines))) {
-    text += each.empty() ? "" : "\n  | " + sim::printable(each);
+    text += each.empty() ? ""
+                         : "\n  | " + sim::printable(boost::replace_all_copy(boost::trim_right_copy(each), "\t", "  "));
   }
   return {runs.run.where, text};
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
 #include "scenarios/file/families.hpp"
@@ -24,7 +25,7 @@ std::string opening_comment(const std::string& text) {
   std::istringstream lines(text);
   std::string comment;
   for (std::string line; std::getline(lines, line) && line.starts_with('#');) {
-    comment += line.substr(0, line.find('\r')) + "\n";
+    comment += sim::printable(boost::replace_all_copy(line.substr(0, line.find('\r')), "\t", " ")) + "\n";
   }
   return comment.empty() ? comment : comment + "\n";
 }

@@ -40,8 +40,9 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
 
 json json_line() { return {{"format", 1}}; }
 
+// In ASCII, so that no character of a title or an id can drive a terminal.
 void print_line(const json& line) {
-  std::cout << line.dump(-1, ' ', false, json::error_handler_t::replace) << std::endl;
+  std::cout << line.dump(-1, ' ', true, json::error_handler_t::replace) << std::endl;
 }
 
 json json_of(const model::value& given) { return std::visit(converter{}, given); }

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "sim/core/labels.hpp"
+
 namespace outboxlab::scenarios {
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char letter : text) {
+  for (const char letter : sim::printable_lines(text)) {
     switch (letter) {
       case '&':
         safe += "&amp;";
@@ -21,8 +23,7 @@ std::string escaped(std::string_view text) {
         safe += "&quot;";
         break;
       default:
-        // XML has no way to write the other control characters.
-        safe += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? ' ' : letter;
+        safe += letter;
     }
   }
   return safe;

@@ -76,6 +76,7 @@ std::string wrapped(std::string_view first, std::string_view text) {
   std::size_t column = first.size();
   std::istringstream words{std::string(text)};
   for (std::string word; words >> word; column += word.size()) {
+    word = sim::printable(word);
     if (column > first.size() && column + 1 + word.size() > width) {
       out += "\n" + std::string(first.size(), ' ');
       column = first.size();
@@ -94,6 +95,10 @@ std::string shell_word(const std::string& word) {
   };
   if (std::ranges::all_of(word, plain)) {
     return word.starts_with('-') ? "./" + word : word;
+  }
+  if (sim::printable(word) != word) {
+    const std::string kept = boost::replace_all_copy(word, R"(\)", R"(\\)");
+    return "$'" + boost::replace_all_copy(sim::printable(kept), "'", R"(\')") + "'";
   }
   return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
 }

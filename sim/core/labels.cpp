@@ -3,13 +3,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace outboxlab::sim {
 
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
-  return text;
+namespace {
+
+namespace utf = boost::locale::utf;
+
+/// The control characters, those that reorder or break a line, and the two that XML has no way to write.
+bool needs_escape(utf::code_point letter) {
+  return letter < ' ' || (letter >= 0x7f && letter <= 0x9f) || (letter >= 0x2028 && letter <= 0x202e) ||
+         (letter >= 0x2066 && letter <= 0x2069) || letter == 0xfffe || letter == 0xffff;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* start = next;
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
+    if (!utf::is_valid_codepoint(letter)) {
+      next = start + 1;
+    } else if (!needs_escape(letter)) {
+      shown.append(start, next);
+      continue;
+    }
+    for (const char byte : std::string_view(start, next)) {
+      shown += byte == '\n' ? R"(\n)" : fmt::format(R"(\x{:02x})", static_cast<unsigned char>(byte));
+    }
+  }
+  return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    shown += printable(text.substr(0, end)) + '\n';
+  }
+  return shown + printable(text);
 }
 
 std::string labels::label(message_id id) const {

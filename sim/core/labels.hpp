@@ -7,8 +7,11 @@
 
 namespace outboxlab::sim {
 
-/// Users' text, with spaces for its control characters, so that it cannot break a line or drive a terminal.
-std::string printable(std::string text);
+/// Users' text as valid UTF-8 that cannot break a line, drive a terminal or spoil XML: such bytes become "\n" or
+/// "\x1b".
+std::string printable(std::string_view text);
+/// The same, but it keeps the lines.
+std::string printable_lines(std::string_view text);
 
 /// The names by which stories call things. Messages, keys and groups with no name here get a plain one.
 struct labels {
