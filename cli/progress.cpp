@@ -4,18 +4,28 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 #include <iostream>
 #include <tuple>
 #include <utility>
 
+#include "sim/core/labels.hpp"
+
 namespace outboxlab::cli {
 namespace {
 
-std::atomic<bool> user_interrupted = false;
+/// In seconds of the monotonic clock; 0 until then.
+std::atomic<double> interrupted_at = 0;
 
 extern "C" void on_interrupt(int signal) {
-  user_interrupted = true;
-  std::ignore = std::signal(signal, SIG_DFL);
+  timespec now{};
+  ::clock_gettime(CLOCK_MONOTONIC, &now);
+  const double seconds = static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+  // `timeout` sends its one signal twice, to the process and to its group.
+  if (double first = 0; !interrupted_at.compare_exchange_strong(first, seconds) && seconds - first > 0.25) {
+    std::ignore = std::signal(signal, SIG_DFL);
+    std::ignore = std::raise(signal);
+  }
 }
 
 constexpr const char* clear_line = "\r\033[K";
@@ -39,7 +49,7 @@ progress_line::~progress_line() {
 
 bool progress_line::update(const std::string& text) {
   if (on_terminal_) {
-    std::cerr << clear_line << text << std::flush;
+    std::cerr << clear_line << sim::printable(text) << std::flush;
     shown_ = true;
   }
   return !interrupted();
@@ -49,6 +59,6 @@ void progress_line::say(const std::string& text) {
   std::cerr << (std::exchange(shown_, false) ? clear_line : "") << text << std::flush;
 }
 
-bool progress_line::interrupted() { return user_interrupted; }
+bool progress_line::interrupted() { return interrupted_at > 0; }
 
 }  // namespace outboxlab::cli
