@@ -40,6 +40,9 @@ void apply_override(toml::table& document, const std::string& typed) {
   }
   std::vector<std::string> path;
   boost::split(path, boost::trim_copy(typed.substr(0, equals)), boost::is_any_of("."));
+  if (path.size() > 4) {
+    throw input_error(where, "no key has so many parts");
+  }
   toml::table* table = &document;
   for (const std::string& each : std::span(path).first(path.size() - 1)) {
     // Parsed, and not made, so that a message about it names the flag.
@@ -86,22 +89,26 @@ bool is_plain_name(const std::string& name) {
 std::vector<program> programs_in(const entry& given) {
   constexpr std::size_t most_programs = 16;
   std::vector<program> programs;
+  scenarios::mistakes found;
   for (const entry& each : scenarios::entries_of(table_in(given))) {
-    if (!is_plain_name(each.path) || each.path == sender_name || each.path == setup_name ||
-        programs.size() == most_programs) {
-      throw input_error(
-          each.where,
-          fmt::format(
-              R"(there can be {} programs, with names of letters, digits, "-" and "_", other than "{}" and "{}")",
-              most_programs, sender_name, setup_name));
-    }
-    const keyed_table table(table_in(each), "[programs." + each.path + "]", {"run", "count", "env"});
-    if (table["run"] == nullptr) {
-      throw input_error(each.where, fmt::format("[programs.{}] needs `run`, the command that starts it", each.path));
-    }
-    const auto count = static_cast<std::size_t>(table["count"] != nullptr ? table["count"]->count(1, 8) : 1);
-    programs.push_back({each.path, located_in(table["run"]), count, texts_in(table["env"])});
+    found.attempt([&] {
+      if (!is_plain_name(each.path) || each.path == sender_name || each.path == setup_name ||
+          programs.size() == most_programs) {
+        throw input_error(
+            each.where,
+            fmt::format(
+                R"(there can be {} programs, with names of letters, digits, "-" and "_", other than "{}" and "{}")",
+                most_programs, sender_name, setup_name));
+      }
+      const keyed_table table(table_in(each), "[programs." + each.path + "]", {"run", "count", "env"});
+      if (table["run"] == nullptr) {
+        throw input_error(each.where, fmt::format("[programs.{}] needs `run`, the command that starts it", each.path));
+      }
+      const auto count = static_cast<std::size_t>(table["count"] != nullptr ? table["count"]->count(1, 8) : 1);
+      programs.push_back({each.path, located_in(table["run"]), count, texts_in(table["env"])});
+    });
   }
+  found.raise();
   return programs;
 }
 
@@ -120,7 +127,7 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
                .target = located_in(table[*way]),
                .exchange = located_in(table["exchange"]).text,
                .headers = texts_in(table["headers"])};
-  if (send.by == sending::way::to) {
+  if (send.by == sending::way::to && !programs.empty()) {
     send.target.text = programs[table["to"]->one_of("program", names_of(programs, &program::name))].name;
   }
   if (const entry* path = table["path"]) {
@@ -144,7 +151,7 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
   return send;
 }
 
-observing observing_in(const entry& given, const sending& send) {
+observing observing_in(const entry& given, bool may_lack_commits) {
   const keyed_table table(table_in(given), "[observe]", {"committed", "applied", "queue", "pending", "parked"});
   observing observe{located_in(table["committed"]),
                     {},
@@ -156,7 +163,7 @@ observing observing_in(const entry& given, const sending& send) {
       observe.applied.push_back(located_in(&each));
     }
   }
-  if (!observe.committed && send.by != sending::way::publish) {
+  if (!observe.committed && !may_lack_commits) {
     throw input_error(given.where, "[observe] needs `committed`, the table in which a request's token commits");
   }
   if (observe.applied.empty() != static_cast<bool>(observe.queue) || observe.applied.size() > 8) {
@@ -185,7 +192,7 @@ sim::fault_bounds bounds_in(const entry* given) {
 
 std::vector<sim::request> requests_in(const entry& list) {
   std::vector<sim::request> requests;
-  for (const keyed_table& given : tables_in(list, "request", {"key", "kind", "wave"}, most_requests)) {
+  read_tables(list, "request", {"key", "kind", "wave"}, most_requests, [&](const keyed_table& given) {
     sim::request& next = requests.emplace_back(sim::request{.id = to_id<sim::message_id>(requests.size() + 1),
                                                             .at = requests.empty() ? 0s : requests.back().at});
     if (const entry* key = given["key"]) {
@@ -197,7 +204,7 @@ std::vector<sim::request> requests_in(const entry& list) {
     if (const entry* wave = given["wave"]) {
       next.at = one_wave * (wave->count(1 + next.at / one_wave, most_requests) - 1);
     }
-  }
+  });
   return requests;
 }
 
@@ -238,10 +245,8 @@ void read_script(const keyed_table& top, drill_file& file) {
     }
   }
   if (const entry* injections = top["inject"]) {
-    for (const keyed_table& each :
-         tables_in(*injections, "inject", {"node", "at", "message", "nth", "do", "for"}, 16)) {
-      file.script.faults.push_back(fault_in(each, file));
-    }
+    read_tables(*injections, "inject", {"node", "at", "message", "nth", "do", "for"}, 16,
+                [&](const keyed_table& each) { file.script.faults.push_back(fault_in(each, file)); });
   }
 }
 
@@ -255,6 +260,30 @@ void read_expectations(const entry* given, drill_file& file) {
       stated = verdict->one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
     }
   }
+}
+
+void read_programs(const entry* given, drill_file& file) {
+  file.programs = given != nullptr ? programs_in(*given) : file.programs;
+  if (file.programs.empty()) {
+    throw input_error(file.name, "a drill file needs a table [programs.NAME] for each program to test");
+  }
+}
+
+void read_tables_of(const keyed_table& top, drill_file& file) {
+  scenarios::mistakes found;
+  found.attempt([&] { read_programs(top["programs"], file); });
+  found.attempt([&] { file.send = sending_in(*top["send"], file.programs); });
+  const bool knows_how_to_send = !found.any();
+  found.attempt([&] {
+    file.observe = observing_in(*top["observe"], !knows_how_to_send || file.send.by == sending::way::publish);
+  });
+  if (const entry* external = top["external"]) {
+    file.has_external = found.attempt([external] { const keyed_table no_keys(table_in(*external), "[external]", {}); });
+  }
+  found.attempt([&] { file.bounds = bounds_in(top["faults"]); });
+  found.attempt([&] { knows_how_to_send ? read_script(top, file) : void(); });
+  found.attempt([&] { read_expectations(top["expect"], file); });
+  found.raise();
 }
 
 }  // namespace
@@ -280,19 +309,7 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
     throw top["folder"]->error("is " + file.folder.string() + ", which is no folder");
   }
   file.setup = located_in(top["setup"]);
-  file.programs = top["programs"] != nullptr ? programs_in(*top["programs"]) : file.programs;
-  if (file.programs.empty()) {
-    throw input_error(path, "a drill file needs a table [programs.NAME] for each program to test");
-  }
-  file.send = sending_in(*top["send"], file.programs);
-  file.observe = observing_in(*top["observe"], file.send);
-  if (const entry* external = top["external"]) {
-    const keyed_table no_keys(table_in(*external), "[external]", {});
-    file.has_external = true;
-  }
-  file.bounds = bounds_in(top["faults"]);
-  read_script(top, file);
-  read_expectations(top["expect"], file);
+  read_tables_of(top, file);
   return file;
 }
 

@@ -10,6 +10,8 @@
 #include <sstream>
 
 #include "scenarios/file/durations.hpp"
+#include "scenarios/file/files.hpp"
+#include "scenarios/file/foreign_words.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -73,6 +75,28 @@ auto list_in(const entry& given, Read read) {
   return items;
 }
 
+/// toml++ recurses once for each part of a dotted key, with no limit.
+void require_shallow_keys(std::string_view text, const std::string& file) {
+  constexpr int most_dots = 64;
+  int line = 1;
+  int dots = 0;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    line += letter == '\n' ? 1 : 0;
+    if (letter == '\n' || (letter == ',' && quote == 0)) {
+      dots = quote = 0;
+    } else if (quote != 0) {
+      at += letter == '\\' && quote == '"' && !text.substr(at + 1).starts_with('\n') ? 1U : 0U;
+      quote = letter == quote && quote != '#' ? '\0' : quote;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      quote = letter;
+    } else if (letter == '.' && !text.substr(at).starts_with("..") && ++dots > most_dots) {
+      throw input_error(fmt::format("{}:{}", file, line), fmt::format("a key can have at most {} dots", most_dots));
+    }
+  }
+}
+
 struct reader {
   const entry& given;
   const model::setting& declared;
@@ -99,6 +123,9 @@ struct reader {
   }
 
   [[nodiscard]] std::string word(const entry& item) const {
+    if (const auto meaning = translate_value(declared.path, item.node->value_or(""))) {
+      throw item.error(fmt::format("cannot be {}; {}", as_typed(*item.node), *meaning));
+    }
     return std::string(declared.choices[item.one_of("value for " + declared.path + ":", declared.choices)]);
   }
   [[nodiscard]] sim::duration length(const entry& item) const {
@@ -158,6 +185,8 @@ std::string place_of(const toml::node& node) {
 }
 
 toml::table parse_toml(std::string_view text, const std::string& file) {
+  require_utf8(text, file, 1);
+  require_shallow_keys(text, file);
   try {
     return toml::parse(text, std::string(file));
   } catch (const toml::parse_error& broken) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <boost/locale/utf.hpp>
 #include <cerrno>
 #include <fstream>
 
@@ -53,6 +54,20 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     throw input_error(path.string(), fmt::format("is larger than the limit of {} KiB", limit / 1024));
   }
   return text;
+}
+
+void require_utf8(std::string_view text, const std::string& file, std::size_t first_line) {
+  namespace utf = boost::locale::utf;
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* start = next;
+    // Text has no NULs, but UTF-16 has one in almost every letter.
+    if (const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
+        letter == 0 || !utf::is_valid_codepoint(letter)) {
+      throw input_error(
+          fmt::format("{}:{}", file, first_line + static_cast<std::size_t>(std::count(text.begin(), start, '\n'))),
+          "the file must be UTF-8, and is not; save it so, or convert it with iconv");
+    }
+  }
 }
 
 void write_file(const fs::path& path, std::string_view text) {

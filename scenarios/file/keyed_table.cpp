@@ -10,14 +10,18 @@ keyed_table::keyed_table(const toml::table& table, const std::string& heading, c
     : where_(place_of(table)) {
   const std::string prefix =
       heading.empty() ? "" : boost::trim_copy_if(heading, [](char each) { return each == '[' || each == ']'; }) + ".";
+  mistakes found;
   for (entry each : entries_of(table)) {
-    const std::string_view key =
-        keys[require_match(heading.empty() ? "key" : "key in " + heading + ":", each.path, keys, each.where)];
-    each.path = prefix + std::string(key);
-    if (!entries_.emplace(key, each).second) {
-      throw each.error("is given twice");
-    }
+    found.attempt([&] {
+      const std::string_view key =
+          keys[require_match(heading.empty() ? "key" : "key in " + heading + ":", each.path, keys, each.where)];
+      each.path = prefix + std::string(key);
+      if (!entries_.emplace(key, each).second) {
+        throw each.error("is given twice");
+      }
+    });
   }
+  found.raise();
 }
 
 const entry* keyed_table::operator[](std::string_view key) const {
@@ -25,10 +29,12 @@ const entry* keyed_table::operator[](std::string_view key) const {
   return found != entries_.end() ? &found->second : nullptr;
 }
 
-std::vector<keyed_table> tables_in(const entry& list, const std::string& name, const words& keys, std::size_t most) {
+void read_tables(const entry& list, const std::string& name, const words& keys, std::size_t most,
+                 const std::function<void(const keyed_table&)>& read) {
   const std::string heading = "[[" + name + "]]";
   if (const toml::table* only = list.node->as_table()) {
-    return {keyed_table(*only, heading, keys)};
+    read(keyed_table(*only, heading, keys));
+    return;
   }
   const toml::array* array = list.node->as_array();
   if (array == nullptr || (!array->empty() && !array->is_array_of_tables())) {
@@ -37,11 +43,11 @@ std::vector<keyed_table> tables_in(const entry& list, const std::string& name, c
   if (array->size() > most) {
     throw list.error(fmt::format("has {} entries; the limit is {}", array->size(), most));
   }
-  std::vector<keyed_table> items;
+  mistakes found;
   for (const toml::node& each : *array) {
-    items.emplace_back(*each.as_table(), heading, keys);
+    found.attempt([&] { read(keyed_table(*each.as_table(), heading, keys)); });
   }
-  return items;
+  found.raise();
 }
 
 sim::message_id message_in(const entry& given) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "scenarios/file/entry.hpp"
@@ -21,8 +22,9 @@ class keyed_table {
   std::map<std::string_view, entry> entries_;
 };
 
-/// The tables under [[name]]. One table in place of a list of them will do.
-std::vector<keyed_table> tables_in(const entry& list, const std::string& name, const words& keys, std::size_t most);
+/// Reads each table under [[name]], and throws the mistakes of all. One table in place of a list of them will do.
+void read_tables(const entry& list, const std::string& name, const words& keys, std::size_t most,
+                 const std::function<void(const keyed_table&)>& read);
 
 /// 1, or "m1" as stories write it.
 sim::message_id message_in(const entry& given);

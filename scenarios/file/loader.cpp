@@ -4,6 +4,7 @@
 #include <list>
 
 #include "scenarios/file/families.hpp"
+#include "scenarios/file/foreign_words.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/script.hpp"
 
@@ -34,6 +35,14 @@ std::vector<entry> flattened(const toml::table& document) {
   return entries;
 }
 
+/// TOML takes a key such as `max.poll.records` for tables within tables.
+std::string full_path(entry given) {
+  while (given.node->is_table() && !given.node->as_table()->empty()) {
+    given = entries_of(*given.node->as_table(), given.path + ".").front();
+  }
+  return given.path;
+}
+
 class loader {
  public:
   loader(source given, const std::vector<const model::family*>& known)
@@ -44,16 +53,14 @@ class loader {
     read_header();
     read_presets();
     for (const entry& each : entries_) {
-      read_entry(each);
+      mistakes_.attempt([&] { read_entry(each); });
     }
     finish_presets();
-    build_design();
-    if (requests_) {
-      read_requests(*requests_, read_);
+    if (build_design()) {
+      mistakes_.attempt([this] { requests_ ? read_requests(*requests_, read_) : void(); });
+      mistakes_.attempt([this] { injections_ ? read_injections(*injections_, read_) : void(); });
     }
-    if (injections_) {
-      read_injections(*injections_, read_);
-    }
+    mistakes_.raise();
     warn_of_unused_settings();
     warn_of_undone_presets();
     if (read_.from.text.empty() && read_.from.overrides.empty()) {
@@ -71,12 +78,12 @@ class loader {
         throw input_error(read_.from.name, "this is a drill file; give it to `outboxlab drill`");
       }
       if (paths.size() < 1000 && match(each.path, paths)) {
-        throw each.error("is given twice");
+        mistakes_.add(each.error("is given twice"));
       }
       paths.push_back(each.path);
     }
     for (const std::string& each : read_.from.overrides) {
-      entries_.push_back(override_from(each));
+      mistakes_.attempt([&] { entries_.push_back(override_from(each)); });
     }
   }
 
@@ -89,8 +96,8 @@ class loader {
     const std::string value = boost::trim_copy(typed.substr(equals + 1));
     toml::table& document = documents_.emplace_back();
     try {
-      document = toml::parse("value = " + value);
-    } catch (const toml::parse_error&) {
+      document = parse_toml("value = " + value, where);
+    } catch (const input_error& /*a_bare_word*/) {
       document.insert("value", value);
     }
     return {boost::trim_copy(typed.substr(0, equals)), document.get("value"), where};
@@ -109,7 +116,7 @@ class loader {
                                       format->count(1, 1'000'000), file_format));
     }
     if (const auto title = take("title")) {
-      read_.title = title->text();
+      mistakes_.attempt([&] { read_.title = title->text(); });
     }
     const auto family = take("family");
     read_.family = families_[family ? family->one_of("family", names_of(families_, &model::family::name)) : 0];
@@ -124,23 +131,25 @@ class loader {
   /// A library's settings, such as its producer's, go over those of the broker.
   void read_presets() {
     for (const std::string_view selector : {"broker.like", "like"}) {
-      const std::optional<entry> named = take(selector);
-      if (!named) {
-        continue;
-      }
-      if (read_.family->name != families().front()->name) {
-        throw named->error(fmt::format("belongs to family \"{}\"", families().front()->name));
-      }
-      const preset& used = preset_named_by(*named, selector);
-      read_.presets.push_back(&used);
-      read_.preset_notes.push_back(
-          fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
-      for (entry each : flattened(used.tables)) {
-        each.where = fmt::format("{} (preset {})", named->where, used.name);
-        read_setting(each);
+      if (const std::optional<entry> named = take(selector)) {
+        mistakes_.attempt([&] { read_preset(*named, selector); });
       }
     }
-    preset_values_ = read_.values;
+    read_.preset_values = read_.values;
+  }
+
+  void read_preset(const entry& named, std::string_view selector) {
+    if (read_.family->name != families().front()->name) {
+      throw named.error(fmt::format("belongs to family \"{}\"", families().front()->name));
+    }
+    const preset& used = preset_named_by(named, selector);
+    read_.presets.push_back(&used);
+    read_.preset_notes.push_back(
+        fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
+    for (entry each : flattened(used.tables)) {
+      each.where = fmt::format("{} (preset {})", named.where, used.name);
+      read_setting(each);
+    }
   }
 
   /// The part of the presets that depends on what the file has set.
@@ -149,7 +158,7 @@ class loader {
       const bool broker_retries = read_.values.at("consumer.ack") != model::value("after-store");
       for (const entry& each : entries_of(used->redelivery, "consumer.")) {
         if (broker_retries) {
-          const model::value given = preset_values_[each.path] = each.value_for(setting_for(each));
+          const model::value given = read_.preset_values[each.path] = each.value_for(setting_for(each));
           read_.values[each.path] = places_.contains(each.path) ? read_.values[each.path] : given;
         }
       }
@@ -211,7 +220,10 @@ class loader {
     paths.insert(paths.end(), {"format", "title", "family", "like", "broker.like", "inject", "request"});
     const std::vector<std::string> expectations = expectation_paths();
     paths.insert(paths.end(), expectations.begin(), expectations.end());
-    throw input_error(given.where, unknown("key", given.path, paths));
+    const bool is_outbox = read_.family->name == families().front()->name;
+    const auto meaning = is_outbox ? translate_key(full_path(given)) : std::nullopt;
+    throw input_error(given.where, meaning ? fmt::format("unknown key {:?}; {}", full_path(given), *meaning)
+                                           : unknown("key", given.path, paths));
   }
 
   [[nodiscard]] std::vector<std::string> expectation_paths() const {
@@ -222,19 +234,21 @@ class loader {
     return paths;
   }
 
-  void build_design() {
-    try {
-      read_.build();
-    } catch (const model::bad_design& refused) {
-      const auto place = places_.find(refused.path);
-      throw input_error(place != places_.end() ? place->second : read_.from.name, refused.what());
+  bool build_design() try {
+    read_.build();
+    return true;
+  } catch (const model::bad_design& refused) {
+    // After another mistake, the design is not the one that was meant.
+    if (const auto place = places_.find(refused.path); !mistakes_.any()) {
+      mistakes_.add({place != places_.end() ? place->second : read_.from.name, refused.what()});
     }
+    return false;
   }
 
   void warn_of_unused_settings() {
     const std::vector<model::setting>& settings = read_.family->settings;
     for (const model::setting& each : settings) {
-      if (read_.values.at(each.path) != preset_values_.at(each.path) && !applies(each, settings, read_.values)) {
+      if (read_.values.at(each.path) != read_.preset_values.at(each.path) && !applies(each, settings, read_.values)) {
         read_.warnings.push_back(
             fmt::format("{} has no effect here: {}", each.path, why_unused(each, settings, read_.values)));
       }
@@ -245,7 +259,7 @@ class loader {
   void warn_of_undone_presets() {
     words undone;
     for (const model::setting& each : read_.family->settings) {
-      if (read_.values.at(each.path) == each.initial && preset_values_.at(each.path) != each.initial) {
+      if (read_.values.at(each.path) == each.initial && read_.preset_values.at(each.path) != each.initial) {
         undone.push_back(each.path);
       }
     }
@@ -257,11 +271,12 @@ class loader {
 
   const std::vector<const model::family*>& families_;
   scenario read_;
+  mistakes mistakes_;
   std::list<toml::table> documents_;
   std::vector<entry> entries_;
   std::optional<entry> requests_;
   std::optional<entry> injections_;
-  model::values preset_values_;
+
   /// Where each setting was last given.
   std::map<std::string, std::string, std::less<>> places_;
 };

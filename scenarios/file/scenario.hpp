@@ -40,6 +40,8 @@ struct scenario {
   const model::family* family = nullptr;
   /// A value for every setting of the family.
   model::values values;
+  /// What each would be with only the presets.
+  model::values preset_values;
   /// The settings that the file or an override gave.
   std::set<std::string, std::less<>> explicit_settings;
   /// For each preset used, what it follows and leaves out.

@@ -138,42 +138,41 @@ void read_requests(const entry& list, scenario& into) {
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
   std::set<std::size_t> ids;
-  for (const keyed_table& given :
-       tables_in(list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests)) {
-    sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
-                      .at = requests.empty() ? 0s : requests.back().at,
-                      .node = entry_nodes.front(),
-                      .messages = usual_messages};
-    next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
-    next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
-    next.node =
-        given["node"] != nullptr ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)] : next.node;
-    if (const entry* kind = given["kind"]) {
-      next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
-    }
-    if (const entry* messages = given["messages"]) {
-      next.messages = static_cast<std::uint32_t>(messages->count(1, 100));
-    }
-    for (std::size_t id = number(next.id); id < number(next.id) + next.messages; ++id) {
-      if (!ids.insert(id).second) {
-        throw given.error(fmt::format("message id {} belongs to an earlier request", id));
-      }
-    }
-    const entry* key = given["key"];
-    keys.push_back(key == nullptr            ? "a"
-                   : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
-                                             : key->text());
-    requests.push_back(next);
-  }
+  read_tables(
+      list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests, [&](const keyed_table& given) {
+        sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
+                          .at = requests.empty() ? 0s : requests.back().at,
+                          .node = entry_nodes.front(),
+                          .messages = usual_messages};
+        next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
+        next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
+        next.node = given["node"] != nullptr ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)]
+                                             : next.node;
+        if (const entry* kind = given["kind"]) {
+          next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
+        }
+        if (const entry* messages = given["messages"]) {
+          next.messages = static_cast<std::uint32_t>(messages->count(1, 100));
+        }
+        for (std::size_t id = number(next.id); id < number(next.id) + next.messages; ++id) {
+          if (!ids.insert(id).second) {
+            throw given.error(fmt::format("message id {} belongs to an earlier request", id));
+          }
+        }
+        const entry* key = given["key"];
+        keys.push_back(key == nullptr            ? "a"
+                       : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
+                                                 : key->text());
+        requests.push_back(next);
+      });
   number_keys(keys, into);
   std::ranges::stable_sort(requests, {}, &sim::request::at);
 }
 
 void read_injections(const entry& list, scenario& into) {
   const words keys{"at", "time", "node", "target", "message", "nth", "do", "for"};
-  for (const keyed_table& given : tables_in(list, "inject", keys, most_injections)) {
-    into.experiment.script.faults.push_back(fault_in(given, into));
-  }
+  read_tables(list, "inject", keys, most_injections,
+              [&](const keyed_table& given) { into.experiment.script.faults.push_back(fault_in(given, into)); });
 }
 
 std::string script_text(const sim::plan& planned, const scenario& subject) {

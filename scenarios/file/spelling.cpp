@@ -68,8 +68,9 @@ std::string unknown(std::string_view noun, std::string_view typed, const words& 
   };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
   const bool lists = valid.size() > 1 && valid.size() <= most_listed;
-  // When all the words are listed anyway, suggest one only if it is close.
-  if (!lists || distance(nearest) < 2 * letters_of(nearest).size()) {
+  // A word that is far off would only mislead.
+  if (distance(nearest) < (lists ? 2 * letters_of(nearest).size() : 4 + letters_of(tail_of(nearest)).size()) ||
+      tail_of(letters) == tail_of(letters_of(nearest))) {
     text += fmt::format("; did you mean \"{}\"?", nearest);
   }
   if (lists) {
