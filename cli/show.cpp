@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "scenarios/file/presets.hpp"
 #include "scenarios/file/writer.hpp"
 #include "scenarios/report/json.hpp"
 
@@ -14,6 +15,9 @@ exit_code show(const scenario_arguments& given) {
   }
   scenarios::json line = scenarios::json_line();
   line.update({{"scenario", shown.from.name}, {"title", shown.title}, {"family", shown.family->name}});
+  for (const scenarios::preset* each : shown.presets) {
+    line["presets"][each->selector] = each->name;
+  }
   for (const model::setting& each : shown.family->settings) {
     line["settings"][each.path] = scenarios::json_of(shown.values.at(each.path));
   }

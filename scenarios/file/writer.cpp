@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "scenarios/file/families.hpp"
+#include "scenarios/file/presets.hpp"
 #include "scenarios/file/script.hpp"
 #include "sim/core/story.hpp"
 
@@ -33,6 +34,11 @@ std::string opening_comment(const std::string& text) {
 std::string header_of(const scenario& subject) {
   return fmt::format("format = {}\ntitle = {}\nfamily = \"{}\"\n", file_format, toml_string(subject.title),
                      subject.family->name);
+}
+
+std::string preset_line(const scenario& subject, std::string_view selector) {
+  const auto used = std::ranges::find(subject.presets, selector, &preset::selector);
+  return used != subject.presets.end() ? fmt::format("like = \"{}\"\n", (*used)->name) : "";
 }
 
 std::string range_of(const model::setting& declared) {
@@ -64,10 +70,11 @@ std::string settings_text(const scenario& subject, bool with_comments) {
       const auto enabled = subject.values.find(fmt::format("{}.enabled", table));
       absent = enabled != subject.values.end() && !std::get<bool>(enabled->second);
       text += absent && !with_comments ? "" : fmt::format("\n{}[{}]\n", absent ? "# " : "", table);
+      text += with_comments && table == "broker" ? preset_line(subject, "broker.like") : "";
     }
-    // A default that was written out would override any preset that the user then adds.
-    const bool unsaid =
-        with_comments && subject.values.at(each.path) == each.initial && !subject.explicit_settings.contains(each.path);
+    // A default that was written out would override any preset that the user then adds or changes.
+    const bool unsaid = with_comments && subject.values.at(each.path) == subject.preset_values.at(each.path) &&
+                        !subject.explicit_settings.contains(each.path);
     const std::string line = fmt::format("{}{} = {}", absent || unsaid ? "# " : "", each.key(),
                                          model::text_of(subject.values.at(each.path)));
     if (with_comments && each.key() != "enabled") {
@@ -96,8 +103,9 @@ std::string commented_text(const scenario& shown) {
   for (const std::string& each : shown.preset_notes) {
     text += as_comment(each) + "\n";
   }
-  return text + header_of(shown) + "\n# A line that begins with # shows a default. To change one, remove the #.\n" +
-         settings_text(shown, true) + expectations_text(shown) + script_text(shown.experiment.script, shown);
+  return text + header_of(shown) + preset_line(shown, "like") +
+         "\n# A line that begins with # shows a default. To change one, remove the #.\n" + settings_text(shown, true) +
+         expectations_text(shown) + script_text(shown.experiment.script, shown);
 }
 
 std::string replay_text(const scenario& subject, const sim::counterexample& found, std::size_t claim) {
