@@ -6,6 +6,7 @@
 #include "bench/report/sizing_page.hpp"
 #include "bench/report/sizing_table.hpp"
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
@@ -31,6 +32,7 @@ bench::sizing watched_sizing(const bench_arguments& given) {
 }  // namespace
 
 exit_code run_bench(const bench_arguments& given) {
+  prepare_outputs({{csv_output, given.csv}, {html_output, given.html}}, given.scenarios, given.json);
   const bench::sizing report = watched_sizing(given);
   if (report.combinations.empty()) {
     std::cerr << "outboxlab: interrupted before any combination had finished\n";

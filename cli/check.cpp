@@ -6,8 +6,10 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "scenarios/file/durations.hpp"
+#include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
 #include "scenarios/report/text.hpp"
@@ -74,14 +76,36 @@ scenarios::report watched_report(const scenarios::scenario& subject, scenarios::
 std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, const sim::mpi_job& peers) {
   std::vector<scenarios::scenario> loaded;
   std::vector<std::string> texts;
-  for (const std::string& name : peers.leads() ? given.scenarios : std::vector<std::string>()) {
-    texts.push_back(loaded.emplace_back(load(scenarios::find_source(name, given.overrides))).from.text);
+  if (peers.leads()) {
+    prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json);
+    if (given.out) {
+      scenarios::require_folder_to_take_files(*given.out, "--out " + *given.out);
+    }
+    scenarios::mistakes found;
+    for (const std::string& name : given.scenarios) {
+      found.attempt(
+          [&] { texts.push_back(loaded.emplace_back(load(scenarios::find_source(name, given.overrides))).from.text); });
+    }
+    found.raise();
   }
   texts = peers.broadcast(std::move(texts));
   while (loaded.size() < texts.size()) {
     loaded.push_back(scenarios::load({given.scenarios[loaded.size()], texts[loaded.size()], given.overrides}));
   }
   return loaded;
+}
+
+/// A check in a read-only folder, with no --out, must still give its verdicts.
+void save_if_possible(scenarios::report& found, const scenarios::scenario& subject, const check_arguments& given) {
+  const std::string folder = given.out.value_or(usual_out);
+  try {
+    scenarios::require_folder_to_take_files(folder, folder);
+  } catch (const scenarios::input_error& refusal) {
+    found.warnings.push_back(
+        fmt::format("no replay file is saved, as {}; name another folder with --out", refusal.what()));
+    return;
+  }
+  save_replays(found, subject, folder, given.scenarios);
 }
 
 }  // namespace
@@ -100,19 +124,17 @@ exit_code check(const check_arguments& given) {
 
   auto worst = scenarios::standing::as_expected;
   scenarios::junit_report junit;
-  std::multiset<std::string> stems;
   for (const scenarios::scenario& each : loaded) {
     if (progress_line::interrupted() && !sim::mpi_job::under_launcher()) {
       worst = std::max(worst, scenarios::standing::inconclusive);
       break;
     }
     scenarios::report found = watched_report(each, options, search_together(each, options, peers));
-    const std::string stem = *stems.insert(std::filesystem::path(each.from.name).stem().string());
-    save_replays(found, each, given.out, stems.count(stem) == 1 ? stem : fmt::format("{}~{}", stem, stems.count(stem)));
+    save_if_possible(found, each, given);
     if (given.json) {
       scenarios::print_line(scenarios::json_of(each.from.name, found, each.names));
     } else {
-      std::cout << (stems.size() > 1 ? "\n" : "") << scenarios::heading(each.from.name, each.title)
+      std::cout << (&each != &loaded.front() ? "\n" : "") << scenarios::heading(each.from.name, each.title)
                 << verdict_table(found) << deciding_stories(found, each.names) << closing_text(found) << std::flush;
     }
     junit.add(each.from.name, found, each.names);

@@ -18,6 +18,8 @@ inline exit_code exit_code_of(scenarios::standing overall) {
   return codes.at(static_cast<std::size_t>(overall));
 }
 
+inline constexpr const char* usual_out = "outboxlab-out";
+
 struct scenario_arguments {
   std::vector<std::string> scenarios;
   std::vector<std::string> overrides;
@@ -35,7 +37,7 @@ struct check_arguments : scenario_arguments, search_arguments {
   std::optional<std::size_t> exhaustive;
   bool all = false;
   bool strict = false;
-  std::string out = "outboxlab-out";
+  std::optional<std::string> out;
   std::string junit;
 };
 exit_code check(const check_arguments& given);
@@ -83,7 +85,7 @@ struct drill_arguments : scenario_arguments, server_arguments {
   std::optional<std::string> time;
   unsigned jobs = 0;
   bool all = false;
-  std::string out = "outboxlab-out";
+  std::string out = usual_out;
   std::string junit;
 };
 exit_code drill(const drill_arguments& given);

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "scenarios/analysis/audit/history_file.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
@@ -34,6 +35,11 @@ void write_files(const replay_arguments& given, const scenarios::scenario& subje
 }  // namespace
 
 exit_code replay(const replay_arguments& given) {
+  prepare_outputs({{junit_output, given.junit},
+                   {trace_output, given.trace},
+                   {mermaid_output, given.mermaid},
+                   {html_output, given.html}},
+                  given.scenarios, given.json);
   const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   const scenarios::replayed run = scenarios::replay(subject);
   write_files(given, subject, run);

@@ -4,10 +4,12 @@
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "live/drill/drill_report.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/durations.hpp"
+#include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
 #include "scenarios/report/text.hpp"
@@ -56,6 +58,8 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
 }  // namespace
 
 exit_code drill(const drill_arguments& given) {
+  prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json);
+  scenarios::require_folder_to_take_files(given.out, "--out " + given.out);
   const drill_file file = live::drill::read_drill_file(given.scenarios.front(), given.overrides);
   const live::drill::cast nodes(file);
   const live::drill::sweep_result swept = watched_sweep(given, file);

@@ -141,20 +141,20 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
 
 void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
                    const std::filesystem::path& folder) {
-  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
-    scenarios::claim_report& about = found.claims[claim];
-    for (const sim::counterexample& each : about.counterexamples) {
-      const std::size_t number = about.replay_files.size() + 1;
-      const std::string stem = fmt::format("{}.{}{}", std::filesystem::path(file.name).stem().string(),
-                                           about.claim.name, number > 1 ? fmt::format(".{}", number) : "");
-      const std::string story =
-          fmt::format("{} is violated:\n\n{}", about.claim.name,
-                      story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names));
-      scenarios::write_file(about.replay_files.emplace_back(folder / (stem + ".toml")),
-                            finding_text(file, each.planned, story, folder, claim));
-      for (std::size_t node = 0; node < each.ran.logs.size(); ++node) {
-        if (!nodes.members[node].runs_once || !each.ran.logs[node].empty()) {
-          scenarios::write_file(folder / (stem + ".logs") / (nodes.names.nodes[node] + ".log"), each.ran.logs[node]);
+  scenarios::findings_folder saved(folder, file.name, scenarios::names_of(model::outbox::claims(), &sim::claim::name),
+                                   {file.name});
+  save_counterexamples(found, saved, [&](const sim::counterexample& each, std::size_t claim) {
+    const std::string story = story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names);
+    return finding_text(file, each.planned, fmt::format("{} is violated:\n\n{}", found.claims[claim].claim.name, story),
+                        folder, claim);
+  });
+  for (const scenarios::claim_report& about : found.claims) {
+    for (std::size_t which = 0; which < about.replay_files.size(); ++which) {
+      const auto logs_folder = std::filesystem::path(about.replay_files[which]).replace_extension("logs");
+      const std::vector<std::string>& logs = about.counterexamples[which].ran.logs;
+      for (std::size_t node = 0; node < logs.size(); ++node) {
+        if (!nodes.members[node].runs_once || !logs[node].empty()) {
+          scenarios::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);
         }
       }
     }

@@ -202,21 +202,34 @@ report report_on(const scenario& subject, const check_options& options, const se
   return found;
 }
 
-void save_replays(report& found, const scenario& subject, const std::string& folder, const std::string& stem) {
+void save_replays(report& found, const scenario& subject, const std::string& folder,
+                  const std::vector<std::string>& inputs) {
+  findings_folder saved(folder, subject.from.name, names_of(subject.family->claims, &sim::claim::name), inputs);
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
-    claim_report& each = found.claims[index];
-    for (const sim::counterexample& shrunk : each.counterexamples) {
-      const std::size_t number = each.replay_files.size() + 1;
-      const std::string name =
-          fmt::format("{}.{}{}.toml", stem, each.claim.name, number > 1 ? fmt::format(".{}", number) : "");
-      each.replay_files.push_back((std::filesystem::path(folder) / name).string());
-      write_file(each.replay_files.back(), replay_text(subject, shrunk, index));
-    }
-    for (breaking_condition& beyond : each.breaks_if) {
+    for (breaking_condition& beyond : found.claims[index].breaks_if) {
       beyond.replay_file =
-          std::filesystem::path(folder) / fmt::format("{}.{}.{}.toml", stem, each.claim.name, beyond.cause);
-      write_file(beyond.replay_file, beyond.replay_text);
+          saved.save(fmt::format("{}.{}", found.claims[index].claim.name, beyond.cause), beyond.replay_text);
     }
+  }
+  save_counterexamples(found, saved, [&subject](const sim::counterexample& each, std::size_t claim) {
+    return replay_text(subject, each, claim);
+  });
+}
+
+void save_counterexamples(report& found, findings_folder& folder,
+                          const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of) {
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    claim_report& about = found.claims[index];
+    for (const sim::counterexample& each : about.counterexamples) {
+      const std::size_t number = about.replay_files.size() + 1;
+      about.replay_files.push_back(
+          folder.save(number > 1 ? fmt::format("{}.{}", about.claim.name, number) : std::string(about.claim.name),
+                      text_of(each, index)));
+    }
+  }
+  if (const std::size_t moved = folder.set_aside_the_rest(); moved > 0) {
+    found.warnings.push_back(
+        fmt::format("moved {} of earlier runs to {}", counted(moved, "replay file"), folder.stale().string()));
   }
 }
 

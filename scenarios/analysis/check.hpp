@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scenarios/analysis/report.hpp"
+#include "scenarios/file/findings_folder.hpp"
 #include "sim/search/guided_plans.hpp"
 
 namespace outboxlab::scenarios {
@@ -43,8 +44,13 @@ report report_on(const scenario& subject, const check_options& options, const se
 /// Both of the above.
 report check(const scenario& subject, const check_options& options = {});
 
-/// Writes a replay file for each counterexample, under `folder`, with names that begin with `stem`.
-void save_replays(report& found, const scenario& subject, const std::string& folder, const std::string& stem);
+/// Writes a replay file for each counterexample and breaking condition, as `findings_folder` names them.
+void save_replays(report& found, const scenario& subject, const std::string& folder,
+                  const std::vector<std::string>& inputs = {});
+
+/// Saves them, and warns of the files of earlier runs that it then sets aside.
+void save_counterexamples(report& found, findings_folder& folder,
+                          const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of);
 
 /// 10000 as "10,000".
 std::string with_commas(std::uint64_t count);

@@ -94,7 +94,7 @@ struct lab::loaded {
       std::ranges::for_each(claim.counterexamples, [this](const auto& each) { require_honest_idling(each.planned); });
     }
     if (save) {
-      save_replays(summary, subject, from->folder, std::filesystem::path(subject.from.name).stem().string());
+      save_replays(summary, subject, from->folder);
     }
     summary.replay_command = "give this file to a lab with the same parts: ";
     findings found{.passed = summary.overall() == scenarios::standing::as_expected,

@@ -36,7 +36,8 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
 std::string breaking_conditions(const claim_report& claim) {
   std::string lines;
   for (const breaking_condition& each : claim.breaks_if) {
-    lines += fmt::format("    - {:<68}  {}\n", sim::printable(each.text), shell_word(each.replay_file));
+    lines += fmt::format("    - {:<68}  {}\n", sim::printable(each.text),
+                         each.replay_file.empty() ? "" : shell_word(each.replay_file));
   }
   return lines;
 }
