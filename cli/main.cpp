@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <regex>
 
 #include "cli/commands.hpp"
+#include "scenarios/analysis/check.hpp"
 #include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::cli {
@@ -25,6 +27,36 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag, std::vec
   return command.add_option_function<std::string>(flag, add, purpose)->trigger_on_parse()->type_name(form);
 }
 
+/// CLI11 would read 010 as eight, and refuse 1e6 and 10,000.
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
+  const auto read = [least, most](std::string& text) {
+    static const std::regex grouped(R"(\d{1,3}([,_']\d{3})+)");
+    // Not 1.000, which is a thousand in much of the world.
+    static const std::regex plain(R"(\+?\d+|0x[0-9a-f]+|\d+(\.\d+)?e\+?\d{1,2})", std::regex::icase);
+    constexpr std::size_t longest = 40;
+    text.resize(std::min(text.size(), longest));
+    const std::string digits = std::regex_match(text, grouped) ? std::regex_replace(text, std::regex("\\D"), "") : text;
+    const long double number = std::regex_match(digits, plain) ? std::stold(digits) : -1;
+    if (number < least || number > most || number != std::floor(number)) {
+      return fmt::format("{} is not a whole number from {} to {}", text, scenarios::with_commas(least),
+                         scenarios::with_commas(most));
+    }
+    text = std::to_string(static_cast<std::uint64_t>(number));
+    return std::string();
+  };
+  return {read, ""};
+}
+
+template <class Path>
+void add_path(CLI::App& command, const std::string& flag, Path& path, const std::string& form,
+              const std::string& purpose) {
+  command.add_option(flag, path, purpose)->type_name(form)->check([](const std::string& given) {
+    return given.starts_with("--")
+               ? fmt::format("needs a name, and {0} is a flag; for a file of that name, write ./{0}", given)
+               : "";
+  });
+}
+
 void add_common(CLI::App& command, std::vector<std::string>& overrides, bool& json) {
   add_repeatable(command, "--set", overrides, "TABLE.KEY=VALUE", "Change a setting; repeatable");
   command.add_flag("--json", json, "Print one JSON object a line");
@@ -40,11 +72,10 @@ void add_scenario(CLI::App& command, scenario_arguments& arguments, bool several
 
 void add_search(CLI::App& command, search_arguments& arguments) {
   command.add_option("--runs", arguments.runs, "Runs of the search (default: 10000, and more if they are cheap)")
-      ->check(CLI::Range(1LL, 1'000'000'000'000LL).description(""));
+      ->transform(whole_number(1, 1'000'000'000'000));
   command.add_option("--seed", arguments.seed, "Seed of the search (default 1)")
-      ->check(CLI::NonNegativeNumber.description(""));
-  command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")
-      ->check(CLI::Range(1, 1024).description(""));
+      ->transform(whole_number(0, UINT64_MAX));
+  command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")->transform(whole_number(1, 1024));
 }
 
 void declare_check(CLI::App& app, exit_code& outcome) {
@@ -55,23 +86,22 @@ void declare_check(CLI::App& app, exit_code& outcome) {
   command.add_option("--time", arguments.time, "Search for this long, such as 30s")->type_name("DURATION");
   command.add_option("--exhaustive", arguments.exhaustive, "Run every plan of at most K faults on small workloads")
       ->type_name("K")
-      ->check(CLI::Range(0, 4).description(""))
+      ->transform(whole_number(0, 4))
       ->excludes("--runs");
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
   command.add_flag("--strict", arguments.strict,
                    "Fail on what breaks one step beyond the bounds, and on every default claim");
-  command.add_option("--out", arguments.out, "Folder for replay files (default outboxlab-out)")->type_name("DIR");
-  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
+  add_path(command, "--out", arguments.out, "DIR", "Folder for replay files (default outboxlab-out)");
+  add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
 }
 
 void declare_replay(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] = declare(app, outcome, replay, "replay", "Run exactly one plan, and tell its story");
   add_scenario(command, arguments);
-  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
-  command.add_option("--trace", arguments.trace, "Write the history as JSON Lines, as audit reads it")
-      ->type_name("FILE");
-  command.add_option("--mermaid", arguments.mermaid, "Write a sequence diagram")->type_name("FILE");
-  command.add_option("--html", arguments.html, "Write a web page to step through")->type_name("FILE");
+  add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
+  add_path(command, "--trace", arguments.trace, "FILE", "Write the history as JSON Lines, as audit reads it");
+  add_path(command, "--mermaid", arguments.mermaid, "FILE", "Write a sequence diagram");
+  add_path(command, "--html", arguments.html, "FILE", "Write a web page to step through");
 }
 
 void declare_audit(CLI::App& app, exit_code& outcome) {
@@ -81,7 +111,7 @@ void declare_audit(CLI::App& app, exit_code& outcome) {
   command.add_option("--scenario", arguments.scenario, "Take the number of groups and the expectations from this")
       ->type_name("SCENARIO");
   add_common(command, arguments.overrides, arguments.json);
-  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
+  add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
 }
 
 void declare_advise(CLI::App& app, exit_code& outcome) {
@@ -99,8 +129,8 @@ void declare_bench(CLI::App& app, exit_code& outcome) {
   add_repeatable(command, "--vary", arguments.vary, "KEY=A,B,C", "Try each of these values; repeatable");
   add_repeatable(command, "--require", arguments.require, "CONDITION",
                  "Such as 'p99<1s'; sets the exit code; repeatable");
-  command.add_option("--csv", arguments.csv, "Write the figures as CSV")->type_name("FILE");
-  command.add_option("--html", arguments.html, "Write a web page with charts")->type_name("FILE");
+  add_path(command, "--csv", arguments.csv, "FILE", "Write the figures as CSV");
+  add_path(command, "--html", arguments.html, "FILE", "Write a web page with charts");
   add_search(command, arguments);
 }
 
@@ -115,14 +145,13 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   command.add_option("file", arguments.scenarios, "A drill file")->required()->expected(1)->allow_extra_args(false);
   add_common(command, arguments.overrides, arguments.json);
   command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
-      ->check(CLI::Range(1LL, 1'000'000'000LL).description(""));
+      ->transform(whole_number(1, 1'000'000'000));
   command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
   command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, up to 16)")
-      ->check(CLI::Range(1, 48).description(""));
+      ->transform(whole_number(1, 48));
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
-  command.add_option("--out", arguments.out, "Folder for findings and their logs (default outboxlab-out)")
-      ->type_name("DIR");
-  command.add_option("--junit", arguments.junit, "Write a JUnit report")->type_name("FILE");
+  add_path(command, "--out", arguments.out, "DIR", "Folder for findings and their logs (default outboxlab-out)");
+  add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
   add_servers(command, arguments);
 }
 
@@ -135,7 +164,7 @@ void declare_real(CLI::App& app, exit_code& outcome) {
       declare(app, outcome, calibrate, "calibrate", "Measure [costs] on real servers, and test the model with them");
   add_servers(measuring, measured);
   measuring.add_option("--rounds", measured.rounds, "Repeats, of which the median counts (default 5)")
-      ->check(CLI::Range(1, 99).description(""));
+      ->transform(whole_number(1, 99));
   measuring.add_flag("--json", measured.json, "Print one JSON object");
 }
 
@@ -153,6 +182,9 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "outboxlab " OUTBOXLAB_VERSION);
   app.footer("Exit codes: 0 as expected, 1 a claim or requirement differs, 2 bad input, 3 inconclusive.");
   app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App* /*command*/, const CLI::Error& refused) {
+    return fmt::format("outboxlab: {}\nRun with --help for more information.\n", sim::printable(refused.what()));
+  });
   exit_code outcome = bad_input;
   declare_check(app, outcome);
   declare_replay(app, outcome);
@@ -179,12 +211,19 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace outboxlab;
   try {
-    return cli::run(argc, argv);
+    const int outcome = cli::run(argc, argv);
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw scenarios::input_error("standard output", "cannot be written");
+    }
+    return outcome;
   } catch (const scenarios::input_error& refused) {
     std::cerr << "outboxlab: " << refused.what() << '\n';
     return cli::bad_input;
+  } catch (const std::bad_alloc& /*failed*/) {
+    std::cerr << "outboxlab: could not finish: out of memory\n";
+    return cli::inconclusive;
   } catch (const std::exception& failed) {
-    std::cerr << "outboxlab: could not finish: " << failed.what() << '\n';
+    std::cerr << "outboxlab: could not finish: " << sim::printable_lines(failed.what()) << '\n';
     return cli::inconclusive;
   }
 }
