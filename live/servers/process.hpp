@@ -10,7 +10,8 @@
 
 namespace outboxlab::live {
 
-/// A temporary folder, which goes with this object. Only the user that the servers run as may enter it.
+/// A temporary folder, which goes with this object or, if the program is killed, with its next run. Only the user that
+/// the servers run as may enter it.
 class scratch_folder {
  public:
   scratch_folder();
@@ -24,6 +25,7 @@ class scratch_folder {
 
  private:
   std::filesystem::path path_;
+  int lock_ = -1;
 };
 
 /// A child that runs in a scratch folder, with only the given environment, as `nobody` if this program is root.
