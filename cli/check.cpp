@@ -105,7 +105,9 @@ void save_if_possible(scenarios::report& found, const scenarios::scenario& subje
         fmt::format("no replay file is saved, as {}; name another folder with --out", refusal.what()));
     return;
   }
-  save_replays(found, subject, folder, given.scenarios);
+  scenarios::findings_folder saved(folder, subject.from.name, subject.family->claims, given.scenarios);
+  save_replays(found, subject, saved);
+  set_aside_stale_files(found, saved);
 }
 
 }  // namespace

@@ -2,11 +2,15 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <fstream>
+#include <mutex>
+#include <random>
 #include <sstream>
 #include <thread>
 
@@ -14,10 +18,6 @@
 // clang-format off
 #include <utility>
 #include <boost/asio/ip/tcp.hpp>
-#include <atomic>
-#include <random>
-#include <sys/file.h>
-#include <mutex>
 // clang-format on
 
 namespace outboxlab::live {

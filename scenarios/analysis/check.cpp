@@ -202,9 +202,7 @@ report report_on(const scenario& subject, const check_options& options, const se
   return found;
 }
 
-void save_replays(report& found, const scenario& subject, const std::string& folder,
-                  const std::vector<std::string>& inputs) {
-  findings_folder saved(folder, subject.from.name, names_of(subject.family->claims, &sim::claim::name), inputs);
+void save_replays(report& found, const scenario& subject, findings_folder& saved) {
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     for (breaking_condition& beyond : found.claims[index].breaks_if) {
       beyond.replay_file =
@@ -227,6 +225,9 @@ void save_counterexamples(report& found, findings_folder& folder,
                       text_of(each, index)));
     }
   }
+}
+
+void set_aside_stale_files(report& found, findings_folder& folder) {
   if (const std::size_t moved = folder.set_aside_the_rest(); moved > 0) {
     found.warnings.push_back(
         fmt::format("moved {} of earlier runs to {}", counted(moved, "replay file"), folder.stale().string()));

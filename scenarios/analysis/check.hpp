@@ -44,13 +44,14 @@ report report_on(const scenario& subject, const check_options& options, const se
 /// Both of the above.
 report check(const scenario& subject, const check_options& options = {});
 
-/// Writes a replay file for each counterexample and breaking condition, as `findings_folder` names them.
-void save_replays(report& found, const scenario& subject, const std::string& folder,
-                  const std::vector<std::string>& inputs = {});
+/// Writes a replay file for each counterexample and breaking condition.
+void save_replays(report& found, const scenario& subject, findings_folder& saved);
 
-/// Saves them, and warns of the files of earlier runs that it then sets aside.
 void save_counterexamples(report& found, findings_folder& folder,
                           const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of);
+
+/// Call it after saving. It warns if there were any.
+void set_aside_stale_files(report& found, findings_folder& folder);
 
 /// 10000 as "10,000".
 std::string with_commas(std::uint64_t count);

@@ -17,13 +17,18 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view signature_lead = "\n# Found in: ";
 
-std::string text_in(const fs::path& file) { return start_of_file(file, 2 * largest_file); }
+/// Nothing if it is not there: another process may be at work in the same folder.
+std::optional<std::string> text_in(const fs::path& file) try {
+  return start_of_file(file, 2 * largest_file);
+} catch (const input_error& /*unreadable*/) {
+  return exists(file) ? std::optional("") : std::nullopt;
+}
 
 }  // namespace
 
-findings_folder::findings_folder(fs::path folder, const std::string& source, words claims,
+findings_folder::findings_folder(fs::path folder, const std::string& source, const std::vector<sim::claim>& claims,
                                  const std::vector<std::string>& inputs)
-    : folder_(std::move(folder)), claims_(std::move(claims)) {
+    : folder_(std::move(folder)), claims_(names_of(claims, &sim::claim::name)) {
   std::error_code unknown;
   const bool is_file = fs::is_regular_file(source, unknown);
   signature_ =
@@ -57,7 +62,11 @@ std::vector<fs::path> findings_folder::files_of_stem() const {
 }
 
 bool findings_folder::is_from_source(const fs::path& file) const {
-  const std::string text = text_in(file);
+  const std::optional<std::string> found = text_in(file);
+  if (!found) {
+    return true;
+  }
+  const std::string& text = *found;
   const bool is_finding = text.starts_with("# ") && text.substr(0, text.find('\n')).ends_with(" is violated:");
   // Format 1 does not demand the signature.
   return is_finding && (text.find(signature_lead) == std::string::npos || text.find(signature_) != std::string::npos);
@@ -65,11 +74,15 @@ bool findings_folder::is_from_source(const fs::path& file) const {
 
 void findings_folder::set_aside(const fs::path& file) const {
   // The name depends on the text, so it replaces only a copy of itself.
-  const fs::path moved =
-      stale() / fmt::format("{}.{:08x}.toml", file.stem().string(), std::hash<std::string>()(text_in(file)) >> 32);
+  const fs::path moved = stale() / fmt::format("{}.{:08x}.toml", file.stem().string(),
+                                               std::hash<std::optional<std::string>>()(text_in(file)) >> 32);
   const auto logs_of = [](fs::path finding) { return finding.replace_extension("logs"); };
   create_directories(stale());
-  rename(file, moved);
+  std::error_code failed;
+  rename(file, moved, failed);
+  if (failed && failed != std::errc::no_such_file_or_directory) {
+    throw input_error(file, "cannot be moved aside: " + failed.message());
+  }
   if (exists(logs_of(file))) {
     remove_all(logs_of(moved));
     rename(logs_of(file), logs_of(moved));
@@ -78,7 +91,7 @@ void findings_folder::set_aside(const fs::path& file) const {
 
 fs::path findings_folder::save(const std::string& name, const std::string& text) {
   const fs::path file = *saved_.insert(folder_ / fmt::format("{}.{}.toml", stem_, name)).first;
-  if (std::error_code absent; is_regular_file(file, absent) && text_in(file) != text + signature_) {
+  if (const auto earlier = text_in(file); earlier && earlier != text + signature_) {
     set_aside(file);
   }
   write_file(file, text + signature_);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "scenarios/file/spelling.hpp"
+#include "sim/core/claim.hpp"
 
 namespace outboxlab::scenarios {
 
@@ -13,7 +14,7 @@ class findings_folder {
  public:
   /// The stem is that of `source`, a file or a catalog name. If a file that did not come from it has that stem, or one
   /// of the `inputs` has, it gets "~2" or a higher number.
-  findings_folder(std::filesystem::path folder, const std::string& source, words claims,
+  findings_folder(std::filesystem::path folder, const std::string& source, const std::vector<sim::claim>& claims,
                   const std::vector<std::string>& inputs = {});
 
   /// `name` is the part between the stem and ".toml". Returns the file's path.

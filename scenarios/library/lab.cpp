@@ -94,7 +94,9 @@ struct lab::loaded {
       std::ranges::for_each(claim.counterexamples, [this](const auto& each) { require_honest_idling(each.planned); });
     }
     if (save) {
-      save_replays(summary, subject, from->folder);
+      // Many labs may share a name and a folder, so the files of others are not stale.
+      scenarios::findings_folder folder(from->folder, subject.from.name, subject.family->claims);
+      save_replays(summary, subject, folder);
     }
     summary.replay_command = "give this file to a lab with the same parts: ";
     findings found{.passed = summary.overall() == scenarios::standing::as_expected,
