@@ -24,9 +24,11 @@ sim::history history_of(const std::string& text) {
   return made;
 }
 
-std::string verdict_on(sim::judgement (*claim)(const ledger&), const std::string& text) {
+std::string verdict_on(void (*claim)(const ledger&, breaches&), const std::string& text) {
   const sim::history events = history_of(text);
-  const sim::judgement found = claim(ledger(events));
+  breaches all;
+  claim(ledger(events), all);
+  const sim::judgement& found = all.first;
   return std::string(found.outcome == sim::verdict::violated ? found.proof.what.kind->name : name_of(found.outcome));
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 struct checked_claim {
   sim::claim what;
-  sim::judgement (*check)(const ledger&);
+  void (*check)(const ledger&, breaches&);
 };
 
 constexpr std::array<checked_claim, 11> table{{
@@ -41,8 +41,20 @@ const std::vector<sim::claim>& claims() {
 std::vector<sim::judgement> judge(const sim::history& events) {
   const ledger books(events);
   std::vector<sim::judgement> verdicts(table.size());
-  std::ranges::transform(table, verdicts.begin(), [&books](const checked_claim& each) { return each.check(books); });
+  std::ranges::transform(table, verdicts.begin(), [&books](const checked_claim& each) {
+    breaches found;
+    each.check(books, found);
+    return found.first;
+  });
   return verdicts;
+}
+
+breaches all_breaches(const ledger& books, std::size_t claim) {
+  breaches found{.messages = std::vector<message_id>()};
+  table.at(claim).check(books, found);
+  std::ranges::sort(*found.messages);
+  found.messages->erase(std::ranges::unique(*found.messages).begin(), found.messages->end());
+  return found;
 }
 
 }  // namespace outboxlab::model::outbox

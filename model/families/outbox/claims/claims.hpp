@@ -1,25 +1,28 @@
 #pragma once
 
-#include "model/families/outbox/claims/ledger.hpp"
+#include "model/families/outbox/claims/breaches.hpp"
 #include "sim/core/claim.hpp"
 
 namespace outboxlab::model::outbox {
 
-sim::judgement at_least_once(const ledger& books);
-sim::judgement accounted_for(const ledger& books);
-sim::judgement no_phantom(const ledger& books);
-sim::judgement effect_once(const ledger& books);
-sim::judgement key_order(const ledger& books);
-sim::judgement global_order(const ledger& books);
-sim::judgement publish_once(const ledger& books);
-sim::judgement external_once(const ledger& books);
-sim::judgement dead_letters_seen(const ledger& books);
-sim::judgement latest_wins(const ledger& books);
-sim::judgement no_orphan_action(const ledger& books);
+void at_least_once(const ledger& books, breaches& found);
+void accounted_for(const ledger& books, breaches& found);
+void no_phantom(const ledger& books, breaches& found);
+void effect_once(const ledger& books, breaches& found);
+void key_order(const ledger& books, breaches& found);
+void global_order(const ledger& books, breaches& found);
+void publish_once(const ledger& books, breaches& found);
+void external_once(const ledger& books, breaches& found);
+void dead_letters_seen(const ledger& books, breaches& found);
+void latest_wins(const ledger& books, breaches& found);
+void no_orphan_action(const ledger& books, breaches& found);
 
 const std::vector<sim::claim>& claims();
 
 /// In the order of `claims()`.
 std::vector<sim::judgement> judge(const sim::history& events);
+
+/// For one of those claims, with every message that it is broken for, each once.
+breaches all_breaches(const ledger& books, std::size_t claim);
 
 }  // namespace outboxlab::model::outbox

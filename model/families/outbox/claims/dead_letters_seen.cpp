@@ -7,13 +7,12 @@ constexpr sim::event_kind unseen{"unseen", "{message} lies in the dead-letter qu
 
 }  // namespace
 
-sim::judgement dead_letters_seen(const ledger& books) {
+void dead_letters_seen(const ledger& books, breaches& found) {
   for (const ledger::account& each : books.accounts) {
     if ((each.dead_lettered & ~each.alerted) != 0) {
-      return books.ended ? sim::judgement::broken({&unseen, each.id}) : sim::judgement{sim::verdict::inconclusive};
+      found.add_if(books.ended, {&unseen, each.id});
     }
   }
-  return {};
 }
 
 }  // namespace outboxlab::model::outbox

@@ -42,16 +42,17 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
 
 /// A message that keeps failing is no news. If a healthy one suffers too, the verdict is about that one.
 template <class Excused>
-sim::judgement delivered(const ledger& books, Excused excused) {
+void delivered(const ledger& books, breaches& found, Excused excused) {
   const auto missing_in = [&](const ledger::account& each) {
-    return each.committed ? books.groups & ~each.applied & ~excused(each) : 0;
+    return each.committed ? books.owing(each) & ~each.applied & ~excused(each) : 0;
   };
   const auto first = std::ranges::find_if(books.accounts, missing_in);
   if (first == books.accounts.end()) {
-    return {};
+    return;
   }
   if (!books.ended) {
-    return {sim::verdict::inconclusive};
+    found.first.outcome = sim::verdict::inconclusive;
+    return;
   }
   const auto healthy = std::find_if(first, books.accounts.end(),
                                     [&](const ledger::account& each) { return !each.failed && missing_in(each) != 0; });
@@ -60,21 +61,26 @@ sim::judgement delivered(const ledger& books, Excused excused) {
   const std::uint64_t bit = std::uint64_t{1} << group;
   const bool behind_first = &victim != &*first && &fate_of(victim, bit) == &stuck && &fate_of(*first, bit) == &stuck;
   const fate& met = behind_first ? held_up : fate_of(victim, bit);
-  return sim::judgement::broken({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
-                                 .message = victim.id,
-                                 .other = behind_first ? first->id : message_id::none,
-                                 .group = group});
+  found.add({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
+             .message = victim.id,
+             .other = behind_first ? first->id : message_id::none,
+             .group = group});
+  for (const ledger::account& each : books.accounts) {
+    if (missing_in(each) != 0) {
+      found.add({.message = each.id});
+    }
+  }
 }
 
 }  // namespace
 
-sim::judgement at_least_once(const ledger& books) {
-  return delivered(books, [](const ledger::account& /*message*/) { return std::uint64_t{0}; });
+void at_least_once(const ledger& books, breaches& found) {
+  delivered(books, found, [](const ledger::account& /*message*/) { return std::uint64_t{0}; });
 }
 
-sim::judgement accounted_for(const ledger& books) {
-  return delivered(
-      books, [](const ledger::account& message) { return message.parked ? ~std::uint64_t{0} : message.dead_lettered; });
+void accounted_for(const ledger& books, breaches& found) {
+  delivered(books, found,
+            [](const ledger::account& message) { return message.parked ? ~std::uint64_t{0} : message.dead_lettered; });
 }
 
 }  // namespace outboxlab::model::outbox

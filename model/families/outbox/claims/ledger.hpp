@@ -22,6 +22,8 @@ class ledger {
     bool failed = false;
     /// A consumer has skipped it for a newer version.
     bool outdated = false;
+    /// A position in `readers`.
+    std::uint16_t topic = 0;
     /// Its place in commit order: among all messages, and among those of its key.
     std::int64_t rank = 0;
     std::int64_t key_rank = 0;
@@ -42,6 +44,11 @@ class ledger {
 
   explicit ledger(const sim::history& events);
 
+  /// The groups that must apply the message.
+  [[nodiscard]] std::uint64_t owing(const account& message) const {
+    return message.topic < readers.size() ? readers[message.topic] : groups;
+  }
+
   const sim::history& history;
   /// In order of first mention.
   std::vector<account> accounts;
@@ -49,6 +56,8 @@ class ledger {
   std::vector<entry> publishes;
   /// A bit for each group that is declared or seen at work.
   std::uint64_t groups = 0;
+  /// For each topic, the groups that read it. Empty if all read everything.
+  std::vector<std::uint64_t> readers;
   /// Without an end, what has not happened may yet happen.
   bool ended = false;
   bool calls_outside = false;

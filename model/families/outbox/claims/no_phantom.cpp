@@ -7,18 +7,12 @@ constexpr sim::event_kind phantom{"phantom", "{message} has taken effect, but it
 
 }  // namespace
 
-sim::judgement no_phantom(const ledger& books) {
-  sim::judgement so_far;
+void no_phantom(const ledger& books, breaches& found) {
   for (const ledger::account& each : books.accounts) {
-    if (each.applied == 0 || each.committed) {
-      continue;
+    if (each.applied != 0 && !each.committed) {
+      found.add_if(books.ended || each.rolled_back, {&phantom, each.id});
     }
-    if (books.ended || each.rolled_back) {
-      return sim::judgement::broken({&phantom, each.id});
-    }
-    so_far.outcome = sim::verdict::inconclusive;
   }
-  return so_far;
 }
 
 }  // namespace outboxlab::model::outbox

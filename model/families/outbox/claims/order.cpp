@@ -10,7 +10,7 @@ namespace {
 constexpr sim::event_kind reordered{"reordered", "after {other}, though committed before it"};
 
 /// 1,2,1 goes backwards; 1,1,2 and 1,3 do not. A message that is not committed has no place in the order.
-sim::judgement never_backwards(const ledger& books, bool by_key) {
+void never_backwards(const ledger& books, breaches& found, bool by_key) {
   const auto rank = by_key ? &ledger::account::key_rank : &ledger::account::rank;
   boost::unordered_flat_map<std::uint64_t, const ledger::account*> furthest;
   for (const auto& [index, slot] : books.effects) {
@@ -21,17 +21,17 @@ sim::judgement never_backwards(const ledger& books, bool by_key) {
     const std::uint16_t group = books.history[index].group;
     const ledger::account*& ahead = furthest[(by_key ? number(message.key) : 0) * ledger::most_groups + group];
     if (ahead != nullptr && ahead->*rank > message.*rank) {
-      return sim::judgement::broken({&reordered, message.id, message.key, 0, ahead->id, group}, index);
+      found.add({&reordered, message.id, message.key, 0, ahead->id, group}, index);
+    } else {
+      ahead = &message;
     }
-    ahead = &message;
   }
-  return {};
 }
 
 }  // namespace
 
-sim::judgement key_order(const ledger& books) { return never_backwards(books, true); }
+void key_order(const ledger& books, breaches& found) { never_backwards(books, found, true); }
 
-sim::judgement global_order(const ledger& books) { return never_backwards(books, false); }
+void global_order(const ledger& books, breaches& found) { never_backwards(books, found, false); }
 
 }  // namespace outboxlab::model::outbox

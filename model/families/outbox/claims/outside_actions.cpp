@@ -26,25 +26,23 @@ boost::unordered_flat_map<message_id, std::int64_t> standing_actions(const ledge
 
 }  // namespace
 
-sim::judgement external_once(const ledger& books) {
+void external_once(const ledger& books, breaches& found) {
   if (!books.calls_outside) {
-    return {};
+    return;
   }
   auto actions = standing_actions(books);
   for (const ledger::account& each : books.accounts) {
     const std::int64_t count = actions[each.business];
     // The first group is the one that calls outside.
     if (count > 1 || (count < 1 && (each.applied & 1) != 0)) {
-      return books.ended ? sim::judgement::broken({count > 1 ? &repeated : &missed, each.business, each.key, count})
-                         : sim::judgement{sim::verdict::inconclusive};
+      found.add_if(books.ended, {count > 1 ? &repeated : &missed, each.business, each.key, count});
     }
   }
-  return {};
 }
 
-sim::judgement no_orphan_action(const ledger& books) {
+void no_orphan_action(const ledger& books, breaches& found) {
   if (!books.calls_outside) {
-    return {};
+    return;
   }
   auto actions = standing_actions(books);
   for (const ledger::account& each : books.accounts) {
@@ -54,10 +52,9 @@ sim::judgement no_orphan_action(const ledger& books) {
   }
   for (const sim::event& each : books.history) {
     if (each.is(events::charged) && actions[each.other] > 0) {
-      return books.ended ? sim::judgement::broken({&orphan, each.message}) : sim::judgement{sim::verdict::inconclusive};
+      found.add_if(books.ended, {&orphan, each.message});
     }
   }
-  return {};
 }
 
 }  // namespace outboxlab::model::outbox

@@ -10,23 +10,22 @@ namespace {
 constexpr sim::event_kind repeated_effect{"repeated", "for the second time"};
 constexpr sim::event_kind second_copy{"duplicated", "a second copy in the broker"};
 
-sim::judgement once_per_group(const ledger& books, const std::vector<ledger::entry>& entries,
-                              const sim::event_kind& cause) {
+void once_per_group(const ledger& books, breaches& found, const std::vector<ledger::entry>& entries,
+                    const sim::event_kind& cause) {
   boost::container::small_vector<std::uint64_t, 16> seen(books.accounts.size());
   for (const auto& [index, account] : entries) {
     const sim::event& each = books.history[index];
     const std::uint64_t group = std::uint64_t{1} << each.group;
     if ((std::exchange(seen[account], seen[account] | group) & group) != 0) {
-      return sim::judgement::broken({.kind = &cause, .message = each.message, .group = each.group}, index);
+      found.add({.kind = &cause, .message = each.message, .group = each.group}, index);
     }
   }
-  return {};
 }
 
 }  // namespace
 
-sim::judgement effect_once(const ledger& books) { return once_per_group(books, books.effects, repeated_effect); }
+void effect_once(const ledger& books, breaches& found) { once_per_group(books, found, books.effects, repeated_effect); }
 
-sim::judgement publish_once(const ledger& books) { return once_per_group(books, books.publishes, second_copy); }
+void publish_once(const ledger& books, breaches& found) { once_per_group(books, found, books.publishes, second_copy); }
 
 }  // namespace outboxlab::model::outbox

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/families/outbox/claims/ledger.hpp"
+#include "sim/core/claim.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// What one claim finds wrong with a history.
+struct breaches {
+  void add(const sim::event& what, std::optional<std::size_t> culprit = {}) {
+    if (first.outcome != sim::verdict::violated) {
+      first = sim::judgement::broken(what, culprit);
+    }
+    if (messages) {
+      messages->push_back(what.message);
+    }
+  }
+
+  /// For what later events could still put right, unless it is final.
+  void add_if(bool is_final, const sim::event& what) {
+    if (is_final) {
+      add(what);
+    } else {
+      first.outcome = std::max(first.outcome, sim::verdict::inconclusive);
+    }
+  }
+
+  sim::judgement first = {};
+  /// Kept only if it is set. A message may come several times.
+  std::optional<std::vector<message_id>> messages = {};
+};
+
+}  // namespace outboxlab::model::outbox
