@@ -107,7 +107,7 @@ void save_if_possible(scenarios::report& found, const scenarios::scenario& subje
   }
   scenarios::findings_folder saved(folder, subject.from.name, subject.family->claims, given.scenarios);
   save_replays(found, subject, saved);
-  set_aside_stale_files(found, saved);
+  set_aside_stale_files(saved);
 }
 
 }  // namespace

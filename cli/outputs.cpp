@@ -5,6 +5,7 @@
 #include <iostream>
 #include <set>
 
+#include "scenarios/analysis/check.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/input_error.hpp"
 
@@ -67,6 +68,13 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
         throw input_error(where, "another report goes to that file too");
       }
     }
+  }
+}
+
+void set_aside_stale_files(scenarios::findings_folder& folder) {
+  if (const std::size_t moved = folder.set_aside_the_rest(); moved > 0) {
+    std::cerr << "outboxlab: moved " << scenarios::counted(moved, "replay file") << " of earlier runs to "
+              << sim::printable(folder.stale().string()) << '\n';
   }
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/file/findings_folder.hpp"
 #include "scenarios/file/spelling.hpp"
 
 namespace outboxlab::cli {
@@ -33,5 +34,8 @@ struct output {
 /// another output, or any file that is not an earlier report. If one is "-", what a person reads goes to standard
 /// error.
 void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json);
+
+/// Call it after saving. It tells of them on standard error, as a report does not depend on earlier runs.
+void set_aside_stale_files(scenarios::findings_folder& folder);
 
 }  // namespace outboxlab::cli

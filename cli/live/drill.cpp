@@ -7,6 +7,7 @@
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "live/drill/drill_report.hpp"
+#include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/durations.hpp"
 #include "scenarios/file/files.hpp"
@@ -64,7 +65,9 @@ exit_code drill(const drill_arguments& given) {
   const live::drill::cast nodes(file);
   const live::drill::sweep_result swept = watched_sweep(given, file);
   scenarios::report found = report_on(file, swept);
-  save_findings(found, file, nodes, given.out);
+  scenarios::findings_folder saved(given.out, file.name, model::outbox::claims(), given.scenarios);
+  save_findings(found, file, nodes, saved);
+  set_aside_stale_files(saved);
 
   if (given.json) {
     scenarios::print_line(scenarios::json_of(file.name, found, nodes.names));

@@ -140,14 +140,13 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
 }
 
 void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
-                   const std::filesystem::path& folder) {
-  scenarios::findings_folder saved(folder, file.name, model::outbox::claims(), {file.name});
+                   scenarios::findings_folder& saved) {
   save_counterexamples(found, saved, [&](const sim::counterexample& each, std::size_t claim) {
     const std::string story = story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names);
     return finding_text(file, each.planned, fmt::format("{} is violated:\n\n{}", found.claims[claim].claim.name, story),
-                        folder, claim);
+                        saved.path(), claim);
   });
-  set_aside_stale_files(found, saved);
+
   for (const scenarios::claim_report& about : found.claims) {
     for (std::size_t which = 0; which < about.replay_files.size(); ++which) {
       const auto logs_folder = std::filesystem::path(about.replay_files[which]).replace_extension("logs");

@@ -2,6 +2,7 @@
 
 #include "live/drill/sweep.hpp"
 #include "scenarios/analysis/report.hpp"
+#include "scenarios/file/findings_folder.hpp"
 
 namespace outboxlab::live::drill {
 
@@ -11,8 +12,8 @@ scenarios::report blank_report(const drill_file& file);
 /// Fills it in.
 scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 
-/// Writes each finding as a drill file under `folder`, with what each program printed in a folder beside it.
+/// Writes each finding as a drill file, with what each program printed in a folder beside it.
 void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
-                   const std::filesystem::path& folder);
+                   scenarios::findings_folder& saved);
 
 }  // namespace outboxlab::live::drill

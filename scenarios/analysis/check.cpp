@@ -227,13 +227,6 @@ void save_counterexamples(report& found, findings_folder& folder,
   }
 }
 
-void set_aside_stale_files(report& found, findings_folder& folder) {
-  if (const std::size_t moved = folder.set_aside_the_rest(); moved > 0) {
-    found.warnings.push_back(
-        fmt::format("moved {} of earlier runs to {}", counted(moved, "replay file"), folder.stale().string()));
-  }
-}
-
 std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -50,9 +50,6 @@ void save_replays(report& found, const scenario& subject, findings_folder& saved
 void save_counterexamples(report& found, findings_folder& folder,
                           const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of);
 
-/// Call it after saving. It warns if there were any.
-void set_aside_stale_files(report& found, findings_folder& folder);
-
 /// 10000 as "10,000".
 std::string with_commas(std::uint64_t count);
 

@@ -23,6 +23,7 @@ class findings_folder {
   /// Call it after the last `save`. Returns how many files of earlier runs it has moved.
   std::size_t set_aside_the_rest();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
   [[nodiscard]] std::filesystem::path stale() const { return folder_ / "stale"; }
 
  private:

@@ -22,19 +22,21 @@ void junit_report::add(const std::string& scenario, const report& found, const s
     std::string story =
         escaped(each.counterexamples.empty() ? each.proof : counterexample_text(found, index, 0, names));
     for (const breaking_condition& beyond : each.breaks_if) {
-      story += escaped(fmt::format("breaks if {} ({})\n", beyond.text, beyond.replay_file));
+      story += escaped(fmt::format("breaks if {} ({})\n", beyond.text, sim::printable(beyond.replay_file)));
     }
     const std::string verdict =
         fmt::format("{}; {}", name_of(each.verdict),
                     each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");
     ++counts[tag];
-    cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(scenario), each.claim.name);
+    cases +=
+        fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(sim::printable(scenario)), each.claim.name);
     cases += tag.empty() ? fmt::format("<system-out>{}</system-out>", story)
                          : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, verdict, story);
     cases += "</testcase>\n";
   }
   suites_ += fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}">)",
-                         escaped(scenario), found.claims.size(), counts["failure"], counts["error"], counts["skipped"]);
+                         escaped(sim::printable(scenario)), found.claims.size(), counts["failure"], counts["error"],
+                         counts["skipped"]);
   suites_ += fmt::format("\n{}    <system-out>{}</system-out>\n  </testsuite>\n", cases, escaped(closing_text(found)));
 }
 

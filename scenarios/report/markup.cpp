@@ -41,7 +41,7 @@ std::string html_page(const std::string& name, const std::string& title, std::st
 <h1>{0}</h1>
 {2}</html>
 )",
-                     escaped(title.empty() ? name : name + ": " + title), style, body);
+                     escaped(sim::printable(title.empty() ? name : name + ": " + title)), style, body);
 }
 
 }  // namespace outboxlab::scenarios
