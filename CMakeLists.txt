@@ -35,8 +35,9 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # What the library needs is above. The program needs these too, but a project that only links the library does not.
 find_library(CCTZ_LIBRARY cctz)
-if(PROJECT_IS_TOP_LEVEL AND NOT CCTZ_LIBRARY)
-  message(FATAL_ERROR "cctz is not installed; on Debian, install libcctz-dev")
+find_library(Z_LIBRARY z)
+if(PROJECT_IS_TOP_LEVEL AND NOT (CCTZ_LIBRARY AND Z_LIBRARY))
+  message(FATAL_ERROR "cctz or zlib is not installed; on Debian, install libcctz-dev and zlib1g-dev")
 endif()
 if(OUTBOXLAB_LIVE)
   find_package(PostgreSQL 14 REQUIRED)
@@ -66,7 +67,7 @@ outboxlab_folder(model/families USES model/broker model/database sim/run)
 
 outboxlab_folder(scenarios/file USES model/families sim/search LIBRARIES tomlplusplus::tomlplusplus)
 outboxlab_folder(scenarios/analysis USES scenarios/file EXCEPT audit/)
-outboxlab_folder(scenarios/analysis/audit USES scenarios/analysis LIBRARIES nlohmann_json::nlohmann_json cctz)
+outboxlab_folder(scenarios/analysis/audit USES scenarios/analysis LIBRARIES nlohmann_json::nlohmann_json cctz z)
 outboxlab_folder(scenarios/report USES scenarios/analysis LIBRARIES $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 outboxlab_folder(scenarios/library USES scenarios/report)
 

@@ -2,52 +2,98 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "scenarios/analysis/check.hpp"
 #include "scenarios/file/input_error.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
 #include "scenarios/report/text.hpp"
 
 namespace outboxlab::cli {
+
 namespace {
 
-scenarios::logged_history history_at(const std::string& path) {
-  if (path == "-") {
-    std::ios::sync_with_stdio(false);
-    return scenarios::read_history(std::cin, "standard input");
+/// Shells make it easy to name a file twice, and every effect in it would then be a repeat.
+void require_distinct(const std::vector<std::string>& paths) {
+  std::set<std::filesystem::path> seen;
+  for (const std::string& each : paths) {
+    if (std::error_code unknown;
+        !seen.insert(std::filesystem::exists(each, unknown) && !std::filesystem::is_other(each, unknown)
+                         ? std::filesystem::canonical(each)
+                         : std::filesystem::path(each))
+             .second) {
+      throw scenarios::input_error(each, "is named twice");
+    }
   }
-  std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) {
-    throw scenarios::input_error(path, "cannot be read: " + std::generic_category().message(file ? EISDIR : errno));
+}
+
+std::vector<std::string> ids_of(const scenarios::claim_report& claim, const sim::labels& names) {
+  std::vector<std::string> ids;
+  std::ranges::transform(claim.messages, std::back_inserter(ids),
+                         [&names](sim::message_id each) { return names.label(each); });
+  return ids;
+}
+
+scenarios::json audit_json(const std::string& name, const scenarios::report& found,
+                           const scenarios::logged_history& log, bool with_ids) {
+  scenarios::json line = scenarios::json_of(name, found, log.names);
+  line.update({{"commits", occurrences(log, scenarios::facts::committed)},
+               {"effects", occurrences(log, scenarios::facts::applied)},
+               {"passed_over", log.passed_over}});
+  for (std::size_t index = 0; index < scenarios::field_names.size(); ++index) {
+    if (!log.fields_used.at(index).empty()) {
+      line["fields"][std::string(scenarios::field_names[index])] = log.fields_used.at(index);
+    }
   }
-  return scenarios::read_history(file, path);
+  for (const scenarios::claim_report& each : found.claims) {
+    if (with_ids && !each.messages.empty()) {
+      line["claims"][std::string(each.claim.name)]["ids"] = ids_of(each, log.names);
+    }
+  }
+  return line;
+}
+
+void print_proof(const scenarios::claim_report& claim, const sim::labels& names, bool with_ids) {
+  std::cout << fmt::format("\n{}: violated\n\n{}", claim.claim.name, claim.proof);
+  if (with_ids) {
+    std::cout << "\n  for these messages:\n";
+    std::ranges::for_each(ids_of(claim, names),
+                          [](const std::string& each) { std::cout << "    " << sim::printable(each) << '\n'; });
+  } else if (claim.messages.size() > 1) {
+    std::cout << fmt::format("\n  and likewise for {}; --ids lists them\n",
+                             scenarios::counted(claim.messages.size() - 1, "more message"));
+  }
 }
 
 }  // namespace
 
 exit_code audit(const audit_arguments& given) {
+  std::vector<std::string> inputs = given.histories;
+  inputs.push_back(given.scenario);
+  prepare_outputs({{junit_output, given.junit}}, inputs, given.json);
+  require_distinct(given.histories);
   const scenarios::scenario subject = load(scenarios::find_source(given.scenario, given.overrides));
   if (!subject.values.contains("consumer.groups")) {
     throw scenarios::input_error(
         subject.from.name,
         fmt::format(R"(audit judges the claims of the family "outbox", not "{}")", subject.family->name));
   }
-  scenarios::logged_history log = history_at(given.history);
+  scenarios::logged_history log = read_history(given.histories, scenarios::vocabulary(given.fields, given.events));
   const scenarios::report found = scenarios::audit(subject, log);
 
+  const std::string name = fmt::format("{}", fmt::join(given.histories, ", "));
   scenarios::junit_report junit;
-  junit.add(given.history, found, log.names);
+  junit.add(name, found, log.names);
   junit.write(given.junit);
   if (given.json) {
-    scenarios::print_line(scenarios::json_of(given.history, found, log.names));
+    scenarios::print_line(audit_json(name, found, log, given.ids));
   } else {
-    std::cout << scenarios::heading(given.history, "") << verdict_table(found);
+    std::cout << scenarios::heading(name, "") << verdict_table(found);
     for (const scenarios::claim_report& each : found.claims) {
-      std::cout << (each.proof.empty() ? "" : fmt::format("\n{}: violated\n\n{}", each.claim.name, each.proof));
+      each.proof.empty() ? void() : print_proof(each, log.names, given.ids);
     }
     std::cout << closing_text(found);
   }

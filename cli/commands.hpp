@@ -43,7 +43,10 @@ struct check_arguments : scenario_arguments, search_arguments {
 exit_code check(const check_arguments& given);
 
 struct audit_arguments {
-  std::string history;
+  std::vector<std::string> histories;
+  std::vector<std::string> fields;
+  std::vector<std::string> events;
+  bool ids = false;
   std::string scenario = "textbook";
   std::vector<std::string> overrides;
   bool json = false;

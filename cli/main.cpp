@@ -107,7 +107,13 @@ void declare_replay(CLI::App& app, exit_code& outcome) {
 void declare_audit(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
       declare(app, outcome, audit, "audit", "Judge the claims on a history that a real system logged");
-  command.add_option("history", arguments.history, "A file of JSON Lines, or - for standard input")->required();
+  command.add_option("history", arguments.histories, "Files of JSON Lines, gzipped or not; or - for standard input")
+      ->required();
+  add_repeatable(command, "--field", arguments.fields, "OURS=THEIRS",
+                 "The log's name for a field, such as message=messageId or key=order.id; repeatable");
+  add_repeatable(command, "--event", arguments.events, "OURS=THEIRS",
+                 "The log's name for an event, such as applied=OrderBilled; repeatable");
+  command.add_flag("--ids", arguments.ids, "List every message that a claim is broken for");
   command.add_option("--scenario", arguments.scenario, "Take the number of groups and the expectations from this")
       ->type_name("SCENARIO");
   add_common(command, arguments.overrides, arguments.json);

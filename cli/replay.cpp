@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "scenarios/analysis/audit/history_file.hpp"
+#include "scenarios/analysis/audit/trace.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"

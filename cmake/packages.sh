@@ -2,10 +2,10 @@
 # The Debian packages that each job needs, and a way to install those that are missing.
 
 program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libcli11-dev
-  libxxhash-dev libcctz-dev libmimalloc-dev)
+  libxxhash-dev libcctz-dev zlib1g-dev libmimalloc-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
-client_packages=(libpq-dev librabbitmq-dev libpg-query-dev libcpp-httplib-dev libssl-dev zlib1g-dev libbrotli-dev pkgconf)
+client_packages=(libpq-dev librabbitmq-dev libpg-query-dev libcpp-httplib-dev libssl-dev libbrotli-dev pkgconf)
 # For the Python example that `drill` is shown on.
 example_packages=(postgresql-client python3-psycopg2 python3-pika)
 # For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which

@@ -38,6 +38,8 @@ struct claim_report {
   bool strict = false;
   /// In an audit, which has no plans: the lines of the history that show the violation.
   std::string proof = {};
+  /// There too: all the messages that it is broken for.
+  std::vector<sim::message_id> messages = {};
   /// In a live run: what the model says of the same plan, which must be the same.
   std::optional<sim::verdict> simulated = {};
 

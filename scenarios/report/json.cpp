@@ -71,6 +71,7 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
     }
     if (!each.proof.empty()) {
       claim["story"] = each.proof;
+      claim["messages"] = each.messages.size();
     }
     if (!each.counterexamples.empty()) {
       claim["violated_runs"] = each.violated_runs;

@@ -17,6 +17,9 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
   if (claim.violated_runs > 0 && runs > 1) {
     remarks.push_back("in " + counted(claim.violated_runs, "run"));
   }
+  if (!claim.messages.empty()) {
+    remarks.push_back("for " + counted(claim.messages.size(), "message"));
+  }
   if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
     remarks.emplace_back("NOT AS SIMULATED");
   } else if (!claim.breaks_if.empty()) {

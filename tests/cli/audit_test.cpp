@@ -3,6 +3,7 @@
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/audit/history_file.hpp"
 #include "scenarios/analysis/audit/timestamps.hpp"
+#include "scenarios/analysis/audit/trace.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "tests/support/program.hpp"
 
@@ -80,8 +81,9 @@ TEST_F(Program, AuditTakesCommitOrderFromSequence) {
 
 TEST_F(Program, AuditNamesWhatIsWrongWithAHistory) {
   const std::map<std::string, std::string> refusals{
-      {two_in_order + "{oops}\n" + the_end, "h:4: not valid JSON"},
-      {"[1]\n", "h:1: not a JSON object"},
+      {two_in_order + "{\"oops}\n" + the_end, "h:4: not valid JSON"},
+      {R"([{"event":"applied","message":1}])", "h:1: not a JSON object"},
+      {two_in_order + "billing-1 | " + second_applied, "take off any prefix"},
       {"", "has no line whose"},
       {R"({"event":"login"})"
        "\n" +
@@ -109,15 +111,15 @@ TEST(Timestamps, AgreeAcrossFormats) {
   }
 }
 
-TEST(Audit, AgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
+TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
   for (const auto& [name, text] : catalog_files()) {
     const scenarios::scenario subject = lesson(std::string(name));
     for (std::uint64_t seed = 0; seed < effort(4U, 40U) && subject.family->name == "outbox"; ++seed) {
       const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
       const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {
-        std::istringstream trace(scenarios::trace_of(ran.events, planned, subject.names));
-        const auto audited = model::outbox::judge(scenarios::read_history(trace, "trace").events);
+        write("trace", scenarios::trace_of(ran.events, planned, subject.names));
+        const auto audited = model::outbox::judge(scenarios::read_history({folder() / "trace"}).events);
         EXPECT_TRUE(std::ranges::equal(audited, ran.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome))
             << name << " " << seed;
       }

@@ -3,124 +3,171 @@
 #include <fmt/format.h>
 
 #include "model/families/outbox/claims/claims.hpp"
-#include "model/families/outbox/events.hpp"
+#include "scenarios/analysis/audit/proof.hpp"
+#include "scenarios/analysis/audit/subscriptions.hpp"
 #include "scenarios/analysis/check.hpp"
 
 namespace outboxlab::scenarios {
+
 namespace {
 
-/// Adds the scenario's consumer groups that logged nothing, so that they count as having missed every message.
-void add_silent_groups(logged_history& log, std::size_t groups) {
-  while (log.names.groups.size() < groups) {
-    log.events.push_back(
-        {.kind = &model::outbox::events::subscribed, .group = static_cast<std::uint16_t>(log.names.groups.size())});
-    log.lines.push_back(0);
-    log.names.groups.emplace_back("a group that the history never mentions");
+class auditor {
+ public:
+  auditor(const scenario& subject, logged_history& log) : log_(log), found_(blank_report(subject)) {
+    found_.runs = 1;
+    found_.events = log.events.size();
+    add_silent_groups(static_cast<std::size_t>(std::get<std::int64_t>(subject.values.at("consumer.groups"))));
   }
-}
 
-std::string line_text(const logged_history& log, std::size_t index) {
-  const sim::event& what = log.events[index];
-  std::string text = fmt::format("  line {:<8} {}", log.lines[index], what.kind->name);
-  text += what.message != sim::message_id::none ? " " + log.names.label(what.message) : "";
-  if (what.is(model::outbox::events::committed) && !log.names.label(what.key).starts_with('\xFF')) {
-    text += fmt::format(" (key {}{})", log.names.label(what.key),
-                        what.value > 0 ? fmt::format(", sequence {}", what.value - 1) : "");
-  } else if (log.names.groups.size() > 1 &&
-             (what.is(model::outbox::events::applied) || what.is(model::outbox::events::dead_lettered))) {
-    text += " in " + log.names.group_label(what.group);
+  report judge() && {
+    model::outbox::ledger books(log_.events);
+    assign_readers(log_, books);
+    found_.warnings.insert(found_.warnings.end(), log_.warnings.begin(), log_.warnings.end());
+    for (std::size_t index = 0; index < found_.claims.size(); ++index) {
+      model::outbox::breaches broken = all_breaches(books, index);
+      claim_report& each = found_.claims[index];
+      each.verdict = broken.first.outcome;
+      if (each.verdict == sim::verdict::violated) {
+        each.proof = proof_of(broken.first.proof, log_);
+        each.messages = std::move(*broken.messages);
+      }
+      if (each.claim.name.ends_with("-order") || each.claim.name == "latest-wins") {
+        weigh_order(each, broken.first.proof);
+      }
+    }
+    say_what_was_understood(books);
+    note_what_is_missing();
+    std::ranges::for_each(log_.doubts, [this](const std::string& each) { found_.cast_doubt(each); });
+    return std::move(found_);
   }
-  return sim::printable(text);
-}
 
-/// The lines about the messages concerned, up to the one that breaks the claim.
-std::string proof_of(const sim::violation& broken, const logged_history& log) {
-  constexpr std::size_t most_lines = 12;
-  std::vector<std::size_t> shown;
-  for (std::size_t index = 0; index < log.events.size() && index <= broken.culprit.value_or(index); ++index) {
-    const sim::event& each = log.events[index];
-    const bool concerned = each.message != sim::message_id::none &&
-                           (each.message == broken.what.message || each.message == broken.what.other);
-    if ((concerned && shown.size() < most_lines) || index == broken.culprit ||
-        (!broken.culprit && each.is(sim::events::end))) {
-      shown.push_back(index);
+ private:
+  /// The scenario's consumer groups that logged nothing count as having missed every message.
+  void add_silent_groups(std::size_t groups) {
+    while (log_.names.groups.size() < groups) {
+      log_.events.push_back(
+          {.kind = &facts::subscribed, .group = static_cast<std::uint16_t>(log_.names.groups.size())});
+      log_.lines.push_back(0);
+      log_.names.groups.push_back(silent_group);
     }
   }
-  // Commit order may be known only from lines further on.
-  for (std::size_t index = broken.culprit.value_or(log.events.size()) + 1; index < log.events.size(); ++index) {
-    const sim::event& each = log.events[index];
-    if (each.is(model::outbox::events::committed) && broken.what.other != sim::message_id::none &&
-        (each.message == broken.what.message || each.message == broken.what.other)) {
-      shown.insert(shown.end() - 1, index);
-    }
-  }
-  std::string text;
-  for (const std::size_t index : shown) {
-    text += (text.empty() ? "" : "\n") + line_text(log, index);
-  }
-  const bool lost = broken.what.kind->name == "lost";
-  const std::string conclusion =
-      lost ? log.names.fill("{message} is lost: the history ends, and it never took effect in {group}", broken.what)
-           : log.names.fill(broken.what.kind->wording, broken.what);
-  return text + "    <- " + conclusion + "\n";
-}
 
-void note_what_is_missing(const logged_history& log, report& found) {
-  namespace facts = model::outbox::events;
-  const auto lacks = [&log](const sim::event_kind& fact) {
-    return std::ranges::none_of(log.events, [&fact](const sim::event& each) { return each.is(fact); });
-  };
-  if (lacks(sim::events::end)) {
-    found.warnings.emplace_back(
-        R"(the history has no {"event":"end"}, so a message that is still under way is inconclusive, not lost)");
+  [[nodiscard]] std::size_t count_of(const sim::event_kind& fact) const { return occurrences(log_, fact); }
+
+  claim_report& claim(std::string_view name) {
+    return *std::ranges::find(found_.claims, name, [](const auto& each) { return each.claim.name; });
   }
-  if (lacks(facts::published)) {
-    found.warnings.emplace_back(R"(the history has no "published" events, so publish-once says nothing)");
-  }
-  const auto claim = [&found](std::string_view name) -> claim_report& {
-    return *std::ranges::find(found.claims, name, [](const auto& each) { return each.claim.name; });
-  };
-  claim("external-once").applicable = claim("no-orphan-action").applicable =
-      !lacks(facts::charged) || !lacks(facts::calls_outside);
-  claim("dead-letters-seen").applicable = !lacks(facts::dead_lettered);
-  if (lacks(facts::charged) && claim("external-once").expected) {
-    found.warnings.emplace_back(R"(the history has no "charged" events, so external-once says nothing)");
-  }
-  // If global order holds, key order does too, whatever the missing keys were.
-  if (log.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {
-    for (const std::string_view name : {"key-order", "latest-wins"}) {
-      claim(name).verdict = std::max(claim(name).verdict, sim::verdict::inconclusive);
+
+  void warn_once(const std::string& text) {
+    if (std::ranges::count(found_.warnings, text) == 0) {
+      found_.warnings.push_back(text);
     }
-    found.warnings.push_back(
-        fmt::format(R"({} "committed" events have no "key", so key-order cannot judge them)", log.keyless));
   }
-  if (log.cut_short) {
-    found.cast_doubt("the last line stops in the middle: the history is cut short");
+
+  /// Whether two commits, or two effects of a group, that are `concerned` have one time but are in different files.
+  template <class Concerned>
+  [[nodiscard]] bool has_tie_across_files(bool by_sequence, Concerned concerned) const {
+    std::map<int, std::size_t> last;
+    for (std::size_t index = 0; index < log_.events.size() && log_.files.size() > 1; ++index) {
+      const sim::event& each = log_.events[index];
+      if ((each.is(facts::applied) || (each.is(facts::committed) && !by_sequence)) && concerned(each)) {
+        const std::size_t before =
+            std::exchange(last.try_emplace(each.is(facts::applied) ? each.group : -1, index).first->second, index);
+        const bool is_tie = log_.events[before].time == each.time || log_.events[before].time == sim::instant{};
+        if (is_tie && &log_.file_of(log_.lines[before]) != &log_.file_of(log_.lines[index])) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
-}
+
+  /// Between files, only times tell what came first.
+  void weigh_order(claim_report& about, const sim::violation& broken) {
+    const bool by_sequence = log_.sequenced && about.claim.name != "global-order";
+    const bool is_violated = about.verdict == sim::verdict::violated;
+    const auto is_concerned = [&](const sim::event& each) {
+      return is_violated ? each.message == broken.what.message || each.message == broken.what.other
+                         : log_.partly_untimed;
+    };
+    if (has_tie_across_files(by_sequence, is_concerned)) {
+      about.verdict = sim::verdict::inconclusive;
+      about.proof.clear();
+      about.messages.clear();
+      warn_once(
+          "events in different files have no time, or the same one, so their order is unknown; name a finer one with "
+          "--field time=NAME");
+    } else if (is_violated && about.claim.name == "key-order" &&
+               log_.topic_of[number(broken.what.message)] != log_.topic_of[number(broken.what.other)]) {
+      warn_once("key-order is broken between two topics; to judge each topic alone, add --field key=topic+key");
+    }
+  }
+
+  void say_what_was_understood(const model::outbox::ledger& books) {
+    std::vector<std::string> fields;
+    for (std::size_t index = 0; index < field_names.size(); ++index) {
+      for (const std::string& path : log_.fields_used.at(index)) {
+        fields.push_back(path == field_names[index] ? path : fmt::format("{}={}", field_names[index], path));
+      }
+    }
+    found_.coverage.push_back(
+        fmt::format("Judged {} about {}, among them {} and {} in {}, in the order of {}. Read the fields {}.",
+                    counted(found_.events, "event"), counted(log_.names.messages.size(), "message"),
+                    counted(count_of(facts::committed), "commit"), counted(count_of(facts::applied), "effect"),
+                    counted(static_cast<std::uint64_t>(std::popcount(books.groups)), "group"),
+                    log_.timed ? "their times" : "their lines", fmt::join(fields, ", ")));
+    found_.coverage.push_back(fmt::format(
+        "Passed over {}{}{}. This is one history, and says nothing of others.", counted(log_.passed_over, "other line"),
+        log_.not_json > 0 ? fmt::format(", {} of them not JSON objects", with_commas(log_.not_json)) : "",
+        log_.other_events.empty() ? "" : ", with the events " + commonest_other_events(log_)));
+  }
+
+  void note_what_is_missing() {
+    const auto lacks = [this](const sim::event_kind& fact) { return count_of(fact) == 0; };
+    if (lacks(sim::events::end)) {
+      warn_once(
+          R"(the history has no {"event":"end"}, so a message that is still under way is inconclusive, not lost)");
+    }
+    claim("publish-once").applicable = !lacks(facts::published);
+    claim("external-once").applicable = claim("no-orphan-action").applicable =
+        !lacks(facts::charged) || !lacks(facts::calls_outside);
+    claim("dead-letters-seen").applicable = !lacks(facts::dead_lettered);
+    for (const auto& [name, fact] :
+         {std::pair{"publish-once", &facts::published}, {"external-once", &facts::charged}}) {
+      if (lacks(*fact) && claim(name).expected) {
+        warn_once(fmt::format(R"(the history has no "{}" events, so {} says nothing)", fact->name, name));
+      }
+    }
+    for (const sim::event_kind* fact : {&facts::committed, &facts::applied}) {
+      if (lacks(*fact)) {
+        warn_once(fmt::format(R"(the history has no "{0}" events; if they go by another name, add --event {0}=NAME)",
+                              fact->name));
+      }
+    }
+    if (lacks(facts::committed) && lacks(facts::applied)) {
+      log_.doubts.emplace_back("with no commits and no effects, there is nothing to judge");
+    }
+    // If global order holds, key order does too, whatever the missing keys were.
+    if (log_.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {
+      for (const std::string_view name : {"key-order", "latest-wins"}) {
+        claim(name).verdict = std::max(claim(name).verdict, sim::verdict::inconclusive);
+      }
+      warn_once(fmt::format(
+          R"({} "committed" events have no "key", so key-order cannot judge them; name it with --field key=NAME)",
+          log_.keyless));
+    }
+  }
+
+  logged_history& log_;
+  report found_;
+};
 
 }  // namespace
 
-report audit(const scenario& subject, logged_history& log) {
-  report found = blank_report(subject);
-  found.runs = 1;
-  found.events = log.events.size();
-  found.coverage.push_back(fmt::format(
-      "Judged {} about {}, in the order of {}, and passed over {}. This is one history, and says nothing of others.",
-      counted(found.events, "event"), counted(log.names.messages.size(), "message"),
-      log.timed ? R"(their "time")" : "their lines", counted(log.passed_over, "other line")));
-  found.warnings.insert(found.warnings.end(), log.warnings.begin(), log.warnings.end());
-  add_silent_groups(log, static_cast<std::size_t>(std::get<std::int64_t>(subject.values.at("consumer.groups"))));
-
-  const std::vector<sim::judgement> verdicts = model::outbox::judge(log.events);
-  for (std::size_t index = 0; index < verdicts.size(); ++index) {
-    found.claims[index].verdict = verdicts[index].outcome;
-    if (verdicts[index].outcome == sim::verdict::violated) {
-      found.claims[index].proof = proof_of(verdicts[index].proof, log);
-    }
-  }
-  note_what_is_missing(log, found);
-  return found;
+std::size_t occurrences(const logged_history& log, const sim::event_kind& fact) {
+  return static_cast<std::size_t>(std::ranges::count(log.events, &fact, &sim::event::kind));
 }
+
+report audit(const scenario& subject, logged_history& log) { return auditor(subject, log).judge(); }
 
 }  // namespace outboxlab::scenarios

@@ -5,6 +5,8 @@
 
 namespace outboxlab::scenarios {
 
+std::size_t occurrences(const logged_history& log, const sim::event_kind& fact);
+
 /// Judges a logged history by the claims and expectations of an outbox scenario. Adds to the log the consumer groups
 /// that the scenario has and the log never mentions.
 report audit(const scenario& subject, logged_history& log);

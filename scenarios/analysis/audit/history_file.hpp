@@ -1,34 +1,21 @@
 #pragma once
 
-#include <istream>
+#include "scenarios/analysis/audit/logged_history.hpp"
 
-#include "sim/core/labels.hpp"
-#include "sim/core/plan.hpp"
-
-/// Histories as JSON Lines: `replay --trace` writes them, and `audit` reads them.
 namespace outboxlab::scenarios {
 
-std::string trace_of(const sim::history& events, const sim::plan& planned, const sim::labels& names);
-
-/// Goes before a trace of any family but the outbox, whose events of the same names mean other things.
-std::string foreign_trace_heading();
-
-struct logged_history {
-  /// In time order.
-  sim::history events;
-  /// For each event, the line that it came from.
-  std::vector<std::uint32_t> lines;
-  sim::labels names;
-  std::vector<std::string> warnings;
-  std::size_t passed_over = 0;
-  /// Commits with no key.
-  std::size_t keyless = 0;
-  bool timed = false;
-  /// The last line stops in the middle.
-  bool cut_short = false;
+struct history_limits {
+  std::size_t events = 20'000'000;
+  std::size_t lines = 200'000'000;
+  /// Of all distinct ids and keys together.
+  std::size_t name_bytes = 2'000'000'000;
 };
 
-/// Reads line by line, and keeps only the events that claims need. Throws `input_error`.
-logged_history read_history(std::istream& in, const std::string& name);
+/// Of those that were passed over, with their counts.
+std::string commonest_other_events(const logged_history& log);
+
+/// Reads logs of JSON Lines, and keeps only the events that claims need. Throws `input_error`.
+logged_history read_history(const std::vector<std::string>& paths, const vocabulary& names = vocabulary(),
+                            const history_limits& most = {});
 
 }  // namespace outboxlab::scenarios
