@@ -163,12 +163,28 @@ TEST_F(RealSql, EveryStatementRunsAndReadsFewRowsUnderABacklog) {
   }
 }
 
-TEST_F(RealSql, TheExportForAuditGivesALineForEachRow) {
-  commit("CREATE TABLE outbox AS SELECT 1 AS id, 'a' AS aggregate_id, 1 AS version, now() AS created_at");
-  commit("CREATE TABLE inbox AS SELECT 1 AS message_id, 'billing' AS consumer_group, now() AS processed_at");
+TEST_F(RealSql, TheExportForAuditGivesALineForEachRowEvenIfItWasDeleted) {
+  commit(
+      "CREATE TABLE outbox (id int, aggregate_id text DEFAULT 'a', version int, created_at timestamptz DEFAULT now())");
+  commit(
+      "CREATE TABLE inbox AS SELECT 0 AS message_id, 'billing' AS consumer_group, now() - interval '1 day' AS "
+      "processed_at");
+  const std::vector<std::string> blocks =
+      parts_of(tests::text_of_file(tests::source_path("docs/audit.md")), "```sql\n", "```");
+  ASSERT_EQ(blocks.size(), 2);
+  for (const std::string& each :
+       parts_of("\n\n" + boost::replace_all_copy(blocks[0], "\n\n", "\n\n\n\n") + "\n\n", "\n\n", "\n\n")) {
+    commit(each);
+  }
+  commit("INSERT INTO outbox (id) VALUES (1)");
+  commit("INSERT INTO inbox VALUES (1, 'billing', clock_timestamp())");
+  commit("DELETE FROM outbox");
+
   std::vector<std::string> events;
-  for (const std::string& each : statements_on("docs/audit.md")) {
-    events.push_back(nlohmann::json::parse(run(each).at(0).at(0)).at("event"));
+  for (const std::string& each : tests::split(boost::trim_copy(blocks[1]), ';')) {
+    for (const row& line : run(each)) {
+      events.push_back(nlohmann::json::parse(line.at(0)).at("event"));
+    }
   }
   EXPECT_THAT(events, testing::ElementsAre("committed", "applied", "end"));
 }
