@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -102,10 +103,9 @@ TEST_F(Program, CtrlCReportsWhatWasFoundSoFar) {
 }
 
 TEST_F(Program, ShowPrintsAFileToStartFromAndListNamesThings) {
-  EXPECT_EQ(shell("outboxlab show leased-relays > mine.toml && outboxlab check mine.toml").exit_code, 0);
-  EXPECT_EQ(
-      shell("outboxlab show textbook > mine.toml && outboxlab check mine.toml --set broker.like=rabbitmq").exit_code,
-      1);
+  const std::string check = effort("outboxlab check mine.toml --runs 2000", "outboxlab check mine.toml");
+  EXPECT_EQ(shell("outboxlab show leased-relays > mine.toml && " + check).exit_code, 0);
+  EXPECT_EQ(shell("outboxlab show textbook > mine.toml && " + check + " --set broker.like=rabbitmq").exit_code, 1);
   EXPECT_THAT(lab("replay outboxlab-out/mine.key-order.toml --set broker.like=sqs").out,
               HasSubstr("the preset does not count"));
   EXPECT_THAT(lab("list").out, HasSubstr("dual-write-lost"));

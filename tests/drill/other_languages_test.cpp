@@ -39,6 +39,7 @@ TEST_F(RealSlowLibrary, PgTransactionalOutboxRepeatsAnEffectAndAbandonsARow) {
   take("examples/drill/pg-transactional-outbox");
   install_node_modules();
   const ran result = drill("drill.toml --all --jobs 32 --set faults.kinds=delay,netsplit");
+  std::cout << result.out;
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_THAT(result.out, testing::ContainsRegex("effect-once +VIOLATED"));
   EXPECT_THAT(result.out, testing::ContainsRegex("relay-1 +CANNOT REACH the server.*among those given up on"));

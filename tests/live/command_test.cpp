@@ -5,6 +5,7 @@
 #include "live/postgres/session.hpp"
 #include "live/servers/process.hpp"
 #include "tests/live/real_side.hpp"
+#include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -39,7 +40,9 @@ class RealCommand : public Program {
 
   void expect_counterexample_and_remedy(const std::string& lesson, const std::string& changes, const std::string& claim,
                                         const std::string& remedy) const {
-    ASSERT_LE(lab(fmt::format("check {} --set broker.kind=queue {}", lesson, changes)).exit_code, 1);
+    ASSERT_LE(lab(fmt::format("check {} --set broker.kind=queue {} {}", lesson, changes, effort("--runs 2000", "")))
+                  .exit_code,
+              1);
     const std::string file = fmt::format("outboxlab-out/{}.{}.toml", lesson, claim);
     expect_live(file, claim, "violated");
     expect_live(file + " " + remedy, claim, "holds");
@@ -120,6 +123,18 @@ TEST_F(RealCommand, NamesAServerThatItCannotUseAndNeverThePassword) {
     EXPECT_THAT(result.err, HasSubstr(server.substr(0, server.find(' ')) + ": "));
     EXPECT_THAT(result.out + result.err, Not(HasSubstr("hunter2")));
   }
+}
+
+TEST_F(RealSlowCommand, RemovesTheFoldersOfAKilledRunAndOfNoOther) {
+  const live::scratch_folder temporary;
+  write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
+  constexpr const char* script = R"sh(
+      export TMPDIR={0}; mkdir {0}/outboxlab-mine
+      start() {{ outboxlab live slow.toml --amqp {1} & until [ -d {0}/*/data ] || ! kill -0 $!; do sleep 0.02; done; }}
+      start; kill -KILL $!; wait $!; killed=$(dirname {0}/*/data); sleep 0.3
+      start; while [ -d $killed ] && kill -0 $!; do sleep 0.02; done; kill -INT $!; wait $!; ls {0})sh";
+  EXPECT_EQ(shell(fmt::format(script, temporary.path().string(), contract::shared_servers().amqp)).out,
+            "outboxlab-mine\n");
 }
 
 using LiveLimits = Program;
