@@ -85,6 +85,7 @@ TEST_F(Program, AuditNamesWhatIsWrongWithAHistory) {
       {R"([{"event":"applied","message":1}])", "h:1: not a JSON object"},
       {two_in_order + "billing-1 | " + second_applied, "take off any prefix"},
       {"", "has no line whose"},
+      {"{}\r{}\r", "CR alone"},
       {R"({"event":"login"})"
        "\n" +
            the_end,

@@ -78,6 +78,8 @@ class history_reader {
     if (lines.is_unfinished && text.starts_with('{') && !text.ends_with('}') && !log_.events.empty()) {
       log_.doubts.push_back(
           fmt::format("{}: the last line stops in the middle: the history is cut short", lines.place()));
+    } else if (text.find("}\r{") != std::string_view::npos) {
+      throw input_error(lines.place(), "its lines end with CR alone; they must end with LF or CRLF");
     } else if (begins_an_object) {
       throw input_error(lines.place(),
                         fmt::format("not valid JSON at column {}; a history has one object on each line", column));
