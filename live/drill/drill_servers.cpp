@@ -116,7 +116,7 @@ void drill_servers::open_broker(const progress& report) {
   broker_address = wire::address_of(broker->host, std::to_string(broker->port));
 }
 
-void drill_servers::copy_databases(const progress& report) {
+void drill_servers::copy_databases(const progress& report) const {
   postgres::plain_connection server(where_.postgres);
   for (std::size_t lane = 1; lane <= lanes_; ++lane) {
     report("making databases");

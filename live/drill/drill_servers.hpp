@@ -17,7 +17,7 @@ class drill_servers {
   drill_servers(const addresses& given, std::size_t lanes, const progress& report);
 
   /// Gives each lane a copy of the database of `setup`.
-  void copy_databases(const progress& report);
+  void copy_databases(const progress& report) const;
 
   [[nodiscard]] std::size_t lanes() const { return lanes_; }
   /// Of both the database and the virtual host.

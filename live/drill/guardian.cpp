@@ -54,7 +54,8 @@ bool has_mark(const std::filesystem::path& process, const std::string& mark) {
 
 guardian::guardian(const std::string& name, const std::function<void()>& clean_servers) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = ::fork()) < 0) {
+  id_ = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
+  if (id_ < 0) {
     throw std::system_error(errno, std::generic_category(), "fork");
   }
   if (id_ == 0) {

@@ -184,10 +184,10 @@ server_address address_of(const std::string& host, const std::string& port) {
   return (ipv4 != found.end() ? ipv4 : found.begin())->endpoint();
 }
 
-proxy::proxy(asio::io_context& io, const server_address& server, proxy_hooks hooks)
+proxy::proxy(asio::io_context& io, server_address server, proxy_hooks hooks)
     : acceptor_(io, {asio::ip::address_v4::loopback(), 0}),
       port_(acceptor_.local_endpoint().port()),
-      server_(server),
+      server_(std::move(server)),
       hooks_(std::move(hooks)) {
   accept();
 }

@@ -42,7 +42,7 @@ class connection_pair;
 /// context, and destroy it only while that does not run.
 class proxy {
  public:
-  proxy(asio::io_context& io, const server_address& server, proxy_hooks hooks);
+  proxy(asio::io_context& io, server_address server, proxy_hooks hooks);
   proxy(const proxy&) = delete;
   proxy& operator=(const proxy&) = delete;
   ~proxy() { cut_all(); }

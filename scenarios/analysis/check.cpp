@@ -203,10 +203,9 @@ report report_on(const scenario& subject, const check_options& options, const se
 }
 
 void save_replays(report& found, const scenario& subject, findings_folder& saved) {
-  for (std::size_t index = 0; index < found.claims.size(); ++index) {
-    for (breaking_condition& beyond : found.claims[index].breaks_if) {
-      beyond.replay_file =
-          saved.save(fmt::format("{}.{}", found.claims[index].claim.name, beyond.cause), beyond.replay_text);
+  for (claim_report& about : found.claims) {
+    for (breaking_condition& beyond : about.breaks_if) {
+      beyond.replay_file = saved.save(fmt::format("{}.{}", about.claim.name, beyond.cause), beyond.replay_text);
     }
   }
   save_counterexamples(found, saved, [&subject](const sim::counterexample& each, std::size_t claim) {

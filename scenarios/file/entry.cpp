@@ -85,7 +85,8 @@ void require_shallow_keys(std::string_view text, const std::string& file) {
     const char letter = text[at];
     line += letter == '\n' ? 1 : 0;
     if (letter == '\n' || (letter == ',' && quote == 0)) {
-      dots = quote = 0;
+      dots = 0;
+      quote = 0;
     } else if (quote != 0) {
       at += letter == '\\' && quote == '"' && !text.substr(at + 1).starts_with('\n') ? 1U : 0U;
       quote = letter == quote && quote != '#' ? '\0' : quote;

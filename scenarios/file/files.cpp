@@ -92,7 +92,8 @@ void require_folder_to_take_files(const fs::path& folder, const std::string& whe
     nearest = nearest.parent_path();
   }
   const fs::path draft = draft_in(nearest);
-  if (failed || (failed = write_in_place(draft, "\n"))) {
+  failed = failed ? failed : write_in_place(draft, "\n");
+  if (failed) {
     throw input_error(where, "cannot be written: " + failed.message());
   }
   fs::remove(draft, failed);

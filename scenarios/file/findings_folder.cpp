@@ -90,7 +90,7 @@ void findings_folder::set_aside(const fs::path& file) const {
 }
 
 fs::path findings_folder::save(const std::string& name, const std::string& text) {
-  const fs::path file = *saved_.insert(folder_ / fmt::format("{}.{}.toml", stem_, name)).first;
+  fs::path file = *saved_.insert(folder_ / fmt::format("{}.{}.toml", stem_, name)).first;
   if (const auto earlier = text_in(file); earlier && earlier != text + signature_) {
     set_aside(file);
   }

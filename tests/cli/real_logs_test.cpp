@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <regex>
 
@@ -134,7 +136,7 @@ TEST_F(Logs, WhoseMessageIsProseAreAskedForTheId) {
 TEST_F(Logs, WithOneIdForTwoMessagesAreRefused) {
   log("h", {event("committed", "1", "'key':'order-7'"), event("committed", "1", "'key':'invoice-3'"),
             effect("1", "'key':'order-7'"), end});
-  expect_told("h", 2, "h:2: the id \"1\" is committed with the key \"invoice-3\", but at h:1");
+  expect_told("h", 2, R"(h:2: the id "1" is committed with the key "invoice-3", but at h:1)");
   expect_told("h --field message=key+message", 1, "invoice-3/1 is lost");
 }
 
@@ -208,9 +210,9 @@ TEST_F(Logs, AndScenariosMustBeUtf8) {
   log("h", {commit("caf\u00e9"), effect("caf\u00e9"), end});
   write("s", "title = \"caf\u00e9\"\n");
   for (const std::string encoding : {"UTF-16", "UTF-16LE", "UTF-16BE", "LATIN1"}) {
-    ASSERT_EQ(shell("iconv -f UTF-8 -t " + encoding + " h >history; iconv -f UTF-8 -t " + encoding + " s >scenario")
-                  .exit_code,
-              0);
+    ASSERT_EQ(
+        shell(fmt::format("iconv -f UTF-8 -t {0} h >history; iconv -f UTF-8 -t {0} s >scenario", encoding)).exit_code,
+        0);
     expect_told("history", 2, "history:1: the file must be UTF-8");
     expect_told("h --scenario ./scenario", 2, "scenario:1: the file must be UTF-8");
   }

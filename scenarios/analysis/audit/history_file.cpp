@@ -74,7 +74,7 @@ class history_reader {
     require_utf8(lines.is_unfinished ? text.substr(0, text.size() - std::min<std::size_t>(text.size(), 3)) : text,
                  lines.name, lines.number);
     const bool begins_an_object =
-        text.starts_with('{') && text.substr(std::min(text.find_first_not_of(" ", 1), text.size())).starts_with('"');
+        text.starts_with('{') && text.substr(std::min(text.find_first_not_of(' ', 1), text.size())).starts_with('"');
     if (lines.is_unfinished && text.starts_with('{') && !text.ends_with('}') && !log_.events.empty()) {
       log_.doubts.push_back(
           fmt::format("{}: the last line stops in the middle: the history is cut short", lines.place()));
