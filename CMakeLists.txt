@@ -116,8 +116,6 @@ endif()
 add_executable(outboxlab cli/main.cpp $<$<NOT:$<BOOL:${OUTBOXLAB_LIVE}>>:cli/no_live.cpp>)
 target_link_libraries(outboxlab PRIVATE outboxlab_allocator $<TARGET_NAME_IF_EXISTS:outboxlab_cli_live> outboxlab_cli
                                         CLI11::CLI11)
-# Optimising the parser of arguments would take longer than any other file, and gain nothing.
-target_compile_options(outboxlab PRIVATE -O0)
 target_compile_definitions(outboxlab PRIVATE OUTBOXLAB_VERSION="${PROJECT_VERSION}")
 
 # A project that only links the library need not wait for the program.
