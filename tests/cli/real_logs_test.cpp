@@ -64,7 +64,7 @@ TEST_F(Logs, AreOrderedByTimeUnderAnyOfItsUsualNames) {
 }
 
 TEST_F(Logs, WithATimeOfAnotherNameGetTheFlagForIt) {
-  log("h", {commit("m1"), commit("m2"), effect("m1", "'at':'2024-03-05T10:00:09Z'"),
+  log("h", {commit("m1", "'time':1"), commit("m2", "'time':2"), effect("m1", "'at':'2024-03-05T10:00:09Z'"),
             effect("m2", "'at':'2024-03-05T10:00:05Z'"), end});
   expect_told("h", 0, "--field time=at");
   EXPECT_EQ(verdict("h --field time=at", "key-order"), "violated");
@@ -123,7 +123,34 @@ TEST_F(Logs, HaveTheirGroupsFoundOrAskedFor) {
   expect_told("h", 0);
 }
 
+TEST_F(Logs, WithGroupsThatLookAlikeOrLieDeepAreAskedForThem) {
+  for (const auto& [first, second, flag] :
+       std::vector<std::array<std::string, 3>>{{"'groupId':'g-1'", "'groupId':'g-2'", "group=groupId"},
+                                               {"'app':'s3-a'", "'app':'s3-b'", "group=app"},
+                                               {"'Scopes':[{'x':1},{'ConsumerGroup':1}]",
+                                                "'Scopes':[{'ConsumerGroup':2}]", "group=Scopes.ConsumerGroup"}}) {
+    log("h", {commit("m1"), commit("m2"), effect("m1", first), effect("m2", second), end});
+    expect_told("h", 2, "--field " + flag);
+    expect_told("h --field " + flag, 1, "in 2 groups");
+  }
+}
+
+TEST_F(Logs, SayWhereAnEventMayHaveBeenMissed) {
+  const auto with = [this](const std::string& line) { log("h", {commit("m1"), effect("m1"), line, end}); };
+  with("{'data':" + effect("m1") + "}");
+  expect_told("h", 0, "--field event=data.event");
+  with(R"({'log':'{\'event\':\'applied\',\'message\':\'m1\'}\n'})");
+  expect_told("h", 0, "jq -r .log");
+  with(event("OrderShipped", "m1"));
+  expect_told("h --event applied=OrderShiped", 3, "no line has that event");
+  with(effect("m1", "'msg':'billed again'"));
+  EXPECT_EQ(verdict("h --field event=msg", "effect-once"), "violated");
+}
+
 TEST_F(Logs, WhoseMessageIsProseAreAskedForTheId) {
+  log("h", {"{'event':'committed','messageId':1}", "{'event':'applied','messageId':1}",
+            event("rolled-back", "deadlock", "'messageId':1"), end});
+  expect_told("h", 2, "--field message=messageId");
   log("h", {commit("Order saved", "'messageId':'m1'"), effect("Order billed", "'messageId':'m1'"), end});
   expect_told("h", 2, "--field message=messageId");
   expect_told("h --field message=messageId", 0, "message=messageId");
@@ -138,6 +165,10 @@ TEST_F(Logs, WithOneIdForTwoMessagesAreRefused) {
             effect("1", "'key':'order-7'"), end});
   expect_told("h", 2, R"(h:2: the id "1" is committed with the key "invoice-3", but at h:1)");
   expect_told("h --field message=key+message", 1, "invoice-3/1 is lost");
+  log("h",
+      {"{'Properties':" + commit("1", "'topic':'a'") + "}", "{'Properties':" + commit("1", "'topic':'b'") + "}", end});
+  expect_told("h", 2, "--field message=topic+message");
+  expect_told("h --field message=topic+message", 1, "about 2 messages");
 }
 
 TEST_F(Logs, WithNothingToJudgeAreInconclusive) {
@@ -155,6 +186,8 @@ TEST_F(Logs, MayHaveEventsAndBannersOfTheirOwn) {
   expect_told("h", 0);
 
   const std::string own_end = event("end", "request finished", "'path':'/orders'");
+  log("h", {commit("m1"), own_end});
+  expect_told("h", 1, "--event end=NAME");
   log("h", {commit("m1"), own_end, commit("m2"), effect("m1"), own_end});
   expect_told("h", 3, "h:2: this \"end\" has events after it");
   write("h", read("h") + "{\"event\":\"end\"}\n");
@@ -182,6 +215,8 @@ TEST_F(Logs, OfSeveralTopicsOweEachGroupItsOwn) {
   lines.insert(lines.begin(), "{'event':'subscribed','group':'billing','topic':'refunds'}");
   log("h", lines);
   expect_told("h", 1, "r1 is lost");
+  log("h", {lines[0], lines[2], effect("o1", "'group':'shipping'"), end});
+  expect_told("h", 0);
 }
 
 TEST_F(Logs, MayBeSeveralFilesAndGzipped) {

@@ -128,6 +128,10 @@ class auditor {
       warn_once(
           R"(the history has no {"event":"end"}, so a message that is still under way is inconclusive, not lost)");
     }
+    if (!log_.has_bare_end && claim("at-least-once").verdict == sim::verdict::violated) {
+      warn_once(
+          R"(the "end" has other fields; if it is the application's own, and the system had not drained, add --event end=NAME)");
+    }
     claim("publish-once").applicable = !lacks(facts::published);
     claim("external-once").applicable = claim("no-orphan-action").applicable =
         !lacks(facts::charged) || !lacks(facts::calls_outside);

@@ -15,16 +15,17 @@ using sim::to_id;
 bool event_reader::read(log_line& line, std::uint32_t number) {
   line_ = &line;
   number_ = number;
-  const sim::event_kind* fact = fact_named(line(field::event).text);
-  if (fact == nullptr || is_the_applications_own(*fact)) {
+  const auto [fact, named] = fact_of_line();
+  if (fact == nullptr || is_the_applications_own(*fact, named->text)) {
     constexpr std::size_t most_names = 100;
     if (const std::string& name = line(field::event).text;
         !name.empty() && (log_.other_events.size() < most_names || log_.other_events.contains(name))) {
       ++log_.other_events[name.substr(0, 60)];
     }
+    signs_.watch_other(log_, line, number);
     return false;
   }
-  take(field::event);
+  log_.fields_used.at(sim::number(field::event)).insert(named->path);
   sim::event& made = log_.events.emplace_back(event_for(*fact));
   log_.lines.push_back(number);
   const std::optional<sim::instant> time = own_time();
@@ -37,9 +38,20 @@ bool event_reader::read(log_line& line, std::uint32_t number) {
   } else if (is_about_a_message(*fact)) {
     log_.partly_untimed |= !last_time_;
     last_event_in_[log_.files.size() - 1] = log_.events.size() - 1;
-    signs_.watch(log_, line);
+    signs_.watch(log_, line, time.has_value());
   }
   return true;
+}
+
+/// A line may say what happened in several fields, of which the first that names a known event counts.
+std::pair<const sim::event_kind*, const log_line::value*> event_reader::fact_of_line() {
+  for (std::size_t skipped = 0;; ++skipped) {
+    const log_line::value& named = (*line_)(field::event, skipped);
+    if (const sim::event_kind* fact = named.text.empty() ? nullptr : fact_named(named.text);
+        fact != nullptr || named.text.empty()) {
+      return {fact, &named};
+    }
+  }
 }
 
 const sim::event_kind* event_reader::fact_named(const std::string& name) {
@@ -51,7 +63,7 @@ const sim::event_kind* event_reader::fact_named(const std::string& name) {
     throw refusal("this is a trace of another family, and audit judges only the outbox's claims");
   }
   const sim::event_kind* fact = names_.fact_named(name);
-  if (facts_by_name_.size() < most_remembered) {
+  if (facts_by_name_.size() < most_remembered || (fact != nullptr && facts_by_name_.size() < 2 * most_remembered)) {
     facts_by_name_.emplace(name, fact);
     if (const auto meant = near_miss(name, names_of(core_facts, &sim::event_kind::name)); fact == nullptr && meant) {
       log_.warnings.push_back(
@@ -64,13 +76,13 @@ const sim::event_kind* event_reader::fact_named(const std::string& name) {
 }
 
 /// Applications have events of these names too, which lack what the audit's would have.
-bool event_reader::is_the_applications_own(const sim::event_kind& fact) {
+bool event_reader::is_the_applications_own(const sim::event_kind& fact, const std::string& name) {
   if (fact == facts::subscribed) {
     return (*line_)(field::group).text.empty();
   }
   const log_line::value& id = (*line_)(field::message);
   const bool is_core = std::ranges::count(core_facts, &fact) > 0;
-  const bool goes_by_another_name = names_.is_mapped(fact) && match((*line_)(field::event).text, {fact.name});
+  const bool goes_by_another_name = names_.is_mapped(fact) && match(name, {fact.name});
   return is_about_a_message(fact) && id.text.empty() && (!is_core || goes_by_another_name);
 }
 
@@ -185,7 +197,13 @@ void event_reader::note_topic(const sim::event& what) {
   if (what.is(facts::subscribed)) {
     log_.subscriptions.emplace(topic, what.group);
   } else if (what.is(facts::committed) || (what.is(facts::published) && entry_in(log_.topic_of) == 0)) {
-    entry_in(log_.topic_of) = topic;
+    if (const std::uint16_t earlier = std::exchange(entry_in(log_.topic_of), topic);
+        earlier != 0 && earlier != topic && signs_.is_recommit(log_)) {
+      throw refusal(
+          fmt::format("the id {:?} is committed to the topics {:?} and {:?}; if those are two messages, add --field "
+                      "message=topic+message; if one, --field topic=none",
+                      log_.names.label(what.message), log_.topics[earlier], name));
+    }
   } else if (what.is(facts::applied)) {
     const std::uint16_t earlier = std::exchange(entry_in(topic_as_read_), topic);
     readers_disagree_ |= earlier != 0 && earlier != topic;
@@ -241,8 +259,22 @@ void event_reader::sort_by_time() {
   }
 }
 
+void event_reader::note_unused_names() {
+  const words met = names_of(facts_by_name_, [](const auto& each) { return std::string_view(each.first); });
+  for (const auto& [name, fact] : names_.mapped_events()) {
+    // Other events may well never happen.
+    if (const bool is_needed = *fact == facts::committed || *fact == facts::applied; !match(name, met)) {
+      (is_needed ? log_.doubts : log_.warnings)
+          .push_back(fmt::format("--event {}={}: no line has that event; give a flag for each name, as it is logged",
+                                 fact->name, name));
+    }
+  }
+}
+
 void event_reader::finish() {
+  note_unused_names();
   signs_.conclude(log_);
+  log_.has_bare_end = std::ranges::any_of(ends_, &end_line::is_bare);
   drop_premature_ends();
   sort_by_time();
   if (std::ranges::all_of(log_.topic_of, std::logical_not()) && !readers_disagree_) {

@@ -29,7 +29,9 @@ class event_reader {
 
   [[nodiscard]] input_error refusal(const std::string& cause) const { return {log_.place_of(number_), cause}; }
   const sim::event_kind* fact_named(const std::string& name);
-  bool is_the_applications_own(const sim::event_kind& fact);
+  std::pair<const sim::event_kind*, const log_line::value*> fact_of_line();
+  bool is_the_applications_own(const sim::event_kind& fact, const std::string& name);
+  void note_unused_names();
   const std::string& take(field wanted);
   sim::event event_for(const sim::event_kind& fact);
   std::optional<sim::instant> own_time();

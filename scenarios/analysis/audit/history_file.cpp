@@ -111,8 +111,7 @@ class history_reader {
     for (std::size_t index = 0; index < field_names.size(); ++index) {
       const auto& sources = names_.sources_of(sim::to_id<field>(index));
       if (names_.is_mapped(sim::to_id<field>(index)) && !sources.empty() && log_.fields_used.at(index).empty()) {
-        throw input_error(fmt::format("--field {}={}", field_names[index], names_.paths[sources.front().parts.front()]),
-                          "no event that would use that field has it");
+        throw input_error(names_.flag_for(sim::to_id<field>(index)), "no event that would use that field has it");
       }
     }
   }

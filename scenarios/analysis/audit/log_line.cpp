@@ -12,15 +12,13 @@ class log_line::picker final : public nlohmann::json_sax<nlohmann::json> {
 
   bool key(string_t& name) override {
     line_.size += starts_.size() == 1 ? 1U : 0U;
-    if (lists_ == 0) {
-      path_.replace(starts_.back(), std::string::npos, name);
-      wanted_ = line_.position_of(path_);
-    }
+    path_.resize(starts_.back());
+    wanted_ = line_.position_of(path_ += name);
     return true;
   }
   bool string(string_t& text) override {
     const bool looks_like_time = text.size() > 18 && text[4] == '-' && text[7] == '-' && text[13] == ':';
-    if (looks_like_time && wanted_ == unwanted && lists_ == 0 && line_.unknown_time.text.empty()) {
+    if (looks_like_time && wanted_ == unwanted && line_.unknown_time.text.empty()) {
       line_.unknown_time = {text, path_};
     }
     return keep(text);
@@ -39,11 +37,12 @@ class log_line::picker final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
   bool end_object() override {
+    path_.resize(std::max<std::size_t>(starts_.back(), 1) - 1);
     starts_.pop_back();
     return true;
   }
-  bool start_array(std::size_t /*size*/) override { return ++lists_ > 0 && keep("", true); }
-  bool end_array() override { return lists_-- > 0; }
+  bool start_array(std::size_t /*size*/) override { return keep("", true); }
+  bool end_array() override { return true; }
   bool parse_error(std::size_t column, const std::string& /*token*/,
                    const nlohmann::json::exception& /*cause*/) override {
     stopped_at = column;
@@ -63,11 +62,12 @@ class log_line::picker final : public nlohmann::json_sax<nlohmann::json> {
   std::string path_;
   /// For each open object, where its keys begin in the path.
   boost::container::small_vector<std::size_t, 8> starts_;
-  int lists_ = 0;
+
   std::size_t wanted_ = unwanted;
 };
 
-log_line::log_line(const vocabulary& names) : names_(names), values_(names.paths.size()) {}
+log_line::log_line(const vocabulary& names)
+    : names_(names), values_(names.paths.size()), file_position_(position_of(file_path_)) {}
 
 std::size_t log_line::position_of(const std::string& path) {
   constexpr std::size_t longest_path = 500;
@@ -81,8 +81,9 @@ std::size_t log_line::position_of(const std::string& path) {
   if (positions_.size() == most_remembered) {
     positions_.clear();
   }
+  const words known = names_of(names_.paths, std::identity());
   const std::size_t position = positions_[path] =
-      match(path, names_of(names_.paths, std::identity())).value_or(unwanted);
+      match(path, known).value_or(match("*." + path.substr(path.rfind('.') + 1), known).value_or(unwanted));
   for (std::size_t index = 0; position != unwanted && index < field_count; ++index) {
     for (const vocabulary::source& each : names_.sources_of(sim::to_id<field>(index))) {
       if (each.parts.front() == position && std::ranges::count(met_.at(index), &each) == 0) {
@@ -115,8 +116,7 @@ std::optional<std::size_t> log_line::parse(std::string_view text, const std::str
   filled_.clear();
   unknown_time.text.clear();
   size = 0;
-  const std::string file_path(vocabulary::file_path);
-  keep(position_of(file_path), file_path, file, false);
+  keep(file_position_, file_path_, file, false);
   picker fields(*this);
   return nlohmann::json::sax_parse(text, &fields) ? std::nullopt : std::optional(fields.stopped_at);
 }

@@ -47,6 +47,8 @@ class log_line {
   /// Of each field's sources, those that some line has had.
   std::array<std::vector<const vocabulary::source*>, field_count> met_;
   std::array<value, field_count> joined_;
+  std::string file_path_{vocabulary::file_path};
+  std::size_t file_position_;
 };
 
 }  // namespace outboxlab::scenarios

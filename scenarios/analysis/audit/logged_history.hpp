@@ -58,6 +58,8 @@ struct logged_history {
   std::size_t keyless = 0;
   bool sequenced = false;
   bool timed = false;
+  /// Whether some end says nothing but that, and perhaps when.
+  bool has_bare_end = false;
   /// Whether some events have no time, nor follow one that has in their file.
   bool partly_untimed = false;
   std::vector<std::string> warnings;

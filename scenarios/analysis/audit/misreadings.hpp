@@ -11,7 +11,12 @@ class misreadings {
   explicit misreadings(const vocabulary& names) : names_(names) {}
 
   /// Call it for each event about a message, once it is the last of the log. Throws `input_error`.
-  void watch(const logged_history& log, log_line& line);
+  void watch(const logged_history& log, log_line& line, bool has_time);
+  /// And this for each line that is passed over.
+  void watch_other(logged_history& log, log_line& line, std::uint32_t number);
+
+  /// Whether the log's last event, which it has yet to watch, commits a message for the second time.
+  [[nodiscard]] bool is_recommit(const logged_history& log) const;
 
   /// Throws `input_error` if the ids are not ids; and adds warnings.
   void conclude(logged_history& log) const;
@@ -41,6 +46,7 @@ class misreadings {
   /// The last unknown time among commits, and among effects; and the path of one that has gone backwards.
   std::array<log_line::value, 2> last_time_;
   std::string unordered_time_;
+  bool has_met_stray_event_ = false;
 };
 
 }  // namespace outboxlab::scenarios

@@ -43,7 +43,9 @@ void assign_readers(logged_history& log, ledger& books) {
       written.insert(each.topic);
     }
   }
-  if (written.size() < 2) {
+  if (written.empty() || (written.size() == 1 && std::ranges::all_of(log.subscriptions, [&](const auto& each) {
+                            return written.contains(each.first);
+                          }))) {
     return;
   }
   for (const auto& [topic, group] : log.subscriptions) {

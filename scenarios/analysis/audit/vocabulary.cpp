@@ -69,8 +69,9 @@ vocabulary::vocabulary(const std::vector<std::string>& fields, const std::vector
   add_usual(field::business, {"business"});
   add_usual(field::topic, {"topic"});
   add_usual(field::other_id, {"messageId", "msgId", "message.id", "outboxId", "eventId", "id"});
-  add_usual(field::service, {"groupId", "subscription", "subscriber", "consumer", "service", "service.name",
-                             "serviceName", "application", "app"});
+  add_clues(field::other_group, {"group", "groupId", "consumerGroup", "subscription"});
+  add_clues(field::other_event, {"event", "log"});
+  add_usual(field::service, {"subscriber", "consumer", "service", "service.name", "serviceName", "application", "app"});
 }
 
 std::size_t vocabulary::add_path(const std::string& path) {
@@ -85,18 +86,18 @@ void vocabulary::map_field(const std::string& typed) {
   const auto [ours, theirs] = mapping_in("field", typed, field_names, "message=messageId");
   std::vector<std::string> parts;
   boost::split(parts, theirs, boost::is_any_of("+"));
-  mapped_.at(ours) = true;
-  if (theirs == no_path) {
-    return;
-  }
-  if (parts.size() == 1) {
-    for (const std::string_view envelope : envelopes) {
-      sources_.at(ours).push_back({{add_path(std::string(envelope) + theirs)}, envelope.empty()});
+  flags_.at(ours) = "--field " + typed;
+  for (const std::string_view envelope : theirs == no_path ? words() : envelopes) {
+    source& joined = sources_.at(ours).emplace_back(source{{}, envelope.empty()});
+    for (const std::string& each : parts) {
+      joined.parts.push_back(add_path(each == file_path ? each : std::string(envelope) + each));
     }
-  } else {
-    source& joined = sources_.at(ours).emplace_back(source{{}, true});
-    std::ranges::transform(parts, std::back_inserter(joined.parts),
-                           [this](const std::string& each) { return add_path(each); });
+  }
+}
+
+void vocabulary::add_clues(field wanted, const words& paths_anywhere) {
+  for (const std::string_view each : paths_anywhere) {
+    sources_.at(sim::number(wanted)).push_back({{add_path("*." + std::string(each))}, false});
   }
 }
 
@@ -118,8 +119,7 @@ void vocabulary::add_usual(field wanted, const words& names) {
 }
 
 bool vocabulary::is_mapped(const sim::event_kind& fact) const {
-  return std::ranges::any_of(std::span(events_).first(mapped_events_),
-                             [&fact](const auto& each) { return *each.second == fact; });
+  return std::ranges::any_of(mapped_events(), [&fact](const auto& each) { return *each.second == fact; });
 }
 
 const sim::event_kind* vocabulary::fact_named(std::string_view name) const {

@@ -10,9 +10,22 @@ namespace outboxlab::scenarios {
 
 namespace facts = model::outbox::events;
 
-/// What the audit reads in a line. The last two are only clues to a field that the user has yet to name.
-enum class field : std::uint8_t { event, message, key, group, time, sequence, business, topic, other_id, service };
-inline constexpr std::size_t field_count = 10;
+/// What the audit reads in a line. Those after `topic` are only clues to a field that the user has yet to name.
+enum class field : std::uint8_t {
+  event,
+  message,
+  key,
+  group,
+  time,
+  sequence,
+  business,
+  topic,
+  other_id,
+  other_group,
+  service,
+  other_event
+};
+inline constexpr std::size_t field_count = 12;
 inline const words field_names{"event", "message", "key", "group", "time", "sequence", "business", "topic"};
 
 /// The first five are the core of a history: it must have one of them, and their misspellings are warned of.
@@ -48,24 +61,30 @@ class vocabulary {
 
   /// The best first.
   [[nodiscard]] const std::vector<source>& sources_of(field wanted) const { return sources_.at(sim::number(wanted)); }
-  [[nodiscard]] bool is_mapped(field wanted) const { return mapped_.at(sim::number(wanted)); }
+  [[nodiscard]] bool is_mapped(field wanted) const { return !flag_for(wanted).empty(); }
   [[nodiscard]] bool is_mapped(const sim::event_kind& fact) const;
+
+  /// The flag that has mapped the field, as it was typed.
+  [[nodiscard]] const std::string& flag_for(field wanted) const { return flags_.at(sim::number(wanted)); }
+  /// Each name that --event has given, with its fact.
+  [[nodiscard]] auto mapped_events() const { return std::span(events_).first(mapped_events_); }
 
   /// Null for an event of the application's own.
   [[nodiscard]] const sim::event_kind* fact_named(std::string_view name) const;
   /// Whether text that is not a JSON object still has the names of the event field and of a known event, in quotes.
   [[nodiscard]] bool may_hide_an_event(std::string_view text) const;
 
-  /// With dots between the names of nested objects.
+  /// With dots between the names of nested objects; "*." stands for any of them.
   std::vector<std::string> paths;
 
  private:
+  void add_clues(field wanted, const words& paths_anywhere);
   std::size_t add_path(const std::string& path);
   void map_field(const std::string& typed);
   void add_usual(field wanted, const words& names);
 
   std::array<std::vector<source>, field_count> sources_;
-  std::array<bool, field_count> mapped_{};
+  std::array<std::string, field_count> flags_;
   std::vector<std::pair<std::string, const sim::event_kind*>> events_;
   std::size_t mapped_events_ = 0;
 };
