@@ -77,7 +77,7 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
   std::vector<scenarios::scenario> loaded;
   std::vector<std::string> texts;
   if (peers.leads()) {
-    prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json);
+    prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json, given.out.value_or(usual_out));
     if (given.out) {
       scenarios::require_folder_to_take_files(*given.out, "--out " + *given.out);
     }

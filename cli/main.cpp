@@ -200,6 +200,12 @@ int run(int argc, char** argv) {
   declare_drill(app, outcome);
   declare_real(app, outcome);
   declare_look_ups(app, outcome);
+  if (argc > 1 && argv[1][0] != '-' &&
+      app.get_subcommands([argv](CLI::App* each) { return each->check_name(argv[1]); }).empty()) {
+    const auto name_of = [](const CLI::App* each) { return std::string_view(each->get_name()); };
+    throw scenarios::input_error(
+        argv[1], scenarios::unknown("command", argv[1], scenarios::names_of(app.get_subcommands({}), name_of)));
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& refused) {

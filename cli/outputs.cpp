@@ -18,14 +18,20 @@ using scenarios::input_error;
 
 bool is_earlier_report(const output& wanted) {
   const std::string start = scenarios::start_of_file(wanted.path, 1000);
-  // An XML declaration takes a line of its own.
-  const std::string first_line =
-      start.substr(0, start.find('\n', start.starts_with("<?xml") ? start.find('\n') + 1 : 0));
-  const fs::path extension = fs::path(wanted.path).extension();
-  return extension != ".toml" && (start.empty() || std::ranges::count(wanted.kind.extensions, extension.string()) > 0 ||
-                                  std::ranges::any_of(wanted.kind.marks, [&](std::string_view mark) {
-                                    return first_line.find(mark) != std::string::npos;
-                                  }));
+  return fs::path(wanted.path).extension() != ".toml" &&
+         (start.empty() || std::ranges::any_of(wanted.kind.marks, [&](std::string_view mark) {
+            return start.find(mark) != std::string::npos;
+          }));
+}
+
+void keep_copy(const std::string& path) {
+  std::string copy;
+  for (int number = 1; copy.empty() || fs::exists(copy); ++number) {
+    copy = path + ".~" + std::to_string(number) + "~";
+  }
+  fs::copy_file(path, copy);
+  std::cerr << sim::printable("outboxlab: " + path + " is not an earlier report, so a copy of it is kept as " + copy)
+            << '\n';
 }
 
 void require_replaceable(const output& wanted, const std::vector<std::string>& inputs, const std::string& where) {
@@ -44,16 +50,24 @@ void require_replaceable(const output& wanted, const std::vector<std::string>& i
       })) {
     throw input_error(where, "would overwrite the input; name another file");
   }
-  if (!is_earlier_report(wanted)) {
+  if (is_earlier_report(wanted)) {
+    return;
+  }
+  if (std::ranges::count(wanted.kind.extensions, fs::path(wanted.path).extension().string()) == 0) {
     throw input_error(
         where, "would overwrite a file that is not an earlier report of this kind; name another, or remove it first");
   }
+  keep_copy(wanted.path);
 }
 
 }  // namespace
 
-void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json) {
+void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json,
+                     const std::string& findings_folder) {
   std::set<fs::path> taken;
+  if (std::error_code unknown; !findings_folder.empty()) {
+    taken.insert(weakly_canonical(fs::absolute(findings_folder), unknown));
+  }
   for (const output& each : outputs) {
     const std::string where = each.kind.flag + " " + each.path;
     if (each.path == "-") {
@@ -65,7 +79,7 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
       require_replaceable(each, inputs, where);
       scenarios::require_folder_to_take_files(fs::absolute(each.path).parent_path(), where);
       if (!taken.insert(weakly_canonical(fs::absolute(each.path))).second) {
-        throw input_error(where, "another report goes to that file too");
+        throw input_error(where, "another output goes there too");
       }
     }
   }

@@ -59,7 +59,7 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
 }  // namespace
 
 exit_code drill(const drill_arguments& given) {
-  prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json);
+  prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json, given.out);
   scenarios::require_folder_to_take_files(given.out, "--out " + given.out);
   const drill_file file = live::drill::read_drill_file(given.scenarios.front(), given.overrides);
   const live::drill::cast nodes(file);

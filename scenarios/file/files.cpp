@@ -35,6 +35,9 @@ std::error_code replace(const fs::path& path, std::string_view text) {
   }
   const fs::path draft = draft_in(target.parent_path());
   failed = write_in_place(draft, text);
+  if (std::error_code is_new; exists(target, is_new)) {
+    permissions(draft, status(target, is_new).permissions(), is_new);
+  }
   if (!failed) {
     fs::rename(draft, target, failed);
   }

@@ -217,6 +217,7 @@ class loader {
                                       read_.family->name));
       }
     }
+    require_right_place(given);
     paths.insert(paths.end(), {"format", "title", "family", "like", "broker.like", "inject", "request"});
     const std::vector<std::string> expectations = expectation_paths();
     paths.insert(paths.end(), expectations.begin(), expectations.end());
@@ -224,6 +225,20 @@ class loader {
     const auto meaning = is_outbox ? translate_key(full_path(given)) : std::nullopt;
     throw input_error(given.where, meaning ? fmt::format("unknown key {:?}; {}", full_path(given), *meaning)
                                            : unknown("key", given.path, paths));
+  }
+
+  /// For the right name in the wrong form.
+  void require_right_place(const entry& given) const {
+    if (match(given.path, names_of(read_.family->settings, &model::setting::table))) {
+      throw given.error(fmt::format("is a table; write its settings under one [{}]", given.path));
+    }
+    if (within(given, "inject") || within(given, "request")) {
+      throw given.error("cannot be set alone; write an [[inject]] or a [[request]] in the file");
+    }
+    if (const std::string key = given.path.substr(given.path.find('.') + 1);
+        match(key, {"format", "title", "family", "like"})) {
+      throw given.error(fmt::format("is unknown; `{}` goes at the top of the file, above the first table", key));
+    }
   }
 
   [[nodiscard]] std::vector<std::string> expectation_paths() const {

@@ -69,6 +69,14 @@ doo = "crash"
                   HasSubstr("mine.toml:12: "), HasSubstr("mine.toml:15: ")));
 }
 
+TEST_F(Mistakes, OfFormSayWhereANameBelongs) {
+  write("mine.toml", "[[broker]]\n[relay]\nlike = 'cap'\n");
+  EXPECT_THAT(split(lab("check mine.toml --set inject.do=crash").err, '\n'),
+              testing::ElementsAre(HasSubstr("under one [broker]"), HasSubstr("above the first table"),
+                                   HasSubstr("write an [[inject]]")));
+  EXPECT_THAT(lab("chek mine.toml").err, HasSubstr(R"(did you mean "check"?)"));
+}
+
 TEST(ForeignWords, LeadOnlyToSettingsThatExist) {
   const scenarios::scenario textbook = lesson("textbook");
   const std::string table = text_of_file(source_path("scenarios/file/foreign_words.cpp"));

@@ -16,7 +16,7 @@ TEST_F(Output, NeverReplacesAUsersFile) {
   const std::map<std::string, std::string> files{{"mine.toml", "title = 'mine'\n"},
                                                  {"empty.toml", ""},
                                                  {"notes", "my notes\n"},
-                                                 {"h.jsonl", "{\"event\":\"committed\",\"message\":1}\n"},
+                                                 {"h.jsonl", "{\"time\":0.0,\"event\":\"committed\",\"message\":1}\n"},
                                                  {"input.xml", "title = 'odd'\n"}};
   std::ranges::for_each(files, [this](const auto& each) { write(each.first, each.second); });
   ASSERT_EQ(shell("ln -s mine.toml link.html").exit_code, 0);
@@ -29,14 +29,24 @@ TEST_F(Output, NeverReplacesAUsersFile) {
     EXPECT_THAT(refused.err, HasSubstr("would overwrite")) << command;
   }
   std::ranges::for_each(files, [this](const auto& each) { EXPECT_EQ(read(each.first), each.second); });
-  EXPECT_THAT(lab("replay textbook --html same --junit ./same").err, HasSubstr("another report goes to that file"));
+  EXPECT_THAT(lab("replay textbook --html same --junit ./same").err, HasSubstr("another output goes there"));
 }
 
 TEST_F(Output, ReplacesAnEarlierReportOfAnyName) {
   for (const char* command : {"replay textbook --html a --junit b --trace c --mermaid d", "replay 2pc --trace c",
+                              "replay myth-inbox-covers-payments --trace c",
                               "bench textbook --runs 10 --set workload.duration=1s --csv e --html a"}) {
     EXPECT_EQ(lab(command).err + lab(command).err, "") << command;
   }
+}
+
+TEST_F(Output, KeepsACopyOfAnotherFileWithAReportsName) {
+  write("pom.xml", "<project/>");
+  ASSERT_EQ(shell("chmod 600 pom.xml").exit_code, 0);
+  EXPECT_THAT(lab("replay textbook --junit pom.xml").err, HasSubstr("kept as pom.xml.~1~"));
+  EXPECT_EQ(read("pom.xml.~1~"), "<project/>");
+  EXPECT_EQ(shell("stat -c %a pom.xml").out, "600\n");
+  EXPECT_THAT(lab("check textbook --junit same --out same").err, HasSubstr("another output goes there"));
 }
 
 TEST_F(Output, IsAppendedToStandardOutput) {
