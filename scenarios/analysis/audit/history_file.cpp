@@ -43,8 +43,9 @@ class history_reader {
       if (start == std::string_view::npos) {
         continue;
       }
-      if (const std::optional<std::size_t> column = (*text)[start] == '{' ? line_.parse(*text, stem) : 1) {
-        pass_over_or_refuse(text->substr(start), *column, lines);
+      if (const std::optional<std::size_t> column =
+              (*text)[start] == '{' ? line_.parse(text->substr(start), stem) : 1) {
+        pass_over_or_refuse(text->substr(start), start + *column, lines);
       } else if (!events_.read(line_, lines_before_ + lines.number)) {
         ++log_.passed_over;
       }

@@ -1,73 +1,104 @@
 #include "scenarios/analysis/audit/log_line.hpp"
 
-#include <boost/container/small_vector.hpp>
-#include <nlohmann/json.hpp>
+#include <boost/json/basic_parser_impl.hpp>
+#include <boost/json/src.hpp>
 
 namespace outboxlab::scenarios {
 
+using boost::json::error_code;
+using json_text = boost::json::string_view;
+
 /// Picks out the wanted fields without building the object, which would take most of an audit's time.
-class log_line::picker final : public nlohmann::json_sax<nlohmann::json> {
+class log_line::picker {
  public:
+  static constexpr std::size_t max_object_size = SIZE_MAX;
+  static constexpr std::size_t max_array_size = SIZE_MAX;
+  static constexpr std::size_t max_key_size = SIZE_MAX;
+  static constexpr std::size_t max_string_size = SIZE_MAX;
+
   explicit picker(log_line& into) : line_(into) {}
 
-  bool key(string_t& name) override {
-    line_.size += starts_.size() == 1 ? 1U : 0U;
-    path_.resize(starts_.back());
-    wanted_ = line_.position_of(path_ += name);
+  bool on_document_begin(error_code& /*failed*/) {
+    parts_.clear();
+    path_.clear();
+    starts_.clear();
+    wanted_ = unwanted;
     return true;
   }
-  bool string(string_t& text) override {
+  bool on_key(json_text last_part, std::size_t /*size*/, error_code& /*failed*/) {
+    line_.size += starts_.size() == 1 ? 1U : 0U;
+    path_.resize(starts_.back());
+    wanted_ = line_.position_of(path_ += whole(last_part));
+    parts_.clear();
+    return true;
+  }
+  bool on_string(json_text last_part, std::size_t /*size*/, error_code& /*failed*/) {
+    const std::string_view text = whole(last_part);
     const bool looks_like_time = text.size() > 18 && text[4] == '-' && text[7] == '-' && text[13] == ':';
     if (looks_like_time && wanted_ == unwanted && line_.unknown_time.text.empty()) {
-      line_.unknown_time = {text, path_};
+      line_.unknown_time = {std::string(text), path_};
     }
     return keep(text);
   }
-  bool number_integer(number_integer_t integer) override { return keep(std::to_string(integer)); }
-  bool number_unsigned(number_unsigned_t integer) override { return keep(std::to_string(integer)); }
-  bool number_float(number_float_t /*rounded*/, const string_t& text) override {
-    return keep(std::string_view(text).substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+  bool on_int64(std::int64_t /*number*/, json_text last_part, error_code& /*failed*/) { return keep(whole(last_part)); }
+  bool on_uint64(std::uint64_t /*number*/, json_text last_part, error_code& /*failed*/) {
+    return keep(whole(last_part));
   }
-  bool null() override { return keep(""); }
-  bool boolean(bool /*flag*/) override { return keep("", true); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override {
+  bool on_double(double /*rounded*/, json_text last_part, error_code& /*failed*/) {
+    const std::string_view text = whole(last_part);
+    return keep(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+  }
+  bool on_null(error_code& /*failed*/) { return keep(""); }
+  bool on_bool(bool /*flag*/, error_code& /*failed*/) { return keep("", true); }
+  bool on_array_begin(error_code& /*failed*/) { return keep("", true); }
+  bool on_object_begin(error_code& /*failed*/) {
     keep("", true);
     starts_.push_back(starts_.empty() ? 0 : (path_ += '.').size());
     return true;
   }
-  bool end_object() override {
+  bool on_object_end(std::size_t /*size*/, error_code& /*failed*/) {
     path_.resize(std::max<std::size_t>(starts_.back(), 1) - 1);
     starts_.pop_back();
     return true;
   }
-  bool start_array(std::size_t /*size*/) override { return keep("", true); }
-  bool end_array() override { return true; }
-  bool parse_error(std::size_t column, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*cause*/) override {
-    stopped_at = column;
-    return false;
+  bool on_key_part(json_text part, std::size_t /*size*/, error_code& failed) { return on_number_part(part, failed); }
+  bool on_string_part(json_text part, std::size_t /*size*/, error_code& failed) { return on_number_part(part, failed); }
+  bool on_number_part(json_text part, error_code& /*failed*/) {
+    parts_.append(part.data(), part.size());
+    return true;
   }
-
-  std::size_t stopped_at = 1;
+  static bool on_array_end(std::size_t /*size*/, error_code& /*failed*/) { return true; }
+  static bool on_document_end(error_code& /*failed*/) { return true; }
+  static bool on_comment_part(json_text /*part*/, error_code& /*failed*/) { return true; }
+  static bool on_comment(json_text /*part*/, error_code& /*failed*/) { return true; }
 
  private:
-  /// False outside any object.
+  /// Text with escapes comes in parts.
+  std::string_view whole(std::string_view last_part) { return parts_.empty() ? last_part : parts_.append(last_part); }
+
   bool keep(std::string_view text, bool is_misshapen = false) {
     line_.keep(std::exchange(wanted_, unwanted), path_, text, is_misshapen);
-    return !starts_.empty();
+    parts_.clear();
+    return true;
   }
 
   log_line& line_;
+  std::string parts_;
   std::string path_;
   /// For each open object, where its keys begin in the path.
-  boost::container::small_vector<std::size_t, 8> starts_;
-
+  std::vector<std::size_t> starts_;
   std::size_t wanted_ = unwanted;
 };
 
+struct log_line::parser : boost::json::basic_parser<picker> {
+  using basic_parser::basic_parser;
+};
+
 log_line::log_line(const vocabulary& names)
-    : names_(names), values_(names.paths.size()), file_position_(position_of(file_path_)) {}
+    : names_(names),
+      values_(names.paths.size()),
+      file_position_(position_of(file_path_)),
+      parser_(std::make_shared<parser>(boost::json::parse_options{.max_depth = 1000}, *this)) {}
 
 std::size_t log_line::position_of(const std::string& path) {
   constexpr std::size_t longest_path = 500;
@@ -117,8 +148,10 @@ std::optional<std::size_t> log_line::parse(std::string_view text, const std::str
   unknown_time.text.clear();
   size = 0;
   keep(file_position_, file_path_, file, false);
-  picker fields(*this);
-  return nlohmann::json::sax_parse(text, &fields) ? std::nullopt : std::optional(fields.stopped_at);
+  error_code failed;
+  parser_->reset();
+  const std::size_t read = parser_->write_some(false, text.data(), text.size(), failed);
+  return failed || read < text.size() ? std::optional(read + 1) : std::nullopt;
 }
 
 const log_line::value& log_line::operator()(field wanted, std::size_t skipped) {

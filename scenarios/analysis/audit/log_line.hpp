@@ -19,8 +19,10 @@ class log_line {
   };
 
   explicit log_line(const vocabulary& names);
+  log_line(const log_line&) = delete;
+  log_line& operator=(const log_line&) = delete;
 
-  /// Returns the column at which the text stops being one JSON object, if it does.
+  /// The text begins with "{". Returns the column at which it stops being one JSON object, if it does.
   std::optional<std::size_t> parse(std::string_view text, const std::string& file);
 
   /// From the best place that has it, or the one after `skipped` such places. Its text is empty if there is none.
@@ -33,6 +35,7 @@ class log_line {
 
  private:
   class picker;
+  struct parser;
   static constexpr std::size_t unwanted = std::string::npos;
 
   std::size_t position_of(const std::string& path);
@@ -49,6 +52,7 @@ class log_line {
   std::array<value, field_count> joined_;
   std::string file_path_{vocabulary::file_path};
   std::size_t file_position_;
+  std::shared_ptr<parser> parser_;
 };
 
 }  // namespace outboxlab::scenarios
