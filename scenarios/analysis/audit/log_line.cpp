@@ -5,7 +5,7 @@
 
 namespace outboxlab::scenarios {
 
-using boost::json::error_code;
+using boost::system::error_code;
 using json_text = boost::json::string_view;
 
 /// Picks out the wanted fields without building the object, which would take most of an audit's time.
