@@ -15,7 +15,7 @@ language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless l
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 server_packages=(postgresql rabbitmq-server)
-lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy checkstyle)
+lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy python3-typeshed checkstyle)
 # What tests use if it is there, and what builds the Debian package.
 optional_packages=(chromium dpkg-dev file)
 
