@@ -29,8 +29,15 @@ class request_queue final : public request_source<Request> {
     arrived_.notify();
   }
 
+  /// Passes on those that still wait.
+  void hand_over_to(request_queue& other) {
+    for (const Request& each : std::exchange(waiting_, {})) {
+      other.offer(each);
+    }
+  }
+
   awaitable<Request> next() override {
-    if (waiting_.empty()) {
+    while (waiting_.empty()) {
       co_await arrived_.wait();
     }
     const Request work = waiting_.front();

@@ -54,6 +54,35 @@ std::size_t draw_size(std::size_t most, sim::random& rng) {
   return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + rng.below(roll < 9 ? 4 : 2));
 }
 
+/// A single hop has none of these to draw, and must use no random number on them.
+void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
+  if (shape.ways > 1) {
+    std::vector<std::size_t> ways(1 + rng.below(std::min(shape.places_of_choice + 1, sim::choice_list::longest)));
+    std::ranges::generate(ways, [&] { return 1 + rng.below(shape.ways); });
+    drawn.choices = sim::choice_list(ways);
+  }
+  if (shape.sorts_of_message > 1 && drawn.kind != 0) {
+    drawn.affects = static_cast<std::uint8_t>(rng.below(shape.sorts_of_message));
+  }
+}
+
+/// Each way throughout; and for each place, the second way from there on, or there alone.
+std::vector<sim::choice_list> short_choice_lists(const workload& shape) {
+  std::vector<sim::choice_list> lists;
+  for (std::size_t way = 2; way <= shape.ways; ++way) {
+    lists.emplace_back(std::vector{way});
+  }
+  for (std::size_t place = 1; place < std::min(shape.places_of_choice, sim::choice_list::longest - 1); ++place) {
+    std::vector<std::size_t> ways(place, 1);
+    ways.push_back(2);
+    lists.emplace_back(ways);
+    ways.end()[-2] = 2;
+    ways.back() = 1;
+    lists.emplace_back(ways);
+  }
+  return lists;
+}
+
 enum class pace : std::uint8_t { burst, steady, lulls, mixed };
 
 sim::duration draw_gap(const workload& shape, pace style, sim::random& rng) {
@@ -121,6 +150,7 @@ std::vector<sim::request> workload::draw(std::size_t plain_requests, sim::random
       drawn.kind = counted.back();
       counted.pop_back();
     }
+    draw_course(*this, drawn, rng);
     requests.push_back(drawn);
   }
   return requests;
@@ -148,6 +178,10 @@ std::vector<std::vector<sim::request>> workload::small(std::size_t most) const {
       all.push_back(all[most > 1 ? 1 : 0]);
       all.back().front().kind = each.kind;
     }
+  }
+  for (const sim::choice_list& each : short_choice_lists(*this)) {
+    all.push_back(all.front());
+    all.back().front().choices = each;
   }
   return all;
 }

@@ -20,13 +20,18 @@ struct workload {
   std::vector<special_kind> special_kinds;
   /// Gaps between requests that let one be dealt with before the next comes, shortest first.
   std::vector<sim::duration> lulls;
+  /// The most ways that a request can go at one place, and how many such places there are.
+  std::size_t ways = 1;
+  std::size_t places_of_choice = 0;
+  /// The sorts of message that a request can lead to, of which a special kind affects one.
+  std::size_t sorts_of_message = 1;
 
   [[nodiscard]] std::vector<sim::request> draw(sim::random& rng) const;
 
   /// The same, with so many plain requests, or as many as fit.
   [[nodiscard]] std::vector<sim::request> draw(std::size_t plain_requests, sim::random& rng) const;
-  /// Each request on the first key or a new one, at once or after a lull; and each special kind ahead of a plain
-  /// request.
+  /// Each request on the first key or a new one, at once or after a lull; each special kind ahead of a plain
+  /// request; and a lone request for each short list of choices.
   [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;
 
   /// As many requests as a plan may have, evenly spaced, with the keys in turn.

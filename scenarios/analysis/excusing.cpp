@@ -19,13 +19,13 @@ std::vector<sim::judgement> verdicts_without(const message_set& excused, const s
   // Events are blanked and not removed, as a violation names its culprit by position.
   sim::history of_the_others = ran.events;
   for (sim::event& each : of_the_others) {
-    each.kind = excused.contains(each.message) ? &blank : each.kind;
+    each.kind = excused.contains(request_of(each.message)) ? &blank : each.kind;
   }
   const std::vector<sim::judgement> without = judged_by.judge(of_the_others);
   for (std::size_t claim = 0; claim < verdicts.size(); ++claim) {
     const sim::judgement& with = verdicts[claim];
     if (with.outcome == sim::verdict::violated &&
-        (without[claim].outcome != with.outcome || excused.contains(with.proof.what.message))) {
+        (without[claim].outcome != with.outcome || excused.contains(request_of(with.proof.what.message)))) {
       verdicts[claim] = without[claim];
     }
   }
@@ -80,7 +80,7 @@ std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<cons
     message_set excused;
     for (const sim::event& each : ran.events) {
       if (each.is(model::events::dead_lettered) || each.is(model::events::parked)) {
-        excused.insert(each.message);
+        excused.insert(request_of(each.message));
       }
     }
     std::ranges::copy(verdicts_without(excused, ran, *judged_by), std::back_inserter(ran.claims));

@@ -16,7 +16,7 @@ enum class weight : std::uint8_t { silent, routine, notable };
 /// Two kinds are the same if their names are.
 struct event_kind {
   std::string_view name;
-  /// May use {message}, {other}, {key} and {group}; and the value as {value}, {time}, {length} or {node}.
+  /// May use {message}, {other}, {key} and {group}; and the value as {value}, {time}, {length}, {node} or {state}.
   std::string_view wording;
   weight matters = weight::notable;
   /// Whether its first occurrence for a message counts as progress, and so shows that the system is not stuck.

@@ -25,4 +25,19 @@ constexpr Id to_id(Number value) {
   return static_cast<Id>(value);
 }
 
+/// A request may lead to messages that no plan lists. Each has the request's id in its low bits and a serial number
+/// above them, so it too is permanent, and a search can tell whose it is.
+inline constexpr int request_id_bits = 20;
+
+constexpr message_id derived_id(message_id request, std::size_t serial) {
+  return to_id<message_id>(number(request) | serial << request_id_bits);
+}
+
+/// 0 for an id that is not derived.
+constexpr std::size_t serial_of(message_id id) { return number(id) >> request_id_bits; }
+
+constexpr message_id request_of(message_id id) {
+  return to_id<message_id>(number(id) & ((std::size_t{1} << request_id_bits) - 1));
+}
+
 }  // namespace outboxlab::sim

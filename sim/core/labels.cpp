@@ -46,6 +46,9 @@ std::string printable_lines(std::string_view text) {
 }
 
 std::string labels::label(message_id id) const {
+  if (name_of_message && id != message_id::none) {
+    return name_of_message(id);
+  }
   return number(id) - 1 < messages.size() ? messages[number(id) - 1] : fmt::format("m{}", number(id));
 }
 
@@ -64,10 +67,12 @@ std::string labels::group_label(std::size_t group) const {
 
 std::string labels::fill(std::string_view wording, const event& from) const {
   const bool value_is_node = wording.find("{node}") != std::string_view::npos;
+  const bool value_is_state = name_of_state && wording.find("{state}") != std::string_view::npos;
   return printable(fmt::format(
       fmt::runtime(wording), fmt::arg("message", label(from.message)), fmt::arg("other", label(from.other)),
       fmt::arg("key", label(from.key)), fmt::arg("group", group_label(from.group)), fmt::arg("value", from.value),
       fmt::arg("time", rounded_text(duration{from.value})), fmt::arg("length", rounded_text(duration{from.value})),
+      fmt::arg("state", value_is_state ? name_of_state(from.value) : ""),
       fmt::arg("node", value_is_node ? label(to_id<node_id>(from.value)) : "")));
 }
 

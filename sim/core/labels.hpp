@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,10 @@ struct labels {
   std::vector<std::string> groups = {};
   /// The first is that of message 1.
   std::vector<std::string> messages = {};
+  /// If set, it names every message.
+  std::function<std::string(message_id)> name_of_message = {};
+  /// Words an event's value as the placeholder {state}.
+  std::function<std::string(std::int64_t)> name_of_state = {};
 
   [[nodiscard]] std::string label(node_id id) const { return nodes.at(number(id)); }
   [[nodiscard]] std::string label(message_id id) const;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/core/choices.hpp"
 #include "sim/core/ids.hpp"
 #include "sim/core/point.hpp"
 #include "sim/core/time.hpp"
@@ -98,6 +99,9 @@ struct request {
   std::uint8_t kind = 0;
   /// How many consecutive ids, from `id`, the request uses.
   std::uint32_t messages = 1;
+  choice_list choices = {};
+  /// Where a request leads to several sorts of message: the one that its kind applies to.
+  std::uint8_t affects = 0;
 
   friend bool operator==(const request&, const request&) = default;
 };

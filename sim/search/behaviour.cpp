@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <boost/container/flat_map.hpp>
 
 namespace outboxlab::sim {
 namespace {
@@ -46,8 +47,13 @@ behaviours behaviour_reader::read(const plan& planned, const history& events) co
       tracks[id % slots] = {.present = true, .key = each.key};
     }
   }
+  // By serial number, and then as `tracks` is.
+  boost::container::flat_map<std::size_t, message_track> derived;
+  const auto track_of = [&](std::size_t serial, std::size_t id) -> message_track& {
+    return serial == 0 ? tracks[id % slots] : derived[serial * slots + id % slots];
+  };
   for (const event& each : events) {
-    message_track& own = tracks[number(each.message) % slots];
+    message_track& own = track_of(serial_of(each.message), number(each.message));
     const std::uint64_t what = number(each.kind->id) ^ (number(roles_[number(each.node)]) + each.group);
     const std::uint64_t bit = std::uint64_t{1} << (what >> 58);
     // A third retry tells no more than the second did.
@@ -58,20 +64,27 @@ behaviours behaviour_reader::read(const plan& planned, const history& events) co
     mix(own.alone, what);
     if (each.kind->matters == weight::notable) {
       mix(own.with_next, what);
-      mix(tracks[(number(each.message) - 1) % slots].with_next, ~what);
+      mix(track_of(serial_of(each.message), number(each.message) - 1).with_next, ~what);
     }
   }
 
   behaviours seen;
-  for (std::size_t slot = 0; slot < slots; ++slot) {
-    const message_track& own = tracks[slot];
+  const auto add = [&](std::size_t slot, const message_track& own) {
+    const message_track& request = tracks[slot % slots];
     const message_track& next = tracks[(slot + 1) % slots];
-    if (own.present) {
-      seen.push_back(behaviour{own.alone});
+    const std::uint64_t serial = slot / slots << 2;
+    if (request.present) {
+      seen.push_back(behaviour{own.alone + serial});
     }
-    if (own.present && next.present) {
-      seen.push_back(behaviour{own.with_next + (own.key == next.key ? 1U : 2U)});
+    if (request.present && next.present) {
+      seen.push_back(behaviour{own.with_next + serial + (request.key == next.key ? 1U : 2U)});
     }
+  };
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    add(slot, tracks[slot]);
+  }
+  for (const auto& [slot, own] : derived) {
+    add(slot, own);
   }
   std::ranges::sort(seen);
   seen.erase(std::unique(seen.begin(), seen.end()), seen.end());

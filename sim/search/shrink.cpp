@@ -8,7 +8,8 @@ namespace outboxlab::sim {
 namespace {
 
 bool names(const fault& what, const request& work) {
-  return what.message >= work.id && number(what.message) < number(work.id) + work.messages;
+  const message_id about = request_of(what.message);
+  return about >= work.id && number(about) < number(work.id) + work.messages;
 }
 
 class simplifier {
@@ -67,8 +68,8 @@ class simplifier {
       }
       // Moving a fault to an earlier message often lets a later request be dropped.
       for (const request& work : plan_.requests) {
-        if (work.id < now.message) {
-          offer([&](plan& edited) { edited.faults[index].message = work.id; });
+        if (work.id < request_of(now.message)) {
+          offer([&](plan& edited) { edited.faults[index].message = derived_id(work.id, serial_of(now.message)); });
         }
       }
       offer([&](plan& edited) { edited.faults[index].nth = 1; });
@@ -120,10 +121,21 @@ class simplifier {
       }
     });
     for (std::size_t index = 0; index < plan_.requests.size(); ++index) {
-      offer([&](plan& edited) { edited.requests[index].kind = 0; });
+      offer([&](plan& edited) { edited.requests[index].kind = edited.requests[index].affects = 0; });
+      drop_choices(index);
       offer([&](plan& edited) { edited.requests[index].key = {}; });
       offer([&](plan& edited) { edited.requests[index].node = lowest_node; });
       bring_forward(index);
+    }
+  }
+
+  void drop_choices(std::size_t index) {
+    offer([&](plan& edited) { edited.requests[index].choices = {}; });
+    const std::vector<std::size_t> ways = plan_.requests[index].choices.ways();
+    for (std::ptrdiff_t dropped = 0; dropped < std::ssize(ways); ++dropped) {
+      std::vector<std::size_t> fewer = ways;
+      fewer.erase(fewer.begin() + dropped);
+      offer([&](plan& edited) { edited.requests[index].choices = choice_list(fewer); });
     }
   }
 

@@ -46,7 +46,7 @@ void serialize(Archive& archive, fault& value) {
 
 template <class Archive>
 void serialize(Archive& archive, request& value) {
-  archive(value.id, value.at, value.node, value.key, value.kind, value.messages);
+  archive(value.id, value.at, value.node, value.key, value.kind, value.messages, value.choices, value.affects);
 }
 
 template <class Archive>

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace outboxlab::sim {
+
+/// How a request goes wherever the model may go several ways: a list of numbers from 1, of which each such place takes
+/// the next. The last one repeats, and an empty list always takes the first way.
+class choice_list {
+ public:
+  static constexpr std::size_t most_ways = 15;
+  static constexpr std::size_t longest = 8;
+
+  choice_list() = default;
+  /// At most `longest` numbers, each from 1 to `most_ways`.
+  explicit choice_list(const std::vector<std::size_t>& ways) {
+    for (auto each = ways.rbegin(); each != ways.rend(); ++each) {
+      // A last number that repeats the one before it says nothing, and equal lists must compare equal.
+      digits_ = digits_ == *each ? digits_ : digits_ << digit_bits | static_cast<std::uint32_t>(*each);
+    }
+    digits_ = digits_ == 1 ? 0 : digits_;
+  }
+
+  [[nodiscard]] std::vector<std::size_t> ways() const {
+    std::vector<std::size_t> listed;
+    for (std::uint32_t rest = digits_; rest != 0; rest >>= digit_bits) {
+      listed.push_back(rest & most_ways);
+    }
+    return listed;
+  }
+
+  /// Uses up one choice, and returns a position below `count`.
+  std::size_t take(std::size_t count) {
+    const std::size_t way = digits_ & most_ways;
+    digits_ = digits_ > most_ways ? digits_ >> digit_bits : digits_;
+    return way == 0 ? 0 : (way - 1) % count;
+  }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(digits_);
+  }
+
+  friend bool operator==(const choice_list&, const choice_list&) = default;
+
+ private:
+  static constexpr int digit_bits = 4;
+
+  /// The next one is the lowest.
+  std::uint32_t digits_ = 0;
+};
+
+}  // namespace outboxlab::sim
