@@ -102,7 +102,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
 
 /// Fewer machines; then less work for the database.
 auto cost_of(const combination& one) {
-  return std::tuple(!one.acceptable(), one.design.model->nodes.size(), one.load.database_busy);
+  return std::tuple(!one.acceptable(), one.design.model->working_nodes(), one.load.database_busy);
 }
 
 }  // namespace

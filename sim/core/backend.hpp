@@ -16,6 +16,11 @@ using probe_set = boost::container::flat_set<name_id>;
 /// What a search must know of the system under test in order to make plans for it.
 struct outline {
   std::vector<std::string> nodes;
+  /// So many of the last nodes are not started, unless a fault brings them in.
+  std::size_t spare_nodes = 0;
+  /// For a family's own kinds of fault: each target that a search tries. None stands for the node at the step. A kind
+  /// that is not listed strikes its usual node.
+  std::vector<std::pair<const fault_kind*, std::optional<node_id>>> fault_targets;
   std::vector<claim> claims;
   /// The steps that its actors can pass.
   std::vector<const point*> steps;
@@ -24,6 +29,8 @@ struct outline {
   std::function<std::vector<request>(random&)> draw_workload;
   /// The workloads of an exhaustive search, each of at most so many requests.
   std::function<std::vector<std::vector<request>>(std::size_t)> small_workloads;
+
+  [[nodiscard]] std::size_t working_nodes() const { return nodes.size() - spare_nodes; }
 
   [[nodiscard]] std::optional<node_id> node_named(std::string_view name) const {
     const auto found = std::ranges::find(nodes, name);

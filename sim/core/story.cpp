@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 std::string describe_fault(const fault& what, message_id about, const labels& names) {
   const event facts{.message = about, .value = what.length.count()};
   std::string action = names.fill(what.kind->wording, facts);
-  if (what.at == nullptr || what.kind->strikes == fault_kind::victim::deployment) {
+  if (what.at == nullptr || !what.kind->always_strikes.empty() || what.kind->only_at != nullptr) {
     return action;
   }
   const std::string place = names.fill(what.at->wording, facts);

@@ -86,6 +86,7 @@ void node::run_overdue() {
 
 void node::start() {
   up_ = true;
+  retired_ = false;
   ++incarnation_;
   lives_.emplace_front(*this);
   for (const auto& hook : start_hooks_) {
@@ -108,7 +109,7 @@ void node::halt() {
   scheduler_.clear_graveyard();
 }
 
-void node::crash(duration length) {
+void node::go_down() {
   if (up_) {
     halt();
     for (const auto& hook : crash_hooks_) {
@@ -116,9 +117,18 @@ void node::crash(duration length) {
     }
     scheduler_.clear_graveyard();
   }
+}
+
+void node::retire() {
+  go_down();
+  retired_ = true;
+}
+
+void node::crash(duration length) {
+  go_down();
   down_until_ = std::max(down_until_, now() + length);
   scheduler_.when_fault_ends(length, [this] {
-    if (!up_ && now() >= down_until_) {
+    if (!up_ && !retired_ && now() >= down_until_) {
       record({&events::restarted});
       start();
     }

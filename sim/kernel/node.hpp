@@ -33,14 +33,18 @@ class node final : public host {
   void record(event what) override;
   void spawn(awaitable<void> work) override;
 
-  /// Makes an actor at each start, keeps it until the next crash, and spawns its `run()`.
+  /// Makes an actor, keeps it until the next crash, and spawns its `run()`.
+  template <class Make>
+  void launch(const Make& make) {
+    auto actor = make();
+    spawn(actor->run());
+    lives_.front().keep(std::move(actor));
+  }
+
+  /// The same at each start.
   template <class Make>
   void run(Make make) {
-    on_start([this, make] {
-      auto actor = make();
-      spawn(actor->run());
-      lives_.front().keep(std::move(actor));
-    });
+    on_start([this, make] { launch(make); });
   }
 
   void on_start(std::function<void()> hook) { start_hooks_.push_back(std::move(hook)); }
@@ -80,6 +84,9 @@ class node final : public host {
   void start();
   /// Only while none of the node's coroutines is running.
   void crash(duration length);
+  /// A crash with no restart. Until its first start, a node counts as retired too.
+  void retire();
+  [[nodiscard]] bool retired() const { return retired_; }
   void pause(duration length);
   void split(duration length);
   void skew(duration length);
@@ -95,12 +102,14 @@ class node final : public host {
   open_calls& calls() { return calls_; }
 
  private:
+  void go_down();
   void run_overdue();
   void note_wait(duration length);
 
   sim::scheduler& scheduler_;
   node_id id_;
   bool up_ = false;
+  bool retired_ = true;
   bool paused_ = false;
   bool cut_off_ = false;
   bool uses_wall_clock_ = false;

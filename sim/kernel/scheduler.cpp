@@ -18,8 +18,8 @@ scheduler::~scheduler() {
   nodes_.clear();
 }
 
-void scheduler::start_nodes() {
-  for (const auto& each : nodes_) {
+void scheduler::start_nodes(std::size_t spares) {
+  for (const auto& each : std::span(nodes_).first(nodes_.size() - spares)) {
     each->start();
   }
 }

@@ -28,7 +28,8 @@ class scheduler : public simulation {
 
   [[nodiscard]] instant now() const { return real_clock_ ? real_clock_() : tasks_.now(); }
 
-  void start_nodes();
+  /// All but the last so many.
+  void start_nodes(std::size_t spares = 0);
   /// In virtual time: runs until nothing more can happen, which returns true, or until `steps` tasks have run. Tasks
   /// that only repeat an earlier turn of their loop do not count.
   bool advance(std::uint64_t steps);

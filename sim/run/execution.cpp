@@ -11,7 +11,7 @@ execution::execution(const model& subject, std::span<const fault> faults, schedu
       injector_(scheduler_, faults, [this](const fault& what, message_id about) { deployment_->strike(what, about); }),
       deployment_(subject.deploy(scheduler_)) {
   try {
-    scheduler_.start_nodes();
+    scheduler_.start_nodes(subject.spare_nodes);
   } catch (...) {
     scheduler_.halt();
     throw;

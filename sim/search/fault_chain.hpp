@@ -75,7 +75,7 @@ class fault_chain {
       chosen.length = rng_.pick(menu_.lengths);
     }
     if (chosen.kind->strikes == fault_kind::victim::node && chosen.kind != &faults::clock_skew && rng_.chance(0.1)) {
-      chosen.target = to_id<node_id>(rng_.below(system_.nodes.size()));
+      chosen.target = to_id<node_id>(rng_.below(system_.working_nodes()));
     }
     return chosen;
   }

@@ -17,6 +17,16 @@ std::vector<duration> sorted_up_to(std::vector<duration> lengths, duration longe
 
 std::vector<duration> timers_of(const experiment& tried) { return sorted_up_to(tried.system().timers, never); }
 
+std::vector<std::optional<node_id>> targets_of(const outline& system, const fault_kind& kind) {
+  std::vector<std::optional<node_id>> targets;
+  for (const auto& [listed, target] : system.fault_targets) {
+    if (listed == &kind) {
+      targets.push_back(target);
+    }
+  }
+  return targets.empty() ? std::vector{system.node_named(kind.always_strikes)} : targets;
+}
+
 /// The caller has given up before such a reply comes, so it is never delivered, just as if it were lost.
 bool is_as_good_as_lost(const fault& what, const site& here) {
   return what.kind == &faults::delay && here.at->where == point::place::reply && what.length > here.timeout;
@@ -117,7 +127,7 @@ void add_faults_at(const outline& system, const outcome& ran, std::size_t site, 
       add(here.server);
     }
   } else if (kind.strikes != fault_kind::victim::deployment || where == point::place::step) {
-    add(system.node_named(kind.always_strikes));
+    std::ranges::for_each(targets_of(system, kind), add);
   }
 }
 
