@@ -60,10 +60,11 @@ outboxlab_folder(sim/search USES sim/core EXCEPT mpi/)
 outboxlab_folder(sim/search/mpi USES sim/search)
 
 outboxlab_folder(model/settings USES sim/core)
+outboxlab_folder(model/sagas USES model/settings)
 outboxlab_folder(model/workload USES model/settings sim/kernel)
 outboxlab_folder(model/database USES model/settings sim/net)
 outboxlab_folder(model/broker USES model/workload sim/net)
-outboxlab_folder(model/families USES model/broker model/database sim/run)
+outboxlab_folder(model/families USES model/broker model/database model/sagas sim/run)
 
 outboxlab_folder(scenarios/file USES model/families sim/search LIBRARIES tomlplusplus::tomlplusplus)
 outboxlab_folder(scenarios/analysis USES scenarios/file EXCEPT audit/)

@@ -1,0 +1,128 @@
+#include "model/sagas/flow.hpp"
+
+#include <bitset>
+#include <numeric>
+
+namespace outboxlab::model::sagas {
+namespace {
+
+/// For each state, whether the rules can lead away from it and back.
+std::vector<bool> recurring_states(const service& owner) {
+  const std::size_t count = owner.states.size();
+  std::vector<std::bitset<most_states>> leads_to(count);
+  for (const rule& each : owner.rules) {
+    for (std::size_t from = 0; each.set && from < count; ++from) {
+      if (each.fires_in(to_id<state_id>(from)) && from != number(*each.set)) {
+        leads_to[from].set(number(*each.set));
+      }
+    }
+  }
+  for (std::size_t via = 0; via < count; ++via) {
+    for (auto& reached : leads_to) {
+      reached |= reached[via] ? leads_to[via] : 0;
+    }
+  }
+  std::vector<bool> recurs(count);
+  for (std::size_t state = 0; state < count; ++state) {
+    recurs[state] = leads_to[state][state];
+  }
+  return recurs;
+}
+
+/// Upper bounds on what one request can do in a run with no faults. They start at 0, and rise until they fit each
+/// other.
+class flow_bounds {
+ public:
+  explicit flow_bounds(const system& whole) : whole_(whole), sent_(whole.messages.size()) {
+    for (const service& each : whole.services) {
+      services_.push_back({recurring_states(each), std::vector<std::size_t>(each.rules.size())});
+    }
+  }
+
+  const rule* runaway() {
+    for (bool rising = true; std::exchange(rising, false);) {
+      for (std::size_t owner = 0; owner < services_.size(); ++owner) {
+        for (std::size_t index = 0; index < services_[owner].firings.size(); ++index) {
+          const rule& each = whole_.services[owner].rules[index];
+          const std::size_t bound = firings_of(each, owner);
+          const std::size_t more = bound - std::exchange(services_[owner].firings[index], bound);
+          rising |= more > 0;
+          if (more > 0 && !count_messages(each, bound, more)) {
+            return &each;
+          }
+        }
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  struct service_bounds {
+    std::vector<bool> recurs;
+    std::vector<std::size_t> firings;
+  };
+
+  [[nodiscard]] std::size_t entries_into(state_id state, std::size_t owner) const {
+    std::size_t entries = state == state_id::none ? 1 : 0;
+    for (std::size_t index = 0; const rule& each : whole_.services[owner].rules) {
+      const std::size_t firings = services_[owner].firings[index++];
+      entries += each.set == state && each.when != std::vector{state} ? firings : 0;
+    }
+    return services_[owner].recurs[number(state)] ? entries : std::min<std::size_t>(entries, 1);
+  }
+
+  [[nodiscard]] std::size_t firings_of(const rule& one, std::size_t owner) const {
+    std::size_t chances = 0;
+    for (std::size_t index = 0; index < whole_.services[owner].states.size(); ++index) {
+      const auto state = to_id<state_id>(index);
+      const std::size_t entries = one.fires_in(state) ? entries_into(state, owner) : 0;
+      // A message rule that keeps the state fires for every message; any other, once for each entry into the state.
+      chances += entries > 0 && one.message && one.set.value_or(state) == state ? most_for_a_request : entries;
+    }
+    const bool leaves_for_good = one.set && !one.fires_in(*one.set) && !services_[owner].recurs[number(*one.set)];
+    chances = leaves_for_good || one.is_start() ? std::min<std::size_t>(chances, 1) : chances;
+    return one.message ? std::min(chances, sent_[*one.message]) : chances;
+  }
+
+  /// False once a limit is passed.
+  bool count_messages(const rule& fired, std::size_t firings, std::size_t more) {
+    for (const std::size_t each : fired.emits) {
+      sent_[whole_.emissions[each].message] += more;
+    }
+    return firings <= most_of_a_type && std::reduce(sent_.begin(), sent_.end()) <= most_for_a_request &&
+           std::ranges::all_of(sent_, [](std::size_t each) { return each <= most_of_a_type; });
+  }
+
+  const system& whole_;
+  std::vector<std::size_t> sent_;
+  std::vector<service_bounds> services_;
+};
+
+}  // namespace
+
+const rule* runaway_rule(const system& whole) { return flow_bounds(whole).runaway(); }
+
+std::size_t alternatives_to(const rule& one, const service& owner) {
+  std::ptrdiff_t most = 0;
+  for (std::size_t index = 0; index < owner.states.size(); ++index) {
+    if (const auto state = to_id<state_id>(index); one.fires_in(state)) {
+      most = std::max(most, std::ranges::count_if(owner.rules, rule_filter{one.message, one.after, state}));
+    }
+  }
+  return static_cast<std::size_t>(most);
+}
+
+std::vector<std::string_view> untaken_messages(const system& whole) {
+  std::vector<std::string_view> untaken;
+  for (std::size_t index = 0; index < whole.messages.size(); ++index) {
+    const auto takes = [index](const service& each) {
+      return std::ranges::count(each.rules, index, &rule::message) > 0;
+    };
+    if (std::ranges::none_of(whole.services, takes)) {
+      untaken.emplace_back(whole.messages[index].name);
+    }
+  }
+  return untaken;
+}
+
+}  // namespace outboxlab::model::sagas
