@@ -18,6 +18,8 @@ inline constexpr auto subscribed = built_in({"subscribed", "", silent});
 inline constexpr auto published = built_in({"published", "publishes {message}", notable, true});
 inline constexpr auto parked = built_in({"parked", "parks {message}", notable, true});
 inline constexpr auto dead_lettered = built_in({"dead-lettered", "dead-letters {message}", notable, true});
+inline constexpr auto letter_redriven =
+    built_in({"dead-letter-redriven", "sends the dead letter {message} again", notable, true});
 /// Recorded at the end, for each message that still waits somewhere: for all groups, or for one.
 inline constexpr auto pending = built_in({"pending", "", silent});
 inline constexpr auto pending_in_group = built_in({"pending-in-group", "", silent});

@@ -39,6 +39,9 @@ using deliveries = std::vector<delivery>;
 
 enum class ownership_status : std::uint8_t { kept, lost };
 
+/// Where dead letters block their keys: a message is free of them, is itself the first of them, or is behind one.
+enum class key_status : std::uint8_t { free, first_letter, blocked };
+
 /// One consumer's membership of its group.
 class subscription {
  public:
@@ -54,6 +57,13 @@ class subscription {
   /// Puts a copy at the tail, once `after` has passed.
   virtual awaitable<result<done>> requeue(const delivery& failed, duration after) = 0;
   virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
+
+  virtual awaitable<result<key_status>> check_key(const delivery& /*held*/) { co_return key_status::free; }
+  /// For a first letter that has now been handled.
+  virtual awaitable<result<done>> unblock_key(const delivery& /*handled*/) { co_return done{}; }
+
+  /// Leaves the group, as a process does that ends in good order.
+  virtual awaitable<void> close() { co_return; }
 };
 
 }  // namespace outboxlab::model

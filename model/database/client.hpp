@@ -76,7 +76,9 @@ template <class Port>
 class simulated : public Port {
  public:
   simulated(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings)
-      : client_(from, to, costs, endings) {}
+      : own_(std::in_place, from, to, costs, endings), client_(*own_) {}
+  /// Several ports on one client share its transaction.
+  explicit simulated(client& shared) : client_(shared) {}
 
   void begin() final { client_.begin(); }
   awaitable<result<done>> commit(message_id about) final { return client_.commit(about); }
@@ -89,7 +91,8 @@ class simulated : public Port {
   }
 
  private:
-  client client_;
+  std::optional<client> own_;
+  client& client_;
 };
 
 }  // namespace outboxlab::model::database

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+
+namespace outboxlab::model::outbox {
+
+/// Counts the work that a process has in hand, so that after SIGTERM it can tell when it may exit.
+class drain {
+ public:
+  /// From then on, actors take no new work.
+  [[nodiscard]] bool requested() const { return requested_; }
+
+  void take(std::size_t count = 1) { in_hand_ += count; }
+
+  void finish() {
+    --in_hand_;
+    tell_if_done();
+  }
+
+  void request(std::function<void()> when_done) {
+    requested_ = true;
+    when_done_ = std::move(when_done);
+    tell_if_done();
+  }
+
+  /// The work of the last life died with it.
+  void on_start() { in_hand_ = 0; }
+
+ private:
+  void tell_if_done() {
+    if (when_done_ && in_hand_ == 0) {
+      std::exchange(when_done_, nullptr)();
+    }
+  }
+
+  bool requested_ = false;
+  std::size_t in_hand_ = 0;
+  std::function<void()> when_done_;
+};
+
+}  // namespace outboxlab::model::outbox
