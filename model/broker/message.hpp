@@ -14,6 +14,7 @@ struct message {
   /// Rises with each change to the key.
   std::uint32_t version = 0;
   flaw defect = flaw::none;
+  std::uint8_t topic = 0;
 };
 
 }  // namespace outboxlab::model

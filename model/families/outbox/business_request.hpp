@@ -1,6 +1,9 @@
 #pragma once
 
+#include <vector>
+
 #include "model/broker/message.hpp"
+#include "sim/core/choices.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -14,15 +17,27 @@ struct business_request {
   message_id business{};
   std::uint32_t messages = 1;
   request_kind kind = request_kind::commit;
+  /// As in `sim::request`.
+  sim::choice_list choices = {};
+  std::uint8_t affects = 0;
+  /// If there are any, these are its messages.
+  std::vector<message> listed = {};
+
+  [[nodiscard]] flaw defect() const {
+    if (kind == request_kind::poison || kind == request_kind::unpublishable) {
+      return kind == request_kind::poison ? flaw::poison : flaw::unpublishable;
+    }
+    return flaw::none;
+  }
 
   [[nodiscard]] message message_at(std::uint32_t offset) const {
-    const flaw defect = kind == request_kind::poison          ? flaw::poison
-                        : kind == request_kind::unpublishable ? flaw::unpublishable
-                                                              : flaw::none;
+    if (!listed.empty()) {
+      return listed[offset];
+    }
     return {.id = to_id<message_id>(number(id) + offset),
             .key = key,
             .business = to_id<message_id>(number(business) + offset),
-            .defect = offset == 0 ? defect : flaw::none};
+            .defect = offset == 0 ? defect() : flaw::none};
   }
 };
 

@@ -20,6 +20,18 @@ inline constexpr auto alerted = built_in({"alerted", "alerts a person to {messag
 inline constexpr auto charged = built_in({"charged", "acts on {message}", notable, true});
 inline constexpr auto refunded = built_in({"refunded", "undoes one action for {message}", notable, true});
 
+/// `value` is a `sagas::state_set` with the service's new state.
+inline constexpr auto moved = built_in({"saga-state", "sets {message} to {state}", notable, true});
+/// A delivery that no rule takes is dealt with, though it has no effect.
+inline constexpr auto ignored =
+    built_in({"saga-ignored", "ignores {message}, having no rule for it in the state {state}", notable, true});
+/// From now on the service's state calls for the outside action `other`, or for its undoing, or for neither.
+inline constexpr auto action_wanted = built_in({"action-wanted", "", silent});
+inline constexpr auto action_revoked = built_in({"action-revoked", "", silent});
+inline constexpr auto action_unwanted = built_in({"action-unwanted", "", silent});
+inline constexpr auto effect_lost = built_in({"effect-lost", "LOSES the effect of {message}"});
+
+inline constexpr auto moved_back = variant(moved, "state-lost", "LOSES a commit, and {message} is {state} again");
 inline constexpr auto commit_lost =
     variant(rolled_back, "commit-lost", "LOSES the commit of {message}, not yet on disk");
 inline constexpr auto commit_unreplicated =
@@ -47,6 +59,8 @@ inline constexpr auto publish_failed = built_in({"publish-failed", "gets no conf
 inline constexpr auto set_aside = built_in({"set-aside", "leaves {message} for later"});
 inline constexpr auto gave_up = built_in({"gave-up", "gives up on {message}"});
 inline constexpr auto marked = built_in({"marked", "marks {message} sent", routine, true});
+inline constexpr auto marked_by_deleting =
+    built_in({"marked-by-deleting", "deletes the row of {message}, as sent", routine, true, &marked});
 inline constexpr auto mark_refused =
     built_in({"mark-refused", "cannot mark {message}: the lease is no longer its own"});
 inline constexpr auto mark_failed = built_in({"mark-failed", "gets no confirmation for marking {message}"});
@@ -76,6 +90,16 @@ inline constexpr auto handler_failed = built_in({"handler-failed", "fails to han
 inline constexpr auto attempt_failed =
     variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");
 inline constexpr auto dropped = built_in({"dropped", "drops {message}", notable, true});
+inline constexpr auto key_blocked = built_in({"key-blocked", "finds a dead letter of key {key} ahead of {message}"});
+inline constexpr auto letter_failed = built_in({"letter-failed", "fails to write the dead letter for {message}"});
+inline constexpr auto unmatched = built_in({"unmatched", "has no rule for {message} in the state {state}"});
+inline constexpr auto timed_out = built_in({"timed-out", "times out on {message} after {length}"});
+inline constexpr auto nothing_to_undo = built_in({"nothing-to-undo", "has nothing to undo for {message}"});
+inline constexpr auto joined = built_in({"joined", "starts, to take the place of {node}"});
+inline constexpr auto terminated = built_in({"terminated", "gets SIGTERM, and exits at once"});
+inline constexpr auto draining = built_in({"draining", "gets SIGTERM, and takes no new work"});
+inline constexpr auto drained = built_in({"drained", "has finished the work in hand, and exits"});
+inline constexpr auto killed = built_in({"killed", "is KILLED, as its {length} of grace are over"});
 inline constexpr auto replayed = built_in({"replayed", "knows the key of {message}, and does not act again"});
 inline constexpr auto not_charged = built_in({"not-charged", "says it has not acted on {message}"});
 

@@ -32,6 +32,9 @@ inline const operation remove_stored("consumer.remove-stored", "removal of the s
 
 inline const operation record_dead_letter("listener.record", "record of the dead letter {message}", stream, "outbox");
 
+inline const operation take_step("saga.step", "change of state for {message}", stream, "outbox");
+inline const operation find_timeout("saga.timeout", "look for the timeout of {message}", stream, "outbox");
+
 inline const operation make_charge("external.call", "outside call for {message}", datagram, "outbox");
 inline const operation list_charges("external.status", "status query for {message}", datagram, "outbox");
 inline const operation refund("external.undo", "outside undo for {message}", datagram, "outbox");

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/families/outbox/ports/inbox.hpp"
+#include "model/families/outbox/ports/outbox.hpp"
+#include "model/sagas/system.hpp"
+
+namespace outboxlab::model::outbox {
+
+enum class trigger_kind : std::uint8_t { start, message, timeout };
+
+/// What may fire a rule.
+struct trigger {
+  trigger_kind kind;
+  /// For a start or a timeout, it has only the request's id and key.
+  message cause;
+  /// Only for a start.
+  business_request request = {};
+};
+
+/// What is left to do, once a transaction has read and changed a request's state.
+struct saga_step {
+  /// False if no rule fires and the transaction must fail.
+  bool goes_on = true;
+  sagas::outside_step outside = sagas::outside_step::none;
+  /// Its `listed` messages, if it has any, go through the service's write path.
+  business_request emitted = {};
+};
+
+/// The outside actions that a database calls for, and those that it wants undone.
+struct wanted_actions {
+  std::vector<message_id> wanted;
+  std::vector<message_id> revoked = {};
+};
+
+/// The port to the database of a service in a system. One transaction spans its inbox, its states and its outbox.
+class saga_connection {
+ public:
+  virtual ~saga_connection() = default;
+
+  virtual consumer_connection& inbox() = 0;
+  virtual service_connection& outbox() = 0;
+
+  /// Locks the request's state, chooses a rule, and writes the new state.
+  virtual awaitable<result<saga_step>> take_step(const trigger& by) = 0;
+
+  /// The cause for a timeout that is due; one with no id if there is none.
+  virtual awaitable<result<message>> find_timeout() = 0;
+
+  virtual awaitable<result<wanted_actions>> list_actions() = 0;
+};
+
+}  // namespace outboxlab::model::outbox
