@@ -11,7 +11,7 @@ struct checked_claim {
   void (*check)(const ledger&, breaches&);
 };
 
-constexpr std::array<checked_claim, 11> table{{
+constexpr std::array<checked_claim, 12> table{{
     {{"at-least-once", "every committed message takes effect in every group"}, at_least_once},
     {{"accounted-for", "every committed message takes effect, or is parked or dead-lettered"}, accounted_for},
     {{"no-phantom", "nothing takes effect for a transaction that did not commit"}, no_phantom},
@@ -25,6 +25,7 @@ constexpr std::array<checked_claim, 11> table{{
     {{"latest-wins", "each key ends in the state of its last commit"}, latest_wins},
     {{"no-orphan-action", "the outside API has not acted, or has undone it, for a request that never took effect"},
      no_orphan_action},
+    {{"consistent", "every request ends in one of the system's outcomes"}, consistent},
 }};
 
 }  // namespace
@@ -38,8 +39,11 @@ const std::vector<sim::claim>& claims() {
   return all;
 }
 
-std::vector<sim::judgement> judge(const sim::history& events) {
-  const ledger books(events);
+std::vector<sim::judgement> judge(const sim::history& events, const sagas::system* whole) {
+  ledger books(events, whole);
+  if (whole != nullptr) {
+    books.assign_hops();
+  }
   std::vector<sim::judgement> verdicts(table.size());
   std::ranges::transform(table, verdicts.begin(), [&books](const checked_claim& each) {
     breaches found;

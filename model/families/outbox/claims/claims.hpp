@@ -16,11 +16,12 @@ void external_once(const ledger& books, breaches& found);
 void dead_letters_seen(const ledger& books, breaches& found);
 void latest_wins(const ledger& books, breaches& found);
 void no_orphan_action(const ledger& books, breaches& found);
+void consistent(const ledger& books, breaches& found);
 
 const std::vector<sim::claim>& claims();
 
-/// In the order of `claims()`.
-std::vector<sim::judgement> judge(const sim::history& events);
+/// In the order of `claims()`. With a system, the history's ids must be that system's.
+std::vector<sim::judgement> judge(const sim::history& events, const sagas::system* whole = nullptr);
 
 /// For one of those claims, with every message that it is broken for, each once.
 breaches all_breaches(const ledger& books, std::size_t claim);

@@ -44,7 +44,7 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
 template <class Excused>
 void delivered(const ledger& books, breaches& found, Excused excused) {
   const auto missing_in = [&](const ledger::account& each) {
-    return each.committed ? books.owing(each) & ~each.applied & ~excused(each) : 0;
+    return each.committed ? books.owing(each) & ~each.applied & ~each.ignored & ~excused(each) : 0;
   };
   const auto first = std::ranges::find_if(books.accounts, missing_in);
   if (first == books.accounts.end()) {

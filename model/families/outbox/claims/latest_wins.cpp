@@ -16,22 +16,23 @@ struct key_state {
 
 void judge_group(const ledger& books, std::uint16_t group, breaches& found) {
   const auto is_owed = [&](const ledger::account& each) {
-    return each.committed && (books.owing(each) >> group & 1) != 0;
+    return each.committed && ((books.owing(each) & (each.applied | ~each.ignored)) >> group & 1) != 0;
   };
-  boost::unordered_flat_map<key_id, key_state> keys;
+  boost::unordered_flat_map<std::uint64_t, key_state> keys;
   for (const ledger::account& each : books.accounts) {
     if (is_owed(each)) {
-      const ledger::account*& last = keys[each.key].last_commit;
+      const ledger::account*& last = keys[each.sequence()].last_commit;
       last = last == nullptr || last->key_rank < each.key_rank ? &each : last;
     }
   }
   for (const auto& [index, slot] : books.effects) {
     if (const ledger::account& message = books.accounts[slot]; books.history[index].group == group) {
-      keys[message.committed ? message.key : books.history[index].key].last_effect = message.id;
+      const ledger::account as_applied{.key = books.history[index].key, .sender = message.sender};
+      keys[(message.committed ? message : as_applied).sequence()].last_effect = message.id;
     }
   }
   for (const ledger::account& each : books.accounts) {
-    const key_state state = is_owed(each) ? keys[each.key] : key_state{};
+    const key_state state = is_owed(each) ? keys[each.sequence()] : key_state{};
     if (state.last_commit == &each && state.last_effect != each.id) {
       found.add_if(books.ended, {state.last_effect != message_id::none ? &stale : &never_set, each.id, each.key, 0,
                                  state.last_effect, group});

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "model/sagas/ids.hpp"
 #include "model/settings/vocabulary.hpp"
 
 namespace outboxlab::model::outbox {
@@ -24,14 +25,20 @@ class ledger {
     bool outdated = false;
     /// A position in `readers`.
     std::uint16_t topic = 0;
+    /// The service that has sent it. Two services have no order between their commits.
+    std::uint8_t sender = 0;
     /// Its place in commit order: among all messages, and among those of its key.
     std::int64_t rank = 0;
     std::int64_t key_rank = 0;
     /// A bit for each group.
     std::uint64_t applied = 0;
+    std::uint64_t ignored = 0;
     std::uint64_t dead_lettered = 0;
     std::uint64_t alerted = 0;
     std::uint64_t pending_in = 0;
+
+    /// The same for the messages that key order holds between.
+    [[nodiscard]] std::uint64_t sequence() const { return number(key) * sagas::most_services + sender; }
   };
 
   /// An event, by its position in the history, and the position of its message's account.
@@ -42,7 +49,10 @@ class ledger {
 
   static constexpr std::size_t most_groups = 64;
 
-  explicit ledger(const sim::history& events);
+  explicit ledger(const sim::history& events, const sagas::system* whole = nullptr);
+
+  /// For a history whose ids are those of `system`: who has sent each message, and who reads it.
+  void assign_hops();
 
   /// The groups that must apply the message.
   [[nodiscard]] std::uint64_t owing(const account& message) const {
@@ -50,6 +60,8 @@ class ledger {
   }
 
   const sim::history& history;
+  /// Null for a single hop.
+  const sagas::system* system;
   /// In order of first mention.
   std::vector<account> accounts;
   std::vector<entry> effects;
@@ -61,9 +73,13 @@ class ledger {
   /// Without an end, what has not happened may yet happen.
   bool ended = false;
   bool calls_outside = false;
+  /// Whether it is the history of a system, in which states say what the outside API should have done.
+  bool has_states = system != nullptr;
 
  private:
   void enter(std::uint32_t index);
+  void enter_rarer(const sim::event& what);
+  void take_back_effect(const sim::event& lost);
   std::uint32_t slot_of(message_id id);
 
   boost::unordered_flat_map<message_id, std::uint32_t> slots_;

@@ -19,7 +19,7 @@ void never_backwards(const ledger& books, breaches& found, bool by_key) {
       continue;
     }
     const std::uint16_t group = books.history[index].group;
-    const ledger::account*& ahead = furthest[(by_key ? number(message.key) : 0) * ledger::most_groups + group];
+    const ledger::account*& ahead = furthest[(by_key ? message.sequence() : 0) * ledger::most_groups + group];
     if (ahead != nullptr && ahead->*rank > message.*rank) {
       found.add({&reordered, message.id, message.key, 0, ahead->id, group}, index);
     } else {

@@ -1,0 +1,62 @@
+#include "model/families/outbox/claims/consistent.hpp"
+
+#include <map>
+
+#include "model/families/outbox/claims/claims.hpp"
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::model::outbox {
+namespace {
+
+constexpr sim::event_kind no_outcome{"inconsistent", "{message} ends with {state}, which is no allowed outcome"};
+
+/// Leaves out a request that has left no trace, as one does that is rolled back.
+std::map<message_id, sagas::state_set> final_states(const sim::history& events, const sagas::system& whole) {
+  sagas::state_set untouched;
+  for (std::size_t service = 0; service < whole.services.size(); ++service) {
+    untouched = untouched.with(service, sagas::state_id::none);
+  }
+  std::map<message_id, sagas::state_set> states;
+  for (const sim::event& each : events) {
+    if (each.is(events::moved)) {
+      sagas::state_set& own = states.try_emplace(each.message, untouched).first->second;
+      own = own.updated({each.value});
+    }
+  }
+  std::erase_if(states, [untouched](const auto& each) { return each.second.packed == untouched.packed; });
+  return states;
+}
+
+bool allows(const sagas::outcome& allowed, sagas::state_set states) {
+  std::size_t service = 0;
+  return std::ranges::all_of(allowed.states, [&](const std::vector<sagas::state_id>& any_of) {
+    const std::optional<sagas::state_id> own = states.of(service++);
+    return any_of.empty() || std::ranges::count(any_of, own.value()) > 0;
+  });
+}
+
+}  // namespace
+
+void consistent(const ledger& books, breaches& found) {
+  if (books.system == nullptr || books.system->outcomes.empty()) {
+    return;
+  }
+  for (const auto& ending : final_states(books.history, *books.system)) {
+    if (std::ranges::none_of(books.system->outcomes, [&](const auto& each) { return allows(each, ending.second); })) {
+      found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
+    }
+  }
+}
+
+std::vector<std::size_t> outcomes_reached(const sim::history& events, const sagas::system& whole) {
+  const auto endings = final_states(events, whole);
+  std::vector<std::size_t> reached;
+  for (std::size_t index = 0; index < whole.outcomes.size(); ++index) {
+    if (std::ranges::any_of(endings, [&](const auto& each) { return allows(whole.outcomes[index], each.second); })) {
+      reached.push_back(index);
+    }
+  }
+  return reached;
+}
+
+}  // namespace outboxlab::model::outbox
