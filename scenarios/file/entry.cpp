@@ -176,6 +176,10 @@ std::vector<entry> entry::items() const {
   return elements;
 }
 
+std::vector<std::string> entry::texts() const {
+  return list_in(*this, [](const entry& item) { return boost::trim_copy(item.text()); });
+}
+
 model::value entry::value_for(const model::setting& declared) const {
   return std::visit(reader{*this, declared}, declared.initial);
 }
@@ -209,6 +213,31 @@ std::vector<entry> entries_of(const toml::table& table, const std::string& prefi
   }
   std::ranges::stable_sort(entries, {}, [](const entry& each) { return each.node->source().begin.line; });
   return entries;
+}
+
+std::vector<entry> flattened(const toml::table& table, const std::string& prefix, const words& whole) {
+  std::vector<entry> entries;
+  for (const entry& top : entries_of(table, prefix)) {
+    const toml::table* inner = top.node->as_table();
+    if (inner == nullptr || inner->empty() || match(top.path.substr(prefix.size()), whole)) {
+      entries.push_back(top);
+    } else {
+      std::ranges::copy(entries_of(*inner, top.path + "."), std::back_inserter(entries));
+    }
+  }
+  return entries;
+}
+
+std::optional<std::string> within(const entry& given, std::string_view table) {
+  const std::size_t dot = given.path.find('.');
+  const bool inside = dot != std::string::npos && match(given.path.substr(0, dot), {table});
+  return inside ? std::optional(given.path.substr(dot + 1)) : std::nullopt;
+}
+
+std::optional<entry> take(std::vector<entry>& entries, std::string_view path) {
+  std::optional<entry> last;
+  std::erase_if(entries, [&](const entry& each) { return match(each.path, {path}) && (last = each, true); });
+  return last;
 }
 
 }  // namespace outboxlab::scenarios

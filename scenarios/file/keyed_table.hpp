@@ -15,6 +15,7 @@ class keyed_table {
 
   /// Null if it is not given.
   [[nodiscard]] const entry* operator[](std::string_view key) const;
+  [[nodiscard]] const std::string& where() const { return where_; }
   [[nodiscard]] input_error error(const std::string& cause) const { return {where_, cause}; }
 
  private:
