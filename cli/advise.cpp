@@ -46,7 +46,7 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
     auto design = bench::outbox_of(each.mended);
     // The few keys that help a search would limit every design that keeps a key's order to the same rate.
     if (design && !each.mended.explicit_settings.contains("workload.keys")) {
-      design->workload.keys = keys_of_a_real_load;
+      design->services.front().config.workload.keys = keys_of_a_real_load;
     }
     ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
   }
@@ -70,7 +70,8 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
   if (found.remedies.empty()) {
     return fmt::format(
         "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
-        "the faults, the expectations and whatever --keep names; `outboxlab check {}` tells the story.",
+        "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` tells the "
+        "story.",
         broken, scenarios::most_changes, tried, scenarios::shell_word(subject.from.name));
   }
   return fmt::format(
@@ -103,9 +104,10 @@ std::string text_of(const ranked_remedy& ranked, std::size_t number) {
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
     const auto relays = ranked.capacity->rate_of("relay");
-    text += fmt::format("   Modelled throughput: {} messages a second, limited by the {}{}\n",
-                        bench::rate_text(limit.messages_per_s), limit.stage,
-                        relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : "");
+    text +=
+        fmt::format("   Modelled throughput: {} {} a second, limited by the {}{}\n",
+                    bench::rate_text(limit.messages_per_s), cure.mended.system ? "requests" : "messages", limit.stage,
+                    relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : "");
   }
   for (const std::string& each : cure.mended.model->all_conditions()) {
     text += scenarios::wrapped("   Only while: ", each);

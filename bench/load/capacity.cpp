@@ -4,6 +4,7 @@
 #include "bench/load/rig.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/timers.hpp"
+#include "model/sagas/ids.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -11,10 +12,8 @@ namespace {
 using namespace std::chrono_literals;
 namespace outbox = model::outbox;
 
-// The stages run one after another. These start times leave room for the slowest, and the quiet time between is
-// skipped.
-constexpr sim::instant relays_start = 1000 * 24h;
-constexpr sim::instant consumers_start = 2 * relays_start;
+// The stages start one after another. This leaves room for the slowest, and the quiet time between is skipped.
+constexpr sim::duration phase = 1000 * 24h;
 
 /// When a count first and last rose, within one phase.
 struct pace {
@@ -31,98 +30,169 @@ struct pace {
   }
 };
 
-/// The design without bad messages and background jobs, which would distort its capacity.
-outbox::design healthy(outbox::design config) {
-  config.requests.poison = config.requests.unpublishable = 0;
-  config.service.forget_rate = 0;
-  config.workload.rollback_rate = std::min(config.workload.rollback_rate, 0.9);
-  config.cleanup.enabled = false;
-  config.external.guard =
-      config.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : config.external.guard;
-  return config;
+/// The design without bad messages, background jobs and timeouts, which would distort its capacity.
+outbox::topology healthy(outbox::topology whole) {
+  for (outbox::placed_service& each : whole.services) {
+    outbox::design& config = each.config;
+    config.requests.poison = config.requests.unpublishable = 0;
+    config.service.forget_rate = 0;
+    config.workload.rollback_rate = std::min(config.workload.rollback_rate, 0.9);
+    config.cleanup.enabled = false;
+    config.external.guard =
+        config.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : config.external.guard;
+  }
+  if (whole.system) {
+    auto untimed = std::make_shared<model::sagas::system>(*whole.system);
+    for (model::sagas::service& each : untimed->services) {
+      std::erase_if(each.rules, [](const model::sagas::rule& rule) { return rule.after > 0s; });
+    }
+    whole.system = untimed;
+  }
+  return whole;
 }
 
-std::vector<sim::fault> late_starts(const outbox::layout& nodes) {
-  std::vector<sim::fault> faults;
-  for (const sim::node_id each : nodes.relays) {
-    faults.push_back({.node = each, .length = relays_start});
-  }
-  for (const sim::node_id each : nodes.consumers) {
-    faults.push_back({.node = each, .length = consumers_start});
-  }
-  return faults;
-}
+enum class role : std::uint8_t { service, relay, consumer };
 
+/// One role of one service.
+struct stage {
+  std::size_t service;
+  role is;
+  sim::instant starts{};
+  /// The work that has piled up by then, and its pace on just that.
+  std::uint64_t backlog = 0;
+  pace on_backlog = {};
+  /// With what it has done later.
+  std::uint64_t total = 0;
+  sim::instant first_work = sim::never;
+};
+
+/// One run in which each stage is held back until its start, and then works flat out.
 class phased_run {
  public:
-  explicit phased_run(const outbox::design& config)
-      : design_(healthy(config)),
-        flow_({.load_ends = consumers_start,
-               .drain_from = sim::never,
-               .normal_age = {},
-               .groups = config.consumer.groups}),
-        batch_began_(outbox::layout(design_).all.names().size()) {}
+  phased_run(outbox::topology whole, std::vector<stage> stages)
+      : whole_(std::move(whole)),
+        stages_(std::move(stages)),
+        flow_({.load_ends = phase * static_cast<int>(stages_.size()), .drain_from = sim::never, .normal_age = {}},
+              whole_),
+        batch_began_(whole_.placements.size()) {
+    for (const stage& each : stages_) {
+      outbox::placed_service& own = whole_.services[each.service];
+      own.relays_start = each.is == role::relay ? each.starts : own.relays_start;
+      own.consumers_start = each.is == role::consumer ? each.starts : own.consumers_start;
+    }
+  }
 
-  capacities measure() {
-    const outbox::design& config = design_;
-    const std::size_t messages =
-        std::clamp<std::size_t>(40 * std::max({config.relay.batch * config.relay.count, config.requests.writers,
-                                               5 * config.consumer.count * config.consumer.threads}),
-                                4000, 500'000);
-    rig bench(design_, late_starts(outbox::layout(design_)),
-              {.observer = [this](const sim::event& what) { observe(what); }});
-    bench.offer(messages / config.requests.per_transaction, 0s);
+  void run(std::size_t messages) {
+    rig bench(whole_, {}, {.observer = [this](const sim::event& what) { observe(what); }});
+    bench.offer(messages / whole_.shared().requests.per_transaction, 0s,
+                [this](const sim::request& work) { flow_.note_arrival(work, {}); });
     // A stage that stays busy without progress keeps the clock from skipping to the next stage, so the run stops there.
-    const sim::duration longest_stall = 100 * progress_timeout_of(design_);
-    bool stalled = false;
+    const sim::duration longest_stall = 100 * progress_timeout_of(whole_);
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
                 const sim::instant now = bench.scheduler().now();
-                const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % relays_start);
-                stalled = now - moved > longest_stall && now % relays_start < relays_start / 2;
-                return !stalled;
+                const sim::instant moved = std::max(flow_.so_far().last_progress, now - now % phase);
+                stalled_at_ = now - moved > longest_stall && now % phase < phase / 2 ? now : sim::never;
+                return stalled_at_ == sim::never;
               });
+  }
 
-    const readings& read = flow_.so_far();
-    found_.stages.push_back({"service", commits_.per_second()});
-    if (publishes_.count > 1 || read.published < read.committed) {
-      found_.stages.push_back({"relay", read.published < read.committed ? 0 : publishes_.per_second()});
+  /// In the order in which they first had work, each a phase after the last.
+  [[nodiscard]] std::vector<stage> stages_in_turn() const {
+    std::vector<stage> sorted = stages_;
+    std::ranges::stable_sort(sorted, {}, &stage::first_work);
+    sim::instant next{};
+    for (stage& each : sorted) {
+      each = {each.service, each.is, each.is == role::service ? 0s : next += phase};
     }
-    if (!stalled || effects_.count > 0) {
-      found_.stages.push_back({"consumer", effects_.per_second()});
+    return sorted;
+  }
+
+  [[nodiscard]] capacities found() const {
+    constexpr std::array role_names{"service", "relay", "consumer"};
+    capacities found{.longest_batch = longest_batch_};
+    for (const stage& each : stages_) {
+      if ((each.backlog == 0 && each.total == 0) || each.starts > stalled_at_) {
+        continue;
+      }
+      const bool is_stuck = each.is == role::relay && each.total < each.backlog;
+      const double work_for_a_request =
+          whole_.system && !is_stuck ? static_cast<double>(each.total) / static_cast<double>(flow_.so_far().requests)
+                                     : 1;
+      found.stages.push_back({(whole_.system ? whole_.system->services[each.service].name + " " : "") +
+                                  role_names.at(sim::number(each.is)),
+                              is_stuck || each.total == 0 ? 0 : each.on_backlog.per_second() / work_for_a_request});
     }
-    return found_;
+    if (found.stages.empty()) {
+      found.stages.push_back({"service", 0});
+    }
+    return found;
   }
 
  private:
-  void observe(const sim::event& what) {
-    const readings& read = flow_.so_far();
-    const auto before = std::tuple(read.committed, read.published, read.applied);
-    flow_.observe(what);
-    if (read.committed > std::get<0>(before)) {
-      commits_.note(what.time);
-    } else if (read.published > std::get<1>(before) && what.time >= relays_start) {
-      publishes_.note(what.time);
-    } else if (read.applied > std::get<2>(before)) {
-      effects_.note(what.time);
-    }
+  stage& stage_of(std::size_t service, role is) {
+    return *std::ranges::find_if(stages_, [&](const stage& each) { return each.service == service && each.is == is; });
+  }
 
-    sim::instant& began = batch_began_[number(what.node)];
-    if (what.is(outbox::events::batch_taken)) {
-      began = what.time;
-    } else if (began > 0s && (what.is(outbox::events::published) || what.is(outbox::events::marked) ||
-                              what.is(outbox::events::cursor_moved))) {
-      found_.longest_batch = std::max(found_.longest_batch, what.time - began);
+  static void give(stage& to, sim::instant time) { to.backlog += time < to.starts ? 1 : 0; }
+
+  static void credit(stage& by, sim::instant time) {
+    by.first_work = std::min(by.first_work, time);
+    if (time < by.starts) {
+      // The service has published it, and left the relay nothing to do.
+      by.backlog -= std::min<std::uint64_t>(by.backlog, 1);
+    } else if (++by.total <= by.backlog || by.is == role::service) {
+      by.on_backlog.note(time);
     }
   }
 
-  outbox::design design_;
+  void observe(const sim::event& what) {
+    const meter::news added = flow_.observe(what);
+    const model::sagas::system* system = whole_.system.get();
+    const model::sagas::emission sent = system != nullptr
+                                            ? system->emissions[model::sagas::emission_of(what.message).value_or(0)]
+                                            : model::sagas::emission{};
+    const bool has_relays = !whole_.services[sent.sender].nodes.relays.empty();
+    if (added == meter::news::commit) {
+      if (what.time < phase) {
+        credit(stage_of(sent.sender, role::service), what.time);
+      }
+      has_relays ? give(stage_of(sent.sender, role::relay), what.time) : void();
+    } else if (added == meter::news::publish) {
+      has_relays ? credit(stage_of(sent.sender, role::relay), what.time) : void();
+      note_mail(system != nullptr ? system->topic_of(sent) : 0, what.time);
+    } else if (added == meter::news::last_effect || (added == meter::news::effect && system != nullptr)) {
+      credit(stage_of(whole_.placements[number(what.node)].service, role::consumer), what.time);
+    }
+    time_batches(what);
+  }
+
+  void note_mail(std::size_t topic, sim::instant time) {
+    for (std::size_t service = 0; service < whole_.services.size(); ++service) {
+      if (std::ranges::any_of(whole_.services[service].groups,
+                              [&](std::uint16_t each) { return whole_.groups[each].topic == topic; })) {
+        give(stage_of(service, role::consumer), time);
+      }
+    }
+  }
+
+  void time_batches(const sim::event& what) {
+    sim::instant& began = batch_began_[number(what.node)];
+    if (what.is(outbox::events::batch_taken)) {
+      began = what.time;
+    } else if (began > 0s && what.time - began < phase / 2 &&
+               (what.is(outbox::events::published) || what.is(outbox::events::marked) ||
+                what.is(outbox::events::cursor_moved))) {
+      longest_batch_ = std::max(longest_batch_, what.time - began);
+    }
+  }
+
+  outbox::topology whole_;
+  std::vector<stage> stages_;
   meter flow_;
-  pace commits_;
-  pace publishes_;
-  pace effects_;
   std::vector<sim::instant> batch_began_;
-  capacities found_;
+  sim::duration longest_batch_{};
+  sim::instant stalled_at_ = sim::never;
 };
 
 }  // namespace
@@ -132,6 +202,25 @@ std::optional<double> capacities::rate_of(std::string_view stage) const {
   return found != stages.end() ? std::optional(found->messages_per_s) : std::nullopt;
 }
 
-capacities measure_capacities(const outbox::design& config) { return phased_run(config).measure(); }
+capacities measure_capacities(const outbox::topology& whole) {
+  std::vector<stage> stages;
+  std::size_t widest = 0;
+  for (std::size_t service = 0; service < whole.services.size(); ++service) {
+    for (const role each : {role::service, role::relay, role::consumer}) {
+      stages.push_back({service, each});
+    }
+    const outbox::design& config = whole.services[service].config;
+    widest = std::max({widest, config.relay.batch * config.relay.count, config.requests.writers,
+                       5 * config.consumer.count * config.consumer.threads});
+  }
+  // A stage must start after those that give it work. In a system, a few requests show that order.
+  phased_run rehearsal(healthy(whole), std::move(stages));
+  if (whole.system) {
+    rehearsal.run(100);
+  }
+  phased_run measured(healthy(whole), rehearsal.stages_in_turn());
+  measured.run(std::clamp<std::size_t>(40 * widest, 4000, 500'000));
+  return measured.found();
+}
 
 }  // namespace outboxlab::bench

@@ -5,7 +5,9 @@
 namespace outboxlab::bench {
 
 struct stage_capacity {
-  std::string_view stage;
+  /// "relay"; in a system, "orders relay".
+  std::string stage;
+  /// In a system, requests: those that would give the stage so much work.
   double messages_per_s;
 };
 
@@ -22,6 +24,6 @@ struct capacities {
 };
 
 /// With no faults. A stage that cannot finish its work has capacity 0.
-capacities measure_capacities(const model::outbox::design& config);
+capacities measure_capacities(const model::outbox::topology& whole);
 
 }  // namespace outboxlab::bench

@@ -36,17 +36,25 @@ sim::duration normal_age(const model::outbox::design& config) {
          2 * (6 * costs.network + 3 * costs.statement + 2 * costs.commit + row * static_cast<sim::duration::rep>(rows));
 }
 
-void read_servers(model::outbox::simulated_servers& servers, std::uint64_t published, std::uint64_t applied,
+void read_servers(const model::outbox::topology& whole, model::outbox::simulated_servers& servers, const readings& read,
                   sim::duration over, load_result& into) {
-  const auto add = [&](std::string_view stage, const sim::resource& server, std::uint64_t messages) {
+  const auto add = [&](const std::string& stage, const sim::resource& server, std::uint64_t messages) {
     if (server.busy() > sim::duration{} && messages > 0) {
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
     }
   };
-  add("database", servers.service_database().workers(), published);
-  add("broker", servers.broker_workers(), published);
-  add("consumer-database", servers.consumer_database().workers(), applied);
-  into.database_busy = seconds(servers.service_database().workers().busy()) / seconds(over);
+  // A system's servers have done the work of so many whole requests.
+  const std::uint64_t sent =
+      whole.system ? read.requests * read.applied / std::max<std::uint64_t>(read.committed, 1) : read.published;
+  for (std::size_t index = 0; index < whole.services.size(); ++index) {
+    const sim::resource& database = servers.service_database(index).workers();
+    add(whole.system ? whole.system->services[index].name + " database" : "database", database, sent);
+    into.database_busy += seconds(database.busy()) / seconds(over);
+  }
+  add("broker", servers.broker_workers(), sent);
+  if (!whole.system) {
+    add("consumer-database", servers.consumer_database(0).workers(), read.applied);
+  }
 }
 
 void warn(const scenarios::scenario& subject, const meter::timing& timing, const std::vector<bool>& fired,
@@ -70,11 +78,11 @@ void warn(const scenarios::scenario& subject, const meter::timing& timing, const
 
 }  // namespace
 
-std::optional<model::outbox::design> outbox_of(const scenarios::scenario& subject) {
-  if (subject.family != &model::outbox::outbox_family()) {
+std::optional<model::outbox::topology> outbox_of(const scenarios::scenario& subject) {
+  if (subject.family->name != model::outbox::outbox_family().name) {
     return std::nullopt;
   }
-  return model::design_from<model::outbox::design>(subject.values);
+  return model::outbox::topology(subject.values, subject.system);
 }
 
 void require_loadable(const scenarios::scenario& subject) {
@@ -82,19 +90,24 @@ void require_loadable(const scenarios::scenario& subject) {
     throw scenarios::input_error(subject.from.name,
                                  fmt::format(R"(bench models the family "outbox", not "{}")", subject.family->name));
   }
-  if (const double offered = messages_offered(*outbox_of(subject)); offered > most_messages) {
-    throw scenarios::input_error(
-        subject.from.name, fmt::format("workload.rate times workload.duration is {:.0f} messages; the limit is {:.0f}",
-                                       offered, most_messages));
+  const double most = subject.system ? most_requests_of_a_system : most_messages;
+  if (const double offered = messages_offered(outbox_of(subject)->shared()); offered > most) {
+    throw scenarios::input_error(subject.from.name,
+                                 fmt::format("workload.rate times workload.duration is {:.0f} {}; the limit is {:.0f}",
+                                             offered, subject.system ? "requests" : "messages", most));
   }
 }
 
 load_result run_load(const scenarios::scenario& subject, const std::function<bool(std::uint64_t)>& go_on) {
   require_loadable(subject);
-  const model::outbox::design config = *outbox_of(subject);
+  const model::outbox::topology whole = *outbox_of(subject);
+  const model::outbox::design& config = whole.shared();
   const sim::duration load_ends = config.requests.offered_for;
-  const meter::timing timing{load_ends, drain_start(subject, load_ends), normal_age(config), config.consumer.groups};
-  meter flow(timing);
+  meter::timing timing{load_ends, drain_start(subject, load_ends), {}};
+  for (const model::outbox::placed_service& each : whole.services) {
+    timing.normal_age = std::max(timing.normal_age, normal_age(each.config));
+  }
+  meter flow(timing, whole);
   std::vector<bool> fired(subject.experiment.script.faults.size());
   const auto observe = [&](const sim::event& what) {
     if (what.is(sim::events::fault)) {
@@ -105,20 +118,24 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
 
   load_result result;
   // Idle polls are part of the load, so none is skipped.
-  rig bench(config, subject.experiment.script.faults, {.idle = sim::idling::take_every_turn, .observer = observe});
+  rig bench(whole, subject.experiment.script.faults, {.idle = sim::idling::take_every_turn, .observer = observe});
   const auto requests = std::llround(messages_offered(config) / static_cast<double>(config.requests.per_transaction));
-  bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends);
-  bench.scheduler().schedule(load_ends, nullptr, [&] {
-    read_servers(bench.servers(), flow.so_far().published, flow.so_far().applied, load_ends, result);
-  });
+  bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends,
+              [&](const sim::request& work) { flow.note_arrival(work, bench.scheduler().now()); });
+  bench.scheduler().schedule(load_ends, nullptr,
+                             [&] { read_servers(whole, bench.servers(), flow.so_far(), load_ends, result); });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
                               [&] { return !go_on || go_on(flow.so_far().applied); });
 
   result.read = std::move(flow).finish();
-  result.throughput_per_s = static_cast<double>(result.read.published_under_load) / seconds(load_ends);
+  result.throughput_per_s =
+      static_cast<double>(whole.system ? result.read.finished_under_load : result.read.published_under_load) /
+      seconds(load_ends);
   result.needed_per_s = config.workload.rate * (1 - config.workload.rollback_rate);
-  result.lock_waits =
-      bench.servers().service_database().lock_waits() + bench.servers().consumer_database().lock_waits();
+  for (std::size_t index = 0; index < whole.services.size(); ++index) {
+    result.lock_waits += bench.servers().service_database(index).lock_waits() +
+                         (whole.system ? 0 : bench.servers().consumer_database(index).lock_waits());
+  }
   result.tasks_run = bench.scheduler().tasks_run();
   warn(subject, timing, fired, result);
   return result;

@@ -7,16 +7,18 @@
 namespace outboxlab::bench {
 
 inline constexpr double most_messages = 200e6;
+/// Their ids must leave room for those of their messages.
+inline constexpr double most_requests_of_a_system = 1e6;
 
 /// One scenario under its own load and scripted faults. Every figure is modelled.
 struct load_result {
   readings read;
-  /// Distinct messages that the broker stored while load was offered.
+  /// Distinct messages that the broker stored while load was offered. In a system, the requests that were finished.
   double throughput_per_s = 0;
   /// The rate, less what rolls back.
   double needed_per_s = 0;
   std::uint64_t lock_waits = 0;
-  /// The fraction of its time that the service's database worked, while load was offered.
+  /// The fraction of its time that the services' databases worked, while load was offered.
   double database_busy = 0;
   /// For the servers, at the rate that would keep them always busy.
   std::vector<stage_capacity> server_capacities;
@@ -26,7 +28,7 @@ struct load_result {
 };
 
 /// None for a family that has no load model.
-std::optional<model::outbox::design> outbox_of(const scenarios::scenario& subject);
+std::optional<model::outbox::topology> outbox_of(const scenarios::scenario& subject);
 
 /// Throws `input_error` if the scenario cannot be run under load.
 void require_loadable(const scenarios::scenario& subject);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "model/families/outbox/events.hpp"
+#include "model/sagas/ids.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -13,28 +14,43 @@ constexpr std::size_t most_samples = 400;
 
 }  // namespace
 
-meter::meter(const timing& given)
-    : timing_(given), sample_width_(std::max(given.load_ends / (int{most_samples} / 2), sim::duration{1})) {
+meter::meter(const timing& given, const model::outbox::topology& whole)
+    : timing_(given),
+      whole_(whole),
+      sample_width_(std::max(given.load_ends / (int{most_samples} / 2), sim::duration{1})) {
   read_.backlog.push_back({});
 }
 
-void meter::observe(const sim::event& what) {
+void meter::note_arrival(const sim::request& work, sim::instant time) {
+  if (whole_.system) {
+    sagas_.resize(std::max(sagas_.size(), number(work.id) + 1));
+    sagas_[number(work.id)].arrived = time;
+    return;
+  }
+  for (std::size_t id = number(work.id); id < number(work.id) + work.messages; ++id) {
+    passage_of(sim::to_id<sim::message_id>(id))->arrived = time;
+  }
+}
+
+meter::news meter::observe(const sim::event& what) {
   const sim::event_kind& fact = what.kind->fact();
   if (fact == events::poll_wasted) {
     read_.wasted_polls += what.time < timing_.load_ends ? 1 : 0;
   }
-  if (fact != events::committed && fact != events::published && fact != events::applied &&
-      fact != events::rolled_back) {
-    return;
+  const bool is_effect = fact == events::applied || fact == events::ignored;
+  if (fact != events::committed && fact != events::published && !is_effect && fact != events::rolled_back) {
+    return news::none;
   }
   advance_to(what.time);
   passage* message = passage_of(what.message);
+  news added = news::none;
   if (fact == events::published) {
-    on_publish(message);
+    added = on_publish(message);
   } else if (message != nullptr && fact == events::committed) {
     on_commit(*message, what.message);
-  } else if (message != nullptr && fact == events::applied) {
-    on_effect(*message, what.group);
+    added = news::commit;
+  } else if (message != nullptr && is_effect) {
+    added = on_effect(*message, what);
   } else if (message != nullptr) {
     unsent_ -= message->committed != sim::never && !message->published ? 1 : 0;
     *message = {.published = true, .over = true};
@@ -42,9 +58,13 @@ void meter::observe(const sim::event& what) {
   }
   forget_finished();
   sample();
+  return added;
 }
 
 meter::passage* meter::passage_of(sim::message_id id) {
+  if (whole_.system) {
+    return &derived_[id];
+  }
   if (number(id) < first_id_) {
     return nullptr;
   }
@@ -55,23 +75,28 @@ meter::passage* meter::passage_of(sim::message_id id) {
 }
 
 void meter::on_commit(passage& message, sim::message_id id) {
+  // A handler's next attempt takes the id of one that has rolled back.
+  message = message.over ? passage{} : message;
   ++read_.committed;
   read_.last_progress = message.committed = now_;
   if (!message.published) {
     commits_.push_back(id);
     read_.backlog_peak = std::max(read_.backlog_peak, ++unsent_);
   }
-  // A dual write can take effect before it commits.
-  if (static_cast<std::size_t>(std::popcount(message.applied)) == timing_.groups) {
-    message.over = true;
-    ++read_.applied;
+  if (whole_.system) {
+    saga& request = sagas_[number(request_of(id))];
+    read_.requests += request.committed == sim::never ? 1 : 0;
+    request.committed = std::min(request.committed, now_);
+    ++request.messages_under_way;
   }
+  // A dual write can take effect before it commits.
+  finish_if_applied(message, id);
 }
 
-void meter::on_publish(passage* message) {
+meter::news meter::on_publish(passage* message) {
   if (message == nullptr || std::exchange(message->published, true)) {
     ++read_.duplicates;
-    return;
+    return news::none;
   }
   ++read_.published;
   read_.published_under_load += now_ < timing_.load_ends ? 1 : 0;
@@ -80,18 +105,45 @@ void meter::on_publish(passage* message) {
     --unsent_;
     read_.commit_to_publish.add(now_ - message->committed);
   }
+  return news::publish;
 }
 
-void meter::on_effect(passage& message, std::uint16_t group) {
-  const auto bit = static_cast<std::uint8_t>(1U << group);
+meter::news meter::on_effect(passage& message, const sim::event& what) {
+  const auto bit = static_cast<std::uint8_t>(1U << whole_.groups[what.group].reader);
   if ((std::exchange(message.applied, message.applied | bit) & bit) != 0 || message.committed == sim::never) {
-    return;
+    return news::none;
   }
   read_.last_progress = now_;
-  read_.commit_to_effect.add(now_ - message.committed);
-  if (static_cast<std::size_t>(std::popcount(message.applied)) == timing_.groups) {
-    message.over = true;
-    ++read_.applied;
+  if (!whole_.system) {
+    read_.commit_to_effect.add(now_ - message.committed);
+    read_.arrival_to_effect.add(now_ - message.arrived);
+  }
+  return finish_if_applied(message, what.message) ? news::last_effect : news::effect;
+}
+
+bool meter::finish_if_applied(passage& message, sim::message_id id) {
+  const std::size_t topic =
+      whole_.system ? whole_.system->topic_of(whole_.system->emissions[*model::sagas::emission_of(id)]) : 0;
+  if (static_cast<std::size_t>(std::popcount(message.applied)) != whole_.topics[topic].readers.size()) {
+    return false;
+  }
+  message.over = true;
+  ++read_.applied;
+  if (whole_.system) {
+    saga& request = sagas_[number(request_of(id))];
+    request.last_effect = now_;
+    --request.messages_under_way;
+  }
+  return true;
+}
+
+void meter::finish_sagas() {
+  for (const saga& each : sagas_) {
+    if (each.committed != sim::never && each.messages_under_way == 0) {
+      read_.commit_to_effect.add(each.last_effect - each.committed);
+      read_.arrival_to_effect.add(each.last_effect - each.arrived);
+      read_.finished_under_load += each.last_effect < timing_.load_ends ? 1 : 0;
+    }
   }
 }
 
@@ -147,6 +199,7 @@ void meter::sample() {
 }
 
 readings meter::finish() && {
+  finish_sagas();
   advance_to(std::max(now_, timing_.load_ends));
   read_.drain = unsent_ == 0 ? std::optional(read_.drain.value_or(sim::duration{})) : std::nullopt;
   return std::move(read_);

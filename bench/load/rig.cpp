@@ -2,21 +2,26 @@
 
 namespace outboxlab::bench {
 
-rig::rig(const model::outbox::design& config, std::vector<sim::fault> faults, sim::scheduler_options options)
-    : model_(model_under_load(config)), faults_(std::move(faults)), execution_(model_, faults_, std::move(options)) {}
+rig::rig(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options)
+    : model_(model_under_load(whole)), faults_(std::move(faults)), execution_(model_, faults_, std::move(options)) {}
 
-model::design_model rig::model_under_load(const model::outbox::design& config) {
-  model::design_model made = model_of(config, {}, [this](sim::scheduler& tasks, const auto& kept, const auto& nodes) {
-    auto simulated = std::make_unique<model::outbox::simulated_servers>(tasks, kept, nodes);
+model::design_model rig::model_under_load(const model::outbox::topology& whole) {
+  model::design_model made = model_of(whole, {}, [this](sim::scheduler& tasks, const auto& kept) {
+    auto simulated = std::make_unique<model::outbox::simulated_servers>(tasks, kept);
     servers_ = simulated.get();
     return simulated;
   });
   // The timeout allows for a checked run's few messages. Here, whole batches of repeats may come between two new ones.
-  made.progress_timeout *= static_cast<sim::duration::rep>(1 + config.relay.batch * config.relay.count / 1000);
+  std::size_t rows_at_once = 0;
+  for (const model::outbox::placed_service& each : whole.services) {
+    rows_at_once += each.config.relay.batch * each.config.relay.count;
+  }
+  made.progress_timeout *= static_cast<sim::duration::rep>(1 + rows_at_once / 1000);
   return made;
 }
 
-void rig::offer(std::uint64_t requests, sim::duration over) {
+void rig::offer(std::uint64_t requests, sim::duration over, std::function<void(const sim::request&)> on_arrival) {
+  on_arrival_ = std::move(on_arrival);
   requests_ = requests;
   slot_ = static_cast<double>(over.count()) / static_cast<double>(requests);
   scheduler().disturbed_until(over);
@@ -27,7 +32,9 @@ void rig::schedule_request(std::uint64_t position) {
   constexpr std::uint64_t steps = 1024;
   const double moment = slot_ * (static_cast<double>(position) + static_cast<double>(rng_.below(steps)) / steps);
   scheduler().schedule(sim::instant{static_cast<sim::instant::rep>(moment)}, nullptr, [this, position] {
-    execution_.offer(model_.traffic->steady(position, rng_));
+    const sim::request next = model_.traffic->steady(position, rng_);
+    on_arrival_(next);
+    execution_.offer(next);
     if (position + 1 < requests_) {
       schedule_request(position + 1);
     }

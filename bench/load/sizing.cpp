@@ -22,15 +22,19 @@ struct axis {
 };
 
 /// A comma inside brackets belongs to a list.
-axis axis_from(const std::string& typed, const scenarios::scenario& base) {
+axis axis_from(const std::string& typed) {
   const std::string where = "--vary " + typed;
   const std::size_t equals = typed.find('=');
   if (equals == std::string::npos) {
     throw scenarios::input_error(where, "write table.key=A,B,C, such as relay.count=1,2,4");
   }
-  scenarios::words paths = scenarios::names_of(base.family->settings, &model::setting::path);
+  scenarios::words paths = scenarios::names_of(model::outbox::outbox_family().settings, &model::setting::path);
   paths.insert(paths.end(), {"like", "broker.like"});
-  axis read{std::string(paths[scenarios::require_match("setting", typed.substr(0, equals), paths, where)]), {""}};
+  // The loader knows the settings of a system's services, and checks those.
+  const std::string path = typed.substr(0, equals);
+  axis read{path.starts_with("services.") ? path
+                                          : std::string(paths[scenarios::require_match("setting", path, paths, where)]),
+            {""}};
   int depth = 0;
   for (const char letter : typed.substr(equals + 1)) {
     depth += (letter == '[' ? 1 : 0) - (letter == ']' ? 1 : 0);
@@ -44,12 +48,10 @@ axis axis_from(const std::string& typed, const scenarios::scenario& base) {
 }
 
 std::vector<combination> combinations_of(const scenarios::source& base, const std::vector<std::string>& vary) {
-  // Only the family matters here: the base need not be a whole design without the varied settings.
-  const scenarios::scenario any_outbox = scenarios::load({base.name, ""});
   std::vector<axis> axes;
   std::size_t count = 1;
   for (const std::string& typed : vary) {
-    axis next = axis_from(typed, any_outbox);
+    axis next = axis_from(typed);
     if (std::ranges::count(axes, next.path, &axis::path) > 0) {
       throw scenarios::input_error("--vary " + typed,
                                    next.path + " is varied twice; give all its values in one --vary");
@@ -113,14 +115,19 @@ double combination::headroom() const {
 
 std::optional<sim::duration> combination::shortest_safe_lease() const {
   using enum model::outbox::coordination_kind;
-  const model::outbox::design config = *outbox_of(design);
   if (capacity.longest_batch == 0s) {
     return std::nullopt;
   }
-  // A lease on shards must last from one poll to the next, with its own renewal and the fetch.
-  const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
-  const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;
-  return capacity.longest_batch + (on_shards ? config.relay.poll + 3 * statement : statement);
+  sim::duration overhead{};
+  for (const model::outbox::topology whole = *outbox_of(design);
+       const model::outbox::placed_service& each : whole.services) {
+    // A lease on shards must last from one poll to the next, with its own renewal and the fetch.
+    const model::outbox::design& config = each.config;
+    const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
+    const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;
+    overhead = std::max(overhead, on_shards ? config.relay.poll + 3 * statement : statement);
+  }
+  return capacity.longest_batch + overhead;
 }
 
 sizing run_sizing(const scenarios::source& base, const sizing_options& options) {

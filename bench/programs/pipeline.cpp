@@ -61,7 +61,7 @@ void relay_throughput(benchmark::State& state) {
   config.relay.count = static_cast<std::size_t>(state.range(1));
   config.relay.batch = static_cast<std::size_t>(state.range(2));
   for ([[maybe_unused]] auto iteration : state) {
-    state.counters["modelled_per_s"] = measure_capacities(config).rate_of("relay").value_or(0);
+    state.counters["modelled_per_s"] = measure_capacities(model::outbox::topology(config)).rate_of("relay").value_or(0);
   }
   const scenarios::scenario any = deployment(rate, false);
   state.SetLabel(std::string(

@@ -56,7 +56,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     }
     const readings& read = one.load.read;
     const auto lease = one.shortest_safe_lease();
-    cell("msg/s", rate_text(one.load.throughput_per_s));
+    cell(one.design.system ? "req/s" : "msg/s", rate_text(one.load.throughput_per_s));
     cell("p50", rounded_text(read.commit_to_effect.percentile(0.5)));
     cell("p99", rounded_text(read.commit_to_effect.percentile(0.99)));
     cell("max", rounded_text(read.commit_to_effect.max()));
@@ -103,11 +103,16 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
     notes.push_back("All figures are modelled, not measured on a real system. " +
                     costs_provenance(report.combinations.front().design));
   }
+  const bool is_system = !report.combinations.empty() && report.combinations.front().design.system;
   notes.push_back(fmt::format(
-      "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit to effect. "
+      "{} "
       "unsent, oldest: the outbox at its worst. drain: until the relays catch up, from the end of the last scripted "
       "outage or else of the load. copies: second copies in the broker. bottleneck: the slowest stage, and how many "
       "times the rate it could take. safe lease: the shortest that no healthy batch outlives. claims: from {} of each.",
+      is_system ? "req/s: requests that had their last effect while load was offered. p50, p99, max: from end to end, "
+                  "from a request's first commit to its last effect."
+                : "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit "
+                  "to effect.",
       scenarios::counted(runs, "random run")));
 
   std::map<std::string, std::vector<std::string>> warned;

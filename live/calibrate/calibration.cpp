@@ -98,7 +98,7 @@ calibration calibrate(const addresses& where, std::size_t rounds, const progress
   config = with_fitted_costs(config, timed);
   for (trial& each : trials) {
     config.relay = each.relays;
-    each.predicted_per_s = bench::measure_capacities(config).rate_of("relay").value();
+    each.predicted_per_s = bench::measure_capacities(topology(config)).rate_of("relay").value();
   }
   return {config, trials};
 }

@@ -18,7 +18,7 @@ using rabbitmq::topic;
 /// Single operations, through the same ports as a relay's.
 class stopwatch {
  public:
-  explicit stopwatch(const addresses& where) : real_(tasks_, design_, where, {}, topic::auditing::off) {
+  explicit stopwatch(const addresses& where) : real_(tasks_, topology_, where, {}, topic::auditing::off) {
     real_.tables().fill_outbox(backlog());
     tasks_.start_nodes();
   }
@@ -51,7 +51,7 @@ class stopwatch {
   static constexpr int repeats(std::size_t batch) { return batch <= 10 ? 100 : static_cast<int>(1000 / batch) + 4; }
   static constexpr std::size_t backlog() { return 20'000; }
 
-  sim::node& host() { return tasks_.at(layout(design_).relays.front()); }
+  sim::node& host() { return tasks_.at(topology_.services.front().nodes.relays.front()); }
 
   producer& connect_producer() {
     return *producers_.emplace_back(real_.connect_producer(host(), operations::relay_publish));
@@ -110,8 +110,8 @@ class stopwatch {
     found.round_trip = (tasks_.now() - began) / publishes;
   }
 
-  design design_{.costs = {{.timeout = 1min}}};
-  sim::scheduler tasks_{layout(design_).all.names().size(), {.idle = sim::idling::plain_sleep}};
+  topology topology_{design{.costs = {{.timeout = 1min}}}};
+  sim::scheduler tasks_{topology_.nodes.names().size(), {.idle = sim::idling::plain_sleep}};
   real_servers real_;
   std::unique_ptr<relay_connection> database_ = real_.connect_relay(host());
   std::vector<std::unique_ptr<producer>> producers_;
@@ -124,14 +124,15 @@ timings time_operations(const addresses& where, const progress& report) { return
 
 double drain_backlog(const design& config, const addresses& where, const progress& report) {
   const std::size_t at_once = config.relay.batch * config.relay.count;
-  const auto in_a_second = static_cast<std::size_t>(bench::measure_capacities(config).rate_of("relay").value());
+  const auto in_a_second =
+      static_cast<std::size_t>(bench::measure_capacities(topology(config)).rate_of("relay").value());
   const std::size_t rows = at_once * std::max<std::size_t>(in_a_second / at_once, 2);
 
   design relays_only = config;
   relays_only.consumer.count = 0;
   real_servers* real = nullptr;
   const design_model on_real_servers =
-      model_of(relays_only, {}, [&](sim::scheduler& tasks, const design& kept, const layout& /*nodes*/) {
+      model_of(topology(relays_only), {}, [&](sim::scheduler& tasks, const topology& kept) {
         auto made =
             std::make_unique<real_servers>(tasks, kept, where, std::vector<sequenced_call>(), topic::auditing::off);
         made->tables().fill_outbox(rows);

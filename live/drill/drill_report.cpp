@@ -98,7 +98,7 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
 
 scenarios::report blank_report(const drill_file& file) {
   scenarios::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once"};
-  scenarios::words moot{"dead-letters-seen"};
+  scenarios::words moot{"dead-letters-seen", "consistent"};
   if (!file.has_external) {
     moot.insert(moot.end(), {"external-once", "no-orphan-action"});
   }

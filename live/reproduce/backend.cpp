@@ -61,7 +61,10 @@ sim::remark remark_on(const sequencer& call_order, const sim::outline& system) {
 }  // namespace
 
 real_backend::real_backend(design config, addresses where, progress report)
-    : design_(std::move(config)), simulated_(model_of(design_)), where_(std::move(where)), report_(std::move(report)) {}
+    : design_(std::move(config)),
+      simulated_(model_of(topology(design_))),
+      where_(std::move(where)),
+      report_(std::move(report)) {}
 
 sim::outcome real_backend::run(const sim::plan& planned, sim::run_detail wanted) const {
   const std::vector<sequenced_call> calls = call_order_of(simulated_, planned);
@@ -70,8 +73,8 @@ sim::outcome real_backend::run(const sim::plan& planned, sim::run_detail wanted)
 
   real_servers* real = nullptr;
   const design_model on_real_servers =
-      model_of(design_, {}, [&](sim::scheduler& scheduler, const design& config, const layout& /*nodes*/) {
-        auto made = std::make_unique<real_servers>(scheduler, config, where_, calls);
+      model_of(topology(design_), {}, [&](sim::scheduler& scheduler, const topology& whole) {
+        auto made = std::make_unique<real_servers>(scheduler, whole, where_, calls);
         real = made.get();
         return made;
       });

@@ -37,6 +37,12 @@ void check_design(const design& config, reasons& found) {
   refuse(config.cleanup.enabled, "there is no adapter for the janitor", "cleanup.enabled=false");
   refuse(config.has_listener(), "there is no adapter for the dead-letter listener", "consumer.dead_letters=unread");
 
+  refuse(config.consumer.blocks_keys(), "there is no adapter for dead letters that block their keys",
+         "consumer.exhausted=dead-letter");
+  refuse(config.has_outbox() && config.relay.source == source_kind::scan &&
+             config.relay.settle == settle_style::delete_row,
+         "the history is checked against the outbox's rows, so they must stay", "relay.settle=mark");
+
   const std::size_t connections = config.requests.writers + 2 * config.relay.count +
                                   config.consumer.groups * config.consumer.count * (config.consumer.threads + 2);
   if (connections > most_connections) {
@@ -57,15 +63,16 @@ void check_faults(const design& config, const scenarios::replayed& simulated, re
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));
     }
   }
-  const layout nodes(config);
+  const topology whole(config);
+  const layout& nodes = whole.services.front().nodes;
   for (const sim::event& each : simulated.ran.events) {
     const bool server =
-        each.node == nodes.database || each.node == nodes.broker || each.node == nodes.consumer_database;
+        each.node == nodes.database || each.node == whole.broker || each.node == nodes.consumer_database;
     if (server && each.is(sim::events::fault) &&
         simulated.planned.faults[static_cast<std::size_t>(each.value)].kind == &sim::faults::crash) {
       found.insert(
           fmt::format("it crashes the {}, and real servers are never stopped; in the file, make that a netsplit",
-                      nodes.all.names()[number(each.node)]));
+                      whole.nodes.names()[number(each.node)]));
     }
   }
 }
@@ -90,13 +97,19 @@ void check_length(const design& config, duration progress_timeout, const scenari
 }  // namespace
 
 void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
+  if (subject.system) {
+    throw scenarios::input_error(
+        subject.from.name,
+        "live runs a single hop, and has no tables for the states of a system's services; to test "
+        "real services, use `drill`");
+  }
   if (subject.family != &outbox_family()) {
     throw scenarios::input_error(
         subject.from.name,
         fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));
   }
   reasons found;
-  const auto config = design_from<design>(subject.values);
+  const design config = topology(subject.values, nullptr).shared();
   check_design(config, found);
   check_faults(config, simulated, found);
   check_length(config, subject.model->progress_timeout, simulated, found);

@@ -7,16 +7,17 @@
 
 namespace outboxlab::live {
 
-real_servers::real_servers(sim::scheduler& scheduler, const design& config, const addresses& where,
+real_servers::real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,
                            std::vector<sequenced_call> calls, rabbitmq::topic::auditing audit)
     : scheduler_(scheduler),
-      design_(config),
-      nodes_(config),
-      tables_(where.postgres, config),
-      queues_(where.amqp, config, audit),
+      design_(whole.shared()),
+      nodes_(whole.services.front().nodes),
+      broker_(whole.broker),
+      tables_(where.postgres, design_),
+      queues_(where.amqp, design_, audit),
       runtime_(scheduler, std::move(calls)) {
-  for (std::uint16_t group = 0; group < config.consumer.groups; ++group) {
-    scheduler.at(nodes_.broker).record({.kind = &events::subscribed, .group = group});
+  for (std::uint16_t group = 0; group < design_.consumer.groups; ++group) {
+    scheduler.at(broker_).record({.kind = &events::subscribed, .group = group});
   }
 }
 
@@ -37,13 +38,13 @@ std::unique_ptr<consumer_connection> real_servers::connect_consumer(sim::node& f
 }
 
 std::unique_ptr<producer> real_servers::connect_producer(sim::node& from, const sim::operation& publish) {
-  link via = link_to(nodes_.broker, from);
+  link via = link_to(broker_, from);
   via.keeps_order = design_.broker.keeps_send_order;
   return rabbitmq::connect_producer(via, queues_, design_, publish);
 }
 
 std::unique_ptr<subscription> real_servers::subscribe(sim::node& from, std::uint16_t group) {
-  return rabbitmq::subscribe(link_to(nodes_.broker, from), queues_, design_, group);
+  return rabbitmq::subscribe(link_to(broker_, from), queues_, design_, group);
 }
 
 // `require_runnable` refuses every one of the family's own faults but unbind.

@@ -4,16 +4,16 @@
 #include "live/rabbitmq/topic.hpp"
 #include "live/runtime/channel.hpp"
 #include "live/servers/addresses.hpp"
-#include "model/families/outbox/layout.hpp"
 #include "model/families/outbox/ports/servers.hpp"
+#include "model/families/outbox/topology.hpp"
 
 namespace outboxlab::live {
 
 /// The outbox family's servers on PostgreSQL and RabbitMQ, with tables and queues that go with this object.
 class real_servers final : public model::outbox::servers {
  public:
-  /// Puts the scheduler on the wall clock. The design must outlive this.
-  real_servers(sim::scheduler& scheduler, const design& config, const addresses& where,
+  /// Puts the scheduler on the wall clock. The topology, a single hop, must outlive this.
+  real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,
                std::vector<sequenced_call> calls = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
 
   std::unique_ptr<service_connection> connect_service(sim::node& from) override;
@@ -28,6 +28,9 @@ class real_servers final : public model::outbox::servers {
   }
   std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& /*from*/, std::uint16_t /*group*/) override {
     not_offered("a listener");
+  }
+  std::unique_ptr<saga_connection> connect_saga(sim::node& /*from*/, std::optional<std::uint16_t> /*group*/) override {
+    not_offered("a system");
   }
   std::unique_ptr<external_api> connect_outside(sim::node& /*from*/) override { not_offered("an outside API"); }
 
@@ -49,7 +52,8 @@ class real_servers final : public model::outbox::servers {
 
   sim::scheduler& scheduler_;
   const design& design_;
-  layout nodes_;
+  const layout& nodes_;
+  node_id broker_;
   postgres::schema tables_;
   rabbitmq::topic queues_;
   /// After the tables and the queues: making them is no part of the run, and its coroutines refer to them.

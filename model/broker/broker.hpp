@@ -1,82 +1,46 @@
 #pragma once
 
-#include <boost/container/deque.hpp>
-#include <boost/container/flat_map.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <span>
 
-#include "model/broker/group.hpp"
+#include "model/broker/topic.hpp"
 #include "sim/kernel/resource.hpp"
 
 namespace outboxlab::model {
 
-/// One topic: takes publishes, and gives every consumer group a copy of each message.
+/// The topics of one server, and what they share.
 class broker {
  public:
-  broker(sim::node& host, const topic_config& config);
+  /// The configs must outlive this. There is at least one.
+  broker(sim::node& host, std::span<const topic_config> topics)
+      : host_(host), workers_(host, topics.front().broker.connections) {
+    for (const topic_config& each : topics) {
+      topics_.push_back(std::make_unique<topic>(host, each, expected_));
+    }
+  }
 
   [[nodiscard]] sim::node& host() const { return host_; }
-  [[nodiscard]] const topic_config& topic() const { return topic_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<topic>>& topics() const { return topics_; }
+  [[nodiscard]] topic& topic_of(const message& payload) const { return *topics_[payload.topic]; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
+
   /// Returns how long one more publish queues and takes.
-  duration book_publish() { return workers_.book(topic_.publish_cost, topic_.costs.network); }
-  [[nodiscard]] group& group_at(std::size_t index) const { return *groups_[index]; }
-  /// Only in a design with a listener.
-  [[nodiscard]] group& dead_letters_of(std::size_t index) const { return *dead_letter_queues_[index]; }
+  duration book_publish(const producer_config& by) { return workers_.book(by.publish_cost, by.costs.network); }
 
-  /// `late` if the producer has stopped waiting for the answer.
-  result<confirmation> publish(member_id producer, const message& payload, std::optional<sequence> stamp, bool late);
-  void commit_half(const message& payload);
-  void requeue(std::uint16_t group_index, const delivery& failed, duration after);
-  void dead_letter(sim::node& consumer, std::uint16_t group_index, const message& payload);
-
-  void resize();
-  void unbind(duration length);
-  void redrive();
-
-  void record_pending() const;
-  [[nodiscard]] std::vector<std::string> evidence(message_id about) const;
+  std::uint32_t new_client() { return ++clients_; }
 
  private:
-  struct unflushed_copy {
-    instant at;
-    stored_message copy;
-    member_id producer;
-    std::uint64_t sequence_number;
-  };
-
-  [[nodiscard]] std::uint32_t route(key_id key);
-  bool within_dedupe_window(message_id id);
-  void append(const message& payload, std::uint32_t partition, member_id producer, std::uint64_t sequence_number);
-  void store(const stored_message& copy, std::uint32_t partition);
-  void lose_unflushed();
-
   sim::node& host_;
-  topic_config topic_;
-  const broker_config& config_ = topic_.broker;
   sim::resource workers_;
-  std::vector<std::unique_ptr<group>> groups_;
-  std::vector<std::unique_ptr<group>> dead_letter_queues_;
-  bool dead_letters_readable_;
-  std::size_t partitions_;
-  std::size_t next_partition_ = 0;
-  std::uint64_t last_serial_ = 0;
-  int unbound_ = 0;
-  /// For each idempotent producer, the number that it must send next.
-  boost::container::flat_map<member_id, std::uint64_t> expected_;
-  boost::unordered_flat_map<message_id, instant> first_stored_;
-  boost::container::deque<unflushed_copy> unflushed_;
-  /// `bench` keeps neither of these, to save memory.
-  std::vector<message> retained_;
-  std::vector<message_id> dead_letters_;
-  /// Requeued messages whose backoff has not passed, by group.
-  std::list<std::pair<std::uint16_t, message_id>> delayed_;
+  next_sequences expected_;
+  std::uint32_t clients_ = 0;
+  std::vector<std::unique_ptr<topic>> topics_;
 };
 
-std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const sim::operation& publish);
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const producer_config& config,
+                                           const sim::operation& publish);
 
 /// Also keeps up the heartbeat, as a client library does behind its user's back.
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, std::uint16_t group_index);
-
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, std::uint16_t group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, topic& to, topic::reader& as);
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, topic& to, topic::reader& as);
 
 }  // namespace outboxlab::model

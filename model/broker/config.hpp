@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "model/broker/half_ports.hpp"
 #include "model/settings/common.hpp"
 
@@ -39,16 +41,29 @@ struct half_config {
 
 enum class dead_letter_care : std::uint8_t { unread, alert, unreadable };
 
-/// All that a broker needs to know to serve one topic and its clients.
-struct topic_config {
+/// What a broker needs to know of a service that publishes.
+struct producer_config {
   broker_config broker;
   half_config half;
-  std::size_t groups;
+  cost_config costs;
+  duration publish_cost;
+};
+
+/// And of a consumer group.
+struct reader_config {
+  /// Its number among the groups of all topics.
+  std::uint16_t group;
   duration session;
   duration lease_trust;
   dead_letter_care dead_letters;
+  /// Whether a dead letter blocks the later messages of its key.
+  bool blocks_keys;
   cost_config costs;
-  duration publish_cost;
+};
+
+struct topic_config {
+  broker_config broker;
+  std::vector<reader_config> readers;
 };
 
 }  // namespace outboxlab::model

@@ -9,40 +9,46 @@ member_id identity_of(const sim::channel& from) { return {from.link().client.id(
 
 class producer_link final : public producer {
  public:
-  producer_link(sim::node& from, broker& to, const sim::operation& publish)
+  producer_link(sim::node& from, broker& to, const producer_config& config, const sim::operation& publish)
       : channel_({.client = from,
                   .server = to.host(),
-                  .latency = to.topic().costs.network,
-                  .timeout = to.topic().costs.timeout,
-                  .keeps_order = to.topic().broker.keeps_send_order}),
+                  .latency = config.costs.network,
+                  .timeout = config.costs.timeout,
+                  .keeps_order = config.broker.keeps_send_order}),
         broker_(to),
-        publish_(publish) {}
+        config_(config),
+        publish_(publish),
+        client_(to.new_client()) {}
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
-    const duration work = broker_.book_publish();
-    return channel_.ask<confirmation>(publish_, payload.id, work,
-                                      [this, who = identity_of(channel_), payload, stamp](const auto& answer) {
-                                        answer.send(broker_.publish(who, payload, stamp, !answer.awaited()));
-                                      });
+    const duration work = broker_.book_publish(config_);
+    return channel_.ask<confirmation>(
+        publish_, payload.id, work, [this, who = identity(), payload, stamp](const auto& answer) {
+          answer.send(broker_.topic_of(payload).publish(who, payload, stamp, !answer.awaited()));
+        });
   }
 
  private:
+  [[nodiscard]] producer_id identity() const { return {identity_of(channel_), client_}; }
+
   sim::channel channel_;
   broker& broker_;
+  const producer_config& config_;
   const sim::operation& publish_;
+  std::uint32_t client_;
 };
 
 class subscription_link final : public subscription {
  public:
-  subscription_link(sim::node& from, broker& to, const topic_config& config, group& joined, std::uint16_t group_index)
-      : channel_({from, to.host(), config.costs.network, config.costs.timeout, [this] { hang_up(); }}),
-        broker_(to),
+  subscription_link(sim::node& from, topic& to, topic::reader& as, group& joined)
+      : channel_({from, to.host(), as.config.costs.network, as.config.costs.timeout, [this] { hang_up(); }}),
+        topic_(to),
+        reader_(as),
         group_(joined),
-        group_index_(group_index),
-        has_connection_(config.broker.ties_deliveries_to_connections()),
-        trust_length_(config.lease_trust),
+        has_connection_(to.config().ties_deliveries_to_connections()),
+        trust_length_(as.config.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
-    from.on_start([this, &from, interval = config.session / 3] {
+    from.on_start([this, &from, interval = as.config.session / 3] {
       lapsed_ = false;
       renew_trust();
       from.spawn(beat(interval));
@@ -74,14 +80,32 @@ class subscription_link final : public subscription {
 
   awaitable<result<done>> requeue(const delivery& failed, duration after) override {
     return perform(operations::requeue, failed.payload.id, [this, failed, after] {
-      broker_.requeue(group_index_, failed, after);
+      topic_.requeue(reader_, failed, after);
       channel_.link().client.record({&events::requeued, failed.payload.id, {}, after.count()});
     });
   }
 
   awaitable<result<done>> dead_letter(const delivery& failed) override {
     return perform(operations::dead_letter, failed.payload.id,
-                   [this, failed] { broker_.dead_letter(channel_.link().client, group_index_, failed.payload); });
+                   [this, failed] { topic_.dead_letter(channel_.link().client, reader_, failed.payload); });
+  }
+
+  awaitable<result<key_status>> check_key(const delivery& held) override {
+    return channel_.ask<key_status>(operations::check_key, held.payload.id, 0s, [this, held](const auto& answer) {
+      answer.send(reader_.letters.status_of(held.payload));
+    });
+  }
+
+  awaitable<result<done>> unblock_key(const delivery& handled) override {
+    return perform(operations::unblock_key, handled.payload.id, [this, handled] {
+      topic_.host().changed();
+      reader_.letters.remove(handled.payload.id);
+    });
+  }
+
+  awaitable<void> close() override {
+    const auto leave = [this, who = identity_of(channel_)] { group_.leave(who); };
+    co_await perform(operations::upkeep, message_id::none, leave);
   }
 
  private:
@@ -121,9 +145,9 @@ class subscription_link final : public subscription {
   }
 
   sim::channel channel_;
-  broker& broker_;
+  topic& topic_;
+  topic::reader& reader_;
   group& group_;
-  std::uint16_t group_index_;
   bool has_connection_;
   duration trust_length_;
   sim::lease trust_;
@@ -134,16 +158,17 @@ class subscription_link final : public subscription {
 
 }  // namespace
 
-std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const sim::operation& publish) {
-  return std::make_unique<producer_link>(from, to, publish);
+std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const producer_config& config,
+                                           const sim::operation& publish) {
+  return std::make_unique<producer_link>(from, to, config, publish);
 }
 
-std::unique_ptr<subscription> subscribe(sim::node& from, broker& to, std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, to.topic(), to.group_at(group_index), group_index);
+std::unique_ptr<subscription> subscribe(sim::node& from, topic& to, topic::reader& as) {
+  return std::make_unique<subscription_link>(from, to, as, *as.consumers);
 }
 
-std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, broker& to, std::uint16_t group_index) {
-  return std::make_unique<subscription_link>(from, to, to.topic(), to.dead_letters_of(group_index), group_index);
+std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, topic& to, topic::reader& as) {
+  return std::make_unique<subscription_link>(from, to, as, *as.listeners);
 }
 
 }  // namespace outboxlab::model

@@ -33,6 +33,13 @@ bool group::heartbeat(member_id who) {
   return known != members_.end();
 }
 
+void group::leave(member_id who) {
+  if (const auto known = std::ranges::find(members_, who, &member::id); known != members_.end()) {
+    known->session.release();
+    expire_sessions();
+  }
+}
+
 void group::expire_sessions() {
   const auto expired = [](const member& each) { return !each.session.held(); };
   if (std::ranges::none_of(members_, expired)) {

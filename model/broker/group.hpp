@@ -28,12 +28,15 @@ struct member_id {
 /// A consumer group at the broker: its members, their sessions and their polls. Subclasses hold its messages.
 class group {
  public:
-  group(sim::node& broker, std::uint16_t index, duration session) : broker_(broker), index_(index), session_(session) {}
+  group(sim::node& broker, const reader_config& config)
+      : broker_(broker), index_(config.group), session_(config.session) {}
   virtual ~group() = default;
 
   void receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer);
   /// False if the member is not known, as when its session has run out.
   bool heartbeat(member_id who);
+  /// Gives its work to the others at once.
+  void leave(member_id who);
   void on_crash();
   void on_restart();
 
@@ -82,9 +85,9 @@ class group {
 };
 
 /// Partitions with offsets, each read by one member at a time.
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const topic_config& config);
+std::unique_ptr<group> make_log_group(sim::node& broker, const broker_config& config, const reader_config& reader);
 
 /// One queue, with competing consumers and an acknowledgement for each message.
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const topic_config& config);
+std::unique_ptr<group> make_queue_group(sim::node& broker, const broker_config& config, const reader_config& reader);
 
 }  // namespace outboxlab::model

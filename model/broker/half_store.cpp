@@ -8,7 +8,7 @@ namespace outboxlab::model {
 class half_store::link final : public half_producer {
  public:
   link(sim::node& from, half_store& to)
-      : channel_({from, to.host_, to.topic_.costs.network, to.topic_.costs.timeout}), store_(to) {}
+      : channel_({from, to.host_, to.config_.costs.network, to.config_.costs.timeout}), store_(to) {}
 
   awaitable<result<half_message>> send(const half_message& half) override {
     return channel_.ask<half_message>(operations::send_half, half.payload.id, work(),
@@ -21,18 +21,19 @@ class half_store::link final : public half_producer {
   }
 
  private:
-  duration work() { return store_.broker_.book_publish(); }
+  duration work() { return store_.broker_.book_publish(store_.config_); }
 
   sim::channel channel_;
   half_store& store_;
 };
 
-half_store::half_store(broker& owner) : broker_(owner), host_(owner.host()), topic_(owner.topic()) {
+half_store::half_store(broker& owner, const producer_config& config)
+    : broker_(owner), host_(owner.host()), config_(config) {
   host_.on_crash([this] { lose_unflushed(); });
 }
 
 std::unique_ptr<half_producer> half_store::connect(sim::node& producer, request_queue<half_message>& checks) {
-  producers_.push_back({sim::channel({host_, producer, topic_.costs.network, topic_.costs.timeout}), checks});
+  producers_.push_back({sim::channel({host_, producer, config_.costs.network, config_.costs.timeout}), checks});
   return std::make_unique<link>(producer, *this);
 }
 
@@ -54,7 +55,7 @@ void half_store::end(const half_message& half, half_verdict verdict) {
   host_.changed();
   const auto held = unresolved_.find(half.serial);
   if (held != unresolved_.end() && held->second.half.checks == half.checks) {
-    if (const duration window = topic_.broker.storage.window(); window > 0s) {
+    if (const duration window = config_.broker.storage.window(); window > 0s) {
       while (!just_resolved_.empty() && just_resolved_.front().first + window <= host_.now()) {
         just_resolved_.pop_front();
       }
@@ -63,7 +64,7 @@ void half_store::end(const half_message& half, half_verdict verdict) {
     unresolved_.erase(held);
   }
   if (verdict == half_verdict::commit) {
-    broker_.commit_half(half.payload);
+    broker_.topic_of(half.payload).commit_half(half.payload);
   } else {
     host_.record({&events::half_rolled_back, half.payload.id});
   }
@@ -72,9 +73,9 @@ void half_store::end(const half_message& half, half_verdict verdict) {
 // There is one scan for the whole broker, on a fixed beat, not a timer for each message.
 void half_store::schedule_scan() {
   if (!unresolved_.empty() && !std::exchange(scan_scheduled_, true)) {
-    const duration beat = topic_.half.check_every;
+    const duration beat = config_.half.check_every;
     const instant first_due =
-        std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + topic_.half.check_after);
+        std::max(host_.now() + 1ns, unresolved_.begin()->second.stored_at + config_.half.check_after);
     host_.durably_at((first_due + beat - 1ns) / beat * beat, [this] { scan(); });
   }
 }
@@ -82,12 +83,12 @@ void half_store::schedule_scan() {
 void half_store::scan() {
   scan_scheduled_ = false;
   for (auto held = unresolved_.begin();
-       held != unresolved_.end() && held->second.stored_at + topic_.half.check_after <= host_.now();) {
+       held != unresolved_.end() && held->second.stored_at + config_.half.check_after <= host_.now();) {
     host_.changed();
-    if (half_message& half = held->second.half; half.checks < topic_.half.max_checks) {
+    if (half_message& half = held->second.half; half.checks < config_.half.max_checks) {
       check(half);
       ++held;
-    } else if (topic_.half.exhausted == half_exhaustion::park) {
+    } else if (config_.half.exhausted == half_exhaustion::park) {
       host_.record({&events::half_parked, half.payload.id, {}, half.checks});
       parked_.push_back(half.payload.id);
       held = unresolved_.erase(held);
@@ -122,7 +123,7 @@ void half_store::check(half_message& half) {
 }
 
 void half_store::lose_unflushed() {
-  const instant safe_before = host_.now() - topic_.broker.storage.window();
+  const instant safe_before = host_.now() - config_.broker.storage.window();
   for (const auto& [resolved_at, held] : std::exchange(just_resolved_, {})) {
     if (resolved_at > safe_before) {
       unresolved_.emplace(held.half.serial, held);

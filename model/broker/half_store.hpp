@@ -11,7 +11,8 @@ namespace outboxlab::model {
 /// The broker's half messages, and its scan that checks back with the producers.
 class half_store {
  public:
-  explicit half_store(broker& owner);
+  /// For the producers of one service.
+  half_store(broker& owner, const producer_config& config);
 
   /// Joins a producer to the group. The broker's checks reach it through `checks`.
   std::unique_ptr<half_producer> connect(sim::node& producer, request_queue<half_message>& checks);
@@ -41,7 +42,7 @@ class half_store {
 
   broker& broker_;
   sim::node& host_;
-  const topic_config& topic_;
+  const producer_config& config_;
   std::list<producer_link> producers_;
   /// By serial.
   std::map<std::uint64_t, held_half> unresolved_;

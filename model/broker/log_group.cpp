@@ -35,8 +35,8 @@ struct partition {
 
 class log_group final : public group {
  public:
-  log_group(sim::node& broker, std::uint16_t index, const topic_config& config)
-      : group(broker, index, config.session), partitions_(config.broker.partitions) {}
+  log_group(sim::node& broker, const broker_config& config, const reader_config& reader)
+      : group(broker, reader), partitions_(config.partitions) {}
 
   void add(const stored_message& copy, std::uint32_t index) override {
     if (index >= partitions_.size()) {
@@ -155,8 +155,8 @@ class log_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_log_group(sim::node& broker, std::uint16_t index, const topic_config& config) {
-  return std::make_unique<log_group>(broker, index, config);
+std::unique_ptr<group> make_log_group(sim::node& broker, const broker_config& config, const reader_config& reader) {
+  return std::make_unique<log_group>(broker, config, reader);
 }
 
 }  // namespace outboxlab::model

@@ -9,8 +9,8 @@ namespace {
 
 class queue_group final : public group {
  public:
-  queue_group(sim::node& broker, std::uint16_t index, const topic_config& config)
-      : group(broker, index, config.session), config_(config.broker) {}
+  queue_group(sim::node& broker, const broker_config& config, const reader_config& reader)
+      : group(broker, reader), config_(config) {}
 
   void add(const stored_message& copy, std::uint32_t /*partition*/) override {
     ready_.emplace_hint(ready_.end(), copy.serial, entry{copy});
@@ -126,8 +126,8 @@ class queue_group final : public group {
 
 }  // namespace
 
-std::unique_ptr<group> make_queue_group(sim::node& broker, std::uint16_t index, const topic_config& config) {
-  return std::make_unique<queue_group>(broker, index, config);
+std::unique_ptr<group> make_queue_group(sim::node& broker, const broker_config& config, const reader_config& reader) {
+  return std::make_unique<queue_group>(broker, config, reader);
 }
 
 }  // namespace outboxlab::model

@@ -2,8 +2,10 @@
 
 #include <functional>
 
+#include "model/sagas/system.hpp"
 #include "model/settings/common.hpp"
 #include "model/workload/workload.hpp"
+#include "sim/core/labels.hpp"
 #include "sim/run/model.hpp"
 
 namespace outboxlab::model {
@@ -38,6 +40,10 @@ struct design_model : sim::model {
   /// Those about something that the design lacks.
   std::vector<std::string_view> inapplicable_claims;
   std::shared_ptr<const workload> traffic;
+  /// Names for the messages, groups and states, where the design has its own.
+  sim::labels names;
+  /// For some of the family's own kinds of fault: the nodes that a script may have them strike.
+  std::map<const sim::fault_kind*, std::vector<sim::node_id>> possible_victims;
 
   /// What the model takes for granted, and the timers that no fault within the bounds could outlast. Each completes
   /// "only while ...".
@@ -64,6 +70,13 @@ struct design_model : sim::model {
   }
 };
 
+/// All that a scenario says of a design.
+struct design_source {
+  values settings;
+  /// Null unless it declares services.
+  std::shared_ptr<const sagas::system> system = {};
+};
+
 /// A kind of system that the lab can model.
 struct family {
   std::string_view name;
@@ -74,7 +87,7 @@ struct family {
 
   std::vector<setting> settings;
   /// Throws `bad_design`.
-  std::function<design_model(const values& given)> build;
+  std::function<design_model(const design_source& given)> build;
 };
 
 /// The design that the values describe. A family provides `describe(settings_table&, Design&)`.

@@ -57,8 +57,8 @@ struct setting {
   /// Marks a default that real systems often lack, so that a pass says it rests on it.
   setting& assumed();
 
-  [[nodiscard]] std::string_view table() const { return std::string_view(path).substr(0, path.find('.')); }
-  [[nodiscard]] std::string_view key() const { return std::string_view(path).substr(path.find('.') + 1); }
+  [[nodiscard]] std::string_view table() const { return std::string_view(path).substr(0, path.rfind('.')); }
+  [[nodiscard]] std::string_view key() const { return std::string_view(path).substr(path.rfind('.') + 1); }
   /// "relay.source is "scan"", or nothing.
   [[nodiscard]] std::string conditions_text() const;
 };

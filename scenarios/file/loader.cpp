@@ -3,45 +3,15 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <list>
 
+#include "model/families/outbox/family.hpp"
+#include "model/sagas/flow.hpp"
 #include "scenarios/file/families.hpp"
-#include "scenarios/file/foreign_words.hpp"
-#include "scenarios/file/presets.hpp"
+#include "scenarios/file/rules_reader.hpp"
 #include "scenarios/file/script.hpp"
+#include "scenarios/file/settings_reader.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
-
-bool is(const entry& given, std::string_view path) { return match(given.path, {path}).has_value(); }
-
-/// The rest of the path, if it lies in the table.
-std::optional<std::string> within(const entry& given, std::string_view table) {
-  const std::size_t dot = given.path.find('.');
-  const bool inside = dot != std::string::npos && match(given.path.substr(0, dot), {table});
-  return inside ? std::optional(given.path.substr(dot + 1)) : std::nullopt;
-}
-
-/// Lists the keys inside tables under their dotted paths. An empty table is listed itself, as it may switch a feature
-/// on.
-std::vector<entry> flattened(const toml::table& document) {
-  std::vector<entry> entries;
-  for (const entry& top : entries_of(document)) {
-    const toml::table* table = top.node->as_table();
-    if (table == nullptr || table->empty() || is(top, "inject") || is(top, "request")) {
-      entries.push_back(top);
-    } else {
-      std::ranges::copy(entries_of(*table, top.path + "."), std::back_inserter(entries));
-    }
-  }
-  return entries;
-}
-
-/// TOML takes a key such as `max.poll.records` for tables within tables.
-std::string full_path(entry given) {
-  while (given.node->is_table() && !given.node->as_table()->empty()) {
-    given = entries_of(*given.node->as_table(), given.path + ".").front();
-  }
-  return given.path;
-}
 
 class loader {
  public:
@@ -51,11 +21,7 @@ class loader {
   scenario load() && {
     gather_entries();
     read_header();
-    read_presets();
-    for (const entry& each : entries_) {
-      mistakes_.attempt([&] { read_entry(each); });
-    }
-    finish_presets();
+    read_design();
     if (build_design()) {
       mistakes_.attempt([this] { requests_ ? read_requests(*requests_, read_) : void(); });
       mistakes_.attempt([this] { injections_ ? read_injections(*injections_, read_) : void(); });
@@ -71,7 +37,8 @@ class loader {
 
  private:
   void gather_entries() {
-    entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)));
+    entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)), "",
+                         {"inject", "request", "outcome"});
     words paths;
     for (const entry& each : entries_) {
       if (within(each, "programs")) {
@@ -103,75 +70,60 @@ class loader {
     return {boost::trim_copy(typed.substr(0, equals)), document.get("value"), where};
   }
 
-  /// Removes the entries for a path, and returns the last.
-  std::optional<entry> take(std::string_view path) {
-    std::optional<entry> last;
-    std::erase_if(entries_, [&](const entry& each) { return is(each, path) && (last = each, true); });
-    return last;
-  }
-
   void read_header() {
-    if (const auto format = take("format"); format && format->count(1, 1'000'000) > file_format) {
+    if (const auto format = take(entries_, "format"); format && format->count(1, 1'000'000) > file_format) {
       throw format->error(fmt::format("is {}, but this outboxlab reads formats up to {}; upgrade it",
                                       format->count(1, 1'000'000), file_format));
     }
-    if (const auto title = take("title")) {
+    if (const auto title = take(entries_, "title")) {
       mistakes_.attempt([&] { read_.title = title->text(); });
     }
-    const auto family = take("family");
+    const auto family = take(entries_, "family");
     read_.family = families_[family ? family->one_of("family", names_of(families_, &model::family::name)) : 0];
-    for (const model::setting& each : read_.family->settings) {
-      read_.values[each.path] = each.initial;
-    }
+
     read_.stated.resize(read_.family->claims.size());
-    requests_ = take("request");
-    injections_ = take("inject");
+    requests_ = take(entries_, "request");
+    injections_ = take(entries_, "inject");
   }
 
-  /// A library's settings, such as its producer's, go over those of the broker.
-  void read_presets() {
-    for (const std::string_view selector : {"broker.like", "like"}) {
-      if (const std::optional<entry> named = take(selector)) {
-        mistakes_.attempt([&] { read_preset(*named, selector); });
+  void read_design() {
+    const bool may_be_system = read_.family->name == families().front()->name;
+    std::vector<service_entries> services =
+        may_be_system ? take_services(entries_, mistakes_) : std::vector<service_entries>();
+    if (!services.empty()) {
+      mistakes_.attempt(
+          [&] { read_.system = std::make_shared<model::sagas::system>(take_system(services, entries_)); });
+    }
+    std::erase_if(entries_, [&](const entry& each) {
+      const bool is_of_a_system = may_be_system && (within(each, "topics") || match(each.path, {"outcome"}));
+      if (is_of_a_system && services.empty()) {
+        mistakes_.add(each.error("is for a system, and there is no [services.NAME]"));
       }
-    }
-    read_.preset_values = read_.values;
-  }
+      return is_of_a_system;
+    });
 
-  void read_preset(const entry& named, std::string_view selector) {
-    if (read_.family->name != families().front()->name) {
-      throw named.error(fmt::format("belongs to family \"{}\"", families().front()->name));
+    settings_reader top(*read_.family);
+    top.other_keys = {"format", "title", "family", "like", "broker.like", "inject", "request", "outcome"};
+    for (const sim::claim& each : read_.family->claims) {
+      top.other_keys.push_back(fmt::format("expect.{}", each.name));
     }
-    const preset& used = preset_named_by(named, selector);
-    read_.presets.push_back(&used);
-    read_.preset_notes.push_back(
-        fmt::format("{} follows {}. It does not model: {}", used.name, used.follows, used.leaves_out));
-    for (entry each : flattened(used.tables)) {
-      each.where = fmt::format("{} (preset {})", named.where, used.name);
-      read_setting(each);
+    top.read_presets(entries_, mistakes_);
+    for (const entry& each : entries_) {
+      mistakes_.attempt([&] { read_entry(each, top); });
     }
-  }
-
-  /// The part of the presets that depends on what the file has set.
-  void finish_presets() {
-    for (const preset* used : read_.presets) {
-      const bool broker_retries = read_.values.at("consumer.ack") != model::value("after-store");
-      for (const entry& each : entries_of(used->redelivery, "consumer.")) {
-        if (broker_retries) {
-          const model::value given = read_.preset_values[each.path] = each.value_for(setting_for(each));
-          read_.values[each.path] = places_.contains(each.path) ? read_.values[each.path] : given;
-        }
-      }
-      if (used->selector == "like" && !places_.contains("consumer.dedupe")) {
-        read_.premises.push_back(
-            fmt::format("The preset {} has no model of the library's consumer. The lab's inbox stands in; set "
-                        "consumer.dedupe to describe yours.",
-                        used->name));
-      }
+    const settings_reader defaults = top;
+    top.finish_presets();
+    read_.values = top.values;
+    read_.preset_values = top.preset_values;
+    read_.explicit_settings = top.explicit_settings;
+    places_ = top.places;
+    note_presets(top);
+    if (!services.empty()) {
+      read_services(services, defaults);
     }
   }
 
-  void read_entry(const entry& given) {
+  void read_entry(const entry& given, settings_reader& settings) {
     if (const auto claim = within(given, "expect")) {
       const std::size_t index =
           require_match("claim", *claim, names_of(read_.family->claims, &sim::claim::name), given.where);
@@ -181,75 +133,88 @@ class loader {
       recording& recorded = read_.recorded ? *read_.recorded : read_.recorded.emplace();
       const bool is_claim = require_match("key in [recorded]:", *key, {"claim", "history_hash"}, given.where) == 0;
       (is_claim ? recorded.claim : recorded.history_hash) = given.text();
-    } else if (given.node->is_table() && given.node->as_table()->empty()) {
-      words tables = names_of(read_.family->settings, &model::setting::table);
-      tables.insert(tables.end(), {"expect", "recorded"});
-      mention(tables[require_match("table", given.path, tables, given.where)]);
     } else {
-      read_.explicit_settings.insert(read_setting(given));
+      settings.read(given);
     }
   }
 
-  const std::string& read_setting(const entry& given) {
-    const model::setting& declared = setting_for(given);
-    read_.values[declared.path] = given.value_for(declared);
-    places_[declared.path] = given.where;
-    mention(declared.table());
-    return declared.path;
-  }
-
-  /// A table with an `enabled` key is switched on by its presence.
-  void mention(std::string_view table) {
-    const auto switch_on = read_.values.find(fmt::format("{}.enabled", table));
-    if (switch_on != read_.values.end() && !places_.contains(switch_on->first)) {
-      switch_on->second = true;
-    }
-  }
-
-  [[nodiscard]] const model::setting& setting_for(const entry& given) const {
-    words paths = names_of(read_.family->settings, &model::setting::path);
-    if (const auto own = match(given.path, paths)) {
-      return read_.family->settings[*own];
-    }
-    for (const model::family* other : families()) {
-      if (match(given.path, names_of(other->settings, &model::setting::path))) {
-        throw given.error(fmt::format(R"(is a setting of family "{}", but this scenario's family is "{}")", other->name,
-                                      read_.family->name));
+  void note_presets(const settings_reader& settings) {
+    for (const preset* used : settings.presets) {
+      if (std::ranges::count(read_.presets, used) > 0 || std::ranges::count(read_.service_presets, used) > 0) {
+        continue;
+      }
+      (read_.own_family ? read_.service_presets : read_.presets).push_back(used);
+      read_.preset_notes.push_back(
+          fmt::format("{} follows {}. It does not model: {}", used->name, used->follows, used->leaves_out));
+      if (used->selector == "like" && !settings.places.contains("consumer.dedupe")) {
+        read_.premises.push_back(
+            fmt::format("The preset {} has no model of the library's consumer. The lab's inbox stands in; set "
+                        "consumer.dedupe to describe yours.",
+                        used->name));
       }
     }
-    require_right_place(given);
-    paths.insert(paths.end(), {"format", "title", "family", "like", "broker.like", "inject", "request"});
-    const std::vector<std::string> expectations = expectation_paths();
-    paths.insert(paths.end(), expectations.begin(), expectations.end());
-    const bool is_outbox = read_.family->name == families().front()->name;
-    const auto meaning = is_outbox ? translate_key(full_path(given)) : std::nullopt;
-    throw input_error(given.where, meaning ? fmt::format("unknown key {:?}; {}", full_path(given), *meaning)
-                                           : unknown("key", given.path, paths));
   }
 
-  /// For the right name in the wrong form.
-  void require_right_place(const entry& given) const {
-    if (match(given.path, names_of(read_.family->settings, &model::setting::table))) {
-      throw given.error(fmt::format("is a table; write its settings under one [{}]", given.path));
+  void read_services(std::vector<service_entries>& services, const settings_reader& defaults) {
+    static const std::vector<model::setting> of_members = model::settings_of<model::outbox::member_config>();
+    const auto family = std::make_shared<model::family>(*read_.family);
+    read_.own_family = family;
+    for (std::size_t index = 0; index < services.size(); ++index) {
+      settings_reader own = defaults;
+      own.declare(of_members);
+      own.explicit_settings.clear();
+      own.other_keys = {"start", "on", "like", "broker.like"};
+      own.read_presets(services[index].entries, mistakes_);
+      for (const entry& each : services[index].entries) {
+        mistakes_.attempt([&] { read_entry_of_service(each, own); });
+      }
+      own.finish_presets();
+      note_presets(own);
+      if (read_.system) {
+        own.values["external.enabled"] = read_.system->services[index].calls_outside();
+        add_settings_of_service(index, own, defaults, *family);
+      }
     }
-    if (within(given, "inject") || within(given, "request")) {
-      throw given.error("cannot be set alone; write an [[inject]] or a [[request]] in the file");
+    read_.family = family.get();
+    for (const std::string_view each : read_.system ? untaken_messages(*read_.system) : words()) {
+      read_.warnings.push_back(fmt::format("no rule takes the message {}", each));
     }
-    if (const std::string key = given.path.substr(given.path.find('.') + 1);
-        match(key, {"format", "title", "family", "like"})) {
-      throw given.error(fmt::format("is unknown; `{}` goes at the top of the file, above the first table", key));
-    }
+    places_["services"] = services.front().where;
   }
 
-  [[nodiscard]] std::vector<std::string> expectation_paths() const {
-    std::vector<std::string> paths;
-    for (const sim::claim& each : read_.family->claims) {
-      paths.push_back(fmt::format("expect.{}", each.name));
+  static void read_entry_of_service(const entry& given, settings_reader& own) {
+    const bool is_shared = within(given, "faults") || within(given, "expect") ||
+                           (within(given, "workload") && !match(given.path, {"workload.writers"}));
+    if (is_shared) {
+      throw given.error("is for the whole system, so it goes at the top level, and not under a service");
     }
-    return paths;
+    own.read(given);
+  }
+
+  void add_settings_of_service(std::size_t index, const settings_reader& own, const settings_reader& defaults,
+                               model::family& into) {
+    const std::size_t prefix = model::outbox::settings_prefix(read_.system->services[index]).size();
+    for (model::setting& each : model::outbox::settings_of_service(*read_.system, index)) {
+      const std::string local = each.path.substr(prefix);
+      const model::value& given = read_.values[each.path] = own.values.at(local);
+      read_.preset_values[each.path] = own.explicit_settings.contains(local) ? own.preset_values.at(local) : given;
+      if (own.explicit_settings.contains(local)) {
+        read_.explicit_settings.insert(each.path);
+      } else if (defaults.values.contains(local) && given == read_.values.at(local) && local != "external.enabled") {
+        read_.inherited[each.path] = local;
+      }
+      if (const auto place = own.places.find(local); place != own.places.end()) {
+        places_[each.path] = place->second;
+      }
+      into.settings.push_back(std::move(each));
+    }
   }
 
   bool build_design() try {
+    // A system whose rules have a mistake has no design at all.
+    if (read_.own_family && !read_.system) {
+      return false;
+    }
     read_.build();
     return true;
   } catch (const model::bad_design& refused) {
@@ -263,9 +228,21 @@ class loader {
   void warn_of_unused_settings() {
     const std::vector<model::setting>& settings = read_.family->settings;
     for (const model::setting& each : settings) {
-      if (read_.values.at(each.path) != read_.preset_values.at(each.path) && !applies(each, settings, read_.values)) {
-        read_.warnings.push_back(
-            fmt::format("{} has no effect here: {}", each.path, why_unused(each, settings, read_.values)));
+      if (read_.values.at(each.path) == read_.preset_values.at(each.path)) {
+        continue;
+      }
+      // In a system, a top-level setting has its effect through the services that follow it.
+      std::vector<std::string> reasons;
+      for (const auto& [path, top_level] : read_.inherited) {
+        if (top_level == each.path) {
+          reasons.push_back(why_unused(*find_setting(settings, path), settings, read_.values));
+        }
+      }
+      if (reasons.empty()) {
+        reasons.push_back(why_unused(each, settings, read_.values));
+      }
+      if (std::ranges::none_of(reasons, &std::string::empty)) {
+        read_.warnings.push_back(fmt::format("{} has no effect here: {}", each.path, reasons.front()));
       }
     }
   }
@@ -274,7 +251,8 @@ class loader {
   void warn_of_undone_presets() {
     words undone;
     for (const model::setting& each : read_.family->settings) {
-      if (read_.values.at(each.path) == each.initial && read_.preset_values.at(each.path) != each.initial) {
+      if (!each.path.starts_with("services.") && read_.values.at(each.path) == each.initial &&
+          read_.preset_values.at(each.path) != each.initial) {
         undone.push_back(each.path);
       }
     }

@@ -42,16 +42,23 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
 }
 
 void scenario::build() {
-  model = std::make_shared<const model::design_model>(family->build(values));
+  model = std::make_shared<const model::design_model>(family->build({values, system}));
   experiment.runner = std::make_shared<sim::simulator>(model);
   experiment.bounds = model->bounds;
+  std::vector<std::string> keys = std::move(names.keys);
+  names = model->names;
   names.nodes = model->nodes;
+  names.keys = std::move(keys);
 }
 
 scenario scenario::with(const model::values& changes) const {
   scenario changed = *this;
   for (const auto& [path, value] : changes) {
     changed.values.at(path) = value;
+    changed.inherited.erase(path);
+  }
+  for (const auto& [path, top_level] : changed.inherited) {
+    changed.values.at(path) = changed.values.at(top_level);
   }
   changed.build();
   return changed;

@@ -38,6 +38,11 @@ struct scenario {
   source from;
   std::string title;
   const model::family* family = nullptr;
+  /// Null unless it declares services. It then has a family of its own, with the settings of each service.
+  std::shared_ptr<const model::sagas::system> system;
+  std::shared_ptr<const model::family> own_family;
+  /// For each setting of a service that only follows a top-level one, the path of that one.
+  std::map<std::string, std::string> inherited;
   /// A value for every setting of the family.
   model::values values;
   /// What each would be with only the presets.
@@ -47,6 +52,8 @@ struct scenario {
   /// For each preset used, what it follows and leaves out.
   std::vector<std::string> preset_notes;
   std::vector<const preset*> presets;
+  /// Those that only some services use.
+  std::vector<const preset*> service_presets;
   /// What a reader must know before any verdict.
   std::vector<std::string> premises;
   std::shared_ptr<const model::design_model> model;

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "model/sagas/ids.hpp"
 #include "scenarios/file/keyed_table.hpp"
 
 namespace outboxlab::scenarios {
@@ -17,7 +18,73 @@ constexpr std::size_t most_injections = 100;
 constexpr sim::duration latest = 3650 * 24h;
 
 sim::node_id node_in(const entry& given, const scenario& subject) {
-  return to_id<sim::node_id>(given.one_of("node", {subject.names.nodes.begin(), subject.names.nodes.end()}));
+  words names(subject.names.nodes.begin(), subject.names.nodes.end());
+  // The nodes that only a deploy starts may be named, but an error does not list them.
+  names.resize(match(given.node->value_or(""), names) ? names.size() : subject.model->working_nodes());
+  return to_id<sim::node_id>(given.one_of("node", names));
+}
+
+sim::message_id message_in(const entry& given, const scenario& subject) {
+  if (!subject.system || !given.node->is_string()) {
+    return scenarios::message_in(given);
+  }
+  const auto named = model::sagas::message_named(given.text(), *subject.system);
+  if (!named) {
+    throw given.error(fmt::format(R"(is {:?}; write it as stories do, such as "request 1" or "{}#1")",
+                                  given.text().substr(0, 80),
+                                  name_of(subject.system->emissions.front(), *subject.system)));
+  }
+  return *named;
+}
+
+/// One of a family's own faults strikes its usual node, unless the design has several that it can strike.
+void choose_victim(const keyed_table& given, const scenario& subject, sim::fault& fault) {
+  const std::optional<sim::node_id> usual = subject.model->node_named(fault.kind->always_strikes);
+  const auto possible = subject.model->possible_victims.find(fault.kind);
+  if (possible == subject.model->possible_victims.end()) {
+    fault.target = usual ? usual : fault.target;
+    return;
+  }
+  const auto is_possible = [&](std::optional<sim::node_id> node) {
+    return std::ranges::count(possible->second, node) > 0;
+  };
+  const bool needs_target = !fault.kind->always_strikes.empty();
+  if (!fault.target && needs_target) {
+    fault.target = is_possible(fault.node) ? fault.node : usual;
+  }
+  const std::optional<sim::node_id> victim = fault.target || needs_target ? fault.target : fault.node;
+  if ((victim || needs_target) && !is_possible(victim)) {
+    const words names =
+        names_of(possible->second, [&](sim::node_id id) { return std::string_view(subject.names.nodes[number(id)]); });
+    throw given.error(fmt::format("a {} needs `{}` to be one of: {}", fault.kind->name,
+                                  fault.at != nullptr ? "target" : "node", fmt::join(names, ", ")));
+  }
+}
+
+void read_course(const keyed_table& given, const scenario& subject, sim::request& into) {
+  for (const std::string_view key : subject.system ? words{"messages"} : words{"choices", "affects"}) {
+    if (given[key] != nullptr) {
+      throw given[key]->error(subject.system ? "is for a single hop; in a system, the rules say what is sent"
+                                             : "is for a system");
+    }
+  }
+  if (const entry* choices = given["choices"]) {
+    std::vector<std::size_t> ways;
+    for (const entry& each : choices->items()) {
+      ways.push_back(static_cast<std::size_t>(each.count(1, sim::choice_list::most_ways)));
+    }
+    if (ways.size() > sim::choice_list::longest) {
+      throw choices->error(fmt::format("can have at most {} numbers", sim::choice_list::longest));
+    }
+    into.choices = sim::choice_list(ways);
+  }
+  if (const entry* affects = given["affects"]) {
+    std::vector<std::string> names;
+    for (const model::sagas::emission& each : subject.system->emissions) {
+      names.push_back(name_of(each, *subject.system));
+    }
+    into.affects = static_cast<std::uint8_t>(affects->one_of("message", {names.begin(), names.end()}));
+  }
 }
 
 /// Keys "a" to "z", and "k27" on, have fixed numbers. Other names take the lowest numbers that the file leaves free.
@@ -59,7 +126,7 @@ void read_address(const keyed_table& given, const scenario& subject, sim::fault&
     fault.target = node_in(*target, subject);
   }
   if (const entry* message = given["message"]) {
-    fault.message = message_in(*message);
+    fault.message = message_in(*message, subject);
   }
   if (const entry* nth = given["nth"]) {
     fault.nth = static_cast<std::uint32_t>(nth->count(1, highest_id));
@@ -88,9 +155,7 @@ sim::fault fault_in(const keyed_table& given, const scenario& subject) {
   kinds.insert(kinds.end(), {&sim::faults::race, &sim::faults::stall});
   fault.kind = kinds[action->one_of("fault", names_of(kinds, &sim::fault_kind::name))];
   read_address(given, subject, fault);
-  if (!fault.kind->always_strikes.empty()) {
-    fault.target = subject.model->node_named(fault.kind->always_strikes);
-  }
+  choose_victim(given, subject, fault);
   if (!fits(*fault.kind, fault.at)) {
     const bool duplicates = fault.kind == &sim::faults::duplicate;
     const bool holds_up = fault.kind->strikes == sim::fault_kind::victim::task;
@@ -120,7 +185,10 @@ std::string text_of(const sim::fault& fault, const sim::labels& names) {
   std::string text = "\n[[inject]]\n";
   text += fault.at != nullptr ? line("at", toml_string(fault.at->name)) : line("time", model::text_of(fault.time));
   text += fault.node ? line("node", toml_string(names.label(*fault.node))) : "";
-  text += fault.message != sim::message_id::none ? line("message", std::to_string(number(fault.message))) : "";
+  text += fault.message != sim::message_id::none
+              ? line("message", names.name_of_message ? toml_string(names.label(fault.message))
+                                                      : std::to_string(number(fault.message)))
+              : "";
   text += fault.at != nullptr ? line("nth", std::to_string(fault.nth)) : "";
   text += line("do", toml_string(fault.kind->name));
   text += fault.target ? line("target", toml_string(names.label(*fault.target))) : "";
@@ -138,33 +206,35 @@ void read_requests(const entry& list, scenario& into) {
   std::vector<sim::request>& requests = into.experiment.script.requests;
   std::vector<std::string> keys;
   std::set<std::size_t> ids;
-  read_tables(
-      list, "request", {"id", "at", "node", "key", "kind", "messages"}, most_requests, [&](const keyed_table& given) {
-        sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
-                          .at = requests.empty() ? 0s : requests.back().at,
-                          .node = entry_nodes.front(),
-                          .messages = usual_messages};
-        next.id = given["id"] != nullptr ? message_in(*given["id"]) : next.id;
-        next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
-        next.node = given["node"] != nullptr ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)]
-                                             : next.node;
-        if (const entry* kind = given["kind"]) {
-          next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
-        }
-        if (const entry* messages = given["messages"]) {
-          next.messages = static_cast<std::uint32_t>(messages->count(1, 100));
-        }
-        for (std::size_t id = number(next.id); id < number(next.id) + next.messages; ++id) {
-          if (!ids.insert(id).second) {
-            throw given.error(fmt::format("message id {} belongs to an earlier request", id));
-          }
-        }
-        const entry* key = given["key"];
-        keys.push_back(key == nullptr            ? "a"
-                       : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
-                                                 : key->text());
-        requests.push_back(next);
-      });
+  read_tables(list, "request", {"id", "at", "node", "key", "kind", "messages", "choices", "affects"}, most_requests,
+              [&](const keyed_table& given) {
+                sim::request next{.id = to_id<sim::message_id>(ids.empty() ? 1 : *ids.rbegin() + 1),
+                                  .at = requests.empty() ? 0s : requests.back().at,
+                                  .node = entry_nodes.front(),
+                                  .messages = usual_messages};
+                next.id = given["id"] != nullptr ? scenarios::message_in(*given["id"]) : next.id;
+                next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
+                next.node = given["node"] != nullptr
+                                ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)]
+                                : next.node;
+                if (const entry* kind = given["kind"]) {
+                  next.kind = static_cast<std::uint8_t>(kind->one_of("kind of request", into.family->request_kinds));
+                }
+                read_course(given, into, next);
+                if (const entry* messages = given["messages"]) {
+                  next.messages = static_cast<std::uint32_t>(messages->count(1, 100));
+                }
+                for (std::size_t id = number(next.id); id < number(next.id) + next.messages; ++id) {
+                  if (!ids.insert(id).second) {
+                    throw given.error(fmt::format("message id {} belongs to an earlier request", id));
+                  }
+                }
+                const entry* key = given["key"];
+                keys.push_back(key == nullptr            ? "a"
+                               : key->node->is_integer() ? std::to_string(key->node->value_or(0L))
+                                                         : key->text());
+                requests.push_back(next);
+              });
   number_keys(keys, into);
   std::ranges::stable_sort(requests, {}, &sim::request::at);
 }
@@ -183,6 +253,12 @@ std::string script_text(const sim::plan& planned, const scenario& subject) {
             line("key", toml_string(subject.names.label(each.key))) +
             line("kind", toml_string(subject.family->request_kinds[each.kind])) +
             (each.messages != 1 ? line("messages", std::to_string(each.messages)) : "");
+    if (each.choices != sim::choice_list()) {
+      text += line("choices", fmt::format("[{}]", fmt::join(each.choices.ways(), ", ")));
+    }
+    if (each.affects != 0) {
+      text += line("affects", toml_string(name_of(subject.system->emissions[each.affects], *subject.system)));
+    }
   }
   for (const sim::fault& each : planned.faults) {
     text += text_of(each, subject.names);

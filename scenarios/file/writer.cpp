@@ -8,6 +8,7 @@
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/script.hpp"
+#include "scenarios/file/system_writer.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::scenarios {
@@ -66,6 +67,9 @@ std::string settings_text(const scenario& subject, bool with_comments) {
   std::string_view table;
   bool absent = false;
   for (const model::setting& each : subject.family->settings) {
+    if (each.path.starts_with("services.")) {
+      continue;
+    }
     if (std::exchange(table, each.table()) != each.table()) {
       const auto enabled = subject.values.find(fmt::format("{}.enabled", table));
       absent = enabled != subject.values.end() && !std::get<bool>(enabled->second);
@@ -103,7 +107,7 @@ std::string commented_text(const scenario& shown) {
   for (const std::string& each : shown.preset_notes) {
     text += as_comment(each) + "\n";
   }
-  return text + header_of(shown) + preset_line(shown, "like") +
+  return text + header_of(shown) + preset_line(shown, "like") + system_text(shown) +
          "\n# A line that begins with # shows a default. To change one, remove the #.\n" + settings_text(shown, true) +
          expectations_text(shown) + script_text(shown.experiment.script, shown);
 }
@@ -114,7 +118,7 @@ std::string replay_text(const scenario& subject, const sim::counterexample& foun
   return as_comment(fmt::format("{} is violated:\n\n{}", name, story)) + "\n" + header_of(subject) +
          script_text(found.planned, subject) + expectations_text(subject) +
          fmt::format("\n[recorded]\nclaim = \"{}\"\nhistory_hash = \"{}\"\n", name, hash_of(found.ran.events)) +
-         settings_text(subject, false);
+         system_text(subject) + settings_text(subject, false);
 }
 
 std::string settings_reference() {

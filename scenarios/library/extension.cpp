@@ -70,7 +70,7 @@ model::family extended(const model::family& base, const extension& added, std::a
   for (const extension::own_claim& each : added.claims) {
     enter_own_claim(result.claims, each);
   }
-  result.build = [build = base.build, &added, &runs_begun](const model::values& given) {
+  result.build = [build = base.build, &added, &runs_begun](const model::design_source& given) {
     return extended(build(given), added, runs_begun);
   };
   return result;

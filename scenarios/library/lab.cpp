@@ -37,8 +37,8 @@ struct lab::loaded {
 
   [[nodiscard]] model::family with_own_actors(model::family base) const {
     if (base.name == model::outbox::outbox_family().name) {
-      base.build = [actors = from->actors](const model::values& given) {
-        return model::outbox::model_of(model::design_from<model::outbox::design>(given), actors);
+      base.build = [actors = from->actors](const model::design_source& given) {
+        return model::outbox::model_of({given.settings, given.system}, actors);
       };
     }
     return base;
@@ -46,6 +46,9 @@ struct lab::loaded {
 
   /// Refuses a user's actor that the scenario would never run, and a protocol with no claim: both would pass untested.
   void require_sense() const {
+    if (subject.system && (from->actors.relay || from->actors.consumer)) {
+      throw misuse("the scenario " + subject.from.name + " is a system; your own actors can take part in a single hop");
+    }
     const bool unused_relay = from->actors.relay && !subject.model->node_named("relay-1");
     if (unused_relay || (from->actors.consumer && subject.family->name != model::outbox::outbox_family().name)) {
       throw misuse("the scenario " + subject.from.name + " has no " + (unused_relay ? "relay" : "consumer") +

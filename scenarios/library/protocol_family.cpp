@@ -52,14 +52,15 @@ model::family family_of(const protocol& own) {
   if (own.nodes.empty() || !own.build) {
     throw sim::misuse("a protocol needs at least one node, and a function that builds it");
   }
-  return {
-      .name = "own-protocol",
-      .claims = {},
+  return {.name = "own-protocol",
+          .claims = {},
 
-      .faults = {sim::faults::built_in.begin(), sim::faults::built_in.end()},
-      .request_kinds = {"plain"},
-      .settings = model::settings_of<protocol_config>(),
-      .build = [own](const model::values& given) { return model_of(own, model::design_from<protocol_config>(given)); }};
+          .faults = {sim::faults::built_in.begin(), sim::faults::built_in.end()},
+          .request_kinds = {"plain"},
+          .settings = model::settings_of<protocol_config>(),
+          .build = [own](const model::design_source& given) {
+            return model_of(own, model::design_from<protocol_config>(given.settings));
+          }};
 }
 
 }  // namespace outboxlab::scenarios

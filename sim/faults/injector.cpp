@@ -85,7 +85,7 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
   } else if (what.kind == &faults::duplicate) {
     injected.copy_after = what.length;
   } else {
-    on_deployment_fault_(what, about);
+    on_deployment_fault_(what, victim.id(), about);
   }
 }
 

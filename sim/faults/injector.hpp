@@ -16,7 +16,7 @@ class scheduler;
 class injector final : public interceptor {
  public:
   /// Carries out a fault of one of a family's own kinds.
-  using deployment_fault_handler = std::function<void(const fault&, message_id)>;
+  using deployment_fault_handler = std::function<void(const fault&, node_id victim, message_id)>;
 
   /// From now on, the scheduler's nodes and calls pass their points here.
   injector(scheduler& target, std::span<const fault> faults, deployment_fault_handler on_deployment_fault = {});

@@ -8,7 +8,9 @@ namespace outboxlab::sim {
 execution::execution(const model& subject, std::span<const fault> faults, scheduler_options options)
     : model_(subject),
       scheduler_(subject.nodes.size(), std::move(options)),
-      injector_(scheduler_, faults, [this](const fault& what, message_id about) { deployment_->strike(what, about); }),
+      injector_(
+          scheduler_, faults,
+          [this](const fault& what, node_id victim, message_id about) { deployment_->strike(what, victim, about); }),
       deployment_(subject.deploy(scheduler_)) {
   try {
     scheduler_.start_nodes(subject.spare_nodes);

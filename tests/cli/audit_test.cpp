@@ -119,7 +119,7 @@ TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
       const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
       const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {
-        write("trace", scenarios::trace_of(ran.events, planned, subject.names));
+        write("trace", scenarios::trace_of(ran.events, planned, subject));
         const auto audited = model::outbox::judge(scenarios::read_history({folder() / "trace"}).events);
         EXPECT_TRUE(std::ranges::equal(audited, ran.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome))
             << name << " " << seed;

@@ -15,7 +15,7 @@ class real final : public side {
   explicit real(design config)
       : side(
             std::move(config),
-            [](sim::scheduler& tasks, const design& kept, const layout& /*nodes*/) {
+            [](sim::scheduler& tasks, const topology& kept) {
               return std::make_unique<live::real_servers>(tasks, kept, shared_servers());
             },
             sim::idling::plain_sleep) {}

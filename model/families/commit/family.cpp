@@ -85,8 +85,8 @@ void add_own(blueprint& drawn, const xa_design& config) {
 }
 
 template <class Design>
-design_model build(const values& given) {
-  const auto config = design_from<Design>(given);
+design_model build(const design_source& given) {
+  const auto config = design_from<Design>(given.settings);
   blueprint drawn{.steps = two_phase_steps(),
                   .default_claims = {transaction::atomic.what.name, transaction::terminates.what.name},
                   .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};

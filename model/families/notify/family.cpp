@@ -25,8 +25,8 @@ namespace {
 constexpr std::array rules{transaction::atomic, transaction::terminates, transaction::at_least_once,
                            transaction::no_phantom, transaction::effect_once};
 
-design_model build(const values& given) {
-  const auto config = design_from<design>(given);
+design_model build(const design_source& given) {
+  const auto config = design_from<design>(given.settings);
   transaction::blueprint drawn{.steps = {&points::after_commit},
                                .timers = config.schedule,
                                .default_claims = {"at-least-once", "no-phantom", "effect-once"},

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "model/families/outbox/layout.hpp"
 #include "model/families/outbox/own_actors.hpp"
 #include "model/families/outbox/ports/servers.hpp"
+#include "model/families/outbox/topology.hpp"
 #include "sim/run/model.hpp"
 
 namespace outboxlab::model::outbox {
 
 /// Puts a design's actors on their nodes, and connects them to servers, simulated or real.
-/// The design, the layout and the user's actors must outlive the result.
+/// The topology and the user's actors must outlive the result.
 std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<servers> backing,
-                                        const design& config, const layout& nodes, const own_actors& own);
+                                        const topology& whole, const own_actors& own);
 
 }  // namespace outboxlab::model::outbox

@@ -39,6 +39,8 @@ enum class gap_policy : std::uint8_t { ignore, timeout, xmin_guard, xid_cursor, 
 enum class coordination_kind : std::uint8_t { none, row_lock, skip_locked, lease, leader, partition };
 enum class mark_timing : std::uint8_t { after_confirm, after_send, before_publish };
 enum class failure_policy : std::uint8_t { hold, skip };
+enum class relay_home : std::uint8_t { own_node, service };
+enum class settle_style : std::uint8_t { mark, delete_row };
 
 struct publisher_config {
   std::size_t in_flight = 1;
@@ -47,6 +49,7 @@ struct publisher_config {
 };
 
 struct relay_config {
+  relay_home runs_in = relay_home::own_node;
   std::size_t count = 1;
   source_kind source = source_kind::scan;
   scan_order order = scan_order::id;
@@ -62,6 +65,7 @@ struct relay_config {
   std::size_t batch = 10;
   duration poll = 200ms;
   mark_timing mark = mark_timing::after_confirm;
+  settle_style settle = settle_style::mark;
   publisher_config publisher;
 
   [[nodiscard]] bool uses_leases() const { return coordination >= coordination_kind::lease; }
@@ -80,7 +84,8 @@ enum class dedupe_kind : std::uint8_t {
 enum class inbox_scope : std::uint8_t { message_and_group, message };
 enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store };
 enum class retry_place : std::uint8_t { in_place, requeue };
-enum class exhaustion_policy : std::uint8_t { dead_letter, drop };
+enum class exhaustion_policy : std::uint8_t { dead_letter, drop, block_key };
+enum class letter_failure_policy : std::uint8_t { retry, drop };
 
 struct consumer_config {
   std::size_t count = 2;
@@ -97,7 +102,13 @@ struct consumer_config {
   retry_policy retry;
   exhaustion_policy exhausted = exhaustion_policy::dead_letter;
   dead_letter_care dead_letters = dead_letter_care::unread;
+  letter_failure_policy on_letter_failure = letter_failure_policy::retry;
   duration lease_trust = 0s;
+
+  [[nodiscard]] bool makes_dead_letters() const {
+    return retry.max_attempts > 0 && exhausted != exhaustion_policy::drop;
+  }
+  [[nodiscard]] bool blocks_keys() const { return makes_dead_letters() && exhausted == exhaustion_policy::block_key; }
 };
 
 enum class guard_kind : std::uint8_t { none, idempotency_key, status_query, reconcile };
@@ -122,6 +133,19 @@ struct cleanup_config {
   duration inbox_retention = 7 * 24h;
 };
 
+struct deploy_config {
+  bool drain = false;
+  duration grace = 30s;
+};
+
+enum class unmatched_policy : std::uint8_t { ignore, retry };
+
+/// What only a service of a system has.
+struct member_config {
+  std::size_t pods = 0;
+  unmatched_policy unmatched = unmatched_policy::ignore;
+};
+
 struct outbox_costs : cost_config {
   duration publish = 50us;
   duration handler = 100us;
@@ -140,13 +164,10 @@ struct design {
   consumer_config consumer;
   external_config external;
   cleanup_config cleanup;
+  deploy_config deploy;
   outbox_costs costs;
   fault_config faults;
-
-  [[nodiscard]] topic_config topic() const {
-    return {broker, half,         consumer.groups, consumer.session, consumer.lease_trust, consumer.dead_letters,
-            costs,  costs.publish};
-  }
+  member_config member;
 
   [[nodiscard]] bool has_outbox() const { return service.write == write_style::outbox; }
   [[nodiscard]] bool follows_transaction_ids() const {
@@ -157,6 +178,8 @@ struct design {
 };
 
 void describe(settings_table& table, design& config);
+/// Under paths with no table, which a system puts below [services.NAME].
+void describe(settings_table& table, member_config& member);
 
 /// Throws `bad_design` for a combination that means nothing.
 void validate(const design& config);

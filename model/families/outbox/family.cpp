@@ -5,103 +5,126 @@
 #include "model/families/outbox/claims/claims.hpp"
 #include "model/families/outbox/deployment.hpp"
 #include "model/families/outbox/events.hpp"
+#include "model/families/outbox/hazards.hpp"
 #include "model/families/outbox/points.hpp"
+#include "model/families/outbox/saga_probes.hpp"
 #include "model/families/outbox/servers/simulated_servers.hpp"
 #include "model/families/outbox/timers.hpp"
+#include "model/sagas/flow.hpp"
 
 namespace outboxlab::model::outbox {
 namespace {
 
-workload workload_of(const design& config, const layout& nodes) {
-  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
-  const duration poll = config.has_outbox() ? config.relay.poll : 200ms;
-  return {.config = config.workload,
-          .entry_nodes = nodes.services,
-          .messages_per_request = static_cast<std::uint32_t>(config.requests.per_transaction),
-          .special_kinds = {{kind(request_kind::rollback), 0, config.workload.rollback_rate},
-                            {kind(request_kind::forget), 0, config.has_outbox() ? config.service.forget_rate : 0},
-                            {kind(request_kind::poison), config.requests.poison, 0},
-                            {kind(request_kind::unpublishable), config.requests.unpublishable, 0}},
-          .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
+template <class Test>
+bool any_service(const topology& whole, Test test) {
+  return std::ranges::any_of(whole.services, test, &placed_service::config);
 }
 
-std::vector<const sim::point*> steps_of(const design& config, const own_actors& own) {
+void add_courses(const sagas::system& whole, workload& into) {
+  into.sorts_of_message = whole.emissions.size();
+  double places = 0;
+  for (const sagas::service& owner : whole.services) {
+    for (const sagas::rule& each : owner.rules) {
+      const std::size_t ways = alternatives_to(each, owner);
+      into.ways = std::max(into.ways, ways);
+      places += ways > 1 ? 1 / static_cast<double>(ways) : 0;
+    }
+  }
+  into.places_of_choice = static_cast<std::size_t>(std::ceil(places - 1e-9));
+}
+
+workload workload_of(const topology& whole) {
+  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
+  const design& config = whole.shared();
+  duration poll{};
+  double forget_rate = 0;
+  for (const placed_service& each : whole.services) {
+    poll = std::max(poll, each.config.has_outbox() ? each.config.relay.poll : 200ms);
+    forget_rate = std::max(forget_rate, each.config.has_outbox() ? each.config.service.forget_rate : 0);
+  }
+  workload made{.config = config.workload,
+                .entry_nodes = whole.entry_nodes(),
+                .messages_per_request = static_cast<std::uint32_t>(config.requests.per_transaction),
+                .special_kinds = {{kind(request_kind::rollback), 0, config.workload.rollback_rate},
+                                  {kind(request_kind::forget), 0, forget_rate},
+                                  {kind(request_kind::poison), config.requests.poison, 0},
+                                  {kind(request_kind::unpublishable), config.requests.unpublishable, 0}},
+                .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
+  if (whole.system) {
+    add_courses(*whole.system, made);
+  }
+  return made;
+}
+
+std::vector<const sim::point*> steps_of(const topology& whole, const own_actors& own) {
   using namespace points;
   std::vector<const sim::point*> steps;
-  const auto add = [&steps](bool present, std::initializer_list<const sim::point*> some) {
-    steps.insert(steps.end(), some.begin(), present ? some.end() : some.begin());
+  const auto add = [&](const auto& passes, std::initializer_list<const sim::point*> some) {
+    if (std::ranges::any_of(whole.services, passes)) {
+      steps.insert(steps.end(), some);
+    }
   };
-  add(config.has_halves(), {&service_after_half});
-  add(config.follows_transaction_ids() && config.service.lock_key == lock_timing::before_outbox,
+  const auto sends = [&whole](const placed_service& each) {
+    return !whole.system || whole.system->sends(static_cast<std::size_t>(&each - whole.services.data()));
+  };
+  add([&](const auto& each) { return sends(each) && each.config.has_halves(); }, {&service_after_half});
+  add(
+      [&](const auto& each) {
+        return !whole.system && each.config.follows_transaction_ids() &&
+               each.config.service.lock_key == lock_timing::before_outbox;
+      },
       {&database_before_lock});
-  add(config.has_outbox(), {&service_between_writes});
-  add(true, {&service_before_commit, &service_after_commit});
-  add(config.has_outbox() && !own.relay, {&relay_after_fetch, &relay_after_publish, &relay_after_mark});
-  add(!own.consumer, {&consumer_after_receive, &consumer_before_commit, &consumer_after_commit});
-  add(config.cleanup.enabled, {&janitor_after_delete});
+  add([](const auto& each) { return !each.nodes.relays.empty(); }, {&service_between_writes});
+  steps.insert(steps.end(), {&service_before_commit, &service_after_commit});
+  add([&](const auto& each) { return !each.nodes.relays.empty() && !own.relay; },
+      {&relay_after_fetch, &relay_after_publish, &relay_after_mark});
+  add([&](const auto& each) { return !each.groups.empty() && !own.consumer; },
+      {&consumer_after_receive, &consumer_before_commit, &consumer_after_commit});
+  add([](const auto& each) { return !each.groups.empty() && each.config.cleanup.enabled; }, {&janitor_after_delete});
   return steps;
 }
 
-std::vector<std::string_view> default_claims_of(const design& config) {
-  std::vector<std::string_view> names{"at-least-once", "no-phantom", "effect-once", "key-order"};
-  if (config.external.enabled) {
-    names.emplace_back("external-once");
+void choose_claims(const topology& whole, const own_actors& own, design_model& into) {
+  into.default_claims = {"at-least-once", "no-phantom", "effect-once", "key-order"};
+  if (any_service(whole, [](const design& each) { return each.external.enabled; })) {
+    into.default_claims.emplace_back("external-once");
+  } else {
+    into.inapplicable_claims = {"external-once", "no-orphan-action"};
   }
-  if (config.has_listener()) {
-    names.emplace_back("dead-letters-seen");
+  if (any_service(whole, &design::has_listener)) {
+    into.default_claims.emplace_back("dead-letters-seen");
   }
-  return names;
+  if (!own.consumer && !any_service(whole, [](const design& each) { return each.consumer.makes_dead_letters(); })) {
+    into.inapplicable_claims.emplace_back("dead-letters-seen");
+  }
+  (whole.system && !whole.system->outcomes.empty() ? into.default_claims : into.inapplicable_claims)
+      .emplace_back("consistent");
 }
 
-std::vector<std::string_view> inapplicable_claims_of(const design& config, const own_actors& own) {
-  std::vector<std::string_view> names;
-  if (!config.external.enabled) {
-    names = {"external-once", "no-orphan-action"};
-  }
-  const consumer_config& consumer = config.consumer;
-  if (!own.consumer && (consumer.retry.max_attempts == 0 || consumer.exhausted == exhaustion_policy::drop)) {
-    names.emplace_back("dead-letters-seen");
-  }
-  return names;
-}
-
-std::vector<std::string> unreached_timers_of(const design& config) {
-  std::vector<std::string> unreached;
-  for (const timer& each : timers_of(config)) {
-    if (!each.condition.empty() && each.length >= config.faults.longest) {
-      unreached.push_back(fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length)));
+void add_timers(const topology& whole, design_model& into) {
+  for (const timer& each : timers_of(whole)) {
+    into.timers.push_back(each.length);
+    const std::string condition = fmt::format(fmt::runtime(each.condition), sim::exact_text(each.length));
+    if (!condition.empty() && each.length >= whole.shared().faults.longest &&
+        std::ranges::count(into.unreached_timers, condition) == 0) {
+      into.unreached_timers.push_back(condition);
     }
   }
-  return unreached;
+  into.progress_timeout = progress_timeout_of(whole);
 }
 
-hazards hazards_of(const design& config, const own_actors& own) {
-  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
-  hazards found;
-  // A user's consumer knows nothing of poison.
-  if (config.requests.poison == 0 && !own.consumer) {
-    found.bad_messages.push_back({kind(request_kind::poison), "workload.poison", "a handler always fails"});
+sim::labels names_in(const std::shared_ptr<const sagas::system>& whole) {
+  sim::labels names{
+      .name_of_message = [whole](message_id id) { return name_of(id, *whole); },
+      .name_of_state = [whole](std::int64_t packed) { return name_of(sagas::state_set{packed}, *whole); }};
+  for (const sagas::subscription& each : whole->subscriptions) {
+    names.groups.push_back(whole->services[each.reader].name);
   }
-  if (config.requests.unpublishable == 0) {
-    found.bad_messages.push_back(
-        {kind(request_kind::unpublishable), "workload.unpublishable", "a message cannot be published"});
-  }
-  found.slow_steps = {{&points::consumer_after_receive, "a handler takes"},
-                      {&points::consumer_before_commit, "a handler takes"},
-                      {&points::relay_after_fetch, "a publish takes"},
-                      {&points::relay_after_publish, "a publish takes"}};
-  found.batch = config.has_outbox() ? config.relay.batch : 0;
-  if (config.broker.kind == broker_kind::log && config.broker.unroutable == unroutable_policy::give_back) {
-    found.foreign_faults.push_back(&faults::unbind);
-  }
-  if (config.broker.kind == broker_kind::queue) {
-    found.foreign_faults.push_back(&faults::resize);
-  }
-  return found;
+  return names;
 }
 
 std::vector<std::string> unfilled_batch(std::size_t batch, const sim::probe_set& probes) {
-  if (probes.contains(events::batch_filled.id)) {
+  if (batch == 0 || probes.contains(events::batch_filled.id)) {
     return {};
   }
   return {
@@ -112,39 +135,65 @@ std::vector<std::string> unfilled_batch(std::size_t batch, const sim::probe_set&
 
 }  // namespace
 
-design_model model_of(design config, own_actors own, server_factory make_servers) {
-  validate(config);
-  const layout nodes(config);
+design_model model_of(topology placed, own_actors own, server_factory make_servers) {
+  const auto whole = std::make_shared<const topology>(std::move(placed));
   design_model made;
-  made.nodes = nodes.all.names();
+  made.nodes = whole->nodes.names();
+  made.spare_nodes = whole->spare_nodes;
+  made.names = whole->system ? names_in(whole->system) : sim::labels();
   made.claims = claims();
-  made.judge = judge;
-  made.steps = steps_of(config, own);
-  std::ranges::transform(timers_of(config), std::back_inserter(made.timers), &timer::length);
-  made.progress_timeout = progress_timeout_of(config);
-  made.use_workload(workload_of(config, nodes));
-  made.bounds = bounds_of(config.faults, faults::all);
-  made.default_claims = default_claims_of(config);
-  made.inapplicable_claims = inapplicable_claims_of(config, own);
+  made.judge = [whole](const sim::history& events) { return judge(events, whole->system.get()); };
+  made.steps = steps_of(*whole, own);
+  add_timers(*whole, made);
+  made.use_workload(workload_of(*whole));
+  made.bounds = bounds_of(whole->shared().faults, faults::all);
+  list_victims(*whole, made);
+  choose_claims(*whole, own, made);
   made.sign_of_work = &events::committed;
-  made.unreached_timers = unreached_timers_of(config);
-  made.beyond = hazards_of(config, own);
-  if (config.broker.ties_deliveries_to_connections()) {
+  made.beyond = hazards_of(*whole, own);
+  if (any_service(*whole, [](const design& each) { return each.broker.ties_deliveries_to_connections(); })) {
     made.conditions.emplace_back(
         "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
         "broker.requeue_on_close = false");
   }
-  if (config.has_outbox() && !own.relay) {
-    made.blind_spots = std::bind_front(unfilled_batch, config.relay.batch);
-  }
-  made.deploy = [config = std::move(config), nodes, own = std::move(own),
-                 make_servers = std::move(make_servers)](sim::scheduler& scheduler) {
-    return deploy(scheduler,
-                  make_servers ? make_servers(scheduler, config, nodes)
-                               : std::make_unique<simulated_servers>(scheduler, config, nodes),
-                  config, nodes, own);
+  made.blind_spots = [whole, batch = own.relay ? 0 : made.beyond.batch](const sim::probe_set& reached) {
+    std::vector<std::string> unreached =
+        whole->system ? unreached_parts_of(*whole->system, reached) : std::vector<std::string>();
+    std::ranges::copy(unfilled_batch(batch, reached), std::back_inserter(unreached));
+    return unreached;
+  };
+  made.deploy = [whole, own = std::move(own), make_servers = std::move(make_servers)](sim::scheduler& scheduler) {
+    return deploy(
+        scheduler,
+        make_servers ? make_servers(scheduler, *whole) : std::make_unique<simulated_servers>(scheduler, *whole), *whole,
+        own);
   };
   return made;
+}
+
+std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t service) {
+  const sagas::service& owner = whole.services[service];
+  std::vector<setting> own = settings_of<member_config>();
+  std::ranges::copy_if(outbox_family().settings, std::back_inserter(own), [](const setting& each) {
+    return each.path == "workload.writers" || (each.table() != "workload" && each.table() != "faults");
+  });
+  for (setting& each : own) {
+    const bool is_for_sending =
+        each.table() == "service" || each.table() == "half" || each.table() == "relay" || each.table() == "broker";
+    const bool is_for_reading = each.table() == "consumer" || each.path == "unmatched";
+    if ((is_for_sending && !whole.sends(service)) || (is_for_reading && !whole.reads(service))) {
+      each.remedies.clear();
+    }
+    if (each.path == "workload.writers" || each.path == "relay.count" || each.path == "relay.runs_in" ||
+        each.path == "consumer.count") {
+      each.when("pods", {std::int64_t{0}});
+    }
+    each.is_assumption = false;
+    each.path.insert(0, settings_prefix(owner));
+    std::ranges::for_each(each.conditions,
+                          [&](setting::condition& needed) { needed.path.insert(0, settings_prefix(owner)); });
+  }
+  return own;
 }
 
 const family& outbox_family() {
@@ -153,7 +202,9 @@ const family& outbox_family() {
                                .faults = {faults::all.begin(), faults::all.end()},
                                .request_kinds = {"commit", "rollback", "forget", "poison", "unpublishable"},
                                .settings = settings_of<design>(),
-                               .build = [](const values& given) { return model_of(design_from<design>(given)); }};
+                               .build = [](const design_source& given) {
+                                 return model_of({given.settings, given.system});
+                               }};
   return instance;
 }
 

@@ -1,19 +1,22 @@
 #pragma once
 
 #include "model/families/family.hpp"
-#include "model/families/outbox/layout.hpp"
 #include "model/families/outbox/own_actors.hpp"
+#include "model/families/outbox/topology.hpp"
 
 namespace outboxlab::model::outbox {
 
 class servers;
 
 /// Makes the servers of one run.
-using server_factory = std::function<std::unique_ptr<servers>(sim::scheduler&, const design&, const layout&)>;
+using server_factory = std::function<std::unique_ptr<servers>(sim::scheduler&, const topology&)>;
 
-/// With no factory, the servers are simulated. Throws `bad_design`.
-design_model model_of(design config, own_actors own = {}, server_factory make_servers = {});
+/// With no factory, the servers are simulated.
+design_model model_of(topology placed, own_actors own = {}, server_factory make_servers = {});
 
 const family& outbox_family();
+
+/// The settings of one service of a system, with their paths in the scenario.
+std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t service);
 
 }  // namespace outboxlab::model::outbox

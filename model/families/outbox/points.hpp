@@ -47,6 +47,12 @@ inline constexpr auto failover =
     known_as("the database fails over",
              {"failover", deployment, true, "FAILS OVER: a standby takes its place in {length}", "database"});
 
+inline constexpr auto deploy =
+    known_as("a deploy replaces {}", {"deploy", deployment, true, "is the first to go in a rolling DEPLOY"});
+inline constexpr auto redrive_dead_letters =
+    known_as("an operator sends the dead letters again",
+             {"redrive-dead-letters", deployment, true, "will REDRIVE its dead letters in {length}", "broker"});
+
 inline constexpr std::array all{&sim::faults::crash,
                                 &sim::faults::pause,
                                 &sim::faults::delay,
@@ -59,7 +65,9 @@ inline constexpr std::array all{&sim::faults::crash,
                                 &unbind,
                                 &redrive,
                                 &client_retry,
-                                &failover};
+                                &failover,
+                                &deploy,
+                                &redrive_dead_letters};
 }  // namespace faults
 
 }  // namespace outboxlab::model::outbox

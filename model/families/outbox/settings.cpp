@@ -156,7 +156,10 @@ void describe_coordination(settings_table& table, relay_config& relay) {
 
 void describe_relay(settings_table& table, relay_config& relay) {
   const auto with_outbox = [](setting& declared) -> setting& { return declared.when("service.write", {"outbox"}); };
+  with_outbox(table.choice("relay.runs_in", relay.runs_in, {"own-node", "service"},
+                           "service: each service node runs a relay, and they fail together"));
   with_outbox(table.count("relay.count", relay.count, 1, 64, "relay nodes"))
+      .when("relay.runs_in", {"own-node"})
       .assumed()
       .remedied_by(int64_t{1}, "run one relay", "a second relay: nothing is published while the one is down");
   describe_source(table, relay);
@@ -168,6 +171,9 @@ void describe_relay(settings_table& table, relay_config& relay) {
       .assumed()
       .remedied_by("after-confirm",
                    "wait for the broker's confirmation (acks=all; publisher confirms) before marking the row");
+
+  table.choice("relay.settle", relay.settle, {"mark", "delete"}, "what is done to a row that is sent")
+      .when("relay.source", {"scan"});
 
   const auto with_confirms = [](setting& declared) -> setting& {
     return declared.unless("relay.mark", {"after-send"});
@@ -279,15 +285,25 @@ void describe_handling(settings_table& table, consumer_config& consumer) {
       .remedied_by(int64_t{3}, "give up on a message after three attempts",
                    "the effect of a message that fails three times");
   table
-      .choice("consumer.exhausted", consumer.exhausted, {"dead-letter", "drop"},
-              "what becomes of a message after the last attempt")
+      .choice("consumer.exhausted", consumer.exhausted, {"dead-letter", "drop", "block-key"},
+              "what becomes of a message after the last attempt; block-key also sets aside the later ones of its key")
       .unless("consumer.max_attempts", {int64_t{0}})
-      .remedied_by("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed");
+      .remedied_by("dead-letter", "publish it to a dead-letter queue, and acknowledge once that is confirmed")
+      .remedied_by("block-key",
+                   "keep dead letters in order for each key, and put every later message of the key behind them",
+                   "the later messages of a key, until its dead letter is sent again");
+  table
+      .choice("consumer.on_dead_letter_failure", consumer.on_letter_failure, {"retry", "drop"},
+              "if the dead letter cannot be written, try again, or log that and acknowledge the message")
+      .unless("consumer.exhausted", {"drop"})
+      .assumed()
+      .remedied_by("retry",
+                   "treat a failed publish to the dead-letter queue as a failed attempt, and do not acknowledge");
   table
       .choice(
           "consumer.dead_letters", consumer.dead_letters, {"unread", "alert", "unreadable"},
           "alert: a listener records each dead letter and alerts; unreadable: it listens, but the queue is write-only")
-      .when("consumer.exhausted", {"dead-letter"})
+      .unless("consumer.exhausted", {"drop"})
       .remedied_by("alert",
                    "subscribe a listener to the dead-letter queue; on RocketMQ up to 4.9.1, first set its permission "
                    "from 2 to 6");
@@ -360,6 +376,16 @@ void describe_cleanup(settings_table& table, cleanup_config& cleanup) {
       .remedied_by(duration{30 * 24h}, "keep inbox rows for longer than any outage or redelivery can take");
 }
 
+void describe_deploy(settings_table& table, deploy_config& deploy) {
+  table
+      .flag("deploy.drain", deploy.drain,
+            "on SIGTERM, finish the work in hand and leave the group; otherwise exit at once")
+      .remedied_by(true,
+                   "on SIGTERM, take no new work, finish and acknowledge what is in hand, and close the consumer");
+  table.length("deploy.grace", deploy.grace, 1ms, "how long after SIGTERM a process is killed")
+      .when("deploy.drain", {true});
+}
+
 }  // namespace
 
 void describe(settings_table& table, design& config) {
@@ -373,6 +399,7 @@ void describe(settings_table& table, design& config) {
   describe_consumer(table, config.consumer);
   describe_external(table, config.external);
   describe_cleanup(table, config.cleanup);
+  describe_deploy(table, config.deploy);
   describe(table, static_cast<cost_config&>(config.costs));
   table.length("costs.publish", config.costs.publish, 0s, "the broker's work on one publish");
   table.length("costs.handler", config.costs.handler, 0s, "a consumer's own work on one message");
@@ -381,6 +408,13 @@ void describe(settings_table& table, design& config) {
   table.flag("costs.measured", config.costs.measured,
              "these costs were measured on the real servers; reports then say so");
   describe(table, config.faults, faults::all);
+}
+
+void describe(settings_table& table, member_config& member) {
+  table.count("pods", member.pods, 0, 64,
+              "nodes that each run the service, a relay and a consumer; 0 gives each role its own nodes");
+  table.choice("unmatched", member.unmatched, {"ignore", "retry"}, "for a message that no rule takes in this state")
+      .remedied_by("retry", "fail the handler for a message that comes too early, so that it is delivered again");
 }
 
 }  // namespace outboxlab::model::outbox

@@ -1,5 +1,6 @@
 #include "model/families/outbox/timers.hpp"
 
+#include "model/families/outbox/actors/saga.hpp"
 #include "model/families/outbox/points.hpp"
 
 namespace outboxlab::model::outbox {
@@ -63,6 +64,7 @@ std::vector<timer> timers_of(const design& config) {
   list.add(config.cleanup.enabled, config.cleanup.inbox_retention, false, "no redelivery comes later than {}");
   list.add(config.cleanup.enabled && config.cleanup.deletes == deletion_scope::all, config.cleanup.outbox_retention,
            false, "no row stays unsent for {}");
+  list.add(config.faults.has(faults::deploy) && config.deploy.drain, config.deploy.grace, false);
   return list.timers;
 }
 
@@ -77,6 +79,29 @@ duration progress_timeout_of(const design& config) {
     chain += each.delays_recovery ? each.length : 0s;
   }
   return 2 * chain;
+}
+
+std::vector<timer> timers_of(const topology& whole) {
+  std::vector<timer> all;
+  for (std::size_t index = 0; index < whole.services.size(); ++index) {
+    std::ranges::copy(timers_of(whole.services[index].config), std::back_inserter(all));
+    for (const sagas::rule& each :
+         whole.system ? std::span(whole.system->services[index].rules) : std::span<const sagas::rule>()) {
+      if (each.after > 0s) {
+        all.push_back({each.after, false, "no request waits for as long as its timeout, {}"});
+      }
+    }
+  }
+  return all;
+}
+
+duration progress_timeout_of(const topology& whole) {
+  duration longest{};
+  for (const placed_service& each : whole.services) {
+    longest = std::max(longest, progress_timeout_of(each.config));
+  }
+  // In a system, a sender's timers and a reader's add up, and a poll comes before each timeout.
+  return whole.system ? 2 * (longest + longest_timeout_poll) : longest;
 }
 
 }  // namespace outboxlab::model::outbox

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/topology.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -15,7 +15,11 @@ struct timer {
 
 std::vector<timer> timers_of(const design& config);
 
+/// Those of all services, and the rules' timeouts.
+std::vector<timer> timers_of(const topology& whole);
+
 /// Twice the chain of every recovery timer, and of the slowest work.
 duration progress_timeout_of(const design& config);
+duration progress_timeout_of(const topology& whole);
 
 }  // namespace outboxlab::model::outbox

@@ -15,6 +15,7 @@ void refuse_if(bool meaningless, const std::string& path, const std::string& rea
 void validate_relay(const relay_config& relay) {
   using enum coordination_kind;
   const coordination_kind shared_by = relay.coordination;
+  refuse_if(relay.count > 64, "relay.runs_in", "there can be at most 64 relays; lower workload.writers");
   const bool follows_position = relay.source != source_kind::scan;
   refuse_if(follows_position && (shared_by == lease || shared_by == skip_locked || shared_by == partition),
             "relay.coordination",

@@ -21,7 +21,9 @@ class deployment final : public sim::deployment {
     clients_[number(work.node) - node_count].offer(work);
   }
 
-  void strike(const sim::fault& what, message_id about) override { servers_.migrate(key_of(about), what.length); }
+  void strike(const sim::fault& what, node_id /*victim*/, message_id about) override {
+    servers_.migrate(key_of(about), what.length);
+  }
 
   void conclude() override { std::ranges::for_each(clients_, &client::record_pending); }
 

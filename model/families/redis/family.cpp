@@ -46,8 +46,8 @@ constexpr std::array rules{
     transaction::atomic, transaction::terminates, transaction::effect_once,
     transaction::rule{{"no-lost-update", "each write to a counter builds on the one before"}, judge_no_lost_update}};
 
-design_model build(const values& given) {
-  const auto config = design_from<design>(given);
+design_model build(const design_source& given) {
+  const auto config = design_from<design>(given.settings);
   transaction::blueprint drawn{
       .steps = {&points::before_exec},
       .default_claims = {"atomic", "terminates", "effect-once", "no-lost-update"},

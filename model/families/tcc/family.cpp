@@ -32,8 +32,8 @@ constexpr std::array rules{transaction::rule{transaction::atomic.what, judge_ato
 
 std::vector<const sim::point*> steps() { return {&points::after_try, &points::after_decision}; }
 
-design_model build(const values& given) {
-  const auto config = design_from<design>(given);
+design_model build(const design_source& given) {
+  const auto config = design_from<design>(given.settings);
   transaction::blueprint drawn{.steps = steps(),
                                .default_claims = {"atomic", "terminates", "effect-once"},
                                .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};

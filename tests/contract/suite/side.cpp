@@ -10,8 +10,8 @@ class simulated final : public side {
   explicit simulated(design config)
       : side(
             std::move(config),
-            [](sim::scheduler& tasks, const design& kept, const layout& nodes) {
-              return std::make_unique<simulated_servers>(tasks, kept, nodes);
+            [](sim::scheduler& tasks, const topology& kept) {
+              return std::make_unique<simulated_servers>(tasks, kept);
             },
             sim::idling::skip) {}
 
@@ -24,16 +24,16 @@ class simulated final : public side {
   }
 
   void settle() override { wait(10ms); }
-  void slow_down(duration length) override { design_.costs.statement = length; }
+  void slow_down(duration length) override { topology_.services.front().config.costs.statement = length; }
 };
 
 }  // namespace
 
 side::side(design config, const server_factory& make_servers, sim::idling idle)
-    : design_(std::move(config)),
-      scheduler_(nodes_.all.names().size(), {.idle = idle}),
-      servers_(make_servers(scheduler_, design_, nodes_)) {
-  for (const node_id id : nodes_.relays) {
+    : topology_(std::move(config)),
+      scheduler_(topology_.nodes.names().size(), {.idle = idle}),
+      servers_(make_servers(scheduler_, topology_)) {
+  for (const node_id id : topology_.services.front().nodes.relays) {
     sim::node& host = scheduler_.at(id);
     clients.push_back({id, keep(servers_->connect_service(host)), keep(servers_->connect_relay(host)),
                        keep(servers_->connect_consumer(host, 0)),

@@ -58,8 +58,7 @@ class side {
  protected:
   [[nodiscard]] std::size_t unanswered() const { return unanswered_; }
 
-  design design_;
-  layout nodes_{design_};
+  topology topology_;
   sim::scheduler scheduler_;
   std::unique_ptr<servers> servers_;
 

@@ -7,6 +7,10 @@ awaitable<void> consumer::run() {
   const auto receive = [&] { return source_.receive(room); };
   for (;;) {
     deliveries received = co_await insist(host_, receive);
+    if (drain_.requested()) {
+      co_return;
+    }
+    drain_.take(received.size());
     room = co_await dispatcher_->dispatch(std::move(received));
   }
 }
@@ -14,13 +18,14 @@ awaitable<void> consumer::run() {
 consumer::consumer(const consumer_ports& ports, const design& config)
     : host_(ports.host),
       prefetch_(config.consumer.prefetch),
+      drain_(ports.work),
       stored_(config.consumer.ack == ack_timing::after_store
-                  ? std::make_unique<stored_subscription>(ports.host, ports.broker, ports.connect, config.consumer)
+                  ? std::make_unique<stored_subscription>(ports.host, ports.broker, ports.connect, config.consumer,
+                                                          ports.work)
                   : nullptr),
       source_(stored_ ? *stored_ : ports.broker) {
-  const auto make_worker = [this, ports, &config](std::uint32_t index) {
-    const handler_ports own{host_, ports.connect(), ports.outside, std::uint32_t{ports.identity} << 16 | index};
-    return worker(own, source_, config, memory_);
+  const auto make_worker = [this, equip = ports.equip_thread, &config] {
+    return worker(equip(), source_, config, memory_, drain_);
   };
   dispatcher_ = make_dispatcher(host_, make_worker, config.consumer);
 }

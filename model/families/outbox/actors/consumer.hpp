@@ -10,9 +10,9 @@ struct consumer_ports {
   sim::host& host;
   subscription& broker;
   stored_subscription::connection_source connect;
-  external_api* outside;
-  /// Differs between any two consumers, and between two lives of one.
-  std::uint16_t identity;
+  /// Gives the ports for one more thread.
+  std::function<handler_ports()> equip_thread;
+  drain& work;
 };
 
 /// Takes messages from the broker and has them applied: dispatcher, then dedupe, then effect.
@@ -25,6 +25,7 @@ class consumer {
  private:
   sim::host& host_;
   std::size_t prefetch_;
+  drain& drain_;
   std::unique_ptr<stored_subscription> stored_;
   subscription& source_;
   remembered_ids memory_;

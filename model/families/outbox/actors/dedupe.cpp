@@ -7,8 +7,8 @@ namespace {
 
 class guarded_effect : public dedupe {
  public:
-  guarded_effect(const handler_ports& ports, const design& config, const sim::event_kind& skip = events::skipped)
-      : host_(ports.host), database_(ports.database), effect_(ports, config), skip_(skip) {}
+  explicit guarded_effect(effect guarded, const sim::event_kind& skip = events::skipped)
+      : effect_(std::move(guarded)), skip_(skip) {}
 
  protected:
   static bool fresh(const result<novelty>& answer) { return answer && *answer == novelty::fresh; }
@@ -16,27 +16,21 @@ class guarded_effect : public dedupe {
   /// Ends an attempt that found the message seen, or got no answer.
   awaitable<bool> stop(const message& received, bool answered) {
     if (answered) {
-      host_.record({&skip_, received.id});
-      co_await database_.rollback(received.id);
+      effect_.host().record({&skip_, received.id});
+      co_await database().rollback(received.id);
     }
     co_return answered;
   }
 
-  /// Applies the message in the open transaction, or else in one of its own.
-  awaitable<bool> apply(const message& received) {
-    database_.begin();
-    return effect_.commit(received);
-  }
+  awaitable<bool> apply(const message& received) { return effect_.commit(received); }
 
   awaitable<bool> apply_if(const result<novelty>& answer, const message& received) {
     return fresh(answer) ? apply(received) : stop(received, answer.has_value());
   }
 
-  [[nodiscard]] consumer_connection& database() const { return database_; }
+  [[nodiscard]] consumer_connection& database() const { return effect_.database(); }
 
  private:
-  sim::host& host_;
-  consumer_connection& database_;
   effect effect_;
   const sim::event_kind& skip_;
 };
@@ -58,7 +52,7 @@ struct inbox final : guarded_effect {
 
 /// Skips whatever is no newer than what the key has seen, repeat or not.
 struct by_version final : guarded_effect {
-  by_version(const handler_ports& ports, const design& config) : guarded_effect(ports, config, events::outdated) {}
+  explicit by_version(effect guarded) : guarded_effect(std::move(guarded), events::outdated) {}
   awaitable<bool> handle(const message& received) override {
     database().begin();
     const result<novelty> answer = co_await database().advance_version(received);
@@ -105,8 +99,7 @@ struct record_after_effect final : guarded_effect {
 /// A crash forgets, and other consumers never knew.
 class in_memory final : public guarded_effect {
  public:
-  in_memory(const handler_ports& ports, const design& config, remembered_ids& seen)
-      : guarded_effect(ports, config), seen_(seen) {}
+  in_memory(effect guarded, remembered_ids& seen) : guarded_effect(std::move(guarded)), seen_(seen) {}
 
   awaitable<bool> handle(const message& received) override {
     const result<novelty> answer = seen_.contains(received.id) ? novelty::seen : novelty::fresh;
@@ -123,22 +116,22 @@ class in_memory final : public guarded_effect {
 
 }  // namespace
 
-std::unique_ptr<dedupe> make_dedupe(const handler_ports& ports, const design& config, remembered_ids& memory) {
-  switch (config.consumer.dedupe) {
+std::unique_ptr<dedupe> make_dedupe(effect guarded, dedupe_kind kind, remembered_ids& memory) {
+  switch (kind) {
     case dedupe_kind::none:
-      return std::make_unique<no_dedupe>(ports, config);
+      return std::make_unique<no_dedupe>(std::move(guarded));
     case dedupe_kind::memory:
-      return std::make_unique<in_memory>(ports, config, memory);
+      return std::make_unique<in_memory>(std::move(guarded), memory);
     case dedupe_kind::check_then_insert:
-      return std::make_unique<check_then_insert>(ports, config);
+      return std::make_unique<check_then_insert>(std::move(guarded));
     case dedupe_kind::record_before_effect:
-      return std::make_unique<record_before_effect>(ports, config);
+      return std::make_unique<record_before_effect>(std::move(guarded));
     case dedupe_kind::record_after_effect:
-      return std::make_unique<record_after_effect>(ports, config);
+      return std::make_unique<record_after_effect>(std::move(guarded));
     case dedupe_kind::version:
-      return std::make_unique<by_version>(ports, config);
+      return std::make_unique<by_version>(std::move(guarded));
     default:
-      return std::make_unique<inbox>(ports, config);
+      return std::make_unique<inbox>(std::move(guarded));
   }
 }
 

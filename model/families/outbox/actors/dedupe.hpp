@@ -20,6 +20,6 @@ class dedupe {
   virtual awaitable<bool> handle(const message& received) = 0;
 };
 
-std::unique_ptr<dedupe> make_dedupe(const handler_ports& ports, const design& config, remembered_ids& memory);
+std::unique_ptr<dedupe> make_dedupe(effect guarded, dedupe_kind kind, remembered_ids& memory);
 
 }  // namespace outboxlab::model::outbox

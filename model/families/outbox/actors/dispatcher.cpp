@@ -39,7 +39,7 @@ class thread_pool final : public dispatcher {
         break;
       }
       if (idle_.empty()) {
-        idle_.push_back(&threads_.emplace_back(make_worker_(static_cast<std::uint32_t>(threads_.size()))));
+        idle_.push_back(&threads_.emplace_back(make_worker_()));
       }
       host_.spawn(work(*idle_.back(), *first));
       idle_.pop_back();
@@ -90,7 +90,7 @@ class thread_pool final : public dispatcher {
 std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker,
                                             const consumer_config& config) {
   if (config.threads == 1) {
-    return std::make_unique<in_turn>(make_worker(0), config.prefetch);
+    return std::make_unique<in_turn>(make_worker(), config.prefetch);
   }
   return std::make_unique<thread_pool>(host, std::move(make_worker), config);
 }

@@ -16,8 +16,8 @@ class dispatcher {
   virtual awaitable<std::size_t> dispatch(deliveries received) = 0;
 };
 
-/// Makes the thread of a given number. A pool starts its threads only as it needs them.
-using worker_factory = std::function<worker(std::uint32_t)>;
+/// A pool starts its threads only as it needs them.
+using worker_factory = std::function<worker()>;
 
 std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_config& config);
 

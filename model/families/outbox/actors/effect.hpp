@@ -1,41 +1,49 @@
 #pragma once
 
-#include "model/families/outbox/design.hpp"
-#include "model/families/outbox/ports/external.hpp"
+#include <memory>
+
+#include "model/families/outbox/actors/outside_caller.hpp"
 #include "model/families/outbox/ports/inbox.hpp"
 
 namespace outboxlab::model::outbox {
+
+/// What a handler does for a message, apart from dedupe. False means that the handler has failed.
+class business_logic {
+ public:
+  virtual ~business_logic() = default;
+
+  /// In the open transaction.
+  virtual awaitable<bool> write(const message& received) = 0;
+  /// Only after a commit that the database has acknowledged.
+  virtual awaitable<bool> after_commit(const message& received) = 0;
+  /// Only when `write` has failed, so no COMMIT was sent.
+  virtual void after_rollback() {}
+};
+
+/// That of a single hop: one write, and one outside call if there is an API.
+std::unique_ptr<business_logic> make_plain_logic(consumer_connection& database, const outside_caller& outside);
 
 /// The ports of one consumer thread.
 struct handler_ports {
   sim::host& host;
   consumer_connection& database;
-  /// Null if the handler calls no outside API.
-  external_api* outside;
-  /// Differs between any two threads, and between two lives of one.
-  std::uint32_t identity;
+  std::unique_ptr<business_logic> logic;
 };
 
-/// The business logic of a consumer.
+/// Runs the business logic in a transaction.
 class effect {
  public:
-  effect(const handler_ports& ports, const design& config)
-      : ports_(ports), external_(config.external), work_(config.costs.handler) {}
+  effect(handler_ports ports, const design& config) : ports_(std::move(ports)), work_(config.costs.handler) {}
 
-  /// Applies the message in the open transaction, and commits that. False if the handler has failed.
+  [[nodiscard]] sim::host& host() const { return ports_.host; }
+  [[nodiscard]] consumer_connection& database() const { return ports_.database; }
+
+  /// Applies the message in the open transaction, or else in one of its own, and commits. False if that has failed.
   awaitable<bool> commit(const message& received);
 
  private:
-  [[nodiscard]] bool calls_outside(call_timing when) const {
-    return ports_.outside != nullptr && external_.call == when;
-  }
-  awaitable<bool> call_outside(const message& received);
-  std::optional<idempotency_key> key_for(const message& received);
-
   handler_ports ports_;
-  const external_config& external_;
   duration work_;
-  std::uint32_t calls_ = 0;
 };
 
 }  // namespace outboxlab::model::outbox

@@ -8,15 +8,14 @@ namespace outboxlab::model::outbox {
 namespace {
 
 // A call that fails, or one that races with a handler's, is put right in the next round.
-awaitable<void> settle_differences(external_api& outside, std::vector<message_id> effects,
-                                   std::vector<charge> charges) {
-  std::set<message_id> charged;
+awaitable<void> settle_differences(external_api& outside, wanted_actions actions, std::vector<charge> charges) {
+  std::set<message_id> charged(actions.revoked.begin(), actions.revoked.end());
   for (const charge& each : charges) {
     if (!charged.insert(each.business).second) {
       co_await outside.refund(each);
     }
   }
-  for (const message_id business : effects) {
+  for (const message_id business : actions.wanted) {
     if (charged.insert(business).second) {
       const message cause{.id = business, .business = business};
       co_await outside.make_charge(cause, std::nullopt);
@@ -38,13 +37,22 @@ awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connec
   }
 }
 
-awaitable<void> reconcile(sim::host& host, consumer_connection& database, external_api& outside, duration interval) {
+awaitable<result<wanted_actions>> actions_for_effects(consumer_connection& database) {
+  auto effects = co_await database.list_effects();
+  if (!effects) {
+    co_return effects.error();
+  }
+  wanted_actions actions{std::move(*effects)};
+  co_return actions;
+}
+
+awaitable<void> reconcile(sim::host& host, action_lister list_actions, external_api& outside, duration interval) {
   for (sim::cycle rounds;;) {
     co_await host.idle(rounds, interval);
-    auto effects = co_await database.list_effects();
+    auto actions = co_await list_actions();
     auto charges = co_await outside.list_charges(message_id::none);
-    if (effects && charges) {
-      co_await settle_differences(outside, std::move(*effects), std::move(*charges));
+    if (actions && charges) {
+      co_await settle_differences(outside, std::move(*actions), std::move(*charges));
     }
   }
 }

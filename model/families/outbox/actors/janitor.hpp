@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
+
 #include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/external.hpp"
 #include "model/families/outbox/ports/inbox.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
+#include "model/families/outbox/ports/saga.hpp"
 
 namespace outboxlab::model::outbox {
 
@@ -13,7 +16,12 @@ inline constexpr duration sweep_interval = 1s;
 awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connection& inbox,
                       const cleanup_config& config);
 
+using action_lister = std::function<awaitable<result<wanted_actions>>()>;
+
+/// For a single hop, where each effect calls for an action.
+awaitable<result<wanted_actions>> actions_for_effects(consumer_connection& database);
+
 /// Compares the effects with the outside API's records, makes the charges that are missing, and refunds the surplus.
-awaitable<void> reconcile(sim::host& host, consumer_connection& database, external_api& outside, duration interval);
+awaitable<void> reconcile(sim::host& host, action_lister list_actions, external_api& outside, duration interval);
 
 }  // namespace outboxlab::model::outbox

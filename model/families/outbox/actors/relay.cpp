@@ -19,7 +19,8 @@ std::unique_ptr<source> make_source(const relay_ports& ports, const relay_config
 }  // namespace
 
 awaitable<void> relay::run() {
-  for (sim::cycle polling;;) {
+  for (sim::cycle polling; !drain_.requested();) {
+    drain_.take();
     const shard_set shards = co_await ownership_->hold();
     batch fetched;
     if (!shards.empty()) {
@@ -35,6 +36,7 @@ awaitable<void> relay::run() {
       co_await source_->settle(fetched, std::move(outcome));
       co_await host_.pass(points::relay_after_mark, fetched.name());
     }
+    drain_.finish();
     if (!more_waiting) {
       co_await host_.idle(polling, poll_);
     }
@@ -43,6 +45,7 @@ awaitable<void> relay::run() {
 
 relay::relay(const relay_ports& ports, const relay_config& config, std::size_t index)
     : host_(ports.host),
+      drain_(ports.work),
       poll_(config.poll),
       ownership_(make_ownership(ports.database, config, index)),
       source_(make_source(ports, config)),

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/actors/ownership.hpp"
 #include "model/families/outbox/actors/publisher.hpp"
 #include "model/families/outbox/actors/source.hpp"
@@ -15,6 +16,7 @@ struct relay_ports {
   /// For renewing row leases while the first connection is busy.
   relay_connection& spare_database;
   producer& broker;
+  drain& work;
 };
 
 /// Moves rows from the outbox to the broker.
@@ -26,6 +28,7 @@ class relay {
 
  private:
   sim::host& host_;
+  drain& drain_;
   duration poll_;
   std::unique_ptr<ownership> ownership_;
   std::unique_ptr<source> source_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/actors/write_path.hpp"
 #include "model/families/outbox/design.hpp"
 #include "model/workload/request_queue.hpp"
@@ -9,11 +10,9 @@ namespace outboxlab::model::outbox {
 /// Runs business transactions, one at a time. One that fails is not tried again: its client hears of the error.
 class service {
  public:
-  service(const service_ports& ports, request_source<business_request>& requests, const service_config& config)
-      : host_(ports.host),
-        database_(ports.database),
-        requests_(requests),
-        write_path_(make_write_path(ports, config)) {}
+  service(const service_ports& ports, request_source<business_request>& requests, std::unique_ptr<write_path> path,
+          drain& work)
+      : host_(ports.host), database_(ports.database), requests_(requests), write_path_(std::move(path)), drain_(work) {}
 
   awaitable<void> run();
 
@@ -22,6 +21,7 @@ class service {
   service_connection& database_;
   request_source<business_request>& requests_;
   std::unique_ptr<write_path> write_path_;
+  drain& drain_;
 };
 
 }  // namespace outboxlab::model::outbox

@@ -3,20 +3,30 @@
 namespace outboxlab::model::outbox {
 
 stored_subscription::stored_subscription(sim::host& host, subscription& broker, connection_source connect,
-                                         const consumer_config& config)
-    : host_(host), broker_(broker), connect_(std::move(connect)), config_(config), reader_(connect_()) {
+                                         const consumer_config& config, drain& work)
+    : forwarding_subscription(broker),
+      host_(host),
+      drain_(work),
+      connect_(std::move(connect)),
+      config_(config),
+      reader_(connect_()) {
   host.spawn(take_in(connect_()));
 }
 
 awaitable<void> stored_subscription::take_in(consumer_connection& database) {
-  const auto receive = [this] { return broker_.receive(config_.prefetch); };
+  const auto receive = [this] { return inner().receive(config_.prefetch); };
   for (;;) {
     const deliveries received = co_await insist(host_, receive);
+    if (drain_.requested()) {
+      co_return;
+    }
+    drain_.take(received.size());
     for (const delivery& each : received) {
       const auto store = [&] { return database.store(each, 0s); };
-      const auto acknowledge = [&] { return broker_.acknowledge(each); };
+      const auto acknowledge = [&] { return inner().acknowledge(each); };
       co_await insist(host_, store);
       co_await insist(host_, acknowledge);
+      drain_.finish();
     }
   }
 }

@@ -1,22 +1,24 @@
 #pragma once
 
+#include "model/broker/forwarding_subscription.hpp"
+#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/inbox.hpp"
 
 namespace outboxlab::model::outbox {
 
 /// Stores each message in the consumer's own database, acknowledges it to the broker, and serves it from there.
-class stored_subscription final : public subscription {
+class stored_subscription final : public forwarding_subscription {
  public:
   /// Gives a connection that no other task is using.
   using connection_source = std::function<consumer_connection&()>;
 
-  stored_subscription(sim::host& host, subscription& broker, connection_source connect, const consumer_config& config);
+  stored_subscription(sim::host& host, subscription& broker, connection_source connect, const consumer_config& config,
+                      drain& work);
 
   awaitable<result<deliveries>> receive(std::size_t most) override;
   awaitable<result<done>> acknowledge(const delivery& handled) override;
   awaitable<result<done>> requeue(const delivery& failed, duration after) override;
-  awaitable<result<done>> dead_letter(const delivery& failed) override { return broker_.dead_letter(failed); }
 
  private:
   awaitable<void> take_in(consumer_connection& database);
@@ -25,7 +27,7 @@ class stored_subscription final : public subscription {
   awaitable<result<done>> on_spare_connection(Statement run);
 
   sim::host& host_;
-  subscription& broker_;
+  drain& drain_;
   connection_source connect_;
   const consumer_config& config_;
   consumer_connection& reader_;

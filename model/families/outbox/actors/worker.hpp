@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/families/outbox/actors/dedupe.hpp"
+#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/design.hpp"
 
 namespace outboxlab::model::outbox {
@@ -8,12 +9,21 @@ namespace outboxlab::model::outbox {
 /// One consumer thread: sees a delivery through its attempts to its acknowledgement.
 class worker {
  public:
-  worker(const handler_ports& ports, subscription& source, const design& config, remembered_ids& memory)
-      : host_(ports.host), source_(source), config_(config.consumer), handler_(make_dedupe(ports, config, memory)) {}
+  worker(handler_ports ports, subscription& source, const design& config, remembered_ids& memory, drain& work)
+      : host_(ports.host),
+        source_(source),
+        config_(config.consumer),
+        drain_(work),
+        handler_(make_dedupe(effect(std::move(ports), config), config_.dedupe, memory)) {}
 
   awaitable<void> process(delivery received);
 
  private:
+  /// What has become of a delivery, once this thread has done all that it will.
+  enum class fate : std::uint8_t { handled, passed_on, lost };
+
+  awaitable<fate> attempt(delivery& received);
+  awaitable<fate> attempt_unless_blocked(delivery& received);
   void note_failure(message_id about, std::uint32_t attempts);
   awaitable<done> acknowledge(const delivery& received);
   awaitable<void> give_up(const delivery& failed);
@@ -21,6 +31,7 @@ class worker {
   sim::host& host_;
   subscription& source_;
   const consumer_config& config_;
+  drain& drain_;
   std::unique_ptr<dedupe> handler_;
 };
 

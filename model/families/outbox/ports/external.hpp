@@ -25,6 +25,10 @@ class external_api {
   /// The charges that stand, for one business request or, for none, all.
   virtual awaitable<result<std::vector<charge>>> list_charges(message_id business) = 0;
   virtual awaitable<result<done>> refund(charge made) = 0;
+
+  /// Compensates the request's charge, by naming the request and not the charge. So unless a key stops it, it does so
+  /// each time that it is asked. It does nothing for a request that was never charged.
+  virtual awaitable<result<done>> compensate(const message& cause, std::optional<idempotency_key> key) = 0;
 };
 
 }  // namespace outboxlab::model::outbox

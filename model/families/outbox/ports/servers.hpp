@@ -5,6 +5,7 @@
 #include "model/families/outbox/ports/external.hpp"
 #include "model/families/outbox/ports/inbox.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
+#include "model/families/outbox/ports/saga.hpp"
 #include "model/workload/request_queue.hpp"
 #include "sim/core/plan.hpp"
 
@@ -12,8 +13,8 @@ namespace outboxlab::model::outbox {
 
 /// The databases, the broker and the outside API of one run: simulated ones, or real ones.
 ///
-/// A connection belongs to a node, and outlives the node's crashes, because its calls may still be under way. After a
-/// crash it acts as a new one.
+/// A connection belongs to a node, and leads to the servers of that node's service. It outlives the node's crashes,
+/// because its calls may still be under way. After a crash it acts as a new one.
 class servers {
  public:
   virtual ~servers() = default;
@@ -21,6 +22,8 @@ class servers {
   virtual std::unique_ptr<service_connection> connect_service(sim::node& from) = 0;
   virtual std::unique_ptr<relay_connection> connect_relay(sim::node& from) = 0;
   virtual std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, std::uint16_t group) = 0;
+  /// With no group, for a node that takes requests.
+  virtual std::unique_ptr<saga_connection> connect_saga(sim::node& from, std::optional<std::uint16_t> group) = 0;
 
   virtual std::unique_ptr<producer> connect_producer(sim::node& from, const sim::operation& publish) = 0;
   /// The broker's check-backs reach the producer through `checks`.

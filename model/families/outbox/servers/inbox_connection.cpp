@@ -11,6 +11,8 @@ class consumer_link final : public database::simulated<consumer_connection> {
  public:
   consumer_link(sim::node& from, inbox_store& to, const cost_config& costs, std::uint16_t group)
       : simulated(from, to.engine(), costs, operations::consumer_endings), store_(to), group_(group) {}
+  consumer_link(database::client& shared, inbox_store& to, std::uint16_t group)
+      : simulated(shared), store_(to), group_(group) {}
 
   awaitable<result<novelty>> record(const message& received) override {
     return execute<novelty>(operations::record, received.id, [this, id = received.id](statement& running) {
@@ -50,7 +52,7 @@ class consumer_link final : public database::simulated<consumer_connection> {
   awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) override {
     return execute<deliveries>(operations::read_stored, message_id::none,
                                [this, except = std::move(except), most](statement& running) {
-                                 return store_.read_stored(running, except, most);
+                                 return store_.read_stored(running, except, most, group_);
                                });
   }
 
@@ -63,8 +65,10 @@ class consumer_link final : public database::simulated<consumer_connection> {
   awaitable<result<done>> record_dead_letter(const message& failed) override {
     return execute<done>(operations::record_dead_letter, failed.id, [this, id = failed.id](statement& running) {
       store_.engine().enlist(running.in);
-      running.in.on_end([&listener = running.client, id](database::ending /*committed*/) {
-        listener.record({&events::letter_recorded, id});
+      running.in.on_end([&listener = running.client, id](database::ending how) {
+        if (how == database::ending::committed) {
+          listener.record({&events::letter_recorded, id});
+        }
       });
       return done{};
     });
@@ -90,6 +94,10 @@ class consumer_link final : public database::simulated<consumer_connection> {
 std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_config& costs,
                                                       std::uint16_t group) {
   return std::make_unique<consumer_link>(from, to, costs, group);
+}
+
+std::unique_ptr<consumer_connection> connect_consumer(database::client& shared, inbox_store& to, std::uint16_t group) {
+  return std::make_unique<consumer_link>(shared, to, group);
 }
 
 }  // namespace outboxlab::model::outbox

@@ -9,12 +9,13 @@ namespace outboxlab::model::outbox {
 using database::ending;
 using database::row_key;
 
-inbox_store::inbox_store(sim::node& host, const design& config)
-    : host_(host),
-      groups_(config.consumer.groups),
-      inbox_groups_(config.consumer.inbox_key == inbox_scope::message ? 1 : groups_),
+inbox_store::inbox_store(database::engine& engine, const design& config, std::size_t groups)
+    : host_(engine.host()),
+      groups_(groups),
+      inbox_groups_(config.consumer.inbox_key == inbox_scope::message ? 1 : config.consumer.groups),
+      names_groups_(config.consumer.groups > 1),
       lists_effects_(config.external.guarded_by(guard_kind::reconcile)),
-      engine_(host, {.connections = config.database.connections}),
+      engine_(engine),
       inbox_(engine_),
       versions_(engine_),
       stored_(engine_) {}
@@ -49,6 +50,8 @@ done inbox_store::record_unchecked(statement& running, message_id id, std::uint1
       }
       inbox_.unguarded().set(inbox_key(id, group), host_.timestamp());
       oldest_id_ = std::min(oldest_id_, host_.timestamp());
+    } else if (how == ending::lost) {
+      inbox_.unguarded().set(inbox_key(id, group), std::nullopt);
     }
   });
   return {};
@@ -72,7 +75,8 @@ done inbox_store::apply(statement& running, const message& received, std::uint16
   engine_.enlist(running.in);
   running.in.on_end([this, &consumer = running.client, received, group](ending how) {
     if (how == ending::committed) {
-      consumer.record({groups_ > 1 ? &events::applied_for : &events::applied, received.id, received.key, 0, {}, group});
+      consumer.record(
+          {names_groups_ ? &events::applied_for : &events::applied, received.id, received.key, 0, {}, group});
       if (lists_effects_ && group == 0) {
         effects_.push_back(received.business);
       }
@@ -90,10 +94,16 @@ done inbox_store::store(statement& running, const delivery& received, duration a
   return {};
 }
 
-deliveries inbox_store::read_stored(statement& running, std::span<const std::uint64_t> except, std::size_t most) {
+deliveries inbox_store::read_stored(statement& running, std::span<const std::uint64_t> except, std::size_t most,
+                                    std::uint16_t group) {
   deliveries due;
   stored_.committed().ascend(0, [&](row_key key, const stored_delivery& row) {
-    if (row.consumer == running.client.id() && std::ranges::count(except, key) == 0 &&
+    // The messages of a node that a deploy has removed go to the first that looks for any.
+    if (row.group == group && host_.scheduler().at(row.consumer).retired()) {
+      stored_.unguarded().set(key, stored_delivery{row.kept, running.client.id(), group, row.not_before});
+      host_.changed();
+    }
+    if (row.consumer == running.client.id() && row.group == group && std::ranges::count(except, key) == 0 &&
         (row.kept.attempts == 0 || host_.has_reached(row.not_before))) {
       due.push_back(row.kept);
     }
@@ -141,12 +151,12 @@ void inbox_store::record_pending() const {
   });
 }
 
-std::string inbox_store::evidence(message_id about) const {
+std::ptrdiff_t inbox_store::rows_for(message_id about) const {
   auto rows = std::ranges::count(second_rows_, about);
   for (std::uint16_t group = 0; group < inbox_groups_; ++group) {
     rows += inbox_.committed().find(inbox_key(about, group)) != nullptr ? 1 : 0;
   }
-  return fmt::format("inbox rows: {}", rows);
+  return rows;
 }
 
 }  // namespace outboxlab::model::outbox

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/database/client.hpp"
 #include "model/database/statement.hpp"
 #include "model/database/table.hpp"
 #include "model/families/outbox/design.hpp"
@@ -7,13 +8,14 @@
 
 namespace outboxlab::model::outbox {
 
-/// The consumers' database: inbox, versions, stored messages and effects. All groups share it, and its commits are
-/// always durable. Each function that takes a statement is the body of one SQL statement.
+/// The consumers' tables: inbox, versions, stored messages and effects. All groups share it.
+/// Each function that takes a statement is the body of one SQL statement.
 class inbox_store {
  public:
   using statement = database::statement;
 
-  inbox_store(sim::node& host, const design& config);
+  /// `groups` counts those of all services.
+  inbox_store(database::engine& engine, const design& config, std::size_t groups);
 
   [[nodiscard]] database::engine& engine() { return engine_; }
 
@@ -24,7 +26,8 @@ class inbox_store {
   done apply(statement& running, const message& received, std::uint16_t group);
 
   done store(statement& running, const delivery& received, duration after, std::uint16_t group);
-  deliveries read_stored(statement& running, std::span<const std::uint64_t> except, std::size_t most);
+  deliveries read_stored(statement& running, std::span<const std::uint64_t> except, std::size_t most,
+                         std::uint16_t group);
   std::optional<done> remove_stored(statement& running, std::uint64_t receipt);
 
   [[nodiscard]] const std::vector<message_id>& effects() const { return effects_; }
@@ -32,7 +35,7 @@ class inbox_store {
 
   /// Records the stored messages that are yet to be handled.
   void record_pending() const;
-  [[nodiscard]] std::string evidence(message_id about) const;
+  [[nodiscard]] std::ptrdiff_t rows_for(message_id about) const;
 
  private:
   struct stored_delivery {
@@ -50,8 +53,9 @@ class inbox_store {
   std::size_t groups_;
   /// 1 if the inbox is keyed by message alone.
   std::size_t inbox_groups_;
+  bool names_groups_;
   bool lists_effects_;
-  database::engine engine_;
+  database::engine& engine_;
   /// When each id was recorded.
   database::table<instant> inbox_;
   database::table<std::uint32_t> versions_;
@@ -66,5 +70,7 @@ class inbox_store {
 
 std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, inbox_store& to, const cost_config& costs,
                                                       std::uint16_t group);
+
+std::unique_ptr<consumer_connection> connect_consumer(database::client& shared, inbox_store& to, std::uint16_t group);
 
 }  // namespace outboxlab::model::outbox

@@ -9,6 +9,7 @@ class service_link final : public database::simulated<service_connection> {
  public:
   service_link(sim::node& from, outbox_store& to, const cost_config& costs)
       : simulated(from, to.engine(), costs, operations::service_endings), store_(to) {}
+  service_link(database::client& shared, outbox_store& to) : simulated(shared), store_(to) {}
 
   awaitable<result<std::uint32_t>> change_key(const business_request& work) override {
     return execute<std::uint32_t>(operations::change_key, work.id,
@@ -99,6 +100,10 @@ class relay_link final : public database::simulated<relay_connection> {
 
 std::unique_ptr<service_connection> connect_service(sim::node& from, outbox_store& to, const cost_config& costs) {
   return std::make_unique<service_link>(from, to, costs);
+}
+
+std::unique_ptr<service_connection> connect_service(database::client& shared, outbox_store& to) {
+  return std::make_unique<service_link>(shared, to);
 }
 
 std::unique_ptr<relay_connection> connect_relay(sim::node& from, outbox_store& to, const cost_config& costs) {

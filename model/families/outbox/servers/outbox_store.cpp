@@ -16,6 +16,7 @@ outbox_store::outbox_store(sim::node& host, const design& config)
       by_transaction_(config.follows_transaction_ids()),
       config_(config.database),
       writers_stamp_rows_(config.relay.source == source_kind::scan && config.relay.order == scan_order::created_at),
+      deletes_sent_rows_(config.relay.source == source_kind::scan && config.relay.settle == settle_style::delete_row),
       drops_finished_rows_(!host.scheduler().keeps_history()),
       engine_(host, {config.database.connections, config.database.storage.window(),
                      host.scheduler().may_meet(faults::failover) ? config.database.replica_lag : 0s}),
@@ -157,9 +158,12 @@ void outbox_store::update(statement& running, row_id id, const settlement& outco
     row.attempts = static_cast<std::uint16_t>(std::min(row.attempts + 1, 0xffff));
     row.not_before = host_.wall_clock() + retry_after;
   } else {
-    at_commit.push_back({state == row_state::sent ? &events::marked : &events::parked, row.payload.id});
+    const sim::event_kind& sent = deletes_sent_rows_ ? events::marked_by_deleting : events::marked;
+    at_commit.push_back({state == row_state::sent ? &sent : &events::parked, row.payload.id});
   }
-  rows_.write(number(id), drops_finished_rows_ && state != row_state::unsent ? std::nullopt : std::optional(row));
+  const bool goes = state == row_state::sent ? deletes_sent_rows_ || drops_finished_rows_
+                                             : state == row_state::parked && drops_finished_rows_;
+  rows_.write(number(id), goes ? std::nullopt : std::optional(row));
 }
 
 message_id outbox_store::purge(statement& running, deletion_scope scope, duration older_than) {

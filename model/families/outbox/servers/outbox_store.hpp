@@ -81,6 +81,7 @@ class outbox_store {
   bool by_transaction_;
   const database_config& config_;
   bool writers_stamp_rows_;
+  bool deletes_sent_rows_;
   /// In `bench`, rows are dropped once they are sent, to save memory.
   bool drops_finished_rows_;
   database::engine engine_;

@@ -32,6 +32,13 @@ class outside_service::link final : public external_api {
     });
   }
 
+  awaitable<result<done>> compensate(const message& cause, std::optional<idempotency_key> key) override {
+    return channel_.ask<done>(operations::refund, cause.id, 0s, [this, cause, key](const auto& answer) {
+      server_.compensate(cause, key);
+      answer.send(done{}, work());
+    });
+  }
+
  private:
   [[nodiscard]] duration work() const { return server_.design_.costs.external; }
 
@@ -45,14 +52,22 @@ outside_service::outside_service(sim::node& host, const design& config) : host_(
 
 std::unique_ptr<external_api> outside_service::connect(sim::node& from) { return std::make_unique<link>(from, *this); }
 
+bool outside_service::knows(std::optional<idempotency_key> key, message_id about) {
+  if (!key) {
+    return false;
+  }
+  const auto known = reserved_.find(*key);
+  if (known != reserved_.end() && !host_.has_reached(known->second + design_.external.key_retention)) {
+    host_.record({&events::replayed, about});
+    return true;
+  }
+  reserved_[*key] = host_.wall_clock();
+  return false;
+}
+
 void outside_service::make_charge(const message& cause, std::optional<idempotency_key> key) {
-  if (key) {
-    const auto known = reserved_.find(*key);
-    if (known != reserved_.end() && !host_.has_reached(known->second + design_.external.key_retention)) {
-      host_.record({&events::replayed, cause.id});
-      return;
-    }
-    reserved_[*key] = host_.wall_clock();
+  if (knows(key, cause.id)) {
+    return;
   }
   host_.changed();
   charges_.emplace(cause.business, to_id<charge_id>(++last_charge_));
@@ -79,8 +94,24 @@ void outside_service::refund(charge made) {
   }
 }
 
+void outside_service::compensate(const message& cause, std::optional<idempotency_key> key) {
+  const auto standing = charges_.find(cause.business);
+  if (standing == charges_.end() && !compensated_.contains(cause.business)) {
+    host_.record({&events::nothing_to_undo, cause.id});
+  } else if (!knows(key, cause.id)) {
+    if (standing != charges_.end()) {
+      charges_.erase(standing);
+    }
+    compensated_.insert(cause.business);
+    host_.changed();
+    host_.record({.kind = &events::refunded, .message = cause.id, .other = cause.business});
+  }
+}
+
 std::string outside_service::evidence(message_id business) const {
-  return fmt::format("outside actions: {}", charges_.count(business));
+  const std::size_t undone = compensated_.count(business);
+  return fmt::format("outside actions: {}{}", charges_.count(business),
+                     undone > 0 ? fmt::format(", compensations: {}", undone) : "");
 }
 
 }  // namespace outboxlab::model::outbox

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "model/families/outbox/design.hpp"
 #include "model/families/outbox/ports/external.hpp"
@@ -22,11 +23,15 @@ class outside_service {
   void make_charge(const message& cause, std::optional<idempotency_key> key);
   [[nodiscard]] std::vector<charge> list_charges(message_id business) const;
   void refund(charge made);
+  void compensate(const message& cause, std::optional<idempotency_key> key);
+  bool knows(std::optional<idempotency_key> key, message_id about);
 
   sim::node& host_;
   const design& design_;
   std::map<idempotency_key, instant> reserved_;
   std::multimap<message_id, charge_id> charges_;
+  /// The requests whose charge has been compensated, once for each time.
+  std::multiset<message_id> compensated_;
   std::uint32_t last_charge_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "model/broker/broker.hpp"
+#include "model/broker/topic.hpp"
 
 #include <fmt/format.h>
 
@@ -7,32 +7,38 @@
 
 namespace outboxlab::model {
 
-broker::broker(sim::node& host, const topic_config& config)
+topic::topic(sim::node& host, const topic_config& config, next_sequences& expected)
     : host_(host),
-      topic_(config),
-      workers_(host, config_.connections),
-      dead_letters_readable_(config.dead_letters == dead_letter_care::alert),
+      config_(config.broker),
+      expected_(expected),
       partitions_(config_.kind == broker_kind::log ? config_.partitions : 1) {
-  for (std::uint16_t index = 0; index < config.groups; ++index) {
-    groups_.push_back((config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, index, topic_));
-    host.record({.kind = &events::subscribed, .group = index});
-    if (config.dead_letters != dead_letter_care::unread) {
-      dead_letter_queues_.push_back(make_queue_group(host, index, topic_));
-    }
+  readers_.reserve(config.readers.size());
+  for (const reader_config& each : config.readers) {
+    readers_.push_back({each,
+                        (config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, config_, each),
+                        each.dead_letters != dead_letter_care::unread ? make_queue_group(host, config_, each) : nullptr,
+                        dead_letter_queue(each.blocks_keys)});
+    host.record({.kind = &events::subscribed, .group = each.group});
   }
-  host.on_start([this] {
-    std::ranges::for_each(groups_, &group::on_restart);
-    std::ranges::for_each(dead_letter_queues_, &group::on_restart);
-  });
+  host.on_start([this] { tell_groups(&group::on_restart); });
   host.on_crash([this] {
-    std::ranges::for_each(groups_, &group::on_crash);
-    std::ranges::for_each(dead_letter_queues_, &group::on_crash);
+    tell_groups(&group::on_crash);
     lose_unflushed();
   });
 }
 
-result<confirmation> broker::publish(member_id producer, const message& payload, std::optional<sequence> stamp,
-                                     bool late) {
+void topic::tell_groups(void (group::*news)()) {
+  for (const auto which : {&reader::consumers, &reader::listeners}) {
+    for (const reader& each : readers_) {
+      if (each.*which) {
+        std::invoke(news, each.*which);
+      }
+    }
+  }
+}
+
+result<confirmation> topic::publish(producer_id producer, const message& payload, std::optional<sequence> stamp,
+                                    bool late) {
   if (payload.defect == flaw::unpublishable || (unbound_ > 0 && config_.unroutable == unroutable_policy::give_back)) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
@@ -57,7 +63,7 @@ result<confirmation> broker::publish(member_id producer, const message& payload,
     const std::uint32_t partition = route(payload.key);
     const bool keys_wander = config_.routing == routing_kind::round_robin || partitions_ > config_.partitions;
     const sim::event_kind& kind = partitions_ > 1 && keys_wander ? events::published_to : events::published;
-    sim::node& recorder = late ? host_ : host_.scheduler().at(producer.node);
+    sim::node& recorder = late ? host_ : host_.scheduler().at(producer.process.node);
     recorder.record({late ? &events::published_late : &kind, payload.id, payload.key, partition + 1});
     append(payload, partition, producer, stamp.value_or(sequence{}).number);
   }
@@ -65,14 +71,14 @@ result<confirmation> broker::publish(member_id producer, const message& payload,
 }
 
 // A half message takes no queue selector, so its key does not choose its queue.
-void broker::commit_half(const message& payload) {
+void topic::commit_half(const message& payload) {
   const auto partition = static_cast<std::uint32_t>(next_partition_++ % partitions_);
   host_.record({&events::half_committed, payload.id, payload.key, partition + 1});
-  append(payload, partition, {host_.id()}, 0);
+  append(payload, partition, {{host_.id()}}, 0);
 }
 
-void broker::append(const message& payload, std::uint32_t partition, member_id producer,
-                    std::uint64_t sequence_number) {
+void topic::append(const message& payload, std::uint32_t partition, producer_id producer,
+                   std::uint64_t sequence_number) {
   const stored_message copy{.payload = payload, .serial = ++last_serial_};
   if (config_.storage.mode == durability::async) {
     while (!unflushed_.empty() && unflushed_.front().at + config_.storage.flush <= host_.now()) {
@@ -83,7 +89,7 @@ void broker::append(const message& payload, std::uint32_t partition, member_id p
   store(copy, partition);
 }
 
-std::uint32_t broker::route(key_id key) {
+std::uint32_t topic::route(key_id key) {
   if (config_.routing == routing_kind::hash_selector) {
     return select_queue(fmt::format("order-{}", number(key) + 1), partitions_);
   }
@@ -93,7 +99,7 @@ std::uint32_t broker::route(key_id key) {
   return static_cast<std::uint32_t>(choice % partitions_);
 }
 
-bool broker::within_dedupe_window(message_id id) {
+bool topic::within_dedupe_window(message_id id) {
   if (config_.dedupe_window == 0s) {
     return false;
   }
@@ -105,23 +111,23 @@ bool broker::within_dedupe_window(message_id id) {
   return within;
 }
 
-void broker::store(const stored_message& copy, std::uint32_t partition) {
+void topic::store(const stored_message& copy, std::uint32_t partition) {
   if (host_.scheduler().keeps_history()) {
     retained_.push_back(copy.payload);
   }
-  for (const auto& each : groups_) {
-    each->add(copy, partition);
+  for (const reader& each : readers_) {
+    each.consumers->add(copy, partition);
   }
 }
 
-void broker::lose_unflushed() {
+void topic::lose_unflushed() {
   for (; !unflushed_.empty() && unflushed_.back().at + config_.storage.flush > host_.now(); unflushed_.pop_back()) {
     const auto& [at, copy, producer, sequence_number] = unflushed_.back();
     host_.record({&events::record_lost, copy.payload.id});
-    for (const auto& each : groups_) {
-      each->truncate(copy.serial);
+    for (const reader& each : readers_) {
+      each.consumers->truncate(copy.serial);
     }
-    expected_[producer] = sequence_number;
+    expected_[producer] = std::min(expected_[producer], sequence_number);
     first_stored_.erase(copy.payload.id);
     if (!retained_.empty()) {
       retained_.pop_back();
@@ -129,37 +135,36 @@ void broker::lose_unflushed() {
   }
 }
 
-void broker::requeue(std::uint16_t group_index, const delivery& failed, duration after) {
+void topic::requeue(reader& from, const delivery& failed, duration after) {
   host_.changed();
-  const auto waiting = delayed_.emplace(delayed_.end(), group_index, failed.payload.id);
-  host_.durably_at(host_.now() + after, [this, waiting, failed] {
+  const auto waiting = delayed_.emplace(delayed_.end(), from.config.group, failed.payload.id);
+  host_.durably_at(host_.now() + after, [this, &from, waiting, failed] {
     host_.changed();
-    group_at(waiting->first).add({failed.payload, failed.attempts, ++last_serial_}, failed.lane);
+    from.consumers->add({failed.payload, failed.attempts, ++last_serial_}, failed.lane);
     delayed_.erase(waiting);
   });
 }
 
-void broker::dead_letter(sim::node& consumer, std::uint16_t group_index, const message& payload) {
+void topic::dead_letter(sim::node& consumer, reader& from, const message& payload) {
   host_.changed();
-  consumer.record({.kind = &events::dead_lettered, .message = payload.id, .key = payload.key, .group = group_index});
-  if (host_.scheduler().keeps_history()) {
-    dead_letters_.push_back(payload.id);
-  }
-  if (dead_letters_readable_) {
-    dead_letters_of(group_index).add({.payload = payload, .serial = ++last_serial_}, 0);
-  } else if (!dead_letter_queues_.empty()) {
+  consumer.record(
+      {.kind = &events::dead_lettered, .message = payload.id, .key = payload.key, .group = from.config.group});
+  from.letters.add(payload);
+  if (from.config.dead_letters == dead_letter_care::alert) {
+    from.listeners->add({.payload = payload, .serial = ++last_serial_}, 0);
+  } else if (from.listeners) {
     host_.record({&events::letters_unreadable, payload.id});
   }
 }
 
-void broker::resize() { ++partitions_; }
+void topic::resize() { ++partitions_; }
 
-void broker::unbind(duration length) {
+void topic::unbind(duration length) {
   ++unbound_;
   host_.scheduler().when_fault_ends(length, [this] { --unbound_; });
 }
 
-void broker::redrive() {
+void topic::redrive() {
   host_.durably_at(host_.now(), [this] {
     host_.changed();
     for (const std::vector<message> old = retained_; const message& each : old) {
@@ -169,10 +174,22 @@ void broker::redrive() {
   });
 }
 
-void broker::record_pending() const {
-  for (std::size_t index = 0; index < groups_.size(); ++index) {
-    for (const message_id id : groups_[index]->unacknowledged()) {
-      host_.record({.kind = &events::pending_in_group, .message = id, .group = static_cast<std::uint16_t>(index)});
+void topic::redrive_dead_letters(duration after) {
+  host_.durably_at(host_.now() + after, [this] {
+    host_.changed();
+    for (reader& from : readers_) {
+      for (const message& each : from.letters.take_for_redrive()) {
+        host_.record({.kind = &events::letter_redriven, .message = each.id, .group = from.config.group});
+        from.consumers->add({.payload = each, .serial = ++last_serial_}, route(each.key));
+      }
+    }
+  });
+}
+
+void topic::record_pending() const {
+  for (const reader& each : readers_) {
+    for (const message_id id : each.consumers->unacknowledged()) {
+      host_.record({.kind = &events::pending_in_group, .message = id, .group = each.config.group});
     }
   }
   for (const auto& [index, id] : delayed_) {
@@ -180,9 +197,13 @@ void broker::record_pending() const {
   }
 }
 
-std::vector<std::string> broker::evidence(message_id about) const {
+std::vector<std::string> topic::evidence(message_id about) const {
+  std::ptrdiff_t letters = 0;
+  for (const reader& each : readers_) {
+    letters += each.letters.copies_of(about);
+  }
   return {fmt::format("broker copies: {}", std::ranges::count(retained_, about, &message::id)),
-          fmt::format("dead letters: {}", std::ranges::count(dead_letters_, about))};
+          fmt::format("dead letters: {}", letters)};
 }
 
 }  // namespace outboxlab::model

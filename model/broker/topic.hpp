@@ -1,0 +1,91 @@
+#pragma once
+
+#include <boost/container/deque.hpp>
+#include <boost/container/flat_map.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <list>
+
+#include "model/broker/dead_letter_queue.hpp"
+#include "model/broker/group.hpp"
+
+namespace outboxlab::model {
+
+/// One client object of one process. After a restart it is another producer.
+struct producer_id {
+  member_id process;
+  std::uint32_t client = 0;
+
+  friend auto operator<=>(const producer_id&, const producer_id&) = default;
+};
+
+/// For each idempotent producer, the number that it must send next, to whichever topic.
+using next_sequences = boost::container::flat_map<producer_id, std::uint64_t>;
+
+/// Takes publishes, and gives every consumer group a copy of each message.
+class topic {
+ public:
+  /// What the topic keeps for one group.
+  struct reader {
+    const reader_config& config;
+    std::unique_ptr<group> consumers;
+    /// The dead letters as a listener gets them; null if there is no listener.
+    std::unique_ptr<group> listeners;
+    dead_letter_queue letters;
+  };
+
+  /// The config must outlive this.
+  topic(sim::node& host, const topic_config& config, next_sequences& expected);
+  topic(const topic&) = delete;
+  topic& operator=(const topic&) = delete;
+  ~topic() = default;
+
+  [[nodiscard]] sim::node& host() const { return host_; }
+  [[nodiscard]] const broker_config& config() const { return config_; }
+  [[nodiscard]] std::vector<reader>& readers() { return readers_; }
+
+  /// `late` if the producer has stopped waiting for the answer.
+  result<confirmation> publish(producer_id producer, const message& payload, std::optional<sequence> stamp, bool late);
+  void commit_half(const message& payload);
+  void requeue(reader& from, const delivery& failed, duration after);
+  void dead_letter(sim::node& consumer, reader& from, const message& payload);
+
+  void resize();
+  void unbind(duration length);
+  void redrive();
+  void redrive_dead_letters(duration after);
+
+  void record_pending() const;
+  [[nodiscard]] std::vector<std::string> evidence(message_id about) const;
+
+ private:
+  struct unflushed_copy {
+    instant at;
+    stored_message copy;
+    producer_id producer;
+    std::uint64_t sequence_number;
+  };
+
+  void tell_groups(void (group::*news)());
+  [[nodiscard]] std::uint32_t route(key_id key);
+  bool within_dedupe_window(message_id id);
+  void append(const message& payload, std::uint32_t partition, producer_id producer, std::uint64_t sequence_number);
+  void store(const stored_message& copy, std::uint32_t partition);
+  void lose_unflushed();
+
+  sim::node& host_;
+  const broker_config& config_;
+  next_sequences& expected_;
+  std::vector<reader> readers_;
+  std::size_t partitions_;
+  std::size_t next_partition_ = 0;
+  std::uint64_t last_serial_ = 0;
+  int unbound_ = 0;
+  boost::unordered_flat_map<message_id, instant> first_stored_;
+  boost::container::deque<unflushed_copy> unflushed_;
+  /// `bench` keeps none, to save memory.
+  std::vector<message> retained_;
+  /// Requeued messages whose backoff has not passed, by group.
+  std::list<std::pair<std::uint16_t, message_id>> delayed_;
+};
+
+}  // namespace outboxlab::model

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/families/outbox/design.hpp"
+#include "model/families/outbox/ports/external.hpp"
+#include "model/sagas/system.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// One thread's calls to the outside API, guarded as the design says.
+class outside_caller {
+ public:
+  /// `outside` is null if there is no such API. `identity` differs between any two threads, and two lives of one.
+  outside_caller(external_api* outside, const external_config& config, std::uint32_t identity)
+      : outside_(outside), config_(config), identity_(identity) {}
+
+  [[nodiscard]] bool calls(call_timing when) const { return outside_ != nullptr && config_.call == when; }
+
+  /// These return false if the call has failed.
+  awaitable<bool> act(message cause);
+  awaitable<bool> undo(message cause);
+
+ private:
+  std::optional<idempotency_key> key_for(const message& cause, sagas::outside_step step);
+
+  external_api* outside_;
+  const external_config& config_;
+  std::uint32_t identity_;
+  std::uint32_t calls_ = 0;
+};
+
+}  // namespace outboxlab::model::outbox

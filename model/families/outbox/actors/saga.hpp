@@ -1,0 +1,45 @@
+#pragma once
+
+#include "model/families/outbox/actors/drain.hpp"
+#include "model/families/outbox/actors/effect.hpp"
+#include "model/families/outbox/actors/write_path.hpp"
+#include "model/families/outbox/ports/saga.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// All that one thread of a service needs to fire its rules.
+struct saga_ports {
+  saga_connection& states;
+  /// On the same connection.
+  std::unique_ptr<write_path> messages;
+  outside_caller outside;
+  std::size_t service;
+};
+
+/// Fires the rule that starts a request.
+std::unique_ptr<write_path> make_saga_start(saga_ports ports);
+
+/// Fires the rules for messages, or for timeouts.
+std::unique_ptr<business_logic> make_saga_logic(saga_ports ports, trigger_kind kind);
+
+/// Looks in the database for requests that have stayed in a state for too long, so no crash loses a timeout.
+class timeout_poller {
+ public:
+  timeout_poller(effect handler, saga_connection& states, duration poll, drain& work)
+      : handler_(std::move(handler)), states_(states), poll_(poll), drain_(work) {}
+
+  awaitable<void> run();
+
+ private:
+  effect handler_;
+  saga_connection& states_;
+  duration poll_;
+  drain& drain_;
+};
+
+inline constexpr duration longest_timeout_poll = 1s;
+
+/// That, or less if a timeout is shorter.
+duration timeout_poll_of(const sagas::service& owner);
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,57 @@
+#include "model/families/outbox/hazards.hpp"
+
+#include "model/families/outbox/points.hpp"
+
+namespace outboxlab::model::outbox {
+
+hazards hazards_of(const topology& whole, const own_actors& own) {
+  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
+  hazards found;
+  // A user's consumer knows nothing of poison.
+  if (whole.shared().requests.poison == 0 && !own.consumer) {
+    found.bad_messages.push_back({kind(request_kind::poison), "workload.poison", "a handler always fails"});
+  }
+  if (whole.shared().requests.unpublishable == 0) {
+    found.bad_messages.push_back(
+        {kind(request_kind::unpublishable), "workload.unpublishable", "a message cannot be published"});
+  }
+  found.slow_steps = {{&points::consumer_after_receive, "a handler takes"},
+                      {&points::consumer_before_commit, "a handler takes"},
+                      {&points::relay_after_fetch, "a publish takes"},
+                      {&points::relay_after_publish, "a publish takes"}};
+  for (const placed_service& each : whole.services) {
+    found.batch = std::max(found.batch, each.nodes.relays.empty() ? 0 : each.config.relay.batch);
+  }
+
+  const auto foreign_if_all = [&](const sim::fault_kind& fault, const auto& is_immune) {
+    if (std::ranges::all_of(whole.services, is_immune, &placed_service::config)) {
+      found.foreign_faults.push_back(&fault);
+    }
+  };
+  foreign_if_all(faults::unbind, [](const design& each) {
+    return each.broker.kind == broker_kind::log && each.broker.unroutable == unroutable_policy::give_back;
+  });
+  foreign_if_all(faults::resize, [](const design& each) { return each.broker.kind == broker_kind::queue; });
+  foreign_if_all(faults::redrive_dead_letters,
+                 [&own](const design& each) { return !each.consumer.makes_dead_letters() && !own.consumer; });
+  // A service keeps one state for each request, so it refuses a repeat.
+  if (whole.system) {
+    found.foreign_faults.push_back(&faults::client_retry);
+  }
+  return found;
+}
+
+void list_victims(const topology& whole, design_model& into) {
+  for (const placed_service& each : whole.services) {
+    into.fault_targets.emplace_back(&faults::failover, each.nodes.database);
+    into.possible_victims[&faults::failover].push_back(each.nodes.database);
+  }
+  // A deploy at the node of the step tries SIGTERM at that very step. One with a target tries the overlap first.
+  into.fault_targets.emplace_back(&faults::deploy, std::nullopt);
+  for (const std::vector<node_id>& fleet : whole.fleets) {
+    into.fault_targets.emplace_back(&faults::deploy, fleet.front());
+    std::ranges::copy(fleet, std::back_inserter(into.possible_victims[&faults::deploy]));
+  }
+}
+
+}  // namespace outboxlab::model::outbox
