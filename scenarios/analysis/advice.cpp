@@ -13,9 +13,47 @@
 namespace outboxlab::scenarios {
 namespace {
 
+/// What --keep may call a setting: its path and each table around it, in a service with or without that service.
+words names_for(const model::setting& declared) {
+  words names;
+  const std::string_view path = declared.path;
+  const std::size_t local = path.starts_with("services.") ? path.find('.', path.find('.') + 1) + 1 : 0;
+  for (const std::size_t from : {std::size_t{0}, local}) {
+    for (std::size_t end = from; end != std::string_view::npos;) {
+      end = path.find('.', end + 1);
+      names.push_back(path.substr(from, end - from));
+    }
+  }
+  return names;
+}
+
+/// In a system, a top-level setting is worth changing only if that changes several services at once.
+bool is_worth_changing(const model::setting& declared, const scenario& subject,
+                       const std::set<std::string_view>& kept) {
+  const auto is_kept = [&kept](const model::setting& one) {
+    return std::ranges::any_of(names_for(one), [&kept](std::string_view name) { return kept.contains(name); });
+  };
+  if (is_kept(declared) || !subject.system || declared.path.starts_with("services.")) {
+    return !is_kept(declared);
+  }
+  std::size_t followers = 0;
+  for (const auto& [path, top_level] : subject.inherited) {
+    if (const model::setting* own =
+            top_level == declared.path ? find_setting(subject.family->settings, path) : nullptr) {
+      if (is_kept(*own)) {
+        return false;
+      }
+      followers += own->remedies.empty() ? 0U : 1U;
+    }
+  }
+  return followers > 1;
+}
+
 std::vector<change> possible_changes(const scenario& subject, const std::vector<std::string>& keep) {
-  words keepable = names_of(subject.family->settings, &model::setting::path);
-  std::ranges::copy(names_of(subject.family->settings, &model::setting::table), std::back_inserter(keepable));
+  words keepable;
+  for (const model::setting& each : subject.family->settings) {
+    std::ranges::copy(names_for(each), std::back_inserter(keepable));
+  }
   std::set<std::string_view> kept;
   for (const std::string& each : keep) {
     kept.insert(keepable[require_match("setting", each, keepable, "--keep " + each)]);
@@ -23,12 +61,30 @@ std::vector<change> possible_changes(const scenario& subject, const std::vector<
   std::vector<change> changes;
   for (const model::setting& each : subject.family->settings) {
     for (const model::setting::remedy& remedy : each.remedies) {
-      if (remedy.to != subject.values.at(each.path) && !kept.contains(each.path) && !kept.contains(each.table())) {
+      if (remedy.to != subject.values.at(each.path) && is_worth_changing(each, subject, kept)) {
         changes.push_back({&each, remedy});
       }
     }
   }
   return changes;
+}
+
+/// The same plan for a design whose nodes may differ. None if that lacks a node which the plan names.
+std::optional<sim::plan> carried_over(sim::plan planned, const sim::outline& from, const sim::outline& to) {
+  bool fits = true;
+  const auto carry = [&](sim::node_id node) {
+    const std::optional<sim::node_id> same = to.node_named(from.nodes[number(node)]);
+    fits = fits && same;
+    return same.value_or(node);
+  };
+  for (sim::request& each : planned.requests) {
+    each.node = carry(each.node);
+  }
+  for (sim::fault& each : planned.faults) {
+    each.node = each.node ? std::optional(carry(*each.node)) : std::nullopt;
+    each.target = each.target ? std::optional(carry(*each.target)) : std::nullopt;
+  }
+  return fits ? std::optional(std::move(planned)) : std::nullopt;
 }
 
 std::vector<std::string> losses_by(const std::vector<change>& changes, const scenario& subject) {
@@ -37,8 +93,10 @@ std::vector<std::string> losses_by(const std::vector<change>& changes, const sce
     if (!each.remedy.gives_up.empty()) {
       losses.emplace_back(each.remedy.gives_up);
     }
-    for (const preset* used : subject.presets) {
-      if (std::ranges::count(used->fixed, each.setting->path) > 0) {
+    std::vector<const preset*> presets = subject.presets;
+    presets.insert(presets.end(), subject.service_presets.begin(), subject.service_presets.end());
+    for (const preset* used : presets) {
+      if (std::ranges::count(used->fixed, names_for(*each.setting).back()) > 0) {
         losses.push_back(fmt::format("{}, which cannot do {}: this means another {}", used->name, each.as_override(),
                                      used->selector == "like" ? "library" : "broker"));
       }
@@ -165,6 +223,9 @@ class adviser {
   /// A change might only make a bug rarer, so a remedy is searched harder than `check` would.
   claim_set broken_under(const scenario& mended, const std::function<bool(claim_set)>& will_do) {
     const sim::experiment tried = experiment_on(mended);
+    if (!will_do(broken_by_known_plans(tried, will_do))) {
+      return ~claim_set{0};
+    }
     const sim::search_budget usual = budget_for(options_.runs);
     const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
     const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
@@ -177,9 +238,31 @@ class adviser {
            broken_in(searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
   }
 
+  /// Most changes leave the design's own counterexamples as they are, which a few runs can show.
+  claim_set broken_by_known_plans(const sim::experiment& tried, const std::function<bool(claim_set)>& will_do) const {
+    claim_set broken = 0;
+    for (auto each = known_plans_.begin(); each != known_plans_.end() && will_do(broken); ++each) {
+      if (const std::optional<sim::plan> planned = carried_over(*each, *subject_.model, tried.system())) {
+        const sim::outcome ran = tried.run(*planned);
+        broken |= wanted_where([&](std::size_t claim) { return ran.claims[claim].outcome == sim::verdict::violated; });
+      }
+    }
+    return broken;
+  }
+
   sim::tally as_it_is() {
+    constexpr std::size_t kept_for_a_claim = 20;
     const sim::experiment tried = experiment_on(subject_);
-    return searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
+    sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
+    for (const std::size_t claim : wanted_) {
+      std::vector<sim::tally::witness> witnesses;
+      std::ranges::transform(found.claims[claim].witnesses, std::back_inserter(witnesses),
+                             [](const auto& each) { return each.second; });
+      std::ranges::sort(witnesses, {}, &sim::tally::witness::rank);
+      witnesses.resize(std::min(witnesses.size(), kept_for_a_claim));
+      std::ranges::transform(witnesses, std::back_inserter(known_plans_), &sim::tally::witness::planned);
+    }
+    return found;
   }
 
   /// Stops as soon as the claims broken so far will not do.
@@ -233,6 +316,8 @@ class adviser {
   std::vector<std::size_t> wanted_;
   std::vector<change> possible_;
   advice result_;
+  /// Plans that break the design as it is.
+  std::vector<sim::plan> known_plans_;
   claim_set broken_;
   /// Those that give up nothing, and those that give up something.
   best_remedies free_;

@@ -23,9 +23,11 @@ std::string kinds_text(const scenario& subject) {
 std::string workload_text(const scenario& subject, const std::vector<sim::request>& requests) {
   std::vector<std::string> parts;
   for (const sim::request& each : requests) {
-    parts.push_back(fmt::format("{}{}@{}",
+    const std::vector<std::size_t> ways = each.choices.ways();
+    parts.push_back(fmt::format("{}{}@{}{}",
                                 each.kind != 0 ? fmt::format("{}:", subject.family->request_kinds[each.kind]) : "",
-                                subject.names.label(each.key), sim::exact_text(each.at)));
+                                subject.names.label(each.key), sim::exact_text(each.at),
+                                ways.empty() ? "" : fmt::format(" choosing {}", fmt::join(ways, ","))));
   }
   return fmt::format("[{}]", fmt::join(parts, " "));
 }
@@ -61,12 +63,13 @@ std::string novelty_text(const sim::tally& found) {
 std::vector<std::string> guided_coverage(const scenario& subject, std::uint64_t seed, const search_summary& searched) {
   const sim::fault_bounds& bounds = subject.experiment.bounds;
   const sim::plan& script = subject.experiment.script;
+  const std::string_view noun = subject.system ? "request" : "message";
   const std::string workload =
       script.requests.empty()
           ? "up to " +
                 counted(static_cast<std::uint64_t>(std::get<std::int64_t>(subject.values.at("workload.messages"))),
-                        "message")
-          : "the file's own " + counted(script.messages(), "message");
+                        noun)
+          : "the file's own " + counted(script.messages(), noun);
   const std::string faults = bounds.most == 0 || bounds.kinds.empty()
                                  ? "no faults"
                                  : fmt::format("up to {} of up to {} each ({})", counted(bounds.most, "fault"),

@@ -60,14 +60,15 @@ std::string point_table(const std::vector<point_report>& points) {
   return table;
 }
 
-std::string size_of(const sim::counterexample& found) {
+std::string size_of(const sim::counterexample& found, const sim::labels& names) {
   const sim::plan& planned = found.planned;
   const sim::plan& before = found.unshrunk;
   if (planned.requests.empty()) {
     return "";
   }
   const bool shrunk = before.messages() != planned.messages() || before.fault_count() != planned.fault_count();
-  return fmt::format(" ({}, {}{}{})", counted(planned.messages(), "message"), counted(planned.fault_count(), "fault"),
+  return fmt::format(" ({}, {}{}{})", counted(planned.messages(), names.name_of_state ? "request" : "message"),
+                     counted(planned.fault_count(), "fault"),
                      planned.races() > 0 ? ", " + counted(planned.races(), "race") : "",
                      shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
 }
@@ -138,7 +139,7 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
   const claim_report& about = found.claims[claim];
   const sim::counterexample& shown = about.counterexamples[which];
   const sim::violation& proof = shown.ran.claims[claim].proof;
-  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(shown));
+  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(shown, names));
   if (about.counterexamples.size() > 1) {
     text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), shown.cause);
   }

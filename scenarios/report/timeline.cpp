@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/sagas/ids.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::scenarios {
@@ -38,9 +39,21 @@ class timeline_builder {
 
  private:
   void watch_run() {
+    std::set<sim::message_id> derived;
+    for (const sim::event& each : subject_.system ? run(*subject_.model, plan_).events : sim::history()) {
+      if (model::sagas::emission_of(each.message)) {
+        derived.insert(each.message);
+      }
+    }
     for (const sim::request& each : plan_.requests) {
-      for (std::size_t offset = 0; offset < each.messages && made_.messages.size() < most_messages_followed; ++offset) {
+      for (std::size_t offset = 0; offset < each.messages; ++offset) {
         made_.messages.push_back(sim::to_id<sim::message_id>(number(each.id) + offset));
+      }
+      std::ranges::copy_if(derived, std::back_inserter(made_.messages),
+                           [&](sim::message_id id) { return request_of(id) == each.id; });
+      if (made_.messages.size() >= most_messages_followed) {
+        made_.messages.resize(most_messages_followed);
+        break;
       }
     }
     const auto watch = [this](const sim::deployment& deployment, const sim::history& events) {

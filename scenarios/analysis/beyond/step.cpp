@@ -33,16 +33,27 @@ further_step step_by_fault(const scenario& subject, const model::values& changes
   return step;
 }
 
-/// The first fault of the plan that passes the test, and the node that it struck: "the broker", or "a relay".
+/// "the broker", "a relay", or "a pod of orders".
+std::string phrase_for(sim::node_id id, const scenario& subject) {
+  const std::string node = subject.names.label(id);
+  if (subject.system &&
+      std::ranges::count(subject.system->services, node.substr(0, node.rfind('-')), &model::sagas::service::name) > 0 &&
+      sim::role_of(node) != node) {
+    return "a pod of " + node.substr(0, node.rfind('-'));
+  }
+  const bool begins_with_vowel = std::string_view("aeiou").find(node.front()) != std::string_view::npos;
+  return fmt::format("{} {}", sim::role_of(node) == node ? "the" : (begins_with_vowel ? "an" : "a"),
+                     sim::role_of(node));
+}
+
+/// The first fault of the plan that passes the test, and the node that it struck.
 template <class Test>
 std::optional<std::pair<sim::fault, std::string>> first_struck(const sim::plan& planned, const sim::outcome& ran,
-                                                               const sim::labels& names, Test test) {
+                                                               const scenario& subject, Test test) {
   for (const sim::event& each : ran.events) {
     const auto index = static_cast<std::size_t>(each.value);
     if (each.is(sim::events::fault) && !planned.faults[index].scripted && test(planned.faults[index])) {
-      const std::string node = names.label(each.node);
-      return std::pair(planned.faults[index],
-                       fmt::format("{} {}", sim::role_of(node) == node ? "the" : "a", sim::role_of(node)));
+      return std::pair(planned.faults[index], phrase_for(each.node, subject));
     }
   }
   return std::nullopt;
@@ -120,10 +131,9 @@ std::optional<further_step> long_fault(const scenario& subject) {
   const std::string tried = "an outage or pause of up to " + sim::rounded_text(outages.lengths.back());
   further_step step = step_by_fault(subject, {}, long_fault_cause, tried, std::move(outages));
   step.has_threshold = true;
-  step.condition = [names = subject.names, longest = bounds.longest](const sim::plan& planned,
-                                                                     const sim::outcome& ran) {
+  step.condition = [subject, longest = bounds.longest](const sim::plan& planned, const sim::outcome& ran) {
     const auto struck =
-        first_struck(planned, ran, names, [longest](const sim::fault& each) { return each.length > longest; });
+        first_struck(planned, ran, subject, [longest](const sim::fault& each) { return each.length > longest; });
     return struck ? condition_text(in_brief(*struck) + " for over " + threshold_text(struck->first.length))
                   : std::nullopt;
   };
@@ -154,15 +164,16 @@ std::optional<further_step> backlog(const scenario& subject) {
     return std::nullopt;
   }
   further_step step = step_on(subject.with({{"workload.messages", static_cast<std::int64_t>(wanted)}}), "backlog",
-                              fmt::format("a backlog of {} messages", wanted));
+                              fmt::format("a backlog of {} {}", wanted, subject.system ? "requests" : "messages"));
   const auto crowded = std::make_shared<model::design_model>(*step.subject.model);
   crowded->draw_workload = std::bind_front(draw_backlog, crowded->traffic, subject.model->traffic->most_requests(),
                                            coarse_ladder(subject.experiment));
   step.experiment.runner = std::make_shared<sim::simulator>(crowded, tasks_for_a_run);
   step.experiment.bounds.most = std::min<std::size_t>(step.experiment.bounds.most, 1);
-  step.messages = wanted;
-  step.condition = [usual](const sim::plan& planned, const sim::outcome& /*ran*/) {
-    return planned.messages() > usual ? condition_text(fmt::format("{} messages back up", planned.messages()))
+  step.messages = wanted * (subject.system ? subject.system->emissions.size() : 1);
+  step.condition = [usual, noun = subject.system ? "requests" : "messages"](const sim::plan& planned,
+                                                                            const sim::outcome& /*ran*/) {
+    return planned.messages() > usual ? condition_text(fmt::format("{} {} back up", planned.messages(), noun))
                                       : std::nullopt;
   };
   return step;
@@ -176,9 +187,9 @@ further_step other_kind(const scenario& subject, const sim::fault_kind& kind) {
   further_step step =
       step_by_fault(subject, {{"faults.kinds", kinds}}, kind.name, std::string(kind.name), {{&kind}, {}});
   step.extra = {{&kind}, coarse_ladder(step.experiment)};
-  step.condition = [names = subject.names, &kind](const sim::plan& planned, const sim::outcome& ran) {
+  step.condition = [subject, &kind](const sim::plan& planned, const sim::outcome& ran) {
     const auto struck =
-        first_struck(planned, ran, names, [&kind](const sim::fault& each) { return each.kind == &kind; });
+        first_struck(planned, ran, subject, [&kind](const sim::fault& each) { return each.kind == &kind; });
     return struck ? condition_text(in_brief(*struck)) : std::nullopt;
   };
   return step;

@@ -18,7 +18,8 @@ struct further_step {
   std::optional<sim::fault_menu> extra = {};
   /// Whether the length of that fault is what lies beyond the bound, so that a finding has a threshold.
   bool has_threshold = false;
-  /// Above 0 if the step is about workloads of up to this size, which a guided search would pass over for small ones.
+  /// Above 0 if the step is about workloads of up to so many messages, which a guided search would pass over for small
+  /// ones.
   std::size_t messages = 0;
   /// For a plan that has broken a claim, what completes "breaks if ...". Nothing if the plan lies within the bounds.
   std::function<std::optional<std::string>(const sim::plan&, const sim::outcome&)> condition = {};
