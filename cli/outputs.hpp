@@ -23,7 +23,9 @@ inline const report_kind mermaid_output{"--mermaid", {"sequenceDiagram\n  partic
 inline const report_kind csv_output{"--csv", {"format,throughput_per_s,"}, {".csv"}};
 /// No name will do, as a trace is named like any history.
 inline const report_kind trace_output{
-    "--trace", {R"({"time":0.0,"event":"subscribed","group":"group-1"})", R"({"event":"outboxlab-other-family"})"}};
+    "--trace",
+    {R"({"time":0.0,"event":"subscribed","group":")", R"({"time":0.0,"event":"calls-outside"})",
+     R"({"event":"outboxlab-other-family"})"}};
 
 struct output {
   const report_kind& kind;

@@ -18,7 +18,7 @@ void write_files(const replay_arguments& given, const scenarios::scenario& subje
   junit.write(given.junit);
   if (!given.trace.empty()) {
     const std::string heading = subject.family->name == "outbox" ? "" : scenarios::foreign_trace_heading();
-    scenarios::write_file(given.trace, heading + scenarios::trace_of(run.ran.events, run.planned, subject.names));
+    scenarios::write_file(given.trace, heading + scenarios::trace_of(run.ran.events, run.planned, subject));
   }
   if (given.mermaid.empty() && given.html.empty()) {
     return;

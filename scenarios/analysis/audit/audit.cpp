@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/families/outbox/claims/claims.hpp"
+#include "scenarios/analysis/audit/logged_states.hpp"
 #include "scenarios/analysis/audit/proof.hpp"
 #include "scenarios/analysis/audit/subscriptions.hpp"
 #include "scenarios/analysis/check.hpp"
@@ -13,14 +14,18 @@ namespace {
 
 class auditor {
  public:
-  auditor(const scenario& subject, logged_history& log) : log_(log), found_(blank_report(subject)) {
+  auditor(const scenario& subject, logged_history& log)
+      : log_(log), found_(blank_report(subject)), system_(subject.system) {
+    if (system_) {
+      resolve_states(log, system_);
+    }
     found_.runs = 1;
     found_.events = log.events.size();
     add_silent_groups(static_cast<std::size_t>(std::get<std::int64_t>(subject.values.at("consumer.groups"))));
   }
 
   report judge() && {
-    model::outbox::ledger books(log_.events);
+    model::outbox::ledger books(log_.events, system_.get());
     assign_readers(log_, books);
     found_.warnings.insert(found_.warnings.end(), log_.warnings.begin(), log_.warnings.end());
     for (std::size_t index = 0; index < found_.claims.size(); ++index) {
@@ -122,6 +127,16 @@ class auditor {
         log_.other_events.empty() ? "" : ", with the events " + commonest_other_events(log_)));
   }
 
+  void note_missing_states() {
+    claim_report& consistent = claim("consistent");
+    if (consistent.applicable && log_.states.empty() && count_of(facts::committed) > 0) {
+      consistent.verdict = sim::verdict::inconclusive;
+      warn_once(R"(the history has no "saga-state" events, so consistent cannot be judged)");
+    } else if (!system_ && !log_.states.empty()) {
+      warn_once("the history has states; to judge them against a system's outcomes, add --scenario FILE");
+    }
+  }
+
   void note_what_is_missing() {
     const auto lacks = [this](const sim::event_kind& fact) { return count_of(fact) == 0; };
     if (lacks(sim::events::end)) {
@@ -136,6 +151,7 @@ class auditor {
     claim("external-once").applicable = claim("no-orphan-action").applicable =
         !lacks(facts::charged) || !lacks(facts::calls_outside);
     claim("dead-letters-seen").applicable = !lacks(facts::dead_lettered);
+    note_missing_states();
     for (const auto& [name, fact] :
          {std::pair{"publish-once", &facts::published}, {"external-once", &facts::charged}}) {
       if (lacks(*fact) && claim(name).expected) {
@@ -164,6 +180,7 @@ class auditor {
 
   logged_history& log_;
   report found_;
+  std::shared_ptr<const model::sagas::system> system_;
 };
 
 }  // namespace

@@ -122,6 +122,13 @@ sim::event event_reader::event_for(const sim::event_kind& fact) {
   } else if (fact == facts::applied) {
     const std::string& key = take(field::key);
     made.key = key.empty() ? unknown_key : to_id<sim::key_id>(keys_.position_of(key));
+  } else if (fact == facts::moved) {
+    const std::string& state = take(field::saga_state);
+    if (state.empty()) {
+      throw refusal(
+          R"(a "saga-state" event needs a "saga_state", such as "orders.placed"; add --field saga_state=NAME)");
+    }
+    made.value = static_cast<std::int64_t>(states_.position_of(state));
   }
   if (is_about_a_group(fact)) {
     const std::string& group = take(field::group);

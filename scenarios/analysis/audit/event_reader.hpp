@@ -48,6 +48,7 @@ class event_reader {
   name_index keys_{log_.names.keys};
   name_index groups_{log_.names.groups};
   name_index topics_{log_.topics};
+  name_index states_{log_.states};
   std::map<std::string, const sim::event_kind*> facts_by_name_;
 
   log_line* line_ = nullptr;

@@ -45,6 +45,8 @@ struct logged_history {
   std::vector<std::string> topics{""};
   /// By message id.
   std::vector<std::uint16_t> topic_of;
+  /// Each is "SERVICE.STATE". The value of a "saga-state" event is a position here.
+  std::vector<std::string> states;
   /// Each is a topic and a group that is said to read it.
   std::set<std::pair<std::uint16_t, std::uint16_t>> subscriptions;
 

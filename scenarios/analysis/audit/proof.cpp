@@ -17,6 +17,8 @@ std::string line_text(const logged_history& log, std::size_t index) {
                         what.value > 0 ? fmt::format(", sequence {}", what.value - 1) : "");
   } else if (log.names.groups.size() > 1 && (what.is(facts::applied) || what.is(facts::dead_lettered))) {
     text += " in " + log.names.group_label(what.group);
+  } else if (what.is(facts::moved) && log.names.name_of_state) {
+    text += ": " + log.names.name_of_state(what.value);
   }
   return sim::printable(text);
 }

@@ -38,7 +38,7 @@ void assign_readers(logged_history& log, ledger& books) {
   std::set<std::uint16_t> written;
   for (ledger::account& each : books.accounts) {
     each.topic = log.topic_of[number(each.id)];
-    readers[each.topic] |= each.applied | each.dead_lettered;
+    readers[each.topic] |= each.applied | each.ignored | each.dead_lettered;
     if (each.committed && each.topic != 0) {
       written.insert(each.topic);
     }

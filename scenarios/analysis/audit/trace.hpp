@@ -1,12 +1,13 @@
 #pragma once
 
+#include "scenarios/file/scenario.hpp"
 #include "sim/core/labels.hpp"
 #include "sim/core/plan.hpp"
 
 namespace outboxlab::scenarios {
 
 /// A run's history as JSON Lines, which `audit` can read.
-std::string trace_of(const sim::history& events, const sim::plan& planned, const sim::labels& names);
+std::string trace_of(const sim::history& events, const sim::plan& planned, const scenario& subject);
 
 /// Goes before a trace of any family but the outbox, whose events of the same names mean other things.
 std::string foreign_trace_heading();

@@ -34,9 +34,10 @@ bool is_about_a_message(const sim::event_kind& fact) {
 }
 
 bool is_about_a_group(const sim::event_kind& fact) {
-  return std::ranges::count(std::array{&facts::applied, &facts::dead_lettered, &facts::alerted, &facts::subscribed,
-                                       &facts::pending_in_group},
-                            &fact) > 0;
+  return std::ranges::count(
+             std::array{&facts::applied, &facts::dead_lettered, &facts::alerted, &facts::subscribed,
+                        &facts::pending_in_group, &facts::letter_redriven, &facts::ignored, &facts::effect_lost},
+             &fact) > 0;
 }
 
 vocabulary::vocabulary(const std::vector<std::string>& fields, const std::vector<std::string>& events) {
@@ -68,6 +69,7 @@ vocabulary::vocabulary(const std::vector<std::string>& fields, const std::vector
   add_usual(field::sequence, {"sequence"});
   add_usual(field::business, {"business"});
   add_usual(field::topic, {"topic"});
+  add_usual(field::saga_state, {"saga_state"});
   add_usual(field::other_id, {"messageId", "msgId", "message.id", "outboxId", "eventId", "id"});
   add_clues(field::other_group, {"group", "groupId", "consumerGroup", "subscription"});
   add_clues(field::other_event, {"event", "log"});

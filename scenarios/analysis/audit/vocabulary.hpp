@@ -10,7 +10,7 @@ namespace outboxlab::scenarios {
 
 namespace facts = model::outbox::events;
 
-/// What the audit reads in a line. Those after `topic` are only clues to a field that the user has yet to name.
+/// What the audit reads in a line. Those after `saga_state` are only clues to a field that the user has yet to name.
 enum class field : std::uint8_t {
   event,
   message,
@@ -20,19 +20,24 @@ enum class field : std::uint8_t {
   sequence,
   business,
   topic,
+  saga_state,
   other_id,
   other_group,
   service,
   other_event
 };
-inline constexpr std::size_t field_count = 12;
-inline const words field_names{"event", "message", "key", "group", "time", "sequence", "business", "topic"};
+inline constexpr std::size_t field_count = 13;
+inline const words field_names{"event",    "message",  "key",   "group",     "time",
+                               "sequence", "business", "topic", "saga_state"};
 
 /// The first five are the core of a history: it must have one of them, and their misspellings are warned of.
-inline constexpr std::array known_facts{
-    &facts::committed,  &facts::applied,          &facts::published,     &facts::rolled_back, &facts::dead_lettered,
-    &facts::parked,     &facts::alerted,          &facts::charged,       &facts::refunded,    &facts::pending,
-    &facts::subscribed, &facts::pending_in_group, &facts::calls_outside, &sim::events::end};
+inline constexpr std::array known_facts{&facts::committed,     &facts::applied,        &facts::published,
+                                        &facts::rolled_back,   &facts::dead_lettered,  &facts::parked,
+                                        &facts::alerted,       &facts::charged,        &facts::refunded,
+                                        &facts::pending,       &facts::subscribed,     &facts::pending_in_group,
+                                        &facts::calls_outside, &sim::events::end,      &facts::letter_redriven,
+                                        &facts::moved,         &facts::ignored,        &facts::effect_lost,
+                                        &facts::action_wanted, &facts::action_revoked, &facts::action_unwanted};
 inline constexpr auto core_facts = std::span(known_facts).first<5>();
 inline constexpr std::string_view foreign_trace = "outboxlab-other-family";
 
