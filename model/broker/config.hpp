@@ -55,6 +55,8 @@ struct reader_config {
   std::uint16_t group;
   duration session;
   duration lease_trust;
+  /// 0 for no limit.
+  duration max_poll;
   dead_letter_care dead_letters;
   /// Whether a dead letter blocks the later messages of its key.
   bool blocks_keys;

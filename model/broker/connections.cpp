@@ -49,7 +49,8 @@ class subscription_link final : public subscription {
         trust_length_(as.config.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
     from.on_start([this, &from, interval = as.config.session / 3] {
-      lapsed_ = false;
+      lapsed_ = evicted_ = false;
+      last_poll_.reset();
       renew_trust();
       from.spawn(beat(interval));
     });
@@ -68,9 +69,7 @@ class subscription_link final : public subscription {
   }
 
   awaitable<result<deliveries>> receive(std::size_t most) override {
-    return channel_.ask<deliveries>(
-        operations::receive, message_id::none, 0s,
-        [this, who = identity_of(channel_), most](const auto& answer) { group_.receive(who, most, answer); });
+    return reader_.config.max_poll > 0s ? timed_poll(most) : poll(most);
   }
 
   awaitable<result<done>> acknowledge(const delivery& handled) override {
@@ -109,6 +108,44 @@ class subscription_link final : public subscription {
   }
 
  private:
+  awaitable<result<deliveries>> poll(std::size_t most) {
+    return channel_.ask<deliveries>(
+        operations::receive, message_id::none, 0s,
+        [this, who = identity_of(channel_), most](const auto& answer) { group_.receive(who, most, answer); });
+  }
+
+  awaitable<result<deliveries>> timed_poll(std::size_t most) {
+    sim::node& host = channel_.link().client;
+    if (last_poll_ || evicted_) {
+      host.changed();
+    }
+    last_poll_.reset();
+    evicted_ = false;
+    result<deliveries> received = co_await poll(most);
+    if (received && !received->empty()) {
+      last_poll_ = host.now();
+      host.changed();
+    }
+    co_return received;
+  }
+
+  /// The thread that sends heartbeats notices, and leaves the group. The handler runs on.
+  bool has_just_overrun_max_poll() {
+    sim::node& host = channel_.link().client;
+    if (!last_poll_) {
+      return false;
+    }
+    if (const instant limit = *last_poll_ + reader_.config.max_poll; host.now() < limit) {
+      host.changes_at(limit);
+      return false;
+    }
+    last_poll_.reset();
+    evicted_ = true;
+    host.changed();
+    host.record({.kind = &events::evicted, .value = reader_.config.max_poll.count()});
+    return true;
+  }
+
   template <class Action>
   awaitable<result<done>> perform(const sim::operation& what, message_id about, Action action) {
     return channel_.ask<done>(what, about, 0s, [action](const auto& answer) {
@@ -130,6 +167,12 @@ class subscription_link final : public subscription {
     };
     for (sim::cycle beats;;) {
       co_await channel_.link().client.idle(beats, interval);
+      if (has_just_overrun_max_poll()) {
+        co_await close();
+      }
+      if (evicted_) {
+        continue;
+      }
       const result<done> answered = co_await channel_.ask<done>(operations::upkeep, message_id::none, 0s, heartbeat);
       if (answered) {
         lapsed_ = lapsed_ || !trust_.held();
@@ -154,6 +197,9 @@ class subscription_link final : public subscription {
   /// Once heartbeats have failed for too long, any delivery in hand may belong to another consumer, so each is
   /// confirmed.
   bool lapsed_ = false;
+  /// When the last poll returned, while its messages are being worked on.
+  std::optional<instant> last_poll_;
+  bool evicted_ = false;
 };
 
 }  // namespace

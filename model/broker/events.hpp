@@ -47,6 +47,9 @@ inline constexpr auto reassigned = built_in({"reassigned", "is given the partiti
 inline constexpr auto offered = built_in({"offered", "is offered {message}", routine});
 inline constexpr auto offered_again = built_in({"offered-again", "is offered {message} again"});
 inline constexpr auto acknowledged = built_in({"acknowledged", "acknowledges {message}", routine, true});
+inline constexpr auto auto_committed =
+    built_in({"auto-committed", "has auto-committed {message}, which counts as done once it is handed out", routine});
+inline constexpr auto evicted = built_in({"evicted", "is EVICTED from its group, not having polled for {length}"});
 inline constexpr auto requeued = built_in({"requeued", "sends {message} back, to come again in {length}"});
 inline constexpr auto letters_unreadable =
     built_in({"letters-unreadable", "keeps {message} from the listener: the dead-letter queue is write-only"});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/broker/auto_commit.hpp"
 #include "model/broker/config.hpp"
 #include "model/families/outbox/ports/outbox.hpp"
 #include "model/families/retry.hpp"
@@ -82,7 +83,7 @@ enum class dedupe_kind : std::uint8_t {
   version
 };
 enum class inbox_scope : std::uint8_t { message_and_group, message };
-enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store };
+enum class ack_timing : std::uint8_t { after_commit, on_receipt, after_store, automatic };
 enum class retry_place : std::uint8_t { in_place, requeue };
 enum class exhaustion_policy : std::uint8_t { dead_letter, drop, block_key };
 enum class letter_failure_policy : std::uint8_t { retry, drop };
@@ -97,6 +98,9 @@ struct consumer_config {
   dedupe_kind dedupe = dedupe_kind::inbox;
   inbox_scope inbox_key = inbox_scope::message_and_group;
   ack_timing ack = ack_timing::after_commit;
+  duration auto_commit = 5s;
+  auto_commit_place auto_commit_in = auto_commit_place::poll;
+  duration max_poll = 0s;
   duration poll = 200ms;
   retry_place retry_at = retry_place::in_place;
   retry_policy retry;

@@ -156,6 +156,14 @@ design_model model_of(topology placed, own_actors own, server_factory make_serve
         "a crashed consumer's connection closes before the consumer is back; for a machine that dies in silence, set "
         "broker.requeue_on_close = false");
   }
+  if (any_service(*whole, [](const design& each) {
+        return each.consumer.ack == ack_timing::automatic && each.consumer.auto_commit_in == auto_commit_place::poll;
+      })) {
+    made.conditions.emplace_back(
+        "offsets are auto-committed only inside poll, as in the Java client; for librdkafka and the clients built on "
+        "it, "
+        "set consumer.auto_commit_in = \"background\"");
+  }
   made.blind_spots = [whole, batch = own.relay ? 0 : made.beyond.batch](const sim::probe_set& reached) {
     std::vector<std::string> unreached =
         whole->system ? unreached_parts_of(*whole->system, reached) : std::vector<std::string>();

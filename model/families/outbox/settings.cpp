@@ -265,11 +265,20 @@ void describe_handling(settings_table& table, consumer_config& consumer) {
       .unless("consumer.dedupe", {"none", "memory", "version"})
       .remedied_by("message+group", "`PRIMARY KEY (message, consumer_group)`");
   table
-      .choice("consumer.ack", consumer.ack, {"after-commit", "on-receipt", "after-store"},
-              "when a delivery is acknowledged; after-store stores it, acknowledges, then handles it")
+      .choice("consumer.ack", consumer.ack, {"after-commit", "on-receipt", "after-store", "auto"},
+              "when a delivery is acknowledged; after-store stores it, acknowledges, then handles it; auto commits on "
+              "a timer")
       .assumed()
       .remedied_by("after-commit",
                    "acknowledge after the effect has committed: enable.auto.commit=false; autoAck=false");
+  table.length("consumer.auto_commit", consumer.auto_commit, 1ms, "how often all that has been handed out is committed")
+      .when("consumer.ack", {"auto"});
+  table
+      .choice(
+          "consumer.auto_commit_in", consumer.auto_commit_in, {"poll", "background"},
+          "poll: only while the consumer polls, as the Java client does; background: at any time, as librdkafka does")
+      .when("consumer.ack", {"auto"})
+      .assumed();
   table.length("consumer.poll", consumer.poll, 1ms, "wait between two looks for stored messages")
       .when("consumer.ack", {"after-store"});
   table
@@ -329,6 +338,10 @@ void describe_consumer(settings_table& table, consumer_config& consumer) {
       .length("consumer.lease_trust", consumer.lease_trust, 0s,
               "above 0: with no heartbeat answered for this long, ask the broker before each attempt whether the "
               "partition is still ours")
+      .when("broker.kind", {"log"});
+  table
+      .length("consumer.max_poll", consumer.max_poll, 0s,
+              "above 0: a consumer that does not poll for this long loses its partitions, heartbeats or not")
       .when("broker.kind", {"log"});
   describe_handling(table, consumer);
 }

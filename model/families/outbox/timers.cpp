@@ -57,6 +57,9 @@ std::vector<timer> timers_of(const design& config) {
   list.add(config.broker.kind == broker_kind::queue, config.broker.redeliver_after, true,
            "no delivery stays unacknowledged for {}");
   list.add(config.consumer.ack == ack_timing::after_store, config.consumer.poll, true);
+  list.add(config.consumer.ack == ack_timing::automatic, config.consumer.auto_commit, true);
+  list.add(config.broker.kind == broker_kind::log, config.consumer.max_poll, true,
+           "no consumer goes without polling for {}");
   list.add_attempts(config.consumer.retry, config.costs.timeout, "no outage outlasts the consumer's attempts, {}");
   list.add(config.external.guarded_by(guard_kind::idempotency_key), config.external.key_retention, false,
            "no outside call is repeated later than {} after the first");

@@ -108,9 +108,10 @@ void add_group(topology& into, placed_service& reader, std::size_t topic) {
   const auto group = static_cast<std::uint16_t>(into.groups.size());
   const consumer_config& consumer = reader.config.consumer;
   std::vector<reader_config>& readers = into.topics[topic].readers;
+  const bool is_log = into.topics[topic].broker.kind == broker_kind::log;
   into.groups.push_back({topic, readers.size()});
-  readers.push_back({group, consumer.session, consumer.lease_trust, consumer.dead_letters, consumer.blocks_keys(),
-                     reader.config.costs});
+  readers.push_back({group, consumer.session, consumer.lease_trust, is_log ? consumer.max_poll : 0s,
+                     consumer.dead_letters, consumer.blocks_keys(), reader.config.costs});
   reader.groups.push_back(group);
 }
 

@@ -47,6 +47,8 @@ void validate(const design& config) {
                         requests.poison + requests.unpublishable, config.workload.messages));
   refuse_if(config.broker.kind == broker_kind::queue && config.faults.has(faults::resize), "faults.kinds",
             "a queue has no partitions to resize; use broker.kind = \"log\"");
+  refuse_if(config.broker.kind == broker_kind::queue && config.consumer.ack == ack_timing::automatic, "consumer.ack",
+            "a queue has no offsets to commit on a timer; for RabbitMQ's autoAck, use consumer.ack = \"on-receipt\"");
   refuse_if(config.consumer.session <= 6 * config.costs.network, "consumer.session",
             "consumer.session is too short for a heartbeat to arrive within it");
   require_time_to_answer(config.costs,

@@ -140,7 +140,11 @@ void wired_node::add_relay(std::size_t index) {
 }
 
 void wired_node::add_consumer(std::uint16_t group) {
-  subscription& source = *subscriptions_.emplace_back(&keep(servers_.subscribe(host_, group)));
+  subscription* joined = &keep(servers_.subscribe(host_, group));
+  if (const consumer_config& config = design_.consumer; config.ack == ack_timing::automatic) {
+    joined = &keep(auto_committing(host_, *joined, config.auto_commit, config.auto_commit_in));
+  }
+  subscription& source = *subscriptions_.emplace_back(joined);
   if (own_.consumer) {
     const consumer_context ports{host_, source, keep(servers_.connect_consumer(host_, group))};
     host_.on_start([this, ports] { host_.spawn(own_.consumer(ports)); });
