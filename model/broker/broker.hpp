@@ -12,7 +12,9 @@ class broker {
  public:
   /// The configs must outlive this. There is at least one.
   broker(sim::node& host, std::span<const topic_config> topics)
-      : host_(host), workers_(host, topics.front().broker.connections) {
+      : host_(host),
+        workers_(host, topics.front().broker.connections),
+        transactions_(host, [this] { std::ranges::for_each(topics_, &topic::release_held_records); }) {
     for (const topic_config& each : topics) {
       topics_.push_back(std::make_unique<topic>(host, each, expected_));
     }
@@ -22,6 +24,7 @@ class broker {
   [[nodiscard]] const std::vector<std::unique_ptr<topic>>& topics() const { return topics_; }
   [[nodiscard]] topic& topic_of(const message& payload) const { return *topics_[payload.topic]; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
+  [[nodiscard]] transaction_coordinator& transactions() { return transactions_; }
 
   /// Returns how long one more publish queues and takes.
   duration book_publish(const producer_config& by) { return workers_.book(by.publish_cost, by.costs.network); }
@@ -31,6 +34,7 @@ class broker {
  private:
   sim::node& host_;
   sim::resource workers_;
+  transaction_coordinator transactions_;
   next_sequences expected_;
   std::uint32_t clients_ = 0;
   std::vector<std::unique_ptr<topic>> topics_;

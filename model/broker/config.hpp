@@ -11,6 +11,8 @@ namespace outboxlab::model {
 enum class broker_kind : std::uint8_t { log, queue };
 enum class routing_kind : std::uint8_t { key, round_robin, hash_selector };
 enum class unroutable_policy : std::uint8_t { give_back, drop };
+enum class ack_quorum : std::uint8_t { all, leader };
+enum class isolation_level : std::uint8_t { read_uncommitted, read_committed };
 
 struct broker_config {
   broker_kind kind = broker_kind::log;
@@ -18,6 +20,10 @@ struct broker_config {
   routing_kind routing = routing_kind::key;
   bool idempotent_producer = false;
   bool keeps_send_order = true;
+  bool transactions = false;
+  duration transaction_timeout = 1min;
+  ack_quorum acks = ack_quorum::all;
+  duration replica_lag = 50ms;
   duration dedupe_window = 0s;
   unroutable_policy unroutable = unroutable_policy::give_back;
   storage_config storage;
@@ -26,6 +32,10 @@ struct broker_config {
   bool key_groups = false;
   std::size_t connections = 8;
 
+  [[nodiscard]] bool has_transactions() const { return kind == broker_kind::log && transactions; }
+  [[nodiscard]] bool confirms_early() const { return kind == broker_kind::log && acks == ack_quorum::leader; }
+  /// Kafka's client needs it for transactions, and silently turns it off with acks=1.
+  [[nodiscard]] bool is_idempotent() const { return has_transactions() || (idempotent_producer && !confirms_early()); }
   [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
 };
 
@@ -57,6 +67,7 @@ struct reader_config {
   duration lease_trust;
   /// 0 for no limit.
   duration max_poll;
+  isolation_level isolation;
   dead_letter_care dead_letters;
   /// Whether a dead letter blocks the later messages of its key.
   bool blocks_keys;

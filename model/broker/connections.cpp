@@ -36,6 +36,7 @@ class producer_link final : public producer {
   const producer_config& config_;
   const sim::operation& publish_;
   std::uint32_t client_;
+  std::optional<transaction_holder> holder_;
 };
 
 class subscription_link final : public subscription {

@@ -43,6 +43,13 @@ inline constexpr auto refused = built_in({"refused", "refuses {message}"});
 inline constexpr auto discarded = built_in({"discarded", "confirms {message} and discards it, having no route"});
 inline constexpr auto suppressed = built_in({"suppressed", "knows {message} already, and stores no second copy"});
 inline constexpr auto record_lost = built_in({"record-lost", "LOSES {message}, not yet on disk"});
+inline constexpr auto record_unreplicated = built_in({"record-unreplicated", "LOSES {message}, which no follower has"});
+inline constexpr auto transaction_committed =
+    built_in({"transaction-committed", "commits its broker transaction, with {message}"});
+inline constexpr auto transaction_aborted =
+    built_in({"transaction-aborted", "aborts the open transaction with {message}"});
+inline constexpr auto fenced =
+    built_in({"fenced", "is FENCED at {message}: its transactional id is no longer its own"});
 inline constexpr auto reassigned = built_in({"reassigned", "is given the partition of {message}, which {node} had"});
 inline constexpr auto offered = built_in({"offered", "is offered {message}", routine});
 inline constexpr auto offered_again = built_in({"offered-again", "is offered {message} again"});

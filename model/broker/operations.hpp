@@ -11,6 +11,8 @@ using enum sim::operation::transport;
 inline const operation send_half("service.half", "half message {message}", datagram, "outbox");
 inline const operation send_verdict("service.verdict", "verdict on {message}", datagram, "outbox");
 inline const operation check_back("broker.check", "check-back on {message}", datagram, "outbox");
+inline const operation commit_transaction("relay.commit-transaction", "commit of the broker transaction with {message}",
+                                          datagram, "outbox");
 inline const operation receive("consumer.receive", "poll for {message}", long_poll, "outbox");
 inline const operation acknowledge("consumer.ack", "acknowledgement of {message}", datagram, "outbox");
 inline const operation requeue("consumer.requeue", "requeue of {message}", datagram, "outbox");

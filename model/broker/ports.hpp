@@ -13,7 +13,8 @@ struct sequence {
   std::uint64_t oldest = 0;
 };
 
-enum class confirmation : std::uint8_t { stored, out_of_sequence };
+/// Only a producer with a transactional id can be fenced.
+enum class confirmation : std::uint8_t { stored, out_of_sequence, fenced };
 
 class producer {
  public:
@@ -22,6 +23,11 @@ class producer {
 
   /// As a producer that is not idempotent.
   awaitable<result<confirmation>> publish(const message& payload) { return publish(payload, std::nullopt); }
+
+  /// Takes a transactional id, which fences its last holder and aborts that one's open transaction. From then on,
+  /// publishes gather in a transaction.
+  virtual awaitable<result<done>> take_transactional_id(std::uint32_t /*id*/) { co_return failure::refused; }
+  virtual awaitable<result<confirmation>> commit_transaction(message_id /*about*/) { co_return failure::refused; }
 };
 
 struct delivery {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "model/broker/events.hpp"
 #include "model/broker/queue_selector.hpp"
 
@@ -37,14 +39,14 @@ void topic::tell_groups(void (group::*news)()) {
   }
 }
 
-result<confirmation> topic::publish(producer_id producer, const message& payload, std::optional<sequence> stamp,
-                                    bool late) {
+result<confirmation> topic::publish(const publication& sent) {
+  const auto& [producer, payload, stamp, late, transaction] = sent;
   if (payload.defect == flaw::unpublishable || (unbound_ > 0 && config_.unroutable == unroutable_policy::give_back)) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
   }
   bool known = false;
-  if (config_.idempotent_producer && stamp) {
+  if (config_.is_idempotent() && stamp) {
     std::uint64_t& expected = expected_[producer];
     expected = std::max(expected, stamp->oldest);
     if (stamp->number > expected) {
@@ -65,7 +67,7 @@ result<confirmation> topic::publish(producer_id producer, const message& payload
     const sim::event_kind& kind = partitions_ > 1 && keys_wander ? events::published_to : events::published;
     sim::node& recorder = late ? host_ : host_.scheduler().at(producer.process.node);
     recorder.record({late ? &events::published_late : &kind, payload.id, payload.key, partition + 1});
-    append(payload, partition, producer, stamp.value_or(sequence{}).number);
+    config_.confirms_early() ? replicate(sent, partition) : append(sent, partition);
   }
   return confirmation::stored;
 }
@@ -74,19 +76,36 @@ result<confirmation> topic::publish(producer_id producer, const message& payload
 void topic::commit_half(const message& payload) {
   const auto partition = static_cast<std::uint32_t>(next_partition_++ % partitions_);
   host_.record({&events::half_committed, payload.id, payload.key, partition + 1});
-  append(payload, partition, {{host_.id()}}, 0);
+  append({{{host_.id()}}, payload}, partition);
 }
 
-void topic::append(const message& payload, std::uint32_t partition, producer_id producer,
-                   std::uint64_t sequence_number) {
-  const stored_message copy{.payload = payload, .serial = ++last_serial_};
+void topic::replicate(const publication& sent, std::uint32_t partition) {
+  unreplicated_.push_back({host_.now(), sent, partition});
+  host_.durably_at(host_.now() + config_.replica_lag, [this] {
+    for (; !unreplicated_.empty() && unreplicated_.front().at + config_.replica_lag <= host_.now();
+         unreplicated_.pop_front()) {
+      host_.changed();
+      append(unreplicated_.front().sent, unreplicated_.front().partition);
+    }
+  });
+}
+
+void topic::fail_over() {
+  for (const unreplicated_copy& each : std::exchange(unreplicated_, {})) {
+    host_.record({&events::record_unreplicated, each.sent.payload.id});
+    first_stored_.erase(each.sent.payload.id);
+  }
+}
+
+void topic::append(const publication& sent, std::uint32_t partition) {
+  const stored_message copy{.payload = sent.payload, .serial = ++last_serial_};
   if (config_.storage.mode == durability::async) {
     while (!unflushed_.empty() && unflushed_.front().at + config_.storage.flush <= host_.now()) {
       unflushed_.pop_front();
     }
-    unflushed_.push_back({host_.now(), copy, producer, sequence_number});
+    unflushed_.push_back({host_.now(), copy, sent.producer, sent.stamp.value_or(sequence{}).number});
   }
-  store(copy, partition);
+  store(copy, partition, sent.transaction);
 }
 
 std::uint32_t topic::route(key_id key) {
@@ -111,13 +130,40 @@ bool topic::within_dedupe_window(message_id id) {
   return within;
 }
 
-void topic::store(const stored_message& copy, std::uint32_t partition) {
+void topic::store(const stored_message& copy, std::uint32_t partition,
+                  const std::shared_ptr<const transaction_state>& transaction) {
   if (host_.scheduler().keeps_history()) {
     retained_.push_back(copy.payload);
   }
+  const bool is_held = transaction || !held_.empty();
   for (const reader& each : readers_) {
-    each.consumers->add(copy, partition);
+    if (!is_held || each.config.isolation == isolation_level::read_uncommitted) {
+      each.consumers->add(copy, partition);
+    }
   }
+  if (is_held) {
+    held_.push_back({copy, partition, transaction});
+  }
+  if (is_held && (!transaction || *transaction != transaction_state::open)) {
+    release_held_records();
+  }
+}
+
+void topic::release_held_records() {
+  std::set<std::uint32_t> blocked;
+  held_.remove_if([&](const held_record& record) {
+    const transaction_state state = record.transaction ? *record.transaction : transaction_state::committed;
+    if (state == transaction_state::open || blocked.contains(record.partition)) {
+      blocked.insert(record.partition);
+      return false;
+    }
+    for (const reader& each : readers_) {
+      if (state == transaction_state::committed && each.config.isolation == isolation_level::read_committed) {
+        each.consumers->add(record.copy, record.partition);
+      }
+    }
+    return true;
+  });
 }
 
 void topic::lose_unflushed() {
@@ -127,6 +173,7 @@ void topic::lose_unflushed() {
     for (const reader& each : readers_) {
       each.consumers->truncate(copy.serial);
     }
+    held_.remove_if([serial = copy.serial](const held_record& each) { return each.copy.serial == serial; });
     expected_[producer] = std::min(expected_[producer], sequence_number);
     first_stored_.erase(copy.payload.id);
     if (!retained_.empty()) {

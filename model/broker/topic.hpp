@@ -7,6 +7,7 @@
 
 #include "model/broker/dead_letter_queue.hpp"
 #include "model/broker/group.hpp"
+#include "model/broker/transaction_coordinator.hpp"
 
 namespace outboxlab::model {
 
@@ -20,6 +21,16 @@ struct producer_id {
 
 /// For each idempotent producer, the number that it must send next, to whichever topic.
 using next_sequences = boost::container::flat_map<producer_id, std::uint64_t>;
+
+/// One publish, as it reaches the broker.
+struct publication {
+  producer_id producer;
+  message payload;
+  std::optional<sequence> stamp = {};
+  /// The producer has stopped waiting for the answer.
+  bool late = false;
+  std::shared_ptr<const transaction_state> transaction = {};
+};
 
 /// Takes publishes, and gives every consumer group a copy of each message.
 class topic {
@@ -43,8 +54,7 @@ class topic {
   [[nodiscard]] const broker_config& config() const { return config_; }
   [[nodiscard]] std::vector<reader>& readers() { return readers_; }
 
-  /// `late` if the producer has stopped waiting for the answer.
-  result<confirmation> publish(producer_id producer, const message& payload, std::optional<sequence> stamp, bool late);
+  result<confirmation> publish(const publication& sent);
   void commit_half(const message& payload);
   void requeue(reader& from, const delivery& failed, duration after);
   void dead_letter(sim::node& consumer, reader& from, const message& payload);
@@ -53,6 +63,11 @@ class topic {
   void unbind(duration length);
   void redrive();
   void redrive_dead_letters(duration after);
+  /// Call it while the host is down. A follower takes over, without the newest records.
+  void fail_over();
+
+  /// Lets read-committed groups see what a transaction that has ended was holding back.
+  void release_held_records();
 
   void record_pending() const;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) const;
@@ -65,11 +80,27 @@ class topic {
     std::uint64_t sequence_number;
   };
 
+  /// Confirmed by the leader alone. No consumer sees it until a follower has it.
+  struct unreplicated_copy {
+    instant at;
+    publication sent;
+    std::uint32_t partition;
+  };
+
+  /// In an open transaction, or behind one.
+  struct held_record {
+    stored_message copy;
+    std::uint32_t partition;
+    std::shared_ptr<const transaction_state> transaction;
+  };
+
   void tell_groups(void (group::*news)());
   [[nodiscard]] std::uint32_t route(key_id key);
   bool within_dedupe_window(message_id id);
-  void append(const message& payload, std::uint32_t partition, producer_id producer, std::uint64_t sequence_number);
-  void store(const stored_message& copy, std::uint32_t partition);
+  void replicate(const publication& sent, std::uint32_t partition);
+  void append(const publication& sent, std::uint32_t partition);
+  void store(const stored_message& copy, std::uint32_t partition,
+             const std::shared_ptr<const transaction_state>& transaction = {});
   void lose_unflushed();
 
   sim::node& host_;
@@ -82,6 +113,8 @@ class topic {
   int unbound_ = 0;
   boost::unordered_flat_map<message_id, instant> first_stored_;
   boost::container::deque<unflushed_copy> unflushed_;
+  std::list<unreplicated_copy> unreplicated_;
+  std::list<held_record> held_;
   /// `bench` keeps none, to save memory.
   std::vector<message> retained_;
   /// Requeued messages whose backoff has not passed, by group.

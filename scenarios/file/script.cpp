@@ -50,7 +50,7 @@ void choose_victim(const keyed_table& given, const scenario& subject, sim::fault
   };
   const bool needs_target = !fault.kind->always_strikes.empty();
   if (!fault.target && needs_target) {
-    fault.target = is_possible(fault.node) ? fault.node : usual;
+    fault.target = is_possible(fault.node) && (fault.at == nullptr || !usual) ? fault.node : usual;
   }
   const std::optional<sim::node_id> victim = fault.target || needs_target ? fault.target : fault.node;
   if ((victim || needs_target) && !is_possible(victim)) {

@@ -101,6 +101,7 @@ struct consumer_config {
   duration auto_commit = 5s;
   auto_commit_place auto_commit_in = auto_commit_place::poll;
   duration max_poll = 0s;
+  isolation_level isolation = isolation_level::read_uncommitted;
   duration poll = 200ms;
   retry_place retry_at = retry_place::in_place;
   retry_policy retry;

@@ -46,6 +46,11 @@ void list_victims(const topology& whole, design_model& into) {
     into.fault_targets.emplace_back(&faults::failover, each.nodes.database);
     into.possible_victims[&faults::failover].push_back(each.nodes.database);
   }
+  into.possible_victims[&faults::failover].push_back(whole.broker);
+  // With acks from all replicas, a failover of the broker is only a crash.
+  if (std::ranges::any_of(whole.topics, [](const topic_config& each) { return each.broker.confirms_early(); })) {
+    into.fault_targets.emplace_back(&faults::failover, whole.broker);
+  }
   // A deploy at the node of the step tries SIGTERM at that very step. One with a target tries the overlap first.
   into.fault_targets.emplace_back(&faults::deploy, std::nullopt);
   for (const std::vector<node_id>& fleet : whole.fleets) {

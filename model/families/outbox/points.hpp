@@ -43,9 +43,8 @@ inline constexpr auto client_retry =
                                               "gets the request behind {message} AGAIN from its client",
                                               {},
                                               &points::service_after_commit});
-inline constexpr auto failover =
-    known_as("the database fails over",
-             {"failover", deployment, true, "FAILS OVER: a standby takes its place in {length}", "database"});
+inline constexpr auto failover = known_as(
+    "{} fails over", {"failover", deployment, true, "FAILS OVER: a standby takes its place in {length}", "database"});
 
 inline constexpr auto deploy =
     known_as("a deploy replaces {}", {"deploy", deployment, true, "is the first to go in a rolling DEPLOY"});

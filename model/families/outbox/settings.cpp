@@ -199,6 +199,27 @@ void describe_relay(settings_table& table, relay_config& relay) {
                    "the delivery of a row that fails three times, until a person sends it again");
 }
 
+void describe_log_durability(settings_table& table, broker_config& broker) {
+  table
+      .flag("broker.transactions", broker.transactions,
+            "each batch of a relay is one transaction; leaders share a transactional id, and fence each other")
+      .when("broker.kind", {"log"})
+      .when("service.write", {"outbox"});
+  table
+      .length("broker.transaction_timeout", broker.transaction_timeout, 1ms,
+              "after which an open transaction is aborted")
+      .when("broker.transactions", {true});
+  table
+      .choice("broker.acks", broker.acks, {"all", "leader"},
+              "who has a record before it is confirmed; leader turns idempotence off")
+      .when("broker.kind", {"log"})
+      .assumed()
+      .remedied_by("all", "acks=all, with min.insync.replicas=2 and no unclean leader election");
+  table
+      .length("broker.replica_lag", broker.replica_lag, 1ms, "a failover of the broker loses records younger than this")
+      .when("broker.acks", {"leader"});
+}
+
 void describe_broker(settings_table& table, broker_config& broker) {
   table
       .choice("broker.kind", broker.kind, {"log", "queue"},
@@ -342,6 +363,10 @@ void describe_consumer(settings_table& table, consumer_config& consumer) {
   table
       .length("consumer.max_poll", consumer.max_poll, 0s,
               "above 0: a consumer that does not poll for this long loses its partitions, heartbeats or not")
+      .when("broker.kind", {"log"});
+  table
+      .choice("consumer.isolation", consumer.isolation, {"read-uncommitted", "read-committed"},
+              "read-uncommitted also sees the records of open and aborted transactions")
       .when("broker.kind", {"log"});
   describe_handling(table, consumer);
 }

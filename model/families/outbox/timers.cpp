@@ -52,6 +52,9 @@ std::vector<timer> timers_of(const design& config) {
   list.add(true, config.database.storage.window(), true);
   list.add(config.faults.has(faults::failover), config.database.replica_lag, config.database.failover_slots);
   list.add(true, config.broker.storage.window(), false);
+  list.add(config.broker.has_transactions(), config.broker.transaction_timeout, true,
+           "no broker transaction stays open for {}");
+  list.add(config.broker.confirms_early(), config.broker.replica_lag, true);
   list.add(true, config.broker.dedupe_window, false,
            "no message is published again later than {} after its first copy");
   list.add(config.broker.kind == broker_kind::queue, config.broker.redeliver_after, true,

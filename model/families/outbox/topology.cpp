@@ -110,7 +110,7 @@ void add_group(topology& into, placed_service& reader, std::size_t topic) {
   std::vector<reader_config>& readers = into.topics[topic].readers;
   const bool is_log = into.topics[topic].broker.kind == broker_kind::log;
   into.groups.push_back({topic, readers.size()});
-  readers.push_back({group, consumer.session, consumer.lease_trust, is_log ? consumer.max_poll : 0s,
+  readers.push_back({group, consumer.session, consumer.lease_trust, is_log ? consumer.max_poll : 0s, consumer.isolation,
                      consumer.dead_letters, consumer.blocks_keys(), reader.config.costs});
   reader.groups.push_back(group);
 }

@@ -49,6 +49,10 @@ void validate(const design& config) {
             "a queue has no partitions to resize; use broker.kind = \"log\"");
   refuse_if(config.broker.kind == broker_kind::queue && config.consumer.ack == ack_timing::automatic, "consumer.ack",
             "a queue has no offsets to commit on a timer; for RabbitMQ's autoAck, use consumer.ack = \"on-receipt\"");
+  refuse_if(config.broker.has_transactions() && config.broker.acks == ack_quorum::leader, "broker.acks",
+            "a producer with transactions needs broker.acks = \"all\"");
+  refuse_if(config.broker.has_transactions() && config.has_outbox() && config.relay.mark == mark_timing::after_send,
+            "relay.mark", "a transaction's commit waits for every publish in it; use relay.mark = \"after-confirm\"");
   refuse_if(config.consumer.session <= 6 * config.costs.network, "consumer.session",
             "consumer.session is too short for a heartbeat to arrive within it");
   require_time_to_answer(config.costs,

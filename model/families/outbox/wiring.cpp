@@ -128,9 +128,16 @@ void wired_node::add_service() {
 }
 
 void wired_node::add_relay(std::size_t index) {
+  // Leaders share one id, so that a new one fences the last. Other relays run side by side, and cannot.
+  const auto transactional_id = static_cast<std::uint32_t>(
+      roles_.service << 8 | (design_.relay.coordination == coordination_kind::leader ? 0 : index));
   relay_connection& first = keep(servers_.connect_relay(host_));
-  const relay_ports ports{host_, first, design_.relay.renew ? keep(servers_.connect_relay(host_)) : first,
-                          keep(servers_.connect_producer(host_, operations::relay_publish)), drain_};
+  const relay_ports ports{host_,
+                          first,
+                          design_.relay.renew ? keep(servers_.connect_relay(host_)) : first,
+                          keep(servers_.connect_producer(host_, operations::relay_publish)),
+                          drain_,
+                          design_.broker.has_transactions() ? std::optional(transactional_id) : std::nullopt};
   if (own_.relay) {
     host_.on_start([this, ports, index] { host_.spawn(own_.relay({host_, ports.database, ports.broker, index})); });
     return;

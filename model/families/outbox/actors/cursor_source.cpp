@@ -84,7 +84,9 @@ class cursor_source final : public source {
   awaitable<void> settle(const batch& fetched, settlement outcome) override {
     const outbox_row& last = fetched.rows.back();
     outcome.sent.clear();
-    outcome.reached = {query_.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
+    if (!outcome.aborted) {
+      outcome.reached = {query_.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
+    }
     return write_settlement(host_, database_, std::move(outcome), fetched.name(), query_.lock_cursor);
   }
 

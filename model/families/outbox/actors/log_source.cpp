@@ -16,6 +16,9 @@ class log_source final : public source {
   }
 
   awaitable<void> settle(const batch& fetched, settlement outcome) override {
+    if (outcome.aborted) {
+      co_return;
+    }
     if (!outcome.parked.empty()) {
       outcome.sent.clear();
       const auto park = [&] { return database_.settle(outcome, fetched.name()); };

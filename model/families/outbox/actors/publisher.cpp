@@ -40,6 +40,10 @@ class confirming_publisher final : public publisher {
         if (answer && *answer == confirmation::out_of_sequence) {
           // An earlier row is in trouble, not this one, so it costs no attempt.
           co_await host_.idle(retries, reconnect_pause);
+        } else if (answer && *answer == confirmation::fenced) {
+          // The commit will be refused too, and then the batch is given up.
+          next_ = rows_.size();
+          break;
         } else if (resolve(row, answer.has_value(), ++attempts)) {
           break;
         } else {

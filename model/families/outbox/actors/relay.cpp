@@ -1,5 +1,6 @@
 #include "model/families/outbox/actors/relay.hpp"
 
+#include "model/families/outbox/actors/broker_transactions.hpp"
 #include "model/families/outbox/points.hpp"
 
 namespace outboxlab::model::outbox {
@@ -54,6 +55,9 @@ relay::relay(const relay_ports& ports, const relay_config& config, std::size_t i
                      : make_confirming_publisher(ports.host, ports.broker, config.publisher)) {
   if (config.mark == mark_timing::before_publish) {
     source_ = settling_first(std::move(source_));
+  }
+  if (ports.transactional_id) {
+    use_transactions(host_, ports.broker, *ports.transactional_id, ownership_, publisher_);
   }
 }
 

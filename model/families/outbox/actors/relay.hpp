@@ -17,6 +17,8 @@ struct relay_ports {
   relay_connection& spare_database;
   producer& broker;
   drain& work;
+  /// Set if it publishes in transactions.
+  std::optional<std::uint32_t> transactional_id;
 };
 
 /// Moves rows from the outbox to the broker.

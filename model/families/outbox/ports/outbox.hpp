@@ -97,6 +97,8 @@ struct settlement {
   bool check_token = false;
   /// Saves this position, unless a later one is saved.
   std::optional<position> reached = {};
+  /// The broker's transaction has failed, so the whole batch must come again.
+  bool aborted = false;
 };
 
 enum class deletion_scope : std::uint8_t { sent, all };

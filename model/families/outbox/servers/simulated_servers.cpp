@@ -74,6 +74,13 @@ std::unique_ptr<external_api> simulated_servers::connect_outside(sim::node& from
 }
 
 void simulated_servers::strike(const sim::fault& what) {
+  if (what.kind == &faults::failover && what.target == whole_.broker) {
+    broker_.host().scheduler().soon(nullptr, [this, outage = what.length] {
+      broker_.host().crash(outage);
+      std::ranges::for_each(broker_.topics(), &topic::fail_over);
+    });
+    return;
+  }
   if (what.kind == &faults::failover) {
     const std::size_t service = what.target ? whole_.placements[number(*what.target)].service : 0;
     services_[service]->outbox.fail_over(what.length);
