@@ -210,7 +210,7 @@ capacities measure_capacities(const outbox::topology& whole) {
       stages.push_back({service, each});
     }
     const outbox::design& config = whole.services[service].config;
-    widest = std::max({widest, config.relay.batch * config.relay.count, config.requests.writers,
+    widest = std::max({widest, config.relay.batch * config.relay.count, config.requests.writers * config.service.pool,
                        5 * config.consumer.count * config.consumer.threads});
   }
   // A stage must start after those that give it work. In a system, a few requests show that order.

@@ -43,7 +43,7 @@ void check_design(const design& config, reasons& found) {
              config.relay.settle == settle_style::delete_row,
          "the history is checked against the outbox's rows, so they must stay", "relay.settle=mark");
 
-  const std::size_t connections = config.requests.writers + 2 * config.relay.count +
+  const std::size_t connections = config.requests.writers * config.service.pool + 2 * config.relay.count +
                                   config.consumer.groups * config.consumer.count * (config.consumer.threads + 2);
   if (connections > most_connections) {
     found.insert(fmt::format(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/container/deque.hpp>
+#include <list>
 
 #include "model/settings/vocabulary.hpp"
 #include "sim/kernel/node.hpp"
@@ -21,12 +22,15 @@ template <class Request>
 class request_queue final : public request_source<Request> {
  public:
   explicit request_queue(sim::node& at) {
-    at.on_crash([this] { arrived_.forget(); });
+    at.on_crash([this] { takers_.clear(); });
   }
 
   void offer(const Request& work) {
     waiting_.push_back(work);
-    arrived_.notify();
+    if (!takers_.empty()) {
+      takers_.front().notify();
+      takers_.pop_front();
+    }
   }
 
   /// Passes on those that still wait.
@@ -38,7 +42,7 @@ class request_queue final : public request_source<Request> {
 
   awaitable<Request> next() override {
     while (waiting_.empty()) {
-      co_await arrived_.wait();
+      co_await takers_.emplace_back().wait();
     }
     const Request work = waiting_.front();
     waiting_.pop_front();
@@ -47,7 +51,8 @@ class request_queue final : public request_source<Request> {
 
  private:
   boost::container::deque<Request> waiting_;
-  sim::signal arrived_;
+  /// One for each task that waits for a request.
+  std::list<sim::signal> takers_;
 };
 
 }  // namespace outboxlab::model

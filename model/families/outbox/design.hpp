@@ -26,6 +26,7 @@ struct service_config {
   lock_timing lock_key = lock_timing::before_outbox;
   double forget_rate = 0;
   bool fast_path = false;
+  std::size_t pool = 1;
 };
 
 struct database_config {
@@ -72,7 +73,7 @@ struct relay_config {
   [[nodiscard]] bool uses_leases() const { return coordination >= coordination_kind::lease; }
 };
 
-enum class dispatch_kind : std::uint8_t { ordered, concurrent };
+enum class dispatch_kind : std::uint8_t { ordered, concurrent, by_key };
 enum class dedupe_kind : std::uint8_t {
   inbox,
   none,

@@ -40,6 +40,8 @@ void describe_service(settings_table& table, service_config& service) {
       .assumed()
       .remedied_by(false, "publish from the relay alone; wake it with NOTIFY if the poll's delay matters",
                    "publishing at once: a message waits for the next poll");
+  table.count("service.pool", service.pool, 1, 256,
+              "transactions that each service node runs at once: the size of its connection pool");
 }
 
 void describe_halves(settings_table& table, half_config& half) {
@@ -351,8 +353,8 @@ void describe_consumer(settings_table& table, consumer_config& consumer) {
       .remedied_by(int64_t{1}, "handle messages on the thread that polls", "handlers that work side by side");
   table.count("consumer.prefetch", consumer.prefetch, 1, 10'000, "most messages that a consumer holds at once");
   table
-      .choice("consumer.dispatch", consumer.dispatch, {"ordered", "concurrent"},
-              "ordered lets one thread at a time work on a partition, or on a key of a queue")
+      .choice("consumer.dispatch", consumer.dispatch, {"ordered", "concurrent", "by-key"},
+              "ordered lets one thread at a time work on a partition, or on a key of a queue; by-key, on a key")
       .unless("consumer.threads", {int64_t{1}})
       .remedied_by("ordered", "give each partition or key to one thread at a time");
   table

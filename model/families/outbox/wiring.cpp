@@ -58,7 +58,10 @@ wired_node::wired_node(sim::node& host, servers& backing, const topology& whole,
     add_half_producer();
   }
   if (roles_.takes_requests) {
-    add_service();
+    requests_ = &keep(std::make_unique<request_queue<business_request>>(host_));
+    for (std::size_t writer = 0; writer < design_.service.pool; ++writer) {
+      add_writer();
+    }
   }
   if (roles_.relay) {
     add_relay(*roles_.relay);
@@ -111,8 +114,7 @@ void wired_node::add_half_producer() {
   });
 }
 
-void wired_node::add_service() {
-  requests_ = &keep(std::make_unique<request_queue<business_request>>(host_));
+void wired_node::add_writer() {
   if (whole_.system) {
     host_.run([this, connected = connect_saga(std::nullopt)] {
       return std::make_shared<service>(service_ports{host_, connected.states->outbox(), *connected.broker, halves_},

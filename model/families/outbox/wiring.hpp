@@ -39,7 +39,7 @@ class wired_node {
   };
 
   void add_half_producer();
-  void add_service();
+  void add_writer();
   void add_relay(std::size_t index);
   void add_consumer(std::uint16_t group);
   void add_timeout_poller();

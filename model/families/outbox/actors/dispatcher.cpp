@@ -51,23 +51,27 @@ class thread_pool final : public dispatcher {
   }
 
  private:
+  [[nodiscard]] std::uint32_t lane_of(const delivery& held) const {
+    return config_.dispatch == dispatch_kind::by_key ? static_cast<std::uint32_t>(held.payload.key) : held.lane;
+  }
+
   std::optional<delivery> take() {
     const auto free = std::ranges::find_if(buffer_, [this](const delivery& each) {
-      return config_.dispatch == dispatch_kind::concurrent || !busy_lanes_.contains(each.lane);
+      return config_.dispatch == dispatch_kind::concurrent || !busy_lanes_.contains(lane_of(each));
     });
     if (free == buffer_.end()) {
       return std::nullopt;
     }
     const delivery taken = *free;
     buffer_.erase(free);
-    busy_lanes_.insert(taken.lane);
+    busy_lanes_.insert(lane_of(taken));
     return taken;
   }
 
   awaitable<void> work(worker& thread, std::optional<delivery> next) {
     for (; next; next = take()) {
       co_await thread.process(*next);
-      busy_lanes_.erase(next->lane);
+      busy_lanes_.erase(lane_of(*next));
       --unfinished_;
       room_.notify();
     }
