@@ -122,8 +122,11 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
   const auto requests = std::llround(messages_offered(config) / static_cast<double>(config.requests.per_transaction));
   bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends,
               [&](const sim::request& work) { flow.note_arrival(work, bench.scheduler().now()); });
-  bench.scheduler().schedule(load_ends, nullptr,
-                             [&] { read_servers(whole, bench.servers(), flow.so_far(), load_ends, result); });
+  bench.scheduler().schedule(load_ends, nullptr, [&] {
+    read_servers(whole, bench.servers(), flow.so_far(), load_ends, result);
+    // From here on they are not counted, and a long timer must not cost a poll for each moment of it.
+    bench.scheduler().quiet().switch_to(sim::idling::skip);
+  });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
                               [&] { return !go_on || go_on(flow.so_far().applied); });
 

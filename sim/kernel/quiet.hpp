@@ -47,6 +47,8 @@ class quiet_time {
 
   quiet_time(const agenda& tasks, idling mode) : tasks_(tasks), mode_(mode) {}
 
+  void switch_to(idling mode) { mode_ = mode; }
+
   void changed() {
     ++epoch_;
     alarm_ = never;
