@@ -23,9 +23,33 @@ class producer_link final : public producer {
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
     const duration work = broker_.book_publish(config_);
     return channel_.ask<confirmation>(
-        publish_, payload.id, work, [this, who = identity(), payload, stamp](const auto& answer) {
-          answer.send(broker_.topic_of(payload).publish(who, payload, stamp, !answer.awaited()));
+        publish_, payload.id, work, [this, who = identity(), payload, stamp, holder = holder_](const auto& answer) {
+          publication sent{who, payload, stamp, !answer.awaited()};
+          if (holder) {
+            sent.transaction = broker_.transactions().join(*holder, payload.id, config_.broker.transaction_timeout);
+          }
+          answer.send(holder && !sent.transaction ? confirmation::fenced : broker_.topic_of(payload).publish(sent));
         });
+  }
+
+  awaitable<result<done>> take_transactional_id(std::uint32_t id) override {
+    const auto take = [this, id](const sim::reply<transaction_holder>& answer) {
+      answer.send(broker_.transactions().take_id(id));
+    };
+    const result<transaction_holder> taken =
+        co_await channel_.ask<transaction_holder>(operations::upkeep, message_id::none, 0s, take);
+    if (!taken) {
+      co_return taken.error();
+    }
+    holder_ = *taken;
+    co_return done{};
+  }
+
+  awaitable<result<confirmation>> commit_transaction(message_id about) override {
+    return channel_.ask<confirmation>(operations::commit_transaction, about, broker_.book_publish(config_),
+                                      [this, holder = holder_.value()](const auto& answer) {
+                                        answer.send(broker_.transactions().commit(holder, answer.client()));
+                                      });
   }
 
  private:

@@ -49,7 +49,7 @@ isolation = "serializable"
 [broker]
 visibility_timeout = "30s"
 kind = "kafka"
-acks = "all"
+replication_factor = 3
 [consumer]
 max.poll.records = 5
 count = 0
@@ -62,8 +62,8 @@ doo = "crash"
 )");
   EXPECT_THAT(split(lab("check mine.toml --set relay.cuont=2").err, '\n'),
               testing::ElementsAre(
-                  HasSubstr("mine.toml:2: unknown key \"database.isolation\"; isolation levels are not modelled"),
-                  HasSubstr("broker.redeliver_after"), HasSubstr("broker.like"), HasSubstr("replicas are not modelled"),
+                  HasSubstr("mine.toml:2: unknown key \"database.isolation\"; the database is READ COMMITTED"),
+                  HasSubstr("broker.redeliver_after"), HasSubstr("broker.like"), HasSubstr("broker.acks"),
                   HasSubstr("that is consumer.prefetch"), HasSubstr("mine.toml:9: consumer.count is 0"),
                   testing::EndsWith("unknown key \"consumer.colour\""), HasSubstr("did you mean \"relay.count\""),
                   HasSubstr("mine.toml:12: "), HasSubstr("mine.toml:15: ")));

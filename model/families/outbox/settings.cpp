@@ -244,6 +244,7 @@ void describe_broker(settings_table& table, broker_config& broker) {
       .remedied_by(true, "enable.idempotence=true, and leave retries to the client library");
   table.flag("broker.keeps_send_order", broker.keeps_send_order,
              "a producer's publishes travel on one connection, so a delayed one holds up those behind it");
+  describe_log_durability(table, broker);
   table
       .length("broker.dedupe_window", broker.dedupe_window, 0s,
               "drop a second copy of a message id, across producers and crashes")
