@@ -59,9 +59,11 @@ void delivered(const ledger& books, breaches& found, Excused excused) {
   const ledger::account& victim = healthy != books.accounts.end() ? *healthy : *first;
   const auto group = static_cast<std::uint16_t>(std::countr_zero(missing_in(victim)));
   const std::uint64_t bit = std::uint64_t{1} << group;
-  const bool behind_first = &victim != &*first && &fate_of(victim, bit) == &stuck && &fate_of(*first, bit) == &stuck;
+  const bool behind_first = &victim != &*first && &fate_of(victim, bit) == &stuck && &fate_of(*first, bit) == &stuck &&
+                            victim.sender == first->sender;
   const fate& met = behind_first ? held_up : fate_of(victim, bit);
-  found.add({.kind = std::has_single_bit(books.groups) ? &met.alone : &met.among_groups,
+  const bool waits_in_outbox = victim.pending && (&met == &stuck || &met == &held_up);
+  found.add({.kind = std::has_single_bit(books.groups) || waits_in_outbox ? &met.alone : &met.among_groups,
              .message = victim.id,
              .other = behind_first ? first->id : message_id::none,
              .group = group});
