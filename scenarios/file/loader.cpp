@@ -172,7 +172,7 @@ class loader {
       note_presets(own);
       if (read_.system) {
         own.values["external.enabled"] = read_.system->services[index].calls_outside();
-        add_settings_of_service(index, own, defaults, *family);
+        add_settings_of_service(index, services[index].where, own, defaults, *family);
       }
     }
     read_.family = family.get();
@@ -191,8 +191,8 @@ class loader {
     own.read(given);
   }
 
-  void add_settings_of_service(std::size_t index, const settings_reader& own, const settings_reader& defaults,
-                               model::family& into) {
+  void add_settings_of_service(std::size_t index, const std::string& where, const settings_reader& own,
+                               const settings_reader& defaults, model::family& into) {
     const std::size_t prefix = model::outbox::settings_prefix(read_.system->services[index]).size();
     for (model::setting& each : model::outbox::settings_of_service(*read_.system, index)) {
       const std::string local = each.path.substr(prefix);
@@ -203,9 +203,8 @@ class loader {
       } else if (defaults.values.contains(local) && given == read_.values.at(local) && local != "external.enabled") {
         read_.inherited[each.path] = local;
       }
-      if (const auto place = own.places.find(local); place != own.places.end()) {
-        places_[each.path] = place->second;
-      }
+      const auto place = own.places.find(local);
+      places_[each.path] = place != own.places.end() ? place->second : where;
       into.settings.push_back(std::move(each));
     }
   }
