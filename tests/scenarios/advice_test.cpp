@@ -59,7 +59,8 @@ TEST(Advice, OffersTheBestPartialRemedyWhereNothingMendsAll) {
       advise(lesson("textbook", "consumer.dedupe=none consumer.max_attempts=3 workload.poison=1"),
              {.keep = {"broker", "relay"}, .runs = 500});
   EXPECT_FALSE(found.mends_all());
-  EXPECT_THAT(remedies_in(found), testing::ElementsAre("consumer.dedupe=inbox"));
+  EXPECT_THAT(remedies_in(found),
+              testing::ElementsAre("consumer.dedupe=inbox", "consumer.dedupe=inbox consumer.exhausted=block-key"));
 }
 
 TEST(Advice, SaysWhenARemedyMeansAnotherBroker) {

@@ -74,7 +74,7 @@ TEST_F(UniqueKey, ACrashFailsTheCommitOfAnOpenTransaction) {
 }
 
 TEST_F(UniqueKey, WithoutOneNobodyWaitsAndTwoRowsRemain) {
-  inbox_store store(host, {});
+  inbox_store store(engine, {}, 1);
   database::statement by_a{*a, host};
   database::statement by_b{*b, host};
   constexpr message_id id{1};
@@ -84,7 +84,7 @@ TEST_F(UniqueKey, WithoutOneNobodyWaitsAndTwoRowsRemain) {
   store.record_unchecked(by_b, id, 0);
   EXPECT_TRUE(store.engine().commit(*a));
   EXPECT_TRUE(store.engine().commit(*b));
-  EXPECT_EQ(store.evidence(id), "inbox rows: 2");
+  EXPECT_EQ(store.rows_for(id), 2);
 }
 
 }  // namespace
