@@ -1,3 +1,5 @@
+#include "scenarios/analysis/audit/audit.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include "model/families/outbox/claims/claims.hpp"
@@ -120,8 +122,9 @@ TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
       const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {
         write("trace", scenarios::trace_of(ran.events, planned, subject));
-        const auto audited = model::outbox::judge(scenarios::read_history({folder() / "trace"}).events);
-        EXPECT_TRUE(std::ranges::equal(audited, ran.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome))
+        scenarios::logged_history log = scenarios::read_history({folder() / "trace"});
+        EXPECT_TRUE(std::ranges::equal(audit(subject, log).claims, ran.claims, {}, &scenarios::claim_report::verdict,
+                                       &sim::judgement::outcome))
             << name << " " << seed;
       }
     }

@@ -56,6 +56,18 @@ scenarios::report check_with_effort(const scenarios::scenario& subject, std::uin
   return report_on(subject, options, searched);
 }
 
+void expect_verdicts(const scenarios::scenario& subject, const std::string& held, const std::string& violated) {
+  SCOPED_TRACE(subject.from.name + " " + testing::PrintToString(subject.from.overrides));
+  for (const std::uint64_t seed : seeds()) {
+    const scenarios::report found = check_with_effort(subject, seed, split(violated));
+    for (const auto& [claims, verdict] : {std::pair{held, "holds"}, {violated, "violated"}}) {
+      for (const std::string& claim : split(claims)) {
+        EXPECT_EQ(name_of(claim_in(found, claim).verdict), verdict) << claim << ", seed " << seed;
+      }
+    }
+  }
+}
+
 std::size_t count_of(const sim::history& events, std::string_view name) {
   return static_cast<std::size_t>(
       std::ranges::count_if(events, [name](const sim::event& each) { return each.kind->fact().name == name; }));

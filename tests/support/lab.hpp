@@ -25,6 +25,9 @@ const scenarios::claim_report& claim_in(const scenarios::report& found, std::str
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated);
 
+/// Searches, and expects the claims in `violated`, separated by spaces, to break and those in `held` to hold.
+void expect_verdicts(const scenarios::scenario& subject, const std::string& held, const std::string& violated = "");
+
 /// The events of one kind in a history.
 std::size_t count_of(const sim::history& events, std::string_view name);
 

@@ -15,6 +15,14 @@ struct silent_listener final : rc::detail::TestListener {
   void onTestFinished(const rc::detail::TestMetadata& /*test*/, const rc::detail::TestResult& /*result*/) override {}
 };
 
+}  // namespace
+
+void showValue(const trial& shown, std::ostream& out) {
+  out << fmt::format("{} {}: {}, {}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
+                     scenarios::counted(shown.planned.messages(), "message"),
+                     scenarios::counted(shown.planned.faults.size(), "fault"));
+}
+
 rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject) {
   const auto seed = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
   const auto drawn = rc::gen::map(seed, [subject](std::uint64_t each) {
@@ -26,14 +34,6 @@ rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subje
                           return trial{subject, std::move(smaller)};
                         });
   });
-}
-
-}  // namespace
-
-void showValue(const trial& shown, std::ostream& out) {
-  out << fmt::format("{} {}: {}, {}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
-                     scenarios::counted(shown.planned.messages(), "message"),
-                     scenarios::counted(shown.planned.faults.size(), "fault"));
 }
 
 rc::Gen<trial> trials(const std::string& name, const rc::Gen<std::string>& overrides) {

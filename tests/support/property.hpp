@@ -15,6 +15,8 @@ struct trial {
 
 void showValue(const trial& shown, std::ostream& out);
 
+rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject);
+
 /// Draws a design as overrides to a catalog scenario, then a plan for it. Shrinks the design as `overrides` does, and
 /// the plan by the same steps as the command line.
 rc::Gen<trial> trials(const std::string& name, const rc::Gen<std::string>& overrides = rc::gen::just(std::string()));
