@@ -18,6 +18,28 @@ void checked_run(benchmark::State& state, const char* name, std::vector<std::str
   measure(state, runs_per_turn, [&subject] { search_with(subject, 1, runs_per_turn); });
 }
 
+/// A run of a system against one of `textbook`, which has one service's worth of outbox, relay, inbox and consumers.
+void cost_per_service(benchmark::State& state, const char* name) {
+  const scenarios::scenario single = load(scenarios::find_source("textbook"));
+  const scenarios::scenario whole = load(scenarios::find_source(name));
+  std::vector<double> ratios;
+  for ([[maybe_unused]] auto iteration : state) {
+    const double baseline = seconds_for([&single] { search_with(single, 1, runs_per_turn); });
+    ratios.push_back(seconds_for([&whole] { search_with(whole, 1, runs_per_turn); }) / baseline);
+  }
+  std::ranges::sort(ratios);
+  state.counters["textbooks_per_service"] =
+      ratios[ratios.size() / 2] / static_cast<double>(whole.system->services.size());
+}
+
+/// The default `check` on two jobs, with its steps beyond the bounds.
+void whole_check(benchmark::State& state, const char* name) {
+  const scenarios::scenario subject = load(scenarios::find_source(name));
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(check(subject, {.beyond = true, .search = {.jobs = 2}}));
+  }
+}
+
 void two_jobs(benchmark::State& state) {
   const scenarios::scenario subject = load(scenarios::find_source("textbook"));
   std::vector<double> speedups;
@@ -57,6 +79,11 @@ BENCHMARK_CAPTURE(checked_run, textbook, "textbook", {})->Apply(repeated);
 BENCHMARK_CAPTURE(checked_run, week_long_faults, "textbook",
                   {"relay.poll=100ms", "cleanup.inbox_retention=7d", "faults.longest=8d"})
     ->Apply(repeated);
+BENCHMARK_CAPTURE(cost_per_service, shop, "shop")->Iterations(7)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cost_per_service, chain, "chain-dual-write-fixed")->Iterations(7)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(cost_per_service, saga, "saga-overtaken-fixed")->Iterations(7)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(whole_check, textbook, "textbook")->UseRealTime()->Iterations(3)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(whole_check, shop, "shop")->UseRealTime()->Iterations(3)->Unit(benchmark::kSecond);
 BENCHMARK(two_jobs)->Iterations(7)->Unit(benchmark::kMillisecond);
 BENCHMARK(shrinking)->Apply(repeated);
 
