@@ -27,7 +27,11 @@ class broker {
   [[nodiscard]] transaction_coordinator& transactions() { return transactions_; }
 
   /// Returns how long one more publish queues and takes.
-  duration book_publish(const producer_config& by) { return workers_.book(by.publish_cost, by.costs.network); }
+  duration book_publish(const producer_config& by) {
+    return by.batched_publish_cost > 0s
+               ? workers_.book_in_batch(by.publish_cost, by.batched_publish_cost, by.costs.network)
+               : workers_.book(by.publish_cost, by.costs.network);
+  }
 
   std::uint32_t new_client() { return ++clients_; }
 

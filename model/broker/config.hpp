@@ -57,6 +57,8 @@ struct producer_config {
   half_config half;
   cost_config costs;
   duration publish_cost;
+  /// 0 if the broker does not batch.
+  duration batched_publish_cost;
 };
 
 /// And of a consumer group.

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "model/broker/events.hpp"
-#include "model/broker/queue_selector.hpp"
 
 namespace outboxlab::model {
 
@@ -45,17 +44,12 @@ result<confirmation> topic::publish(const publication& sent) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
   }
-  bool known = false;
-  if (config_.is_idempotent() && stamp) {
-    std::uint64_t& expected = expected_[producer];
-    expected = std::max(expected, stamp->oldest);
-    if (stamp->number > expected) {
-      return confirmation::out_of_sequence;
-    }
-    known = stamp->number < expected;
-    expected += known ? 0 : 1;
+  const sequence_status place =
+      config_.is_idempotent() && stamp ? admit(*stamp, expected_[producer]) : sequence_status::next;
+  if (place == sequence_status::early) {
+    return confirmation::out_of_sequence;
   }
-
+  const bool known = place == sequence_status::repeated;
   host_.changed();
   if (unbound_ > 0 && !known) {
     host_.record({&events::discarded, payload.id});
@@ -74,7 +68,7 @@ result<confirmation> topic::publish(const publication& sent) {
 
 // A half message takes no queue selector, so its key does not choose its queue.
 void topic::commit_half(const message& payload) {
-  const auto partition = static_cast<std::uint32_t>(next_partition_++ % partitions_);
+  const std::uint32_t partition = partitioner_.next_in_turn(partitions_);
   host_.record({&events::half_committed, payload.id, payload.key, partition + 1});
   append({{{host_.id()}}, payload}, partition);
 }
@@ -109,13 +103,9 @@ void topic::append(const publication& sent, std::uint32_t partition) {
 }
 
 std::uint32_t topic::route(key_id key) {
-  if (config_.routing == routing_kind::hash_selector) {
-    return select_queue(fmt::format("order-{}", number(key) + 1), partitions_);
-  }
   // Each resize shifts the keys by one, so that key a, which every plan has, always moves.
   const std::size_t shift = config_.kind == broker_kind::log ? partitions_ - config_.partitions : 0;
-  const std::size_t choice = config_.routing == routing_kind::key ? number(key) + shift : next_partition_++;
-  return static_cast<std::uint32_t>(choice % partitions_);
+  return partitioner_.choose(key, partitions_, shift);
 }
 
 bool topic::within_dedupe_window(message_id id) {

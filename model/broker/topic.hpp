@@ -7,6 +7,7 @@
 
 #include "model/broker/dead_letter_queue.hpp"
 #include "model/broker/group.hpp"
+#include "model/broker/producing.hpp"
 #include "model/broker/transaction_coordinator.hpp"
 
 namespace outboxlab::model {
@@ -108,7 +109,7 @@ class topic {
   next_sequences& expected_;
   std::vector<reader> readers_;
   std::size_t partitions_;
-  std::size_t next_partition_ = 0;
+  partitioner partitioner_{config_.routing};
   std::uint64_t last_serial_ = 0;
   int unbound_ = 0;
   boost::unordered_flat_map<message_id, instant> first_stored_;

@@ -31,6 +31,17 @@ class resource {
     return *slot - arrival;
   }
 
+  /// Likewise, where jobs that queue together are done as one batch: the first costs `work`, and each other `more`.
+  duration book_in_batch(duration work, duration more, duration lead) {
+    const instant arrival = server_.now() + lead;
+    if (arrival < next_batch_begins_) {
+      return book(more, lead);
+    }
+    const duration taken = book(work, lead);
+    next_batch_begins_ = taken > work ? arrival + taken - work : instant{};
+    return taken;
+  }
+
   /// The work booked so far, for each unit of capacity.
   [[nodiscard]] duration busy() const { return busy_ / static_cast<duration::rep>(capacity_); }
 
@@ -39,6 +50,7 @@ class resource {
   std::size_t capacity_;
   boost::container::small_vector<instant, 8> free_at_;
   duration busy_{};
+  instant next_batch_begins_{};
 };
 
 }  // namespace outboxlab::sim

@@ -154,6 +154,7 @@ struct member_config {
 
 struct outbox_costs : cost_config {
   duration publish = 50us;
+  duration batched_publish = 0s;
   duration handler = 100us;
   duration external = 100ms;
   bool measured = false;

@@ -443,6 +443,8 @@ void describe(settings_table& table, design& config) {
   describe_deploy(table, config.deploy);
   describe(table, static_cast<cost_config&>(config.costs));
   table.length("costs.publish", config.costs.publish, 0s, "the broker's work on one publish");
+  table.length("costs.batched_publish", config.costs.batched_publish, 0s,
+               "its work on a publish that joins a batch of waiting ones; 0s if it does not batch");
   table.length("costs.handler", config.costs.handler, 0s, "a consumer's own work on one message");
   table.length("costs.external", config.costs.external, 0s, "the outside API's work on one call")
       .when("external.enabled", {true});

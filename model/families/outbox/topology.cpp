@@ -49,7 +49,7 @@ class node_placer {
     config.requests.writers = nodes.services.size();
     config.relay.count = std::max<std::size_t>(nodes.relays.size(), 1);
     config.consumer.count = nodes.consumers.size() / config.consumer.groups;
-    own_.sending = {config.broker, config.half, config.costs, config.costs.publish};
+    own_.sending = {config.broker, config.half, config.costs, config.costs.publish, config.costs.batched_publish};
   }
 
  private:
