@@ -5,9 +5,9 @@
 #include <thread>
 
 #include "bench/programs/floor.hpp"
-#include "live/drill/child.hpp"
 #include "live/drill/plans.hpp"
 #include "live/drill/sweep.hpp"
+#include "live/servers/child.hpp"
 #include "scenarios/file/files.hpp"
 
 namespace outboxlab::live::drill {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "live/drill/cast.hpp"
-#include "live/drill/child.hpp"
 #include "live/drill/drill_servers.hpp"
+#include "live/servers/child.hpp"
 
 namespace outboxlab::live::drill {
 

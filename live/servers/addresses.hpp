@@ -9,6 +9,8 @@ struct addresses {
   /// A libpq connection string.
   std::string postgres;
   std::string amqp;
+  /// HOST:PORT of any broker of the cluster.
+  std::string kafka = {};
 };
 
 /// Refuses a URL in which part of the password could be taken for a host or a port, and so appear in an error.

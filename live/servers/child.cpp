@@ -1,4 +1,4 @@
-#include "live/drill/child.hpp"
+#include "live/servers/child.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -10,7 +10,7 @@
 
 #include "live/servers/process.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::live {
 
 environment inherited_environment() {
   environment variables;
@@ -70,4 +70,4 @@ std::optional<int> child::exit_code() {
 
 bool child::is_gone() { return exit_code() && ::waitpid(-id_, nullptr, WNOHANG) < 0; }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::live

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::live {
 
 using environment = std::map<std::string, std::string>;
 
@@ -35,4 +35,4 @@ class child {
   std::optional<int> exit_code_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::live

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "live/servers/addresses.hpp"
+#include "live/servers/java.hpp"
 #include "live/servers/process.hpp"
 #include "live/servers/progress.hpp"
 
@@ -37,6 +38,24 @@ class rabbitmq_server {
   std::optional<process> port_mapper_;
   std::optional<process> server_;
   std::string url_;
+};
+
+/// One KRaft node from Kafka's Maven artifacts, on loopback. It has no password.
+class kafka_server {
+ public:
+  static const java_server release;
+
+  /// Throws `input_error`, naming what to install, unless it could be started.
+  static void require_installed();
+
+  explicit kafka_server(const progress& report);
+  /// HOST:PORT.
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  scratch_folder folder_;
+  std::optional<process> server_;
+  std::string address_;
 };
 
 }  // namespace outboxlab::live
