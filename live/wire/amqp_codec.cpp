@@ -10,12 +10,6 @@ namespace {
 /// librabbitmq recurses into nested tables with no limit, so a longer frame could overflow the stack.
 constexpr std::size_t longest_decoded = std::size_t{32} * 1024;
 
-void append_number(std::string& out, std::uint64_t value, int width) {
-  while (width-- > 0) {
-    out += static_cast<char>(value >> (8 * width));
-  }
-}
-
 }  // namespace
 
 amqp_method_t amqp_decoder::method(std::string_view payload) {
@@ -44,10 +38,8 @@ std::string method_frame(std::uint16_t channel, amqp_method_number_t id, void* f
   std::array<char, 1024> encoded{};
   const auto length =
       static_cast<std::size_t>(std::max(0, amqp_encode_method(id, fields, {encoded.size(), encoded.data()})));
-  std::string frame(1, AMQP_FRAME_METHOD);
-  append_number(frame, channel, 2);
-  append_number(frame, 4 + length, 4);
-  append_number(frame, id, 4);
+  std::string frame =
+      big_endian(AMQP_FRAME_METHOD, 1) + big_endian(channel, 2) + big_endian(4 + length, 4) + big_endian(id, 4);
   return frame.append(encoded.data(), length) + static_cast<char>(AMQP_FRAME_END);
 }
 

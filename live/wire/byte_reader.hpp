@@ -2,9 +2,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace outboxlab::live::wire {
+
+inline std::string big_endian(std::uint64_t value, int width) {
+  std::string bytes;
+  while (width-- > 0) {
+    bytes += static_cast<char>(value >> (8 * width));
+  }
+  return bytes;
+}
 
 /// Reads a frame from left to right. Past the end, everything is empty or zero.
 class byte_reader {

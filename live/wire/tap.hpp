@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "live/wire/broker_message.hpp"
 #include "live/wire/recogniser.hpp"
 
 namespace outboxlab::live::wire {
@@ -36,15 +37,6 @@ struct unit {
 };
 
 using units = std::vector<unit>;
-
-/// A broker's message, as it can be published again.
-struct amqp_message {
-  std::string exchange;
-  std::string routing_key;
-  /// As a content header encodes them.
-  std::string properties;
-  std::string body;
-};
 
 /// What the connections of one program have shown.
 struct traffic_notes {
