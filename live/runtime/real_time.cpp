@@ -14,11 +14,13 @@ awaitable<void> after(awaitable<void> wait, std::function<void()> work) {
 }  // namespace
 
 real_time::real_time(sim::scheduler& tasks, std::vector<sequenced_call> calls)
-    : scheduler_(tasks), sequencer_(*this, std::move(calls)) {
-  tasks.follow([origin = origin_] { return std::chrono::steady_clock::now() - origin; });
-}
+    : scheduler_(tasks), sequencer_(*this, std::move(calls)) {}
 
 void real_time::run_for(duration length) {
+  if (origin_ == std::chrono::steady_clock::time_point()) {
+    origin_ = std::chrono::steady_clock::now();
+    scheduler_.follow([origin = origin_] { return std::chrono::steady_clock::now() - origin; });
+  }
   const auto stay = asio::make_work_guard(io_);
   io_.restart();
   for (const instant until = now() + length; now() < until;) {

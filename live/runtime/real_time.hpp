@@ -16,7 +16,7 @@ class real_time {
   [[nodiscard]] sequencer& call_order() { return sequencer_; }
   [[nodiscard]] instant now() const { return scheduler_.now(); }
 
-  /// Rethrows what escapes a coroutine.
+  /// The clock starts at the first call. Rethrows what escapes a coroutine.
   void run_for(duration length);
 
   void launch(awaitable<void> work);
@@ -25,7 +25,7 @@ class real_time {
 
  private:
   sim::scheduler& scheduler_;
-  const std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point origin_;
   /// Before the sequencer, whose timer must be destroyed first.
   asio::io_context io_{1};
   sequencer sequencer_;

@@ -37,8 +37,8 @@ void sequencer::end(std::optional<std::size_t> taken, bool idle) {
   }
 }
 
-void sequencer::give_up_if_overdue() {
-  constexpr duration longest_wait = 1500ms;
+void sequencer::give_up_if_overdue(duration slowest_answer) {
+  const duration longest_wait = 1500ms + (next_taken_ ? slowest_answer : 0s);
   if (sequencing() && real_time_.now() > std::max(calls_[next_].time + lag_, last_ended_) + longest_wait) {
     given_up_ = true;
     moved_on_.notify_all();

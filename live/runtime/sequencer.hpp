@@ -43,8 +43,8 @@ class sequencer {
   /// A late call delays all later ones by as much, unless it was an empty poll: many of those would add up to a lease.
   void end(std::optional<std::size_t> taken, bool idle);
 
-  /// Call it now and then.
-  void give_up_if_overdue();
+  /// Call it now and then. A call that has come, but has no answer yet, gets `slowest_answer` longer.
+  void give_up_if_overdue(duration slowest_answer);
 
   [[nodiscard]] bool sequencing() const { return next_ < calls_.size() && !given_up_; }
   [[nodiscard]] std::size_t followed() const { return next_; }

@@ -8,7 +8,7 @@
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/operations.hpp"
 
-/// The outbox family's actors on an io_context, against real PostgreSQL and RabbitMQ.
+/// The outbox family's actors on an io_context, against real PostgreSQL, and RabbitMQ or Kafka.
 namespace outboxlab::live {
 
 namespace asio = sim::asio;
