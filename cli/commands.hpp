@@ -78,6 +78,7 @@ exit_code run_bench(const bench_arguments& given);
 struct server_arguments {
   std::string postgres;
   std::string amqp;
+  std::string kafka;
 };
 
 struct live_arguments : scenario_arguments, server_arguments {};
@@ -94,6 +95,8 @@ struct drill_arguments : scenario_arguments, server_arguments {
 exit_code drill(const drill_arguments& given);
 
 struct calibrate_arguments : server_arguments {
+  /// "kafka" or "rabbitmq"; by default, Kafka if its address is given.
+  std::string broker;
   std::size_t rounds = 5;
   bool json = false;
 };

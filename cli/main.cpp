@@ -143,6 +143,7 @@ void declare_bench(CLI::App& app, exit_code& outcome) {
 void add_servers(CLI::App& command, server_arguments& arguments) {
   command.add_option("--postgres", arguments.postgres, "A server to use instead of a throwaway one")->type_name("URL");
   command.add_option("--amqp", arguments.amqp, "The same for RabbitMQ")->type_name("URL");
+  command.add_option("--kafka", arguments.kafka, "The same for Kafka")->type_name("HOST:PORT");
 }
 
 void declare_drill(CLI::App& app, exit_code& outcome) {
@@ -162,13 +163,17 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
 }
 
 void declare_real(CLI::App& app, exit_code& outcome) {
-  auto [running, ran] = declare(app, outcome, run_live, "live", "Run one plan on real PostgreSQL and RabbitMQ");
+  auto [running, ran] =
+      declare(app, outcome, run_live, "live", "Run one plan on real PostgreSQL, and Kafka or RabbitMQ");
   add_scenario(running, ran);
   add_servers(running, ran);
 
   auto [measuring, measured] =
       declare(app, outcome, calibrate, "calibrate", "Measure [costs] on real servers, and test the model with them");
   add_servers(measuring, measured);
+  measuring.add_option("--broker", measured.broker, "rabbitmq (the default, without --kafka) or kafka")
+      ->transform(CLI::IsMember({"rabbitmq", "kafka"}, CLI::ignore_case).description(""))
+      ->type_name("NAME");
   measuring.add_option("--rounds", measured.rounds, "Repeats, of which the median counts (default 5)")
       ->transform(whole_number(1, 99));
   measuring.add_flag("--json", measured.json, "Print one JSON object");

@@ -52,6 +52,9 @@ std::vector<trial> planned_trials() {
   for (const coordination_kind each : {coordination_kind::skip_locked, coordination_kind::lease}) {
     trials.push_back({{.count = 2, .coordination = each, .lease = 1min, .batch = 100}});
   }
+  for (const std::size_t batch : {burst, 10 * burst}) {
+    trials.push_back({{.batch = batch, .publisher = {.in_flight = burst}}});
+  }
   return trials;
 }
 
@@ -75,20 +78,25 @@ design with_fitted_costs(design config, const std::vector<timings>& rounds) {
   config.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
   config.costs.commit = to_cost(mark.intercept - fetch.intercept);
   config.costs.publish = to_cost(publish - round_trip);
+  // The first of a burst is written alone, and all the others wait for it and make a second batch.
+  const double two_batches = median_of(rounds, &timings::publish_burst) - round_trip;
+  config.costs.batched_publish =
+      std::clamp<duration>(to_cost((two_batches - 2 * (publish - round_trip)) / (burst - 2), 100ns), 100ns,
+                           std::max<duration>(config.costs.publish, 100ns));
   config.costs.measured = true;
   config.broker.connections = static_cast<std::size_t>(std::max(std::lround(speed_up), 1L));
   return config;
 }
 
-calibration calibrate(const addresses& where, std::size_t rounds, const progress& report) {
-  design config{.workload = {.rollback_rate = 0}, .broker = {.kind = broker_kind::queue}, .costs = {{.timeout = 1min}}};
+calibration calibrate(const addresses& where, broker_kind kind, std::size_t rounds, const progress& report) {
+  design config{.workload = {.rollback_rate = 0}, .broker = {.kind = kind}, .costs = {{.timeout = 1min}}};
   std::vector<timings> timed;
   std::vector<trial> trials = planned_trials();
   for (std::size_t round = 1; round <= rounds; ++round) {
     const progress in_round = [&](const std::string& text) {
       report(fmt::format("round {} of {}: {}", round, rounds, text));
     };
-    timed.push_back(time_operations(where, in_round));
+    timed.push_back(time_operations(where, kind, in_round));
     for (trial& each : trials) {
       config.relay = each.relays;
       const double measured = drain_backlog(with_fitted_costs(config, timed), where, in_round);

@@ -18,11 +18,14 @@ struct timings {
   /// For each of the batch sizes. A mark includes its commit.
   std::array<duration, batch_sizes.size()> fetch{};
   std::array<duration, batch_sizes.size()> mark{};
+  /// Of a whole burst of publishes on one connection.
+  duration publish_burst{};
 };
 
 inline constexpr std::size_t crowd = 2;
+inline constexpr std::size_t burst = 100;
 
-timings time_operations(const addresses& where, const progress& report);
+timings time_operations(const addresses& where, broker_kind kind, const progress& report);
 
 /// The design with `[costs]` and `broker.connections` fitted to the median of each timing.
 design with_fitted_costs(design config, const std::vector<timings>& rounds);
@@ -46,6 +49,6 @@ struct calibration {
 };
 
 /// Each round times the operations and then runs every trial, so that a drift in the machine's speed meets them alike.
-calibration calibrate(const addresses& where, std::size_t rounds, const progress& report);
+calibration calibrate(const addresses& where, broker_kind kind, std::size_t rounds, const progress& report);
 
 }  // namespace outboxlab::live

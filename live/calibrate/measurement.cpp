@@ -5,6 +5,7 @@
 #include "bench/load/capacity.hpp"
 #include "live/calibrate/calibration.hpp"
 #include "live/reproduce/real_servers.hpp"
+#include "model/families/outbox/actors/publisher.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/family.hpp"
 #include "model/families/outbox/operations.hpp"
@@ -13,12 +14,12 @@
 namespace outboxlab::live {
 namespace {
 
-using rabbitmq::topic;
-
 /// Single operations, through the same ports as a relay's.
 class stopwatch {
  public:
-  explicit stopwatch(const addresses& where) : real_(tasks_, topology_, where, {}, topic::auditing::off) {
+  stopwatch(const addresses& where, broker_kind kind)
+      : topology_(design{.broker = {.kind = kind}, .costs = {{.timeout = 1min}}}),
+        real_(tasks_, topology_, where, {}, auditing::off) {
     real_.tables().fill_outbox(backlog());
     tasks_.start_nodes();
   }
@@ -84,7 +85,26 @@ class stopwatch {
     }
   }
 
+  /// Through the relay's own publisher.
+  awaitable<void> time_bursts(duration& mean) {
+    constexpr int bursts = 40;
+    const publisher_config at_once{.in_flight = burst};
+    const std::unique_ptr<publisher> sending = make_confirming_publisher(host(), connect_producer(), at_once);
+    std::vector<outbox_row> rows(burst);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      rows[index].payload = {.id = message_id{1}, .key = to_id<key_id>(index)};
+    }
+    instant began;
+    // The first half only warms the server up.
+    for (int count = 0; count < 2 * bursts; ++count) {
+      began = count == bursts ? tasks_.now() : began;
+      co_await sending->publish(rows);
+    }
+    mean = (tasks_.now() - began) / bursts;
+  }
+
   awaitable<void> time_alone(timings& found) {
+    co_await time_bursts(found.publish_burst);
     co_await time_publishes(found.publish, 1);
 
     relay_connection& database = *database_;
@@ -110,7 +130,7 @@ class stopwatch {
     found.round_trip = (tasks_.now() - began) / publishes;
   }
 
-  topology topology_{design{.costs = {{.timeout = 1min}}}};
+  topology topology_;
   sim::scheduler tasks_{topology_.nodes.names().size(), {.idle = sim::idling::plain_sleep}};
   real_servers real_;
   std::unique_ptr<relay_connection> database_ = real_.connect_relay(host());
@@ -120,7 +140,9 @@ class stopwatch {
 
 }  // namespace
 
-timings time_operations(const addresses& where, const progress& report) { return stopwatch(where).measure(report); }
+timings time_operations(const addresses& where, broker_kind kind, const progress& report) {
+  return stopwatch(where, kind).measure(report);
+}
 
 double drain_backlog(const design& config, const addresses& where, const progress& report) {
   const std::size_t at_once = config.relay.batch * config.relay.count;
@@ -133,8 +155,7 @@ double drain_backlog(const design& config, const addresses& where, const progres
   real_servers* real = nullptr;
   const design_model on_real_servers =
       model_of(topology(relays_only), {}, [&](sim::scheduler& tasks, const topology& kept) {
-        auto made =
-            std::make_unique<real_servers>(tasks, kept, where, std::vector<sequenced_call>(), topic::auditing::off);
+        auto made = std::make_unique<real_servers>(tasks, kept, where, std::vector<sequenced_call>(), auditing::off);
         made->tables().fill_outbox(rows);
         real = made.get();
         return made;

@@ -1,5 +1,5 @@
-#include "live/rabbitmq/clients.hpp"
 #include "live/rabbitmq/sender.hpp"
+#include "live/rabbitmq/topic.hpp"
 #include "live/runtime/channel.hpp"
 #include "live/runtime/payload.hpp"
 #include "model/families/outbox/events.hpp"
@@ -51,9 +51,8 @@ class real_producer final : public producer {
 
 }  // namespace
 
-std::unique_ptr<producer> connect_producer(const link& via, const topic& queues, const design& config,
-                                           const sim::operation& publish) {
-  return std::make_unique<real_producer>(via, queues, config, publish);
+std::unique_ptr<producer> topic::connect_producer(const link& via, const sim::operation& publish) {
+  return std::make_unique<real_producer>(via, *this, design_, publish);
 }
 
 }  // namespace outboxlab::live::rabbitmq

@@ -1,5 +1,5 @@
-#include "live/rabbitmq/clients.hpp"
 #include "live/rabbitmq/sender.hpp"
+#include "live/rabbitmq/topic.hpp"
 #include "live/runtime/channel.hpp"
 #include "live/runtime/payload.hpp"
 #include "model/families/outbox/events.hpp"
@@ -158,8 +158,8 @@ class real_subscription final : public subscription {
 
 }  // namespace
 
-std::unique_ptr<subscription> subscribe(const link& via, topic& queues, const design& config, std::uint16_t group) {
-  return std::make_unique<real_subscription>(via, queues, config, group);
+std::unique_ptr<subscription> topic::subscribe(const link& via, std::uint16_t group) {
+  return std::make_unique<real_subscription>(via, *this, design_, group);
 }
 
 }  // namespace outboxlab::live::rabbitmq

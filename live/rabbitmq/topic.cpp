@@ -12,7 +12,7 @@
 namespace outboxlab::live::rabbitmq {
 
 topic::topic(std::string url, const design& config, auditing audit)
-    : url_(std::move(url)), name_(unique_name()), observer_(url_) {
+    : design_(config), url_(std::move(url)), name_(unique_name()), observer_(url_) {
   std::vector<queue> wanted;
   for (std::uint16_t group = 0; group < config.consumer.groups; ++group) {
     if (config.consumer.retry_at == retry_place::requeue) {

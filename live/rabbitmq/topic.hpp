@@ -3,21 +3,26 @@
 #include <set>
 
 #include "live/rabbitmq/connection.hpp"
+#include "live/runtime/real_broker.hpp"
 #include "model/broker/message.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
-/// The queues of one run, under a unique name. They go with this object.
-class topic {
+/// A queue for each group. An audited topic has one more, which nobody consumes.
+class topic final : public real_broker {
  public:
-  /// An audited topic has one more queue, which nobody consumes, so that the copies can be counted afterwards.
-  enum class auditing : std::uint8_t { off, on };
-
   /// Throws `input_error` if the server cannot be reached, or refuses.
-  topic(std::string url, const design& config, auditing audit = auditing::on);
+  topic(std::string url, const design& config, auditing audit);
   topic(const topic&) = delete;
   topic& operator=(const topic&) = delete;
-  ~topic() { remove_queues(); }
+  ~topic() override { remove_queues(); }
+
+  std::unique_ptr<producer> connect_producer(const link& via, const sim::operation& publish) override;
+  std::unique_ptr<subscription> subscribe(const link& via, std::uint16_t group) override;
+  void unbind() override { ++unbound_; }
+  void bind() override { --unbound_; }
+  [[nodiscard]] bool has_work() override;
+  sim::history take_facts() override;
 
   [[nodiscard]] const std::string& url() const { return url_; }
 
@@ -27,16 +32,8 @@ class topic {
   /// Messages expire from it into the group's queue.
   [[nodiscard]] std::string delay_of(std::uint16_t group, duration backoff) const;
 
-  /// While there are more of the first than of the second, no publish has a route.
-  void unbind() { ++unbound_; }
-  void bind() { --unbound_; }
-
   /// Deliveries that a consumer holds, by group. AMQP has no way to ask for them.
   std::multiset<std::pair<std::uint16_t, message_id>> unacknowledged;
-
-  [[nodiscard]] bool has_work();
-  /// Empties the queues, and gives the facts that they show: published, dead-lettered, and what is pending.
-  sim::history take_facts();
 
  private:
   struct queue {
@@ -48,6 +45,7 @@ class topic {
 
   void remove_queues();
 
+  const design& design_;
   std::string url_;
   std::string name_;
   connection observer_;

@@ -82,11 +82,14 @@ sim::outcome real_backend::run(const sim::plan& planned, sim::run_detail wanted)
   sim::scheduler& tasks = running.scheduler();
   sequencer& call_order = real->runtime().call_order();
 
+  // Kafka gives a dead consumer's partitions to another only after its session, and then a rebalance.
+  const duration slowest_answer = design_.broker.kind == broker_kind::log ? design_.consumer.session : 0s;
+  real->warm_up();
   running.submit(planned.requests);
   running.run({.advance = [&] {
     report_(fmt::format("running: {} s of about {} s", tasks.now() / 1s, expected / 1s + 1));
     real->runtime().run_for(100ms);
-    call_order.give_up_if_overdue();
+    call_order.give_up_if_overdue(slowest_answer);
     if (call_order.sequencing()) {
       tasks.disturbed_until(tasks.now());
     }

@@ -24,13 +24,19 @@ void check_design(const design& config, reasons& found) {
   };
   const broker_config& broker = config.broker;
   const bool queue = broker.kind == broker_kind::queue;
-  refuse(!queue, "the broker is a log, and RabbitMQ has queues", "broker.kind=queue");
-  refuse(broker.idempotent_producer, "RabbitMQ has no idempotent producer", "broker.idempotent_producer=false");
-  refuse(broker.dedupe_window > 0s, "RabbitMQ has no dedupe window", "broker.dedupe_window=0s");
+  refuse(queue && broker.idempotent_producer, "RabbitMQ has no idempotent producer",
+         "broker.idempotent_producer=false");
+  refuse(broker.dedupe_window > 0s, "neither Kafka nor RabbitMQ has a dedupe window", "broker.dedupe_window=0s");
+  refuse(!queue && config.consumer.retry_at == retry_place::requeue, "Kafka has no delayed delivery",
+         "consumer.retry_at=in-place");
+  refuse(!queue && config.consumer.lease_trust > 0s, "Kafka's consumers hold no leases", "consumer.lease_trust=0s");
+  refuse(!queue && config.consumer.max_poll > 0s && config.consumer.max_poll < config.consumer.session,
+         "librdkafka allows no max_poll below the session",
+         "consumer.session=" + sim::exact_text(config.consumer.max_poll));
   refuse(queue && broker.key_groups, "RabbitMQ has no key groups", "broker.key_groups=false");
   refuse(queue && !broker.requeue_on_close, "RabbitMQ takes deliveries back when their connection closes",
          "broker.requeue_on_close=true");
-  refuse(config.has_halves(), "RabbitMQ has no half messages", "service.write=outbox");
+  refuse(config.has_halves(), "neither Kafka nor RabbitMQ has half messages", "service.write=outbox");
   refuse(config.has_outbox() && config.relay.source == source_kind::log,
          "there is no adapter for PostgreSQL's commit log", "relay.source=scan");
   refuse(config.external.enabled, "there is no real outside API", "external.enabled=false");
@@ -58,7 +64,8 @@ void check_faults(const design& config, const scenarios::replayed& simulated, re
       found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
     } else if (sim::same_point(each.at, &points::database_before_lock)) {
       found.insert("database.before-lock lies inside one statement, where a real server cannot be held");
-    } else if (each.kind->strikes == sim::fault_kind::victim::deployment && each.kind != &faults::unbind) {
+    } else if (each.kind->strikes == sim::fault_kind::victim::deployment &&
+               (each.kind != &faults::unbind || config.broker.kind == broker_kind::log)) {
       found.insert(
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));
     }

@@ -2,19 +2,31 @@
 
 #include <fmt/format.h>
 
+#include "live/kafka/topic.hpp"
 #include "live/postgres/connections.hpp"
-#include "live/rabbitmq/clients.hpp"
+#include "live/rabbitmq/topic.hpp"
 
 namespace outboxlab::live {
 
+namespace {
+
+std::unique_ptr<real_broker> make_topic(const addresses& where, const design& config, auditing audit) {
+  if (config.broker.kind == broker_kind::log) {
+    return std::make_unique<kafka::topic>(where.kafka, config);
+  }
+  return std::make_unique<rabbitmq::topic>(where.amqp, config, audit);
+}
+
+}  // namespace
+
 real_servers::real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,
-                           std::vector<sequenced_call> calls, rabbitmq::topic::auditing audit)
+                           std::vector<sequenced_call> calls, auditing audit)
     : scheduler_(scheduler),
       design_(whole.shared()),
       nodes_(whole.services.front().nodes),
       broker_(whole.broker),
       tables_(where.postgres, design_),
-      queues_(where.amqp, design_, audit),
+      topic_(make_topic(where, design_, audit)),
       runtime_(scheduler, std::move(calls)) {
   for (std::uint16_t group = 0; group < design_.consumer.groups; ++group) {
     scheduler.at(broker_).record({.kind = &events::subscribed, .group = group});
@@ -40,22 +52,22 @@ std::unique_ptr<consumer_connection> real_servers::connect_consumer(sim::node& f
 std::unique_ptr<producer> real_servers::connect_producer(sim::node& from, const sim::operation& publish) {
   link via = link_to(broker_, from);
   via.keeps_order = design_.broker.keeps_send_order;
-  return rabbitmq::connect_producer(via, queues_, design_, publish);
+  return topic_->connect_producer(via, publish);
 }
 
 std::unique_ptr<subscription> real_servers::subscribe(sim::node& from, std::uint16_t group) {
-  return rabbitmq::subscribe(link_to(broker_, from), queues_, design_, group);
+  return topic_->subscribe(link_to(broker_, from), group);
 }
 
 // `require_runnable` refuses every one of the family's own faults but unbind.
 void real_servers::strike(const sim::fault& what) {
-  queues_.unbind();
-  scheduler_.when_fault_ends(what.length, [this] { queues_.bind(); });
+  topic_->unbind();
+  scheduler_.when_fault_ends(what.length, [this] { topic_->bind(); });
 }
 
 void real_servers::record_pending() {
   read_back_ = tables_.facts();
-  std::ranges::copy(queues_.take_facts(), std::back_inserter(read_back_));
+  std::ranges::copy(topic_->take_facts(), std::back_inserter(read_back_));
   for (const sim::event& each : read_back_) {
     if (events::is_pending(each)) {
       scheduler_.record(each);
@@ -70,7 +82,7 @@ std::vector<std::string> real_servers::evidence(message_id about) {
   return found;
 }
 
-bool real_servers::has_work() { return queues_.has_work() || std::ranges::any_of(tables_.facts(), events::is_pending); }
+bool real_servers::has_work() { return topic_->has_work() || std::ranges::any_of(tables_.facts(), events::is_pending); }
 
 std::size_t count_of(const sim::history& facts, const sim::event_kind& kind, std::optional<message_id> about) {
   return static_cast<std::size_t>(std::ranges::count_if(

@@ -1,20 +1,21 @@
 #pragma once
 
 #include "live/postgres/schema.hpp"
-#include "live/rabbitmq/topic.hpp"
 #include "live/runtime/channel.hpp"
+#include "live/runtime/real_broker.hpp"
 #include "live/servers/addresses.hpp"
 #include "model/families/outbox/ports/servers.hpp"
 #include "model/families/outbox/topology.hpp"
 
 namespace outboxlab::live {
 
-/// The outbox family's servers on PostgreSQL and RabbitMQ, with tables and queues that go with this object.
+/// The outbox family's servers on PostgreSQL, with Kafka for a log and RabbitMQ for a queue. Its tables and topic go
+/// with this object.
 class real_servers final : public model::outbox::servers {
  public:
   /// Puts the scheduler on the wall clock. The topology, a single hop, must outlive this.
   real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,
-               std::vector<sequenced_call> calls = {}, rabbitmq::topic::auditing audit = rabbitmq::topic::auditing::on);
+               std::vector<sequenced_call> calls = {}, auditing audit = auditing::on);
 
   std::unique_ptr<service_connection> connect_service(sim::node& from) override;
   std::unique_ptr<relay_connection> connect_relay(sim::node& from) override;
@@ -39,7 +40,10 @@ class real_servers final : public model::outbox::servers {
   void record_pending() override;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) override;
 
-  /// Whether a message still waits in a table or a queue.
+  /// Call it once the actors have their ports, and before the run.
+  void warm_up() { topic_->warm_up(); }
+
+  /// Whether a message still waits in a table or at the broker.
   [[nodiscard]] bool has_work();
   /// What `record_pending` has read.
   [[nodiscard]] const sim::history& read_back() const { return read_back_; }
@@ -55,8 +59,8 @@ class real_servers final : public model::outbox::servers {
   const layout& nodes_;
   node_id broker_;
   postgres::schema tables_;
-  rabbitmq::topic queues_;
-  /// After the tables and the queues: making them is no part of the run, and its coroutines refer to them.
+  std::unique_ptr<real_broker> topic_;
+  /// After the tables and the topic, to which its coroutines refer.
   real_time runtime_;
   sim::history read_back_;
 };

@@ -1,20 +1,27 @@
 #pragma once
 
 #include "live/servers/throwaway.hpp"
+#include "model/broker/config.hpp"
 
 namespace outboxlab::live {
 
-/// The user's servers, and a throwaway one for each address that is empty.
+/// PostgreSQL and one broker: the user's, or a throwaway one where the address is empty.
 class server_set {
  public:
   /// Throws `input_error` if a server cannot be reached, or is not installed.
-  server_set(addresses given, const progress& report);
+  server_set(addresses given, model::broker_kind kind, const progress& report);
   [[nodiscard]] const addresses& where() const { return where_; }
 
  private:
   addresses where_;
   std::optional<postgres_server> postgres_;
   std::optional<rabbitmq_server> rabbitmq_;
+  std::optional<kafka_server> kafka_;
 };
+
+/// The real broker that stands for this kind.
+inline std::string_view product_for(model::broker_kind kind) {
+  return kind == model::broker_kind::log ? "Kafka" : "RabbitMQ";
+}
 
 }  // namespace outboxlab::live
