@@ -16,7 +16,8 @@ class real final : public side {
       : side(
             std::move(config),
             [](sim::scheduler& tasks, const topology& kept) {
-              return std::make_unique<live::real_servers>(tasks, kept, shared_servers());
+              return std::make_unique<live::real_servers>(
+                  tasks, kept, kept.shared().broker.kind == broker_kind::log ? shared_with_kafka() : shared_servers());
             },
             sim::idling::plain_sleep) {}
 
@@ -47,7 +48,16 @@ class real final : public side {
 bool servers_installed() { return live::postgres_server::installed() && live::rabbitmq_server::installed(); }
 
 const live::addresses& shared_servers() {
-  static const live::server_set running({}, [](const std::string& /*doing*/) {});
+  static const live::server_set running({}, broker_kind::queue, [](const std::string& /*doing*/) {});
+  return running.where();
+}
+
+bool kafka_installed() {
+  return live::postgres_server::installed() && lacking_for(live::kafka_server::release).empty();
+}
+
+const live::addresses& shared_with_kafka() {
+  static const live::server_set running({shared_postgres()}, broker_kind::log, [](const std::string& /*doing*/) {});
   return running.where();
 }
 
@@ -57,9 +67,12 @@ const std::string& shared_postgres() {
 }
 
 std::unique_ptr<side> real_side(const design& config) {
-  return servers_installed() ? std::make_unique<real>(config) : nullptr;
+  return (config.broker.kind == broker_kind::log ? kafka_installed() : servers_installed())
+             ? std::make_unique<real>(config)
+             : nullptr;
 }
 
 INSTANTIATE_TEST_SUITE_P(Real, Ports, testing::Values(real_side));
+INSTANTIATE_TEST_SUITE_P(RealSlow, LogPorts, testing::Values(real_side));
 
 }  // namespace outboxlab::tests::contract

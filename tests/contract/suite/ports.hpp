@@ -94,7 +94,7 @@ class Ports : public testing::TestWithParam<side_maker> {
     return blocks(b(), b().reader.scan(for_update));
   }
 
-  void publish(int id) { run(c(), c().sender.publish({.id = to_id<message_id>(id)})); }
+  void publish(int id, key_id key = {}) { run(c(), c().sender.publish({.id = to_id<message_id>(id), .key = key})); }
   deliveries receive(const client& by, std::size_t most = 10) { return run(by, by.receiver.receive(most)); }
   static std::vector<std::size_t> ids(const deliveries& given) {
     std::vector<std::size_t> listed;
@@ -108,6 +108,19 @@ class Ports : public testing::TestWithParam<side_maker> {
   static constexpr scan_query skip_locked{.limit = 2, .locking = row_locking::skip};
 
   std::unique_ptr<side> servers;
+};
+
+/// The same on a log, of one partition unless a test says otherwise.
+class LogPorts : public Ports {
+ protected:
+  void SetUp() override { start_with(log_design()); }
+
+  static design log_design(std::size_t partitions = 1) {
+    design config = plain_design();
+    config.broker = {.kind = broker_kind::log, .partitions = partitions};
+    config.consumer = {.session = 1500ms};
+    return config;
+  }
 };
 
 }  // namespace outboxlab::tests::contract
