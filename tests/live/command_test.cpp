@@ -144,12 +144,15 @@ TEST_F(LiveLimits, AreRefusedWithTheReasonBeforeAnyServerStarts) {
   write("skew.toml", queue + "do = 'clock-skew'\n");
   write("day.toml", queue + "do = 'pause'\nfor = '1d'\n");
   write("server.toml", queue + "do = 'crash'\ntarget = 'database'\n");
-  for (const auto& [scenario, reason] : std::map<std::string, std::string>{{"textbook", "--set broker.kind=queue"},
-                                                                           {"log-tailing", "--set relay.source=scan"},
-                                                                           {"2pc", "only the outbox family"},
-                                                                           {"skew.toml", "clock-skew"},
-                                                                           {"day.toml", "the limit is 5"},
-                                                                           {"server.toml", "crashes the database"}}) {
+  for (const auto& [scenario, reason] :
+       std::map<std::string, std::string>{{"textbook --amqp amqp://127.0.0.1:1", "--set broker.kind=queue"},
+                                          {"textbook --set consumer.retry_at=requeue", "Kafka has no delayed delivery"},
+                                          {"textbook --kafka kafka://me:secret@host", "give HOST:PORT"},
+                                          {"log-tailing", "--set relay.source=scan"},
+                                          {"2pc", "only the outbox family"},
+                                          {"skew.toml", "clock-skew"},
+                                          {"day.toml", "the limit is 5"},
+                                          {"server.toml", "crashes the database"}}) {
     const ran result = lab("live " + scenario);
     EXPECT_EQ(result.exit_code, 2) << scenario;
     EXPECT_THAT(result.err, HasSubstr(reason));
