@@ -46,6 +46,7 @@ if(OUTBOXLAB_LIVE)
   find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
   find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
   find_package(PkgConfig REQUIRED)
+  pkg_check_modules(codecs REQUIRED IMPORTED_TARGET zlib snappy liblz4 libzstd)
   pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 endif()
 
@@ -78,7 +79,8 @@ outboxlab_folder(bench/load USES scenarios/analysis)
 outboxlab_folder(bench/report USES bench/load scenarios/report)
 outboxlab_folder(bench/programs USES bench/load BUILD_IF OUTBOXLAB_BENCHMARKS)
 
-outboxlab_folder(live/wire USES sim/core BUILD_IF OUTBOXLAB_LIVE LIBRARIES ${RABBITMQ_LIBRARY} ${PG_QUERY_LIBRARY})
+outboxlab_folder(live/wire USES sim/core BUILD_IF OUTBOXLAB_LIVE
+                 LIBRARIES ${RABBITMQ_LIBRARY} ${PG_QUERY_LIBRARY} PkgConfig::codecs)
 outboxlab_folder(live/servers USES scenarios/file BUILD_IF OUTBOXLAB_LIVE LIBRARIES PostgreSQL::PostgreSQL)
 outboxlab_folder(live/runtime USES live/servers BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/postgres USES live/runtime BUILD_IF OUTBOXLAB_LIVE)
@@ -86,7 +88,7 @@ outboxlab_folder(live/rabbitmq USES live/runtime live/wire BUILD_IF OUTBOXLAB_LI
 outboxlab_folder(live/kafka USES live/runtime live/wire BUILD_IF OUTBOXLAB_LIVE LIBRARIES ${RDKAFKA_LIBRARY})
 outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq live/kafka scenarios/analysis BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/calibrate USES live/reproduce bench/load BUILD_IF OUTBOXLAB_LIVE)
-outboxlab_folder(live/drill USES live/postgres live/rabbitmq scenarios/analysis BUILD_IF OUTBOXLAB_LIVE
+outboxlab_folder(live/drill USES live/postgres live/rabbitmq live/kafka scenarios/analysis BUILD_IF OUTBOXLAB_LIVE
                  LIBRARIES PkgConfig::httplib)
 if(OUTBOXLAB_LIVE AND OUTBOXLAB_BENCHMARKS)
   set(has_live_benchmarks ON)

@@ -6,13 +6,13 @@ program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlo
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
 client_packages=(libpq-dev librabbitmq-dev librdkafka-dev libpg-query-dev libcpp-httplib-dev libssl-dev libbrotli-dev
-  pkgconf)
+  libsnappy-dev liblz4-dev libzstd-dev pkgconf)
 # For the Python example that `drill` is shown on.
 example_packages=(postgresql-client python3-psycopg2 python3-pika)
 # For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which
 # may come from anywhere, and then the package that has it.
 language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless libpostgresql-jdbc-java
-  has:mvn:maven librabbitmq-client-java libhikaricp-java libslf4j-java)
+  has:mvn:maven librabbitmq-client-java libhikaricp-java libslf4j-java python3-confluent-kafka)
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 server_packages=(postgresql rabbitmq-server)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "live/wire/broker_message.hpp"
+#include "live/wire/byte_reader.hpp"
+
+namespace outboxlab::live::wire {
+
+/// The calls that the lab looks into, by Kafka's numbers.
+enum class kafka_api : std::uint16_t {
+  produce = 0,
+  fetch = 1,
+  metadata = 3,
+  offset_commit = 8,
+  find_coordinator = 10,
+  sync_group = 14,
+  api_versions = 18,
+  end_txn = 26,
+  txn_offset_commit = 28
+};
+
+/// The newest version of a call whose layout is known here; none for a call that is not looked into.
+std::optional<int> newest_version(kafka_api api);
+
+/// Reads the fields of a request or a reply. From some version of each call on, which Kafka calls flexible, lengths
+/// are varints and each structure ends with tagged fields.
+class kafka_reader : public byte_reader {
+ public:
+  kafka_reader(std::string_view bytes, kafka_api api, int version);
+
+  [[nodiscard]] int version() const { return version_; }
+  [[nodiscard]] bool is_flexible() const { return flexible_; }
+
+  /// Passes over a field that the call has had from this version on.
+  void skip(std::size_t width, int since = 0) { bytes(version_ >= since ? width : 0); }
+  void skip_tags();
+  void skip_numbers() { bytes(4 * length(4)); }
+
+  /// For both, null reads as empty.
+  std::string_view string(int since = 0) { return bytes(version_ >= since ? length(2) : 0); }
+  std::string_view blob() { return bytes(length(4)); }
+
+  /// Has `read` read each structure of an array, up to its tagged fields.
+  template <class Read>
+  void each(Read read) {
+    for (std::size_t left = length(4); left > 0 && !rest().empty(); --left) {
+      read();
+      skip_tags();
+    }
+  }
+
+ private:
+  std::size_t length(std::size_t plain_width);
+
+  int version_;
+  bool flexible_;
+};
+
+/// Those of the whole batches in a run of them, without the markers of transactions. They have no topic or partition.
+std::vector<kafka_record> records_in(std::string_view batches);
+
+}  // namespace outboxlab::live::wire
