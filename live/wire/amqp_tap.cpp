@@ -165,7 +165,7 @@ class amqp_follower final : public tap {
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
     }
-    return {side::client, "basic.publish",
+    return {side::client, amqp_publish,
             about,        on.confirms && whole.leads_its_unit,
             false,        std::uint64_t{number} << channel_shift | on.publishes};
   }
@@ -176,7 +176,7 @@ class amqp_follower final : public tap {
     if (on.acknowledges && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
       ++notes_.unacknowledged;
     }
-    return {side::server, "basic.deliver", about};
+    return {side::server, amqp_deliver, about};
   }
 
   void on_confirm(std::uint16_t number, const amqp_basic_ack_t& confirm, std::string_view frame, units& out) {
@@ -188,15 +188,14 @@ class amqp_follower final : public tap {
         on.made_to_fail.erase(failed);
         gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal), out);
         release(side::server, out,
-                passage{side::server, "basic.publish", take(on.unconfirmed, failed, false), false, true});
+                passage{side::server, amqp_publish, take(on.unconfirmed, failed, false), false, true});
         all_refused = confirm.multiple == 0;
       }
     }
     if (!all_refused) {
       gather(side::server, frame, out);
-      release(
-          side::server, out,
-          passage{side::server, "basic.publish", take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
+      release(side::server, out,
+              passage{side::server, amqp_publish, take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
     }
   }
 
@@ -217,7 +216,7 @@ class amqp_follower final : public tap {
       case AMQP_BASIC_NACK_METHOD: {
         const auto& nack = fields_of<amqp_basic_nack_t>(method);
         return from == side::client ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
-                                    : passage{from, "basic.publish",
+                                    : passage{from, amqp_publish,
                                               take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
       }
       case AMQP_TX_COMMIT_METHOD:

@@ -14,6 +14,14 @@ namespace outboxlab::live::wire {
 /// Who has sent something.
 enum class side : std::uint8_t { client, server };
 
+/// The calls by which a message goes to a broker, and comes from one.
+inline constexpr const char* amqp_publish = "basic.publish";
+inline constexpr const char* amqp_deliver = "basic.deliver";
+inline constexpr const char* kafka_produce = "Produce";
+inline constexpr const char* kafka_fetch = "Fetch";
+inline bool is_publish(std::string_view call) { return call == amqp_publish || call == kafka_produce; }
+inline bool is_delivery(std::string_view call) { return call == amqp_deliver || call == kafka_fetch; }
+
 /// A request or a reply that is about some message.
 struct passage {
   side from;
@@ -44,11 +52,12 @@ struct traffic_notes {
   bool consumes = false;
   bool wants_tls = false;
   std::size_t unacknowledged = 0;
+  /// Or, on Kafka, topics.
   std::set<std::string> queues;
   std::set<std::string> consumed_queues;
   /// The methods that have declared or bound a queue or an exchange, encoded.
   std::vector<std::string> declarations;
-  std::map<message_set, amqp_message> deliveries;
+  std::map<message_set, broker_message> deliveries;
 };
 
 /// Follows one connection, and cuts its bytes into units. Once it meets bytes that it does not understand, it passes
