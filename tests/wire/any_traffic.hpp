@@ -5,6 +5,7 @@
 #include "live/wire/byte_reader.hpp"
 #include "tests/wire/conversation.hpp"
 #include "tests/wire/frames.hpp"
+#include "tests/wire/kafka_frames.hpp"
 
 namespace outboxlab::tests {
 
@@ -46,6 +47,30 @@ inline bool passes_unchanged(std::string_view script) {
     talk.say(from, bytes.substr(split));
   }
   return talk.passed_all_unchanged() || talk.answered;
+}
+
+/// The same for Kafka, where some replies are changed on purpose. False if a request is, or if a reply is lost or cut.
+inline bool passes_whole_to_kafka(std::string_view script) {
+  using live::wire::kafka_api;
+  constexpr std::array<std::uint8_t, 9> apis{0, 1, 3, 8, 10, 14, 18, 26, 28};
+  live::wire::kafka_memory memory{{{{0, 7}, {1, 8}}}};
+  kafka_wire::connection talk(memory);
+  for (live::wire::byte_reader steps(script); !steps.rest().empty();) {
+    const auto api = static_cast<kafka_api>(apis.at(steps.number(1) % apis.size()));
+    const std::uint64_t version = steps.number(1) % 20;
+    const std::string asked = kafka_wire::request(api, version, std::string(steps.bytes(steps.number(1))));
+    const std::string_view body = steps.bytes(steps.number(1));
+    // Random bytes would seldom get as far as a batch.
+    live::wire::records_in(kafka_wire::zeros(8) + kafka_wire::sized(kafka_wire::zeros(4) + "\2" + std::string(body)));
+    if (talk.say(conversation::side::client, asked).at(0).bytes != asked) {
+      return false;
+    }
+    const std::string answered = talk.say(conversation::side::server, kafka_wire::reply(std::string(body))).at(0).bytes;
+    if (answered != kafka_wire::sized(answered.substr(4))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace outboxlab::tests

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/uuid/string_generator.hpp>
+#include <functional>
 
 #include "live/wire/tap.hpp"
 
@@ -16,7 +17,10 @@ class conversation {
  public:
   using side = live::wire::side;
 
-  explicit conversation(decltype(&live::wire::postgres_tap) make) : follower(make(messages_, notes)) {}
+  using tap_maker =
+      std::function<std::unique_ptr<live::wire::tap>(live::wire::recogniser&, live::wire::traffic_notes&)>;
+
+  explicit conversation(const tap_maker& make) : follower(make(messages_, notes)) {}
 
   /// Returns the units that these bytes have completed.
   live::wire::units say(side from, const std::string& bytes) {

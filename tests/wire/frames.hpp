@@ -5,18 +5,13 @@
 #include <vector>
 
 #include "live/wire/amqp_codec.hpp"
+#include "live/wire/byte_reader.hpp"
 
 namespace outboxlab::tests {
 
 // Frames as clients and servers send them, for the tests and the fuzzer.
 
-inline std::string big_endian(std::uint64_t value, int width) {
-  std::string bytes;
-  while (width-- > 0) {
-    bytes += static_cast<char>(value >> (8 * width));
-  }
-  return bytes;
-}
+using live::wire::big_endian;
 
 namespace pg {
 

@@ -131,6 +131,7 @@ TEST(Taps, PassAnyTrafficUnchanged) {
     const auto script =
         *rc::gen::container<std::vector<std::uint8_t>>(600, rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>()));
     RC_ASSERT(passes_unchanged(std::string(script.begin(), script.end())));
+    RC_ASSERT(passes_whole_to_kafka(std::string(script.begin(), script.end())));
   });
   EXPECT_TRUE(found.held) << found.message;
 }
