@@ -85,6 +85,7 @@ struct live_arguments : scenario_arguments, server_arguments {};
 exit_code run_live(const live_arguments& given);
 
 struct drill_arguments : scenario_arguments, server_arguments {
+  bool disposable = false;
   std::optional<std::uint64_t> runs;
   std::optional<std::string> time;
   unsigned jobs = 0;

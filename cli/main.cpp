@@ -154,12 +154,14 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
       ->transform(whole_number(1, 1'000'000'000));
   command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
-  command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, up to 16)")
+  command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, or on Kafka 2)")
       ->transform(whole_number(1, 48));
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
   add_path(command, "--out", arguments.out, "DIR", "Folder for findings and their logs (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
   add_servers(command, arguments);
+  command.add_flag("--disposable", arguments.disposable,
+                   "The drill may delete all records and groups of the --kafka cluster");
 }
 
 void declare_real(CLI::App& app, exit_code& outcome) {

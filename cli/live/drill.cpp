@@ -23,7 +23,7 @@ using live::drill::drill_file;
 
 /// A file's own plan needs only the lanes for its repeats.
 std::size_t lanes_for(const drill_arguments& given, const drill_file& file) {
-  const std::size_t usual = given.jobs > 0 ? given.jobs : live::drill::usual_lanes();
+  const std::size_t usual = given.jobs > 0 ? given.jobs : live::drill::usual_lanes(file);
   return file.script != sim::plan{} || file.bounds.most == 0 ? std::min<std::size_t>(usual, 5) : usual;
 }
 
@@ -36,7 +36,7 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
   std::ranges::transform(blank.claims, std::back_inserter(options.urgent), &scenarios::claim_report::matters);
 
   progress_line line;
-  live::drill::rig programs(file, {given.postgres, given.amqp}, lanes_for(given, file),
+  live::drill::rig programs(file, {given.postgres, given.amqp, given.kafka}, lanes_for(given, file),
                             [&line](const std::string& text) {
                               if (!line.update(text)) {
                                 throw std::runtime_error("interrupted");
@@ -59,6 +59,12 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
 }  // namespace
 
 exit_code drill(const drill_arguments& given) {
+  if (!given.kafka.empty() && !given.disposable) {
+    throw scenarios::input_error(
+        "--kafka",
+        "programs name their own topics, so a drill DELETES every record and consumer group of the cluster, before "
+        "each run; add --disposable if it may, or leave out --kafka for a throwaway one");
+  }
   prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json, given.out);
   scenarios::require_folder_to_take_files(given.out, "--out " + given.out);
   const drill_file file = live::drill::read_drill_file(given.scenarios.front(), given.overrides);

@@ -27,7 +27,7 @@ double median_of(std::vector<double> values) {
 /// The Python example's single faults, beside plain runs of it one at a time.
 void example_sweep(benchmark::State& state) {
   const drill_file file = read_drill_file(OUTBOXLAB_DRILL_EXAMPLE, {});
-  rig programs(file, {}, usual_lanes(), silently);
+  rig programs(file, {}, usual_lanes(file), silently);
   const auto began = clock::now();
   sweep_options options{.urgent = std::vector(programs.system().claims.size(), false),
                         .go_on = [](std::uint64_t /*done*/, std::uint64_t /*left*/) { return true; },

@@ -151,11 +151,16 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
   return send;
 }
 
-observing observing_in(const entry& given, bool may_lack_commits) {
-  const keyed_table table(table_in(given), "[observe]", {"committed", "applied", "queue", "pending", "parked"});
+observing observing_in(const entry& given, bool may_lack_commits, bool on_kafka) {
+  const keyed_table table(table_in(given), "[observe]",
+                          {"committed", "applied", "queue", "topic", "pending", "parked"});
+  if (const entry* wrong = table[on_kafka ? "queue" : "topic"]) {
+    throw wrong->error(on_kafka ? "is RabbitMQ's word; on Kafka, write `topic`"
+                                : "is Kafka's word; add a table [kafka] to the file, or for RabbitMQ write `queue`");
+  }
   observing observe{located_in(table["committed"]),
                     {},
-                    located_in(table["queue"]),
+                    located_in(table[on_kafka ? "topic" : "queue"]),
                     located_in(table["pending"]),
                     located_in(table["parked"])};
   if (const entry* applied = table["applied"]) {
@@ -168,9 +173,44 @@ observing observing_in(const entry& given, bool may_lack_commits) {
   }
   if (observe.applied.empty() != static_cast<bool>(observe.queue) || observe.applied.size() > 8) {
     throw input_error(
-        given.where, "[observe] needs either `applied`, up to 8 tables of effects, or `queue`, for the lab to consume");
+        given.where,
+        "[observe] needs either `applied`, up to 8 tables of effects, or `queue` or `topic`, for the lab to consume");
   }
   return observe;
+}
+
+void require_topic_name(const located& name) {
+  const auto is_legal = [](unsigned char each) {
+    return std::isalnum(each) != 0 || each == '-' || each == '_' || each == '.';
+  };
+  if (name.text.size() > 249 || name.text.find_first_not_of('.') == std::string::npos ||
+      !std::ranges::all_of(name.text, is_legal)) {
+    throw input_error(name.where, R"(a topic's name has up to 249 letters, digits, "-", "_" and ".")");
+  }
+}
+
+/// The topics that [send] and [observe] name are made too.
+void read_kafka(const entry& given, drill_file& file) {
+  const keyed_table table(table_in(given), "[kafka]", {"topics"});
+  std::map<std::string, int>& topics = file.kafka.emplace();
+  const auto add = [&topics](const located& name, std::int64_t partitions) {
+    require_topic_name(name);
+    topics.emplace(name.text, partitions);
+  };
+  if (const entry* listed = table["topics"]; listed != nullptr && listed->node->is_table()) {
+    for (const entry& each : scenarios::entries_of(table_in(*listed))) {
+      if (each.node->is_table()) {
+        throw each.error(R"(is a table; put a name with dots in quotes, as in "shop.orders" = 2)");
+      }
+      add({each.path, each.where}, each.count(1, 64));
+    }
+  } else if (listed != nullptr) {
+    std::ranges::for_each(listed->items(), [&add](const entry& each) { add(located_in(&each), 1); });
+  }
+  for (const located& each :
+       {file.send.by == sending::way::publish ? file.send.target : located{}, file.observe.queue}) {
+    each ? add(each, 1) : void();
+  }
 }
 
 sim::fault_bounds bounds_in(const entry* given) {
@@ -275,8 +315,12 @@ void read_tables_of(const keyed_table& top, drill_file& file) {
   found.attempt([&] { file.send = sending_in(*top["send"], file.programs); });
   const bool knows_how_to_send = !found.any();
   found.attempt([&] {
-    file.observe = observing_in(*top["observe"], !knows_how_to_send || file.send.by == sending::way::publish);
+    file.observe = observing_in(*top["observe"], !knows_how_to_send || file.send.by == sending::way::publish,
+                                top["kafka"] != nullptr);
   });
+  if (const entry* kafka = top["kafka"]) {
+    found.attempt([&] { read_kafka(*kafka, file); });
+  }
   if (const entry* external = top["external"]) {
     file.has_external = found.attempt([external] { const keyed_table no_keys(table_in(*external), "[external]", {}); });
   }
@@ -298,8 +342,8 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
     throw input_error(path, "a drill file needs the tables [send] and [observe]; for a scenario file, use `check`");
   }
   const keyed_table top(*file.document, "",
-                        {"format", "title", "folder", "setup", "programs", "send", "observe", "external", "faults",
-                         "expect", "request", "inject"});
+                        {"format", "title", "folder", "setup", "programs", "send", "observe", "kafka", "external",
+                         "faults", "expect", "request", "inject"});
   if (const entry* format = top["format"]; format != nullptr && format->count(1, 1'000'000) > scenarios::file_format) {
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }

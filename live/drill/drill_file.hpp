@@ -47,7 +47,7 @@ struct observing {
   located committed;
   /// A group for each.
   std::vector<located> applied;
-  /// In place of those: the lab is the consumer.
+  /// In place of those, a queue or a topic: the lab is the consumer.
   located queue;
   located pending;
   located parked;
@@ -63,6 +63,8 @@ struct drill_file {
   sending send;
   observing observe;
   bool has_external = false;
+  /// Set if the broker is Kafka, and not RabbitMQ: the topics to make, with how many partitions.
+  std::optional<std::map<std::string, int>> kafka;
   sim::fault_bounds bounds;
   sim::plan script;
   /// For each claim of the outbox family, as [expect] has it.

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <thread>
 
+#include "live/kafka/cluster.hpp"
 #include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::drill {
@@ -57,16 +58,28 @@ std::size_t require_rights(postgres::plain_connection& server) {
   return std::stoul(found[3]);
 }
 
-/// All that can be refused is, before anything is made.
-std::size_t usable_lanes(const addresses& given, std::size_t wanted) {
-  if (given.postgres.empty() && !postgres_server::installed()) {
-    throw input_error("--postgres", "give a URL, or install Debian's package postgresql");
+void require_broker(const addresses& given, bool on_kafka) {
+  if (on_kafka && !given.amqp.empty()) {
+    throw input_error("--amqp", "the file has a table [kafka], so its programs do not use RabbitMQ");
   }
-  if (given.amqp.empty() && !rabbitmq_server::installed()) {
-    throw input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
+  if (!on_kafka && !given.kafka.empty()) {
+    throw input_error("--kafka", "the file has no table [kafka], so its programs use RabbitMQ");
   }
   if (!given.amqp.empty()) {
     const amqp_login trial(given.amqp);
+  } else if (on_kafka && given.kafka.empty()) {
+    kafka_server::require_installed();
+  } else if (!on_kafka && !rabbitmq_server::installed()) {
+    throw input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
+  }
+}
+
+/// All that can be refused is, before anything is made.
+std::size_t usable_lanes(const addresses& given, bool on_kafka, std::size_t wanted) {
+  require_broker(given, on_kafka);
+  wanted = given.kafka.empty() ? wanted : 1;
+  if (given.postgres.empty() && !postgres_server::installed()) {
+    throw input_error("--postgres", "give a URL, or install Debian's package postgresql");
   }
   if (given.postgres.empty()) {
     return wanted;
@@ -77,12 +90,12 @@ std::size_t usable_lanes(const addresses& given, std::size_t wanted) {
 
 }  // namespace
 
-drill_servers::drill_servers(const addresses& given, std::size_t lanes, const progress& report)
+drill_servers::drill_servers(const addresses& given, bool on_kafka, std::size_t lanes, const progress& report)
     : name_(unique_name()),
       where_(given),
-      lanes_(usable_lanes(given, lanes)),
+      lanes_(usable_lanes(given, on_kafka, lanes)),
       guardian_(name_, [&] { remove_all_made(given, name_); }) {
-  open_broker(report);
+  on_kafka ? open_kafka(report) : open_rabbitmq(report);
   open_database_server(report);
 }
 
@@ -103,7 +116,7 @@ void drill_servers::open_database_server(const progress& report) {
   server.run("CREATE DATABASE " + name_of(0) + " TEMPLATE template0");
 }
 
-void drill_servers::open_broker(const progress& report) {
+void drill_servers::open_rabbitmq(const progress& report) {
   std::vector<std::string> vhosts;
   for (std::size_t lane = 0; lane <= lanes_; ++lane) {
     vhosts.push_back(name_of(lane));
@@ -113,7 +126,17 @@ void drill_servers::open_broker(const progress& report) {
     report("making virtual hosts");
     make_vhost(*broker, each);
   }
-  broker_address = wire::address_of(broker->host, std::to_string(broker->port));
+  rabbitmq_address_[0] = wire::address_of(broker->host, std::to_string(broker->port));
+}
+
+void drill_servers::open_kafka(const progress& report) {
+  while (clusters_.size() < lanes_) {
+    kafka_cluster& next = clusters_.emplace_back();
+    next.address = where_.kafka.empty() ? kafka_.emplace_back(report).address() : where_.kafka;
+    for (const kafka::broker_node& each : kafka::cluster(next.address).nodes()) {
+      next.brokers[each.id] = wire::address_of(each.host, std::to_string(each.port));
+    }
+  }
 }
 
 void drill_servers::copy_databases(const progress& report) const {
@@ -127,7 +150,7 @@ void drill_servers::copy_databases(const progress& report) const {
 std::string drill_servers::name_of(std::size_t lane) const { return fmt::format("{}_{}", name_, lane); }
 
 std::string drill_servers::without_passwords(std::string text) const {
-  for (const std::string& each : {database_password, broker->password}) {
+  for (const std::string& each : {database_password, broker ? broker->password : ""}) {
     if (!each.empty()) {
       boost::replace_all(text, percent_encoded(each), "***");
       boost::replace_all(text, each, "***");

@@ -17,7 +17,7 @@ std::string quoted(const std::string& call) {
 }
 
 std::string wording_of(wire::side from, const std::string& call) {
-  if (call == "basic.deliver") {
+  if (wire::is_delivery(call)) {
     return "as {message} is delivered to it";
   }
   return (from == wire::side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
@@ -52,14 +52,14 @@ const sim::event_kind* event_for(const wire::passage& what) {
   if (what.is_error) {
     return kind_worded("is told that " + quoted(what.call) + " for {message} has failed");
   }
-  if (what.call == "basic.deliver") {
+  if (wire::is_delivery(what.call)) {
     return kind_worded("receives {message}");
   }
   if (what.from == wire::side::server) {
     return nullptr;
   }
-  return what.call == "basic.publish" ? &model::events::published
-                                      : kind_worded("sends " + quoted(what.call) + " for {message}");
+  return wire::is_publish(what.call) ? &model::events::published
+                                     : kind_worded("sends " + quoted(what.call) + " for {message}");
 }
 
 }  // namespace outboxlab::live::drill

@@ -39,7 +39,7 @@ struct wire_point : sim::point {
   wire::side from;
   std::string call;
 
-  [[nodiscard]] bool is_delivery() const { return call == "basic.deliver"; }
+  [[nodiscard]] bool is_delivery() const { return wire::is_delivery(call); }
   /// As a file has it: "before COMMIT".
   [[nodiscard]] std::string place() const { return (from == wire::side::client ? "before " : "after ") + call; }
 };

@@ -1,43 +1,39 @@
 #pragma once
 
-#include <mutex>
-
-#include "live/rabbitmq/connection.hpp"
+#include "live/drill/drill_file.hpp"
+#include "live/wire/tap.hpp"
 
 namespace outboxlab::live::drill {
 
-/// One lane's virtual host, as the lab itself reaches it. Any thread may use it.
+/// One lane's part of the broker, as the lab itself reaches it. Any thread may use it. On Kafka, a queue is a topic.
 class lane_broker {
  public:
-  /// Repeats the declarations that `setup` has made.
-  lane_broker(std::string url, const wire::traffic_notes& setup);
+  virtual ~lane_broker() = default;
 
   /// Takes note of the queues that a program has used.
-  void learn(const wire::traffic_notes& seen);
+  virtual void learn(const wire::traffic_notes& seen) = 0;
   /// Empties them all.
-  void reset();
-
+  virtual void reset() = 0;
   /// Makes a durable queue, unless there is one.
-  void ensure(const std::string& queue);
-  /// Returns once the broker has it. Throws if there is no such exchange.
-  void publish(const wire::amqp_message& message);
-  /// Takes all that is ready in a queue, each as its id and its body.
-  std::vector<std::string> drain(const std::string& queue);
-  /// Those that some program consumes from, and that have messages ready.
-  std::vector<std::string> queues_with_work();
-  /// Those that none does.
-  std::vector<std::string> unread_queues();
+  virtual void ensure(const std::string& queue) = 0;
 
- private:
-  /// False if the broker has refused, as for a queue that has gone with its consumer.
-  template <class Call>
-  bool attempt(Call call);
+  /// A request, as `send.publish` places it.
+  [[nodiscard]] virtual wire::broker_message message_for(const sending& how, const std::string& key,
+                                                         const std::string& id, const std::string& body) const = 0;
+  /// Returns once the broker has it. Throws if it refuses.
+  virtual void publish(const wire::broker_message& message) = 0;
+  /// Takes all that is ready in a queue, each as the text of all its parts.
+  virtual std::vector<std::string> drain(const std::string& queue) = 0;
 
-  std::mutex guard_;
-  std::string url_;
-  std::optional<rabbitmq::connection> connection_;
-  std::set<std::string> queues_;
-  std::set<std::string> consumed_;
+  /// What the programs have yet to consume, if anything.
+  virtual std::optional<std::string> work_left() = 0;
+  /// The queues that no program consumes from.
+  virtual std::vector<std::string> unread_queues() = 0;
 };
+
+/// A virtual host, in which it repeats the declarations that `setup` has made.
+std::unique_ptr<lane_broker> rabbitmq_lane(std::string url, const wire::traffic_notes& setup);
+/// A whole cluster, in which it makes these topics.
+std::unique_ptr<lane_broker> kafka_lane(const std::string& brokers, const std::map<std::string, int>& topics);
 
 }  // namespace outboxlab::live::drill

@@ -10,11 +10,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-environment addresses_for(const venue& where, const std::vector<std::unique_ptr<wire::proxy>>& proxies,
-                          const std::string& own_port) {
+environment addresses_for(const venue& where, const program_node& node) {
+  const auto port_to = [&node](server_kind server) { return node.proxies_to(server).front()->port(); };
   const drill_servers& servers = where.servers;
   const std::string name = servers.name_of(where.lane);
-  const std::string database_port = std::to_string(proxies[0]->port());
+  const std::string database_port = std::to_string(port_to(server_kind::database));
   const std::string user = percent_encoded(servers.database_user);
   const std::string password = percent_encoded(servers.database_password);
   const std::string mark = mark_for(name + "_");
@@ -28,11 +28,15 @@ environment addresses_for(const venue& where, const std::vector<std::unique_ptr<
       {"PGPASSWORD", servers.database_password},
       {"PGDATABASE", name},
       {"PGSSLMODE", "disable"},
-      {"AMQP_URL", servers.broker->url("127.0.0.1", proxies[1]->port(), name)},
-      {"PORT", own_port},
+      {"PORT", node.status().port},
       {mark.substr(0, mark.find('=')), mark.substr(mark.find('=') + 1)}};
+  if (servers.broker) {
+    given["AMQP_URL"] = servers.broker->url("127.0.0.1", port_to(server_kind::broker), name);
+  } else {
+    given["KAFKA_BROKERS"] = fmt::format("127.0.0.1:{}", port_to(server_kind::broker));
+  }
   if (where.external_port) {
-    given["EXTERNAL_URL"] = fmt::format("http://127.0.0.1:{}", proxies[2]->port());
+    given["EXTERNAL_URL"] = fmt::format("http://127.0.0.1:{}", port_to(server_kind::external));
   }
   return given;
 }
@@ -62,18 +66,26 @@ program_node::program_node(wire::asio::io_context& io, const cast::member& role,
       log_(std::move(log)),
       status_{.port = free_ports(1).front()},
       recogniser_(tokens) {
-  const auto add_proxy = [&](server_kind server, const wire::server_address& address, auto* make_tap) {
+  const auto add_proxy = [&](server_kind server, const wire::server_address& address, auto make_tap) {
     wire::proxy_hooks hooks = hooks_for(server);
     hooks.make_tap = [this, make_tap] { return make_tap(recogniser_, status_.traffic); };
-    proxies_.push_back(std::make_unique<wire::proxy>(io, address, std::move(hooks)));
+    return proxies_.at(sim::number(server))
+        .emplace_back(std::make_unique<wire::proxy>(io, address, std::move(hooks)))
+        ->port();
   };
   add_proxy(server_kind::database, where.servers.database_address, wire::postgres_tap);
-  add_proxy(server_kind::broker, where.servers.broker_address, wire::amqp_tap);
+  const auto broker_tap = [this, on_kafka = where.file.kafka.has_value()](wire::recogniser& messages,
+                                                                          wire::traffic_notes& notes) {
+    return on_kafka ? kafka_tap(messages, notes, kafka_) : amqp_tap(messages, notes);
+  };
+  for (const auto& [id, address] : where.servers.brokers_of(where.lane)) {
+    kafka_.directory.proxy_ports[static_cast<std::uint64_t>(id)] = add_proxy(server_kind::broker, address, broker_tap);
+  }
   if (where.external_port) {
     add_proxy(server_kind::external, wire::address_of("127.0.0.1", std::to_string(*where.external_port)),
               wire::http_tap);
   }
-  variables_ = environment_for(role.runs, addresses_for(where, proxies_, status_.port));
+  variables_ = environment_for(role.runs, addresses_for(where, *this));
 }
 
 void program_node::start(const std::string& command) {

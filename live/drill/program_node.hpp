@@ -3,12 +3,13 @@
 #include "live/drill/cast.hpp"
 #include "live/drill/drill_servers.hpp"
 #include "live/servers/child.hpp"
+#include "live/wire/kafka_tap.hpp"
 
 namespace outboxlab::live::drill {
 
 using clock = std::chrono::steady_clock;
 
-/// A program's servers, in the order of its proxies.
+/// A program's servers.
 enum class server_kind : std::uint8_t { database, broker, external };
 
 /// How a program stands.
@@ -49,7 +50,10 @@ class program_node {
   /// Returns the function that lets it go on.
   std::function<void()> freeze();
 
-  [[nodiscard]] wire::proxy& proxy_to(server_kind server) { return *proxies_.at(sim::number(server)); }
+  /// Kafka has one for each broker.
+  [[nodiscard]] const std::vector<std::unique_ptr<wire::proxy>>& proxies_to(server_kind server) const {
+    return proxies_.at(sim::number(server));
+  }
   /// Whether it is on its way out, after SIGTERM.
   [[nodiscard]] bool is_leaving() const { return grace_ends_.has_value(); }
   [[nodiscard]] const node_status& status() const { return status_; }
@@ -62,7 +66,8 @@ class program_node {
   std::filesystem::path log_;
   node_status status_;
   wire::recogniser recogniser_;
-  std::vector<std::unique_ptr<wire::proxy>> proxies_;
+  wire::kafka_memory kafka_;
+  std::array<std::vector<std::unique_ptr<wire::proxy>>, 3> proxies_;
   environment variables_;
   std::shared_ptr<child> process_;
   std::optional<clock::time_point> restart_at_;

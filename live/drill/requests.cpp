@@ -7,8 +7,6 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
-#include "live/wire/amqp_codec.hpp"
-
 namespace outboxlab::live::drill {
 namespace {
 
@@ -49,7 +47,7 @@ void request_sender::send(const sim::request& work, const std::string& token) {
     try {
       how.by == sending::way::sql
           ? void(lane_.where.servers.connect(lane_.where.lane).run("SET statement_timeout = '1min'; " + text))
-          : publish(text, token);
+          : publish(text, work, token);
       return std::nullopt;
     } catch (const std::runtime_error& refusal) {
       return fmt::format("fails: {}", refusal.what());
@@ -102,15 +100,10 @@ request_sender::answer request_sender::run(std::size_t node, const std::string& 
   return "never ends";
 }
 
-void request_sender::publish(const std::string& body, const std::string& token) {
+void request_sender::publish(const std::string& body, const sim::request& work, const std::string& token) {
   const sending& how = lane_.where.file.send;
   const std::string id = to_string(boost::uuids::name_generator_sha1(boost::uuids::ns::oid())(token));
-  const amqp_basic_properties_t properties{
-      ._flags = AMQP_BASIC_CONTENT_TYPE_FLAG | AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG,
-      .content_type = wire::bytes_of("application/json"),
-      .delivery_mode = AMQP_DELIVERY_PERSISTENT,
-      .message_id = wire::bytes_of(id)};
-  lane_.broker.publish({how.exchange, how.target.text, wire::encoded(properties), body});
+  lane_.broker->publish(lane_.broker->message_for(how, sim::labels{}.label(work.key), id, body));
 }
 
 bool request_sender::all_answered() const {

@@ -28,7 +28,7 @@ class request_sender {
 
   answer post(const std::string& port, const sim::request& work, const std::string& token);
   answer run(std::size_t node, const std::string& command);
-  void publish(const std::string& body, const std::string& token);
+  void publish(const std::string& body, const sim::request& work, const std::string& token);
 
   const cast& cast_;
   lane& lane_;

@@ -10,11 +10,14 @@ namespace outboxlab::live::drill {
 rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report)
     : cast_(file),
       outline_{.nodes = cast_.names.nodes, .claims = model::outbox::claims()},
-      servers_(given, lanes, report),
+      servers_(given, file.kafka.has_value(), lanes, report),
       starts_(std::max(1U, std::thread::hardware_concurrency())) {
   // A program may die while the lab writes to it.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   wire::traffic_notes setup;
+  if (file.kafka) {
+    kafka::cluster(servers_.kafka_address(0)).make_topics(*file.kafka);
+  }
   if (file.setup) {
     const scratch_folder logs;
     const venue where{file, servers_, 0, logs.path()};

@@ -7,8 +7,10 @@
 
 namespace outboxlab::live::drill {
 
-/// Runs mostly wait, so there are many more lanes than cores.
-inline std::size_t usual_lanes() { return std::clamp(6 * std::thread::hardware_concurrency(), 1U, 16U); }
+/// Runs mostly wait, so there are many more lanes than cores; fewer on Kafka, where each lane has a broker.
+inline std::size_t usual_lanes(const drill_file& file) {
+  return std::clamp((file.kafka ? 2 : 6) * std::thread::hardware_concurrency(), 1U, file.kafka ? 8U : 16U);
+}
 
 /// The back end that runs plans on the user's programs, each in the next free lane.
 class rig final : public sim::backend {

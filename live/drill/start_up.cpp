@@ -135,8 +135,8 @@ scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t n
     text += " The shell could not run the command; it runs in the drill file's folder.";
   } else if (!status.traffic.has_talked && runs.name != setup_name) {
     text +=
-        " It has not used the lab's servers, whose addresses are in DATABASE_URL, JDBC_URL, PG* and AMQP_URL; `env` "
-        "can give them other names.";
+        " It has not used the lab's servers, whose addresses are in DATABASE_URL, JDBC_URL, PG* and AMQP_URL (or "
+        "KAFKA_BROKERS, if the file has a table [kafka]); `env` can give them other names.";
   }
   constexpr std::size_t most_lines = 15;
   std::vector<std::string> lines;

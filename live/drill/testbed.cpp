@@ -27,7 +27,7 @@ wire::message_set messages_of(const sim::plan& planned, request_kind kind) {
 }
 
 testbed::testbed(const cast& nodes, const venue& where, const sim::plan& planned, wire::token_book tokens,
-                 std::function<void(const wire::amqp_message&)> publish)
+                 std::function<void(const wire::broker_message&)> publish)
     : cast_(nodes),
       venue_(where),
       plan_(planned),
@@ -196,10 +196,10 @@ wire::treatment testbed::strike(const sim::fault& fault, std::size_t node, serve
 
 void testbed::split(const std::string& program, server_kind server, sim::duration length) {
   for (const std::size_t node : cast_.copies_of(program)) {
-    nodes_[node]->proxy_to(server).close();
+    std::ranges::for_each(nodes_[node]->proxies_to(server), &wire::proxy::close);
     after(length, [this, node, server] {
       note({.kind = &sim::events::reconnected, .node = sim::to_id<sim::node_id>(node)});
-      nodes_[node]->proxy_to(server).reopen();
+      std::ranges::for_each(nodes_[node]->proxies_to(server), &wire::proxy::reopen);
     });
   }
 }

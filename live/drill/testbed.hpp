@@ -42,7 +42,7 @@ class testbed {
 
   /// All must outlive this. It starts no program.
   testbed(const cast& nodes, const venue& where, const sim::plan& planned, wire::token_book tokens,
-          std::function<void(const wire::amqp_message&)> publish);
+          std::function<void(const wire::broker_message&)> publish);
   testbed(const testbed&) = delete;
   testbed& operator=(const testbed&) = delete;
   ~testbed();
@@ -88,7 +88,7 @@ class testbed {
   const venue& venue_;
   const sim::plan& plan_;
   wire::token_book tokens_;
-  std::function<void(const wire::amqp_message&)> publish_;
+  std::function<void(const wire::broker_message&)> publish_;
   wire::message_set poison_ = 0;
   wire::asio::io_context io_;
   wire::asio::steady_timer tick_{io_};

@@ -71,7 +71,7 @@ class trial {
  private:
   void start() {
     lane_.database.reset();
-    lane_.broker.reset();
+    lane_.broker->reset();
     if (file_.has_external) {
       where_.external_port = outside_
                                  .emplace([this](const std::string& request, bool acts) {
@@ -80,7 +80,7 @@ class trial {
                                  .port();
     }
     programs_.emplace(nodes_, where_, plan_, tokens_,
-                      [this](const wire::amqp_message& copy) { lane_.broker.publish(copy); });
+                      [this](const wire::broker_message& copy) { lane_.broker->publish(copy); });
     result_.programs_began = clock::now();
     while (!setting_.starts.try_acquire()) {
       tick(setting_.stop);
@@ -89,7 +89,7 @@ class trial {
         &setting_.starts, [](auto* starts) { starts->release(); });
     result_.shown = start_programs(nodes_, file_, setting_.known, *programs_, setting_.stop);
     if (file_.observe.queue) {
-      lane_.broker.ensure(file_.observe.queue.text);
+      lane_.broker->ensure(file_.observe.queue.text);
     }
     truth_.emplace(nodes_, lane_, plan_, tokens_);
     sender_.emplace(nodes_, lane_, *programs_);
@@ -168,7 +168,7 @@ class trial {
       return "a request has had no answer";
     }
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      lane_.broker.learn(now.nodes[node].traffic);
+      lane_.broker->learn(now.nodes[node].traffic);
       if (now.nodes[node].traffic.unacknowledged > 0) {
         return nodes_.names.nodes[node] + " has not acknowledged a delivery";
       }
@@ -219,7 +219,7 @@ class trial {
     const testbed::snapshot now = programs_->look();
     result_.programs_ended = now.last_activity;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      lane_.broker.learn(now.nodes[node].traffic);
+      lane_.broker->learn(now.nodes[node].traffic);
       result_.started_late |= now.nodes[node].traffic.consumes && !std::exchange(result_.shown[node].consumes, true);
     }
     if (!undrained && truth_->owed() != 0) {
@@ -261,7 +261,7 @@ class trial {
     }
     const observing& observed = file_.observe;
     const std::string place = uncommitted      ? "the table " + observed.committed.text
-                              : observed.queue ? "the queue " + observed.queue.text
+                              : observed.queue ? (file_.kafka ? "the topic " : "the queue ") + observed.queue.text
                                                : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
     const auto first =
         sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~truth_->committed() : expected));

@@ -13,11 +13,11 @@ constexpr auto commit_logged = facts::variant(facts::committed, "commit-logged",
 constexpr auto effect_logged = facts::variant(facts::applied, "effect-logged", "has committed the effect of {message}");
 constexpr auto effect_logged_in =
     facts::variant(facts::applied, "effect-logged-in", "has committed the effect of {message} in {group}");
-constexpr auto consumed = facts::variant(facts::applied, "consumed", "takes {message} from the queue");
+constexpr auto consumed = facts::variant(facts::applied, "consumed", "takes {message} from the broker");
 constexpr auto found_parked =
     facts::variant(facts::parked, "found-parked", "has the row of {message} among those given up on");
 constexpr auto found_dead =
-    facts::variant(facts::dead_lettered, "found-dead", "holds {message} in a queue that no program reads");
+    facts::variant(facts::dead_lettered, "found-dead", "holds {message} where no program reads it");
 
 }  // namespace
 
@@ -63,7 +63,7 @@ bool truth::update() {
   }
   // As a consumer, the lab takes a second copy for the repeat that it is.
   for (const std::string& message :
-       observed_.queue ? lane_.broker.drain(observed_.queue.text) : std::vector<std::string>()) {
+       observed_.queue ? lane_.broker->drain(observed_.queue.text) : std::vector<std::string>()) {
     const wire::message_set about = tokens_.tokens_in(message);
     for_each_message(about & ~applied_.front(),
                      [&](sim::message_id each) { add(consumed, each, cast_.lab, clock::now()); });
@@ -94,8 +94,8 @@ void truth::note_outside_call(const std::string& request, bool acts) {
 void truth::note_set_aside() {
   for_each_message(parked() & owed(),
                    [this](sim::message_id each) { add(found_parked, each, cast_.database, clock::now()); });
-  for (const std::string& queue : lane_.broker.unread_queues()) {
-    for (const std::string& message : lane_.broker.drain(queue)) {
+  for (const std::string& queue : lane_.broker->unread_queues()) {
+    for (const std::string& message : lane_.broker->drain(queue)) {
       for (std::size_t group = 0; group < applied_.size(); ++group) {
         for_each_message(tokens_.tokens_in(message) & committed_ & ~applied_[group],
                          [&](sim::message_id each) { add(found_dead, each, cast_.broker, clock::now(), group); });
@@ -129,8 +129,8 @@ std::optional<std::string> truth::work_left() {
       return "`pending` still gives " + (is_one_value ? sim::printable(value.substr(0, 40)) : "rows");
     }
   }
-  const std::vector<std::string> queues = lane_.broker.queues_with_work();
-  return queues.empty() ? std::nullopt : std::optional("the queue " + sim::printable(queues.front()) + " is not empty");
+  const std::optional<std::string> unconsumed = lane_.broker->work_left();
+  return unconsumed ? std::optional(sim::printable(*unconsumed)) : std::nullopt;
 }
 
 std::vector<timed_event> truth::events() const {

@@ -28,7 +28,7 @@ void check_design(const design& config, reasons& found) {
          "broker.idempotent_producer=false");
   refuse(broker.dedupe_window > 0s, "neither Kafka nor RabbitMQ has a dedupe window", "broker.dedupe_window=0s");
   refuse(!queue && config.consumer.retry_at == retry_place::requeue, "Kafka has no delayed delivery",
-         "consumer.retry_at=in-place");
+         "consumer.retry=in-place");
   refuse(!queue && config.consumer.lease_trust > 0s, "Kafka's consumers hold no leases", "consumer.lease_trust=0s");
   refuse(!queue && config.consumer.max_poll > 0s && config.consumer.max_poll < config.consumer.session,
          "librdkafka allows no max_poll below the session",

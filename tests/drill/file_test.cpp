@@ -21,16 +21,22 @@ applied = "invoices"
 )";
 
 TEST_F(DrillFile, WithAMistakeIsRefusedBeforeAnythingStarts) {
-  const std::map<std::string, std::string> messages{{"--set send.body=none", "needs {token}"},
-                                                    {"--set send.to=ap", R"(did you mean "app"?)"},
-                                                    {"--set send.sql=x", "just one of"},
-                                                    {"--set observe.queue=q", "either `applied`"},
-                                                    {"--set programs.app.count=0", "from 1 to 8"},
-                                                    {"--set programs.other.count=1", "needs `run`"},
-                                                    {"--set faults.kinds=crush", R"(did you mean "crash"?)"},
-                                                    {"--set faults.longest=20", "20s"},
-                                                    {"--set format=2", "upgrade"},
-                                                    {"--time soon", "--time"}};
+  const std::map<std::string, std::string> messages{
+      {"--set send.body=none", "needs {token}"},
+      {"--set send.to=ap", R"(did you mean "app"?)"},
+      {"--set send.sql=x", "just one of"},
+      {"--set observe.queue=q", "either `applied`"},
+      {"--set observe.topic=t", "add a table [kafka]"},
+      {"--set kafka.topics=a/b", "a topic's name has"},
+      {"--set kafka.topics.orders=0", "from 1 to 64"},
+      {"--set kafka.topics=orders --kafka 127.0.0.1:1", "add --disposable"},
+      {"--kafka 127.0.0.1:1 --disposable", "no table [kafka]"},
+      {"--set programs.app.count=0", "from 1 to 8"},
+      {"--set programs.other.count=1", "needs `run`"},
+      {"--set faults.kinds=crush", R"(did you mean "crash"?)"},
+      {"--set faults.longest=20", "20s"},
+      {"--set format=2", "upgrade"},
+      {"--time soon", "--time"}};
   write("drill.toml", least);
   for (const auto& [change, message] : messages) {
     const ran result = lab("drill drill.toml " + change);

@@ -146,7 +146,7 @@ TEST_F(LiveLimits, AreRefusedWithTheReasonBeforeAnyServerStarts) {
   write("server.toml", queue + "do = 'crash'\ntarget = 'database'\n");
   for (const auto& [scenario, reason] :
        std::map<std::string, std::string>{{"textbook --amqp amqp://127.0.0.1:1", "--set broker.kind=queue"},
-                                          {"textbook --set consumer.retry_at=requeue", "Kafka has no delayed delivery"},
+                                          {"textbook --set consumer.retry=requeue", "Kafka has no delayed delivery"},
                                           {"textbook --kafka kafka://me:secret@host", "give HOST:PORT"},
                                           {"log-tailing", "--set relay.source=scan"},
                                           {"2pc", "only the outbox family"},
