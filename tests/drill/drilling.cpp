@@ -26,7 +26,7 @@ const live::addresses& Drilling::servers() {
   return both;
 }
 
-std::string Drilling::on_shared_servers() {
+std::string Drilling::on_shared_servers() const {
   return fmt::format(" --postgres {} --amqp {}", servers().postgres, servers().amqp);
 }
 

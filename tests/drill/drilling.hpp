@@ -23,7 +23,7 @@ class Drilling : public Program {
   void SetUp() override;
 
   static const live::addresses& servers();
-  static std::string on_shared_servers();
+  [[nodiscard]] virtual std::string on_shared_servers() const;
 
   /// Copies a folder of the project here, and changes it.
   void take(const std::string& folder, const std::vector<edit>& edits = {}) const;
