@@ -96,7 +96,7 @@ class log_subscription final : public subscription {
     }
     for (const delivery& each : taken) {
       const bool is_new = topic_.ever_offered_.emplace(group_, each.lane, each.receipt).second;
-      note(is_new ? events::offered : events::offered_again, each.payload);
+      note(is_new ? events::offered : events::fetched_again, each.payload);
     }
     co_return taken;
   }

@@ -52,10 +52,13 @@ inline constexpr auto fenced =
     built_in({"fenced", "is FENCED at {message}: its transactional id is no longer its own"});
 inline constexpr auto reassigned = built_in({"reassigned", "is given the partition of {message}, which {node} had"});
 inline constexpr auto offered = built_in({"offered", "is offered {message}", routine});
-inline constexpr auto offered_again = built_in({"offered-again", "is offered {message} again"});
+inline constexpr auto offered_again =
+    built_in({"offered-again", "is offered {message} again, as it was not acknowledged in time"});
+inline constexpr auto fetched_again =
+    reworded(offered_again, "is offered {message} again, as its offset was not committed");
 inline constexpr auto acknowledged = built_in({"acknowledged", "acknowledges {message}", routine, true});
 inline constexpr auto auto_committed =
-    built_in({"auto-committed", "has auto-committed {message}, which counts as done once it is handed out", routine});
+    built_in({"auto-committed", "auto-commits {message}, as it was handed out", routine});
 inline constexpr auto evicted = built_in({"evicted", "is EVICTED from its group, not having polled for {length}"});
 inline constexpr auto requeued = built_in({"requeued", "sends {message} back, to come again in {length}"});
 inline constexpr auto letters_unreadable =

@@ -139,7 +139,7 @@ class log_group final : public group {
         partition& part = partitions_[lane];
         if (part.owner == who && part.assignee == who && part.sent < part.end()) {
           const stored_message& next = part.records[part.sent - part.committed];
-          record_for(who, part.sent < part.ever_sent ? events::offered_again : events::offered, next.payload.id);
+          record_for(who, part.sent < part.ever_sent ? events::fetched_again : events::offered, next.payload.id);
           taken.push_back({next.payload, lane, next.attempts, part.generation, part.sent++});
           part.ever_sent = std::max(part.ever_sent, part.sent);
         }

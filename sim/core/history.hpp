@@ -24,6 +24,8 @@ struct event_kind {
   /// Set if claims should take it for another kind, and only its wording differs.
   const event_kind* variant_of = nullptr;
   name_id id = id_of_name(name);
+  /// Cleaning up, which belongs in a story only if its message comes again.
+  bool is_housekeeping = false;
 
   friend constexpr bool operator==(const event_kind& left, const event_kind& right) { return left.id == right.id; }
 
@@ -33,6 +35,18 @@ struct event_kind {
 /// A kind of the lab's own. Whatever its name, it never equals a user's kind, nor one of another scope.
 constexpr event_kind built_in(event_kind kind, std::string_view scope = "outboxlab") {
   kind.id = id_of_name(kind.name, id_of_name(scope));
+  return kind;
+}
+
+/// The same event in other words, where the story can tell why it happened. It keeps its name, which the hashes of
+/// saved histories hold.
+constexpr event_kind reworded(event_kind kind, std::string_view wording) {
+  kind.wording = wording;
+  return kind;
+}
+
+constexpr event_kind housekeeping(event_kind kind) {
+  kind.is_housekeeping = true;
   return kind;
 }
 

@@ -74,7 +74,8 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Keeps only the first two and the last of a repeated event, and drops restarts and the like at the very end.
+/// Of a repeated event it keeps the first, and the last unless it is routine. It keeps the second too if that is a
+/// second copy or effect, and not only a second attempt.
 void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {
@@ -82,7 +83,22 @@ void drop_repetition(std::vector<const event*>& shown) {
   }
   std::erase_if(shown, [&times](const event* each) {
     const std::vector<const event*>& same = times[{each->kind->id, each->node, each->message}];
-    return !each->is(events::fault) && same.size() > 2 && each > same[1] && each < same.back();
+    const bool is_notable = each->kind->matters == weight::notable;
+    return !each->is(events::fault) && each != same.front() && !(is_notable && each == same.back()) &&
+           !(is_notable && each->kind->fact().progress && each == same[1]);
+  });
+}
+
+/// Drops cleaning up that has led to nothing, and restarts and the like at the very end.
+void drop_loose_ends(std::vector<const event*>& shown) {
+  std::map<message_id, const event*> last_about;
+  for (const event* each : shown) {
+    last_about[each->kind->is_housekeeping ? message_id::none : each->message] = each;
+  }
+  std::erase_if(shown, [&last_about](const event* each) {
+    const auto last = last_about.find(each->message);
+    return each->kind->is_housekeeping &&
+           (each->kind->matters != weight::notable || last == last_about.end() || last->second < each);
   });
   while (!shown.empty() && shown.back()->message == message_id::none && !shown.back()->is(events::fault)) {
     shown.pop_back();
@@ -114,7 +130,7 @@ std::string story_of(const violation& broken, const history& events, const plan&
     shown.push_back(&events[*broken.culprit]);
   }
   drop_repetition(shown);
-
+  drop_loose_ends(shown);
   std::vector<line> lines = lines_of(shown, planned, names);
   const std::string conclusion = names.fill(broken.what.kind->wording, broken.what);
   if (broken.culprit && !lines.empty()) {
@@ -132,6 +148,15 @@ std::string story_of(const history& events, const plan& planned, const labels& n
     }
   }
   return laid_out(lines_of(shown, planned, names), names);
+}
+
+std::string sentence_of(const violation& broken, const history& events, const plan& planned, const labels& names) {
+  std::string conclusion = names.fill(broken.what.kind->wording, broken.what);
+  if (!broken.culprit) {
+    return conclusion;
+  }
+  const event& culprit = events[*broken.culprit];
+  return fmt::format("{} {} {}", names.label(culprit.node), describe(culprit, planned, names), conclusion);
 }
 
 }  // namespace outboxlab::sim

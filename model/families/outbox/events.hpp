@@ -63,11 +63,13 @@ inline constexpr auto marked_by_deleting =
     built_in({"marked-by-deleting", "deletes the row of {message}, as sent", routine, true, &marked});
 inline constexpr auto mark_refused =
     built_in({"mark-refused", "cannot mark {message}: the lease is no longer its own"});
-inline constexpr auto mark_failed = built_in({"mark-failed", "gets no confirmation for marking {message}"});
-inline constexpr auto row_deleted = built_in({"row-deleted", "deletes the outbox row of {message}", routine, true});
+inline constexpr auto mark_failed = built_in({"mark-failed", "gets no confirmation for recording {message} as sent"});
+inline constexpr auto row_deleted =
+    housekeeping(built_in({"row-deleted", "deletes the outbox row of {message}", routine, true}));
 inline constexpr auto unsent_row_deleted =
     built_in({"unsent-row-deleted", "deletes the unsent row of {message}", notable, true});
-inline constexpr auto id_deleted = built_in({"id-deleted", "deletes {message} from the inbox", notable, true});
+inline constexpr auto id_deleted =
+    housekeeping(built_in({"id-deleted", "deletes {message} from the inbox, as its retention is over", notable, true}));
 
 inline constexpr auto answered_commit = built_in({"answered-commit", "finds {message} committed, and answers commit"});
 inline constexpr auto answered_rollback =
@@ -89,6 +91,12 @@ inline constexpr auto outdated =
 inline constexpr auto handler_failed = built_in({"handler-failed", "fails to handle {message}"});
 inline constexpr auto attempt_failed =
     variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");
+inline constexpr auto poison_failed = reworded(handler_failed, "fails to handle {message}, which is poison");
+inline constexpr auto poison_attempt_failed =
+    reworded(attempt_failed, "fails to handle {message}, which is poison (attempt {value})");
+inline constexpr auto call_failed = reworded(handler_failed, "fails to handle {message}, as a call fails or times out");
+inline constexpr auto call_attempt_failed =
+    reworded(attempt_failed, "fails to handle {message}, as a call fails or times out (attempt {value})");
 inline constexpr auto dropped = built_in({"dropped", "drops {message}", notable, true});
 inline constexpr auto key_blocked = built_in({"key-blocked", "finds a dead letter of key {key} ahead of {message}"});
 inline constexpr auto letter_failed = built_in({"letter-failed", "fails to write the dead letter for {message}"});

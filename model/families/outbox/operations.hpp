@@ -20,7 +20,7 @@ inline const operation read_marker("service.check", "query for the transaction o
 inline const database::ending_operations relay_endings("relay", "outbox");
 inline const operation fetch("relay.fetch", "fetch of {message}", stream, "outbox");
 inline const operation relay_publish("relay.publish", "publish of {message}", datagram, "outbox");
-inline const operation relay_mark("relay.mark", "mark of {message}", stream, "outbox");
+inline const operation relay_mark("relay.mark", "record of {message} as sent", stream, "outbox");
 
 inline const database::ending_operations consumer_endings("consumer", "outbox");
 inline const operation look_up("consumer.look-up", "inbox query for {message}", stream, "outbox");

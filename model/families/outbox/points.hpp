@@ -15,9 +15,9 @@ inline const sim::point service_after_commit{"service.after-commit", "just after
 inline const sim::point database_before_lock{
     "database.before-lock", "between giving the transaction of {message} its id and locking its key", "outbox"};
 inline const sim::point relay_after_fetch{"relay.after-fetch", "before publishing {message}", "outbox"};
-inline const sim::point relay_after_publish{"relay.after-publish", "between publishing {message} and marking it",
-                                            "outbox"};
-inline const sim::point relay_after_mark{"relay.after-mark", "just after marking {message}", "outbox"};
+inline const sim::point relay_after_publish{"relay.after-publish",
+                                            "between publishing {message} and recording it as sent", "outbox"};
+inline const sim::point relay_after_mark{"relay.after-mark", "just after recording {message} as sent", "outbox"};
 inline const sim::point consumer_after_receive{"consumer.after-receive", "before handling {message}", "outbox"};
 inline const sim::point consumer_before_commit{"consumer.before-commit", "before committing the effect of {message}",
                                                "outbox"};

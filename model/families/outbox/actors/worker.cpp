@@ -49,7 +49,7 @@ awaitable<worker::fate> worker::attempt(delivery& received) {
     if (handled) {
       co_return fate::handled;
     }
-    note_failure(received.payload.id, ++received.attempts);
+    note_failure(received.payload, ++received.attempts);
     if (config_.retry.exhausted(received.attempts)) {
       co_await give_up(received);
       co_return fate::passed_on;
@@ -64,9 +64,15 @@ awaitable<worker::fate> worker::attempt(delivery& received) {
 }
 
 // With no limit on attempts the simulator skips repeated ones, so the event carries a count only if there is a limit.
-void worker::note_failure(message_id about, std::uint32_t attempts) {
+void worker::note_failure(const message& about, std::uint32_t attempts) {
   const bool counted = config_.retry.max_attempts > 0;
-  host_.record({counted ? &events::attempt_failed : &events::handler_failed, about, {}, counted ? attempts : 0});
+  const sim::event_kind* kind = counted ? &events::call_attempt_failed : &events::call_failed;
+  if (about.defect == flaw::poison) {
+    kind = counted ? &events::poison_attempt_failed : &events::poison_failed;
+  } else if (may_lack_rule_) {
+    kind = counted ? &events::attempt_failed : &events::handler_failed;
+  }
+  host_.record({kind, about.id, {}, counted ? attempts : 0});
 }
 
 awaitable<done> worker::acknowledge(const delivery& received) {

@@ -13,6 +13,7 @@ class worker {
       : host_(ports.host),
         source_(source),
         config_(config.consumer),
+        may_lack_rule_(config.member.unmatched == unmatched_policy::retry),
         drain_(work),
         handler_(make_dedupe(effect(std::move(ports), config), config_.dedupe, memory)) {}
 
@@ -24,13 +25,15 @@ class worker {
 
   awaitable<fate> attempt(delivery& received);
   awaitable<fate> attempt_unless_blocked(delivery& received);
-  void note_failure(message_id about, std::uint32_t attempts);
+  void note_failure(const message& about, std::uint32_t attempts);
   awaitable<done> acknowledge(const delivery& received);
   awaitable<void> give_up(const delivery& failed);
 
   sim::host& host_;
   subscription& source_;
   const consumer_config& config_;
+  /// If so, a failure may be for that, which the database has then told the story.
+  bool may_lack_rule_;
   drain& drain_;
   std::unique_ptr<dedupe> handler_;
 };
