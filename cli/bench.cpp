@@ -45,7 +45,7 @@ exit_code run_bench(const bench_arguments& given) {
   } else {
     const scenarios::scenario& first = report.combinations.front().design;
     std::cout << scenarios::heading(first.from.name, first.title)
-              << bench::aligned(sizing_cells(report, !given.require.empty())) << "\n";
+              << scenarios::aligned(sizing_cells(report, !given.require.empty()), true) << "\n";
     std::ranges::for_each(notes, [](const std::string& each) { std::cout << scenarios::wrapped("", each); });
   }
   if (!given.csv.empty()) {

@@ -18,17 +18,20 @@ struct figure {
 };
 
 /// A message that never takes effect has no latency within any bound.
-double latency(const combination& one, double fraction) {
+double latency(const combination& one, double fraction, histogram readings::*since = &readings::commit_to_effect) {
   const readings& read = one.load.read;
   const double finished =
       static_cast<double>(read.applied) / static_cast<double>(std::max<std::uint64_t>(read.committed, 1));
-  return fraction <= finished ? seconds(read.commit_to_effect.percentile(fraction / finished)) : HUGE_VAL;
+  return fraction <= finished ? seconds((read.*since).percentile(fraction / finished)) : HUGE_VAL;
 }
 
-constexpr std::array<figure, 9> figures{{
+constexpr std::array<figure, 12> figures{{
     {"p50", true, [](const combination& one) { return latency(one, 0.5); }},
     {"p99", true, [](const combination& one) { return latency(one, 0.99); }},
     {"max", true, [](const combination& one) { return latency(one, 1); }},
+    {"arrival-p50", true, [](const combination& one) { return latency(one, 0.5, &readings::arrival_to_effect); }},
+    {"arrival-p99", true, [](const combination& one) { return latency(one, 0.99, &readings::arrival_to_effect); }},
+    {"arrival-max", true, [](const combination& one) { return latency(one, 1, &readings::arrival_to_effect); }},
     {"throughput", false, [](const combination& one) { return one.load.throughput_per_s; }},
     {"backlog", false, [](const combination& one) { return static_cast<double>(one.load.read.backlog_peak); }},
     {"oldest", true, [](const combination& one) { return seconds(one.load.read.oldest_unsent); }},
@@ -49,6 +52,7 @@ requirement::requirement(std::string typed) : text_(std::move(typed)) {
   const figure& named = figures.at(
       scenarios::require_match("figure", text_.substr(0, sign), scenarios::names_of(figures, &figure::name), where));
   figure_ = named.read;
+  name_ = named.name;
   at_most_ = text_[sign] == '<';
   or_equal_ = text_[sign + 1] == '=';
   const std::string bound = boost::trim_copy(text_.substr(sign + (or_equal_ ? 2 : 1)));

@@ -12,9 +12,13 @@ class requirement {
 
   [[nodiscard]] bool met_by(const combination& one) const;
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::string_view figure_name() const { return name_; }
+  /// A duration is in seconds.
+  [[nodiscard]] double bound() const { return bound_; }
 
  private:
   std::string text_;
+  std::string_view name_;
   double (*figure_)(const combination&);
   bool at_most_;
   bool or_equal_;

@@ -89,6 +89,12 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   }
   one.capacity = measure_capacities(*outbox_of(one.design));
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
+  // A stage that works alone on a backlog can fall into a slower rhythm than it has under load.
+  for (stage_capacity& each : one.capacity.stages) {
+    if (one.design.system || !each.stage.starts_with("consumer")) {
+      each.messages_per_s = std::max(each.messages_per_s, one.load.throughput_per_s);
+    }
+  }
 
   const sim::experiment& tried = one.design.experiment;
   const sim::search_result searched =
@@ -111,6 +117,14 @@ auto cost_of(const combination& one) {
 
 double combination::headroom() const {
   return capacity.bottleneck().messages_per_s / std::max(load.needed_per_s, 1e-3);
+}
+
+std::vector<std::string> combination::short_stages() const {
+  std::vector<std::string> names;
+  for (const stage_capacity& each : capacity.stages) {
+    names.insert(names.end(), each.messages_per_s < load.needed_per_s ? 1 : 0, each.stage);
+  }
+  return names;
 }
 
 std::optional<sim::duration> combination::shortest_safe_lease() const {
@@ -159,7 +173,8 @@ sizing run_sizing(const scenarios::source& base, const sizing_options& options) 
     if (finished[index] != 0) {
       combination& kept = result.combinations.emplace_back(std::move(all[index]));
       for (const requirement& each : required) {
-        if (!each.met_by(kept)) {
+        result.limits[each.figure_name()] = each.bound();
+        if (!each.met_by(kept) || !kept.short_stages().empty()) {
           kept.unmet.push_back(each.text());
         }
       }

@@ -23,6 +23,9 @@ struct combination {
 
   /// How many times the rate the bottleneck could take.
   [[nodiscard]] double headroom() const;
+  /// Those that cannot take the load. If there is any, the combination meets no requirement.
+  [[nodiscard]] std::vector<std::string> short_stages() const;
+
   /// The lease that no healthy batch outlives; none without relays.
   [[nodiscard]] std::optional<sim::duration> shortest_safe_lease() const;
   [[nodiscard]] bool acceptable() const { return unmet.empty() && broken_claims.empty(); }
@@ -45,6 +48,8 @@ struct sizing {
   /// Only those that were finished.
   std::vector<combination> combinations;
   bool complete = true;
+  /// The bound that a requirement puts on a figure, by the name that it has there.
+  std::map<std::string_view, double> limits = {};
 };
 
 /// Throws `input_error` before it runs anything.

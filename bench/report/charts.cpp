@@ -12,11 +12,9 @@
 namespace outboxlab::bench {
 namespace {
 
-constexpr double chart_width = 1000;
-
-/// A round step that cuts the range into about six parts.
+/// A round step that cuts the range into about five parts.
 double tick_step(double range, bool seconds) {
-  const double rough = std::max(range, 1e-6) / 6;
+  const double rough = std::max(range, 1e-6) / 5;
   constexpr std::array<double, 12> clock_steps{15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400};
   if (seconds && rough > 10 && rough <= clock_steps.back()) {
     return *std::ranges::lower_bound(clock_steps, rough);
@@ -26,22 +24,17 @@ double tick_step(double range, bool seconds) {
   return power * *std::ranges::lower_bound(multiples, rough / power);
 }
 
-std::string label(double x, double y, std::string_view anchor, const std::string& text, std::string_view style = "") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" class="{}">{}</text>)", x, y, anchor, style,
-                     scenarios::escaped(text));
+/// Each is a golden angle on from the last, so that no two are alike.
+std::string colour_of(std::size_t index) {
+  constexpr std::array lightness{48, 62, 36};
+  return fmt::format("--hue:hsl({:.1f} 60% {}%)", std::fmod(212 + 137.508 * static_cast<double>(index), 360),
+                     lightness.at(index / 5 % 3));
 }
 
-std::string rule(double x1, double y1, double x2, double y2, std::string_view style) {
-  return fmt::format(R"(<line x1="{:.1f}" y1="{:.1f}" x2="{:.1f}" y2="{:.1f}" class="{}"/>)", x1, y1, x2, y2, style);
-}
-
-std::string box(double x, double y, double width, double height, std::string_view style) {
-  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" class="{}"/>)", x, y,
-                     std::max(width, 1.0), height, style);
-}
-
-std::string framed(double height, const std::string& body) {
-  return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img">{}</svg>)", chart_width, height, body);
+std::string limit_text(const limit_mark& limit, const value_text& text) {
+  return limit.value > 0 ? fmt::format(R"(<p class="dim">Dashed line: {}, {}.</p>)", scenarios::escaped(limit.label),
+                                       text(limit.value))
+                         : "";
 }
 
 }  // namespace
@@ -50,58 +43,35 @@ std::string seconds_text(double seconds) {
   return seconds > 0 ? sim::rounded_text(sim::duration{std::llround(seconds * 1e9)}) : "0";
 }
 
-std::string bar_chart::svg() const {
-  constexpr double row = 26;
-  constexpr double top = 22;
-  double most = std::max(mark, 1e-6);
-  double least = HUGE_VAL;
-  std::size_t longest_label = 0;
+std::string bar_chart::html() const {
+  double most = std::max(limit.value, 1e-6);
+  double least = limit.value > 0 ? limit.value : HUGE_VAL;
   for (const bar& each : bars) {
     most = std::max({most, each.value, each.behind});
     least = each.value > 0 ? std::min(least, each.value) : least;
-    longest_label = std::max(longest_label, each.label.size());
   }
-  const double left = std::min(16 + 7 * static_cast<double>(longest_label), 480.0);
-  const double span = chart_width - left - 230;
   const double origin = std::pow(10, std::floor(std::log10(std::min(least, most)) - 0.1));
-  const auto length_of = [&](double value) {
-    return span * (logarithmic ? std::log(std::max(value, origin) / origin) / std::log(most / origin) : value / most);
+  const auto percent = [&](double value) {
+    return 99 * (logarithmic ? std::log(std::max(value, origin) / origin) / std::log(most / origin) : value / most);
   };
-  const double bottom = top + row * static_cast<double>(bars.size());
-
-  std::string body;
-  for (int tick = 0;; ++tick) {
-    const double value = logarithmic ? origin * std::pow(10, tick) : tick * tick_step(most, false);
-    if (value > most) {
-      break;
-    }
-    body += rule(left + length_of(value), top, left + length_of(value), bottom, "grid") +
-            label(left + length_of(value), bottom + 16, "middle", text(value), "axis");
-  }
+  std::string html = limit_text(limit, text) + R"(<div class="bars">)";
   for (std::size_t index = 0; index < bars.size(); ++index) {
     const bar& each = bars[index];
-    const double y = top + row * static_cast<double>(index);
-    body += label(left - 8, y + 17, "end", each.label);
-    body +=
-        each.behind > 0 ? box(left, y + 4, length_of(each.behind), row - 8, fmt::format("c{} pale", index % 10)) : "";
-    body += box(left, y + 4, length_of(each.value), row - 8, fmt::format("c{}", index % 10));
-    body += label(left + length_of(std::max({each.value, each.behind, mark})) + 8, y + 17, "start", each.note,
-                  each.flagged ? "bad" : "");
+    html += fmt::format(R"(<p><span>{}</span><span class="{}">{}</span></p><div class="track" style="{}">)",
+                        scenarios::escaped(each.label), each.flagged ? "bad" : "", scenarios::escaped(each.note),
+                        colour_of(index));
+    html += each.behind > 0 ? fmt::format(R"(<i class="pale" style="width:{:.1f}%"></i>)", percent(each.behind)) : "";
+    html += fmt::format(R"(<i style="width:{:.1f}%"></i>)", percent(each.value));
+    html += limit.value > 0 ? fmt::format(R"(<i class="limit" style="left:{:.1f}%"></i>)", percent(limit.value)) : "";
+    html += "</div>\n";
   }
-  if (mark > 0) {
-    body += rule(left + length_of(mark), top - 4, left + length_of(mark), bottom, "mark") +
-            label(left + length_of(mark), top - 8, "middle", mark_label, "axis");
-  }
-  return framed(bottom + 24, body);
+  return html + "</div>\n";
 }
 
-std::string line_chart::svg() const {
-  constexpr double left = 90;
-  constexpr double top = 14;
-  constexpr double bottom = 270;
-  constexpr double right = chart_width - 30;
+// Positions are percentages. Only the inner picture, which has the lines and no text, is stretched.
+std::string line_chart::html() const {
   double last = 1e-6;
-  double most = values_are_seconds ? 1e-3 : 6;
+  double most = std::max(values_are_seconds ? 1e-3 : 5, limit.value);
   for (const series& each : lines) {
     for (const auto& [time, value] : each.points) {
       last = std::max(last, time);
@@ -111,30 +81,43 @@ std::string line_chart::svg() const {
   const double y_step = tick_step(most, values_are_seconds);
   const double x_step = tick_step(last, true);
   most = std::ceil(most / y_step) * y_step;
-  const auto x_of = [&](double time) { return left + (right - left) * std::min(time / last, 1.0); };
-  const auto y_of = [&](double value) { return bottom - (bottom - top) * value / most; };
+  const auto x_of = [&](double time) { return 100 * std::min(time / last, 1.0); };
+  const auto y_of = [&](double value) { return 100 * (1 - value / most); };
+  const auto level = [&](double value, std::string_view style) {
+    return fmt::format(R"(<line x2="100%" y1="{0:.1f}%" y2="{0:.1f}%" class="{1}"/>)", y_of(value), style);
+  };
 
-  std::string body;
-  for (const auto& [from, to] : outages) {
-    body += box(x_of(from), top, x_of(to) - x_of(from), bottom - top, "outage") +
-            label(x_of(from) + 6, top + 16, "start", "outage", "axis");
+  std::string svg = R"(<svg class="lines" height="250" role="img">)";
+  std::string legend = limit_text(limit, text);
+  for (const shading& each : shaded) {
+    svg += fmt::format(R"(<rect x="{:.1f}%" width="{:.1f}%" height="100%" class="fault"/>)", x_of(each.from),
+                       std::max(x_of(each.to) - x_of(each.from), 0.2));
+    legend += fmt::format(R"(<p class="dim">Shaded from {} to {}: {}.</p>)", seconds_text(each.from),
+                          seconds_text(each.to), scenarios::escaped(each.label));
   }
   for (int tick = 0; tick * y_step <= most * 1.001; ++tick) {
-    body += rule(left, y_of(tick * y_step), right, y_of(tick * y_step), "grid") +
-            label(left - 8, y_of(tick * y_step) + 4, "end", text(tick * y_step), "axis");
+    svg += level(tick * y_step, "grid") +
+           fmt::format(R"(<text x="-8" y="{:.1f}%" dy="4" text-anchor="end" class="axis">{}</text>)",
+                       y_of(tick * y_step), text(tick * y_step));
   }
   for (int tick = 0; tick * x_step <= last; ++tick) {
-    body += label(x_of(tick * x_step), bottom + 18, "middle", seconds_text(tick * x_step), "axis");
+    svg += fmt::format(R"(<text x="{:.1f}%" y="100%" dy="20" text-anchor="middle" class="axis">{}</text>)",
+                       x_of(tick * x_step), seconds_text(tick * x_step));
   }
+  svg += (limit.value > 0 ? level(limit.value, "mark") : "") +
+         R"(<svg viewBox="0 0 100 100" preserveAspectRatio="none" overflow="visible">)";
+  legend += "<p>";
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    body +=
-        fmt::format(R"(<polyline class="c{}" stroke-dasharray="{}" points=")", index % 10, index < 10 ? "none" : "6 4");
+    const std::string label = scenarios::escaped(lines[index].label);
+    svg += fmt::format(R"(<polyline style="{}" class="{}" points=")", colour_of(index),
+                       lines[index].stands_out ? "cheapest" : "");
     for (const auto& [time, value] : lines[index].points) {
-      body += fmt::format("{:.1f},{:.1f} ", x_of(time), y_of(value));
+      svg += fmt::format("{:.2f},{:.2f} ", x_of(time), y_of(value));
     }
-    body += fmt::format(R"("><title>{}</title></polyline>)", scenarios::escaped(lines[index].label));
+    svg += fmt::format(R"("><title>{}</title></polyline>)", label);
+    legend += fmt::format(R"(<span class="key" style="{}">{}</span>)", colour_of(index), label);
   }
-  return framed(bottom + 28, body);
+  return svg + "</svg></svg>\n" + legend + "</p>\n";
 }
 
 }  // namespace outboxlab::bench

@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-/// Charts as inline SVG, which needs no script and no network. Colours come from the page's classes c0 to c9.
 namespace outboxlab::bench {
+
+// Charts that need no script and no network. Their text keeps its size at any width.
 
 using value_text = std::function<std::string(double)>;
 
@@ -18,20 +19,32 @@ struct bar {
   bool flagged;
 };
 
+/// A dashed line at a value, if that is above zero.
+struct limit_mark {
+  double value = 0;
+  std::string label = {};
+};
+
 struct bar_chart {
   std::vector<bar> bars;
   value_text text;
   bool logarithmic = false;
-  /// A dashed line, if above zero.
-  double mark = 0;
-  std::string mark_label = {};
+  limit_mark limit = {};
 
-  [[nodiscard]] std::string svg() const;
+  [[nodiscard]] std::string html() const;
 };
 
 struct series {
   std::string label;
   std::vector<std::pair<double, double>> points;
+  bool stands_out = false;
+};
+
+/// A stretch of time to shade.
+struct shading {
+  double from;
+  double to;
+  std::string label;
 };
 
 struct line_chart {
@@ -39,10 +52,11 @@ struct line_chart {
   std::vector<series> lines;
   value_text text;
   bool values_are_seconds = false;
-  /// Stretches of time to shade.
-  std::vector<std::pair<double, double>> outages = {};
+  limit_mark limit = {};
+  std::vector<shading> shaded = {};
 
-  [[nodiscard]] std::string svg() const;
+  /// With its legend.
+  [[nodiscard]] std::string html() const;
 };
 
 std::string seconds_text(double seconds);

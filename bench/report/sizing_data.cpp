@@ -18,8 +18,9 @@ json seconds_or_null(const std::optional<Length>& length) {
 
 json figures_of(const combination& one) {
   const readings& read = one.load.read;
-  const auto milliseconds = [&read](double fraction) {
-    return 1000 * seconds(read.commit_to_effect.percentile(fraction));
+  const auto in_milliseconds = [](const histogram& lengths) {
+    const auto at = [&lengths](double fraction) { return 1000 * seconds(lengths.percentile(fraction)); };
+    return json{{"p50", at(0.5)}, {"p99", at(0.99)}, {"max", at(1)}};
   };
   json line = json_line();
   line["set"] = json::object();
@@ -27,7 +28,7 @@ json figures_of(const combination& one) {
     line["set"][path] = json_of(value);
   }
   line.update({{"throughput_per_s", one.load.throughput_per_s},
-               {"latency_ms", {{"p50", milliseconds(0.5)}, {"p99", milliseconds(0.99)}, {"max", milliseconds(1)}}},
+               {"latency_ms", in_milliseconds(read.commit_to_effect)},
                {"backlog_peak", read.backlog_peak},
                {"oldest_unsent_s", seconds(read.oldest_unsent)},
                {"drain_s", seconds_or_null(read.drain)},
@@ -42,7 +43,8 @@ json figures_of(const combination& one) {
                {"meets_requirements", one.unmet.empty()},
                {"cheapest", one.cheapest},
                {"modelled", true},
-               {"costs_measured", json_of(one.design.values.at("costs.measured"))}});
+               {"costs_measured", json_of(one.design.values.at("costs.measured"))},
+               {"arrival_latency_ms", in_milliseconds(read.arrival_to_effect)}});
   return line;
 }
 
@@ -60,6 +62,7 @@ std::string csv_cell(const json& value) {
 json details_of(const combination& one) {
   json line = figures_of(one);
   line["broken_claims"] = one.broken_claims;
+  line["short_stages"] = one.short_stages();
   line["warnings"] = one.design.warnings;
   std::ranges::copy(one.load.warnings, std::back_inserter(line["warnings"]));
   for (const auto& [stage, capacity] : one.capacity.stages) {

@@ -13,6 +13,31 @@ std::string bare(const model::value& given) {
   return sim::printable(text);
 }
 
+/// In the terms in which people size a deployment.
+std::string_view way_to_grow(std::string_view stage, bool is_system) {
+  if (stage.ends_with("service")) {
+    return is_system ? "more pods, or a larger service.pool"
+                     : "more pods (workload.writers), a larger service.pool, or more workload.keys";
+  }
+  if (stage.ends_with("relay")) {
+    return "a larger relay.batch or relay.in_flight, or more relays";
+  }
+  if (stage.ends_with("consumer")) {
+    return "more consumers and broker.partitions, or more keys at once (consumer.threads, with consumer.dispatch = "
+           "\"by-key\")";
+  }
+  return stage == "broker" ? "more broker.connections" : "more database.connections";
+}
+
+std::vector<std::string> shortfalls_of(const combination& one) {
+  std::vector<std::string> found;
+  for (const std::string& stage : one.short_stages()) {
+    found.push_back(fmt::format("the {} cannot take the load; it needs {}", stage,
+                                way_to_grow(stage, one.design.system != nullptr)));
+  }
+  return found;
+}
+
 std::string requirement_outcome(const sizing& report, const std::vector<std::string>& requirements) {
   const auto& all = report.combinations;
   const std::string asked = fmt::format("{}", fmt::join(requirements, " and "));
@@ -60,6 +85,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     cell("p50", rounded_text(read.commit_to_effect.percentile(0.5)));
     cell("p99", rounded_text(read.commit_to_effect.percentile(0.99)));
     cell("max", rounded_text(read.commit_to_effect.max()));
+    cell("arrival p99", rounded_text(read.arrival_to_effect.percentile(0.99)));
     cell("unsent", with_commas(read.backlog_peak));
     cell("oldest", rounded_text(read.oldest_unsent));
     cell("drain", read.drain ? rounded_text(*read.drain) : "never");
@@ -70,27 +96,14 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     cell("safe lease", lease ? rounded_text(*lease) : "-");
     cell("claims", one.broken_claims.empty() ? "hold" : fmt::format("BREAKS {}", fmt::join(one.broken_claims, ", ")));
     if (has_requirements) {
-      cell("required", one.cheapest ? "met, CHEAPEST" : one.unmet.empty() ? "met" : "missed");
+      cell("required", one.cheapest                 ? "met, CHEAPEST"
+                       : one.unmet.empty()          ? "met"
+                       : one.short_stages().empty() ? "missed"
+                                                    : "OVERLOADED");
     }
     rows.push_back(std::move(row));
   }
   return rows;
-}
-
-std::string aligned(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    std::ranges::transform(widths, row, widths.begin(),
-                           [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      text += fmt::format("{:>{}}", row[column], widths[column] + 2);
-    }
-    text += "\n";
-  }
-  return text;
 }
 
 std::vector<std::string> sizing_notes(const sizing& report, const std::vector<std::string>& requirements,
@@ -106,7 +119,8 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
   const bool is_system = !report.combinations.empty() && report.combinations.front().design.system;
   notes.push_back(fmt::format(
       "{} "
-      "unsent, oldest: the outbox at its worst. drain: until the relays catch up, from the end of the last scripted "
+      "arrival p99: the same from the request's arrival, with its wait for the service. unsent, oldest: the outbox at "
+      "its worst. drain: until the relays catch up, from the end of the last scripted "
       "outage or else of the load. copies: second copies in the broker. bottleneck: the slowest stage, and how many "
       "times the rate it could take. safe lease: the shortest that no healthy batch outlives. claims: from {} of each.",
       is_system ? "req/s: requests that had their last effect while load was offered. p50, p99, max: from end to end, "
@@ -117,7 +131,8 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
 
   std::map<std::string, std::vector<std::string>> warned;
   for (const combination& one : report.combinations) {
-    for (const auto* warnings : {&one.design.warnings, &one.load.warnings}) {
+    const std::vector<std::string> shortfalls = shortfalls_of(one);
+    for (const auto* warnings : {&one.design.warnings, &one.load.warnings, &shortfalls}) {
       std::ranges::for_each(*warnings, [&](const std::string& each) { warned[each].push_back(label_of(one)); });
     }
   }

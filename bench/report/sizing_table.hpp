@@ -7,9 +7,6 @@ namespace outboxlab::bench {
 /// A header row, then a row for each combination, in words. The terminal and the web page show the same cells.
 std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool has_requirements);
 
-/// The cells in columns, for a terminal.
-std::string aligned(const std::vector<std::vector<std::string>>& rows);
-
 /// "relay.count=2 relay.batch=10", or the scenario's name if nothing is varied.
 std::string label_of(const combination& one);
 

@@ -38,6 +38,24 @@ TEST_F(Program, BenchFailsARequirementThatOnlyAWrongDesignMeets) {
   EXPECT_THAT(sized.out, HasSubstr("modelled, not measured"));
 }
 
+TEST_F(Program, BenchApprovesNothingThatCannotTakeTheLoadAndNamesEachShortStage) {
+  write("a.toml", "[workload]\nrate = 3000\nduration = '2s'\nkeys = 1000\n[relay]\nbatch = 100\npoll = '10ms'\n");
+  const std::string sizing = "bench a.toml --runs 100 --require 'p99<1m'";
+  const ran sized = lab(sizing);
+  EXPECT_EQ(sized.exit_code, 1);
+  for (const char* part : {"OVERLOADED", "the service cannot take the load", "the consumer cannot take the load"}) {
+    EXPECT_THAT(sized.out, HasSubstr(part));
+  }
+  const auto row = nlohmann::json::parse(lab(sizing + " --json --set consumer.count=3 --set workload.writers=1").out);
+  EXPECT_LT(row["latency_ms"]["p99"], 1000);
+  EXPECT_GT(row["arrival_latency_ms"]["p99"], 5000);
+}
+
+TEST_F(Program, BenchGivesNoStageLessCapacityThanItDelivered) {
+  const auto row = nlohmann::json::parse(lab(short_scaling + "--json --set relay.count=2 --set relay.batch=10").out);
+  EXPECT_GE(row["capacity_per_s"]["relay"], row["throughput_per_s"]);
+}
+
 TEST_F(Program, BenchWritesCsvAndASelfContainedPage) {
   ASSERT_EQ(lab("bench textbook --runs 100 --set 'title=</script>\"&' --vary 'relay.backoff=[\"1s\",\"2s\"],3s' --csv "
                 "a.csv --html a.html")
