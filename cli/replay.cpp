@@ -28,7 +28,7 @@ void write_files(const replay_arguments& given, const scenarios::scenario& subje
     scenarios::write_file(given.mermaid, mermaid_of(drawn));
   }
   if (!given.html.empty()) {
-    scenarios::write_file(given.html, page_of(drawn, subject, run.summary));
+    scenarios::write_file(given.html, page_of(drawn, subject.from.name, subject.title, subject.names, run.summary));
   }
 }
 

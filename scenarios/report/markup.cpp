@@ -44,4 +44,15 @@ std::string html_page(const std::string& name, const std::string& title, std::st
                      escaped(sim::printable(title.empty() ? name : name + ": " + title)), style, body);
 }
 
+std::string mermaid_text(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool plain =
+        code >= 0x80 || std::isalnum(code) != 0 || std::string_view(" .,-()'").find(letter) != std::string_view::npos;
+    safe += plain ? std::string(1, letter) : fmt::format("#{};", code);
+  }
+  return safe;
+}
+
 }  // namespace outboxlab::scenarios

@@ -8,6 +8,9 @@ namespace outboxlab::scenarios {
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
 
+/// With Mermaid's own character codes for all that its parser or its HTML labels could take for syntax.
+std::string mermaid_text(std::string_view text);
+
 /// A whole page, which loads nothing from anywhere. `body` is HTML; the name and the title are text.
 std::string html_page(const std::string& name, const std::string& title, std::string_view style,
                       const std::string& body);

@@ -1,23 +1,9 @@
 #include <fmt/format.h>
 
+#include "scenarios/report/markup.hpp"
 #include "scenarios/report/timeline.hpp"
 
 namespace outboxlab::scenarios {
-namespace {
-
-/// Mermaid's own character codes, for all that its parser or its HTML labels could take for syntax.
-std::string mermaid_text(std::string_view text) {
-  std::string safe;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool plain =
-        code >= 0x80 || std::isalnum(code) != 0 || std::string_view(" .,-()'").find(letter) != std::string_view::npos;
-    safe += plain ? std::string(1, letter) : fmt::format("#{};", code);
-  }
-  return safe;
-}
-
-}  // namespace
 
 std::string mermaid_of(const timeline& run) {
   std::string text = "sequenceDiagram\n";

@@ -2,188 +2,124 @@
 
 #include <fmt/format.h>
 
-#include "model/sagas/ids.hpp"
-#include "sim/core/story.hpp"
+#include <map>
+#include <set>
+
+#include "model/families/outbox/events.hpp"
+#include "scenarios/report/timeline_rows.hpp"
+#include "sim/kernel/hooks.hpp"
+#include "sim/kernel/node.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
 
-using namespace std::chrono_literals;
-using row_sort = timeline::sort;
-
-class timeline_builder {
+/// Hears which requests reach their servers.
+class arrival_log final : public sim::call_observer {
  public:
-  timeline_builder(const scenario& subject, const sim::plan& planned) : subject_(subject), plan_(planned) {}
+  void on_request(const sim::observed_call& made) override {
+    if (made.about != sim::message_id::none) {
+      arrivals_.emplace_back(call{made.client.id(), made.server.id(), made.what.request.id, made.about},
+                             made.server.now());
+    }
+  }
+  void on_reply(const sim::observed_call& /*made*/, sim::message_id /*about*/) override {}
+  void on_hang_up(const sim::node& /*client*/, const sim::node& /*server*/) override {}
 
-  timeline build(const std::vector<std::size_t>& claims) && {
-    watch_run();
-    auto site = ran_.sites.begin();
-    for (std::size_t index = 0; index <= ran_.events.size(); ++index) {
-      for (; site != ran_.sites.end() && site->after_events == index; ++site) {
-        add_arrow(*site);
+  /// For each site, whether it is a request that arrived. Of several alike, an arrival is taken for the latest's.
+  [[nodiscard]] std::vector<bool> among(const std::vector<sim::site>& sites) const {
+    std::vector<bool> arrived(sites.size());
+    std::map<call, std::vector<std::size_t>> under_way;
+    std::size_t next = 0;
+    for (const auto& [which, time] : arrivals_) {
+      for (; next < sites.size() && sites[next].time <= time; ++next) {
+        under_way[{sites[next].passer, sites[next].server, sites[next].at->id, sites[next].message}].push_back(next);
       }
-      if (index < ran_.events.size()) {
-        add_event(index);
-      }
-      for (const std::size_t claim : claims) {
-        if (ran_.claims[claim].proof.culprit.value_or(ran_.events.size()) == index) {
-          add_violation(claim, index);
-        }
+      if (std::vector<std::size_t>& sent = under_way[which]; !sent.empty()) {
+        arrived[sent.back()] = true;
+        sent.pop_back();
       }
     }
-    shorten();
-    choose_lanes();
-    add_bars();
-    return std::move(made_);
+    return arrived;
   }
 
  private:
-  void watch_run() {
-    std::set<sim::message_id> derived;
-    for (const sim::event& each : subject_.system ? run(*subject_.model, plan_).events : sim::history()) {
-      if (model::sagas::emission_of(each.message)) {
-        derived.insert(each.message);
-      }
-    }
-    for (const sim::request& each : plan_.requests) {
-      for (std::size_t offset = 0; offset < each.messages; ++offset) {
-        made_.messages.push_back(sim::to_id<sim::message_id>(number(each.id) + offset));
-      }
-      std::ranges::copy_if(derived, std::back_inserter(made_.messages),
-                           [&](sim::message_id id) { return request_of(id) == each.id; });
-      if (made_.messages.size() >= most_messages_followed) {
-        made_.messages.resize(most_messages_followed);
-        break;
-      }
-    }
-    const auto watch = [this](const sim::deployment& deployment, const sim::history& events) {
-      timeline::state now{events.size(), {}};
-      std::ranges::transform(made_.messages, std::back_inserter(now.evidence),
-                             [&deployment](sim::message_id id) { return deployment.evidence(id); });
-      if (made_.states.empty() || made_.states.back().evidence != now.evidence) {
-        made_.states.push_back(std::move(now));
-      }
-    };
-    ran_ = run(*subject_.model, plan_, {.watch = watch});
-  }
-
-  void add(timeline::row next) {
-    if (!made_.rows.empty() && next.time - made_.rows.back().time >= 1s) {
-      const timeline::row last = made_.rows.back();
-      made_.rows.push_back({row_sort::quiet,
-                            last.time + (next.time - last.time) / 2,
-                            last.from,
-                            last.from,
-                            sim::rounded_text(next.time - last.time) + " later",
-                            {},
-                            last.events_so_far});
-    }
-    made_.rows.push_back(std::move(next));
-  }
-
-  [[nodiscard]] const sim::fault* fault_at(std::size_t index) const {
-    const bool is_fault = index < ran_.events.size() && ran_.events[index].is(sim::events::fault);
-    return is_fault ? &plan_.faults[static_cast<std::size_t>(ran_.events[index].value)] : nullptr;
-  }
-
-  /// A reply is drawn only if it carries the message, as a poll's does, or if a fault strikes it.
-  void add_arrow(const sim::site& passed) {
-    const sim::fault* next = fault_at(passed.after_events);
-    const bool struck =
-        next != nullptr && same_point(next->at, passed.at) && ran_.events[passed.after_events].time == passed.time;
-    const bool is_reply = passed.at->where == sim::point::place::reply;
-    const auto call = std::tuple(passed.passer, passed.server, passed.at->wording, passed.message);
-    if (passed.at->where == sim::point::place::step || (is_reply && asked_.erase(call) > 0 && !struck)) {
-      return;
-    }
-    if (!is_reply) {
-      asked_.insert(call);
-    }
-    const std::string what = subject_.names.fill(passed.at->wording, {.message = passed.message});
-    add({row_sort::arrow, passed.time, number(is_reply ? passed.server : passed.passer),
-         number(is_reply ? passed.passer : passed.server), is_reply ? "answer to " + what : what, passed.message,
-         passed.after_events, struck && next->kind == &sim::faults::drop});
-  }
-
-  void add_event(std::size_t index) {
-    const sim::event& what = ran_.events[index];
-    if (what.kind->matters != sim::weight::silent) {
-      add({fault_at(index) != nullptr ? row_sort::fault : row_sort::note, what.time, number(what.node),
-           number(what.node), describe(what, plan_, subject_.names), what.message, index + 1});
-    }
-  }
-
-  void add_violation(std::size_t claim, std::size_t index) {
-    const sim::event& what = ran_.claims[claim].proof.what;
-    const std::size_t lane = made_.rows.empty() ? 0 : made_.rows.back().from;
-    made_.rows.push_back({row_sort::violation, made_.rows.empty() ? 0s : made_.rows.back().time, lane, lane,
-                          fmt::format("{} is violated: {}", subject_.family->claims[claim].name,
-                                      subject_.names.fill(what.kind->wording, what)),
-                          what.message, index + 1});
-  }
-
-  void shorten() {
-    std::vector<timeline::row>& rows = made_.rows;
-    if (rows.size() > most_rows) {
-      const auto first = rows.begin() + most_rows / 2;
-      const auto kept_end = std::remove_if(first + 1, rows.end() - most_rows / 2,
-                                           [](const auto& each) { return each.is != row_sort::violation; });
-      *first = {row_sort::quiet,
-                first->time,
-                first->from,
-                first->from,
-                fmt::format("{} rows left out", rows.end() - most_rows / 2 - kept_end + 1),
-                {},
-                first->events_so_far};
-      rows.erase(kept_end, rows.end() - most_rows / 2);
-    }
-  }
-
-  /// Until now, rows have held node numbers.
-  void choose_lanes() {
-    for (const timeline::row& each : made_.rows) {
-      lane_of_[each.from] = lane_of_[each.to] = 0;
-    }
-    for (auto& [node, lane] : lane_of_) {
-      lane = made_.lanes.size();
-      made_.lanes.push_back(subject_.names.nodes[node]);
-    }
-    for (timeline::row& each : made_.rows) {
-      std::tie(each.from, each.to) = std::pair(lane_of_[each.from], lane_of_[each.to]);
-    }
-  }
-
-  void add_bars() {
-    std::vector<sim::span> spans = ran_.spans;
-    for (std::size_t index = 0; index < ran_.events.size(); ++index) {
-      if (const sim::fault* what = fault_at(index);
-          what != nullptr && what->kind->strikes == sim::fault_kind::victim::node) {
-        spans.push_back({ran_.events[index].node, what->kind->name, ran_.events[index].time,
-                         ran_.events[index].time + what->length});
-      }
-    }
-    for (const sim::span& each : spans) {
-      const auto first = std::ranges::lower_bound(made_.rows, each.from, {}, &timeline::row::time) - made_.rows.begin();
-      const auto end = std::ranges::upper_bound(made_.rows, each.to, {}, &timeline::row::time) - made_.rows.begin();
-      if (each.from < each.to && first < end && lane_of_.contains(number(each.holder))) {
-        made_.bars.push_back({lane_of_[number(each.holder)], each.what, static_cast<std::size_t>(first),
-                              static_cast<std::size_t>(end - 1)});
-      }
-    }
-  }
-
-  const scenario& subject_;
-  const sim::plan& plan_;
-  sim::outcome ran_;
-  timeline made_;
-  std::set<std::tuple<sim::node_id, sim::node_id, std::string, sim::message_id>> asked_;
-  std::map<std::size_t, std::size_t> lane_of_;
+  using call = std::tuple<sim::node_id, sim::node_id, sim::name_id, sim::message_id>;
+  std::vector<std::pair<call, sim::instant>> arrivals_;
 };
+
+/// Those of the violations and the faults, and then the first ones.
+void choose_messages(timeline& made) {
+  for (const auto wanted : {timeline::sort::violation, timeline::sort::fault, timeline::sort::note}) {
+    for (const timeline::row& each : made.rows) {
+      if (each.is == wanted && each.message != sim::message_id::none && made.messages.size() < most_messages_followed &&
+          std::ranges::count(made.messages, each.message) == 0) {
+        made.messages.push_back(each.message);
+      }
+    }
+  }
+  std::ranges::sort(made.messages);
+}
+
+void show(const timeline::state& now, timeline::row& at, timeline& made) {
+  if (made.states.empty() || made.states.back() != now) {
+    made.states.push_back(now);
+  }
+  at.state = made.states.size() - 1;
+}
 
 }  // namespace
 
 timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims) {
-  return timeline_builder(subject, planned).build(claims);
+  arrival_log arrivals;
+  const sim::outcome ran =
+      run(*subject.model, planned,
+          {.watch = [](const sim::deployment& /*now*/, std::size_t /*position*/) {}, .calls = &arrivals});
+  drawn_run drawn{planned, ran, subject.names, {}, arrivals.among(ran.sites)};
+  for (const std::size_t each : claims) {
+    drawn.claims.emplace_back(subject.family->claims[each].name, each);
+  }
+  timeline made = rows_of(drawn);
+  choose_messages(made);
+
+  // Evidence is slow to gather, so a second run gathers it only for the rows that are kept. A row shows what its whole
+  // task has left, as a server may record an event before it changes its data, or after.
+  auto next = made.rows.begin();
+  timeline::state now;
+  const auto watch = [&](const sim::deployment& deployment, std::size_t position) {
+    if (next != made.rows.end() && next->position <= position) {
+      now.clear();
+      std::ranges::transform(made.messages, std::back_inserter(now),
+                             [&deployment](sim::message_id id) { return deployment.evidence(id); });
+    }
+    for (; next != made.rows.end() && next->position <= position; ++next) {
+      show(now, *next, made);
+    }
+  };
+  run(*subject.model, planned, {.watch = watch});
+  std::for_each(next, made.rows.end(), [&](timeline::row& closing) { show(now, closing, made); });
+  return made;
+}
+
+timeline timeline_of(const sim::counterexample& found, const sim::labels& names, const report& summary,
+                     std::size_t claim) {
+  namespace facts = model::outbox::events;
+  timeline made = rows_of({found.planned, found.ran, names, {{summary.claims[claim].claim.name, claim}}});
+  choose_messages(made);
+  for (timeline::row& each : made.rows) {
+    const auto so_far = std::span(found.ran.events).first(std::min(each.position, found.ran.events.size()));
+    timeline::state now;
+    for (const sim::message_id message : made.messages) {
+      const auto times = [&](const sim::event_kind& kind) {
+        return std::ranges::count_if(so_far,
+                                     [&](const sim::event& what) { return what.is(kind) && what.message == message; });
+      };
+      now.push_back({times(facts::committed) > 0 ? "committed" : "not committed",
+                     fmt::format("publishes: {}", times(facts::published)),
+                     fmt::format("effects: {}", times(facts::applied))});
+    }
+    show(now, each, made);
+  }
+  return made;
 }
 
 }  // namespace outboxlab::scenarios

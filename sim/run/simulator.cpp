@@ -11,11 +11,8 @@ bool advance_watched(execution& running, const run_options& options) {
   scheduler& tasks = running.scheduler();
   bool ended = false;
   for (std::uint64_t step = 0; step < tasks_per_stretch && !ended; ++step) {
-    const std::size_t before = tasks.events().size();
     ended = tasks.advance(1);
-    if (tasks.events().size() > before) {
-      options.watch(running.deployment(), tasks.events());
-    }
+    options.watch(running.deployment(), tasks.events().size() + running.sites().size());
   }
   return ended;
 }
@@ -26,6 +23,7 @@ outcome run(const model& subject, const plan& planned, const run_options& option
   execution running(subject, planned.faults, {.idle = options.idle, .calls = options.calls});
   if (options.watch) {
     running.scheduler().spans().switch_on();
+    options.watch(running.deployment(), running.scheduler().events().size());
   }
   running.submit(planned.requests);
   std::uint64_t spent = 0;

@@ -14,8 +14,9 @@ struct run_options {
   idling idle = idling::skip;
   run_detail wanted = run_detail::verdicts;
   std::uint64_t budget = usual_budget;
-  /// For pictures: called after each task that added to the history. If given, the run also keeps its spans.
-  std::function<void(const deployment&, const history&)> watch = {};
+  /// For pictures: called at the start and after each task, with how many events and sites there have been in all. If
+  /// given, the run also keeps its spans.
+  std::function<void(const deployment&, std::size_t)> watch = {};
   call_observer* calls = nullptr;
 };
 

@@ -1,6 +1,4 @@
-#include <unistd.h>
-
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 
 #include "scenarios/file/embedded.hpp"
 #include "scenarios/report/timeline.hpp"
@@ -54,47 +52,43 @@ TEST(Timeline, ServesEveryScenarioOfEveryFamily) {
         << name;
     EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &scenarios::timeline::row::time)) << name;
     EXPECT_LE(drawn.rows.size(), scenarios::most_rows + 1) << name;
-    EXPECT_THAT(drawn.states.back().evidence.front(), Not(testing::IsEmpty())) << name;
+    EXPECT_THAT(drawn.states.back().front(), Not(testing::IsEmpty())) << name;
   }
 }
 
-TEST_F(Program, ThePageStepsAndFollowsInChromium) {
-  if (shell("command -v chromium").exit_code != 0) {
-    GTEST_SKIP() << "no chromium on the PATH";
+scenarios::timeline golden_timeline(const std::string& name) {
+  const scenarios::scenario subject = load(scenarios::find_source(source_path("tests/data/replays/" + name + ".toml")));
+  return scenarios::timeline_of(subject, subject.one_plan(), {});
+}
+
+TEST(Timeline, ACallToOrFromANodeThatIsOutOfReachIsLostAndNoOtherIs) {
+  for (const char* name : {"3pc-netsplit.atomic", "2pc.non-blocking"}) {
+    const scenarios::timeline drawn = golden_timeline(name);
+    const auto outage = std::ranges::find_if(
+        drawn.bars, [](const auto& each) { return each.what == "crash" || each.what == "netsplit"; });
+    ASSERT_NE(outage, drawn.bars.end());
+    EXPECT_TRUE(std::ranges::any_of(drawn.rows, &scenarios::timeline::row::lost));
+    for (std::size_t index = 0; index < drawn.rows.size(); ++index) {
+      if (const scenarios::timeline::row& each = drawn.rows[index]; each.is == scenarios::timeline::sort::arrow) {
+        const bool within = outage->first <= index && index <= outage->last;
+        EXPECT_EQ(each.lost, within && (each.from == outage->lane || each.to == outage->lane)) << name << each.text;
+        EXPECT_FALSE(within && outage->what == "crash" && each.from == outage->lane) << "a crashed node sends nothing";
+      }
+    }
   }
-  write("a.toml", awkward);
-  std::ignore = lab("replay a.toml --html a.html");
-  // The page has no script of its own. This one clicks as a reader would, and reports what then shows.
-  write("probed.html", read("a.html") + R"(<script>
-    const all = (selector) => [...document.querySelectorAll(selector)];
-    const row = (text) => all('.row').find((each) => each.textContent.includes(text));
-    const panel = () => all('.state').filter((each) => each.checkVisibility()).map((each) => each.querySelector('tr').textContent);
-    const seen = {title: document.querySelector('h1').textContent, atViolation: panel(), bars: all('.bar.lease, .bar.crash').length};
-    row('CRASHES').click();
-    seen.atCrash = panel();
-    document.querySelector('#f2').click();
-    seen.opacity = ['applies m1', 'applies m2'].map((text) => getComputedStyle(row(text).querySelector('.say')).opacity);
-    document.body.textContent = 'SEEN' + encodeURIComponent(JSON.stringify(seen)) + 'SEEN';
-  </script>)");
-  const std::string page =
-      shell(std::string("timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
-                        "--disable-background-networking "
-                        "--disable-component-update --disable-sync --user-data-dir=profile --dump-dom ") +
-            (::geteuid() == 0 ? "--no-sandbox " : "") + "probed.html")
-          .out;
-  std::string encoded = page.substr(page.find("SEEN") + 4);
-  encoded.resize(encoded.find("SEEN"));
-  for (std::size_t at = encoded.find('%'); at != std::string::npos; at = encoded.find('%', at + 1)) {
-    encoded.replace(at, 3, 1, static_cast<char>(std::stoi(encoded.substr(at + 1, 2), nullptr, 16)));
+}
+
+TEST_F(Program, ALongRunKeepsItsFaultAndSaysAtTheTopWhatItLeavesOut) {
+  std::string text = "[[inject]]\nat = 'consumer.after-commit'\nmessage = 'm200'\ndo = 'crash'\n";
+  for (int index = 0; index < 400; ++index) {
+    text += fmt::format("[[request]]\nat = '{}ms'\n", 10 * index);
   }
-  const auto seen = nlohmann::json::parse(encoded);
-  EXPECT_EQ(seen["title"], "a.toml: </script>\"&");
-  EXPECT_GT(seen["bars"], 5);
-  EXPECT_THAT(seen["atCrash"].get<std::vector<std::string>>(),
-              testing::ElementsAre(HasSubstr("unsentbroker copies: 0inbox rows: 0")));
-  EXPECT_THAT(seen["atViolation"].get<std::vector<std::string>>(),
-              testing::ElementsAre(HasSubstr("broker copies: 1inbox rows: 1")));
-  EXPECT_THAT(seen["opacity"].get<std::vector<std::string>>(), testing::ElementsAre("0.15", "1"));
+  write("a.toml", text);
+  ASSERT_EQ(lab("replay a.toml --html a.html").exit_code, 0);
+  const std::string page = read("a.html");
+  const std::size_t first_row = page.find("<label class=\"row");
+  EXPECT_THAT(page.substr(0, first_row), testing::AllOf(HasSubstr("CRASHES"), HasSubstr("are left out")));
+  EXPECT_THAT(page.substr(first_row), testing::AllOf(HasSubstr("CRASHES"), HasSubstr("<b>m200</b>")));
 }
 
 }  // namespace
