@@ -7,10 +7,10 @@
 
 namespace outboxlab::cli {
 
-exit_code show(const scenario_arguments& given) {
+exit_code show(const show_arguments& given) {
   const scenarios::scenario shown = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   if (!given.json) {
-    std::cout << commented_text(shown);
+    std::cout << commented_text(shown, given.verbose);
     return as_expected;
   }
   scenarios::json line = scenarios::json_line();

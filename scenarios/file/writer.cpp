@@ -54,40 +54,76 @@ std::string range_of(const model::setting& declared) {
   return range;
 }
 
-std::string comment_on(const model::setting& declared) {
+/// Beside the line if it fits, and otherwise above it.
+std::string with_comment(const std::string& line, const model::setting& declared, bool with_conditions) {
+  constexpr std::size_t width = 116;
   std::string comment(declared.doc);
-  if (!declared.choices.empty()) {
-    comment += fmt::format(" ({})", fmt::join(declared.choices, " | "));
+  comment += declared.choices.empty() ? "" : fmt::format(" ({})", fmt::join(declared.choices, " | "));
+  comment += with_conditions && !declared.conditions.empty() ? "; when " + declared.conditions_text() : "";
+  if (std::string beside = fmt::format("{:<30} # {}\n", line, comment); beside.size() <= width + 1) {
+    return beside;
   }
-  return declared.conditions.empty() ? comment : comment + "; when " + declared.conditions_text();
+  std::string above;
+  for (std::string_view rest = comment; !rest.empty();) {
+    const std::size_t end = rest.size() <= width - 3 ? rest.size() : rest.rfind(' ', width - 3);
+    above += fmt::format("## {}\n", rest.substr(0, end));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return above + line + "\n";
 }
 
-std::string settings_text(const scenario& subject, bool with_comments) {
-  std::string text;
-  std::string_view table;
-  bool absent = false;
+/// The family's own settings, table by table.
+std::vector<std::span<const model::setting>> tables_of(const scenario& subject) {
+  std::vector<std::span<const model::setting>> tables;
   for (const model::setting& each : subject.family->settings) {
-    if (each.path.starts_with("services.")) {
-      continue;
+    if (!each.path.starts_with("services.")) {
+      const bool continues = !tables.empty() && tables.back().front().table() == each.table();
+      continues ? void(tables.back() = {tables.back().data(), tables.back().size() + 1})
+                : void(tables.emplace_back(&each, 1));
     }
-    if (std::exchange(table, each.table()) != each.table()) {
-      const auto enabled = subject.values.find(fmt::format("{}.enabled", table));
-      absent = enabled != subject.values.end() && !std::get<bool>(enabled->second);
-      text += absent && !with_comments ? "" : fmt::format("\n{}[{}]\n", absent ? "# " : "", table);
-      text += with_comments && table == "broker" ? preset_line(subject, "broker.like") : "";
-    }
-    // A default that was written out would override any preset that the user then adds or changes.
-    const bool unsaid = with_comments && subject.values.at(each.path) == subject.preset_values.at(each.path) &&
-                        !subject.explicit_settings.contains(each.path);
-    const std::string line = fmt::format("{}{} = {}", absent || unsaid ? "# " : "", each.key(),
-                                         model::text_of(subject.values.at(each.path)));
-    if (with_comments && each.key() != "enabled") {
-      text += fmt::format("{:<30} # {}\n", line, comment_on(each));
-    } else if (!with_comments && !absent) {
-      text += line + "\n";
+  }
+  return tables;
+}
+
+/// Such a table switches its feature on by being present.
+bool is_switched_off(std::string_view table, const scenario& subject) {
+  const auto enabled = subject.values.find(fmt::format("{}.enabled", table));
+  return enabled != subject.values.end() && !std::get<bool>(enabled->second);
+}
+
+std::string resolved_settings(const scenario& subject) {
+  std::string text;
+  for (const std::span<const model::setting> table : tables_of(subject)) {
+    if (!is_switched_off(table.front().table(), subject)) {
+      text += fmt::format("\n[{}]\n", table.front().table());
+      for (const model::setting& each : table) {
+        text += fmt::format("{} = {}\n", each.key(), model::text_of(subject.values.at(each.path)));
+      }
     }
   }
   return text;
+}
+
+std::string commented_table(std::span<const model::setting> table, const scenario& subject, bool all) {
+  const std::string_view name = table.front().table();
+  const bool absent = is_switched_off(name, subject);
+  std::string lines = name == "broker" ? preset_line(subject, "broker.like") : "";
+  bool must_show = false;
+  for (const model::setting& each : table) {
+    // A default that was written out would override any preset that the user then adds or changes.
+    const bool is_said = subject.values.at(each.path) != subject.preset_values.at(each.path) ||
+                         subject.explicit_settings.contains(each.path);
+    const bool decides_claims =
+        (each.is_assumption || !each.remedies.empty()) && applies(each, subject.family->settings, subject.values);
+    if (each.key() == "enabled") {
+      must_show = !absent;
+    } else if (all || (!absent && (is_said || decides_claims))) {
+      lines += with_comment(fmt::format("{}{} = {}", absent || !is_said ? "# " : "", each.key(),
+                                        model::text_of(subject.values.at(each.path))),
+                            each, all);
+    }
+  }
+  return lines.empty() && !must_show ? "" : fmt::format("\n{}[{}]\n{}", absent ? "# " : "", name, lines);
 }
 
 std::string expectations_text(const scenario& subject) {
@@ -102,14 +138,18 @@ std::string expectations_text(const scenario& subject) {
 
 }  // namespace
 
-std::string commented_text(const scenario& shown) {
+std::string commented_text(const scenario& shown, bool all) {
   std::string text = opening_comment(shown.from.text);
-  for (const std::string& each : shown.preset_notes) {
+  for (const std::string& each : all ? shown.preset_notes : std::vector<std::string>()) {
     text += as_comment(each) + "\n";
   }
-  return text + header_of(shown) + preset_line(shown, "like") + system_text(shown) +
-         "\n# A line that begins with # shows a default. To change one, remove the #.\n" + settings_text(shown, true) +
-         expectations_text(shown) + script_text(shown.experiment.script, shown);
+  text += header_of(shown) + preset_line(shown, "like") + system_text(shown) +
+          "\n# A line that begins with one # shows a default. To change it, remove the #.\n";
+  text += all ? "" : "# These are the settings that can decide a claim here; `show --verbose` has all.\n";
+  for (const std::span<const model::setting> each : tables_of(shown)) {
+    text += commented_table(each, shown, all);
+  }
+  return text + expectations_text(shown) + script_text(shown.experiment.script, shown);
 }
 
 std::string replay_text(const scenario& subject, const sim::counterexample& found, std::size_t claim) {
@@ -118,7 +158,7 @@ std::string replay_text(const scenario& subject, const sim::counterexample& foun
   return as_comment(fmt::format("{} is violated:\n\n{}", name, story)) + "\n" + header_of(subject) +
          script_text(found.planned, subject) + expectations_text(subject) +
          fmt::format("\n[recorded]\nclaim = \"{}\"\nhistory_hash = \"{}\"\n", name, hash_of(found.ran.events)) +
-         system_text(subject) + settings_text(subject, false);
+         system_text(subject) + resolved_settings(subject);
 }
 
 std::string settings_reference() {

@@ -6,7 +6,8 @@
 namespace outboxlab::scenarios {
 
 /// The scenario with its lesson and every setting, each with a comment: a file to start from.
-std::string commented_text(const scenario& shown);
+/// Unless it is to have `all`, it leaves out the defaults that cannot decide a claim of this design.
+std::string commented_text(const scenario& shown, bool all = false);
 
 /// A file that runs exactly this counterexample, with its story at the top.
 std::string replay_text(const scenario& subject, const sim::counterexample& found, std::size_t claim);
