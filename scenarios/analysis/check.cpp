@@ -5,6 +5,7 @@
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/file/files.hpp"
+#include "scenarios/file/presets.hpp"
 #include "scenarios/file/spelling.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/search/fault_space.hpp"
@@ -85,6 +86,24 @@ std::vector<std::string> guided_coverage(const scenario& subject, std::uint64_t 
                       counted(searched.found.runs, "random run"), seed, workload, faults,
                       script.faults.empty() ? "" : ", beside the scripted ones", systematic,
                       novelty_text(searched.found))};
+}
+
+std::string brief_coverage(const scenario& subject, const check_options& options, const search_summary& searched,
+                           const beyond_summary& beyond) {
+  const sim::fault_bounds& bounds = subject.experiment.bounds;
+  const std::string runs = counted(searched.found.runs, "run");
+  const std::string further =
+      beyond.runs > 0 ? fmt::format(", and {} beyond those bounds", with_commas(beyond.runs)) : "";
+  if (options.exhaustive) {
+    return fmt::format("Ran {} on small workloads with at most {} ({}){}.",
+                       searched.complete ? "every plan" : "some of the plans", counted(*options.exhaustive, "fault"),
+                       runs, further);
+  }
+  const std::string faults =
+      bounds.most == 0 || bounds.kinds.empty()
+          ? "no faults"
+          : fmt::format("up to {} of up to {}", counted(bounds.most, "fault"), sim::exact_text(bounds.longest));
+  return fmt::format("Tried {} with {}{}. That is a search, not a proof.", runs, faults, further);
 }
 
 void state_premises(const scenario& subject, report& found) {
@@ -191,6 +210,13 @@ report report_on(const scenario& subject, const check_options& options, const se
                          {.jobs = options.search.jobs, .go_on = options.search.go_on}, found);
   }
   state_what_lies_beyond(subject, beyond, found);
+  found.brief_coverage = {brief_coverage(subject, options, searched, beyond)};
+  for (const preset* each : subject.presets) {
+    found.brief_coverage.push_back(fmt::format("{} follows {}.", each->name, each->follows));
+  }
+  if (!subject.experiment.script.faults.empty()) {
+    warn_of_idle_faults(subject.one_plan(), run(*subject.model, subject.one_plan()), found);
+  }
   beyond.reached.insert(searched.found.reached.begin(), searched.found.reached.end());
   std::ranges::copy(subject.model->blind_spots(beyond.reached), std::back_inserter(found.warnings));
   if (!beyond.complete) {

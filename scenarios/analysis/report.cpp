@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace outboxlab::scenarios {
 
 standing claim_report::against_expectation() const {
@@ -117,6 +119,7 @@ replayed replay(const scenario& subject) {
   summary.history_hash = hash_of(result.ran.events);
   if (!subject.recorded) {
     warn_of_unlisted_violations(summary);
+    warn_of_idle_faults(result.planned, result.ran, summary);
   } else if (subject.recorded->history_hash != summary.history_hash) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
                                            summary.history_hash, subject.recorded->history_hash,
@@ -125,6 +128,21 @@ replayed replay(const scenario& subject) {
                                                : "--set has changed the design"));
   }
   return result;
+}
+
+void warn_of_idle_faults(const sim::plan& planned, const sim::outcome& ran, report& found) {
+  for (const sim::event& each : ran.events | std::views::reverse) {
+    if (each.is(sim::events::fault)) {
+      if (const sim::fault& late = planned.faults[static_cast<std::size_t>(each.value)]; late.at == nullptr) {
+        found.warnings.push_back(
+            fmt::format("the {} at {} strikes after all traffic has ended, so it tests nothing; give it an earlier "
+                        "time, or a point with `at`",
+                        late.kind->name, sim::exact_text(late.time)));
+      }
+    } else if (each.message != sim::message_id::none && !each.kind->is_housekeeping) {
+      return;
+    }
+  }
 }
 
 }  // namespace outboxlab::scenarios

@@ -66,6 +66,8 @@ struct report {
   std::vector<claim_report> claims;
   /// What was tried, a sentence each.
   std::vector<std::string> coverage;
+  /// The same in brief, where it is long.
+  std::vector<std::string> brief_coverage;
   std::vector<point_report> points;
   /// Defaults that the scenario left unsaid and a pass rests on, as "path = value".
   std::vector<std::string> assumptions;
@@ -109,5 +111,8 @@ void note_that_nothing_committed(const scenario& subject, report& found);
 void warn_of_unlisted_violations(report& found);
 
 std::string never_fired(const scenario& subject, std::size_t fault);
+
+/// Warns of each fault that is scripted for a time when the run's last message has had its last event.
+void warn_of_idle_faults(const sim::plan& planned, const sim::outcome& ran, report& found);
 
 }  // namespace outboxlab::scenarios

@@ -105,7 +105,8 @@ struct lab::loaded {
     findings found{.passed = summary.overall() == scenarios::standing::as_expected,
                    .claims = {},
                    .text = scenarios::heading(subject.from.name, subject.title) + verdict_table(summary) +
-                           deciding_stories(summary, subject.names) + closing_text(summary),
+                           deciding_stories(summary, subject.names) + breaking_conditions(summary) +
+                           closing_text(summary),
                    .history_hash = summary.history_hash};
     for (const scenarios::claim_report& each : summary.claims) {
       found.claims[std::string(each.claim.name)] = {each.verdict,

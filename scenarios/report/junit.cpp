@@ -37,7 +37,8 @@ void junit_report::add(const std::string& scenario, const report& found, const s
   suites_ += fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}">)",
                          escaped(sim::printable(scenario)), found.claims.size(), counts["failure"], counts["error"],
                          counts["skipped"]);
-  suites_ += fmt::format("\n{}    <system-out>{}</system-out>\n  </testsuite>\n", cases, escaped(closing_text(found)));
+  suites_ += fmt::format("\n{}    <system-out>{}</system-out>\n  </testsuite>\n", cases,
+                         escaped(breaking_conditions(found) + closing_text(found)));
 }
 
 void junit_report::write(const std::string& path) const {

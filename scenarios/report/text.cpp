@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <filesystem>
 #include <sstream>
 
@@ -34,15 +35,6 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
     remarks.emplace_back("not required");
   }
   return fmt::format("{}", fmt::join(remarks, ", "));
-}
-
-std::string breaking_conditions(const claim_report& claim) {
-  std::string lines;
-  for (const breaking_condition& each : claim.breaks_if) {
-    lines += fmt::format("    - {:<68}  {}\n", sim::printable(each.text),
-                         each.replay_file.empty() ? "" : shell_word(each.replay_file));
-  }
-  return lines;
 }
 
 std::string point_table(const std::vector<point_report>& points) {
@@ -112,15 +104,22 @@ std::string heading(const std::string& name, const std::string& title) {
   return sim::printable(title.empty() ? name : name + ": " + title) + "\n\n";
 }
 
-std::string verdict_table(const report& found) {
+std::string verdict_table(const report& found, length wanted) {
   const bool live = found.claims.front().simulated.has_value();
   std::string table;
   for (const std::string& each : found.premises) {
     table += wrapped("", each) + "\n";
   }
   table += live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
-  for (const claim_report& each : found.claims) {
-    if (each.is_moot() && !each.expected) {
+  std::vector<const claim_report*> listed;
+  std::ranges::transform(found.claims, std::back_inserter(listed), [](const claim_report& each) { return &each; });
+  if (wanted == length::brief) {
+    std::ranges::stable_partition(listed,
+                                  [](const claim_report* each) { return each->verdict != sim::verdict::holds; });
+  }
+  for (const claim_report* next : listed) {
+    const claim_report& each = *next;
+    if ((each.is_moot() && !each.expected) || (wanted == length::brief && !each.matters())) {
       continue;
     }
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
@@ -128,11 +127,29 @@ std::string verdict_table(const report& found) {
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
                     loud                     ? "VIOLATED"
                     : each.breaks_if.empty() ? name_of(each.verdict)
-                                             : "holds, but breaks if",
+                                             : "holds, but see below",
                     remark_on(each, found.runs));
-    table += line.erase(line.find_last_not_of(' ') + 1) + "\n" + breaking_conditions(each);
+    table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }
   return table;
+}
+
+std::string breaking_conditions(const report& found, length wanted) {
+  std::string lines;
+  std::string folder;
+  for (const claim_report& claim : found.claims) {
+    for (const breaking_condition& each : claim.breaks_if) {
+      lines += wrapped(fmt::format("  {:<17} ", claim.claim.name), "if " + each.text);
+      if (wanted == length::full && !each.replay_file.empty()) {
+        lines += fmt::format("  {:<17} replay: {}{}\n", "", found.replay_command, shell_word(each.replay_file));
+      } else if (!each.replay_file.empty()) {
+        folder = fmt::format(" (each has a replay file in {})",
+                             shell_word(std::filesystem::path(each.replay_file).parent_path()));
+      }
+    }
+  }
+  return lines.empty() ? lines
+                       : fmt::format("\nWhat would break it, beyond the bounds of the search{}:\n{}", folder, lines);
 }
 
 std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
@@ -197,9 +214,10 @@ std::string stories_of(const scenario& subject, const replayed& run) {
   return text;
 }
 
-std::string closing_text(const report& found) {
+std::string closing_text(const report& found, length wanted, const std::string& next_command) {
+  const bool is_brief = wanted == length::brief && !found.brief_coverage.empty();
   std::string text = "\n";
-  for (const std::string& each : found.coverage) {
+  for (const std::string& each : is_brief ? found.brief_coverage : found.coverage) {
     text += wrapped("", each);
   }
   text += point_table(found.points);
@@ -210,7 +228,13 @@ std::string closing_text(const report& found) {
       text += wrapped("  - ", each);
     }
   }
-  if (any_holds && !found.assumptions.empty()) {
+  if (is_brief) {
+    text += any_holds && !found.assumptions.empty()
+                ? fmt::format(
+                      "It rests on {} that your system may not share; --verbose lists them, and all that was tried.\n",
+                      counted(found.assumptions.size(), "default"))
+                : "--verbose tells all that was tried.\n";
+  } else if (any_holds && !found.assumptions.empty()) {
     std::vector<std::string> compact = found.assumptions;
     std::ranges::for_each(compact, [](std::string& each) {
       std::erase_if(each, [](char letter) { return letter == ' ' || letter == '"'; });
@@ -221,8 +245,37 @@ std::string closing_text(const report& found) {
   for (const std::string& each : found.warnings) {
     text += wrapped("warning: ", each);
   }
+  return text + "\n" + (next_command.empty() ? "" : "Next: " + next_command + "\n") +
+         fmt::format("Result: {}\n", result_text(found.overall()));
+}
+
+std::string_view result_text(standing overall) {
   constexpr std::array<std::string_view, 3> outcomes{"as expected", "INCONCLUSIVE", "NOT AS EXPECTED"};
-  return text + fmt::format("\nResult: {}\n", outcomes.at(sim::number(found.overall())));
+  return outcomes.at(sim::number(overall));
+}
+
+std::string verdict_cell(const claim_report& claim) {
+  if (claim.is_moot()) {
+    return "-";
+  }
+  const bool loud = claim.verdict == sim::verdict::violated && claim.matters();
+  return fmt::format("{}{}", loud ? "VIOLATED" : name_of(claim.verdict), claim.breaks_if.empty() ? "" : "*");
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    std::ranges::transform(widths, row, widths.begin(),
+                           [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text += fmt::format(fmt::runtime(numbers ? "  {:>{}}" : "  {:<{}}"), row[column], widths[column]);
+    }
+    text = boost::trim_right_copy(text) + "\n";
+  }
+  return text;
 }
 
 }  // namespace outboxlab::scenarios

@@ -43,8 +43,9 @@ TEST_F(Program, ExitCodesTellTheOutcomesApart) {
 }
 
 TEST_F(Program, APassStatesItsBoundsAssumptionsAndBlindSpots) {
-  const std::string out =
-      lab("check textbook --runs 300 --set relay.batch=5000 --set broker.dedupe_window=2h --set relay.renew=true").out;
+  const std::string out = lab("check textbook --runs 300 --verbose "
+                              "--set relay.batch=5000 --set broker.dedupe_window=2h --set relay.renew=true")
+                              .out;
   for (const char* said :
        {"300 random runs", "up to 3 faults", "database.durability=sync", "an outage or pause of up to 1 d",
         "no batch of 5000 was ever filled", "relay.renew has no effect"}) {

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using Mistakes = Program;
 
 TEST_F(Mistakes, AreNotMadeOfNumbersAsPeopleWriteThem) {
-  const auto seed_of = [this](const std::string& typed) { return lab("check 2pc --runs 1 --seed " + typed); };
+  const auto seed_of = [this](const std::string& typed) { return lab("check 2pc --runs 1 --verbose --seed " + typed); };
   for (const auto& [typed, meant] :
        std::map<std::string, std::string>{{"010", "10"},
                                           {"1e6", "1000000"},

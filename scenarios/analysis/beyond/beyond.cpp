@@ -105,12 +105,8 @@ class finding_shrinker {
 std::string consequence_of(const sim::counterexample& found, std::size_t claim, const sim::labels& names) {
   const sim::violation& proof = found.ran.claims[claim].proof;
   const std::string conclusion = names.fill(proof.what.kind->wording, proof.what);
-  std::string gist = conclusion.substr(0, conclusion.find(':'));
-  if (!proof.culprit) {
-    return gist;
-  }
-  const sim::event& culprit = found.ran.events[*proof.culprit];
-  return fmt::format("{} {} {}", names.label(culprit.node), describe(culprit, found.planned, names), gist);
+  const std::string sentence = sentence_of(proof, found.ran.events, found.planned, names);
+  return sentence.substr(0, sentence.find(':', sentence.size() - conclusion.size()));
 }
 
 breaking_condition condition_from(const further_step& step, const std::string& condition, sim::counterexample found,
