@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/labels.hpp"
+#include "sim/core/outcome.hpp"
+
+namespace outboxlab::scenarios {
+
+/// A picture of a design: the roles that take part in a run, and who calls whom. The nodes relay-1 and relay-2 are one
+/// role.
+struct role_graph {
+  struct role {
+    std::string name;
+    std::size_t nodes;
+    /// Whether it is first seen as it is called.
+    bool is_server;
+
+    /// "relay (2)".
+    [[nodiscard]] std::string label() const;
+  };
+
+  std::vector<role> roles;
+  /// Positions among the roles: who calls, and who is called.
+  std::vector<std::pair<std::size_t, std::size_t>> calls;
+};
+
+role_graph roles_in(const std::vector<sim::site>& sites, const sim::labels& names);
+
+/// Callers on the left, and servers on the right.
+std::string svg_of(const role_graph& graph);
+
+}  // namespace outboxlab::scenarios
