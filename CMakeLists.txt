@@ -77,7 +77,7 @@ outboxlab_folder(scenarios/library USES scenarios/report)
 
 outboxlab_folder(bench/load USES scenarios/analysis)
 outboxlab_folder(bench/report USES bench/load scenarios/report)
-outboxlab_folder(bench/programs USES bench/load BUILD_IF OUTBOXLAB_BENCHMARKS)
+outboxlab_folder(bench/programs USES bench/report BUILD_IF OUTBOXLAB_BENCHMARKS)
 
 outboxlab_folder(live/wire USES sim/core BUILD_IF OUTBOXLAB_LIVE
                  LIBRARIES ${RABBITMQ_LIBRARY} ${PG_QUERY_LIBRARY} PkgConfig::codecs)
@@ -88,7 +88,7 @@ outboxlab_folder(live/rabbitmq USES live/runtime live/wire BUILD_IF OUTBOXLAB_LI
 outboxlab_folder(live/kafka USES live/runtime live/wire BUILD_IF OUTBOXLAB_LIVE LIBRARIES ${RDKAFKA_LIBRARY})
 outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq live/kafka scenarios/analysis BUILD_IF OUTBOXLAB_LIVE)
 outboxlab_folder(live/calibrate USES live/reproduce bench/load BUILD_IF OUTBOXLAB_LIVE)
-outboxlab_folder(live/drill USES live/postgres live/rabbitmq live/kafka scenarios/analysis BUILD_IF OUTBOXLAB_LIVE
+outboxlab_folder(live/drill USES live/postgres live/rabbitmq live/kafka scenarios/report BUILD_IF OUTBOXLAB_LIVE
                  LIBRARIES PkgConfig::httplib)
 if(OUTBOXLAB_LIVE AND OUTBOXLAB_BENCHMARKS)
   set(has_live_benchmarks ON)

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
+#include "cli/review.hpp"
 #include "scenarios/file/durations.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
@@ -77,7 +78,8 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
   std::vector<scenarios::scenario> loaded;
   std::vector<std::string> texts;
   if (peers.leads()) {
-    prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json, given.out.value_or(usual_out));
+    prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
+                    given.scenarios, given.json, given.out.value_or(usual_out));
     if (given.out) {
       scenarios::require_folder_to_take_files(*given.out, "--out " + *given.out);
     }
@@ -110,6 +112,49 @@ void save_if_possible(scenarios::report& found, const scenarios::scenario& subje
   set_aside_stale_files(saved);
 }
 
+bool breaks_what_matters(const scenarios::report& found) {
+  return std::ranges::any_of(found.claims,
+                             [](const auto& each) { return each.matters() && each.verdict == sim::verdict::violated; });
+}
+
+/// To mend a design that is broken, and to search one that is not for longer.
+std::string next_command(const scenarios::scenario& subject, const scenarios::report& found,
+                         const check_arguments& given) {
+  std::string design = scenarios::shell_word(subject.from.name);
+  for (const std::string& each : given.overrides) {
+    design += " --set " + scenarios::shell_word(each);
+  }
+  if (breaks_what_matters(found)) {
+    return "outboxlab advise " + design;
+  }
+  return given.time || given.exhaustive ? "outboxlab check " + design + " --html review.html"
+                                        : "outboxlab check " + design + " --time 1m";
+}
+
+void print_report(const scenarios::scenario& subject, const scenarios::report& found, const check_arguments& given) {
+  const auto wanted = given.verbose ? scenarios::length::full : scenarios::length::brief;
+  std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(found, wanted)
+            << deciding_stories(found, subject.names) << breaking_conditions(found, wanted)
+            << closing_text(found, wanted, next_command(subject, found, given)) << std::flush;
+}
+
+/// One table, the stories of the violations that were not expected, and one result.
+void print_comparison(const std::vector<scenarios::reviewed>& designs, scenarios::standing worst, bool with_details) {
+  std::cout << scenarios::aligned(comparison_of(designs), false) << "\n  " << scenarios::comparison_key << "\n";
+  for (const scenarios::reviewed& each : with_details ? std::span(designs) : std::span<const scenarios::reviewed>()) {
+    std::string details =
+        each.found.overall() == scenarios::standing::differs
+            ? deciding_stories(each.found, each.names) + breaking_conditions(each.found, scenarios::length::brief)
+            : "";
+    for (const std::string& warning : each.found.warnings) {
+      details += scenarios::wrapped("warning: ", warning);
+    }
+    std::cout << (details.empty() ? "" : "\n" + sim::printable(each.name) + ":\n" + details);
+  }
+  std::cout << fmt::format("\nEach verdict comes from a search, not a proof{}.\n\nResult: {}\n",
+                           with_details ? "; --verbose adds each design's own report" : "", result_text(worst));
+}
+
 }  // namespace
 
 exit_code check(const check_arguments& given) {
@@ -126,6 +171,7 @@ exit_code check(const check_arguments& given) {
 
   auto worst = scenarios::standing::as_expected;
   scenarios::junit_report junit;
+  std::vector<scenarios::reviewed> designs;
   for (const scenarios::scenario& each : loaded) {
     if (progress_line::interrupted() && !sim::mpi_job::under_launcher()) {
       worst = std::max(worst, scenarios::standing::inconclusive);
@@ -135,14 +181,24 @@ exit_code check(const check_arguments& given) {
     save_if_possible(found, each, given);
     if (given.json) {
       scenarios::print_line(scenarios::json_of(each.from.name, found, each.names));
-    } else {
-      std::cout << (&each != &loaded.front() ? "\n" : "") << scenarios::heading(each.from.name, each.title)
-                << verdict_table(found) << deciding_stories(found, each.names) << closing_text(found) << std::flush;
+    } else if (loaded.size() == 1 || given.verbose) {
+      print_report(each, found, given);
+      std::cout << (loaded.size() > 1 ? "\n" : "");
     }
     junit.add(each.from.name, found, each.names);
     worst = std::max(worst, found.overall());
+    designs.push_back(review_of(each, std::move(found)));
+  }
+  if (!given.json && loaded.size() > 1) {
+    print_comparison(designs, worst, !given.verbose);
   }
   junit.write(given.junit);
+  for (std::size_t index = 0; wants_review(given) && index < designs.size(); ++index) {
+    if (breaks_what_matters(designs[index].found) && !progress_line::interrupted()) {
+      add_advice(watched_advice(loaded[index], given), loaded[index], designs[index]);
+    }
+  }
+  write_review(given, designs);
   return exit_code_of(worst);
 }
 

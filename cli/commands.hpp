@@ -32,7 +32,13 @@ struct search_arguments {
   unsigned jobs = 0;
 };
 
-struct check_arguments : scenario_arguments, search_arguments {
+struct review_arguments {
+  std::string html;
+  std::string markdown;
+};
+
+struct check_arguments : scenario_arguments, search_arguments, review_arguments {
+  bool verbose = false;
   std::optional<std::string> time;
   std::optional<std::size_t> exhaustive;
   bool all = false;
@@ -62,7 +68,7 @@ struct replay_arguments : scenario_arguments {
 };
 exit_code replay(const replay_arguments& given);
 
-struct advise_arguments : scenario_arguments, search_arguments {
+struct advise_arguments : scenario_arguments, search_arguments, review_arguments {
   std::vector<std::string> keep;
 };
 exit_code advise(const advise_arguments& given);
@@ -84,7 +90,8 @@ struct server_arguments {
 struct live_arguments : scenario_arguments, server_arguments {};
 exit_code run_live(const live_arguments& given);
 
-struct drill_arguments : scenario_arguments, server_arguments {
+struct drill_arguments : scenario_arguments, server_arguments, review_arguments {
+  bool verbose = false;
   bool disposable = false;
   std::optional<std::uint64_t> runs;
   std::optional<std::string> time;
@@ -103,7 +110,10 @@ struct calibrate_arguments : server_arguments {
 };
 exit_code calibrate(const calibrate_arguments& given);
 
-exit_code show(const scenario_arguments& given);
+struct show_arguments : scenario_arguments {
+  bool verbose = false;
+};
+exit_code show(const show_arguments& given);
 
 struct list_arguments {
   std::string what = "scenarios";

@@ -78,6 +78,11 @@ void add_search(CLI::App& command, search_arguments& arguments) {
   command.add_option("--jobs", arguments.jobs, "Threads (default: all cores)")->transform(whole_number(1, 1024));
 }
 
+void add_review(CLI::App& command, review_arguments& arguments) {
+  add_path(command, "--html", arguments.html, "FILE", "Write a page for a design review");
+  add_path(command, "--markdown", arguments.markdown, "FILE", "The same, for a pull request or a job's summary");
+}
+
 void declare_check(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
       declare(app, outcome, check, "check", "Search for runs that break a claim, and tell the shortest");
@@ -93,6 +98,8 @@ void declare_check(CLI::App& app, exit_code& outcome) {
                    "Fail on what breaks one step beyond the bounds, and on every default claim");
   add_path(command, "--out", arguments.out, "DIR", "Folder for replay files (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
+  add_review(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Print every claim, and all that was tried and assumed");
 }
 
 void declare_replay(CLI::App& app, exit_code& outcome) {
@@ -126,6 +133,7 @@ void declare_advise(CLI::App& app, exit_code& outcome) {
   add_scenario(command, arguments);
   add_search(command, arguments);
   add_repeatable(command, "--keep", arguments.keep, "KEY", "A setting or a table to leave alone; repeatable");
+  add_review(command, arguments);
 }
 
 void declare_bench(CLI::App& app, exit_code& outcome) {
@@ -159,6 +167,8 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
   add_path(command, "--out", arguments.out, "DIR", "Folder for findings and their logs (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
+  add_review(command, arguments);
+  command.add_flag("--verbose", arguments.verbose, "Print every claim");
   add_servers(command, arguments);
   command.add_flag("--disposable", arguments.disposable,
                    "The drill may delete all records and groups of the --kafka cluster");
@@ -188,6 +198,7 @@ void declare_look_ups(CLI::App& app, exit_code& outcome) {
 
   auto [showing, shown] = declare(app, outcome, show, "show", "Print a scenario as a commented file to start from");
   add_scenario(showing, shown);
+  showing.add_flag("--verbose", shown.verbose, "With every setting, also those that do not apply");
 }
 
 int run(int argc, char** argv) {

@@ -20,6 +20,7 @@ struct report_kind {
 inline const report_kind junit_output{"--junit", {"?>\n<testsuites>\n  <testsuite name="}, {".xml"}};
 inline const report_kind html_output{"--html", {"<link rel=\"icon\" href=\"data:,\">\n<title>"}, {".html", ".htm"}};
 inline const report_kind mermaid_output{"--mermaid", {"sequenceDiagram\n  participant n"}, {".mmd", ".mermaid"}};
+inline const report_kind markdown_output{"--markdown", {"<!-- outboxlab review -->"}, {".md", ".markdown"}};
 inline const report_kind csv_output{"--csv", {"format,throughput_per_s,"}, {".csv"}};
 /// No name will do, as a trace is named like any history.
 inline const report_kind trace_output{

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
+#include "cli/review.hpp"
 #include "live/drill/drill_report.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/check.hpp"
@@ -65,7 +66,8 @@ exit_code drill(const drill_arguments& given) {
         "programs name their own topics, so a drill DELETES every record and consumer group of the cluster, before "
         "each run; add --disposable if it may, or leave out --kafka for a throwaway one");
   }
-  prepare_outputs({{junit_output, given.junit}}, given.scenarios, given.json, given.out);
+  prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
+                  given.scenarios, given.json, given.out);
   scenarios::require_folder_to_take_files(given.out, "--out " + given.out);
   const drill_file file = live::drill::read_drill_file(given.scenarios.front(), given.overrides);
   const live::drill::cast nodes(file);
@@ -78,16 +80,23 @@ exit_code drill(const drill_arguments& given) {
   if (given.json) {
     scenarios::print_line(scenarios::json_of(file.name, found, nodes.names));
   } else {
+    const auto wanted = given.verbose ? scenarios::length::full : scenarios::length::brief;
     const std::string stories = deciding_stories(found, nodes.names);
     const bool shows_run = stories.empty() && swept.singles == 0 && !swept.first_run.events.empty();
-    std::cout << scenarios::heading(file.name, file.title) << verdict_table(found)
+    std::cout << scenarios::heading(file.name, file.title) << verdict_table(found, wanted)
               << (shows_run ? "\nThe first run:\n\n" + story_of(swept.first_run.events, swept.first_plan, nodes.names)
                             : stories)
-              << closing_text(found);
+              << closing_text(found, wanted);
   }
   scenarios::junit_report junit;
   junit.add(file.name, found, nodes.names);
   junit.write(given.junit);
+  const auto draw = [&](const sim::counterexample& each, std::size_t claim) {
+    return timeline_of(each, nodes.names, found, claim);
+  };
+  write_review(
+      given,
+      {{file.name, file.title, nodes.names, found, scenarios::roles_in(swept.first_run.sites, nodes.names), {}, draw}});
   return exit_code_of(found.overall());
 }
 

@@ -6,6 +6,7 @@
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/files.hpp"
+#include "scenarios/report/timeline.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::live::drill {
@@ -147,10 +148,16 @@ void save_findings(scenarios::report& found, const drill_file& file, const cast&
                         saved.path(), claim);
   });
 
-  for (const scenarios::claim_report& about : found.claims) {
+  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
+    const scenarios::claim_report& about = found.claims[claim];
     for (std::size_t which = 0; which < about.replay_files.size(); ++which) {
       const auto logs_folder = std::filesystem::path(about.replay_files[which]).replace_extension("logs");
-      const std::vector<std::string>& logs = about.counterexamples[which].ran.logs;
+      const sim::counterexample& told = about.counterexamples[which];
+      scenarios::report of_this_run = blank_report(file);
+      judge_one_run(of_this_run, told.planned, told.ran);
+      scenarios::write_file(logs_folder / "replay.html", page_of(timeline_of(told, nodes.names, found, claim),
+                                                                 file.name, file.title, nodes.names, of_this_run));
+      const std::vector<std::string>& logs = told.ran.logs;
       for (std::size_t node = 0; node < logs.size(); ++node) {
         if (!nodes.members[node].runs_once || !logs[node].empty()) {
           scenarios::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);

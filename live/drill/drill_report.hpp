@@ -12,7 +12,8 @@ scenarios::report blank_report(const drill_file& file);
 /// Fills it in.
 scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 
-/// Writes each finding as a drill file, with what each program printed in a folder beside it.
+/// Writes each finding as a drill file, and in a folder beside it, what each program printed and a page to step
+/// through.
 void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
                    scenarios::findings_folder& saved);
 

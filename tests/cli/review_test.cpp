@@ -1,0 +1,90 @@
+#include "tests/support/program.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+
+using Review = Program;
+
+TEST_F(Review, TheFirstReportFitsAScreenAndEndsWithWhatToType) {
+  const ran brief = lab("check leased-relays");
+  EXPECT_LE(std::ranges::count(brief.out, '\n'), 32) << brief.out;
+  EXPECT_THAT(brief.out, AllOf(HasSubstr("passes over m1"), HasSubstr("outboxlab advise leased-relays")));
+  EXPECT_THAT(brief.out, Not(ContainsRegex("external-once|global-order|database.durability")));
+  EXPECT_THAT(lab("check leased-relays --runs 500 --verbose").out, ContainsRegex("global-order.*database.durability"));
+}
+
+TEST_F(Review, SeveralDesignsGiveOneTableAndOneResult) {
+  write("bad.toml", "[consumer]\ndedupe = 'none'\n");
+  const ran compared = lab("check bad.toml textbook --runs 500");
+  EXPECT_EQ(compared.exit_code, 1);
+  EXPECT_THAT(compared.out, ContainsRegex("design +at-least-once.*\n +bad.toml .*VIOLATED.*\n +textbook +holds"));
+  EXPECT_EQ(compared.out.find("Result:"), compared.out.rfind("Result:"));
+  EXPECT_THAT(compared.out, Not(EndsWith("Result: as expected\n")));
+}
+
+TEST_F(Review, TheDocumentHoldsAllThatAReviewerAsks) {
+  write("a.toml", "title = '</script> | *a*'\n[consumer]\ndedupe = 'none'\n");
+  ASSERT_EQ(lab("check a.toml --runs 300 --html a.html --markdown a.md").exit_code, 1);
+  for (const char* file : {"a.html", "a.md"}) {
+    EXPECT_THAT(read(file), AllOf(HasSubstr("design can violate effect-once"), HasSubstr("It holds when"),
+                                  HasSubstr("How effect-once breaks"), HasSubstr("What would break it"),
+                                  HasSubstr("--set consumer.dedupe=inbox"), HasSubstr("Modelled throughput"),
+                                  HasSubstr("What was tried"), Not(HasSubstr("</script>"))))
+        << file;
+  }
+  EXPECT_THAT(read("a.html"), Not(ContainsRegex("<script|https?:|src=")));
+  EXPECT_THAT(read("a.md"), AllOf(HasSubstr("```mermaid\nflowchart"), HasSubstr("```mermaid\nsequenceDiagram"),
+                                  HasSubstr(R"(\</script\> \| \*a\*)")));
+}
+
+TEST_F(Review, SetsSeveralDesignsSideBySideAndReplacesItsOwnEarlierReport) {
+  for (int round = 0; round < 2; ++round) {
+    ASSERT_EQ(lab("check textbook 3pc --runs 100 --markdown a.md").exit_code, 0);
+  }
+  EXPECT_THAT(read("a.md"), AllOf(HasSubstr("2 of the 2 came out as expected"),
+                                  ContainsRegex("\\| textbook \\| holds[^\n]*\n\\| 3pc \\| holds")));
+  EXPECT_FALSE(exists("a.md.~1~"));
+}
+
+TEST_F(Review, AdviseWritesItToo) {
+  ASSERT_EQ(lab("advise no-inbox --runs 300 --markdown a.md").exit_code, 0);
+  EXPECT_THAT(read("a.md"), AllOf(HasSubstr("How effect-once breaks"), HasSubstr("In practice: ")));
+}
+
+TEST_F(Review, AStorySaysWhyAHandlerFailsAndWhyAMessageComesAgain) {
+  write("poison.toml", "[[request]]\nkind = 'poison'\n");
+  EXPECT_THAT(lab("replay poison.toml").out, HasSubstr("fails to handle m1, which is poison"));
+  write("a.toml", "[consumer]\ndedupe = 'none'\n[[inject]]\nat = 'consumer.after-commit'\ndo = 'crash'\n");
+  EXPECT_THAT(lab("replay a.toml").out, HasSubstr("is offered m1 again, as its offset was not committed"));
+}
+
+TEST_F(Review, ShowGivesAShortFileThatMeansTheSame) {
+  const std::string brief = lab("show textbook").out;
+  EXPECT_LT(std::ranges::count(brief, '\n'), 75);
+  EXPECT_THAT(brief, AllOf(Not(HasSubstr("[external]")), Not(HasSubstr("lease ="))));
+  for (const char* name : {"textbook", "leased-relays", "shop", "2pc", "payment-status-query"}) {
+    const std::string text = lab(std::string("show ") + name).out;
+    for (const std::string& line : split(text, '\n')) {
+      EXPECT_LE(line.size(), 120) << line;
+    }
+    write("a.toml", text);
+    ASSERT_NE(lab("replay a.toml --trace mine.jsonl").exit_code, 2) << name;
+    std::ignore = lab(std::string("replay --trace theirs.jsonl ") + name);
+    EXPECT_EQ(read("mine.jsonl"), read("theirs.jsonl")) << name;
+  }
+}
+
+TEST_F(Review, AFaultAfterAllTrafficIsWarnedOf) {
+  write("a.toml", "[[inject]]\ntime = '1h'\nnode = 'relay-1'\ndo = 'crash'\n");
+  const ran result = lab("replay a.toml");
+  EXPECT_THAT(result.out + result.err, HasSubstr("after all"));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
