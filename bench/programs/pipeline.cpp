@@ -5,6 +5,7 @@
 
 #include "bench/load/load.hpp"
 #include "bench/programs/floor.hpp"
+#include "scenarios/report/timeline.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -68,6 +69,37 @@ void relay_throughput(benchmark::State& state) {
       find_setting(any.family->settings, "relay.coordination")->choices[sim::number(config.relay.coordination)]));
 }
 
+/// A week's retention must cost no more than the load itself.
+void with_cleanup(benchmark::State& state) {
+  const auto seconds_with = [](const std::string& tables) {
+    const scenarios::scenario subject =
+        scenarios::load({"cleanup", "[workload]\nrate = 1000\nduration = '10s'\n" + tables});
+    return seconds_for([&subject] { benchmark::DoNotOptimize(run_load(subject)); });
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    state.counters["without_s"] = seconds_with("");
+    state.counters["with_s"] = seconds_with("[cleanup]\n");
+  }
+}
+
+void replay_page(benchmark::State& state) {
+  const auto seconds_with = [](int requests) {
+    std::string text;
+    for (int index = 0; index < requests; ++index) {
+      text += fmt::format("[[request]]\nat = '{}ms'\n", 10 * index);
+    }
+    const scenarios::scenario subject = scenarios::load({"page", text});
+    return seconds_for([&subject] {
+      const scenarios::replayed run = replay(subject);
+      benchmark::DoNotOptimize(page_of(timeline_of(subject, run.planned, {}), "", "", subject.names, run.summary));
+    });
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    state.counters["of_500_s"] = seconds_with(500);
+    state.counters["5000_against_500"] = seconds_with(5000) / state.counters["of_500_s"];
+  }
+}
+
 void two_sizes(benchmark::internal::Benchmark* declared) {
   declared->Arg(100'000)->Arg(1'000'000)->UseManualTime()->Iterations(3)->Unit(benchmark::kMillisecond);
 }
@@ -76,6 +108,8 @@ BENCHMARK_CAPTURE(pipeline, steady, false)->Apply(two_sizes);
 BENCHMARK_CAPTURE(pipeline, backlog, true)->Apply(two_sizes);
 BENCHMARK_CAPTURE(memory, finished, false)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(memory, backlog, true)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
+BENCHMARK(with_cleanup)->Iterations(1)->Unit(benchmark::kMillisecond);
+BENCHMARK(replay_page)->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK(relay_throughput)
     ->ArgNames({"coordination", "relays", "batch"})
     ->ArgsProduct({benchmark::CreateDenseRange(0, 5, 1), {1, 2, 4}, {1, 10, 100}})
