@@ -85,22 +85,21 @@ class stopwatch {
     }
   }
 
-  /// Through the relay's own publisher.
+  /// Through the relay's own publisher, and between a fetch and a mark, as bursts that follow one another go faster.
   awaitable<void> time_bursts(duration& mean) {
     constexpr int bursts = 40;
     const publisher_config at_once{.in_flight = burst};
     const std::unique_ptr<publisher> sending = make_confirming_publisher(host(), connect_producer(), at_once);
-    std::vector<outbox_row> rows(burst);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      rows[index].payload = {.id = message_id{1}, .key = to_id<key_id>(index)};
-    }
-    instant began;
+    const scan_query query{.limit = burst};
+    duration database_time{};
     // The first half only warms the server up.
     for (int count = 0; count < 2 * bursts; ++count) {
-      began = count == bursts ? tasks_.now() : began;
-      co_await sending->publish(rows);
+      const batch fetched = co_await timed(database_->scan(query), database_time, 1);
+      const instant began = tasks_.now();
+      const settlement outcome = co_await sending->publish(fetched.rows);
+      mean += count < bursts ? duration{} : (tasks_.now() - began) / bursts;
+      co_await timed(database_->settle(outcome, message_id::none), database_time, 1);
     }
-    mean = (tasks_.now() - began) / bursts;
   }
 
   awaitable<void> time_alone(timings& found) {

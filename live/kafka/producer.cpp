@@ -48,7 +48,9 @@ class log_producer final : public producer {
   };
 
   void connect(properties settings = {}) {
-    settings.insert({{"acks", config_.confirms_early() ? "1" : "all"},
+    // With no lingering, a window of publishes falls apart into a request for each record.
+    settings.insert({{"linger.ms", "1"},
+                     {"acks", config_.confirms_early() ? "1" : "all"},
                      {"enable.idempotence", config_.is_idempotent() ? "true" : "false"}});
     session_ = std::make_shared<session>(channel_.runtime().io(), topic_, std::move(settings));
   }

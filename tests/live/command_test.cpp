@@ -104,7 +104,7 @@ TEST_F(RealCommand, RemovesItsOwnServersOnCtrlC) {
 TEST_F(RealSlowCommand, CalibratesIntoSettingsThatAScenarioTakes) {
   const ran result = lab("calibrate --rounds 1" + on_shared_servers());
   ASSERT_EQ(result.exit_code, 0) << result.err;
-  EXPECT_THAT(result.out, testing::ContainsRegex("# +2 +lease +100 +[0-9]+ +[0-9]+"));
+  EXPECT_THAT(result.out, testing::ContainsRegex("# +2 +lease +100 +1 +[0-9]+ +[0-9]+"));
   EXPECT_EQ(std::get<bool>(from_text(result.out).values.at("costs.measured")), true);
 }
 
