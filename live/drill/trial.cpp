@@ -156,7 +156,9 @@ class trial {
       const wire::message_set owed = truth_->owed();
       const std::optional<std::string> left = has_poison && owed == 0 ? std::nullopt : work_left(now);
       why = left.value_or(why);
-      if (!left && quiet >= ((owed & ~truth_->parked()) != 0 ? longest : usual_wait) &&
+      // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
+      const wire::message_set awaited = file_.observe.pending ? owed & ~truth_->parked() : owed;
+      if (!left && quiet >= (awaited != 0 ? longest : usual_wait) &&
           programs_->look().last_activity == now.last_activity) {
         return std::nullopt;
       }

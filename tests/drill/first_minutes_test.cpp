@@ -64,6 +64,12 @@ TEST_F(RealSlowDrill, NeverPassesAFaultThatDidNotFireOrARunThatDidNotDrain) {
   expect_message("", 3, {"the fault never fired"});
 }
 
+TEST_F(RealSlowDrill, WaitsForARowThatLooksParkedWhileItIsUnderWay) {
+  take_example({{"drill.toml", "pending = \"SELECT count(*)", "parked = \"SELECT payload"},
+                {"relay.py", "broker.sleep(0.1)", "broker.sleep(1.5)"}});
+  expect_message("--set faults.longest=4s", 0, {"has committed the effect of m3"});
+}
+
 TEST_F(RealSlowDrill, GoesOnToPairsOfFaults) {
   take_example({confirms});
   const ran result = drill("drill.toml --runs 40 --set faults.kinds=netsplit --set faults.longest=1s");
