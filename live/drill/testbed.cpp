@@ -145,9 +145,11 @@ wire::treatment testbed::on_arrival(std::size_t node, server_kind server, const 
 
 void testbed::on_forward(std::size_t node, const wire::passage& what) {
   if (const sim::event_kind* kind = event_for(what)) {
-    for_each_message(what.messages, [&](sim::message_id about) {
-      note({.kind = kind, .message = about, .node = sim::to_id<sim::node_id>(node)});
-    });
+    for (const wire::message_set each : what.records.empty() ? std::vector{what.messages} : what.records) {
+      for_each_message(each, [&](sim::message_id about) {
+        note({.kind = kind, .message = about, .node = sim::to_id<sim::node_id>(node)});
+      });
+    }
   }
 }
 

@@ -50,7 +50,7 @@ class kafka_follower final : public tap {
       const std::string transaction(body.string(3));
       passes.serial = frame.size() - body.rest().size();
       passes.can_fail = has_reply = body.number(2) != 0;
-      read_produce(body, transaction, sent);
+      passes.records = read_produce(body, transaction, sent);
     } else if (sent.api == kafka_api::fetch) {
       read_fetch(body);
     } else if (sent.api == kafka_api::offset_commit || sent.api == kafka_api::txn_offset_commit) {
@@ -86,16 +86,18 @@ class kafka_follower final : public tap {
     return messages_.in_record(values);
   }
 
-  void read_produce(kafka_reader& body, const std::string& transaction, call& sent) {
+  std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, call& sent) {
+    std::vector<message_set> records;
     sent.name = kafka_produce;
     body.skip(4);  // The timeout.
     each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
       notes_.queues.insert(to.first);
       for (const kafka_record& each : records_in(body.blob())) {
-        sent.messages |= messages_in(each);
+        sent.messages |= records.emplace_back(messages_in(each));
       }
     });
     memory_.in_transaction[transaction] |= sent.messages;
+    return records;
   }
 
   void read_fetch(kafka_reader& body) {

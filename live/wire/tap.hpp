@@ -33,6 +33,8 @@ struct passage {
   bool is_error = false;
   /// Tells the tap which request it is.
   std::uint64_t serial = 0;
+  /// For a publish of several records, the messages of each in turn.
+  std::vector<message_set> records = {};
 };
 
 /// Bytes that travel together.

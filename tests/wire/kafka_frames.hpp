@@ -11,7 +11,7 @@ using live::wire::big_endian;
 using live::wire::kafka_api;
 
 inline std::string sized(const std::string& bytes, int width = 4) { return big_endian(bytes.size(), width) + bytes; }
-inline std::string zeros(std::size_t count) { return std::string(count, '\0'); }
+inline std::string zeros(std::size_t count) { return std::string().append(count, '\0'); }
 
 inline std::string request(kafka_api api, std::uint64_t version, const std::string& body) {
   return sized(big_endian(static_cast<std::uint64_t>(api), 2) + big_endian(version, 2) + zeros(4) + sized("client", 2) +

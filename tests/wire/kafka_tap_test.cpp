@@ -44,6 +44,12 @@ TEST_F(KafkaTap, PassesOverRecordsBeforeTheOffsetAndMarkersAndABatchCutShort) {
   EXPECT_THAT(talk_.passages, ElementsAre("after Fetch: 2"));
 }
 
+TEST_F(KafkaTap, KeepsTheOrderOfTheRecordsInAProduce) {
+  const std::string records = of_orders(sized(batch(0, {second_token, first_token, second_token})));
+  const auto sent = talk_.say(client, request(kafka_api::produce, 7, zeros(8) + records));
+  EXPECT_THAT(sent.at(0).passes->records, ElementsAre(2, 1, 2));
+}
+
 TEST_F(KafkaTap, FailsAProduceOnlyIfItWillHaveAReply) {
   const auto produce = [this](std::uint64_t acks) {
     return talk_
