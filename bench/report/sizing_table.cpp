@@ -29,6 +29,13 @@ std::string_view way_to_grow(std::string_view stage, bool is_system) {
   return stage == "broker" ? "more broker.connections" : "more database.connections";
 }
 
+const char* standing_of(const combination& one) {
+  if (one.unmet.empty()) {
+    return one.cheapest ? "met, CHEAPEST" : "met";
+  }
+  return one.short_stages().empty() ? "missed" : "OVERLOADED";
+}
+
 std::vector<std::string> shortfalls_of(const combination& one) {
   std::vector<std::string> found;
   for (const std::string& stage : one.short_stages()) {
@@ -96,10 +103,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     cell("safe lease", lease ? rounded_text(*lease) : "-");
     cell("claims", one.broken_claims.empty() ? "hold" : fmt::format("BREAKS {}", fmt::join(one.broken_claims, ", ")));
     if (has_requirements) {
-      cell("required", one.cheapest                 ? "met, CHEAPEST"
-                       : one.unmet.empty()          ? "met"
-                       : one.short_stages().empty() ? "missed"
-                                                    : "OVERLOADED");
+      cell("required", standing_of(one));
     }
     rows.push_back(std::move(row));
   }

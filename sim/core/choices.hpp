@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 namespace outboxlab::sim {
@@ -15,9 +16,9 @@ class choice_list {
   choice_list() = default;
   /// At most `longest` numbers, each from 1 to `most_ways`.
   explicit choice_list(const std::vector<std::size_t>& ways) {
-    for (auto each = ways.rbegin(); each != ways.rend(); ++each) {
+    for (const std::size_t each : std::views::reverse(ways)) {
       // A last number that repeats the one before it says nothing, and equal lists must compare equal.
-      digits_ = digits_ == *each ? digits_ : digits_ << digit_bits | static_cast<std::uint32_t>(*each);
+      digits_ = digits_ == each ? digits_ : digits_ << digit_bits | static_cast<std::uint32_t>(each);
     }
     digits_ = digits_ == 1 ? 0 : digits_;
   }

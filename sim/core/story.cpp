@@ -84,8 +84,9 @@ void drop_repetition(std::vector<const event*>& shown) {
   std::erase_if(shown, [&times](const event* each) {
     const std::vector<const event*>& same = times[{each->kind->id, each->node, each->message}];
     const bool is_notable = each->kind->matters == weight::notable;
-    return !each->is(events::fault) && each != same.front() && !(is_notable && each == same.back()) &&
-           !(is_notable && each->kind->fact().progress && each == same[1]);
+    const bool is_kept = each->is(events::fault) || each == same.front() ||
+                         (is_notable && (each == same.back() || (each->kind->fact().progress && each == same[1])));
+    return !is_kept;
   });
 }
 

@@ -33,10 +33,10 @@ TEST(Rules, AMistakeNamesItsLineAndItsCause) {
            {"set = 'x'", "either"},
            {"after = '1s'", "needs `when`"},
            {"after = 30, when = 'charged'", "unit"}}) {
-    EXPECT_THAT(
-        complaint_about(first_service + "on = [\n{ message = 'OrderPlaced', when = 'none', set = 'charged' },\n{ " +
-                        rule + " },\n]"),
-        testing::AllOf(testing::StartsWith("test.toml:6: "), testing::HasSubstr(cause)));
+    EXPECT_THAT(complaint_about(fmt::format(
+                    "{}on = [\n{{ message = 'OrderPlaced', when = 'none', set = 'charged' }},\n{{ {} }},\n]",
+                    first_service, rule)),
+                testing::AllOf(testing::StartsWith("test.toml:6: "), testing::HasSubstr(cause)));
   }
 }
 
