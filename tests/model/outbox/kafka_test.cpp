@@ -47,5 +47,10 @@ TEST(Kafka, AcksFromAllReplicasSurviveAFailover) {
   expect_verdicts(lesson("kafka-acks-leader", "broker.acks=all"), delivered_once);
 }
 
+TEST(Kafka, ThePresetsOfTheDrilledLibrariesPredictTheirReordering) {
+  expect_verdicts(lesson("textbook", "like=watermill"), delivered_once, "key-order");
+  expect_verdicts(lesson("textbook", "like=spring-modulith"), delivered_once, "key-order");
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
