@@ -13,6 +13,12 @@ void Drilling::SetUp() {
   }
 }
 
+void DrillingOnKafka::SetUp() {
+  if (!live::postgres_server::installed() || !lacking_for(live::kafka_server::release).empty()) {
+    GTEST_SKIP() << "PostgreSQL, Java or Maven is not installed";
+  }
+}
+
 const live::addresses& Drilling::servers() {
   const auto silently = [](const std::string& /*doing*/) {};
   static const live::postgres_server database(silently);

@@ -38,4 +38,11 @@ class Drilling : public Program {
   void expect_no_finding(const std::string& arguments = "") const;
 };
 
+/// Each drill starts servers of its own, with a broker for each lane.
+class DrillingOnKafka : public Drilling {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] std::string on_shared_servers() const override { return ""; }
+};
+
 }  // namespace outboxlab::tests

@@ -9,17 +9,8 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-/// Each drill starts brokers of its own, one for each lane.
-class RealSlowKafkaDrill : public Drilling {
+class RealSlowKafkaDrill : public DrillingOnKafka {
  protected:
-  void SetUp() override {
-    if (!live::postgres_server::installed() || !lacking_for(live::kafka_server::release).empty()) {
-      GTEST_SKIP() << "PostgreSQL, Java or Maven is not installed";
-    }
-  }
-
-  [[nodiscard]] std::string on_shared_servers() const override { return ""; }
-
   void expect_early_commit_found_and_fix_passed(const std::string& folder) const {
     take(folder);
     expect_found("at-least-once", "--set programs.consumer.env.BUG=1");

@@ -1,0 +1,93 @@
+// What docs/libraries.md says of the libraries on Kafka. Each finding is also shown with no proxy and no drill.
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "live/servers/throwaway.hpp"
+#include "tests/drill/drilling.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+class RealSlowKafkaLibrary : public DrillingOnKafka {
+ protected:
+  /// Runs drill.toml's setup and then a script, straight on new servers. Gives the lines that the script prints.
+  [[nodiscard]] std::vector<std::string> without_proxy(const std::string& script) const {
+    const auto silently = [](const std::string& /*doing*/) {};
+    const live::postgres_server database(silently);
+    const live::kafka_server broker(silently);
+    write("direct.sh",
+          fmt::format(R"sh(set -e
+      trap 'kill -9 $(jobs -p)' EXIT
+      export DATABASE_URL='{}?sslmode=disable' KAFKA_BROKERS={} PORT={}
+      IFS='/:@?' read -r _ _ _ PGUSER PGPASSWORD PGHOST PGPORT PGDATABASE _ <<<"$DATABASE_URL"
+      export PGUSER PGPASSWORD PGHOST PGPORT PGDATABASE
+      export JDBC_URL="jdbc:postgresql://$PGHOST:$PGPORT/$PGDATABASE?user=$PGUSER&password=$PGPASSWORD"
+      post() {{ curl -sf --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused -X POST "127.0.0.1:$PORT$1"; }}
+      published() {{ kcat -C -q -b "$KAFKA_BROKERS" -t orders -o beginning "$@"; }}
+      {{ {}
+      }} >&2
+      {})sh",
+                      database.url(), broker.address(), live::free_ports(1).front(), in_drill_file("setup"), script));
+    const ran result = shell("timeout 300 bash direct.sh");
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    return split(result.out, '\n');
+  }
+
+  [[nodiscard]] std::string in_drill_file(const std::string& path) const {
+    return toml::parse(read("drill.toml")).at_path(path).value_or("");
+  }
+};
+
+TEST_F(RealSlowKafkaLibrary, WatermillKeepsItsClaimsIfTheKeyIsLockedBeforeAnyWrite) {
+  take("examples/drill/watermill-sql");
+  expect_no_finding();
+}
+
+TEST_F(RealSlowKafkaLibrary, WatermillReordersAKeyIfAWriteComesBeforeItsLock) {
+  take("examples/drill/watermill-sql");
+  expect_found("key-order", "--set programs.service.env.WRITE_FIRST=1 --set faults.kinds=delay");
+}
+
+TEST_F(RealSlowKafkaLibrary, WatermillPublishesByTransactionIdWithNoProxy) {
+  take("examples/drill/watermill-sql");
+  const auto lines = without_proxy(R"sh(
+      slow=00000000-0000-0000-0000-000000000001 quick=00000000-0000-0000-0000-000000000002
+      psql -qc "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(3); RETURN NEW; END';
+                CREATE TRIGGER stall AFTER INSERT ON orders FOR EACH ROW WHEN (NEW.id = '$slow') EXECUTE FUNCTION stall()"
+      WRITE_FIRST=1 ./orders service >&2 &
+      ./orders relay >&2 &
+      { post "/?customer=a&id=$slow"; echo "committed $slow"; } &
+      until psql -Atc 'SELECT wait_event FROM pg_stat_activity' | grep -q PgSleep; do sleep 0.1; done
+      post "/?customer=a&id=$quick"; echo "committed $quick"
+      wait $!
+      until published -c 2 -f 'published %h\n'; do sleep 1; done)sh");
+  const auto says = [](const std::string& verb, char order) {
+    return testing::ContainsRegex(verb + " .*-000000000000*" + order);
+  };
+  EXPECT_THAT(lines, testing::ElementsAre(says("committed", '2'), says("committed", '1'), says("published", '1'),
+                                          says("published", '2')));
+}
+
+TEST_F(RealSlowKafkaLibrary, SpringModulithLosesAnEventInACrashUnlessItIsResubmitted) {
+  take("examples/drill/spring-modulith");
+  expect_found("at-least-once", "--jobs 2 --set faults.kinds=crash");
+  const ran mended = drill("outboxlab-out/drill.at-least-once.toml --json --jobs 1 --set programs.shop.env.RESUBMIT=1");
+  EXPECT_EQ(nlohmann::json::parse(mended.out)["claims"]["at-least-once"]["verdict"], "holds") << mended.err;
+}
+
+TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoProxy) {
+  take("examples/drill/spring-modulith");
+  // The first life has its broker at a port where nothing listens, so the crash comes before the send.
+  const auto lines = without_proxy(fmt::format(R"sh(
+      KAFKA_BROKERS=127.0.0.1:{1} {0} >&2 &
+      post /a/first; kill -9 $!; wait $! || true
+      {0} >&2 &
+      post /a/second; sleep 30; published -e -f '%s\n'
+      psql -Atc 'SELECT serialized_event FROM event_publication WHERE completion_date IS NULL')sh",
+                                               in_drill_file("programs.shop.run"), live::free_ports(1).front()));
+  EXPECT_THAT(lines, testing::ElementsAre(testing::HasSubstr("second"), testing::HasSubstr("first")));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
