@@ -13,7 +13,7 @@ kafka = {"bootstrap.servers": os.environ["KAFKA_BROKERS"], "reconnect.backoff.ma
 
 
 def relay() -> None:
-    producer = Producer({**kafka, "compression.type": os.environ.get("CODEC", "none")})
+    producer = Producer(kafka | {"compression.type": os.environ.get("CODEC", "none")})
     producer.list_topics("orders")
     reports: list[object] = []
     while True:
@@ -31,8 +31,8 @@ def relay() -> None:
 
 
 def consume() -> None:
-    consumer = Consumer({**kafka, "group.id": "billing", "auto.offset.reset": "earliest", "enable.auto.commit": False,
-                         "session.timeout.ms": 1500, "heartbeat.interval.ms": 300})
+    consumer = Consumer(kafka | {"group.id": "billing", "auto.offset.reset": "earliest", "enable.auto.commit": False,
+                                 "session.timeout.ms": 1500, "heartbeat.interval.ms": 300})
     consumer.subscribe(["orders"])
     while True:
         record = consumer.poll(1)
