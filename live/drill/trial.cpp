@@ -138,16 +138,16 @@ class trial {
     // Without `pending`, a fault may have left work behind a lease, where nothing shows it.
     const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? 300ms : longest;
     std::string why = "the programs never fall quiet";
+    clock::time_point last_down{};
     for (auto waiting_since = clock::now();; tick(setting_.stop)) {
       const testbed::snapshot now = programs_->look();
       if (clock::now() > std::max(waiting_since, now.calm_from) + 3 * longest + 10s) {
         truth_->update();
-        return why;
+        return clock::now() - longest < last_down ? "a program does not come back up" : why;
       }
       // Nothing can be called lost while a program is down.
       if (!has_poison && !all_ready(nodes_, file_, result_.shown, now)) {
-        why = "a program does not come back up";
-        last_news_ = clock::now();
+        last_news_ = last_down = clock::now();
       }
       const sim::duration quiet = quiet_time(now);
       if (quiet < 300ms) {
