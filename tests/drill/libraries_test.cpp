@@ -89,5 +89,27 @@ TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoPro
   EXPECT_THAT(lines, testing::ElementsAre(testing::HasSubstr("second"), testing::HasSubstr("first")));
 }
 
+TEST_F(RealSlowKafkaLibrary, SpringModulithPassesOverAnEventWhoseResubmissionCrashedWithNoProxy) {
+  take("examples/drill/spring-modulith");
+  // The trigger fails the first send, and stalls the second just after the event has been marked as resubmitted.
+  const auto lines = without_proxy(fmt::format(R"sh(
+      RESUBMIT=1 {0} >&2 &
+      post /b/warm; until published -c 1 >&2; do sleep 1; done; sleep 1
+      psql -qc "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
+                  'BEGIN IF OLD.status = ''RESUBMITTED'' THEN PERFORM pg_sleep(5); END IF; RAISE ''no''; END';
+                CREATE TRIGGER stall BEFORE UPDATE ON event_publication FOR EACH ROW
+                  WHEN (NEW.status = 'PROCESSING') EXECUTE FUNCTION stall()"
+      post /a/first
+      until psql -Atc 'SELECT wait_event FROM pg_stat_activity' | grep -q PgSleep; do sleep 0.1; done
+      kill -9 $!; wait $! || true
+      psql -qc 'DROP TRIGGER stall ON event_publication'
+      RESUBMIT=1 {0} >&2 &
+      post /a/second; sleep 15
+      psql -Atc 'SELECT status, serialized_event FROM event_publication WHERE completion_date IS NULL'
+      published -e -f '%s\n' | grep -c first || true)sh",
+                                               in_drill_file("programs.shop.run")));
+  EXPECT_THAT(lines, testing::ElementsAre(testing::ContainsRegex("RESUBMITTED.*first"), "0"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
