@@ -34,6 +34,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-missing-field-ini
 # g++ 12 takes a lambda in a coroutine's frame for a mistake when the file is included by another.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
+# Asio recycles coroutine frames only under an io_context. Elsewhere its allocator is just a slower `operator new`.
+add_compile_definitions(BOOST_ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING)
+
 # What the library needs is above. The program needs these too, but a project that only links the library does not.
 find_library(CCTZ_LIBRARY cctz)
 find_library(Z_LIBRARY z)
