@@ -1,6 +1,6 @@
 #pragma once
 
-#include <boost/container/flat_set.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <functional>
 #include <optional>
 
@@ -11,7 +11,7 @@
 namespace outboxlab::sim {
 
 /// Steps and kinds of event, by the ids of their names. Which of them a search has reached shows what it has tested.
-using probe_set = boost::container::flat_set<name_id>;
+using probe_set = boost::unordered_flat_set<name_id>;
 
 /// What a search must know of the system under test in order to make plans for it.
 struct outline {

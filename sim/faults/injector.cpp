@@ -19,7 +19,9 @@ injector::injector(scheduler& target, std::span<const fault> faults, deployment_
       matches_(faults.size()),
       on_deployment_fault_(std::move(on_deployment_fault)) {
   sites_.reserve(target.keeps_history() ? 128 : 0);
-  target.intercept_with(*this);
+  if (target.keeps_history() || !faults.empty()) {
+    target.intercept_with(*this);
+  }
 }
 
 void injector::start() {

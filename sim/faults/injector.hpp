@@ -18,7 +18,7 @@ class injector final : public interceptor {
   /// Carries out a fault of one of a family's own kinds.
   using deployment_fault_handler = std::function<void(const fault&, node_id victim, message_id)>;
 
-  /// From now on, the scheduler's nodes and calls pass their points here.
+  /// From now on, the scheduler's nodes and calls pass their points here, if there is anything to strike or note.
   injector(scheduler& target, std::span<const fault> faults, deployment_fault_handler on_deployment_fault = {});
   injector(const injector&) = delete;
   injector& operator=(const injector&) = delete;

@@ -84,11 +84,11 @@ class agenda {
       spill();
     }
     const entry added{std::max(time, now_), std::uint64_t{rank} << 48 | place, work.release()};
-    std::size_t slot = near_size_++;
-    for (; slot > 0 && later(added, near_[slot - 1]); --slot) {
-      near_[slot] = near_[slot - 1];
+    entry* slot = &near_[near_size_++];
+    for (; slot != near_.data() && later(added, slot[-1]); --slot) {
+      *slot = slot[-1];
     }
-    near_[slot] = added;
+    *slot = added;
   }
 
   void spill();

@@ -8,7 +8,8 @@ using call_ptr = boost::intrusive_ptr<call>;
 
 instant call::send(duration service_time) {
   scheduler& scheduler = link_.client.scheduler();
-  deadline_ = scheduler.now() + link_.timeout;
+  const instant now = scheduler.now();
+  deadline_ = now + link_.timeout;
   origin_ = scheduler.origin();
   link_.client.note_busy();
   if (awaited_) {
@@ -18,14 +19,14 @@ instant call::send(duration service_time) {
   const disturbance injected = scheduler.pass(what_.request, link_.client, link_.server, about_, link_.timeout);
   if (injected.drop || link_.client.cut_off()) {
     arm_deadline();
-    return scheduler.now();
+    return now;
   }
   if (injected.error) {
-    fail_at(scheduler.now() + 2 * link_.latency, failure::error);
-    return scheduler.now();
+    fail_at(now + 2 * link_.latency, failure::error);
+    return now;
   }
 
-  instant arrival = scheduler.now() + link_.latency + service_time + injected.delay;
+  instant arrival = now + link_.latency + service_time + injected.delay;
   if (link_.keeps_order) {
     arrival = link_.latest_arrival = std::max(arrival, link_.latest_arrival);
   }
@@ -72,10 +73,11 @@ std::optional<instant> call::dispatch_reply(message_id about, duration service_t
     return std::nullopt;
   }
   const disturbance injected = scheduler.pass(what_.reply, link_.client, link_.server, about, link_.timeout);
+  const instant now = scheduler.now();
   if (std::exchange(parked_, false)) {
-    deadline_ = scheduler.now() + link_.timeout;
+    deadline_ = now + link_.timeout;
   }
-  const instant arrival = scheduler.now() + service_time + link_.latency + injected.delay;
+  const instant arrival = now + service_time + link_.latency + injected.delay;
   if (injected.drop || injected.server_crashes || link_.server.cut_off() || arrival > deadline_) {
     arm_deadline();
     return std::nullopt;
