@@ -10,8 +10,9 @@ namespace {
 
 class auto_committer final : public forwarding_subscription {
  public:
-  auto_committer(sim::node& host, subscription& inner, duration interval, auto_commit_place place)
-      : forwarding_subscription(inner), host_(host), place_(place) {
+  auto_committer(sim::node& host, subscription& inner, duration interval, auto_commit_place place,
+                 std::function<bool()> is_stopping)
+      : forwarding_subscription(inner), host_(host), place_(place), is_stopping_(std::move(is_stopping)) {
     host.on_start([this, interval] {
       handed_out_.clear();
       polling_ = overdue_ = false;
@@ -26,6 +27,9 @@ class auto_committer final : public forwarding_subscription {
     polling_ = true;
     result<deliveries> received = co_await inner().receive(most);
     polling_ = false;
+    if (received && is_stopping_()) {
+      received->clear();
+    }
     if (received && !received->empty()) {
       handed_out_.insert(handed_out_.end(), received->begin(), received->end());
       host_.changed();
@@ -79,6 +83,7 @@ class auto_committer final : public forwarding_subscription {
 
   sim::node& host_;
   auto_commit_place place_;
+  std::function<bool()> is_stopping_;
   boost::container::deque<delivery> handed_out_;
   bool polling_ = false;
   /// An interval has ended while the user was not polling.
@@ -88,8 +93,8 @@ class auto_committer final : public forwarding_subscription {
 }  // namespace
 
 std::unique_ptr<subscription> auto_committing(sim::node& host, subscription& inner, duration interval,
-                                              auto_commit_place place) {
-  return std::make_unique<auto_committer>(host, inner, interval, place);
+                                              auto_commit_place place, std::function<bool()> is_stopping) {
+  return std::make_unique<auto_committer>(host, inner, interval, place, std::move(is_stopping));
 }
 
 }  // namespace outboxlab::model

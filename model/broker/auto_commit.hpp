@@ -12,8 +12,8 @@ namespace outboxlab::model {
 enum class auto_commit_place : std::uint8_t { poll, background };
 
 /// A subscription that ignores its user's acknowledgements, and at each interval acknowledges all that it has handed
-/// out.
+/// out. Once `is_stopping` says so, a poll hands out nothing, as one does that a shutdown hook has interrupted.
 std::unique_ptr<subscription> auto_committing(sim::node& host, subscription& inner, duration interval,
-                                              auto_commit_place place);
+                                              auto_commit_place place, std::function<bool()> is_stopping);
 
 }  // namespace outboxlab::model

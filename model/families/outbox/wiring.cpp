@@ -151,7 +151,8 @@ void wired_node::add_relay(std::size_t index) {
 void wired_node::add_consumer(std::uint16_t group) {
   subscription* joined = &keep(servers_.subscribe(host_, group));
   if (const consumer_config& config = design_.consumer; config.ack == ack_timing::automatic) {
-    joined = &keep(auto_committing(host_, *joined, config.auto_commit, config.auto_commit_in));
+    joined = &keep(auto_committing(host_, *joined, config.auto_commit, config.auto_commit_in,
+                                   [this] { return drain_.requested(); }));
   }
   subscription& source = *subscriptions_.emplace_back(joined);
   if (own_.consumer) {

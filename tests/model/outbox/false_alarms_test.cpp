@@ -42,5 +42,20 @@ TEST(FalseAlarm, AnOlderVersionThatIsSkippedOnPurposeIsSupersededAndNotLost) {
   EXPECT_TRUE(claim_in(found, "at-least-once").counterexamples.at(0).cause.starts_with("superseded"));
 }
 
+TEST(FalseAlarm, AConsumerThatDrainsAutoCommitsOnlyWhatItHasHandled) {
+  const scenarios::scenario pods = from_text(R"(
+      consumer.ack = "auto"
+      deploy.drain = true
+      faults = { kinds = ["deploy", "delay"], longest = "1s" }
+      [services.orders]
+      pods = 2
+      start = { set = "placed", emit = "OrderPlaced" }
+      on = [{ message = "Paid", set = "done" }]
+      [services.billing]
+      pods = 2
+      on = [{ message = "OrderPlaced", set = "charged", emit = "Paid" }])");
+  EXPECT_EQ(claim_in(check(pods, {.runs = 2000}), "at-least-once").verdict, sim::verdict::holds);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
