@@ -1,6 +1,7 @@
 #include "model/families/outbox/claims/consistent.hpp"
 
 #include <map>
+#include <set>
 
 #include "model/families/outbox/claims/claims.hpp"
 #include "model/families/outbox/events.hpp"
@@ -10,7 +11,22 @@ namespace {
 
 constexpr sim::event_kind no_outcome{"inconsistent", "{message} ends with {state}, which is no allowed outcome"};
 
-/// Leaves out a request that has left no trace, as one does that is rolled back.
+/// Those for which some message has been committed, and is so still.
+std::set<message_id> requests_with_messages(const sim::history& events) {
+  std::map<message_id, message_id> request_of;
+  for (const sim::event& each : events) {
+    if (each.is(events::committed) && each.other != each.message) {
+      request_of[each.message] = each.other;
+    } else if (each.is(events::rolled_back)) {
+      request_of.erase(each.message);
+    }
+  }
+  std::set<message_id> requests;
+  std::ranges::for_each(request_of, [&requests](const auto& each) { requests.insert(each.second); });
+  return requests;
+}
+
+/// Leaves out a request that has left neither a state nor a message, as one does that is rolled back.
 std::map<message_id, sagas::state_set> final_states(const sim::history& events, const sagas::system& whole) {
   sagas::state_set untouched;
   for (std::size_t service = 0; service < whole.services.size(); ++service) {
@@ -24,6 +40,9 @@ std::map<message_id, sagas::state_set> final_states(const sim::history& events, 
     }
   }
   std::erase_if(states, [untouched](const auto& each) { return each.second.packed == untouched.packed; });
+  for (const message_id each : requests_with_messages(events)) {
+    states.try_emplace(each, untouched);
+  }
   return states;
 }
 

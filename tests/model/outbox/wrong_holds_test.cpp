@@ -1,0 +1,32 @@
+// Designs that break a claim in ways that are easy for a model to overlook.
+
+#include <gmock/gmock.h>
+
+#include "tests/support/lab.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+sim::verdict verdict_of_replay(const std::string& text, std::string_view claim) {
+  return claim_in(replay(from_text(text)).summary, claim).verdict;
+}
+
+TEST(WrongHolds, ARequestThatHasSetNoStateMustStillReachAnOutcome) {
+  const std::string system = R"(
+      [services.orders]
+      service.write = "commit-then-publish"
+      start = { emit = "OrderPlaced" }
+      [services.billing]
+      on = [{ message = "OrderPlaced", set = "charged" }]
+      [[outcome]]
+      billing = "charged"
+      [[request]]
+      )";
+  EXPECT_EQ(verdict_of_replay(system, "consistent"), sim::verdict::holds);
+  EXPECT_EQ(verdict_of_replay(system + "kind = 'rollback'", "consistent"), sim::verdict::holds);
+  EXPECT_EQ(verdict_of_replay(system + "[[inject]]\ndo = 'crash'\nat = 'service.after-commit'", "consistent"),
+            sim::verdict::violated);
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
