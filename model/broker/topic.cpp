@@ -61,7 +61,7 @@ result<confirmation> topic::publish(const publication& sent) {
     const sim::event_kind& kind = partitions_ > 1 && keys_wander ? events::published_to : events::published;
     sim::node& recorder = late ? host_ : host_.scheduler().at(producer.process.node);
     recorder.record({late ? &events::published_late : &kind, payload.id, payload.key, partition + 1});
-    config_.confirms_early() ? replicate(sent, partition) : append(sent, partition);
+    take_in(sent, partition);
   }
   return confirmation::stored;
 }
@@ -70,10 +70,14 @@ result<confirmation> topic::publish(const publication& sent) {
 void topic::commit_half(const message& payload) {
   const std::uint32_t partition = partitioner_.next_in_turn(partitions_);
   host_.record({&events::half_committed, payload.id, payload.key, partition + 1});
-  append({{{host_.id()}}, payload}, partition);
+  take_in({{{host_.id()}}, payload}, partition);
 }
 
-void topic::replicate(const publication& sent, std::uint32_t partition) {
+void topic::take_in(const publication& sent, std::uint32_t partition) {
+  if (!config_.confirms_early()) {
+    append(sent, partition);
+    return;
+  }
   unreplicated_.push_back({host_.now(), sent, partition});
   host_.durably_at(host_.now() + config_.replica_lag, [this] {
     for (; !unreplicated_.empty() && unreplicated_.front().at + config_.replica_lag <= host_.now();

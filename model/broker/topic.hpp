@@ -98,7 +98,8 @@ class topic {
   void tell_groups(void (group::*news)());
   [[nodiscard]] std::uint32_t route(key_id key);
   bool within_dedupe_window(message_id id);
-  void replicate(const publication& sent, std::uint32_t partition);
+  /// Appends it: at once, or when a follower has it.
+  void take_in(const publication& sent, std::uint32_t partition);
   void append(const publication& sent, std::uint32_t partition);
   void store(const stored_message& copy, std::uint32_t partition,
              const std::shared_ptr<const transaction_state>& transaction = {});

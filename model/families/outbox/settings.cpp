@@ -248,11 +248,13 @@ void describe_broker(settings_table& table, broker_config& broker) {
   table
       .length("broker.dedupe_window", broker.dedupe_window, 0s,
               "drop a second copy of a message id, across producers and crashes")
+      .unless("service.write", {"half-message"})
       .remedied_by(duration{24h},
                    "send the message id as the broker's dedupe id (Nats-Msg-Id), with a window longer than any outage");
   table
       .choice("broker.unroutable", broker.unroutable, {"return", "drop"},
               "with no route, refuse a message, or drop it and still confirm")
+      .unless("service.write", {"half-message"})
       .remedied_by("return", "publish with mandatory=true, and treat a returned message as a failure");
   describe_storage(table, "broker", broker.storage,
                    "confirm only what is on disk or replicated: quorum queues; acks=all with min.insync.replicas=2");

@@ -28,5 +28,13 @@ TEST(WrongHolds, ARequestThatHasSetNoStateMustStillReachAnOutcome) {
             sim::verdict::violated);
 }
 
+TEST(WrongHolds, AHalfMessageThatOnlyTheLeaderHasIsLostInAFailover) {
+  const std::string design =
+      "service.write=half-message half.check=fence faults.kinds=failover database.replica_lag=0s ";
+  expect_verdicts(lesson("textbook", design + "broker.acks=leader"), "", "at-least-once");
+  EXPECT_THAT(lesson("textbook", design + "broker.dedupe_window=1h").warnings,
+              testing::Contains(testing::HasSubstr("broker.dedupe_window has no effect")));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
