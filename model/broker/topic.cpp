@@ -96,14 +96,19 @@ void topic::fail_over() {
 }
 
 void topic::append(const publication& sent, std::uint32_t partition) {
-  const stored_message copy{.payload = sent.payload, .serial = ++last_serial_};
+  const stored_message copy = written(sent.payload, 0, {{sent.producer, sent.stamp.value_or(sequence{}).number}});
+  store(copy, partition, sent.transaction);
+}
+
+stored_message topic::written(const message& payload, std::uint32_t attempts, std::optional<numbered_send> origin) {
+  const stored_message copy{payload, attempts, ++last_serial_};
   if (config_.storage.mode == durability::async) {
     while (!unflushed_.empty() && unflushed_.front().at + config_.storage.flush <= host_.now()) {
       unflushed_.pop_front();
     }
-    unflushed_.push_back({host_.now(), copy, sent.producer, sent.stamp.value_or(sequence{}).number});
+    unflushed_.push_back({host_.now(), copy, origin});
   }
-  store(copy, partition, sent.transaction);
+  return copy;
 }
 
 std::uint32_t topic::route(key_id key) {
@@ -127,7 +132,7 @@ bool topic::within_dedupe_window(message_id id) {
 void topic::store(const stored_message& copy, std::uint32_t partition,
                   const std::shared_ptr<const transaction_state>& transaction) {
   if (host_.scheduler().keeps_history()) {
-    retained_.push_back(copy.payload);
+    retained_.push_back({copy, partition, transaction});
   }
   const bool is_held = transaction || !held_.empty();
   for (const reader& each : readers_) {
@@ -145,8 +150,8 @@ void topic::store(const stored_message& copy, std::uint32_t partition,
 
 void topic::release_held_records() {
   std::set<std::uint32_t> blocked;
-  held_.remove_if([&](const held_record& record) {
-    const transaction_state state = record.transaction ? *record.transaction : transaction_state::committed;
+  held_.remove_if([&](const log_record& record) {
+    const transaction_state state = record.state();
     if (state == transaction_state::open || blocked.contains(record.partition)) {
       blocked.insert(record.partition);
       return false;
@@ -162,16 +167,17 @@ void topic::release_held_records() {
 
 void topic::lose_unflushed() {
   for (; !unflushed_.empty() && unflushed_.back().at + config_.storage.flush > host_.now(); unflushed_.pop_back()) {
-    const auto& [at, copy, producer, sequence_number] = unflushed_.back();
+    const auto& [at, copy, origin] = unflushed_.back();
     host_.record({&events::record_lost, copy.payload.id});
     for (const reader& each : readers_) {
       each.consumers->truncate(copy.serial);
     }
-    held_.remove_if([serial = copy.serial](const held_record& each) { return each.copy.serial == serial; });
-    expected_[producer] = std::min(expected_[producer], sequence_number);
-    first_stored_.erase(copy.payload.id);
-    if (!retained_.empty()) {
-      retained_.pop_back();
+    const auto is_lost = [serial = copy.serial](const log_record& each) { return each.copy.serial == serial; };
+    held_.remove_if(is_lost);
+    std::erase_if(retained_, is_lost);
+    if (origin) {
+      expected_[origin->producer] = std::min(expected_[origin->producer], origin->number);
+      first_stored_.erase(copy.payload.id);
     }
   }
 }
@@ -181,7 +187,7 @@ void topic::requeue(reader& from, const delivery& failed, duration after) {
   const auto waiting = delayed_.emplace(delayed_.end(), from.config.group, failed.payload.id);
   host_.durably_at(host_.now() + after, [this, &from, waiting, failed] {
     host_.changed();
-    from.consumers->add({failed.payload, failed.attempts, ++last_serial_}, failed.lane);
+    from.consumers->add(written(failed.payload, failed.attempts), failed.lane);
     delayed_.erase(waiting);
   });
 }
@@ -208,9 +214,11 @@ void topic::unbind(duration length) {
 void topic::redrive() {
   host_.durably_at(host_.now(), [this] {
     host_.changed();
-    for (const std::vector<message> old = retained_; const message& each : old) {
-      host_.record({&events::redriven, each.id, each.key});
-      store({.payload = each, .serial = ++last_serial_}, route(each.key));
+    for (const std::vector<log_record> old = retained_; const log_record& each : old) {
+      if (const message& payload = each.copy.payload; each.state() == transaction_state::committed) {
+        host_.record({&events::redriven, payload.id, payload.key});
+        store(written(payload), route(payload.key));
+      }
     }
   });
 }
@@ -221,7 +229,7 @@ void topic::redrive_dead_letters(duration after) {
     for (reader& from : readers_) {
       for (const message& each : from.letters.take_for_redrive()) {
         host_.record({.kind = &events::letter_redriven, .message = each.id, .group = from.config.group});
-        from.consumers->add({.payload = each, .serial = ++last_serial_}, route(each.key));
+        from.consumers->add(written(each), route(each.key));
       }
     }
   });
@@ -231,6 +239,14 @@ void topic::record_pending() const {
   for (const reader& each : readers_) {
     for (const message_id id : each.consumers->unacknowledged()) {
       host_.record({.kind = &events::pending_in_group, .message = id, .group = each.config.group});
+    }
+  }
+  for (const unreplicated_copy& each : unreplicated_) {
+    host_.record({&events::pending, each.sent.payload.id});
+  }
+  for (const log_record& each : held_) {
+    if (each.state() != transaction_state::aborted) {
+      host_.record({&events::pending, each.copy.payload.id});
     }
   }
   for (const auto& [index, id] : delayed_) {
@@ -243,7 +259,8 @@ std::vector<std::string> topic::evidence(message_id about) const {
   for (const reader& each : readers_) {
     letters += each.letters.copies_of(about);
   }
-  return {fmt::format("broker copies: {}", std::ranges::count(retained_, about, &message::id)),
+  const auto id_of = [](const log_record& each) { return each.copy.payload.id; };
+  return {fmt::format("broker copies: {}", std::ranges::count(retained_, about, id_of)),
           fmt::format("dead letters: {}", letters)};
 }
 

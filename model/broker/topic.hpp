@@ -74,11 +74,16 @@ class topic {
   [[nodiscard]] std::vector<std::string> evidence(message_id about) const;
 
  private:
+  struct numbered_send {
+    producer_id producer;
+    std::uint64_t number;
+  };
+
   struct unflushed_copy {
     instant at;
     stored_message copy;
-    producer_id producer;
-    std::uint64_t sequence_number;
+    /// None for a copy that the broker has made itself, as for a retry.
+    std::optional<numbered_send> origin;
   };
 
   /// Confirmed by the leader alone. No consumer sees it until a follower has it.
@@ -88,11 +93,12 @@ class topic {
     std::uint32_t partition;
   };
 
-  /// In an open transaction, or behind one.
-  struct held_record {
+  struct log_record {
     stored_message copy;
     std::uint32_t partition;
     std::shared_ptr<const transaction_state> transaction;
+
+    [[nodiscard]] transaction_state state() const { return transaction ? *transaction : transaction_state::committed; }
   };
 
   void tell_groups(void (group::*news)());
@@ -101,6 +107,8 @@ class topic {
   /// Appends it: at once, or when a follower has it.
   void take_in(const publication& sent, std::uint32_t partition);
   void append(const publication& sent, std::uint32_t partition);
+  /// A new copy for the groups, which a crash loses until it is flushed.
+  stored_message written(const message& payload, std::uint32_t attempts = 0, std::optional<numbered_send> origin = {});
   void store(const stored_message& copy, std::uint32_t partition,
              const std::shared_ptr<const transaction_state>& transaction = {});
   void lose_unflushed();
@@ -116,9 +124,10 @@ class topic {
   boost::unordered_flat_map<message_id, instant> first_stored_;
   boost::container::deque<unflushed_copy> unflushed_;
   std::list<unreplicated_copy> unreplicated_;
-  std::list<held_record> held_;
+  /// In an open transaction, or behind one.
+  std::list<log_record> held_;
   /// `bench` keeps none, to save memory.
-  std::vector<message> retained_;
+  std::vector<log_record> retained_;
   /// Requeued messages whose backoff has not passed, by group.
   std::list<std::pair<std::uint16_t, message_id>> delayed_;
 };

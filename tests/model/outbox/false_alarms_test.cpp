@@ -57,5 +57,13 @@ TEST(FalseAlarm, AConsumerThatDrainsAutoCommitsOnlyWhatItHasHandled) {
   EXPECT_EQ(claim_in(check(pods, {.runs = 2000}), "at-least-once").verdict, sim::verdict::holds);
 }
 
+TEST(FalseAlarm, ARedriveDoesNotReviveAnAbortedRecord) {
+  const scenarios::replayed run = replay(from_text("[[request]]\n" + inject("relay.publish.reply", "crash", "1s") +
+                                                       "[[inject]]\ndo = 'redrive'\nnode = 'broker'\ntime = '1m'",
+                                                   "broker.transactions=true"));
+  // The aborted one, the committed one, and the redriven copy of that.
+  EXPECT_EQ(count_of(run.ran.events, "published"), 3);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

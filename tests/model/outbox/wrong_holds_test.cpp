@@ -36,5 +36,17 @@ TEST(WrongHolds, AHalfMessageThatOnlyTheLeaderHasIsLostInAFailover) {
               testing::Contains(testing::HasSubstr("broker.dedupe_window has no effect")));
 }
 
+TEST(WrongHolds, ABrokerThatLosesTheCopyForARetrySaysSo) {
+  const scenarios::replayed run = replay(from_text(R"(
+      broker.durability = "async"
+      consumer = { retry = "requeue", backoff = ["1s"] }
+      request = [{ id = 1 }]
+      inject = [{ do = "error", at = "consumer.apply.request" },
+                { do = "netsplit", node = "consumer-1", time = "800ms", for = "1s" },
+                { do = "crash", node = "broker", time = "1400ms" }])"));
+  EXPECT_EQ(count_of(run.ran.events, "record-lost"), 1);
+  EXPECT_EQ(claim_in(run.summary, "at-least-once").verdict, sim::verdict::violated);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
