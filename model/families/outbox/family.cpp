@@ -196,6 +196,9 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
         each.path == "consumer.count") {
       each.when("pods", {std::int64_t{0}});
     }
+    // What a service reads is the senders' choice, so its own [broker] says nothing of that.
+    std::erase_if(each.conditions,
+                  [&](const setting::condition& needed) { return is_for_reading && needed.path == "broker.kind"; });
     each.is_assumption = false;
     each.path.insert(0, settings_prefix(owner));
     std::ranges::for_each(each.conditions,

@@ -34,9 +34,8 @@ void add_relay_timers(timer_list& list, const design& config) {
   list.add_attempts(relay.publisher.retry, config.costs.timeout, "no broker outage outlasts the relay's attempts, {}");
 }
 
-}  // namespace
-
-std::vector<timer> timers_of(const design& config) {
+std::vector<timer> timers_of(const placed_service& service) {
+  const design& config = service.config;
   timer_list list;
   list.add(true, config.costs.timeout, true, "no request takes as long as the timeout, {}");
   list.add(true, config.consumer.session, true, "no consumer is silent for as long as its session, {}");
@@ -50,7 +49,9 @@ std::vector<timer> timers_of(const design& config) {
            true, "no outage outlasts the broker's checks, {}");
   list.add(true, config.consumer.lease_trust, false);
   list.add(true, config.database.storage.window(), true);
-  list.add(config.faults.has(faults::failover), config.database.replica_lag, config.database.failover_slots);
+  const bool waits_for_standby = config.relay.source == source_kind::log && config.database.failover_slots;
+  list.add(config.faults.has(faults::failover) || waits_for_standby, config.database.replica_lag,
+           config.database.failover_slots);
   list.add(true, config.broker.storage.window(), false);
   list.add(config.broker.has_transactions(), config.broker.transaction_timeout, true,
            "no broker transaction stays open for {}");
@@ -61,8 +62,7 @@ std::vector<timer> timers_of(const design& config) {
            "no delivery stays unacknowledged for {}");
   list.add(config.consumer.ack == ack_timing::after_store, config.consumer.poll, true);
   list.add(config.consumer.ack == ack_timing::automatic, config.consumer.auto_commit, true);
-  list.add(config.broker.kind == broker_kind::log, config.consumer.max_poll, true,
-           "no consumer goes without polling for {}");
+  list.add(service.reads_a_log, config.consumer.max_poll, true, "no consumer goes without polling for {}");
   list.add_attempts(config.consumer.retry, config.costs.timeout, "no outage outlasts the consumer's attempts, {}");
   list.add(config.external.guarded_by(guard_kind::idempotency_key), config.external.key_retention, false,
            "no outside call is repeated later than {} after the first");
@@ -74,23 +74,29 @@ std::vector<timer> timers_of(const design& config) {
   return list.timers;
 }
 
-duration progress_timeout_of(const design& config) {
+duration progress_timeout_of(const placed_service& service) {
+  // The longest settings add up to more nanoseconds than an integer holds.
+  using long_duration = std::chrono::duration<double, duration::period>;
+  constexpr long_duration longest = 20 * 365 * 24h;
+  const design& config = service.config;
   const outbox_costs& costs = config.costs;
   const duration one_message = 20 * costs.network + 10 * costs.statement + 3 * costs.commit + costs.publish +
                                costs.handler + (config.external.enabled ? 2 * costs.external : 0s);
   // Handling a duplicate is no progress, and every message of a plan may be duplicated ahead of the next new one.
-  duration chain = one_message * static_cast<duration::rep>(config.workload.messages);
+  long_duration chain = one_message * static_cast<double>(config.workload.messages);
   chain += config.relay.publisher.retry.span() + config.consumer.retry.span();
-  for (const timer& each : timers_of(config)) {
+  for (const timer& each : timers_of(service)) {
     chain += each.delays_recovery ? each.length : 0s;
   }
-  return 2 * chain;
+  return 2 * std::chrono::duration_cast<duration>(std::min(chain, longest));
 }
+
+}  // namespace
 
 std::vector<timer> timers_of(const topology& whole) {
   std::vector<timer> all;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
-    std::ranges::copy(timers_of(whole.services[index].config), std::back_inserter(all));
+    std::ranges::copy(timers_of(whole.services[index]), std::back_inserter(all));
     for (const sagas::rule& each :
          whole.system ? std::span(whole.system->services[index].rules) : std::span<const sagas::rule>()) {
       if (each.after > 0s) {
@@ -104,7 +110,7 @@ std::vector<timer> timers_of(const topology& whole) {
 duration progress_timeout_of(const topology& whole) {
   duration longest{};
   for (const placed_service& each : whole.services) {
-    longest = std::max(longest, progress_timeout_of(each.config));
+    longest = std::max(longest, progress_timeout_of(each));
   }
   // In a system, a sender's timers and a reader's add up, and a poll comes before each timeout.
   return whole.system ? 2 * (longest + longest_timeout_poll) : longest;

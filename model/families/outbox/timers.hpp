@@ -13,13 +13,10 @@ struct timer {
   std::string_view condition = {};
 };
 
-std::vector<timer> timers_of(const design& config);
-
 /// Those of all services, and the rules' timeouts.
 std::vector<timer> timers_of(const topology& whole);
 
 /// Twice the chain of every recovery timer, and of the slowest work.
-duration progress_timeout_of(const design& config);
 duration progress_timeout_of(const topology& whole);
 
 }  // namespace outboxlab::model::outbox

@@ -109,6 +109,12 @@ void add_group(topology& into, placed_service& reader, std::size_t topic) {
   const consumer_config& consumer = reader.config.consumer;
   std::vector<reader_config>& readers = into.topics[topic].readers;
   const bool is_log = into.topics[topic].broker.kind == broker_kind::log;
+  if (!is_log && consumer.ack == ack_timing::automatic) {
+    throw bad_design(
+        "consumer.ack",
+        "a queue has no offsets to commit on a timer; for RabbitMQ's autoAck, use consumer.ack = \"on-receipt\"");
+  }
+  reader.reads_a_log |= is_log;
   into.groups.push_back({topic, readers.size()});
   readers.push_back({group, consumer.session, consumer.lease_trust, is_log ? consumer.max_poll : 0s, consumer.isolation,
                      consumer.dead_letters, consumer.blocks_keys(), reader.config.costs});

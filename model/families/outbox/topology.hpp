@@ -28,6 +28,8 @@ struct placed_service {
   design config;
   layout nodes = {};
   std::vector<std::uint16_t> groups = {};
+  /// In a system it is the sender's [broker] that says what a topic is, and not this service's.
+  bool reads_a_log = false;
   producer_config sending = {};
   /// `bench` holds these roles back, to measure each alone.
   instant relays_start{};

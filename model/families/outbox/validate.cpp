@@ -47,8 +47,6 @@ void validate(const design& config) {
                         requests.poison + requests.unpublishable, config.workload.messages));
   refuse_if(config.broker.kind == broker_kind::queue && config.faults.has(faults::resize), "faults.kinds",
             "a queue has no partitions to resize; use broker.kind = \"log\"");
-  refuse_if(config.broker.kind == broker_kind::queue && config.consumer.ack == ack_timing::automatic, "consumer.ack",
-            "a queue has no offsets to commit on a timer; for RabbitMQ's autoAck, use consumer.ack = \"on-receipt\"");
   refuse_if(config.broker.has_transactions() && config.broker.acks == ack_quorum::leader, "broker.acks",
             "a producer with transactions needs broker.acks = \"all\"");
   refuse_if(config.broker.has_transactions() && config.has_outbox() && config.relay.mark == mark_timing::after_send,

@@ -65,5 +65,34 @@ TEST(FalseAlarm, ARedriveDoesNotReviveAnAbortedRecord) {
   EXPECT_EQ(count_of(run.ran.events, "published"), 3);
 }
 
+TEST(FalseAlarm, ALogReaderThatWaitsForTheStandbyIsNotStuck) {
+  const scenarios::replayed run = replay(from_text(R"(
+      relay.source = "log"
+      database = { failover_slots = true, replica_lag = "10m" }
+      consumer = { retry = "requeue", backoff = ["100ms"] }
+      request = [{ kind = "poison" }, { at = "9m", key = "b" }])"));
+  EXPECT_EQ(count_of(run.ran.events, "applied"), 1);
+}
+
+TEST(FalseAlarm, TheLongestTimersLeaveTimeToRecover) {
+  EXPECT_GT(lesson("textbook", "service.write=half-message half.check_every=90d half.max_checks=1000")
+                .model->progress_timeout,
+            std::chrono::days(365));
+}
+
+TEST(FalseAlarm, AutoCommitIsHeldToTheTopicThatIsRead) {
+  const std::string system = R"(
+      [services.orders]
+      start = { set = "placed", emit = "OrderPlaced" }
+      [services.billing]
+      consumer = { ack = "auto", max_poll = "5m" }
+      on = [{ message = "OrderPlaced", set = "charged" }])";
+  const scenarios::scenario reads_a_log = from_text(system, "services.billing.broker.kind=queue");
+  EXPECT_THAT(reads_a_log.model->timers, testing::Contains(std::chrono::minutes(5)));
+  EXPECT_THAT(reads_a_log.warnings, testing::Not(testing::Contains(testing::HasSubstr("max_poll"))));
+  EXPECT_THAT([&] { from_text(system, "services.orders.broker.kind=queue"); },
+              testing::ThrowsMessage<std::exception>(testing::HasSubstr("a queue has no offsets")));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
