@@ -22,6 +22,7 @@ execution::execution(const model& subject, std::span<const fault> faults, schedu
 }
 
 void execution::submit(std::span<const request> requests) {
+  deployment_->expect(requests);
   for (const request& each : requests) {
     scheduler_.disturbed_until(each.at);
     scheduler_.schedule(each.at, nullptr, [this, &each] { offer(each); });

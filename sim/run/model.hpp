@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "sim/core/backend.hpp"
 
@@ -12,6 +13,9 @@ class scheduler;
 class deployment {
  public:
   virtual ~deployment() = default;
+
+  /// Before the first request: all those of the plan, which outlive the run.
+  virtual void expect(std::span<const request> /*planned*/) {}
 
   /// A request reaches its node.
   virtual void offer(const request& work) = 0;

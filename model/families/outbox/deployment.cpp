@@ -28,6 +28,8 @@ class outbox_deployment final : public sim::deployment {
     }
   }
 
+  void expect(std::span<const sim::request> planned) override { planned_ = planned; }
+
   void offer(const sim::request& work) override {
     business_request placed{work.id,      work.key,    work.id, work.messages, static_cast<request_kind>(work.kind),
                             work.choices, work.affects};
@@ -75,7 +77,16 @@ class outbox_deployment final : public sim::deployment {
     wired(rollouts_.serving_for(writer)).requests()->offer(work);
   }
 
-  /// The repeat's id is the original's plus 1000 whatever else is in the plan, so that later faults can address it.
+  [[nodiscard]] bool would_share_an_id(const business_request& repeat) const {
+    const auto overlaps = [&repeat](const auto& other) {
+      return number(repeat.id) < number(other.id) + other.messages &&
+             number(other.id) < number(repeat.id) + repeat.messages;
+    };
+    return std::ranges::any_of(planned_, overlaps) ||
+           std::ranges::any_of(offered_, [&](const auto& each) { return overlaps(each.first); });
+  }
+
+  /// The repeat's id is the original's plus 1000, or the next free multiple, so that later faults can address it.
   void repeat_request(message_id about) {
     constexpr std::size_t id_step = 1000;
     const auto id_of = [](const auto& each) { return each.first.id; };
@@ -84,7 +95,7 @@ class outbox_deployment final : public sim::deployment {
       return;
     }
     auto [repeat, writer] = *original;
-    while (std::ranges::count(offered_, repeat.id, id_of) > 0) {
+    while (would_share_an_id(repeat)) {
       repeat.id = to_id<message_id>(number(repeat.id) + id_step);
     }
     offer_at(writer, repeat);
@@ -97,6 +108,7 @@ class outbox_deployment final : public sim::deployment {
   /// By node; null for a server, and for a spare node until a deploy needs it.
   std::vector<std::unique_ptr<wired_node>> wired_;
   rollouts rollouts_;
+  std::span<const sim::request> planned_;
   /// Each request so far, with the writer that took it, for a client to repeat.
   std::vector<std::pair<business_request, node_id>> offered_;
 };

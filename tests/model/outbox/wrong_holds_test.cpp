@@ -48,5 +48,12 @@ TEST(WrongHolds, ABrokerThatLosesTheCopyForARetrySaysSo) {
   EXPECT_EQ(claim_in(run.summary, "at-least-once").verdict, sim::verdict::violated);
 }
 
+TEST(WrongHolds, AClientsRetryTakesNoIdOfALaterRequest) {
+  const scenarios::replayed run = replay(from_text(R"(
+      request = [{ id = 1 }, { id = 1001, at = "1s", key = "b" }]
+      inject = [{ do = "client-retry", at = "service.after-commit" }])"));
+  EXPECT_EQ(count_of(run.ran.events, "applied"), 3);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
