@@ -55,7 +55,7 @@ class subscription {
 
   /// Waits for messages, and gives at most `most`; now and then, none.
   virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
-  /// Whether the consumer may take it that the delivery is still its own to handle; if not, it must ask.
+  /// Whether heartbeats are recent enough to assume that the consumer still owns its deliveries; if not, it must ask.
   [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
   virtual awaitable<result<ownership_status>> confirm(const delivery& /*held*/) { co_return ownership_status::kept; }
   /// Succeeds, to no effect, if the work has since been given to another consumer.

@@ -41,7 +41,7 @@ class table final : public lockable {
     return true;
   }
 
-  /// The key must be locked. No row deletes.
+  /// The key must be locked. An empty `row` deletes it.
   void write(row_key key, const std::optional<Row>& row) {
     row_lock& held = locks_.at(key);
     held.written = true;

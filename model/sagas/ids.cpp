@@ -29,7 +29,8 @@ std::optional<message_id> message_named(std::string_view name, const system& who
   if (last_separator != std::string_view::npos) {
     std::from_chars(name.data() + last_separator + 1, name.data() + name.size(), request);
   }
-  for (std::size_t serial = 0; request > 0 && request >> sim::request_id_bits == 0 && serial >> 12 == 0; ++serial) {
+  for (std::size_t serial = 0;
+       request > 0 && request >> sim::request_id_bits == 0 && serial < slots * (most_repeats + 1); ++serial) {
     const message_id id = derived_id(to_id<message_id>(request), serial);
     const bool exists = serial == 0 || serial % slots >= first_action_slot
                             ? serial == 0 || serial - first_action_slot < whole.services.size()

@@ -84,7 +84,7 @@ inline constexpr auto let_go = built_in({"let-go", "finds that it has lost the p
 inline constexpr auto stored = built_in({"stored", "stores {message} to handle it later", routine, true});
 inline constexpr auto recorded = built_in({"recorded", "records {message} in the inbox", routine});
 inline constexpr auto skipped = built_in({"skipped", "skips {message}, which it takes for a repeat"});
-/// It goes by the same name, which the hashes of saved histories hold.
+/// Also named "skipped". No event can be renamed, as the hashes of saved histories include the names.
 inline constexpr auto outdated =
     built_in({"skipped", "skips {message}, as its key has seen a version at least as new", notable, false, &skipped},
              "by version");

@@ -386,7 +386,7 @@ void describe_external(settings_table& table, external_config& external) {
       .remedied_by("idempotency-key", "send an Idempotency-Key header that is the same in every attempt")
       .remedied_by(
           "reconcile",
-          "compare your effects with the API's records on a schedule; make missing calls and undo surplus ones");
+          "compare your effects with the API's records on a schedule; make missing calls and undo repeated ones");
   table
       .choice("external.key", external.key, {"message", "attempt", "business"}, "what the idempotency key is made from")
       .when("external.guard", {"idempotency-key"})

@@ -33,8 +33,8 @@ sim::judgement judge_cancels(const transaction::ledger& books) {
     }
   }
   for (const auto& [branch, left] : balances) {
-    const auto config = books.accounts.find(branch.first);
-    if (books.ended && left.outside > 0 && config != books.accounts.end() && config->second.rolled_back) {
+    const auto account = books.accounts.find(branch.first);
+    if (books.ended && left.outside > 0 && account != books.accounts.end() && account->second.rolled_back) {
       return sim::judgement::broken({.kind = &not_undone,
                                      .message = branch.first,
                                      .value = static_cast<std::int64_t>(sim::number(branch.second))});

@@ -21,7 +21,8 @@ using action_lister = std::function<awaitable<result<wanted_actions>>()>;
 /// For a single hop, where each effect calls for an action.
 awaitable<result<wanted_actions>> actions_for_effects(consumer_connection& database);
 
-/// Compares the effects with the outside API's records, makes the charges that are missing, and refunds the surplus.
+/// Compares the effects with the outside API's records, makes the charges that are missing, and refunds those that are
+/// repeated or revoked. A charge with no effect stays, as its handler may yet commit.
 awaitable<void> reconcile(sim::host& host, action_lister list_actions, external_api& outside, duration interval);
 
 }  // namespace outboxlab::model::outbox

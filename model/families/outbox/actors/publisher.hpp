@@ -14,7 +14,7 @@ class publisher {
  public:
   virtual ~publisher() = default;
 
-  /// Every row ends up in one list of the settlement.
+  /// Every row ends up in one list of the settlement, unless the producer is fenced.
   virtual awaitable<settlement> publish(std::span<const outbox_row> rows) = 0;
 };
 

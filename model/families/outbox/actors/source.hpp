@@ -19,7 +19,7 @@ class source {
   virtual awaitable<void> settle(const batch& fetched, settlement outcome) = 0;
 };
 
-/// Unsent rows, under locks or leases if the setup says so.
+/// Unsent rows, under locks or leases as `relay.coordination` says.
 std::unique_ptr<source> make_scan_source(sim::host& host, relay_connection& database, relay_connection& spare,
                                          const relay_config& config);
 

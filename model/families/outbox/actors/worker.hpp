@@ -32,7 +32,8 @@ class worker {
   sim::host& host_;
   subscription& source_;
   const consumer_config& config_;
-  /// If so, a failure may be for that, which the database has then told the story.
+  /// With `unmatched = "retry"`, a failure may mean that no rule matched. The database records that, so the event of
+  /// the failure names no cause.
   bool may_lack_rule_;
   drain& drain_;
   std::unique_ptr<dedupe> handler_;

@@ -22,7 +22,7 @@ class consumer_connection : public connection {
 
   /// Keeps a message to be handled later, by this consumer, no sooner than `after`.
   virtual awaitable<result<done>> store(const delivery& received, duration after) = 0;
-  /// The stored messages that are due and that it has not been given since it started, oldest first.
+  /// This consumer's stored messages that are due, oldest first, but for those with the receipts in `except`.
   virtual awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) = 0;
   virtual awaitable<result<done>> remove_stored(const delivery& handled) = 0;
 

@@ -180,7 +180,7 @@ std::optional<batch> outbox_store::scan(statement& running, const scan_query& qu
   if (blocked) {
     return std::nullopt;
   }
-  if (!drops_finished_rows_) {
+  if (host_.scheduler().keeps_history()) {
     record_fetched_rows(taken, query, view, running.client);
   }
   if (query.lease > 0s && !taken.rows.empty()) {

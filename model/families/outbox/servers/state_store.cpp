@@ -149,7 +149,8 @@ business_request state_store::messages_of(const sagas::rule& fired, const messag
 }
 
 // Real programs make a new id for each attempt. That shows only where an attempt's message can leave before its commit;
-// elsewhere the next attempt takes the same id, which keeps a retry loop skippable. So does a limit on the attempts.
+// elsewhere the next attempt takes the same id, which keeps a retry loop skippable.
+// For the same reason, only the first few attempts are told apart.
 message_id state_store::new_id(message_id request, std::size_t emission, database::session& in) {
   constexpr std::uint8_t most_attempts_told_apart = 8;
   const message_id first = sagas::emitted_id(request, emission, 0);
