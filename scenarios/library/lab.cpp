@@ -54,6 +54,9 @@ struct lab::loaded {
       throw misuse("the scenario " + subject.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
                    " for yours to replace");
     }
+    if (from->actors.relay && std::get<bool>(subject.values.at("broker.transactions"))) {
+      throw misuse("the scenario " + subject.from.name + " sets broker.transactions, which your own relay cannot use");
+    }
     if (subject.family->claims.empty()) {
       throw misuse("a protocol needs a claim; add one with with_claim");
     }

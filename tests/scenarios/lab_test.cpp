@@ -113,6 +113,7 @@ TEST(Misuse, ALoopThatCountsItsIdleTurnsIsNamed) {
 TEST(Misuse, AnActorWithNoPlaceIsNamed) {
   const auto passing = [](relay_context ports) { return ports.host.pass(points::relay_after_fetch, message_id{1}); };
   EXPECT_THAT(complaint_about(lab("dual-write-lost").with_relay(passing)), HasSubstr("has no relay"));
+  EXPECT_THAT(complaint_about(lab().set("broker.transactions=true").with_relay(passing)), HasSubstr("cannot use"));
   EXPECT_THROW(std::ignore = lab().set("relay.cuont=2").check(), input_error);
 }
 
