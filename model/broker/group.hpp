@@ -25,6 +25,10 @@ struct member_id {
   friend auto operator<=>(const member_id&, const member_id&) = default;
 };
 
+inline member_id identity_of(const sim::channel& from) {
+  return {from.link().client.id(), from.link().client.incarnation()};
+}
+
 /// A consumer group at the broker: its members, their sessions and their polls. Subclasses hold its messages.
 class group {
  public:

@@ -10,6 +10,8 @@ namespace outboxlab::model::outbox {
 /// The values of `sim::request::kind`.
 enum class request_kind : std::uint8_t { commit, rollback, forget, poison, unpublishable };
 
+constexpr std::uint8_t as_planned(request_kind kind) { return static_cast<std::uint8_t>(kind); }
+
 /// A business request: one transaction on one key, with messages under consecutive ids.
 struct business_request {
   message_id id{};

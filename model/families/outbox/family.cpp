@@ -34,7 +34,6 @@ void add_courses(const sagas::system& whole, workload& into) {
 }
 
 workload workload_of(const topology& whole) {
-  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
   const design& config = whole.shared();
   duration poll{};
   double forget_rate = 0;
@@ -45,10 +44,10 @@ workload workload_of(const topology& whole) {
   workload made{.config = config.workload,
                 .entry_nodes = whole.entry_nodes(),
                 .messages_per_request = static_cast<std::uint32_t>(config.requests.per_transaction),
-                .special_kinds = {{kind(request_kind::rollback), 0, config.workload.rollback_rate},
-                                  {kind(request_kind::forget), 0, forget_rate},
-                                  {kind(request_kind::poison), config.requests.poison, 0},
-                                  {kind(request_kind::unpublishable), config.requests.unpublishable, 0}},
+                .special_kinds = {{as_planned(request_kind::rollback), 0, config.workload.rollback_rate},
+                                  {as_planned(request_kind::forget), 0, forget_rate},
+                                  {as_planned(request_kind::poison), config.requests.poison, 0},
+                                  {as_planned(request_kind::unpublishable), config.requests.unpublishable, 0}},
                 .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
   if (whole.system) {
     add_courses(*whole.system, made);
@@ -177,34 +176,6 @@ design_model model_of(topology placed, own_actors own, server_factory make_serve
         own);
   };
   return made;
-}
-
-std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t service) {
-  const sagas::service& owner = whole.services[service];
-  std::vector<setting> own = settings_of<member_config>();
-  std::ranges::copy_if(outbox_family().settings, std::back_inserter(own), [](const setting& each) {
-    return each.path == "workload.writers" || (each.table() != "workload" && each.table() != "faults");
-  });
-  for (setting& each : own) {
-    const bool is_for_sending =
-        each.table() == "service" || each.table() == "half" || each.table() == "relay" || each.table() == "broker";
-    const bool is_for_reading = each.table() == "consumer" || each.path == "unmatched";
-    if ((is_for_sending && !whole.sends(service)) || (is_for_reading && !whole.reads(service))) {
-      each.remedies.clear();
-    }
-    if (each.path == "workload.writers" || each.path == "relay.count" || each.path == "relay.runs_in" ||
-        each.path == "consumer.count") {
-      each.when("pods", {std::int64_t{0}});
-    }
-    // What a service reads is the senders' choice, so its own [broker] says nothing of that.
-    std::erase_if(each.conditions,
-                  [&](const setting::condition& needed) { return is_for_reading && needed.path == "broker.kind"; });
-    each.is_assumption = false;
-    each.path.insert(0, settings_prefix(owner));
-    std::ranges::for_each(each.conditions,
-                          [&](setting::condition& needed) { needed.path.insert(0, settings_prefix(owner)); });
-  }
-  return own;
 }
 
 const family& outbox_family() {

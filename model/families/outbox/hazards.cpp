@@ -5,15 +5,14 @@
 namespace outboxlab::model::outbox {
 
 hazards hazards_of(const topology& whole, const own_actors& own) {
-  const auto kind = [](request_kind kind) { return static_cast<std::uint8_t>(kind); };
   hazards found;
   // A user's consumer knows nothing of poison.
   if (whole.shared().requests.poison == 0 && !own.consumer) {
-    found.bad_messages.push_back({kind(request_kind::poison), "workload.poison", "a handler always fails"});
+    found.bad_messages.push_back({as_planned(request_kind::poison), "workload.poison", "a handler always fails"});
   }
   if (whole.shared().requests.unpublishable == 0) {
     found.bad_messages.push_back(
-        {kind(request_kind::unpublishable), "workload.unpublishable", "a message cannot be published"});
+        {as_planned(request_kind::unpublishable), "workload.unpublishable", "a message cannot be published"});
   }
   found.slow_steps = {{&points::consumer_after_receive, "a handler takes"},
                       {&points::consumer_before_commit, "a handler takes"},
