@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "cli/remedies.hpp"
 #include "cli/review.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/text.hpp"

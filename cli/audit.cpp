@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/input_error.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/text.hpp"

@@ -5,7 +5,9 @@
 
 #include "cli/commands.hpp"
 #include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/input_error.hpp"
+#include "scenarios/file/spelling.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <set>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/input_error.hpp"
 

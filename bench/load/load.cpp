@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "bench/load/rig.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::bench {

@@ -4,6 +4,7 @@
 
 #include "bench/report/charts.hpp"
 #include "bench/report/sizing_table.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "scenarios/report/markup.hpp"
 

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "scenarios/file/counts.hpp"
+
 namespace outboxlab::bench {
 namespace {
 

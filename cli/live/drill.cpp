@@ -9,7 +9,7 @@
 #include "cli/review.hpp"
 #include "live/drill/drill_report.hpp"
 #include "model/families/outbox/claims/claims.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/durations.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"

@@ -4,7 +4,8 @@
 
 #include "live/drill/faults.hpp"
 #include "model/families/outbox/claims/claims.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/analysis/saving.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/report/timeline.hpp"
 #include "sim/core/story.hpp"

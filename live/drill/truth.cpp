@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 
 namespace outboxlab::live::drill {
 namespace {

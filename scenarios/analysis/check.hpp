@@ -1,7 +1,6 @@
 #pragma once
 
 #include "scenarios/analysis/report.hpp"
-#include "scenarios/file/findings_folder.hpp"
 #include "sim/search/guided_plans.hpp"
 
 namespace outboxlab::scenarios {
@@ -43,17 +42,5 @@ report report_on(const scenario& subject, const check_options& options, const se
 
 /// Both of the above.
 report check(const scenario& subject, const check_options& options = {});
-
-/// Writes a replay file for each counterexample and breaking condition.
-void save_replays(report& found, const scenario& subject, findings_folder& saved);
-
-void save_counterexamples(report& found, findings_folder& folder,
-                          const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of);
-
-/// 10000 as "10,000".
-std::string with_commas(std::uint64_t count);
-
-/// "1 fault", "2 faults".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace outboxlab::scenarios

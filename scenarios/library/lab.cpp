@@ -7,6 +7,7 @@
 
 #include "model/families/outbox/family.hpp"
 #include "scenarios/analysis/check.hpp"
+#include "scenarios/analysis/saving.hpp"
 #include "scenarios/file/families.hpp"
 #include "scenarios/library/extension.hpp"
 #include "scenarios/report/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "scenarios/report/markup.hpp"
 #include "scenarios/report/timeline.hpp"

@@ -5,7 +5,7 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/report/text.hpp"
 #include "sim/core/story.hpp"

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::scenarios {

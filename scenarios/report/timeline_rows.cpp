@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::scenarios {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"

@@ -6,7 +6,7 @@
 #include "scenarios/analysis/audit/logged_states.hpp"
 #include "scenarios/analysis/audit/proof.hpp"
 #include "scenarios/analysis/audit/subscriptions.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 
 namespace outboxlab::scenarios {
 

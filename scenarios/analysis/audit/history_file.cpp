@@ -4,7 +4,7 @@
 
 #include "scenarios/analysis/audit/event_reader.hpp"
 #include "scenarios/analysis/audit/line_source.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
 
 namespace outboxlab::scenarios {

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "scenarios/analysis/beyond/step.hpp"
-#include "scenarios/analysis/check.hpp"
+#include "scenarios/file/counts.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
 #include "sim/search/guided_plans.hpp"

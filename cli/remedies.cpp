@@ -1,0 +1,112 @@
+#include "cli/remedies.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "bench/report/sizing_table.hpp"
+#include "cli/progress.hpp"
+#include "scenarios/file/counts.hpp"
+#include "scenarios/report/text.hpp"
+
+namespace outboxlab::cli {
+namespace {
+
+using scenarios::counted;
+
+constexpr std::size_t keys_of_a_real_load = 1000;
+
+/// Where another stage sets the pace for several remedies, the relays' own capacity breaks the tie.
+std::pair<double, double> speed_of(const ranked_remedy& ranked) {
+  const std::optional<bench::capacities>& capacity = ranked.capacity;
+  return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->rate_of("relay").value_or(0))
+                  : std::pair(0.0, 0.0);
+}
+
+}  // namespace
+
+scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
+                                 const std::vector<std::string>& keep) {
+  progress_line progress;
+  const auto go_on = [&](const sim::search_progress& so_far) {
+    return progress.update(fmt::format("{}: {} tried", subject.from.name, counted(so_far.runs, "design")));
+  };
+  return advise(subject,
+                {.keep = keep, .runs = given.runs, .seed = given.seed, .search = {.jobs = given.jobs, .go_on = go_on}});
+}
+
+std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies) {
+  std::vector<ranked_remedy> ranked;
+  for (const scenarios::remedy& each : remedies) {
+    auto design = bench::outbox_of(each.mended);
+    // The few keys that help a search would limit every design that keeps a key's order to the same rate.
+    if (design && !each.mended.explicit_settings.contains("workload.keys")) {
+      design->services.front().config.workload.keys = keys_of_a_real_load;
+    }
+    ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
+  }
+  std::ranges::stable_sort(ranked, std::greater(), speed_of);
+  std::ranges::stable_sort(ranked, {}, [](const ranked_remedy& each) { return each.cure->rank(); });
+  return ranked;
+}
+
+std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject) {
+  if (found.broken.empty()) {
+    return found.complete
+               ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
+               : "Interrupted before anything was found.";
+  }
+  const std::string broken = fmt::format("Does not hold: {}.", fmt::join(found.broken, ", "));
+  const std::string tried =
+      fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then interrupted");
+  if (found.remedies.empty() && !found.complete) {
+    return fmt::format("{} No remedy was found in the time ({}).", broken, tried);
+  }
+  if (found.remedies.empty()) {
+    return fmt::format(
+        "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
+        "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` tells the "
+        "story.",
+        broken, scenarios::most_changes, tried, scenarios::shell_word(subject.from.name));
+  }
+  return fmt::format(
+      "{}{} Under each remedy below, a fresh search finds no run that breaks {}, except where it says so ({}).", broken,
+      found.mends_all() || !found.complete
+          ? ""
+          : fmt::format(" No set of up to {} changes mends all of it.", scenarios::most_changes),
+      fmt::join(found.wanted, ", "), tried);
+}
+
+scenarios::told_remedy in_words(const ranked_remedy& ranked) {
+  const scenarios::remedy& cure = *ranked.cure;
+  scenarios::told_remedy told;
+  for (const scenarios::change& each : cure.changes) {
+    told.flags += (told.flags.empty() ? "--set " : " --set ") + scenarios::shell_word(each.as_override());
+    told.notes.emplace_back("In practice", each.remedy.in_practice);
+  }
+  for (const std::string& each : cure.gives_up) {
+    told.notes.emplace_back("Gives up", each);
+  }
+  if (!cure.still_broken.empty()) {
+    told.notes.emplace_back(
+        "Stays broken",
+        fmt::format("{}{}", fmt::join(cure.still_broken, ", "),
+                    cure.only_for_set_aside ? ", but only for a message that is dead-lettered or parked" : ""));
+  }
+  if (ranked.capacity) {
+    const bench::stage_capacity limit = ranked.capacity->bottleneck();
+    const auto relays = ranked.capacity->rate_of("relay");
+    told.notes.emplace_back(
+        "Modelled throughput",
+        fmt::format("{} {} a second, limited by the {}{}", bench::rate_text(limit.messages_per_s),
+                    cure.mended.system ? "requests" : "messages", limit.stage,
+                    relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
+  }
+  for (const std::string& each : cure.mended.model->all_conditions()) {
+    told.notes.emplace_back("Only while", each);
+  }
+  return told;
+}
+
+}  // namespace outboxlab::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "scenarios/analysis/check.hpp"
+
+/// What a search has tried, in words.
+namespace outboxlab::scenarios {
+
+/// The most requests in an exhaustive search. Each further fault multiplies the plans by several hundred.
+inline std::size_t requests_for(std::size_t faults) { return faults <= 1 ? 3 : 2; }
+
+/// A sentence for each part of it.
+std::vector<std::string> coverage_of(const scenario& subject, const check_options& options,
+                                     const search_summary& searched);
+
+std::string brief_coverage(const scenario& subject, const check_options& options, const search_summary& searched,
+                           std::uint64_t runs_beyond);
+
+}  // namespace outboxlab::scenarios

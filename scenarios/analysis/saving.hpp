@@ -1,0 +1,14 @@
+#pragma once
+
+#include "scenarios/analysis/report.hpp"
+#include "scenarios/file/findings_folder.hpp"
+
+namespace outboxlab::scenarios {
+
+/// Writes a replay file for each counterexample and breaking condition.
+void save_replays(report& found, const scenario& subject, findings_folder& saved);
+
+void save_counterexamples(report& found, findings_folder& folder,
+                          const std::function<std::string(const sim::counterexample&, std::size_t claim)>& text_of);
+
+}  // namespace outboxlab::scenarios
