@@ -71,10 +71,9 @@ void note_that_nothing_committed(const scenario& subject, report& found) {
 void warn_of_unlisted_violations(report& found) {
   for (const claim_report& each : found.claims) {
     if (each.is_default && !each.expected && each.verdict == sim::verdict::violated) {
-      found.warnings.push_back(
-          fmt::format("{} is violated, but [expect] does not list it, so the exit code ignores that; list it, or use "
-                      "check --strict",
-                      each.claim.name));
+      found.warnings.push_back(fmt::format(
+          "{} is violated, but [expect] does not list it, so the exit code ignores that; list it, to make it count",
+          each.claim.name));
     }
   }
 }

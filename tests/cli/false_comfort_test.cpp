@@ -64,5 +64,25 @@ TEST_F(Program, InterruptedAdviceDoesNotSayThatNothingHelps) {
   EXPECT_THAT(result.out, Not(HasSubstr("Nothing helps")));
 }
 
+TEST_F(Program, AnAuditDoesNotTakeTheOrderOfItsFilesForThatOfEvents) {
+  const auto line = [](int time, const std::string& event, const std::string& message, const std::string& key) {
+    return nlohmann::json{{"time", time}, {"event", event}, {"message", message}, {"key", key}}.dump() + "\n";
+  };
+  const auto audit_with = [&](const std::string& second_key, const std::string& files) {
+    write("w", line(100, "committed", "m1", "a") + line(101, "committed", "m2", second_key) +
+                   R"({"time":200,"event":"end"})");
+    write("x", line(105, "applied", "m1", "a"));
+    write("y", line(105, "applied", "m2", second_key));
+    return lab("audit --field group=none " + files).exit_code;
+  };
+  EXPECT_EQ(audit_with("a", "w x y"), 3);
+  EXPECT_EQ(audit_with("a", "w y x"), 3);
+  EXPECT_EQ(audit_with("b", "w y x"), 0);
+
+  const ran unlisted = lab("audit w x --set expect.key-order=holds");
+  EXPECT_EQ(unlisted.exit_code, 0);
+  EXPECT_THAT(unlisted.out, HasSubstr("warning: at-least-once is violated"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

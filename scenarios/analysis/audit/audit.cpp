@@ -37,11 +37,12 @@ class auditor {
         each.messages = std::move(*broken.messages);
       }
       if (each.claim.name.ends_with("-order") || each.claim.name == "latest-wins") {
-        weigh_order(each, broken.first.proof);
+        weigh_order(each, broken.first.proof, books);
       }
     }
     say_what_was_understood(books);
     note_what_is_missing();
+    warn_of_unlisted_violations(found_);
     std::ranges::for_each(log_.doubts, [this](const std::string& each) { found_.cast_doubt(each); });
     return std::move(found_);
   }
@@ -69,39 +70,53 @@ class auditor {
     }
   }
 
-  /// Whether two commits, or two effects of a group, that are `concerned` have one time but are in different files.
-  template <class Concerned>
-  [[nodiscard]] bool has_tie_across_files(bool by_sequence, Concerned concerned) const {
-    std::map<int, std::size_t> last;
+  /// Whether two commits, or two effects of a group, have one time but are in different files. `queue_of` says which
+  /// events must keep their order: those for which it gives the same number.
+  template <class Queue>
+  [[nodiscard]] bool has_tie_across_files(bool by_sequence, Queue queue_of) const {
+    boost::unordered_flat_map<std::pair<int, std::size_t>, std::size_t> last;
     for (std::size_t index = 0; index < log_.events.size() && log_.files.size() > 1; ++index) {
       const sim::event& each = log_.events[index];
-      if ((each.is(facts::applied) || (each.is(facts::committed) && !by_sequence)) && concerned(each)) {
-        const std::size_t before =
-            std::exchange(last.try_emplace(each.is(facts::applied) ? each.group : -1, index).first->second, index);
-        const bool is_tie = log_.events[before].time == each.time || log_.events[before].time == sim::instant{};
-        if (is_tie && &log_.file_of(log_.lines[before]) != &log_.file_of(log_.lines[index])) {
-          return true;
-        }
+      const bool is_effect = each.is(facts::applied);
+      const std::optional<std::size_t> queue =
+          is_effect || (each.is(facts::committed) && !by_sequence) ? queue_of(each.message) : std::nullopt;
+      if (!queue) {
+        continue;
+      }
+      const std::size_t before =
+          std::exchange(last.try_emplace({is_effect ? each.group : -1, *queue}, index).first->second, index);
+      const bool is_tie = log_.events[before].time == each.time || log_.events[before].time == sim::instant{};
+      if (is_tie && &log_.file_of(log_.lines[before]) != &log_.file_of(log_.lines[index])) {
+        return true;
       }
     }
     return false;
   }
 
-  /// Between files, only times tell what came first.
-  void weigh_order(claim_report& about, const sim::violation& broken) {
-    const bool by_sequence = log_.sequenced && about.claim.name != "global-order";
+  /// Between files, only times tell what came first. A violation rests on the order of its two messages, and a pass on
+  /// that of all.
+  void weigh_order(claim_report& about, const sim::violation& broken, const model::outbox::ledger& books) {
+    const bool is_global = about.claim.name == "global-order";
     const bool is_violated = about.verdict == sim::verdict::violated;
-    const auto is_concerned = [&](const sim::event& each) {
-      return is_violated ? each.message == broken.what.message || each.message == broken.what.other
-                         : log_.partly_untimed;
+    std::vector<std::size_t> key_of(log_.names.messages.size() + 1);
+    for (const model::outbox::ledger::account& each : books.accounts) {
+      key_of[number(each.id)] = each.committed && !is_global ? 1 + number(each.key) : 0;
+    }
+    const auto queue_of = [&](sim::message_id message) -> std::optional<std::size_t> {
+      if (is_violated) {
+        return message == broken.what.message || message == broken.what.other ? std::optional(0) : std::nullopt;
+      }
+      return key_of[number(message)];
     };
-    if (has_tie_across_files(by_sequence, is_concerned)) {
+    if (has_tie_across_files(log_.sequenced && !is_global, queue_of)) {
       about.verdict = sim::verdict::inconclusive;
       about.proof.clear();
       about.messages.clear();
-      warn_once(
-          "events in different files have no time, or the same one, so their order is unknown; name a finer one with "
-          "--field time=NAME");
+      if (about.matters()) {
+        warn_once(
+            "events in different files have no time, or the same one, so their order is unknown; name a finer one with "
+            "--field time=NAME");
+      }
     } else if (is_violated && about.claim.name == "key-order" &&
                log_.topic_of[number(broken.what.message)] != log_.topic_of[number(broken.what.other)]) {
       warn_once("key-order is broken between two topics; to judge each topic alone, add --field key=topic+key");

@@ -36,7 +36,6 @@ bool event_reader::read(log_line& line, std::uint32_t number) {
   if (*fact == sim::events::end) {
     ends_.push_back({log_.events.size() - 1, time.has_value(), line.size <= (time ? 2U : 1U)});
   } else if (is_about_a_message(*fact)) {
-    log_.partly_untimed |= !last_time_;
     last_event_in_[log_.files.size() - 1] = log_.events.size() - 1;
     signs_.watch(log_, line, time.has_value());
   }

@@ -62,8 +62,6 @@ struct logged_history {
   bool timed = false;
   /// Whether some end says nothing but that, and perhaps when.
   bool has_bare_end = false;
-  /// Whether some events have no time, nor follow one that has in their file.
-  bool partly_untimed = false;
   std::vector<std::string> warnings;
   /// Each takes back every "holds".
   std::vector<std::string> doubts;
