@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "cli/progress.hpp"
 #include "cli/remedies.hpp"
 #include "cli/review.hpp"
 #include "scenarios/report/json.hpp"
@@ -36,6 +37,16 @@ scenarios::json json_for(const ranked_remedy& ranked) {
   return line;
 }
 
+scenarios::report watched_check(const scenarios::scenario& subject, const search_arguments& given) {
+  progress_line progress;
+  const auto go_on = [&](const sim::search_progress& /*so_far*/) {
+    return progress.update("checking, for the review");
+  };
+  return scenarios::check(
+      subject,
+      {.runs = given.runs, .seed = given.seed, .beyond = true, .search = {.jobs = given.jobs, .go_on = go_on}});
+}
+
 }  // namespace
 
 exit_code advise(const advise_arguments& given) {
@@ -43,8 +54,12 @@ exit_code advise(const advise_arguments& given) {
   const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
   const scenarios::advice found = watched_advice(subject, given, given.keep);
 
-  (given.json ? std::cerr : std::cout) << scenarios::heading(subject.from.name, subject.title)
-                                       << scenarios::wrapped("", summary_of(found, subject));
+  std::ostream& prose = given.json ? std::cerr : std::cout;
+  prose << scenarios::heading(subject.from.name, subject.title);
+  std::ranges::for_each(subject.premises, [&](const std::string& each) { prose << scenarios::wrapped("", each); });
+  std::ranges::for_each(subject.warnings,
+                        [&](const std::string& each) { prose << scenarios::wrapped("warning: ", each); });
+  prose << scenarios::wrapped("", summary_of(found, subject));
   const std::vector<ranked_remedy> ranked = best_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {
@@ -54,14 +69,11 @@ exit_code advise(const advise_arguments& given) {
     }
   }
   if (wants_review(given) && found.complete) {
-    scenarios::reviewed design = review_of(
-        subject,
-        scenarios::check(subject,
-                         {.runs = given.runs, .seed = given.seed, .beyond = true, .search = {.jobs = given.jobs}}));
+    scenarios::reviewed design = review_of(subject, watched_check(subject, given));
     add_advice(found, subject, design);
     write_review(given, {design});
   }
-  if (!found.complete) {
+  if (!found.complete || (found.broken.empty() && !found.doubts.empty())) {
     return inconclusive;
   }
   return found.mends_all() ? as_expected : differs;

@@ -123,12 +123,13 @@ bool breaks_what_matters(const scenarios::report& found) {
 /// To mend a design that is broken, and to search one that is not for longer.
 std::string next_command(const scenarios::scenario& subject, const scenarios::report& found,
                          const check_arguments& given) {
-  std::string design = scenarios::shell_word(subject.from.name);
-  for (const std::string& each : given.overrides) {
-    design += " --set " + scenarios::shell_word(each);
-  }
+  const std::string design = design_arguments(subject);
   if (breaks_what_matters(found)) {
-    return "outboxlab advise " + design;
+    // A shorter search, or one from another seed, might not find what this one has.
+    const bool searched_longer =
+        !given.exhaustive && found.runs > scenarios::default_runs && (given.runs || given.time);
+    return fmt::format("outboxlab advise {}{}{}", design, searched_longer ? fmt::format(" --runs {}", found.runs) : "",
+                       given.seed != 1 ? fmt::format(" --seed {}", given.seed) : "");
   }
   return given.time || given.exhaustive ? "outboxlab check " + design + " --html review.html"
                                         : "outboxlab check " + design + " --time 1m";

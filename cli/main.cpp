@@ -73,7 +73,9 @@ void add_scenario(CLI::App& command, scenario_arguments& arguments, bool several
 }
 
 void add_search(CLI::App& command, search_arguments& arguments) {
-  command.add_option("--runs", arguments.runs, "Runs of the search (default: 10000, and more if they are cheap)")
+  command
+      .add_option("--runs", arguments.runs,
+                  "Runs of the search (default 10000; check and advise make more if they are cheap)")
       ->transform(whole_number(1, 1'000'000'000'000));
   command.add_option("--seed", arguments.seed, "Seed of the search (default 1)")
       ->transform(whole_number(0, UINT64_MAX));

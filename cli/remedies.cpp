@@ -26,6 +26,14 @@ std::pair<double, double> speed_of(const ranked_remedy& ranked) {
 
 }  // namespace
 
+std::string design_arguments(const scenarios::scenario& subject) {
+  std::string words = scenarios::shell_word(subject.from.name);
+  for (const std::string& each : subject.from.overrides) {
+    words += " --set " + scenarios::shell_word(each);
+  }
+  return words;
+}
+
 scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
                                  const std::vector<std::string>& keep) {
   progress_line progress;
@@ -52,6 +60,9 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
 }
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject) {
+  if (found.broken.empty() && found.complete && !found.doubts.empty()) {
+    return fmt::format("Inconclusive: {}.", fmt::join(found.doubts, "; "));
+  }
   if (found.broken.empty()) {
     return found.complete
                ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
@@ -68,7 +79,7 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
         "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
         "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` tells the "
         "story.",
-        broken, scenarios::most_changes, tried, scenarios::shell_word(subject.from.name));
+        broken, scenarios::most_changes, tried, design_arguments(subject));
   }
   return fmt::format(
       "{}{} Under each remedy below, a fresh search finds no run that breaks {}, except where it says so ({}).", broken,

@@ -7,6 +7,9 @@
 
 namespace outboxlab::cli {
 
+/// The scenario and its `--set`s, as a suggested command must repeat them.
+std::string design_arguments(const scenarios::scenario& subject);
+
 /// With a progress line.
 scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
                                  const std::vector<std::string>& keep = {});

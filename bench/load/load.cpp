@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bench/load/rig.hpp"
+#include "scenarios/analysis/report.hpp"
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/input_error.hpp"
 
@@ -60,6 +61,9 @@ void read_servers(const model::outbox::topology& whole, model::outbox::simulated
 void warn(const scenarios::scenario& subject, const meter::timing& timing, const std::vector<bool>& fired,
           load_result& result) {
   const readings& read = result.read;
+  if (result.complete && read.committed == 0) {
+    result.warnings.emplace_back(scenarios::nothing_committed);
+  }
   if (result.complete && read.applied < read.committed) {
     result.warnings.push_back(fmt::format("{} never took effect, and the latencies leave them out",
                                           scenarios::counted(read.committed - read.applied, "committed message")));

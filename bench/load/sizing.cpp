@@ -101,7 +101,8 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
       search(tried, *guided_plans(tried, {.budget = {options.runs}, .seed = options.seed}),
              {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});
   for (const std::size_t claim : wanted_claims(one.design)) {
-    if (!searched.found.holds(claim)) {
+    one.violates_claims |= searched.found.claims[claim].violated > 0;
+    if (!searched.found.holds(claim) || has_committed_nothing(one.design, searched.found)) {
       one.broken_claims.push_back(one.design.family->claims[claim].name);
     }
   }

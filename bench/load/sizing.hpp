@@ -17,6 +17,8 @@ struct combination {
   capacities capacity = {};
   /// Those of the wanted claims that a search did not find to hold.
   std::vector<std::string_view> broken_claims = {};
+  /// If not, those are only inconclusive.
+  bool violates_claims = false;
   /// The requirements that it misses, as they were typed.
   std::vector<std::string> unmet = {};
   bool cheapest = false;

@@ -23,7 +23,8 @@ std::string html_table(const sizing& report, bool has_requirements) {
   for (std::size_t index = 1; index < rows.size(); ++index) {
     html += report.combinations[index - 1].cheapest ? R"(<tr class="cheapest">)" : "<tr>";
     for (std::size_t column = 0; const std::string& cell : rows[index]) {
-      const bool bad = cell.starts_with("BREAKS") || cell == "missed" || cell == "OVERLOADED" || cell == "never";
+      const bool bad = cell.starts_with("BREAKS") || cell == "INCONCLUSIVE" || cell == "missed" ||
+                       cell == "OVERLOADED" || cell == "never";
       html += fmt::format("<td{}><b>{}</b>{}</td>", bad ? R"( class="bad")" : "",
                           scenarios::escaped(rows.front()[column++]), scenarios::escaped(cell));
     }
@@ -53,7 +54,7 @@ std::string bar_sections(const sizing& report) {
   bar_chart latency{.text = seconds_text, .logarithmic = true, .limit = required(report, "p99")};
   for (const combination& each : all) {
     const stage_capacity limit = each.capacity.bottleneck();
-    const bool wrong = !each.broken_claims.empty();
+    const bool wrong = each.violates_claims;
     throughput.bars.push_back(
         {chart_label(each), limit.messages_per_s, 0,
          fmt::format("{} ({}){}", rate_text(limit.messages_per_s), limit.stage, wrong ? ", breaks claims" : ""),

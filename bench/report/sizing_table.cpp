@@ -31,6 +31,13 @@ std::string_view way_to_grow(std::string_view stage, bool is_system) {
   return stage == "broker" ? "more broker.connections" : "more database.connections";
 }
 
+std::string claims_text(const combination& one) {
+  if (one.violates_claims) {
+    return fmt::format("BREAKS {}", fmt::join(one.broken_claims, ", "));
+  }
+  return one.broken_claims.empty() ? "hold" : "INCONCLUSIVE";
+}
+
 const char* standing_of(const combination& one) {
   if (one.unmet.empty()) {
     return one.cheapest ? "met, CHEAPEST" : "met";
@@ -91,10 +98,11 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     const readings& read = one.load.read;
     const auto lease = one.shortest_safe_lease();
     cell(one.design.system ? "req/s" : "msg/s", rate_text(one.load.throughput_per_s));
-    cell("p50", rounded_text(read.commit_to_effect.percentile(0.5)));
-    cell("p99", rounded_text(read.commit_to_effect.percentile(0.99)));
-    cell("max", rounded_text(read.commit_to_effect.max()));
-    cell("arrival p99", rounded_text(read.arrival_to_effect.percentile(0.99)));
+    const auto latency = [&read](sim::duration length) { return read.applied > 0 ? rounded_text(length) : "-"; };
+    cell("p50", latency(read.commit_to_effect.percentile(0.5)));
+    cell("p99", latency(read.commit_to_effect.percentile(0.99)));
+    cell("max", latency(read.commit_to_effect.max()));
+    cell("arrival p99", latency(read.arrival_to_effect.percentile(0.99)));
     cell("unsent", with_commas(read.backlog_peak));
     cell("oldest", rounded_text(read.oldest_unsent));
     cell("drain", read.drain ? rounded_text(*read.drain) : "never");
@@ -103,7 +111,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     cell("lock waits", with_commas(one.load.lock_waits));
     cell("bottleneck", fmt::format("{} {:.2f}x", one.capacity.bottleneck().stage, one.headroom()));
     cell("safe lease", lease ? rounded_text(*lease) : "-");
-    cell("claims", one.broken_claims.empty() ? "hold" : fmt::format("BREAKS {}", fmt::join(one.broken_claims, ", ")));
+    cell("claims", claims_text(one));
     if (has_requirements) {
       cell("required", standing_of(one));
     }

@@ -116,6 +116,17 @@ sim::experiment experiment_on(const scenario& design) {
   return tried;
 }
 
+/// Why a search that has found nothing shows nothing.
+std::vector<std::string> doubts_about(const scenario& design, const sim::tally& seen) {
+  std::vector<std::string> doubts(has_committed_nothing(design, seen) ? 1 : 0, nothing_committed);
+  for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
+    if (!seen.script_fired[index]) {
+      doubts.push_back(never_fired(design, index));
+    }
+  }
+  return doubts;
+}
+
 /// The remedies that leave the fewest claims broken, and of those the smallest. They must be offered by rising size.
 class best_remedies {
  public:
@@ -229,9 +240,7 @@ class adviser {
     const sim::search_budget usual = budget_for(options_.runs);
     const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
     const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
-    const sim::event_kind* work = mended.model->sign_of_work;
-    if (!will_do(broken_in(guided)) || std::ranges::count(guided.script_fired, false) > 0 ||
-        (work != nullptr && !guided.reached.contains(work->id))) {
+    if (!will_do(broken_in(guided)) || !doubts_about(mended, guided).empty()) {
       return ~claim_set{0};
     }
     return broken_in(guided) |
@@ -254,6 +263,7 @@ class adviser {
     constexpr std::size_t kept_for_a_claim = 20;
     const sim::experiment tried = experiment_on(subject_);
     sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
+    result_.doubts = doubts_about(subject_, found);
     for (const std::size_t claim : wanted_) {
       std::vector<sim::tally::witness> witnesses;
       std::ranges::transform(found.claims[claim].witnesses, std::back_inserter(witnesses),

@@ -35,6 +35,8 @@ struct advice {
   /// By rank: the smallest of the best that give up nothing, and then the smallest of the best that give up something,
   /// unless those mend less. None if nothing helps, or nothing is broken.
   std::vector<remedy> remedies;
+  /// What the search of the design as it is has left untested.
+  std::vector<std::string> doubts;
   std::size_t designs_tried = 0;
   bool complete = true;
 

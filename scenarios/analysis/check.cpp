@@ -46,7 +46,7 @@ void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found
       found.cast_doubt(never_fired(subject, index));
     }
   }
-  if (const sim::event_kind* work = subject.model->sign_of_work; work != nullptr && !seen.reached.contains(work->id)) {
+  if (has_committed_nothing(subject, seen)) {
     note_that_nothing_committed(subject, found);
     return;
   }

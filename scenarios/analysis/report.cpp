@@ -59,8 +59,13 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
   }
 }
 
+bool has_committed_nothing(const scenario& subject, const sim::tally& seen) {
+  const sim::event_kind* work = subject.model->sign_of_work;
+  return work != nullptr && !seen.reached.contains(work->id);
+}
+
 void note_that_nothing_committed(const scenario& subject, report& found) {
-  const std::string fact = "no request ever committed, so nothing was tested";
+  const std::string fact = nothing_committed;
   if (subject.experiment.script == sim::plan{}) {
     found.cast_doubt(fact + "; look at workload.rollback_rate, and at [costs] against costs.timeout");
   } else if (!subject.recorded) {

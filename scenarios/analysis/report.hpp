@@ -104,6 +104,9 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
 /// The same for a run of the scenario's own plan, which doubts a fault that never fired.
 report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran);
 
+inline constexpr const char* nothing_committed = "no request ever committed, so nothing was tested";
+bool has_committed_nothing(const scenario& subject, const sim::tally& seen);
+
 /// Runs in which no request took effect pass every claim. That is a doubt, unless the file's own script asks for it.
 void note_that_nothing_committed(const scenario& subject, report& found);
 

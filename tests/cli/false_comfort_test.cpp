@@ -16,7 +16,8 @@ TEST_F(Program, ASearchInWhichNothingCommitsIsInconclusive) {
   for (const std::string command :
        {"check textbook --runs 500 --set costs.row=5s", "check textbook --runs 500 --set workload.rollback_rate=1",
         "check textbook --exhaustive 0 --set workload.rollback_rate=1",
-        "check tcc --runs 500 --set workload.rollback_rate=1", "replay textbook --set costs.row=5s"}) {
+        "check tcc --runs 500 --set workload.rollback_rate=1", "replay textbook --set costs.row=5s",
+        "advise textbook --runs 500 --set workload.rollback_rate=1"}) {
     const ran result = lab(command);
     EXPECT_EQ(result.exit_code, 3) << command;
     EXPECT_THAT(result.out, HasSubstr("nothing was tested")) << command;
@@ -82,6 +83,23 @@ TEST_F(Program, AnAuditDoesNotTakeTheOrderOfItsFilesForThatOfEvents) {
   const ran unlisted = lab("audit w x --set expect.key-order=holds");
   EXPECT_EQ(unlisted.exit_code, 0);
   EXPECT_THAT(unlisted.out, HasSubstr("warning: at-least-once is violated"));
+}
+
+TEST_F(Program, BenchApprovesNoDesignThatCommitsNothing) {
+  const ran result = lab(
+      "bench textbook --runs 200 --set workload.rollback_rate=1 --set workload.duration=1s --require 'duplicates<1'");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.out,
+              testing::AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("nothing was tested"), Not(HasSubstr("CHEAPEST"))));
+}
+
+TEST_F(Program, AdviceHasTheDoubtsAndWarningsOfACheck) {
+  write("late.toml", "relay.lease = '1s'\n[[inject]]\nat = 'relay.after-publish'\ndo = 'crash'\nnth = 999\n");
+  const ran result = lab("advise late.toml --runs 200");
+  EXPECT_EQ(result.exit_code, 3);
+  EXPECT_THAT(result.out, testing::AllOf(HasSubstr("never fired"), HasSubstr("relay.lease has no effect")));
+  EXPECT_THAT(lab("check no-inbox --runs 200 --seed 7 --set relay.batch=3").out,
+              HasSubstr("Next: outboxlab advise no-inbox --set relay.batch=3 --seed 7\n"));
 }
 
 }  // namespace
