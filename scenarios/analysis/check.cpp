@@ -27,10 +27,16 @@ void state_what_lies_beyond(const scenario& subject, const beyond_summary& beyon
   const auto among = [](const std::vector<std::string>& causes, std::string_view cause) {
     return std::ranges::count(causes, cause) > 0;
   };
-  const bool timers_outlasted = among(beyond.causes, long_fault_cause) && !among(beyond.unfinished, long_fault_cause);
+  const bool timers_outlasted = among(beyond.causes, long_fault_cause);
   found.conditions = timers_outlasted ? subject.model->conditions : subject.model->all_conditions();
   words untried = names_of(untried_kinds(subject), &sim::fault_kind::name);
   std::erase_if(untried, [&](std::string_view kind) { return among(beyond.causes, kind); });
+  std::ranges::copy_if(beyond.unfinished, std::back_inserter(untried), [&](const std::string& cause) {
+    return cause != long_fault_cause && std::ranges::count(untried, cause) == 0;
+  });
+  if (subject.model->beyond.batch > largest_backlog / 2) {
+    found.conditions.push_back(fmt::format("no backlog fills two batches of {}", subject.model->beyond.batch));
+  }
   if (!untried.empty()) {
     found.conditions.push_back(fmt::format("none of these happens: {}", fmt::join(untried, ", ")));
   }

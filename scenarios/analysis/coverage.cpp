@@ -47,7 +47,7 @@ std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_
 /// Whether more runs would help.
 std::string novelty_text(const sim::tally& found) {
   const std::uint64_t all = found.seen.first_seen_from(0);
-  const std::uint64_t late = found.seen.first_seen_from(found.chunks - found.chunks / 10);
+  const std::uint64_t late = found.seen.first_seen_from(found.chunks * 9 / 10);
   return fmt::format("They showed {}; the last tenth of the search found {}.", counted(all, "distinct behaviour"),
                      late == 0
                          ? "none that was new, so more runs are unlikely to help"

@@ -86,5 +86,10 @@ TEST(Beyond, WithoutItTheBoundsAreListedAsConditions) {
   EXPECT_THAT(check(lesson("textbook"), {.runs = 100}).conditions, testing::Contains(HasSubstr("failover")));
 }
 
+TEST(Beyond, ABacklogTooLargeToTryIsListedAsACondition) {
+  EXPECT_THAT(check(lesson("textbook", "relay.batch=300"), {.runs = 100, .beyond = true}).conditions,
+              testing::Contains("no backlog fills two batches of 300"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

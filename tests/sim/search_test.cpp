@@ -105,7 +105,10 @@ TEST(Search, FindsARaceWithNoFaultAllowed) {
 }
 
 TEST(Search, SaysWhetherItsEndStillFoundNewBehaviour) {
-  EXPECT_THAT(check(lesson("textbook"), {.runs = 1000}).coverage.at(0), testing::HasSubstr("would find more"));
+  for (const std::uint64_t runs : {3U, 30U, 1000U}) {
+    EXPECT_THAT(check(lesson("textbook"), {.runs = runs}).coverage.at(0), testing::HasSubstr("would find more"))
+        << runs;
+  }
   EXPECT_THAT(
       check(lesson("textbook", "workload.messages=1 faults.max=1 faults.kinds=drop"), {.runs = 5000}).coverage.at(0),
       testing::AllOf(testing::HasSubstr("They include all "), testing::HasSubstr("unlikely to help")));

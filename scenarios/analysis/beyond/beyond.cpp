@@ -183,11 +183,8 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
       covered.complete = false;
       break;
     }
-    covered.causes.push_back(step.cause);
-    covered.tried.push_back(step.tried);
-    if (unfinished) {
-      covered.unfinished.push_back(step.cause);
-    }
+    covered.tried.push_back(step.tried + (unfinished ? " (some runs were too long to finish)" : ""));
+    (unfinished ? covered.unfinished : covered.causes).push_back(step.cause);
   }
   return covered;
 }

@@ -7,10 +7,10 @@ namespace outboxlab::scenarios {
 
 /// What the steps beyond the bounds have covered.
 struct beyond_summary {
-  /// The causes of the steps that were searched to their end, and how a report lists them.
-  std::vector<std::string> causes;
+  /// The steps that were taken, as a report lists them.
   std::vector<std::string> tried;
-  /// Those in which some run was too long to finish.
+  /// Their causes: of those that were searched to the end, and of those in which some run was too long to finish.
+  std::vector<std::string> causes;
   std::vector<std::string> unfinished;
   std::uint64_t runs = 0;
   sim::probe_set reached;

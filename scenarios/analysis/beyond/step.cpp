@@ -156,10 +156,9 @@ std::vector<sim::request> draw_backlog(const std::shared_ptr<const model::worklo
 }
 
 std::optional<further_step> backlog(const scenario& subject) {
-  constexpr std::size_t most_messages = 500;
   const std::size_t batch = subject.model->beyond.batch;
   const std::size_t usual = subject.model->traffic->config.messages;
-  const std::size_t wanted = std::min(4 * batch, most_messages);
+  const std::size_t wanted = std::min(4 * batch, largest_backlog);
   if (wanted <= usual || wanted < 2 * batch) {
     return std::nullopt;
   }

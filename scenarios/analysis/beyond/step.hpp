@@ -28,6 +28,7 @@ struct further_step {
   [[nodiscard]] std::optional<std::size_t> extra_fault(const sim::plan& planned) const;
 };
 
+inline constexpr std::size_t largest_backlog = 500;
 inline constexpr std::string_view long_fault_cause = "long-fault";
 
 /// Those that mean something for this design, in the order in which a report lists them.
