@@ -112,7 +112,7 @@ scenarios::told_remedy in_words(const ranked_remedy& ranked) {
         "Modelled throughput",
         fmt::format("{} {} a second, limited by the {}{}", bench::rate_text(limit.messages_per_s),
                     cure.mended.system ? "requests" : "messages", limit.stage,
-                    relays && limit.stage != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
+                    relays && limit.role() != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
   }
   for (const std::string& each : cure.mended.model->all_conditions()) {
     told.notes.emplace_back("Only while", each);

@@ -197,9 +197,14 @@ class phased_run {
 
 }  // namespace
 
-std::optional<double> capacities::rate_of(std::string_view stage) const {
-  const auto found = std::ranges::find(stages, stage, &stage_capacity::stage);
-  return found != stages.end() ? std::optional(found->messages_per_s) : std::nullopt;
+std::optional<double> capacities::rate_of(std::string_view role) const {
+  std::optional<double> slowest;
+  for (const stage_capacity& each : stages) {
+    if (each.role() == role) {
+      slowest = std::min(slowest.value_or(each.messages_per_s), each.messages_per_s);
+    }
+  }
+  return slowest;
 }
 
 capacities measure_capacities(const outbox::topology& whole) {

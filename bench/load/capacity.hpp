@@ -9,6 +9,9 @@ struct stage_capacity {
   std::string stage;
   /// In a system, requests: those that would give the stage so much work.
   double messages_per_s;
+
+  /// The stage without its service.
+  [[nodiscard]] std::string_view role() const { return std::string_view(stage).substr(stage.rfind(' ') + 1); }
 };
 
 struct capacities {
@@ -20,7 +23,8 @@ struct capacities {
   [[nodiscard]] stage_capacity bottleneck() const {
     return std::ranges::min(stages, {}, &stage_capacity::messages_per_s);
   }
-  [[nodiscard]] std::optional<double> rate_of(std::string_view stage) const;
+  /// In a system, of the service in which that role is slowest.
+  [[nodiscard]] std::optional<double> rate_of(std::string_view role) const;
 };
 
 /// With no faults. A stage that cannot finish its work has capacity 0.

@@ -93,9 +93,7 @@ std::vector<std::string> losses_by(const std::vector<change>& changes, const sce
     if (!each.remedy.gives_up.empty()) {
       losses.emplace_back(each.remedy.gives_up);
     }
-    std::vector<const preset*> presets = subject.presets;
-    presets.insert(presets.end(), subject.service_presets.begin(), subject.service_presets.end());
-    for (const preset* used : presets) {
+    for (const preset* used : subject.all_presets()) {
       if (std::ranges::count(used->fixed, names_for(*each.setting).back()) > 0) {
         losses.push_back(fmt::format("{}, which cannot do {}: this means another {}", used->name, each.as_override(),
                                      used->selector == "like" ? "library" : "broker"));

@@ -122,7 +122,7 @@ report report_on(const scenario& subject, const check_options& options, const se
   }
   state_what_lies_beyond(subject, beyond, found);
   found.brief_coverage = {brief_coverage(subject, options, searched, beyond.runs)};
-  for (const preset* each : subject.presets) {
+  for (const preset* each : subject.all_presets()) {
     found.brief_coverage.push_back(fmt::format("{} follows {}.", each->name, each->follows));
   }
   if (!subject.experiment.script.faults.empty()) {

@@ -132,7 +132,9 @@ class loader {
     } else if (const auto key = within(given, "recorded")) {
       recording& recorded = read_.recorded ? *read_.recorded : read_.recorded.emplace();
       const bool is_claim = require_match("key in [recorded]:", *key, {"claim", "history_hash"}, given.where) == 0;
-      (is_claim ? recorded.claim : recorded.history_hash) = given.text();
+      const words claims = names_of(read_.family->claims, &sim::claim::name);
+      (is_claim ? recorded.claim : recorded.history_hash) =
+          is_claim ? std::string(claims[given.one_of("claim", claims)]) : given.text();
     } else {
       settings.read(given);
     }

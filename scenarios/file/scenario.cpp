@@ -41,6 +41,12 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
   return default_claims;
 }
 
+std::vector<const preset*> scenario::all_presets() const {
+  std::vector<const preset*> all = presets;
+  all.insert(all.end(), service_presets.begin(), service_presets.end());
+  return all;
+}
+
 void scenario::build() {
   model = std::make_shared<const model::design_model>(family->build({values, system}));
   experiment.runner = std::make_shared<sim::simulator>(model);

@@ -64,6 +64,8 @@ struct scenario {
   std::optional<recording> recorded;
   std::vector<std::string> warnings;
 
+  [[nodiscard]] std::vector<const preset*> all_presets() const;
+
   /// For each claim, the verdict that the exit code asks of it, if any.
   [[nodiscard]] std::vector<std::optional<sim::verdict>> expected() const;
 

@@ -107,6 +107,9 @@ std::string resolved_settings(const scenario& subject) {
 std::string commented_table(std::span<const model::setting> table, const scenario& subject, bool all) {
   const std::string_view name = table.front().table();
   const bool absent = is_switched_off(name, subject);
+  if (absent && std::get<bool>(subject.preset_values.at(fmt::format("{}.enabled", name)))) {
+    return fmt::format("\n[{}]\nenabled = false\n", name);
+  }
   std::string lines = name == "broker" ? preset_line(subject, "broker.like") : "";
   bool must_show = false;
   for (const model::setting& each : table) {

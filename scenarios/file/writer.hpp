@@ -5,7 +5,7 @@
 
 namespace outboxlab::scenarios {
 
-/// The scenario with its lesson and every setting, each with a comment: a file to start from.
+/// The scenario as a commented file to start from.
 /// Unless it is to have `all`, it leaves out the defaults that cannot decide a claim of this design.
 std::string commented_text(const scenario& shown, bool all = false);
 

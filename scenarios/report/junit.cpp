@@ -25,7 +25,7 @@ void junit_report::add(const std::string& scenario, const report& found, const s
       story += escaped(fmt::format("breaks if {} ({})\n", beyond.text, sim::printable(beyond.replay_file)));
     }
     const std::string verdict =
-        fmt::format("{}; {}", name_of(each.verdict),
+        fmt::format("{}{}; {}", name_of(each.verdict), each.breaks_if.empty() ? "" : ", but breaks beyond the bounds",
                     each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");
     ++counts[tag];
     cases +=

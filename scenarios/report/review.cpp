@@ -81,7 +81,7 @@ class design_section {
     for (const claim_report& each : found_.claims) {
       if (!each.is_moot() || each.expected) {
         claims.rows.push_back({std::string(each.claim.name),
-                               each.breaks_if.empty() ? verdict_cell(each) : "holds, but see below",
+                               each.breaks_if.empty() ? verdict_cell(each) : holds_with_conditions,
                                each.expected ? std::string(name_of(*each.expected)) : "not required",
                                std::string(each.claim.holds_when)});
       }
@@ -106,6 +106,9 @@ class design_section {
         breaks.rows.push_back(
             {std::string(claim.claim.name), each.text, std::filesystem::path(each.replay_file).filename()});
       }
+    }
+    if (breaks.rows.size() > 1 && breaks.rows.back().back().empty()) {
+      std::ranges::for_each(breaks.rows, [](auto& row) { row.pop_back(); });
     }
     if (breaks.rows.size() > 1) {
       add_heading("What would break it");
@@ -166,6 +169,9 @@ reviewed review_of(const scenario& subject, report found) {
   made.roles = roles_in(sites, subject.names);
   for (const preset* each : subject.presets) {
     made.settings.push_back(fmt::format("{} = \"{}\"", each->selector, each->name));
+  }
+  for (const preset* each : subject.service_presets) {
+    made.settings.push_back(fmt::format("# a service has {} = \"{}\"", each->selector, each->name));
   }
   for (const std::string& path : subject.explicit_settings) {
     made.settings.push_back(path + " = " + model::text_of(subject.values.at(path)));

@@ -127,7 +127,7 @@ std::string verdict_table(const report& found, length wanted) {
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
                     loud                     ? "VIOLATED"
                     : each.breaks_if.empty() ? name_of(each.verdict)
-                                             : "holds, but see below",
+                                             : holds_with_conditions,
                     remark_on(each, found.runs));
     table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }

@@ -102,5 +102,14 @@ TEST_F(Program, AdviceHasTheDoubtsAndWarningsOfACheck) {
               HasSubstr("Next: outboxlab advise no-inbox --set relay.batch=3 --seed 7\n"));
 }
 
+TEST_F(Program, ReportsNameAServicesPresetAndWhyAStrictCheckFails) {
+  write("two.toml",
+        "[services.orders]\nlike = 'cap'\nstart = { set = 'placed', emit = 'Placed' }\n"
+        "[services.billing]\non = [{ message = 'Placed', set = 'billed' }]\n");
+  EXPECT_THAT(lab("check two.toml --runs 100").out, HasSubstr("cap follows"));
+  EXPECT_THAT(lab("check textbook --runs 1000 --strict --junit -").out,
+              HasSubstr(R"(<failure message="holds, but breaks beyond the bounds)"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

@@ -122,5 +122,17 @@ TEST(Docs, TheSettingsPageIsWhatTheTableGenerates) {
       << "run: ./lab list settings > docs/settings.md";
 }
 
+TEST(Loader, ShowKeepsATableOffThatAPresetSwitchesOn) {
+  const scenarios::scenario subject = from_text("like = 'cap'\n[cleanup]\nenabled = false\n");
+  for (const bool all : {false, true}) {
+    EXPECT_EQ(from_text(commented_text(subject, all)).values, subject.values);
+  }
+}
+
+TEST(Loader, ReadsTheRecordedClaimAsAnyOtherName) {
+  EXPECT_EQ(from_text("[recorded]\nclaim = 'key_order'\n").recorded->claim, "key-order");
+  EXPECT_THROW(from_text("[recorded]\nclaim = 'nonsense'\n"), scenarios::input_error);
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
