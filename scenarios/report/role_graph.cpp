@@ -8,26 +8,18 @@
 #include "scenarios/report/markup.hpp"
 
 namespace outboxlab::scenarios {
-namespace {
-
-std::string role_of(const std::string& node) {
-  const std::size_t end = node.find_last_not_of("0123456789");
-  return end + 1 < node.size() && node[end] == '-' ? node.substr(0, end) : node;
-}
-
-}  // namespace
 
 std::string role_graph::role::label() const { return nodes > 1 ? fmt::format("{} ({})", name, nodes) : name; }
 
 role_graph roles_in(const std::vector<sim::site>& sites, const sim::labels& names) {
   role_graph graph;
   const auto position_of = [&](sim::node_id node, bool is_server) {
-    const std::string name = role_of(names.label(node));
+    const std::string name(sim::role_of(names.nodes[number(node)]));
     const auto known =
         static_cast<std::size_t>(std::ranges::find(graph.roles, name, &role_graph::role::name) - graph.roles.begin());
     if (known == graph.roles.size()) {
       graph.roles.push_back(
-          {name, static_cast<std::size_t>(std::ranges::count(names.nodes, name, role_of)), is_server});
+          {name, static_cast<std::size_t>(std::ranges::count(names.nodes, name, sim::role_of)), is_server});
     }
     return known;
   };

@@ -45,6 +45,11 @@ std::string printable_lines(std::string_view text) {
   return shown + printable(text);
 }
 
+std::string_view role_of(std::string_view node) {
+  const std::size_t end = node.find_last_not_of("0123456789");
+  return end < node.size() - 1 && node[end] == '-' ? node.substr(0, end) : node;
+}
+
 std::string labels::label(message_id id) const {
   if (name_of_message && id != message_id::none) {
     return name_of_message(id);

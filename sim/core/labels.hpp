@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// The same, but it keeps the lines.
 std::string printable_lines(std::string_view text);
 
+/// "relay" for "relay-2", and "db1" for "db1-2".
+std::string_view role_of(std::string_view node);
+
 /// The names by which stories call things. Messages, keys and groups with no name here get a plain one.
 struct labels {
   std::vector<std::string> nodes = {};

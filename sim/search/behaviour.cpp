@@ -33,8 +33,6 @@ void note(corpus::entry& known, const corpus::entry& seen) {
 
 }  // namespace
 
-std::string_view role_of(std::string_view node) { return node.substr(0, node.find_last_not_of("-0123456789") + 1); }
-
 behaviour_reader::behaviour_reader(const outline& system) {
   std::ranges::transform(system.nodes, std::back_inserter(roles_),
                          [](const std::string& node) { return id_of_name(role_of(node)); });

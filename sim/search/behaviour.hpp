@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "sim/core/labels.hpp"
 #include "sim/search/shrink.hpp"
 
 namespace outboxlab::sim {
@@ -17,9 +18,6 @@ using run_number = std::pair<std::uint64_t, std::uint64_t>;
 enum class behaviour : std::uint64_t {};
 
 using behaviours = boost::container::small_vector<behaviour, 24>;
-
-/// "relay" for "relay-2".
-std::string_view role_of(std::string_view node);
 
 /// Reads the behaviours of runs. It tells nodes apart only by their roles.
 class behaviour_reader {

@@ -6,7 +6,6 @@
 
 #include "scenarios/analysis/excusing.hpp"
 #include "sim/run/simulator.hpp"
-#include "sim/search/behaviour.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -36,14 +35,13 @@ further_step step_by_fault(const scenario& subject, const model::values& changes
 /// "the broker", "a relay", or "a pod of orders".
 std::string phrase_for(sim::node_id id, const scenario& subject) {
   const std::string node = subject.names.label(id);
-  if (subject.system &&
-      std::ranges::count(subject.system->services, node.substr(0, node.rfind('-')), &model::sagas::service::name) > 0 &&
-      sim::role_of(node) != node) {
-    return "a pod of " + node.substr(0, node.rfind('-'));
+  const std::string_view role = sim::role_of(node);
+  if (subject.system && role != node &&
+      std::ranges::count(subject.system->services, role, &model::sagas::service::name) > 0) {
+    return fmt::format("a pod of {}", role);
   }
   const bool begins_with_vowel = std::string_view("aeiou").find(node.front()) != std::string_view::npos;
-  return fmt::format("{} {}", sim::role_of(node) == node ? "the" : (begins_with_vowel ? "an" : "a"),
-                     sim::role_of(node));
+  return fmt::format("{} {}", role == node ? "the" : (begins_with_vowel ? "an" : "a"), role);
 }
 
 /// The first fault of the plan that passes the test, and the node that it struck.
