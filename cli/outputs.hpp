@@ -22,7 +22,7 @@ inline const report_kind html_output{"--html", {"<link rel=\"icon\" href=\"data:
 inline const report_kind mermaid_output{"--mermaid", {"sequenceDiagram\n  participant n"}, {".mmd", ".mermaid"}};
 inline const report_kind markdown_output{"--markdown", {"<!-- outboxlab review -->"}, {".md", ".markdown"}};
 inline const report_kind csv_output{"--csv", {"format,throughput_per_s,"}, {".csv"}};
-/// No name will do, as a trace is named like any history.
+/// It has no extension: a .jsonl file may be a user's history, which must never be replaced.
 inline const report_kind trace_output{
     "--trace",
     {R"({"time":0.0,"event":"subscribed","group":")", R"({"time":0.0,"event":"calls-outside"})",
@@ -40,7 +40,7 @@ struct output {
 void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json,
                      const std::string& findings_folder = "");
 
-/// Call it after saving. It tells of them on standard error, as a report does not depend on earlier runs.
+/// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.
 void set_aside_stale_files(scenarios::findings_folder& folder);
 
 }  // namespace outboxlab::cli

@@ -102,7 +102,7 @@ void require_loadable(const scenarios::scenario& subject) {
   }
 }
 
-load_result run_load(const scenarios::scenario& subject, const std::function<bool(std::uint64_t)>& go_on) {
+load_result run_load(const scenarios::scenario& subject, const std::function<bool()>& go_on) {
   require_loadable(subject);
   const model::outbox::topology whole = *outbox_of(subject);
   const model::outbox::design& config = whole.shared();
@@ -131,8 +131,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
     // From here on they are not counted, and a long timer must not cost a poll for each moment of it.
     bench.scheduler().quiet().switch_to(sim::idling::skip);
   });
-  result.complete = bench.run([&flow] { return flow.so_far().last_progress; },
-                              [&] { return !go_on || go_on(flow.so_far().applied); });
+  result.complete = bench.run([&flow] { return flow.so_far().last_progress; }, [&] { return !go_on || go_on(); });
 
   result.read = std::move(flow).finish();
   result.throughput_per_s =
@@ -143,7 +142,6 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
     result.lock_waits += bench.servers().service_database(index).lock_waits() +
                          (whole.system ? 0 : bench.servers().consumer_database(index).lock_waits());
   }
-  result.tasks_run = bench.scheduler().tasks_run();
   warn(subject, timing, fired, result);
   return result;
 }

@@ -7,7 +7,7 @@
 namespace outboxlab::bench {
 
 inline constexpr double most_messages = 200e6;
-/// Their ids must leave room for those of their messages.
+/// A request's id must fit in `sim::request_id_bits`.
 inline constexpr double most_requests_of_a_system = 1e6;
 
 /// One scenario under its own load and scripted faults. Every figure is modelled.
@@ -23,7 +23,6 @@ struct load_result {
   /// For the servers, at the rate that would keep them always busy.
   std::vector<stage_capacity> server_capacities;
   std::vector<std::string> warnings;
-  std::uint64_t tasks_run = 0;
   bool complete = true;
 };
 
@@ -33,7 +32,7 @@ std::optional<model::outbox::topology> outbox_of(const scenarios::scenario& subj
 /// Throws `input_error` if the scenario cannot be run under load.
 void require_loadable(const scenarios::scenario& subject);
 
-/// `go_on` is called now and then with the messages that have taken effect; false stops the run.
-load_result run_load(const scenarios::scenario& subject, const std::function<bool(std::uint64_t)>& go_on = {});
+/// `go_on` is called now and then; false stops the run.
+load_result run_load(const scenarios::scenario& subject, const std::function<bool()>& go_on = {});
 
 }  // namespace outboxlab::bench

@@ -32,9 +32,9 @@ struct readings {
   /// In a system these two go from end to end: from a request's first commit, or its arrival, to its last effect.
   histogram commit_to_effect;
   histogram arrival_to_effect;
-  histogram commit_to_publish;
   std::uint64_t backlog_peak = 0;
-  /// The sum of the backlog over time, in row-seconds.
+  /// For the test of Little's law: each row's wait, and the sum of the backlog over time, in row-seconds.
+  histogram commit_to_publish;
   double backlog_area = 0;
   sim::duration oldest_unsent{};
   /// None if the relays never caught up.

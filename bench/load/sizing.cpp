@@ -83,7 +83,7 @@ std::vector<combination> combinations_of(const scenarios::source& base, const st
 }
 
 bool evaluate(combination& one, const sizing_options& options, unsigned jobs, const std::atomic<bool>& stopped) {
-  one.load = run_load(one.design, [&stopped](std::uint64_t /*applied*/) { return !stopped; });
+  one.load = run_load(one.design, [&stopped] { return !stopped; });
   if (!one.load.complete) {
     return false;
   }

@@ -46,7 +46,7 @@ void memory(benchmark::State& state, bool outage) {
   for ([[maybe_unused]] auto iteration : state) {
     const double before = heap_bytes();
     double peak = before;
-    run_load(subject, [&peak](std::uint64_t /*applied*/) {
+    run_load(subject, [&peak] {
       peak = std::max(peak, heap_bytes());
       return true;
     });

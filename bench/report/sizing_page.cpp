@@ -101,8 +101,8 @@ std::string sizing_page(const sizing& report, bool has_requirements, const std::
   const scenarios::scenario& first = report.combinations.front().design;
   std::string body = html_table(report, has_requirements);
   for (const std::string& note : notes) {
-    body += fmt::format("<p{}>{}</p>\n", note.substr(3).starts_with("/s") ? R"( class="dim")" : "",
-                        scenarios::escaped(note));
+    const bool is_legend = note.starts_with("msg/s:") || note.starts_with("req/s:");
+    body += fmt::format("<p{}>{}</p>\n", is_legend ? R"( class="dim")" : "", scenarios::escaped(note));
   }
   body += bar_sections(report) + time_sections(report);
   return scenarios::html_page(first.from.name, first.title,

@@ -10,7 +10,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
 /// "relay.count=2 relay.batch=10", or the scenario's name if nothing is varied.
 std::string label_of(const combination& one);
 
-/// The load, the outcome of the requirements, what the figures are worth, and any warnings.
+/// The outcome of the requirements, what the figures mean, and any warnings.
 std::vector<std::string> sizing_notes(const sizing& report, const std::vector<std::string>& requirements,
                                       std::uint64_t runs);
 

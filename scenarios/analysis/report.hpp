@@ -76,7 +76,7 @@ struct report {
   std::vector<std::string> warnings;
   /// Of a single run.
   std::string history_hash;
-  /// Something that was asked for was not tried.
+  /// The result is at best inconclusive; a warning says why.
   bool doubted = false;
   /// What a story puts before the name of its replay file.
   std::string_view replay_command = "outboxlab replay ";
@@ -90,12 +90,13 @@ struct report {
 /// The scenario's claims, expectations and warnings, with nothing found yet.
 report blank_report(const scenario& subject);
 
-/// Runs exactly one plan.
 struct replayed {
   sim::plan planned;
   sim::outcome ran;
   report summary;
 };
+
+/// Runs exactly one plan.
 replayed replay(const scenario& subject);
 
 /// Fills in the verdicts and counterexamples of a single run.

@@ -215,11 +215,11 @@ std::vector<entry> entries_of(const toml::table& table, const std::string& prefi
   return entries;
 }
 
-std::vector<entry> flattened(const toml::table& table, const std::string& prefix, const words& whole) {
+std::vector<entry> flattened(const toml::table& table, const words& whole) {
   std::vector<entry> entries;
-  for (const entry& top : entries_of(table, prefix)) {
+  for (const entry& top : entries_of(table)) {
     const toml::table* inner = top.node->as_table();
-    if (inner == nullptr || inner->empty() || match(top.path.substr(prefix.size()), whole)) {
+    if (inner == nullptr || inner->empty() || match(top.path, whole)) {
       entries.push_back(top);
     } else {
       std::ranges::copy(entries_of(*inner, top.path + "."), std::back_inserter(entries));

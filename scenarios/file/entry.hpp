@@ -38,7 +38,7 @@ std::vector<entry> entries_of(const toml::table& table, const std::string& prefi
 
 /// The same, but the keys inside a table come under their dotted paths, unless it is one of `whole`. An empty table is
 /// listed itself, as it may switch a feature on.
-std::vector<entry> flattened(const toml::table& table, const std::string& prefix = "", const words& whole = {});
+std::vector<entry> flattened(const toml::table& table, const words& whole = {});
 
 /// The rest of the entry's path, if it lies in the table.
 std::optional<std::string> within(const entry& given, std::string_view table);

@@ -68,7 +68,7 @@ bool findings_folder::is_from_source(const fs::path& file) const {
   }
   const std::string& text = *found;
   const bool is_finding = text.starts_with("# ") && text.substr(0, text.find('\n')).ends_with(" is violated:");
-  // Format 1 does not demand the signature.
+  // A finding that names no scenario, as those of the first release do not, counts as this one's.
   return is_finding && (text.find(signature_lead) == std::string::npos || text.find(signature_) != std::string::npos);
 }
 

@@ -37,7 +37,7 @@ class loader {
 
  private:
   void gather_entries() {
-    entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)), "",
+    entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)),
                          {"inject", "request", "outcome"});
     words paths;
     for (const entry& each : entries_) {

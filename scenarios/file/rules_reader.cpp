@@ -327,7 +327,7 @@ void add_to_service(std::vector<service_entries>& services, entry given, const s
     given.path = below.substr(name.size() + 1);
     services[position].entries.push_back(std::move(given));
   } else if (const toml::table* table = given.node->as_table()) {
-    std::ranges::copy(flattened(*table, "", {"start", "on"}), std::back_inserter(services[position].entries));
+    std::ranges::copy(flattened(*table, {"start", "on"}), std::back_inserter(services[position].entries));
   } else {
     throw given.error("must be one table, under [services.NAME]");
   }
