@@ -2,7 +2,7 @@
 
 #include "live/drill/lane_broker.hpp"
 #include "live/drill/lane_database.hpp"
-#include "live/drill/program_node.hpp"
+#include "live/drill/venue.hpp"
 #include "live/kafka/cluster.hpp"
 
 namespace outboxlab::live::drill {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/drill/cast.hpp"
-#include "live/drill/drill_servers.hpp"
+#include "live/drill/venue.hpp"
 #include "live/servers/child.hpp"
 #include "live/wire/kafka_tap.hpp"
 
@@ -20,15 +20,6 @@ struct node_status {
   /// How often it has ended by itself, and with what code the last time.
   int exits = 0;
   int exit_code = 0;
-};
-
-/// Where a run takes place.
-struct venue {
-  const drill_file& file;
-  const drill_servers& servers;
-  std::size_t lane;
-  std::filesystem::path logs;
-  std::optional<int> external_port = {};
 };
 
 /// One copy of a program, behind proxies of its own. It is restarted when it ends, as a supervisor would.

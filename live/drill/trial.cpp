@@ -6,8 +6,7 @@
 
 #include "live/drill/faults.hpp"
 #include "live/drill/outside_api.hpp"
-#include "live/drill/requests.hpp"
-#include "live/drill/truth.hpp"
+#include "live/drill/waiter.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 
 namespace outboxlab::live::drill {
@@ -51,17 +50,18 @@ class trial {
 
   trial_result run() {
     start();
-    began_ = last_news_ = clock::now();
+    began_ = clock::now();
+    waiter waiting(setting_, lane_, plan_, {*programs_, *truth_, *sender_, result_.shown});
     for (auto next = plan_.requests.begin(); next != plan_.requests.end();) {
       const std::size_t strikes = programs_->look().strikes;
       for (const sim::instant wave = next->at; next != plan_.requests.end() && next->at == wave; ++next) {
         place(*next);
       }
       if (next != plan_.requests.end()) {
-        wait_for_wave(strikes);
+        waiting.for_wave(strikes);
       }
     }
-    const std::optional<std::string> undrained = wait_for_end();
+    const std::optional<std::string> undrained = waiting.for_end();
     if (plan_.faults.empty()) {
       require_plain_run_to_work();
     }
@@ -100,82 +100,6 @@ class trial {
       truth_->note_commit(work.id);
     }
     sender_->send(work, tokens_.token_of(number(work.id) - 1));
-    last_news_ = clock::now();
-  }
-
-  /// How long nothing has happened to any healthy message, nor any fault been in force. It reads the log only when
-  /// that has lasted a while, as reading costs the server much.
-  sim::duration quiet_time(const testbed::snapshot& now) {
-    const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
-    if (since() > 100ms && clock::now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, 1s)) {
-      // What the log shows now was committed before the wire fell quiet, unless a program has bypassed the proxy.
-      last_news_ = truth_->update() && since() > 1s ? clock::now() : last_news_;
-      last_look_ = clock::now();
-
-      return since();
-    }
-    return {};
-  }
-
-  /// The next wave goes once this one has taken effect, or just after a fault has struck, to meet its aftermath.
-  void wait_for_wave(std::size_t strikes_before) {
-    for (const auto deadline = clock::now() + file_.bounds.longest; clock::now() < deadline; tick(setting_.stop)) {
-      const testbed::snapshot now = programs_->look();
-      if (now.strikes > strikes_before) {
-        std::this_thread::sleep_for(50ms);
-        return;
-      }
-      if (sender_->all_answered() && quiet_time(now) > 0s && truth_->owed() == 0) {
-        return;
-      }
-    }
-  }
-
-  /// Returns why the system has not drained, if it has not.
-  std::optional<std::string> wait_for_end() {
-    const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
-    const sim::duration longest = file_.bounds.longest;
-    // Without `pending`, a fault may have left work behind a lease, where nothing shows it.
-    const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? 300ms : longest;
-    std::string why = "the programs never fall quiet";
-    clock::time_point last_down{};
-    for (auto waiting_since = clock::now();; tick(setting_.stop)) {
-      const testbed::snapshot now = programs_->look();
-      if (clock::now() > std::max(waiting_since, now.calm_from) + 3 * longest + 10s) {
-        truth_->update();
-        return clock::now() - longest < last_down ? "a program does not come back up" : why;
-      }
-      // Nothing can be called lost while a program is down.
-      if (!has_poison && !all_ready(nodes_, file_, result_.shown, now)) {
-        last_news_ = last_down = clock::now();
-      }
-      const sim::duration quiet = quiet_time(now);
-      if (quiet < 300ms) {
-        continue;
-      }
-      const wire::message_set owed = truth_->owed();
-      const std::optional<std::string> left = has_poison && owed == 0 ? std::nullopt : work_left(now);
-      why = left.value_or(why);
-      // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
-      const wire::message_set awaited = file_.observe.pending ? owed & ~truth_->parked() : owed;
-      if (!left && quiet >= (awaited != 0 ? longest : usual_wait) &&
-          programs_->look().last_activity == now.last_activity) {
-        return std::nullopt;
-      }
-    }
-  }
-
-  std::optional<std::string> work_left(const testbed::snapshot& now) {
-    if (!sender_->all_answered()) {
-      return "a request has had no answer";
-    }
-    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      lane_.broker->learn(now.nodes[node].traffic);
-      if (now.nodes[node].traffic.unacknowledged > 0) {
-        return nodes_.names.nodes[node] + " has not acknowledged a delivery";
-      }
-    }
-    return truth_->work_left();
   }
 
   void require_plain_run_to_work() {
@@ -287,8 +211,6 @@ class trial {
   std::optional<testbed> programs_;
   std::optional<request_sender> sender_;
   clock::time_point began_;
-  clock::time_point last_news_;
-  clock::time_point last_look_;
   trial_result result_;
 };
 
