@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "live/drill/faults.hpp"
+#include "live/drill/file/faults.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/saving.hpp"
 #include "scenarios/file/counts.hpp"

@@ -1,6 +1,6 @@
 #include "live/drill/plans.hpp"
 
-#include "live/drill/faults.hpp"
+#include "live/drill/file/faults.hpp"
 #include "sim/search/fault_space.hpp"
 
 namespace outboxlab::live::drill {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/drill/trial.hpp"
+#include "live/drill/run/trial.hpp"
 
 namespace outboxlab::live::drill {
 

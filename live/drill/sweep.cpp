@@ -4,7 +4,7 @@
 #include <future>
 
 #include "live/drill/confirmation.hpp"
-#include "live/drill/faults.hpp"
+#include "live/drill/file/faults.hpp"
 #include "live/drill/plans.hpp"
 #include "sim/search/fault_space.hpp"
 #include "sim/search/shrink.hpp"

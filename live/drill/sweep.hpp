@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/drill/rig.hpp"
+#include "live/drill/run/rig.hpp"
 #include "sim/search/counterexample.hpp"
 
 namespace outboxlab::live::drill {

@@ -1,5 +1,5 @@
-#include "live/drill/drill_file.hpp"
-#include "live/drill/faults.hpp"
+#include "live/drill/file/drill_file.hpp"
+#include "live/drill/file/faults.hpp"
 #include "live/drill/plans.hpp"
 #include "tests/support/program.hpp"
 

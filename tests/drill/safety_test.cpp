@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "live/drill/management_api.hpp"
+#include "live/drill/lanes/management_api.hpp"
 #include "live/postgres/plain_connection.hpp"
 #include "live/servers/process.hpp"
 #include "tests/drill/drilling.hpp"

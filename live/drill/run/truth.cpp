@@ -1,0 +1,153 @@
+#include "live/drill/run/truth.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/file/counts.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+namespace facts = model::outbox::events;
+
+constexpr auto commit_logged = facts::variant(facts::committed, "commit-logged", "has committed {message} (key {key})");
+constexpr auto effect_logged = facts::variant(facts::applied, "effect-logged", "has committed the effect of {message}");
+constexpr auto effect_logged_in =
+    facts::variant(facts::applied, "effect-logged-in", "has committed the effect of {message} in {group}");
+constexpr auto consumed = facts::variant(facts::applied, "consumed", "takes {message} from the broker");
+constexpr auto found_parked =
+    facts::variant(facts::parked, "found-parked", "has the row of {message} among those given up on");
+constexpr auto found_dead =
+    facts::variant(facts::dead_lettered, "found-dead", "holds {message} where no program reads it");
+
+}  // namespace
+
+truth::truth(const cast& nodes, lane& place, const sim::plan& planned, const wire::token_book& tokens)
+    : cast_(nodes),
+      lane_(place),
+      observed_(place.where.file.observe),
+      plan_(planned),
+      tokens_(tokens),
+      healthy_(~messages_of(planned, request_kind::poison)),
+      applied_(std::max<std::size_t>(1, observed_.applied.size())) {
+  if (observed_.committed) {
+    commit_tables_ = lane_.database.logged_names_of(observed_.committed);
+  }
+  for (const located& each : observed_.applied) {
+    effect_tables_.push_back(lane_.database.logged_names_of(each));
+  }
+}
+
+void truth::add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
+                std::size_t group) {
+  const std::scoped_lock lock(guard_);
+  if (kind.fact() == facts::committed) {
+    committed_ |= set_of(message);
+  } else if (kind.fact() == facts::applied) {
+    applied_[group] |= set_of(message);
+  }
+  if ((set_of(message) & healthy_) != 0) {
+    events_.push_back(
+        {{&kind, message, plan_.requests[number(message) - 1].key, 0, message, static_cast<std::uint16_t>(group), node},
+         at});
+  }
+}
+
+bool truth::update() {
+  wire::message_set touched = 0;
+  for (const logged_write& write : lane_.database.read_log()) {
+    // The log's order is the order of commits, whatever their timestamps say.
+    latest_commit_ = std::max(latest_commit_, write.committed_at);
+    const wire::message_set about = tokens_.tokens_in(write.row);
+    for_each_message(about, [&](sim::message_id each) { take(write, each); });
+    touched |= about;
+  }
+  // As a consumer, the lab takes a second copy for the repeat that it is.
+  for (const std::string& message :
+       observed_.queue ? lane_.broker->drain(observed_.queue.text) : std::vector<std::string>()) {
+    const wire::message_set about = tokens_.tokens_in(message);
+    for_each_message(about & ~applied_.front(),
+                     [&](sim::message_id each) { add(consumed, each, cast_.lab, clock::now()); });
+    touched |= about;
+  }
+  return (touched & healthy_) != 0;
+}
+
+void truth::take(const logged_write& write, sim::message_id message) {
+  ++writes_[message][write.table];
+  if ((committed_ & set_of(message)) == 0 && std::ranges::count(commit_tables_, write.table) > 0) {
+    add(commit_logged, message, cast_.database, latest_commit_);
+    return;
+  }
+  for (std::size_t group = 0; group < effect_tables_.size(); ++group) {
+    if (std::ranges::count(effect_tables_[group], write.table) > 0) {
+      add(effect_tables_.size() > 1 ? effect_logged_in : effect_logged, message, cast_.database, latest_commit_, group);
+    }
+  }
+}
+
+void truth::note_outside_call(const std::string& request, bool acts) {
+  for_each_message(tokens_.tokens_in(request), [&](sim::message_id each) {
+    add(acts ? facts::charged : facts::refunded, each, cast_.external, clock::now());
+  });
+}
+
+void truth::note_set_aside() {
+  for_each_message(parked() & owed(),
+                   [this](sim::message_id each) { add(found_parked, each, cast_.database, clock::now()); });
+  for (const std::string& queue : lane_.broker->unread_queues()) {
+    for (const std::string& message : lane_.broker->drain(queue)) {
+      for (std::size_t group = 0; group < applied_.size(); ++group) {
+        for_each_message(tokens_.tokens_in(message) & committed_ & ~applied_[group],
+                         [&](sim::message_id each) { add(found_dead, each, cast_.broker, clock::now(), group); });
+      }
+    }
+  }
+}
+
+wire::message_set truth::owed() const {
+  wire::message_set missing = 0;
+  std::ranges::for_each(applied_, [&](wire::message_set applied) { missing |= committed_ & ~applied; });
+  return missing & healthy_;
+}
+
+wire::message_set truth::parked() {
+  wire::message_set found = 0;
+  for (const postgres::row& row :
+       observed_.parked ? lane_.database.ask(observed_.parked).value_or(postgres::rows()) : postgres::rows()) {
+    std::ranges::for_each(row, [&](const std::string& value) { found |= tokens_.tokens_in(value); });
+  }
+  return found & healthy_;
+}
+
+std::optional<std::string> truth::work_left() {
+  if (observed_.pending) {
+    // A count, a truth value, or the rows themselves.
+    const std::optional<postgres::rows> found = lane_.database.ask(observed_.pending);
+    const bool is_one_value = found && found->size() == 1 && found->front().size() == 1;
+    const std::string value = is_one_value ? found->front().front() : "";
+    if (!found || (is_one_value ? value != "0" && value != "f" && !value.empty() : !found->empty())) {
+      return "`pending` still gives " + (is_one_value ? sim::printable(value.substr(0, 40)) : "rows");
+    }
+  }
+  const std::optional<std::string> unconsumed = lane_.broker->work_left();
+  return unconsumed ? std::optional(sim::printable(*unconsumed)) : std::nullopt;
+}
+
+std::vector<timed_event> truth::events() const {
+  const std::scoped_lock lock(guard_);
+  return events_;
+}
+
+std::vector<std::string> truth::evidence(sim::message_id message) const {
+  std::vector<std::string> lines;
+  if (const auto found = writes_.find(message); found != writes_.end()) {
+    for (const auto& [table, count] : found->second) {
+      const std::string_view usual_schema = "public.";
+      lines.push_back(fmt::format("{}: {}", table.substr(table.starts_with(usual_schema) ? usual_schema.size() : 0),
+                                  scenarios::counted(static_cast<std::uint64_t>(count), "write")));
+    }
+  }
+  return lines.empty() ? std::vector<std::string>{"no table has its token"} : lines;
+}
+
+}  // namespace outboxlab::live::drill

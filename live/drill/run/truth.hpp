@@ -1,0 +1,61 @@
+#pragma once
+
+#include <mutex>
+
+#include "live/drill/lanes/lane.hpp"
+#include "live/drill/run/testbed.hpp"
+#include "model/families/outbox/events.hpp"
+
+namespace outboxlab::live::drill {
+
+/// What has really become of a run's messages, by the database's log and the broker's queues. No program's word counts.
+class truth {
+ public:
+  /// Throws `input_error` if the file names a table that the database does not have.
+  truth(const cast& nodes, lane& place, const sim::plan& planned, const wire::token_book& tokens);
+
+  /// Takes in what has happened since the last call. True if anything has, to a healthy message.
+  bool update();
+  /// For a request that the lab itself publishes.
+  void note_commit(sim::message_id message) { add(model::outbox::events::committed, message, cast_.lab, clock::now()); }
+  /// Any thread may call it.
+  void note_outside_call(const std::string& request, bool acts);
+  /// Looks for parked rows and dead letters. It empties the queues that no program reads.
+  void note_set_aside();
+
+  [[nodiscard]] wire::message_set committed() const { return committed_; }
+  /// The healthy ones that are committed, and have yet to take effect in some group.
+  [[nodiscard]] wire::message_set owed() const;
+  /// The healthy ones that the file's `parked` query shows.
+  wire::message_set parked();
+  /// Why the work is not done, by the file's `pending` query and the queues; nothing if it is.
+  std::optional<std::string> work_left();
+
+  /// With those about poison messages left out.
+  [[nodiscard]] std::vector<timed_event> events() const;
+  /// Where the message's token has been written, and how often: "orders: 1 write".
+  [[nodiscard]] std::vector<std::string> evidence(sim::message_id message) const;
+
+ private:
+  void add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
+           std::size_t group = 0);
+  void take(const logged_write& write, sim::message_id message);
+
+  const cast& cast_;
+  lane& lane_;
+  const observing& observed_;
+  const sim::plan& plan_;
+  const wire::token_book& tokens_;
+  wire::message_set healthy_;
+  std::vector<std::string> commit_tables_;
+  /// By group.
+  std::vector<std::vector<std::string>> effect_tables_;
+  std::vector<wire::message_set> applied_;
+  wire::message_set committed_ = 0;
+  clock::time_point latest_commit_;
+  std::map<sim::message_id, std::map<std::string, int>> writes_;
+  mutable std::mutex guard_;
+  std::vector<timed_event> events_;
+};
+
+}  // namespace outboxlab::live::drill
