@@ -26,7 +26,7 @@ class whole_cluster final : public lane_broker {
       cluster_.remove_group(each);
     }
     cluster_.empty_topics();
-    assigned_.clear();
+    topics_by_group_.clear();
   }
 
   void ensure(const std::string& queue) override {
@@ -61,11 +61,11 @@ class whole_cluster final : public lane_broker {
       if (state.is_rebalancing) {
         return fmt::format("the group {} is rebalancing; faults.longest must be longer than its session", group);
       }
-      std::set<kafka::partition_id>& partitions = assigned_[group];
-      partitions.insert(state.assigned.begin(), state.assigned.end());
       kafka::offsets committed = cluster_.committed_by(group);
-      if (const std::vector<kafka::record> left = reader_.read(partitions, committed); !left.empty()) {
-        return fmt::format("the group {} has not committed all of the topic {}", group, left.front().topic);
+      for (const std::string& topic : topics_of(group, state, committed)) {
+        if (!reader_.read(topic, committed).empty()) {
+          return fmt::format("the group {} has not committed all of the topic {}", group, topic);
+        }
       }
     }
     return std::nullopt;
@@ -81,13 +81,22 @@ class whole_cluster final : public lane_broker {
   }
 
  private:
+  /// A group whose members have been evicted still owes its topics. If nothing shows which, it may owe any.
+  const std::set<std::string>& topics_of(const std::string& group, const kafka::group_state& state,
+                                         const kafka::offsets& committed) {
+    std::set<std::string>& known = topics_by_group_[group];
+    std::ranges::for_each(state.assigned, [&known](const auto& each) { known.insert(each.first); });
+    std::ranges::for_each(committed, [&known](const auto& each) { known.insert(each.first.first); });
+    return known.empty() && state.members.empty() ? consumed_ : known;
+  }
+
   std::mutex guard_;
   kafka::cluster cluster_;
   kafka::log_reader reader_;
   kafka::offsets drained_to_;
   std::set<std::string> consumed_;
-  /// By group: all that any member has had in this run.
-  std::map<std::string, std::set<kafka::partition_id>> assigned_;
+  /// As far as this run has shown them.
+  std::map<std::string, std::set<std::string>> topics_by_group_;
 };
 
 }  // namespace

@@ -33,10 +33,14 @@ rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, cons
 }
 
 trial_result rig::rehearse(const sim::plan& planned) {
-  trial_result first = in_free_lane(planned);
-  habits_ = first.shown;
+  trial_result run = in_free_lane(planned, true);
   // A consumer that was late may have missed what was published before its queue existed.
-  return first.started_late ? in_free_lane(planned) : first;
+  if (run.started_late) {
+    known_ = run.shown;
+    run = in_free_lane(planned, true);
+  }
+  known_ = run.shown;
+  return run;
 }
 
 trial_result rig::try_plan(const sim::plan& planned) const try {
@@ -48,7 +52,7 @@ trial_result rig::try_plan(const sim::plan& planned) const try {
   return failed;
 }
 
-trial_result rig::in_free_lane(const sim::plan& planned) const {
+trial_result rig::in_free_lane(const sim::plan& planned, bool is_rehearsal) const {
   std::unique_lock lock(guard_);
   freed_.wait(lock, [this] { return !free_.empty(); });
   const auto give_back = [this](lane* used) {
@@ -62,7 +66,7 @@ trial_result rig::in_free_lane(const sim::plan& planned) const {
   if (stop_) {
     throw stopped();
   }
-  return run_trial({cast_, habits_, stop_, starts_}, *taken, planned);
+  return run_trial({cast_, known_, is_rehearsal, stop_, starts_}, *taken, planned);
 }
 
 }  // namespace outboxlab::live::drill

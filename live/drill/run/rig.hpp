@@ -36,13 +36,13 @@ class rig final : public sim::backend {
   [[nodiscard]] std::size_t lanes() const { return lanes_.size(); }
 
  private:
-  [[nodiscard]] trial_result in_free_lane(const sim::plan& planned) const;
+  [[nodiscard]] trial_result in_free_lane(const sim::plan& planned, bool is_rehearsal = false) const;
 
   cast cast_;
   sim::outline outline_;
   drill_servers servers_;
   std::vector<std::unique_ptr<lane>> lanes_;
-  habits habits_;
+  acquaintance known_;
   std::atomic<bool> stop_ = false;
   mutable std::counting_semaphore<> starts_;
   mutable std::mutex guard_;

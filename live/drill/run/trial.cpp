@@ -29,6 +29,18 @@ bool plays_no_part(const sim::event& what, const cast& nodes, const sim::plan& p
          std::ranges::none_of(planned.faults, strikes_its_program);
 }
 
+sim::duration longest_step_in(const sim::history& events, const cast& nodes) {
+  sim::duration longest{};
+  std::map<std::pair<sim::node_id, sim::message_id>, sim::instant> last;
+  for (const sim::event& each : events) {
+    if (each.message != sim::message_id::none && number(each.node) < nodes.members.size()) {
+      const auto before = last.try_emplace({each.node, each.message}, each.time).first;
+      longest = std::max(longest, each.time - std::exchange(before->second, each.time));
+    }
+  }
+  return longest;
+}
+
 class trial {
  public:
   trial(const trial_setting& setting, lane& place, const sim::plan& planned)
@@ -51,7 +63,7 @@ class trial {
   trial_result run() {
     start();
     began_ = clock::now();
-    waiter waiting(setting_, lane_, plan_, {*programs_, *truth_, *sender_, result_.shown});
+    waiter waiting(setting_, lane_, plan_, {*programs_, *truth_, *sender_, result_.shown.start_up});
     for (auto next = plan_.requests.begin(); next != plan_.requests.end();) {
       const std::size_t strikes = programs_->look().strikes;
       for (const sim::instant wave = next->at; next != plan_.requests.end() && next->at == wave; ++next) {
@@ -87,7 +99,7 @@ class trial {
     }
     const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
         &setting_.starts, [](auto* starts) { starts->release(); });
-    result_.shown = start_programs(nodes_, file_, setting_.known, *programs_, setting_.stop);
+    result_.shown.start_up = start_programs(nodes_, file_, setting_.known.start_up, *programs_, setting_.stop);
     if (file_.observe.queue) {
       lane_.broker->ensure(file_.observe.queue.text);
     }
@@ -146,7 +158,8 @@ class trial {
     result_.programs_ended = now.last_activity;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       lane_.broker->learn(now.nodes[node].traffic);
-      result_.started_late |= now.nodes[node].traffic.consumes && !std::exchange(result_.shown[node].consumes, true);
+      result_.started_late |=
+          now.nodes[node].traffic.consumes && !std::exchange(result_.shown.start_up[node].consumes, true);
     }
     if (!undrained && truth_->owed() != 0) {
       truth_->note_set_aside();
@@ -155,6 +168,7 @@ class trial {
     sim::outcome& ran = result_.ran;
     ran.ended = !undrained;
     ran.events = history_of(std::move(seen.events), ran.ended);
+    result_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
     for (const auto& [place, can_fail] : seen.sites) {
       ran.sites.push_back(place);
       result_.can_fail.push_back(can_fail);

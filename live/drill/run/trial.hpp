@@ -7,10 +7,20 @@
 
 namespace outboxlab::live::drill {
 
+/// What the first run, which has no fault, teaches of the programs.
+struct acquaintance {
+  habits start_up;
+  /// The longest that a program has been silent between two calls about one message.
+  sim::duration longest_step{};
+  /// Queues that no program reads, but that get healthy messages too. What lies there is no dead letter.
+  std::set<std::string> copying_queues;
+};
+
 /// What all the runs of a drill share.
 struct trial_setting {
   const cast& nodes;
-  const habits& known;
+  const acquaintance& known;
+  bool is_rehearsal;
   const std::atomic<bool>& stop;
   /// Starting programs takes most of a run's processor time, so only a few runs may do that at once.
   std::counting_semaphore<>& starts;
@@ -20,8 +30,8 @@ struct trial_result {
   sim::outcome ran;
   /// For each site of the run, whether the server can be made to refuse the call.
   std::vector<bool> can_fail;
-  /// What the programs had done when they were first ready, and whether one began to consume only later.
-  habits shown;
+  acquaintance shown;
+  /// Whether a program began to consume only after it had seemed ready.
   bool started_late = false;
   /// When the programs were started, and when they last made a call. The rest of the run is the lab's own time.
   clock::time_point programs_began;

@@ -33,8 +33,9 @@ std::optional<std::string> waiter::for_end() {
   last_news_ = clock::now();
   const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
   const sim::duration longest = file_.bounds.longest;
+  const sim::duration handler_wait = std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2);
   // Without `pending`, a fault may have left work behind a lease, where nothing shows it.
-  const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? 300ms : longest;
+  const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? handler_wait : longest;
   std::string why = "the programs never fall quiet";
   clock::time_point last_down{};
   for (auto waiting_since = clock::now();; tick(setting_.stop)) {
@@ -52,7 +53,8 @@ std::optional<std::string> waiter::for_end() {
       continue;
     }
     const wire::message_set owed = run_.facts.owed();
-    const std::optional<std::string> left = has_poison && owed == 0 ? std::nullopt : work_left(now);
+    const std::optional<std::string> left =
+        has_poison && owed == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
     why = left.value_or(why);
     // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
     const wire::message_set awaited = file_.observe.pending ? owed & ~run_.facts.parked() : owed;
