@@ -44,10 +44,12 @@ void require(int status) {
 }
 
 /// The body, and the message id.
-std::pair<std::string, std::string> read_content(amqp_connection_state_t state) {
+fetched read_content(amqp_connection_state_t state) {
   amqp_message_t content;
   require(amqp_read_message(state, only_channel, &content, 0));
-  std::pair parts(string_of(content.body), string_of(content.properties.message_id));
+  fetched parts{.body = string_of(content.body),
+                .id = string_of(content.properties.message_id),
+                .labels = wire::encoded(content.properties)};
   amqp_destroy_message(&content);
   return parts;
 }
@@ -136,8 +138,12 @@ std::optional<fetched> connection::get(const std::string& queue) {
     return std::nullopt;
   }
   const auto found = fields_of<amqp_basic_get_ok_t>(reply.reply);
-  auto [body, id] = read_content(state_.get());
-  return fetched{std::move(body), found.delivery_tag, found.redelivered != 0, std::move(id)};
+  const std::string routing_key = string_of(found.routing_key);
+  fetched message = read_content(state_.get());
+  message.tag = found.delivery_tag;
+  message.redelivered = found.redelivered != 0;
+  message.labels += " " + routing_key;
+  return message;
 }
 
 void connection::acknowledge(std::uint64_t tag) {
@@ -193,7 +199,7 @@ std::optional<notice> connection::next_notice() {
   if (method.id != AMQP_BASIC_RETURN_METHOD) {
     require(amqp_rpc_reply_t{AMQP_RESPONSE_SERVER_EXCEPTION, method, 0});
   }
-  return notice{notice::kind::returned, std::stoull(read_content(state_.get()).second)};
+  return notice{notice::kind::returned, std::stoull(read_content(state_.get()).id)};
 }
 
 }  // namespace outboxlab::live::rabbitmq

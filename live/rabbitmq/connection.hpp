@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "live/runtime/vocabulary.hpp"
-#include "live/wire/tap.hpp"
+#include "live/wire/broker_message.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
@@ -22,9 +22,11 @@ struct envelope {
 
 struct fetched {
   std::string body;
-  std::uint64_t tag;
-  bool redelivered;
-  std::string id = {};
+  std::uint64_t tag = 0;
+  bool redelivered = false;
+  std::string id;
+  /// Its encoded properties, with the id and the headers, and its routing key.
+  std::string labels;
 };
 
 /// What the broker says of a publish, by the publish's number.

@@ -28,5 +28,33 @@ TEST_F(RealSlowJudging, WaitsForASlowHandlerThatHasAcknowledgedAlready) {
   expect_drill("", 1, "effect-once +VIOLATED");
 }
 
+TEST_F(RealSlowJudging, TakesNoCopyInAnAuditQueueForADeadLetter) {
+  take_example(
+      {confirms,
+       {"relay.py", "while True:", "channel.queue_declare('audit')\nwhile True:"},
+       {"relay.py", "sql.execute(\"UPDATE", "channel.basic_publish('', 'audit', payload); sql.execute(\"UPDATE"},
+       {"consumer.py", "consume(\"billing\")", "consume(\"billing\", auto_ack=True)"},
+       {"consumer.py", "channel.basic_ack(delivery.delivery_tag)", ""}});
+  add_fault("consumer", "before COMMIT", "crash");
+  expect_drill("--set expect.accounted-for=holds", 1, "accounted-for +VIOLATED");
+}
+
+TEST_F(RealSlowJudging, FindsATokenThatIsOnlyInAHeader) {
+  take_example(
+      {confirms,
+       {"drill.toml", "[programs.consumer]\nrun = \"/usr/bin/python3 consumer.py\"\n", ""},
+       {"drill.toml", "applied = \"invoices\"", "queue = \"billing\""},
+       {"relay.py", "payload, pika.BasicProperties(", "'', pika.BasicProperties(headers={'order': payload}, "}});
+  expect_drill("--set faults.max=0", 0, "takes m3 from the broker");
+
+  take_example(
+      {confirms,
+       {"drill.toml", "[faults]", "[external]\n[faults]"},
+       {"consumer.py", "import os", "import os\nfrom urllib.request import Request, urlopen"},
+       {"consumer.py", "database.commit()",
+        "urlopen(Request(os.environ['EXTERNAL_URL'], b'{}', {'Idempotency-Key': order['note']})); database.commit()"}});
+  expect_drill("--set faults.max=0", 0, "external-once +holds");
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

@@ -72,7 +72,7 @@ class virtual_host final : public lane_broker {
     std::vector<std::string> messages;
     attempt([&](rabbitmq::connection& broker) {
       while (const std::optional<rabbitmq::fetched> next = broker.get(queue)) {
-        messages.push_back(next->id + " " + next->body);
+        messages.push_back(next->labels + " " + next->body);
         broker.acknowledge(next->tag);
       }
     });

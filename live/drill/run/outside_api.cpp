@@ -18,7 +18,9 @@ outside_api::outside_api(listener tell)
     const std::scoped_lock lock(seen->guard);
     const std::string key = asked.get_header_value("Idempotency-Key");
     if (key.empty() || seen->keys.insert(asked.method + key).second) {
-      tell(asked.target + " " + asked.body, asked.method != "DELETE");
+      std::string parts = asked.target + " " + asked.body;
+      std::ranges::for_each(asked.headers, [&parts](const auto& header) { parts += " " + header.second; });
+      tell(parts, asked.method != "DELETE");
     }
     answer.set_content(R"({"status": "ok"})", "application/json");
   };

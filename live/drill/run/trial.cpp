@@ -162,7 +162,9 @@ class trial {
           now.nodes[node].traffic.consumes && !std::exchange(result_.shown.start_up[node].consumes, true);
     }
     if (!undrained && truth_->owed() != 0) {
-      truth_->note_set_aside();
+      truth_->note_set_aside(setting_.known.copying_queues);
+    } else if (setting_.is_rehearsal && !undrained) {
+      result_.shown.copying_queues = truth_->unread_queues_with_healthy_messages();
     }
     testbed::record seen = programs_->take_record();
     sim::outcome& ran = result_.ran;

@@ -61,7 +61,7 @@ bool truth::update() {
     for_each_message(about, [&](sim::message_id each) { take(write, each); });
     touched |= about;
   }
-  // As a consumer, the lab takes a second copy for the repeat that it is.
+  // The lab consumes idempotently: it ignores second copies.
   for (const std::string& message :
        observed_.queue ? lane_.broker->drain(observed_.queue.text) : std::vector<std::string>()) {
     const wire::message_set about = tokens_.tokens_in(message);
@@ -91,17 +91,34 @@ void truth::note_outside_call(const std::string& request, bool acts) {
   });
 }
 
-void truth::note_set_aside() {
+void truth::note_set_aside(const std::set<std::string>& copying_queues) {
   for_each_message(parked() & owed(),
                    [this](sim::message_id each) { add(found_parked, each, cast_.database, clock::now()); });
+  std::vector<wire::message_set> accounted = applied_;
   for (const std::string& queue : lane_.broker->unread_queues()) {
-    for (const std::string& message : lane_.broker->drain(queue)) {
-      for (std::size_t group = 0; group < applied_.size(); ++group) {
-        for_each_message(tokens_.tokens_in(message) & committed_ & ~applied_[group],
-                         [&](sim::message_id each) { add(found_dead, each, cast_.broker, clock::now(), group); });
+    for (const std::string& letter :
+         copying_queues.contains(queue) ? std::vector<std::string>() : lane_.broker->drain(queue)) {
+      // A letter does not say whose it is, so it accounts for one group.
+      wire::message_set left = tokens_.tokens_in(letter) & committed_;
+      for (std::size_t group = 0; group < accounted.size(); ++group) {
+        const wire::message_set own = left & ~accounted[group];
+        for_each_message(own, [&](sim::message_id each) { add(found_dead, each, cast_.broker, clock::now(), group); });
+        accounted[group] |= own;
+        left &= ~own;
       }
     }
   }
+}
+
+std::set<std::string> truth::unread_queues_with_healthy_messages() {
+  std::set<std::string> found;
+  const auto is_healthy = [this](const std::string& each) { return (tokens_.tokens_in(each) & healthy_) != 0; };
+  for (const std::string& queue : lane_.broker->unread_queues()) {
+    if (std::ranges::any_of(lane_.broker->drain(queue), is_healthy)) {
+      found.insert(queue);
+    }
+  }
+  return found;
 }
 
 wire::message_set truth::owed() const {

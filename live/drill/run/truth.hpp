@@ -20,8 +20,9 @@ class truth {
   void note_commit(sim::message_id message) { add(model::outbox::events::committed, message, cast_.lab, clock::now()); }
   /// Any thread may call it.
   void note_outside_call(const std::string& request, bool acts);
-  /// Looks for parked rows and dead letters. It empties the queues that no program reads.
-  void note_set_aside();
+  /// Looks for parked rows and dead letters. This and the next empty the queues that no program reads.
+  void note_set_aside(const std::set<std::string>& copying_queues);
+  std::set<std::string> unread_queues_with_healthy_messages();
 
   [[nodiscard]] wire::message_set committed() const { return committed_; }
   /// The healthy ones that are committed, and have yet to take effect in some group.
