@@ -46,6 +46,10 @@ TEST_F(DrillFile, WithAMistakeIsRefusedBeforeAnythingStarts) {
   write("drill.toml", least + "pendng = 'SELECT 0'\n");
   EXPECT_THAT(lab("drill drill.toml").err,
               testing::AllOf(HasSubstr("drill.toml:9: "), HasSubstr(R"(did you mean "pending"?)")));
+  write("drill.toml",
+        "programs.app.run = 'touch started'\nobserve.applied = 'invoices'\n[send]\npublish = 'q'\nbody = "
+        "'{token}'\nrollback_body = '{token}'\n");
+  EXPECT_THAT(lab("drill drill.toml").err, HasSubstr("what the lab publishes is committed"));
   EXPECT_FALSE(exists("started"));
 }
 

@@ -56,5 +56,18 @@ TEST_F(RealSlowJudging, FindsATokenThatIsOnlyInAHeader) {
   expect_drill("--set faults.max=0", 0, "external-once +holds");
 }
 
+TEST_F(RealSlowJudging, LetsAServiceRefuseAllButOneOfTheWritesThatOverlap) {
+  take_example({confirms,
+                {"service.py", "# This locks",
+                 "sql.execute('SELECT pg_try_advisory_xact_lock(hashtext(%s)), pg_sleep(0.2)', [order['customer']])\n"
+                 "        if not sql.fetchone()[0]: return False\n        # This locks"}});
+  expect_drill("--set faults.max=0", 0, "Result: as expected");
+}
+
+TEST_F(RealSlowJudging, DoubtsARollbackThatCommits) {
+  take_example({confirms, {"drill.toml", "\"amount\": 0", "\"amount\": 5"}});
+  expect_drill("--set faults.max=0", 3, "no rollback was tested");
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

@@ -137,6 +137,9 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
   if (!has_body && is_given("body")) {
     throw table["body"]->error(fmt::format("has no use with `{}`; put {{token}} and {{key}} there", *way));
   }
+  if (send.by == sending::way::publish && is_given("rollback_body")) {
+    throw table["rollback_body"]->error("has no use with `publish`: what the lab publishes is committed");
+  }
   const std::array texts{table[has_body ? "body" : *way], table["rollback_body"], table["poison_body"]};
   for (std::size_t kind = 0; kind < texts.size(); ++kind) {
     if (const entry* text = texts.at(kind); text != nullptr || kind == 0) {

@@ -57,10 +57,12 @@ class virtual_host final : public lane_broker {
     const bool confirmed = attempt([&sent](rabbitmq::connection& broker) {
       broker.publish(sent);
       pollfd answer{broker.socket(), POLLIN, 0};
-      while (!broker.next_notice()) {
-        if (::poll(&answer, 1, 30'000) == 0) {
-          throw std::runtime_error("no confirm");
-        }
+      std::optional<rabbitmq::notice> said = broker.next_notice();
+      while (!said && ::poll(&answer, 1, 30'000) != 0) {
+        said = broker.next_notice();
+      }
+      if (!said || said->is != rabbitmq::notice::kind::confirmed) {
+        throw std::runtime_error("no confirm");
       }
     });
     if (!confirmed) {

@@ -39,7 +39,7 @@ void request_sender::send(const sim::request& work, const std::string& token) {
   const std::size_t taker = takers.empty() ? 0 : takers[sent_.size() % takers.size()];
   const auto place = [=, this, &how]() -> answer {
     if (how.by == sending::way::to) {
-      return post(testbed_.look().nodes[taker].port, work, token);
+      return post(testbed_.look().nodes[taker].port, text, work, token);
     }
     if (how.by == sending::way::run) {
       return run(taker, text);
@@ -53,17 +53,16 @@ void request_sender::send(const sim::request& work, const std::string& token) {
       return fmt::format("fails: {}", refusal.what());
     }
   };
-  sent_.emplace_back(sim::to_id<request_kind>(work.kind), std::async(std::launch::async, place));
+  sent_.emplace_back(work, std::async(std::launch::async, place));
   // The lab's own publishes are the commits, so their order must be known.
   if (how.by == sending::way::publish) {
     sent_.back().second.wait();
   }
 }
 
-request_sender::answer request_sender::post(const std::string& port, const sim::request& work,
+request_sender::answer request_sender::post(const std::string& port, const std::string& body, const sim::request& work,
                                             const std::string& token) {
   const sending& how = lane_.where.file.send;
-  const std::string body = filled(*how.texts.at(work.kind), work, token);
   httplib::Headers headers;
   for (const auto& [name, value] : how.headers) {
     headers.emplace(name, filled(value, work, token));
@@ -110,9 +109,21 @@ bool request_sender::all_answered() const {
   return std::ranges::all_of(sent_, [](const auto& each) { return is_ready(each.second); });
 }
 
+wire::message_set request_sender::outrun() const {
+  wire::message_set found = 0;
+  for (const auto& [work, answered] : sent_) {
+    const auto has_won = [&lost = work](const auto& rival) {
+      return rival.first.at == lost.at && rival.first.key == lost.key && is_ready(rival.second) && !rival.second.get();
+    };
+    found |= is_ready(answered) && answered.get() && std::ranges::any_of(sent_, has_won) ? set_of(work.id) : 0;
+  }
+  return found;
+}
+
 std::optional<std::string> request_sender::first_refusal() const {
-  for (const auto& [kind, answered] : sent_) {
-    if (kind == request_kind::commit && is_ready(answered) && answered.get()) {
+  for (const auto& [work, answered] : sent_) {
+    if (work.kind == sim::number(request_kind::commit) && is_ready(answered) && answered.get() &&
+        (outrun() & set_of(work.id)) == 0) {
       return answered.get();
     }
   }

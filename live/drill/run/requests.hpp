@@ -19,14 +19,17 @@ class request_sender {
   /// Does not wait for the answer.
   void send(const sim::request& work, const std::string& token);
   [[nodiscard]] bool all_answered() const;
-  /// Once all are answered: what went wrong with the first request that should have committed, if anything did.
+  /// The requests that were refused while one of the same key, sent at the same time, was taken. A service with
+  /// optimistic locking does that.
+  [[nodiscard]] wire::message_set outrun() const;
+  /// Once all are answered: what went wrong with the first other request that should have committed, if anything did.
   [[nodiscard]] std::optional<std::string> first_refusal() const;
 
  private:
   /// What went wrong, if anything.
   using answer = std::optional<std::string>;
 
-  answer post(const std::string& port, const sim::request& work, const std::string& token);
+  answer post(const std::string& port, const std::string& body, const sim::request& work, const std::string& token);
   answer run(std::size_t node, const std::string& command);
   void publish(const std::string& body, const sim::request& work, const std::string& token);
 
@@ -34,7 +37,7 @@ class request_sender {
   lane& lane_;
   testbed& testbed_;
   std::atomic<bool> given_up_ = false;
-  std::vector<std::pair<request_kind, std::shared_future<answer>>> sent_;
+  std::vector<std::pair<sim::request, std::shared_future<answer>>> sent_;
 };
 
 }  // namespace outboxlab::live::drill

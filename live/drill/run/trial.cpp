@@ -185,6 +185,9 @@ class trial {
     }
     if (plan_.faults.empty()) {
       doubt_unseen_tokens();
+      doubt_committed_rollback();
+    } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
+      doubt_everything("the lab's own publish " + *refusal);
     }
     constexpr std::size_t most_logged = 200'000;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
@@ -195,10 +198,12 @@ class trial {
 
   /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.
   void doubt_unseen_tokens() {
-    const wire::message_set expected = messages_of(plan_, request_kind::commit);
+    const wire::message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
     const bool uncommitted = (expected & ~truth_->committed()) != 0;
-    if (expected == 0 || (!uncommitted && (truth_->owed() & expected) != expected) ||
-        messages_of(plan_, request_kind::poison) != 0) {
+    // Beside a rollback or a poison message, the loss of all others is a finding.
+    const bool all_healthy =
+        (messages_of(plan_, request_kind::rollback) | messages_of(plan_, request_kind::poison)) == 0;
+    if (!uncommitted && (expected == 0 || !all_healthy || (truth_->owed() & expected) != expected)) {
       return;
     }
     const observing& observed = file_.observe;
@@ -207,11 +212,22 @@ class trial {
                                                : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
     const auto first =
         sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~truth_->committed() : expected));
-    result_.ran.remarks.push_back(
-        {sim::remark::level::doubt,
-         fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
-                     "[observe]; if the programs are only slow, raise faults.longest",
-                     sim::printable(place), fmt::join(truth_->evidence(first), "; "))});
+    doubt_everything(
+        fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
+                    "[observe]; if the programs are only slow, raise faults.longest",
+                    sim::printable(place), fmt::join(truth_->evidence(first), "; ")));
+  }
+
+  void doubt_committed_rollback() {
+    if ((messages_of(plan_, request_kind::rollback) & truth_->committed()) != 0) {
+      result_.ran.remarks.push_back(
+          {sim::remark::level::doubt,
+           "the request of send.rollback_body has committed, so no rollback was tested; give it one that fails"});
+    }
+  }
+
+  void doubt_everything(std::string reason) {
+    result_.ran.remarks.push_back({sim::remark::level::doubt, std::move(reason)});
     std::ranges::fill(result_.ran.claims, sim::judgement{sim::verdict::inconclusive});
   }
 
