@@ -74,9 +74,21 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
           "no call of {} had a token, or an id that was seen beside one, so nothing of it could be struck", each.name));
     }
   }
-  for (const std::string& each : swept.unsteady_points) {
+}
+
+void note_what_was_not_struck(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  std::set<std::string> spared;
+  for (const auto& [name, place] : swept.unsteady_points) {
     found.warnings.push_back(
-        sim::printable("only some plain runs passed this as often, so not every pass was struck: " + each));
+        sim::printable("only some plain runs passed this as often, so not every pass was struck: " + name));
+    if (const std::string& program = on_wire(place).program;
+        !swept.programs_to_strike.contains(program) && spared.insert(program).second) {
+      found.cast_doubt(
+          fmt::format("no two plain runs of {} made the same calls, so nothing of it was struck", program));
+    }
+  }
+  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.doubted) {
+    found.cast_doubt("no fault of faults.kinds fits any point, so nothing was struck");
   }
 }
 
@@ -137,6 +149,7 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   found.coverage.push_back(coverage_of(file, swept));
   list_points(file, swept, found);
   note_doubts(swept, found);
+  note_what_was_not_struck(file, swept, found);
   warn_of_unlisted_violations(found);
   return found;
 }

@@ -122,10 +122,11 @@ class sweeper {
       if (!std::ranges::all_of(others, [&each](const auto& passed) {
             return passed.contains({each.at, each.message, each.nth});
           })) {
-        found_.unsteady_points.insert(each.at->name);
+        found_.unsteady_points.emplace(each.at->name, each.at);
       } else if (rolled_back == 0 || set_of(each.message) == rolled_back) {
         waiting_.push_back({plain.requests, {each}});
         ++found_.singles;
+        found_.programs_to_strike.insert(on_wire(each.at).program);
       }
     }
   }

@@ -35,7 +35,9 @@ struct sweep_result {
   /// The kinds of fault that have struck at each point.
   std::vector<std::pair<const sim::point*, std::set<std::string_view>>> struck;
   /// Points that one plain run passed and another did not.
-  std::set<std::string> unsteady_points;
+  std::map<std::string, const sim::point*> unsteady_points;
+  /// The programs for which some single fault is listed.
+  std::set<std::string> programs_to_strike;
   /// Why some runs showed nothing, each with its plan.
   std::vector<std::pair<sim::plan, std::string>> doubts;
   bool interrupted = false;

@@ -69,5 +69,14 @@ TEST_F(RealSlowJudging, DoubtsARollbackThatCommits) {
   expect_drill("--set faults.max=0", 3, "no rollback was tested");
 }
 
+TEST_F(RealSlowJudging, DoesNotPassASweepThatStrikesNothing) {
+  take_example({confirms,
+                {"drill.toml", "[programs.consumer]\nrun = \"/usr/bin/python3 consumer.py\"\n", ""},
+                {"drill.toml", "applied = \"invoices\"", "queue = \"billing\""}});
+  expect_drill("--set faults.kinds=duplicate", 3, "nothing was struck");
+  add_fault("relay", "before basic.publish", "duplicate");
+  expect_drill("", 3, "the fault never fired");
+}
+
 }  // namespace
 }  // namespace outboxlab::tests

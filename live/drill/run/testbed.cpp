@@ -131,16 +131,34 @@ wire::treatment testbed::on_arrival(std::size_t node, server_kind server, const 
       const sim::fault& fault = plan_.faults[index];
       const std::uint32_t times = fault.kind == &faults::crash_loop ? faults::crashes_in_a_loop : 1;
       if (fault.is_addressed_to(place, about, passer, other_end) && ++matches_[index] - fault.nth < times && !struck &&
-          (fault.kind != &faults::error || what.can_fail)) {
+          can_strike(fault, what)) {
         note(
             {.kind = &sim::events::fault, .message = about, .value = static_cast<std::int64_t>(index), .node = passer});
-        struck = strike(fault, node, server, what);
+        struck = strike(fault, node, server);
         seen_.calm_from = std::max(seen_.calm_from, clock::now() + std::max(fault.length, struck->hold));
         ++seen_.strikes;
       }
     }
   });
   return struck.value_or(wire::treatment{});
+}
+
+bool testbed::can_strike(const sim::fault& fault, const wire::passage& what) const {
+  if (fault.kind == &faults::duplicate) {
+    return delivery_for(fault) != nullptr;
+  }
+  return fault.kind != &faults::error || what.can_fail;
+}
+
+const wire::broker_message* testbed::delivery_for(const sim::fault& fault) const {
+  for (const std::size_t node : cast_.copies_of(on_wire(fault.at).program)) {
+    for (const auto& [messages, delivered] : nodes_[node]->status().traffic.deliveries) {
+      if ((messages & set_of(fault.message)) != 0) {
+        return &delivered;
+      }
+    }
+  }
+  return nullptr;
 }
 
 void testbed::on_forward(std::size_t node, const wire::passage& what) {
@@ -153,8 +171,7 @@ void testbed::on_forward(std::size_t node, const wire::passage& what) {
   }
 }
 
-wire::treatment testbed::strike(const sim::fault& fault, std::size_t node, server_kind server,
-                                const wire::passage& what) {
+wire::treatment testbed::strike(const sim::fault& fault, std::size_t node, server_kind server) {
   program_node& victim = *nodes_[node];
   const sim::fault_kind* kind = fault.kind;
   if (kind == &faults::crash || kind == &faults::crash_loop) {
@@ -184,10 +201,7 @@ wire::treatment testbed::strike(const sim::fault& fault, std::size_t node, serve
     return {action::forward, a_moment};
   }
   if (kind == &faults::duplicate) {
-    const auto& delivered = victim.status().traffic.deliveries;
-    if (const auto copy = delivered.find(set_of(fault.message) & what.messages); copy != delivered.end()) {
-      publish_(copy->second);
-    }
+    publish_(*delivery_for(fault));
     return {action::forward, 3 * a_moment};
   }
   if (kind == &faults::netsplit) {

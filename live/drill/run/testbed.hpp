@@ -28,7 +28,7 @@ class testbed {
  public:
   struct snapshot {
     std::vector<node_status> nodes;
-    /// The last passage about a healthy message, or the last start or end of a program or a fault.
+    /// When a call or a reply about a healthy message last reached a proxy.
     clock::time_point last_activity;
     /// When the last fault so far is over.
     clock::time_point calm_from;
@@ -81,7 +81,10 @@ class testbed {
 
   wire::treatment on_arrival(std::size_t node, server_kind server, const wire::passage& what);
   void on_forward(std::size_t node, const wire::passage& what);
-  wire::treatment strike(const sim::fault& fault, std::size_t node, server_kind server, const wire::passage& what);
+  [[nodiscard]] bool can_strike(const sim::fault& fault, const wire::passage& what) const;
+  /// The message that a `duplicate` sends again; null if no copy of its program has had it.
+  [[nodiscard]] const wire::broker_message* delivery_for(const sim::fault& fault) const;
+  wire::treatment strike(const sim::fault& fault, std::size_t node, server_kind server);
   void split(const std::string& program, server_kind server, sim::duration length);
 
   const cast& cast_;
