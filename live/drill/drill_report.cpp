@@ -112,7 +112,7 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
 
 scenarios::report blank_report(const drill_file& file) {
   scenarios::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once"};
-  scenarios::words moot{"dead-letters-seen", "consistent"};
+  scenarios::words moot = claims_beyond_a_drill;
   if (!file.has_external) {
     moot.insert(moot.end(), {"external-once", "no-orphan-action"});
   }
@@ -139,7 +139,6 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   found.events = swept.events;
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     scenarios::claim_report& each = found.claims[index];
-    // Whether a person is alerted is nothing that the wire shows.
     if (swept.claims[index].violated > 0 && each.applicable) {
       each.verdict = sim::verdict::violated;
       each.violated_runs = swept.claims[index].violated;

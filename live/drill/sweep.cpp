@@ -223,7 +223,8 @@ class sweeper {
       }
     }
     for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
-      if (ran.claims[claim].outcome == sim::verdict::violated) {
+      const bool is_judged = std::ranges::count(claims_beyond_a_drill, rig_.system().claims[claim].name) == 0;
+      if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
         ++found_.claims[claim].violated;
         constexpr int most_for_a_cause = 8;
         if (++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {

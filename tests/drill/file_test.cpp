@@ -35,6 +35,7 @@ TEST_F(DrillFile, WithAMistakeIsRefusedBeforeAnythingStarts) {
       {"--set programs.other.count=1", "needs `run`"},
       {"--set faults.kinds=crush", R"(did you mean "crash"?)"},
       {"--set faults.longest=20", "20s"},
+      {"--set expect.publish-once=holds", "cannot be judged"},
       {"--set format=2", "upgrade"},
       {"--time soon", "--time"}};
   write("drill.toml", least);

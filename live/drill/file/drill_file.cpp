@@ -300,6 +300,9 @@ void read_expectations(const entry* given, drill_file& file) {
   for (const std::string_view claim : claims) {
     std::optional<sim::verdict>& stated = file.stated.emplace_back();
     if (const entry* verdict = table[claim]) {
+      if (std::ranges::count(claims_beyond_a_drill, claim) > 0) {
+        throw verdict->error("cannot be judged from what a drill sees; use `check`, or `audit` with your logs");
+      }
       stated = verdict->one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
     }
   }

@@ -15,6 +15,9 @@ inline const scenarios::words request_kinds{"commit", "rollback", "poison"};
 inline constexpr sim::duration one_wave = std::chrono::seconds(1);
 inline constexpr std::size_t most_requests = 16;
 
+/// The wire shows no alert to a person, no outcome of a system, and not which publishes the broker has kept.
+inline const scenarios::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
+
 /// A value of the file, and the place to blame if it turns out to be wrong.
 struct located {
   std::string text;
