@@ -50,13 +50,16 @@ class amqp_follower final : public tap {
   struct content {
     amqp_message message;
     std::uint64_t delivery_tag = 0;
+    bool awaits_acknowledgement = true;
     std::uint64_t size = 0;
     bool leads_its_unit = false;
   };
 
   struct channel {
     bool confirms = false;
-    bool acknowledges = true;
+    /// Whether the latest `consume` or `get` has asked for automatic acknowledgements; and the consumers that have.
+    bool asked_for_no_ack = false;
+    std::set<std::string> no_ack_consumers;
     std::uint64_t publishes = 0;
     numbered_messages unconfirmed;
     numbered_messages unacknowledged;
@@ -120,7 +123,7 @@ class amqp_follower final : public tap {
     amqp_decoder decoder;
     const amqp_method_t method = decoder.method(payload);
     channel& on = channels_[number];
-    if (std::optional<content> begun = content_begun_by(method)) {
+    if (std::optional<content> begun = content_begun_by(method, on)) {
       begun->leads_its_unit = !has_gathered(from);
       on.arriving[static_cast<std::size_t>(from)] = std::move(begun);
       gather(from, frame, out);
@@ -133,17 +136,20 @@ class amqp_follower final : public tap {
     }
   }
 
-  static std::optional<content> content_begun_by(const amqp_method_t& method) {
-    const auto routed = [](const auto& fields, std::uint64_t tag) {
-      return content{{string_of(fields.exchange), string_of(fields.routing_key)}, tag};
+  static std::optional<content> content_begun_by(const amqp_method_t& method, const channel& on) {
+    const auto routed = [](const auto& fields, std::uint64_t tag, bool no_ack) {
+      return content{{string_of(fields.exchange), string_of(fields.routing_key)}, tag, !no_ack};
     };
     switch (method.id) {
       case AMQP_BASIC_PUBLISH_METHOD:
-        return routed(fields_of<amqp_basic_publish_t>(method), 0);
-      case AMQP_BASIC_DELIVER_METHOD:
-        return routed(fields_of<amqp_basic_deliver_t>(method), fields_of<amqp_basic_deliver_t>(method).delivery_tag);
+        return routed(fields_of<amqp_basic_publish_t>(method), 0, false);
+      case AMQP_BASIC_DELIVER_METHOD: {
+        const auto& fields = fields_of<amqp_basic_deliver_t>(method);
+        return routed(fields, fields.delivery_tag, on.no_ack_consumers.contains(string_of(fields.consumer_tag)));
+      }
       case AMQP_BASIC_GET_OK_METHOD:
-        return routed(fields_of<amqp_basic_get_ok_t>(method), fields_of<amqp_basic_get_ok_t>(method).delivery_tag);
+        return routed(fields_of<amqp_basic_get_ok_t>(method), fields_of<amqp_basic_get_ok_t>(method).delivery_tag,
+                      on.asked_for_no_ack);
       default:
         return std::nullopt;
     }
@@ -173,7 +179,7 @@ class amqp_follower final : public tap {
   passage delivered(channel& on, const content& whole) {
     const message_set about = messages_in(whole.message);
     notes_.deliveries[about] = whole.message;
-    if (on.acknowledges && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
+    if (whole.awaits_acknowledgement && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
       ++notes_.unacknowledged;
     }
     return {side::server, amqp_deliver, about};
@@ -231,8 +237,13 @@ class amqp_follower final : public tap {
   void note_state(std::uint16_t number, const amqp_method_t& method, std::string_view payload) {
     channel& on = channels_[number];
     const auto consume = [&](const auto& fields) {
-      on.acknowledges = fields.no_ack == 0;
+      on.asked_for_no_ack = fields.no_ack != 0;
       notes_.consumed_queues.insert(string_of(fields.queue));
+    };
+    // The client names a consumer in its request, or else the broker does in its answer.
+    const auto name_consumer = [&on](const auto& fields) {
+      const std::string tag = string_of(fields.consumer_tag);
+      on.asked_for_no_ack ? void(on.no_ack_consumers.insert(tag)) : void(on.no_ack_consumers.erase(tag));
     };
     switch (method.id) {
       case AMQP_CHANNEL_OPEN_METHOD:
@@ -247,11 +258,14 @@ class amqp_follower final : public tap {
         break;
       case AMQP_BASIC_CONSUME_METHOD:
         consume(fields_of<amqp_basic_consume_t>(method));
+        name_consumer(fields_of<amqp_basic_consume_t>(method));
         break;
       case AMQP_BASIC_GET_METHOD:
         consume(fields_of<amqp_basic_get_t>(method));
-        [[fallthrough]];
+        notes_.consumes = true;
+        break;
       case AMQP_BASIC_CONSUME_OK_METHOD:
+        name_consumer(fields_of<amqp_basic_consume_ok_t>(method));
         notes_.consumes = true;
         break;
       case AMQP_QUEUE_DECLARE_METHOD:

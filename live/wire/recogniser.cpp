@@ -36,6 +36,11 @@ std::vector<std::string_view> elements_of(std::string_view value) {
   return elements;
 }
 
+/// In binary it has no dimensions, no flags, and the type of its elements.
+bool is_empty_array(std::string_view value) {
+  return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
+}
+
 /// Each as 32 hexadecimal digits.
 void add_uuids(std::string_view value, id_list& out) {
   constexpr std::size_t as_text = 36;
@@ -163,7 +168,8 @@ message_set recogniser::in_statement(std::string_view text, std::span<const std:
   if (const message_set found = by_token(parts); found != 0) {
     return found;
   }
-  const std::size_t shape = shape_of(text);
+  // Run with an empty list of ids, as after an empty poll, a statement shows nothing of what it does with a full one.
+  const std::size_t shape = shape_of(text) + (std::ranges::any_of(values, is_empty_array) ? 1 : 0);
   if (idle_statements_.contains(shape)) {
     return 0;
   }

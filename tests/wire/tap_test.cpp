@@ -55,6 +55,14 @@ TEST_F(PostgresTap, FollowsTheIdsThatAPollHasShown) {
                                           "after UPDATE t SET a = ?: 2"));
 }
 
+TEST_F(PostgresTap, FollowsAStatementThatHasRunWithAnEmptyListOfIds) {
+  exchange(pg::parse("mark", "DELETE FROM t WHERE id = ANY($1)") + pg::execute("mark", {"{}"}) + pg::sync(),
+           pg::ready('I'));
+  exchange(pg::query("SELECT * FROM t"), pg::row({"7", first_token}) + pg::ready('I'));
+  exchange(pg::execute("mark", {"{7}"}) + pg::sync(), pg::ready('I'));
+  EXPECT_THAT(talk_.passages, testing::Contains(testing::StartsWith("before DELETE")));
+}
+
 TEST_F(PostgresTap, TakesAPipelineAsOneCallWithTokensInAnyForm) {
   talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1)") + pg::execute("", {binary_uuid(first_token)}) +
                         pg::execute("", {"\\x" + boost::algorithm::hex_lower(second_token)}) + pg::sync());
@@ -105,6 +113,18 @@ TEST_F(AmqpTap, CountsWhatIsUnacknowledged) {
   EXPECT_EQ(talk_.notes.unacknowledged, 1);
   talk_.follower.reset();
   EXPECT_EQ(talk_.notes.unacknowledged, 0);
+}
+
+TEST_F(AmqpTap, KnowsWhichConsumersOfAChannelAcknowledge) {
+  for (const auto& [name, no_ack] : {std::pair{"manual", 0}, {"automatic", 1}}) {
+    const amqp_basic_consume_t consume{.consumer_tag = amqp_cstring_bytes(name), .no_ack = no_ack};
+    talk_.say(client, amqp::method(AMQP_BASIC_CONSUME_METHOD, consume));
+  }
+  for (std::uint64_t tag = 0; const char* name : {"manual", "automatic"}) {
+    talk_.say(server, amqp::method(AMQP_BASIC_DELIVER_METHOD, amqp_basic_deliver_t{amqp_cstring_bytes(name), ++tag}) +
+                          amqp::content(first_token));
+    EXPECT_EQ(talk_.notes.unacknowledged, 1) << name;
+  }
 }
 
 TEST_F(AmqpTap, TurnsTheConfirmOfAPublishThatIsToFailIntoANack) {
