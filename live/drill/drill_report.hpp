@@ -9,7 +9,7 @@ namespace outboxlab::live::drill {
 /// The claims and what the file expects of them, with nothing found yet.
 scenarios::report blank_report(const drill_file& file);
 
-/// Fills it in.
+/// The verdicts, points and doubts of a sweep.
 scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 
 /// Writes each finding as a drill file, and in a folder beside it, what each program printed and a page to step

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Why the run shows nothing, if it does not. The second fault of a pair often has nothing left to strike.
+/// Why the run is inconclusive, if it is. The second fault of a pair often has nothing left to strike.
 std::optional<std::string> doubt_about(const sim::plan& planned, const sim::outcome& ran, bool all_must_fire) {
   if (!ran.remarks.empty()) {
     return ran.remarks.back().text;

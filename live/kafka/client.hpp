@@ -19,7 +19,7 @@ struct destroying {
 template <class Object, auto Destroy>
 using owned = std::unique_ptr<Object, destroying<Destroy>>;
 
-/// A consumer says no goodbye to its group, as a process does not that is killed.
+/// Like a killed process, a consumer does not tell its group that it is leaving.
 void destroy_client(rd_kafka_t* gone);
 
 using client = owned<rd_kafka_t, destroy_client>;

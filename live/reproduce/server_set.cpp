@@ -32,7 +32,7 @@ void require_rabbitmq(const addresses& given) {
 }  // namespace
 
 server_set::server_set(addresses given, broker_kind kind, const progress& report) : where_(std::move(given)) {
-  // All that can be refused is, before anything slow begins.
+  // Every server is checked before any is started, as starting is slow.
   if (!where_.postgres.empty()) {
     const postgres::session trial(where_.postgres, "public");
   } else if (!postgres_server::installed()) {

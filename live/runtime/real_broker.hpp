@@ -19,7 +19,7 @@ class real_broker {
   /// Lets the subscriptions so far do what would be slow at their first poll.
   virtual void warm_up() {}
 
-  /// While there are more of the first than of the second, no publish has a route.
+  /// No publish has a route until each `unbind` has had its `bind`.
   virtual void unbind() { not_offered("an unbound topic"); }
   virtual void bind() {}
 

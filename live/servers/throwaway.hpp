@@ -25,7 +25,7 @@ class postgres_server {
   std::string url_;
 };
 
-/// Likewise.
+/// A throwaway RabbitMQ from Debian's package, on loopback, with a random password.
 class rabbitmq_server {
  public:
   static bool installed();

@@ -37,7 +37,7 @@ struct sending {
   enum class way : std::uint8_t { to, run, sql, publish };
 
   way by = way::to;
-  /// The program, the command, the statement or the queue.
+  /// The program, the command, the statement, or the routing key or topic.
   located target;
   std::string path = "/";
   std::string exchange;

@@ -47,7 +47,7 @@ struct wire_point : sim::point {
 /// The same object for the same arguments, for as long as the lab runs.
 const wire_point& point_at(const std::string& program, wire::side from, const std::string& call);
 
-/// Every point in a drill's plans and sites is one of those.
+/// Every point in a drill's plans and sites is a `wire_point`.
 inline const wire_point& on_wire(const sim::point* place) { return static_cast<const wire_point&>(*place); }
 
 /// The kind of the event that tells of such a passage in a story. Null if stories leave it out.

@@ -74,7 +74,7 @@ void require_broker(const addresses& given, bool on_kafka) {
   }
 }
 
-/// All that can be refused is, before anything is made.
+/// Checks the servers before anything is made, and returns how many lanes they allow.
 std::size_t usable_lanes(const addresses& given, bool on_kafka, std::size_t wanted) {
   require_broker(given, on_kafka);
   wanted = given.kafka.empty() ? wanted : 1;

@@ -8,9 +8,9 @@
 
 namespace outboxlab::live::drill {
 
-/// A process that cleans up once the lab has ended, however it ends: it kills every process that has `mark` in its
-/// environment, calls `clean_servers`, and removes the folder under which all temporary files now go. Make it while the
-/// program has one thread.
+/// A process that cleans up once the lab has ended, however it ends: it kills every process that has `mark_for(name)`
+/// in its environment, calls `clean_servers`, and removes the folder under which all temporary files now go. Make it
+/// while the program has one thread.
 class guardian {
  public:
   guardian(const std::string& name, const std::function<void()>& clean_servers);

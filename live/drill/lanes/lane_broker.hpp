@@ -5,7 +5,8 @@
 
 namespace outboxlab::live::drill {
 
-/// One lane's part of the broker, as the lab itself reaches it. Any thread may use it. On Kafka, a queue is a topic.
+/// One lane's part of the broker, as the lab itself reaches it. Any thread may call `publish`; the rest is
+/// for the thread of the run. On Kafka, a queue is a topic.
 class lane_broker {
  public:
   virtual ~lane_broker() = default;
