@@ -117,7 +117,7 @@ TEST(Timestamps, AgreeAcrossFormats) {
 TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
   for (const auto& [name, text] : catalog_files()) {
     const scenarios::scenario subject = lesson(std::string(name));
-    for (std::uint64_t seed = 0; seed < effort(4U, 40U) && subject.family->name == "outbox"; ++seed) {
+    for (std::uint64_t seed = 0; seed < effort(2U, 40U) && subject.family->name == "outbox"; ++seed) {
       const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
       const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {

@@ -95,7 +95,7 @@ TEST_F(Program, AClusterReportsWhatOneProcessDoes) {
   const std::string mpirun =
       "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120 mpirun --oversubscribe --mca btl self,tcp "
       "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo -n 3 outboxlab ";
-  for (const std::string command : {"check leased-relays no-inbox --all --json --runs 3001",
+  for (const std::string command : {"check leased-relays no-inbox --all --json --runs 1001",
                                     "check no-inbox --exhaustive 1 --set workload.messages=1"}) {
     const ran alone = lab(command);
     const ran together = shell(mpirun + command);

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST_F(Program, TellsTheStoryOfLeasedRelaysAndReplaysIt) {
-  const ran checked = lab("check leased-relays");
+  const ran checked = lab(effort("check leased-relays --runs 2000", "check leased-relays"));
   EXPECT_EQ(checked.exit_code, 0);
   EXPECT_THAT(checked.out, HasSubstr("key-order: violated (2 messages, 1 fault"));
   EXPECT_THAT(checked.out, HasSubstr("<- after m2, though committed before it"));

@@ -1,3 +1,4 @@
+#include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -12,7 +13,7 @@ using testing::Not;
 using Review = Program;
 
 TEST_F(Review, TheFirstReportFitsAScreenAndEndsWithWhatToType) {
-  const ran brief = lab("check leased-relays");
+  const ran brief = lab(effort("check leased-relays --runs 3000", "check leased-relays"));
   EXPECT_LE(std::ranges::count(brief.out, '\n'), 32) << brief.out;
   EXPECT_THAT(brief.out, AllOf(HasSubstr("passes over m1"), HasSubstr("outboxlab advise leased-relays")));
   EXPECT_THAT(brief.out, Not(ContainsRegex("external-once|global-order|database.durability")));

@@ -89,7 +89,7 @@ TEST_F(RealCommand, ReadsEffectsBackAndLeavesNothingOnGivenServers) {
             0);
 }
 
-TEST_F(RealCommand, RemovesItsOwnServersOnCtrlC) {
+TEST_F(RealSlowCommand, RemovesItsOwnServersOnCtrlC) {
   const live::scratch_folder temporary;
   write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
   const ran result =

@@ -43,7 +43,7 @@ const std::string orders =
     "relay.count=3 relay.coordination=skip-locked broker.like=kafka consumer.retry=requeue consumer.max_attempts=4 "
     "consumer.dead_letters=alert ";
 
-TEST(Advice, KeepsTheDeadLettersAndSaysWhatStaysBroken) {
+TEST(SlowAdvice, KeepsTheDeadLettersAndSaysWhatStaysBroken) {
   const scenarios::advice found =
       advise(lesson("textbook", orders), {.keep = {"broker", "database", "service"}, .runs = 1500});
   EXPECT_THAT(remedies_in(found), testing::Contains("relay.coordination=partition consumer.retry=in-place"));
@@ -81,7 +81,7 @@ TEST(Advice, NeverTouchesWorkloadFaultsOrCosts) {
 
 TEST(EveryCause, TellsTheWaysToADuplicateApartAndGivesEvidence) {
   const scenarios::scenario subject = lesson("no-inbox");
-  const scenarios::report found = check(subject, {.every_cause = true});
+  const scenarios::report found = check(subject, {.runs = runs_for_effort(3000), .every_cause = true});
   std::map<std::string, std::vector<std::string>> evidence;
   for (const sim::counterexample& each : claim_in(found, "effect-once").counterexamples) {
     EXPECT_TRUE(evidence.emplace(each.cause, each.ran.evidence[claim_index(subject, "effect-once")]).second);

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 scenarios::report beyond(const scenarios::scenario& subject, bool strict = false) {
-  return check(subject, {.runs = full_effort() ? std::nullopt : std::optional(4000), .beyond = true, .strict = strict});
+  return check(subject, {.runs = runs_for_effort(4000), .beyond = true, .strict = strict});
 }
 
 /// By cause. Each finding must replay.

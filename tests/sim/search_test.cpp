@@ -124,11 +124,9 @@ TEST(Behaviours, LeaveOutTimesAndFaultsButNotWhatHappened) {
   EXPECT_NE(behaviours_with(""), behaviours_with(at_publish + "'crash'"));
 }
 
-TEST(Exhaustive, FindsTheSameClaimsAndCausesWithAndWithoutPruning) {
-  const auto designs =
-      trials_of_any_design("textbook", effort("workload.messages=1 faults.kinds=delay,drop faults.longest=30s",
-                                              "workload.messages=1 faults.kinds=delay,drop,crash faults.longest=30s"));
-  const property_result result = for_all(designs, effort(1, 6), [](const trial& tried) {
+void expect_pruning_to_lose_nothing(const std::string& kinds, int designs) {
+  const auto drawn = trials_of_any_design("textbook", "workload.messages=1 faults.longest=30s faults.kinds=" + kinds);
+  const property_result result = for_all(drawn, designs, [](const trial& tried) {
     const auto causes_with = [&tried](sim::pruning mode) {
       const sim::experiment& plans = tried.subject->experiment;
       std::set<std::pair<std::size_t, std::string>> causes;
@@ -144,6 +142,12 @@ TEST(Exhaustive, FindsTheSameClaimsAndCausesWithAndWithoutPruning) {
   });
   EXPECT_TRUE(result.held) << result.message;
 }
+
+TEST(Exhaustive, FindsTheSameClaimsAndCausesWithAndWithoutPruning) {
+  expect_pruning_to_lose_nothing("delay,drop", effort(1, 6));
+}
+
+TEST(SlowExhaustive, FindsTheSameAmongCrashesToo) { expect_pruning_to_lose_nothing("delay,drop,crash", 1); }
 
 TEST(Exhaustive, EstimatesItsRunsBeforeItBegins) {
   const scenarios::scenario subject = lesson("textbook", "workload.messages=1 faults.kinds=crash");

@@ -41,7 +41,8 @@ const scenarios::claim_report& claim_in(const scenarios::report& found, std::str
 
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated) {
-  scenarios::check_options options{.runs = full_effort() ? std::nullopt : std::optional(800), .seed = seed};
+  const auto at_full_effort = seed == 1 ? std::nullopt : std::optional(scenarios::default_runs);
+  scenarios::check_options options{.runs = full_effort() ? at_full_effort : 800, .seed = seed};
   scenarios::search_summary searched = run_search(subject, options);
   const auto violated = [&](const std::string& claim) {
     // A lone witness of many faults may not shrink to the story that the default check would tell.

@@ -20,8 +20,8 @@ std::vector<std::string> split(const std::string& text, char separator = ' ');
 std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
-/// At full effort, the default check. Otherwise a short one, and the default only if that has not yet violated each of
-/// the claims in `until_violated`.
+/// At full effort with seed 1, the default check. Otherwise a shorter one, and the default only if that has not yet
+/// violated each of the claims in `until_violated`.
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated);
 

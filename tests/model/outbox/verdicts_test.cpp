@@ -119,11 +119,12 @@ TEST(SlowXminGuard, ExhaustiveSearchNeedsTwoFaults) {
 
 TEST(LongFaults, AnEightDayOutageOutlastsTheInboxAtLittleCost) {
   const std::string design = "relay.poll=100ms cleanup.inbox_retention=7d ";
-  const scenarios::report outlasted = check(lesson("textbook", design + "faults.longest=8d"));
+  const scenarios::check_options options{.runs = runs_for_effort(4000)};
+  const scenarios::report outlasted = check(lesson("textbook", design + "faults.longest=8d"), options);
   EXPECT_EQ(claim_in(outlasted, "effect-once").verdict, sim::verdict::violated);
-  EXPECT_LT(outlasted.events, 5 * check(lesson("textbook")).events);
+  EXPECT_LT(outlasted.events, 5 * check(lesson("textbook"), options).events);
 
-  const scenarios::report safe = check(lesson("textbook", design + "faults.longest=10m"));
+  const scenarios::report safe = check(lesson("textbook", design + "faults.longest=10m"), options);
   EXPECT_EQ(safe.overall(), scenarios::standing::as_expected);
   EXPECT_THAT(safe.conditions, testing::Contains("no redelivery comes later than 7d"));
 }
