@@ -18,8 +18,14 @@ test_with_nothing_skipped() {
   fi
 }
 
+# Takes a preset, and options for CMake.
+build() {
+  cmake --preset "$1" --log-level=WARNING "${@:2}"
+  cmake --build "build/$1" --parallel "$(nproc)"
+}
+
+# Takes a preset, and options for CTest.
 sanitize() {
-  cmake --preset asan --log-level=WARNING
-  cmake --build build/asan --parallel "$(nproc)"
-  ctest --test-dir build/asan --parallel $(($(nproc) + 1)) --output-on-failure --no-tests=error --label-exclude slow "$@"
+  build "$1"
+  ctest --test-dir "build/$1" --parallel $(($(nproc) + 1)) --output-on-failure --no-tests=error --label-exclude slow "${@:2}"
 }

@@ -66,9 +66,14 @@ if(OUTBOXLAB_LIVE)
   outboxlab_real_test(RealRedis live "RealRedis.*")
   outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
   outboxlab_real_test(RealDrill drill "RealDrill*")
-  outboxlab_real_test(RealSlowDrills drill/slow "Real*Slow*")
-  # A sweep takes all cores, and its programs must keep up with their own timers.
-  set_tests_properties(RealSlowDrills PROPERTIES RUN_SERIAL ON)
+  set(slow_drills "RealSlowDrill*:RealSlowJudging.*" "RealSlowVariant.*" "*RealSlowSoundVariant.*"
+                  "RealSlowLanguage.*:RealSlowLibrary.*" "RealSlowKafkaDrill.*" "RealSlowKafkaLibrary.*")
+  set(names Basics PlantedBugs SoundVariant Languages Kafka KafkaLibraries)
+  foreach(name filter IN ZIP_LISTS names slow_drills)
+    outboxlab_real_test(RealSlowDrill${name} drill/slow ${filter})
+    # A sweep takes all cores, and its programs must keep up with their own timers.
+    set_tests_properties(RealSlowDrill${name} PROPERTIES RUN_SERIAL ON)
+  endforeach()
 endif()
 
 add_test(NAME Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler
