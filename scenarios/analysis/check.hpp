@@ -7,8 +7,8 @@ namespace outboxlab::scenarios {
 
 inline constexpr std::uint64_t default_runs = 10'000;
 
-/// With no number of runs given: `default_runs`, and up to four times as many if they are cheap.
-inline constexpr sim::search_budget default_budget{default_runs, 4 * default_runs, 12'000'000};
+/// With no number of runs given: `default_runs`, and more if they are cheap, for an answer in about 3 s on two cores.
+inline constexpr sim::search_budget default_budget{default_runs, 25'000, 7'500'000};
 
 inline sim::search_budget budget_for(std::optional<std::uint64_t> runs) {
   return runs ? sim::search_budget{*runs} : default_budget;
