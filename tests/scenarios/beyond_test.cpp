@@ -47,7 +47,7 @@ TEST(Beyond, ABadMessageThatHarmsOnlyItselfIsNotReported) {
   EXPECT_TRUE(lost.contains("crash"));
 }
 
-TEST(Beyond, ASlowHandlerOutlastsTheRedeliveryTimer) {
+TEST(Beyond, ALongHandlerOutlastsTheRedeliveryTimer) {
   const std::string design =
       "broker.kind=queue broker.redeliver_after=15m broker.requeue_on_close=false consumer.session=15m "
       "consumer.prefetch=1 consumer.dedupe=none faults.kinds=[]";

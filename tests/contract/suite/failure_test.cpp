@@ -12,7 +12,7 @@ TEST_P(Ports, AKilledClientLosesItsLocks) {
   EXPECT_THAT(ids(waiting), ElementsAre(1, 2));
 }
 
-TEST_P(Ports, ASlowStatementOutlivesItsKilledClient) {
+TEST_P(Ports, ALongStatementOutlivesItsKilledClient) {
   servers->slow_down(500ms);
   servers->send(a(), a().writer.insert({}));
   servers->wait(100ms);

@@ -12,7 +12,7 @@ TEST(Kafka, AutoCommitIsSafeOnlyInThePollOfTheThreadThatDoesTheWork) {
                   "at-least-once");
 }
 
-TEST(Kafka, ASlowHandlerIsSafeWithOneRecordForEachPollOrWithAnInbox) {
+TEST(Kafka, ALongHandlerIsSafeWithOneRecordForEachPollOrWithAnInbox) {
   expect_verdicts(lesson("kafka-slow-handler", "consumer.prefetch=1"), delivered_once);
   expect_verdicts(lesson("kafka-slow-handler", "consumer.max_poll=0s"), delivered_once);
   expect_verdicts(lesson("kafka-slow-handler", "consumer.dedupe=inbox"), delivered_once);
