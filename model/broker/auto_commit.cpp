@@ -24,9 +24,12 @@ class auto_committer final : public forwarding_subscription {
     if (overdue_) {
       co_await commit();
     }
-    polling_ = true;
+    if (!std::exchange(polling_, true) && !handed_out_.empty()) {
+      host_.changed();
+    }
     result<deliveries> received = co_await inner().receive(most);
-    polling_ = false;
+    // A real client retries within its poll, so a failure does not end one.
+    polling_ = !received;
     if (received && is_stopping_()) {
       received->clear();
     }

@@ -122,10 +122,22 @@ TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
   EXPECT_LT(ran.tasks_run, 10'000);
 }
 
+TEST(QuietTime, AnAutoCommitAfterAnOutageComesAtTheSameMoment) {
+  const scenarios::scenario subject = lesson("textbook", "consumer.ack=auto");
+  const auto broker = std::ranges::find(subject.names.nodes, "broker") - subject.names.nodes.begin();
+  for (int seconds = 10; seconds < 60; ++seconds) {
+    sim::plan planned = subject.one_plan();
+    planned.faults.push_back({.time = std::chrono::milliseconds(400),
+                              .node = sim::to_id<sim::node_id>(broker),
+                              .length = std::chrono::seconds(seconds)});
+    EXPECT_EQ(what_skipping_changes(*subject.model, planned), std::nullopt) << seconds;
+  }
+}
+
 TEST(QuietTime, AWeeksOutageOfAnyNodeCostsWhatAMinutesDoes) {
   for (const char* design :
        {"", "relay.count=2 relay.coordination=lease relay.renew=true", "relay.count=2 relay.coordination=leader",
-        "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue"}) {
+        "relay.count=2 relay.coordination=row-lock", "relay.source=log", "broker.kind=queue", "consumer.ack=auto"}) {
     const scenarios::scenario subject = lesson("textbook", std::string("relay.poll=100ms ") + design);
     for (std::size_t node = 0; node < subject.names.nodes.size(); ++node) {
       const auto cost_of = [&](sim::duration outage) {
