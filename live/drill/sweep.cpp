@@ -28,6 +28,18 @@ std::optional<std::string> doubt_about(const sim::plan& planned, const sim::outc
   return std::nullopt;
 }
 
+/// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
+int tries_for(const sim::plan& planned, const sim::outcome& ran, bool is_scripted) {
+  const bool did_not_drain = !ran.ended && !ran.events.empty();
+  if (did_not_drain || !doubt_about(planned, ran, is_scripted)) {
+    return 1;
+  }
+  // Plain runs have passed the site of a fault that the sweep has listed. But they may have won a race to do so, as
+  // when a relay acknowledges a whole batch by the id of its last message.
+  const bool missed_a_known_site = !is_scripted && ran.remarks.empty();
+  return missed_a_known_site ? 12 : 3;
+}
+
 class sweeper {
  public:
   sweeper(const drill_file& file, rig& programs, const sweep_options& options)
@@ -195,15 +207,13 @@ class sweeper {
     }
   }
 
-  /// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
   [[nodiscard]] trial_result attempt(const sim::plan& planned) const {
-    trial_result run = rig_.try_plan(planned);
-    for (int again = 0; again < 2 && doubt_about(planned, run.ran, !file_.script.faults.empty()) &&
-                        (run.ran.ended || run.ran.events.empty());
-         ++again) {
-      run = rig_.try_plan(planned);
+    for (int tries = 1;; ++tries) {
+      trial_result run = rig_.try_plan(planned);
+      if (tries >= tries_for(planned, run.ran, !file_.script.faults.empty())) {
+        return run;
+      }
     }
-    return run;
   }
 
   void enter(const sim::plan& planned, const trial_result& run) {

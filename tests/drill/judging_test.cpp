@@ -69,6 +69,19 @@ TEST_F(RealSlowJudging, DoubtsARollbackThatCommits) {
   expect_drill("--set faults.max=0", 3, "no rollback was tested");
 }
 
+TEST_F(RealSlowJudging, StrikesAPointThatOnlySomeRunsPass) {
+  // The relay makes one more query in each of its lives, but for the eight that follow the seven plain runs.
+  take_example({confirms,
+                {"relay.py", "while True:", "print(end='.', file=open('lives', 'a'))\nwhile True:"},
+                {"relay.py", "        channel.basic_publish",
+                 "        if not 7 < os.path.getsize('lives') <= 15:\n"
+                 "            sql.execute('SELECT sent_at FROM outbox WHERE id = %s', [row])\n"
+                 "        channel.basic_publish"}});
+  const ran result = drill("drill.toml --jobs 1 --set faults.kinds=error");
+  EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+  EXPECT_THAT(result.out, testing::HasSubstr("1  before SELECT sent_at"));
+}
+
 TEST_F(RealSlowJudging, DoesNotPassASweepThatStrikesNothing) {
   take_example({confirms,
                 {"drill.toml", "[programs.consumer]\nrun = \"/usr/bin/python3 consumer.py\"\n", ""},
