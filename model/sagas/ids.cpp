@@ -24,10 +24,10 @@ std::string name_of(message_id id, const system& whole) {
 }
 
 std::optional<message_id> message_named(std::string_view name, const system& whole) {
-  const std::size_t last_separator = name.find_last_of("# ");
+  const std::size_t separator = name.find_first_of("# ");
   std::uint32_t request = 1;
-  if (last_separator != std::string_view::npos) {
-    std::from_chars(name.data() + last_separator + 1, name.data() + name.size(), request);
+  if (separator != std::string_view::npos) {
+    std::from_chars(name.data() + separator + 1, name.data() + name.size(), request);
   }
   for (std::size_t serial = 0;
        request > 0 && request >> sim::request_id_bits == 0 && serial < slots * (most_repeats + 1); ++serial) {

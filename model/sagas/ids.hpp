@@ -49,10 +49,11 @@ struct state_set {
   }
 };
 
-/// "request 1", "OrderPlaced#1", or "OrderPlaced#1/2" for the request's second message of that type.
+/// "request 1"; "request 1 (billing)" for an outside action; "OrderPlaced#1"; or "OrderPlaced#1/2" for the request's
+/// second message of that type.
 std::string name_of(message_id id, const system& whole);
 
-/// The reverse, for a request or a message. "OrderPlaced" alone is that of request 1.
+/// The reverse. "OrderPlaced" alone is that of request 1.
 std::optional<message_id> message_named(std::string_view name, const system& whole);
 
 /// "OrderPlaced"; or "billing.OrderFailed", if several services send it.

@@ -1,3 +1,4 @@
+#include "model/sagas/ids.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {
@@ -20,6 +21,25 @@ TEST(Saga, ARuleThatRemembersAnEarlyCancellationMendsTheOvertaking) {
 TEST(Saga, TheSearchTakesEachOfTheRulesThatMatch) {
   const scenarios::scenario subject = edited("saga-overtaken-fixed", R"(["declined", "refunded"])", R"("refunded")");
   expect_verdicts(subject, hops, "consistent");
+}
+
+TEST(Saga, EveryNameThatAReplayFileCanHoldIsReadBack) {
+  const scenarios::scenario subject = lesson("shop");
+  const model::sagas::system& whole = *subject.system;
+  for (const auto request : {sim::message_id{1}, sim::message_id{2}, sim::message_id{31}}) {
+    std::vector<sim::message_id> ids{request};
+    for (std::size_t service = 0; service < whole.services.size(); ++service) {
+      ids.push_back(model::sagas::action_id(request, service));
+    }
+    for (std::size_t emission = 0; emission < whole.emissions.size(); ++emission) {
+      ids.push_back(model::sagas::emitted_id(request, emission, 0));
+      ids.push_back(model::sagas::emitted_id(request, emission, model::sagas::most_repeats));
+    }
+    for (const sim::message_id each : ids) {
+      const std::string name = model::sagas::name_of(each, whole);
+      EXPECT_EQ(model::sagas::message_named(name, whole), each) << name;
+    }
+  }
 }
 
 TEST(Saga, WarnsOfARuleAnOutcomeAndAMessageThatAreNeverUsed) {
