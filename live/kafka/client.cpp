@@ -1,11 +1,19 @@
 #include "live/kafka/client.hpp"
 
 #include <array>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
 namespace outboxlab::live::kafka {
 
-void destroy_client(rd_kafka_t* gone) { rd_kafka_destroy_flags(gone, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); }
+void destroy_client(rd_kafka_t* gone) {
+  // Now and then the library waits for ever here, for a reference that it has lost. The client is then left behind.
+  std::packaged_task<void()> destroy([gone] { rd_kafka_destroy_flags(gone, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
+  const std::future<void> destroyed = destroy.get_future();
+  std::thread(std::move(destroy)).detach();
+  destroyed.wait_for(std::chrono::seconds(5));
+}
 
 client make_client(rd_kafka_type_t type, const std::string& brokers, properties settings,
                    const std::function<void(rd_kafka_conf_t*)>& adjust) {

@@ -1,6 +1,7 @@
 // What the model and the kafka preset take from Kafka's clients, held to the real ones.
 
 #include <boost/uuid/random_generator.hpp>
+#include <future>
 #include <thread>
 
 #include "live/kafka/log_reader.hpp"
@@ -77,6 +78,22 @@ TEST_F(RealSlowKafkaFacts, LibrdkafkaAutoCommitsInTheBackgroundWhatItHasHandedOu
   ASSERT_NE(kafka::polled_message(rd_kafka_consumer_poll(consumer.get(), kafka::longest_call_ms)), nullptr);
   std::this_thread::sleep_for(1s);
   EXPECT_EQ(cluster_->committed_by(name_), (kafka::offsets{{{name_, 0}, 1}}));
+}
+
+TEST_F(RealSlowKafkaFacts, AClientThatLibrdkafkaCannotDestroyIsLeftBehind) {
+  cluster_->append({.topic = name_, .value = "held"});
+  kafka::client consumer = kafka::make_client(RD_KAFKA_CONSUMER, brokers(), {{"group.id", name_}});
+  const kafka::partition_list partitions(rd_kafka_topic_partition_list_new(1));
+  rd_kafka_topic_partition_list_add(partitions.get(), name_.c_str(), 0);
+  kafka::require(rd_kafka_assign(consumer.get(), partitions.get()));
+  // A message in hand stands for the reference that the library sometimes loses.
+  kafka::polled_message held(rd_kafka_consumer_poll(consumer.get(), kafka::longest_call_ms));
+  ASSERT_NE(held, nullptr);
+
+  const std::future<void> destroying = std::async(std::launch::async, [&consumer] { consumer.reset(); });
+  EXPECT_EQ(destroying.wait_for(1s), std::future_status::timeout);
+  EXPECT_EQ(destroying.wait_for(1min), std::future_status::ready);
+  held.reset();
 }
 
 TEST_F(RealSlowKafkaFacts, TheJavaClientAutoCommitsOnlyInAPollAndHasThePresetsDefaults) {
