@@ -16,6 +16,8 @@ inline constexpr std::size_t most_outcomes = 64;
 inline constexpr std::size_t most_states = 100;
 inline constexpr std::size_t most_emissions = 48;
 inline constexpr std::size_t most_subscriptions = 64;
+/// Rules may not form a cycle, but redeliveries can close one. A request with more timeouts is taken never to end.
+inline constexpr std::size_t most_timeouts = 200;
 
 /// A position in a service's list of states.
 enum class state_id : std::uint8_t { none = 0 };

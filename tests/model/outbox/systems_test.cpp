@@ -42,6 +42,30 @@ TEST(Saga, EveryNameThatAReplayFileCanHoldIsReadBack) {
   }
 }
 
+TEST(Saga, ARequestThatRedeliveriesSendRoundInCirclesNeverEnds) {
+  // The handler waits so long for "ready" that it is evicted each time, and its acknowledgement never counts.
+  const scenarios::scenario subject = from_text(R"([services.a]
+unmatched = "retry"
+consumer.dedupe = "none"
+consumer.max_poll = "20s"
+start = { set = "waiting", emit = "Asked" }
+on = [
+  { after = "2m", when = "waiting", set = "ready" },
+  { message = "Asked", when = "ready", set = "done" },
+  { after = "2m", when = "done", set = "waiting" },
+]
+[[outcome]]
+a = ["waiting", "ready", "done"]
+[[request]]
+)");
+  const sim::outcome ran = replay(subject).ran;
+  EXPECT_TRUE(ran.ended);
+  const sim::judgement& consistent = ran.claims[claim_index(subject, "consistent")];
+  ASSERT_EQ(consistent.outcome, sim::verdict::violated);
+  EXPECT_EQ(consistent.proof.what.kind->name, "endless");
+  EXPECT_LT(ran.events.at(consistent.proof.culprit.value()).time, std::chrono::minutes(5));
+}
+
 TEST(Saga, WarnsOfARuleAnOutcomeAndAMessageThatAreNeverUsed) {
   const scenarios::scenario subject = from_text(R"([services.a]
 start = { set = "open", emit = ["Asked", "Noted"] }

@@ -10,6 +10,30 @@ namespace outboxlab::model::outbox {
 namespace {
 
 constexpr sim::event_kind no_outcome{"inconsistent", "{message} ends with {state}, which is no allowed outcome"};
+constexpr sim::event_kind endless{"endless", "{message} never ends: its timeouts fire again and again"};
+
+std::set<message_id> endless_requests(const sim::history& events) {
+  std::map<message_id, std::size_t> timeouts;
+  std::set<message_id> requests;
+  for (const sim::event& each : events) {
+    if (each.is(events::timed_out) && ++timeouts[each.message] > sagas::most_timeouts) {
+      requests.insert(each.message);
+    }
+  }
+  return requests;
+}
+
+/// Where the story of an endless request can stop, having gone round once.
+std::optional<std::size_t> first_return_to_a_state(const sim::history& events, message_id request) {
+  std::set<std::int64_t> entered;
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    if (const sim::event& each = events[index];
+        each.is(events::moved) && each.message == request && !entered.insert(each.value).second) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
 
 /// Those for which some message has been committed, and is so still.
 std::set<message_id> requests_with_messages(const sim::history& events) {
@@ -60,8 +84,12 @@ void consistent(const ledger& books, breaches& found) {
   if (books.system == nullptr || books.system->outcomes.empty()) {
     return;
   }
+  const std::set<message_id> circling = endless_requests(books.history);
   for (const auto& ending : final_states(books.history, *books.system)) {
-    if (std::ranges::none_of(books.system->outcomes, [&](const auto& each) { return allows(each, ending.second); })) {
+    if (circling.contains(ending.first)) {
+      found.add({&endless, ending.first}, first_return_to_a_state(books.history, ending.first));
+    } else if (std::ranges::none_of(books.system->outcomes,
+                                    [&](const auto& each) { return allows(each, ending.second); })) {
       found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
     }
   }

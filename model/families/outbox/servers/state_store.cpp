@@ -54,6 +54,9 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   after.outside = fired.outside != sagas::outside_step::none ? fired.outside : before.outside;
   after.entered = after.state != before.state ? host_.timestamp() : before.entered;
   after.elapsed = after.state != before.state ? 0s : std::max(before.elapsed, fired.after);
+  if (by.kind == trigger_kind::timeout && before.timeouts <= sagas::most_timeouts) {
+    ++after.timeouts;
+  }
   rows_.write(number(request), after);
   record_at_end(running, by, chosen, before, after, group);
   return saga_step{.outside = fired.outside, .emitted = messages_of(fired, by.cause, running.in)};
@@ -193,8 +196,10 @@ message state_store::find_timeout(statement& running) {
       continue;
     }
     if (!host_.has_reached(due)) {
-      // Waiting for a timeout is no sign of being stuck.
-      host_.scheduler().disturbed_until(host_.now() + (due - host_.timestamp()));
+      // Waiting for a timeout is no sign of being stuck, unless the request goes round in circles.
+      if (row->timeouts <= sagas::most_timeouts) {
+        host_.scheduler().disturbed_until(host_.now() + (due - host_.timestamp()));
+      }
       break;
     }
     running.rows = 1;

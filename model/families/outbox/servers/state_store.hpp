@@ -38,6 +38,8 @@ class state_store {
     sagas::state_id state{};
     /// That of the last rule that had one.
     sagas::outside_step outside{};
+    /// How many have fired, up to one more than `most_timeouts`.
+    std::uint8_t timeouts = 0;
     key_id key{};
     instant entered{};
     /// The longest timeout that has fired since then.
