@@ -124,12 +124,11 @@ TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
 
 TEST(QuietTime, AnAutoCommitAfterAnOutageComesAtTheSameMoment) {
   const scenarios::scenario subject = lesson("textbook", "consumer.ack=auto");
-  const auto broker = std::ranges::find(subject.names.nodes, "broker") - subject.names.nodes.begin();
+  const sim::node_id broker = subject.model->node_named("broker").value();
   for (int seconds = 10; seconds < 60; ++seconds) {
     sim::plan planned = subject.one_plan();
-    planned.faults.push_back({.time = std::chrono::milliseconds(400),
-                              .node = sim::to_id<sim::node_id>(broker),
-                              .length = std::chrono::seconds(seconds)});
+    planned.faults.push_back(
+        {.time = std::chrono::milliseconds(400), .node = broker, .length = std::chrono::seconds(seconds)});
     EXPECT_EQ(what_skipping_changes(*subject.model, planned), std::nullopt) << seconds;
   }
 }
