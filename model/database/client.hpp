@@ -40,7 +40,7 @@ class client {
   // NOLINTBEGIN(misc-no-recursion): the retry runs later, when the lock is freed
   template <class Value, class Body>
   void attempt(statement running, bool alone, const Body& body, const sim::reply<Value>& answer) {
-    if (!running.in.usable()) {
+    if (!engine_.admits(running.in)) {
       answer.send(failure::error);
     } else if (std::optional<Value> value = body(running)) {
       const duration work = finish(running, alone);

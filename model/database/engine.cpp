@@ -66,8 +66,15 @@ snapshot engine::snapshot_for(const session& reader, bool notices_lockless) {
   return taken;
 }
 
+bool engine::admits(const session& asker) {
+  if (!asker.usable()) {
+    host_.changed();
+  }
+  return asker.usable();
+}
+
 bool engine::commit(session& ended) {
-  const bool usable = ended.usable();
+  const bool usable = admits(ended);
   end(ended, usable ? ending::committed : ending::rolled_back);
   return usable;
 }

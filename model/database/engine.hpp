@@ -106,6 +106,9 @@ class engine {
   /// For a statement that waits, and needs its view only to tell which rows it may see.
   snapshot view_for_waiting(const session& reader);
 
+  /// Whether the session can take a statement. A refusal is a change: the client then opens another session.
+  bool admits(const session& asker);
+
   /// False if the transaction had failed, and was rolled back.
   bool commit(session& ended);
   void rollback(session& ended);

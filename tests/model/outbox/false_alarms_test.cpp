@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "sim/run/idle_check.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {
@@ -72,6 +73,16 @@ TEST(FalseAlarm, ALogReaderThatWaitsForTheStandbyIsNotStuck) {
       consumer = { retry = "requeue", backoff = ["100ms"] }
       request = [{ kind = "poison" }, { at = "9m", key = "b" }])"));
   EXPECT_EQ(count_of(run.ran.events, "applied"), 1);
+}
+
+TEST(FalseAlarm, ARetryThatFindsItsSessionDeadIsNotStuck) {
+  // The database restarts during the outside call, and the handler learns of it only in its next attempt.
+  const scenarios::scenario subject = from_text(
+      "[[request]]\n[[inject]]\nat = 'external.call.reply'\ndo = 'drop'\n"
+      "[[inject]]\ndo = 'crash'\nnode = 'consumer-database'\ntime = '1s'\nfor = '100ms'\n",
+      "external.enabled=true consumer.backoff=1s");
+  EXPECT_EQ(count_of(replay(subject).ran.events, "applied"), 1);
+  EXPECT_EQ(what_skipping_changes(*subject.model, subject.one_plan()), std::nullopt);
 }
 
 TEST(FalseAlarm, TheLongestTimersLeaveTimeToRecover) {
