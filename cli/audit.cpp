@@ -87,7 +87,7 @@ exit_code audit(const audit_arguments& given) {
   const std::string name = fmt::format("{}", fmt::join(given.histories, ", "));
   scenarios::junit_report junit;
   junit.add(name, found, log.names);
-  junit.write(given.junit);
+  write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   if (given.json) {
     scenarios::print_line(audit_json(name, found, log, given.ids));
   } else {

@@ -9,7 +9,6 @@
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "scenarios/file/counts.hpp"
-#include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/text.hpp"
 
@@ -49,12 +48,8 @@ exit_code run_bench(const bench_arguments& given) {
               << scenarios::aligned(sizing_cells(report, !given.require.empty()), true) << "\n";
     std::ranges::for_each(notes, [](const std::string& each) { std::cout << scenarios::wrapped("", each); });
   }
-  if (!given.csv.empty()) {
-    scenarios::write_file(given.csv, csv_of(report));
-  }
-  if (!given.html.empty()) {
-    scenarios::write_file(given.html, sizing_page(report, !given.require.empty(), notes));
-  }
+  write_output({csv_output, given.csv}, [&] { return csv_of(report); });
+  write_output({html_output, given.html}, [&] { return sizing_page(report, !given.require.empty(), notes); });
   if (!report.complete) {
     return inconclusive;
   }

@@ -196,7 +196,7 @@ exit_code check(const check_arguments& given) {
   if (!given.json && loaded.size() > 1) {
     print_comparison(designs, worst, !given.verbose);
   }
-  junit.write(given.junit);
+  write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   for (std::size_t index = 0; wants_review(given) && index < designs.size(); ++index) {
     if (breaks_what_matters(designs[index].found) && !progress_line::interrupted()) {
       add_advice(watched_advice(loaded[index], given), loaded[index], designs[index]);

@@ -50,14 +50,11 @@ void require_replaceable(const output& wanted, const std::vector<std::string>& i
       })) {
     throw input_error(where, "would overwrite the input; name another file");
   }
-  if (is_earlier_report(wanted)) {
-    return;
-  }
-  if (std::ranges::count(wanted.kind.extensions, fs::path(wanted.path).extension().string()) == 0) {
+  if (!is_earlier_report(wanted) &&
+      std::ranges::count(wanted.kind.extensions, fs::path(wanted.path).extension().string()) == 0) {
     throw input_error(
         where, "would overwrite a file that is not an earlier report of this kind; name another, or remove it first");
   }
-  keep_copy(wanted.path);
 }
 
 }  // namespace
@@ -83,6 +80,17 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
       }
     }
   }
+}
+
+void write_output(const output& wanted, const std::function<std::string()>& make_text) {
+  if (wanted.path.empty()) {
+    return;
+  }
+  const std::string text = make_text();
+  if (!scenarios::is_stream(wanted.path) && fs::exists(wanted.path) && !is_earlier_report(wanted)) {
+    keep_copy(wanted.path);
+  }
+  scenarios::write_file(wanted.path, text);
 }
 
 void set_aside_stale_files(scenarios::findings_folder& folder) {

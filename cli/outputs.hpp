@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ struct output {
 /// error.
 void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json,
                      const std::string& findings_folder = "");
+
+/// Does nothing if the flag was not given. Keeps a copy of what it replaces, unless that is an earlier report.
+void write_output(const output& wanted, const std::function<std::string()>& make_text);
 
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.
 void set_aside_stale_files(scenarios::findings_folder& folder);

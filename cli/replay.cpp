@@ -3,7 +3,6 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "scenarios/analysis/audit/trace.hpp"
-#include "scenarios/file/files.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
 #include "scenarios/report/text.hpp"
@@ -15,21 +14,18 @@ namespace {
 void write_files(const replay_arguments& given, const scenarios::scenario& subject, const scenarios::replayed& run) {
   scenarios::junit_report junit;
   junit.add(subject.from.name, run.summary, subject.names);
-  junit.write(given.junit);
-  if (!given.trace.empty()) {
+  write_output({junit_output, given.junit}, [&] { return junit.xml(); });
+  write_output({trace_output, given.trace}, [&] {
     const std::string heading = subject.family->name == "outbox" ? "" : scenarios::foreign_trace_heading();
-    scenarios::write_file(given.trace, heading + scenarios::trace_of(run.ran.events, run.planned, subject));
-  }
+    return heading + scenarios::trace_of(run.ran.events, run.planned, subject);
+  });
   if (given.mermaid.empty() && given.html.empty()) {
     return;
   }
   const scenarios::timeline drawn = timeline_of(subject, run.planned, claims_to_tell(subject, run.summary));
-  if (!given.mermaid.empty()) {
-    scenarios::write_file(given.mermaid, mermaid_of(drawn));
-  }
-  if (!given.html.empty()) {
-    scenarios::write_file(given.html, page_of(drawn, subject.from.name, subject.title, subject.names, run.summary));
-  }
+  write_output({mermaid_output, given.mermaid}, [&] { return mermaid_of(drawn); });
+  write_output({html_output, given.html},
+               [&] { return page_of(drawn, subject.from.name, subject.title, subject.names, run.summary); });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "cli/review.hpp"
 
+#include "cli/outputs.hpp"
 #include "cli/remedies.hpp"
-#include "scenarios/file/files.hpp"
 
 namespace outboxlab::cli {
 
@@ -15,12 +15,8 @@ void write_review(const review_arguments& given, const std::vector<scenarios::re
     return;
   }
   const scenarios::document page = review_document(designs);
-  if (!given.html.empty()) {
-    scenarios::write_file(given.html, html_of(page));
-  }
-  if (!given.markdown.empty()) {
-    scenarios::write_file(given.markdown, markdown_of(page));
-  }
+  write_output({html_output, given.html}, [&] { return html_of(page); });
+  write_output({markdown_output, given.markdown}, [&] { return markdown_of(page); });
 }
 
 }  // namespace outboxlab::cli

@@ -90,7 +90,7 @@ exit_code drill(const drill_arguments& given) {
   }
   scenarios::junit_report junit;
   junit.add(file.name, found, nodes.names);
-  junit.write(given.junit);
+  write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   const auto draw = [&](const sim::counterexample& each, std::size_t claim) {
     return timeline_of(each, nodes.names, found, claim);
   };

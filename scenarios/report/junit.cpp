@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/file/files.hpp"
 #include "scenarios/report/markup.hpp"
 #include "scenarios/report/text.hpp"
 
@@ -41,10 +40,8 @@ void junit_report::add(const std::string& scenario, const report& found, const s
                          escaped(breaking_conditions(found) + closing_text(found)));
 }
 
-void junit_report::write(const std::string& path) const {
-  if (!path.empty()) {
-    write_file(path, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n");
-  }
+std::string junit_report::xml() const {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n";
 }
 
 }  // namespace outboxlab::scenarios

@@ -9,8 +9,7 @@ class junit_report {
  public:
   void add(const std::string& scenario, const report& found, const sim::labels& names);
 
-  /// Does nothing for an empty path.
-  void write(const std::string& path) const;
+  [[nodiscard]] std::string xml() const;
 
  private:
   std::string suites_;

@@ -49,6 +49,16 @@ TEST_F(Output, KeepsACopyOfAnotherFileWithAReportsName) {
   EXPECT_THAT(lab("check textbook --junit same --out same").err, HasSubstr("another output goes there"));
 }
 
+TEST_F(Output, OfARefusedCommandLeavesNoCopyBehind) {
+  write("notes.html", "<p>mine</p>");
+  for (const char* command : {"check", "replay", "advise", "bench"}) {
+    EXPECT_EQ(lab(std::string(command) + " textbook --html notes.html --set relay.count=many").exit_code, 2) << command;
+  }
+  EXPECT_EQ(lab("replay textbook --junit notes.html --html notes.html").exit_code, 2);
+  EXPECT_EQ(shell("ls").out, "notes.html\n");
+  EXPECT_EQ(read("notes.html"), "<p>mine</p>");
+}
+
 TEST_F(Output, IsAppendedToStandardOutput) {
   write("app.log", "earlier\n");
   EXPECT_EQ(lab("replay textbook --junit /dev/stdout >>app.log").exit_code, 0);
