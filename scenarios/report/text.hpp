@@ -43,7 +43,7 @@ std::string_view result_text(standing overall);
 /// One claim of one design, in a word or two: "VIOLATED", "holds*" if something beyond the bounds breaks it.
 std::string verdict_cell(const claim_report& claim);
 /// In its place, where what would break the claim is listed further down.
-inline constexpr const char* holds_with_conditions = "holds, but see below";
+inline constexpr const char* holds_with_conditions = R"(holds, but see "What would break it")";
 
 /// The cells in columns. Numbers are flush right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers);

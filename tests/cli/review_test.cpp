@@ -16,6 +16,7 @@ TEST_F(Review, TheFirstReportFitsAScreenAndEndsWithWhatToType) {
   const ran brief = lab(effort("check leased-relays --runs 3000", "check leased-relays"));
   EXPECT_LE(std::ranges::count(brief.out, '\n'), 32) << brief.out;
   EXPECT_THAT(brief.out, AllOf(HasSubstr("passes over m1"), HasSubstr("outboxlab advise leased-relays")));
+  EXPECT_THAT(brief.out, ContainsRegex("holds, but see \"What would break it\"\n.*\nWhat would break it"));
   EXPECT_THAT(brief.out, Not(ContainsRegex("external-once|global-order|database.durability")));
   EXPECT_THAT(lab("check leased-relays --runs 500 --verbose").out, ContainsRegex("global-order.*database.durability"));
 }
