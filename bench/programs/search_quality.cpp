@@ -5,6 +5,8 @@
 
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/input_error.hpp"
+#include "scenarios/report/text.hpp"
+#include "sim/run/idle_check.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -78,20 +80,23 @@ scenarios::scenario draw_design(sim::random& rng) {
   return drawn;
 }
 
-/// A run that was called stuck, but goes on to keep the claim if it is given a hundred times as long.
+/// A run that was called stuck, but goes on if no turn of a loop is skipped, or keeps the claim if it is given a
+/// hundred times as long.
 bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found, std::size_t claim) {
   sim::model patient = *subject.model;
   patient.progress_timeout *= 100;
   return std::ranges::any_of(found.claims[claim].witnesses, [&](const auto& each) {
     return each.first.starts_with("stuck") &&
-           run(patient, each.second.planned).claims[claim].outcome == sim::verdict::holds;
+           (what_skipping_changes(*subject.model, each.second.planned) ||
+            run(patient, each.second.planned).claims[claim].outcome == sim::verdict::holds);
   });
 }
 
 constexpr int designs_in_a_row = 10;
 
 struct misjudgement {
-  bool wrong_holds;
+  /// The story that breaks a claim which the default search let hold; empty if there is none.
+  std::string wrong_holds;
   bool false_stuck;
 };
 
@@ -109,10 +114,16 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
     return std::ranges::none_of(held,
                                 [&](std::size_t each) { return ran.claims[each].outcome == sim::verdict::violated; });
   };
-  const sim::tally longer =
-      run_search(subject, {.runs = usual.runs * times_as_long, .seed = 2, .search = {.go_on_after = still_hold}}).found;
-  return {std::ranges::any_of(held, [&](std::size_t each) { return longer.claims[each].violated > 0; }),
-          has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer, 0)};
+  const scenarios::search_summary longer =
+      run_search(subject, {.runs = usual.runs * times_as_long, .seed = 2, .search = {.go_on_after = still_hold}});
+  misjudgement found{.false_stuck = has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer.found, 0)};
+  for (const std::size_t claim : held) {
+    if (longer.found.claims[claim].violated > 0) {
+      found.wrong_holds += fmt::format("After {} runs, not {}, {}", longer.found.runs, usual.runs,
+                                       counterexample_text(report_on(subject, {}, longer), claim, 0, subject.names));
+    }
+  }
+  return found;
 }
 
 /// The arguments are the number of the first of ten designs, and how many times as long the longer search is.
@@ -123,10 +134,9 @@ void wrong_verdicts(benchmark::State& state) {
       sim::random rng(1, number);
       const scenarios::scenario subject = draw_design(rng);
       const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(1)));
-      if (found.wrong_holds || found.false_stuck) {
-        fmt::print(stderr, "design {} is misjudged: {}\n", number, fmt::join(subject.from.overrides, " "));
-      }
-      state.counters["wrong_holds"] += found.wrong_holds ? 1 : 0;
+      fmt::print(stderr, "design {}: {}\n{}{}", number, fmt::join(subject.from.overrides, " "), found.wrong_holds,
+                 found.false_stuck ? "A run is wrongly called stuck.\n" : "");
+      state.counters["wrong_holds"] += found.wrong_holds.empty() ? 0 : 1;
       state.counters["false_stuck"] += found.false_stuck ? 1 : 0;
     }
   }
