@@ -4,7 +4,7 @@
 #include <set>
 
 #include "sim/search/mutator.hpp"
-#include "sim/search/plan_queue.hpp"
+#include "sim/search/orphaned_calls.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -38,7 +38,7 @@ class novelty_explorer final : public guided_explorer {
         options_(std::move(options)),
         reader_(tried_.system()),
         mutator_(tried_, options_.extra) {
-    list_single_faults();
+    list_systematic_plans();
   }
 
   std::uint64_t next_round(const tally& so_far) override {
@@ -58,6 +58,7 @@ class novelty_explorer final : public guided_explorer {
     singles_.take(round_runs_ * 3 / 8, listed_);
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
+    orphans_.take(round_runs_ / 16, listed_);
     return (round_runs_ + runs_per_chunk - 1) / runs_per_chunk;
   }
 
@@ -92,7 +93,7 @@ class novelty_explorer final : public guided_explorer {
     bool is_new;
   };
 
-  void list_single_faults() {
+  void list_systematic_plans() {
     constexpr std::size_t most_scripted_messages = 12;
     if (tried_.script.messages() > most_scripted_messages || (tried_.bounds.most == 0 && !options_.extra)) {
       return;
@@ -112,6 +113,7 @@ class novelty_explorer final : public guided_explorer {
     }
     if (!options_.extra) {
       singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+      orphans_ = orphaned_calls(tried_);
     }
   }
 
@@ -229,6 +231,7 @@ class novelty_explorer final : public guided_explorer {
   std::vector<plan> plain_plans_;
   plan_queue singles_;
   plan_queue follow_ups_;
+  plan_queue orphans_;
   /// The runs whose plans have been given their follow-ups.
   std::set<run_number> followed_;
 

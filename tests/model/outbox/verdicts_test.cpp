@@ -99,7 +99,9 @@ INSTANTIATE_TEST_SUITE_P(
     testing::ValuesIn(std::vector<std::pair<std::string, std::string>>{
         {"relay.source=cursor relay.gaps=xmin-guard", "at-least-once"},
         {"relay.count=3 relay.coordination=row-lock external.guard=idempotency-key relay.min_age=1s", "key-order"},
-        {"consumer.prefetch=1 relay.batch=100 relay.max_attempts=10", "key-order"}}),
+        {"consumer.prefetch=1 relay.batch=100 relay.max_attempts=10", "key-order"},
+        {"relay.mark=before-publish", "key-order"},
+        {"cleanup.deletes=all cleanup.outbox_retention=1s", "key-order"}}),
     [](const auto& row) { return test_name(row.param.first); });
 
 TEST(SlowHardBug, LateMessagesAloneSplitThreePhaseCommit) {

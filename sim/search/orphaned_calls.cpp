@@ -1,0 +1,56 @@
+#include "sim/search/orphaned_calls.hpp"
+
+#include "sim/search/explorer.hpp"
+#include "sim/search/fault_space.hpp"
+
+namespace outboxlab::sim {
+namespace {
+
+/// One plan for each length of the caller's outage.
+void orphan_call_at(const experiment& tried, plan planned, const outcome& ran, std::size_t index, plan_queue& into) {
+  const site& here = ran.sites[index];
+  const fault delay{.kind = &faults::delay,
+                    .at = here.at,
+                    .message = here.message,
+                    .nth = occurrence(ran, index),
+                    .length = tried.bounds.longest};
+  planned.faults.push_back(delay);
+  for (const duration outage : coarse_ladder(tried)) {
+    fault crash = delay;
+    crash.kind = &faults::crash;
+    crash.target = here.passer;
+    crash.length = outage;
+    if (tried.script.requests.empty()) {
+      planned.requests.back().at = std::chrono::ceil<std::chrono::milliseconds>(here.time + outage);
+    }
+    into.add(planned, {crash});
+  }
+}
+
+}  // namespace
+
+plan_queue orphaned_calls(const experiment& tried) {
+  plan_queue plans;
+  const auto allows = [&tried](const fault_kind& kind) { return std::ranges::count(tried.bounds.kinds, &kind) > 0; };
+  if (tried.bounds.most < 2 || !allows(faults::delay) || !allows(faults::crash)) {
+    return plans;
+  }
+  const bool is_scripted = !tried.script.requests.empty();
+  for (const auto& requests : covered_workloads(tried, 2)) {
+    if (!is_scripted && requests.back().at == requests.front().at) {
+      continue;
+    }
+    // Unless the script fixes it, the later request is the newer work, and is moved to the restart.
+    const outcome ran = tried.run({{requests.begin(), requests.end() - (is_scripted ? 0 : 1)}, tried.script.faults});
+    for (std::size_t index = 0; index < ran.sites.size(); ++index) {
+      const site& here = ran.sites[index];
+      if (here.at->where == point::place::request && here.message != message_id::none && fits(faults::delay, here.at) &&
+          !too_deep(ran, index)) {
+        orphan_call_at(tried, {requests, tried.script.faults}, ran, index, plans);
+      }
+    }
+  }
+  return plans;
+}
+
+}  // namespace outboxlab::sim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/search/experiment.hpp"
+#include "sim/search/plan_queue.hpp"
+
+namespace outboxlab::sim {
+
+/// Plans in which a call outlives its caller: it is still on its way when the caller crashes, and arrives after the
+/// restart and after newer work. Random faults seldom do that, as a caller that is waiting passes no point.
+/// Empty unless the bounds allow a delay and a crash together.
+plan_queue orphaned_calls(const experiment& tried);
+
+}  // namespace outboxlab::sim
