@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "sim/core/plan.hpp"
@@ -18,13 +19,15 @@ class plan_queue {
     }
   }
 
-  /// Into random order, but with the faults at steps first: they are few, and find the most.
+  /// Into random order, but by their pass of the point, as many nodes of one role repeat each other's passes; and then
+  /// with the faults at steps first, and those of no length next: they are few, and find the most.
   void shuffle(random rng) {
     for (std::size_t left = entries_.size(); left > 1; --left) {
       std::swap(entries_[left - 1], entries_[rng.below(left)]);
     }
-    std::ranges::stable_partition(entries_,
-                                  [](const entry& each) { return each.what.at->where == point::place::step; });
+    std::ranges::stable_sort(entries_, {}, [](const entry& each) {
+      return std::tuple(each.what.nth, each.what.at->where != point::place::step, each.what.kind->has_length);
+    });
   }
 
   /// Appends the next plans to `out`.
