@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
@@ -87,6 +88,8 @@ struct fault_bounds {
   std::vector<const fault_kind*> kinds;
   std::size_t most = 0;
   duration longest{};
+
+  [[nodiscard]] bool allows(const fault_kind& kind) const { return std::ranges::count(kinds, &kind) > 0; }
 };
 
 /// One piece of work that the outside world asks for.

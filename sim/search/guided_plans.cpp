@@ -129,7 +129,7 @@ class novelty_explorer final : public guided_explorer {
 
   /// Lists the plan with such a fault at each step after its last fault, if the bounds allow the kind.
   void follow_up(const plan& parent, const fault_kind& kind, duration length) {
-    if (std::ranges::count(tried_.bounds.kinds, &kind) > 0) {
+    if (tried_.bounds.allows(kind)) {
       const outcome ran = tried_.run(parent);
       const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
       follow_ups_.add(parent, faults_in(ran, later, {{&kind}, {length}, tried_.system().steps}));

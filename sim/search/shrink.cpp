@@ -59,7 +59,7 @@ class simplifier {
   }
 
   void simplify_faults() {
-    const bool may_crash = std::ranges::count(tried_.bounds.kinds, &faults::crash) > 0;
+    const bool may_crash = tried_.bounds.allows(faults::crash);
     const std::vector<duration> ladder = coarse_ladder(tried_);
     for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
       const fault& now = plan_.faults[index];

@@ -21,7 +21,7 @@ bool keeps_to(const sim::fault_bounds& bounds, sim::plan planned) {
   std::erase_if(planned.faults,
                 [](const sim::fault& each) { return each.scripted || each.kind == &sim::faults::race; });
   return planned.faults.size() <= bounds.most && std::ranges::all_of(planned.faults, [&](const sim::fault& each) {
-           return each.length <= bounds.longest && std::ranges::count(bounds.kinds, each.kind) > 0;
+           return each.length <= bounds.longest && bounds.allows(*each.kind);
          });
 }
 

@@ -235,7 +235,7 @@ std::vector<const sim::fault_kind*> untried_kinds(const scenario& subject) {
   const sim::fault_bounds& bounds = subject.experiment.bounds;
   std::vector<const sim::fault_kind*> untried = subject.family->faults;
   std::erase_if(untried, [&](const sim::fault_kind* kind) {
-    return (bounds.most > 0 && std::ranges::count(bounds.kinds, kind) > 0) ||
+    return (bounds.most > 0 && bounds.allows(*kind)) ||
            std::ranges::count(subject.model->beyond.foreign_faults, kind) > 0;
   });
   return untried;
