@@ -7,13 +7,7 @@ namespace outboxlab::sim {
 namespace {
 
 /// One plan for each length of the caller's outage.
-void orphan_call_at(const experiment& tried, plan planned, const outcome& ran, std::size_t index, plan_queue& into) {
-  const site& here = ran.sites[index];
-  const fault delay{.kind = &faults::delay,
-                    .at = here.at,
-                    .message = here.message,
-                    .nth = occurrence(ran, index),
-                    .length = tried.bounds.longest};
+void orphan_call_at(const experiment& tried, plan planned, const site& here, const fault& delay, plan_queue& into) {
   planned.faults.push_back(delay);
   for (const duration outage : coarse_ladder(tried)) {
     fault crash = delay;
@@ -31,10 +25,10 @@ void orphan_call_at(const experiment& tried, plan planned, const outcome& ran, s
 
 plan_queue orphaned_calls(const experiment& tried) {
   plan_queue plans;
-  const auto allows = [&tried](const fault_kind& kind) { return std::ranges::count(tried.bounds.kinds, &kind) > 0; };
-  if (tried.bounds.most < 2 || !allows(faults::delay) || !allows(faults::crash)) {
+  if (tried.bounds.most < 2 || !tried.bounds.allows(faults::delay) || !tried.bounds.allows(faults::crash)) {
     return plans;
   }
+  const fault_menu longest_delay{{&faults::delay}, {tried.bounds.longest}};
   const bool is_scripted = !tried.script.requests.empty();
   for (const auto& requests : covered_workloads(tried, 2)) {
     if (!is_scripted && requests.back().at == requests.front().at) {
@@ -44,9 +38,11 @@ plan_queue orphaned_calls(const experiment& tried) {
     const outcome ran = tried.run({{requests.begin(), requests.end() - (is_scripted ? 0 : 1)}, tried.script.faults});
     for (std::size_t index = 0; index < ran.sites.size(); ++index) {
       const site& here = ran.sites[index];
-      if (here.at->where == point::place::request && here.message != message_id::none && fits(faults::delay, here.at) &&
-          !too_deep(ran, index)) {
-        orphan_call_at(tried, {requests, tried.script.faults}, ran, index, plans);
+      if (here.at->where != point::place::request || here.message == message_id::none) {
+        continue;
+      }
+      for (const fault& delay : every_fault_at(tried.system(), ran, index, longest_delay, pruning::on)) {
+        orphan_call_at(tried, {requests, tried.script.faults}, here, delay, plans);
       }
     }
   }
