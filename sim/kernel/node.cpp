@@ -169,10 +169,10 @@ void node::skew(duration length) {
   skew_ += length;
   scheduler_.quiet().step_clock(*this, length);
   scheduler_.when_fault_ends(length, [this, length] {
+    // Deadlines that were set by the fast clock lie in the future by up to all the jumps that have added up.
+    scheduler_.disturbed_until(now() + skew_);
     skew_ -= length;
     scheduler_.quiet().step_clock(*this, -length);
-    // Deadlines that were set by the fast clock lie up to `length` in the future.
-    scheduler_.disturbed_until(now() + length);
     record({&events::clock_corrected});
   });
 }

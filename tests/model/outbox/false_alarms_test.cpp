@@ -18,6 +18,14 @@ TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
   EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
 }
 
+TEST(FalseAlarm, ARowStampedAfterClockJumpsThatAddUpIsNotStuck) {
+  // `lease_trust` keeps the consumers awake; a run in which all sleep would skip to the row's time unjudged.
+  const std::string jump = "[[inject]]\ndo = 'clock-skew'\nnode = 'database'\ntime = '1s'\nfor = '10m'\n";
+  const scenarios::replayed run = replay(
+      from_text("[[request]]\nat = '10m500ms'\n" + jump + jump + jump, "relay.min_age=1s consumer.lease_trust=1s"));
+  EXPECT_EQ(count_of(run.ran.events, "applied"), 1);
+}
+
 TEST(FalseAlarm, OneChannelKeepsItsOrderUnderDelays) {
   // With the limit on deliveries, a message could be dropped while its delayed commit is still to land.
   const std::string design =
