@@ -152,4 +152,13 @@ std::vector<fault> every_fault_at(const outline& system, const outcome& ran, std
   return all;
 }
 
+std::vector<fault> faults_from(const outline& system, const outcome& ran, std::size_t first_site,
+                               const fault_menu& menu) {
+  std::vector<fault> all;
+  for (std::size_t site = first_site; site < ran.sites.size(); ++site) {
+    std::ranges::copy(every_fault_at(system, ran, site, menu, pruning::on), std::back_inserter(all));
+  }
+  return all;
+}
+
 }  // namespace outboxlab::sim

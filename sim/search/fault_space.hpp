@@ -54,4 +54,8 @@ enum class pruning : std::uint8_t { on, off };
 std::vector<fault> every_fault_at(const outline& system, const outcome& ran, std::size_t site, const fault_menu& menu,
                                   pruning mode);
 
+/// The same with pruning, for each site from `first_site` on.
+std::vector<fault> faults_from(const outline& system, const outcome& ran, std::size_t first_site,
+                               const fault_menu& menu);
+
 }  // namespace outboxlab::sim

@@ -5,6 +5,7 @@
 
 #include "sim/search/mutator.hpp"
 #include "sim/search/orphaned_calls.hpp"
+#include "sim/search/stalled_steps.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -58,7 +59,7 @@ class novelty_explorer final : public guided_explorer {
     singles_.take(round_runs_ * 3 / 8, listed_);
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
-    orphans_.take(round_runs_ / 16, listed_);
+    hard_pairs_.take(round_runs_ / 16, listed_);
     return (round_runs_ + runs_per_chunk - 1) / runs_per_chunk;
   }
 
@@ -106,21 +107,23 @@ class novelty_explorer final : public guided_explorer {
     for (const auto& requests : covered_workloads(tried_, 2)) {
       const plan& plain = plain_plans_.emplace_back(plan{requests, tried_.script.faults});
       const outcome ran = tried_.run(plain);
-      singles_.add(plain, faults_in(ran, 0, menu));
+      singles_.add(plain, faults_from(tried_.system(), ran, 0, menu));
       if (requests.size() > 1 && !options_.extra) {
         list_interleavings(plain, ran);
       }
     }
     if (!options_.extra) {
       singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
-      orphans_ = orphaned_calls(tried_);
+      list_orphaned_calls(tried_, hard_pairs_);
+      list_stalled_steps(tried_, hard_pairs_);
+      hard_pairs_.shuffle(random(options_.seed, ~std::uint64_t{1}));
     }
   }
 
   /// Each race, and then a pause at each later step. A race may change only what no history shows, such as the order
   /// of two ids, so these do not wait for it to show anything new.
   void list_interleavings(const plan& plain, const outcome& ran) {
-    for (const fault& race : faults_in(ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
+    for (const fault& race : faults_from(tried_.system(), ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
       plan raced = plain;
       raced.faults.push_back(race);
       follow_up(raced, faults::pause, tried_.bounds.longest);
@@ -132,16 +135,8 @@ class novelty_explorer final : public guided_explorer {
     if (tried_.bounds.allows(kind)) {
       const outcome ran = tried_.run(parent);
       const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
-      follow_ups_.add(parent, faults_in(ran, later, {{&kind}, {length}, tried_.system().steps}));
+      follow_ups_.add(parent, faults_from(tried_.system(), ran, later, {{&kind}, {length}, tried_.system().steps}));
     }
-  }
-
-  [[nodiscard]] std::vector<fault> faults_in(const outcome& ran, std::size_t first_site, const fault_menu& menu) const {
-    std::vector<fault> found;
-    for (std::size_t site = first_site; site < ran.sites.size(); ++site) {
-      std::ranges::copy(every_fault_at(tried_.system(), ran, site, menu, pruning::on), std::back_inserter(found));
-    }
-    return found;
   }
 
   /// Follows each small plan that showed something new by one fault, the simplest first, with a second fault at each
@@ -231,7 +226,8 @@ class novelty_explorer final : public guided_explorer {
   std::vector<plan> plain_plans_;
   plan_queue singles_;
   plan_queue follow_ups_;
-  plan_queue orphans_;
+  /// Pairs of faults that novelty does not lead to.
+  plan_queue hard_pairs_;
   /// The runs whose plans have been given their follow-ups.
   std::set<run_number> followed_;
 

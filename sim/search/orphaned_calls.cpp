@@ -23,10 +23,9 @@ void orphan_call_at(const experiment& tried, plan planned, const site& here, con
 
 }  // namespace
 
-plan_queue orphaned_calls(const experiment& tried) {
-  plan_queue plans;
+void list_orphaned_calls(const experiment& tried, plan_queue& into) {
   if (tried.bounds.most < 2 || !tried.bounds.allows(faults::delay) || !tried.bounds.allows(faults::crash)) {
-    return plans;
+    return;
   }
   const fault_menu longest_delay{{&faults::delay}, {tried.bounds.longest}};
   const bool is_scripted = !tried.script.requests.empty();
@@ -38,15 +37,14 @@ plan_queue orphaned_calls(const experiment& tried) {
     const outcome ran = tried.run({{requests.begin(), requests.end() - (is_scripted ? 0 : 1)}, tried.script.faults});
     for (std::size_t index = 0; index < ran.sites.size(); ++index) {
       const site& here = ran.sites[index];
-      if (here.at->where != point::place::request || here.message == message_id::none) {
+      if (here.at->where != point::place::request) {
         continue;
       }
       for (const fault& delay : every_fault_at(tried.system(), ran, index, longest_delay, pruning::on)) {
-        orphan_call_at(tried, {requests, tried.script.faults}, here, delay, plans);
+        orphan_call_at(tried, {requests, tried.script.faults}, here, delay, into);
       }
     }
   }
-  return plans;
 }
 
 }  // namespace outboxlab::sim

@@ -101,6 +101,9 @@ INSTANTIATE_TEST_SUITE_P(
         {"relay.count=3 relay.coordination=row-lock external.guard=idempotency-key relay.min_age=1s", "key-order"},
         {"consumer.prefetch=1 relay.batch=100 relay.max_attempts=10", "key-order"},
         {"relay.count=20 relay.in_flight=2 relay.poll=25ms relay.batch=110", "key-order"},
+        {"relay.count=20 relay.settle=delete database.durability=async relay.min_age=1s", "no-phantom"},
+        {"relay.count=2 database.durability=async consumer.retry=requeue broker.idempotent_producer=true",
+         "at-least-once"},
         {"relay.mark=before-publish", "key-order"},
         {"cleanup.deletes=all cleanup.outbox_retention=1s", "key-order"}}),
     [](const auto& row) { return test_name(row.param.first); });
