@@ -20,6 +20,7 @@ engine::~engine() {
 transaction_id engine::enlist(session& writer) {
   if (writer.id_ == transaction_id::none) {
     writer.id_ = to_id<transaction_id>(next_id_++);
+    writer.origin_ = host_.scheduler().origin();
     open_.emplace_back(&writer);
   }
   return writer.id_;
@@ -56,10 +57,13 @@ snapshot engine::take_snapshot(const session& reader) { return snapshot_for(read
 snapshot engine::view_for_waiting(const session& reader) { return snapshot_for(reader, false); }
 
 snapshot engine::snapshot_for(const session& reader, bool notices_lockless) {
+  sim::scheduler& scheduler = host_.scheduler();
   snapshot taken{to_id<transaction_id>(next_id_), {}};
   for (const session_ptr& each : open_) {
     if (each.get() != &reader) {
-      each->noticed_ |= notices_lockless || !each->locks_.empty();
+      // Two turns that only repeat never meet if they are skipped, so their meeting must leave no trace.
+      const bool both_repeat = scheduler.repeating() && scheduler.quiet().repeats(each->origin_);
+      each->noticed_ |= !both_repeat && (notices_lockless || !each->locks_.empty());
       taken.open.push_back(each->id_);
     }
   }

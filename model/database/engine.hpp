@@ -41,6 +41,8 @@ class session : public boost::intrusive_ref_counter<session, boost::thread_unsaf
   sim::span_log::handle shown_;
   state state_ = state::usable;
   transaction_id id_ = transaction_id::none;
+  /// The turn of a loop in which the transaction began, if any.
+  sim::lineage origin_;
   /// Another statement's answer depended on this transaction being open, so even its rollback must wake idle loops.
   bool noticed_ = false;
   bool prepared_ = false;

@@ -122,6 +122,23 @@ TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
   EXPECT_LT(ran.tasks_run, 10'000);
 }
 
+TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
+  const scenarios::scenario subject = from_text(R"(
+    [services.orders]
+    unmatched = 'retry'
+    relay.source = 'cursor'
+    start = { set = 'open', emit = ['Placed'] }
+    on = [{ message = 'Placed', when = 'none', set = 'done' }]
+    [[outcome]]
+    orders = 'done'
+    [[request]]
+    [[request]]
+    at = '30m'
+  )");
+  const sim::outcome unskipped = run(*subject.model, subject.one_plan(), {.idle = sim::idling::take_every_turn});
+  EXPECT_EQ(hash_of(run(*subject.model, subject.one_plan()).events), hash_of(unskipped.events));
+}
+
 TEST(QuietTime, AnAutoCommitAfterAnOutageComesAtTheSameMoment) {
   const scenarios::scenario subject = lesson("textbook", "consumer.ack=auto");
   const sim::node_id broker = subject.model->node_named("broker").value();
