@@ -4,6 +4,7 @@
 
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
+#include "scenarios/file/script.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
 
@@ -19,9 +20,10 @@ struct silent_listener final : rc::detail::TestListener {
 }  // namespace
 
 void showValue(const trial& shown, std::ostream& out) {
-  out << fmt::format("{} {}: {}, {}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
+  out << fmt::format("{} {}: {}, {}\n{}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
                      scenarios::counted(shown.planned.messages(), "message"),
-                     scenarios::counted(shown.planned.faults.size(), "fault"));
+                     scenarios::counted(shown.planned.faults.size(), "fault"),
+                     script_text(shown.planned, *shown.subject));
 }
 
 rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject) {

@@ -58,6 +58,7 @@ TEST_P(BrokenDesign, IsFalsifiedWithAStoryAndAReplayFile) {
   ASSERT_FALSE(result.held);
   EXPECT_THAT(result.message, testing::HasSubstr("<-"));
   EXPECT_THAT(result.message, testing::ContainsRegex(": [1-4] messages?, [0-2] faults?"));
+  EXPECT_THAT(result.message, testing::HasSubstr("[[request]]"));
 
   const std::string path = split(split(result.message, '\n').back()).back();
   EXPECT_EQ(claim_in(replay(load(scenarios::find_source(path))).summary, claim).verdict, sim::verdict::violated);
