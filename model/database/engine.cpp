@@ -36,7 +36,13 @@ void engine::note_lock(session& holder, lockable& table, row_key key) {
 
 void engine::note_conflict(session& asker, session& holder) {
   asker.blocker_ = &holder;
-  holder.noticed_ = true;
+  notice(holder);
+}
+
+// Two turns that only repeat never meet if they are skipped, so their meeting must leave no trace.
+void engine::notice(session& open) {
+  sim::scheduler& scheduler = host_.scheduler();
+  open.noticed_ |= !scheduler.repeating() || !scheduler.quiet().repeats(open.origin_);
 }
 
 void engine::make_noticeable(session& holder) {
@@ -57,13 +63,12 @@ snapshot engine::take_snapshot(const session& reader) { return snapshot_for(read
 snapshot engine::view_for_waiting(const session& reader) { return snapshot_for(reader, false); }
 
 snapshot engine::snapshot_for(const session& reader, bool notices_lockless) {
-  sim::scheduler& scheduler = host_.scheduler();
   snapshot taken{to_id<transaction_id>(next_id_), {}};
   for (const session_ptr& each : open_) {
     if (each.get() != &reader) {
-      // Two turns that only repeat never meet if they are skipped, so their meeting must leave no trace.
-      const bool both_repeat = scheduler.repeating() && scheduler.quiet().repeats(each->origin_);
-      each->noticed_ |= !both_repeat && (notices_lockless || !each->locks_.empty());
+      if (notices_lockless || !each->locks_.empty()) {
+        notice(*each);
+      }
       taken.open.push_back(each->id_);
     }
   }

@@ -92,7 +92,7 @@ class engine {
   transaction_id enlist(session& writer);
   void note_lock(session& holder, lockable& table, row_key key);
   /// `asker` has met a lock of `holder`; if it then calls `wait`, this is whom it waits for.
-  static void note_conflict(session& asker, session& holder);
+  void note_conflict(session& asker, session& holder);
 
   /// For locks that another relay's poll could meet: declares a change now, and another when the transaction ends.
   void make_noticeable(session& holder);
@@ -132,6 +132,7 @@ class engine {
     undo_log undo;
   };
 
+  void notice(session& open);
   void end(session& ended, ending how);
   void wake_waiters_of(const session& ended);
   void crash();

@@ -35,7 +35,7 @@ class table final : public lockable {
     if (fresh) {
       engine_.note_lock(asker, *this, key);
     } else if (held->second.holder != &asker) {
-      engine::note_conflict(asker, *held->second.holder);
+      engine_.note_conflict(asker, *held->second.holder);
       return false;
     }
     return true;

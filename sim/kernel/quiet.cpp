@@ -16,15 +16,17 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
     return {wait, {&loop}, false};
   }
 
-  const duration work = tasks_.now() - loop.woke;
   if (loop.settled_in != epoch_) {
     loop.settled_in = epoch_;
     loop.settled_at_turn = loop.turn;
+    loop.period = tasks_.now() - loop.woke + wait;
   }
-  loop.period = work + wait;
+  // A repeat may have waited for the lock of another repeat. It would not have if either had been skipped, so the next
+  // turn is due as if it had not.
+  const instant next_turn = loop.woke + loop.period;
 
   const instant limit = horizon();
-  const duration spare = limit - (tasks_.now() + loop.period) - duration{1};
+  const duration spare = limit - (next_turn + loop.period - wait) - duration{1};
   duration skipped{};
   if (mode_ == idling::skip && limit != never && loop.period > duration{} && spare >= loop.period) {
     skipped = spare - spare % loop.period;
@@ -34,7 +36,7 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
       }
     }
   }
-  return {wait + skipped, {&loop, epoch_}, limit == never};
+  return {next_turn + skipped - tasks_.now(), {&loop, epoch_}, limit == never};
 }
 
 void quiet_time::renew(expiry& lease, duration length, const lineage& origin) {

@@ -123,8 +123,21 @@ TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
   EXPECT_LT(ran.tasks_run, 10'000);
 }
 
+void expect_one_history_skipped_or_not(const scenarios::scenario& subject) {
+  const sim::outcome unskipped = run(*subject.model, subject.one_plan(), {.idle = sim::idling::take_every_turn});
+  EXPECT_EQ(hash_of(run(*subject.model, subject.one_plan()).events), hash_of(unskipped.events));
+}
+
+TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
+  // Evicted consumers go on with the poison message, and one whose trust has lapsed takes longer for each attempt.
+  expect_one_history_skipped_or_not(
+      from_text("[[request]]\nkind = 'poison'\n[[request]]\n",
+                "consumer.count=3 consumer.lease_trust=20s consumer.max_poll=700ms consumer.backoff=50ms "
+                "broker.acks=leader"));
+}
+
 TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
-  const scenarios::scenario subject = from_text(R"(
+  expect_one_history_skipped_or_not(from_text(R"(
     [services.orders]
     unmatched = 'retry'
     relay.source = 'cursor'
@@ -135,9 +148,7 @@ TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
     [[request]]
     [[request]]
     at = '30m'
-  )");
-  const sim::outcome unskipped = run(*subject.model, subject.one_plan(), {.idle = sim::idling::take_every_turn});
-  EXPECT_EQ(hash_of(run(*subject.model, subject.one_plan()).events), hash_of(unskipped.events));
+  )"));
 }
 
 TEST(QuietTime, AnAutoCommitAfterAnOutageComesAtTheSameMoment) {
