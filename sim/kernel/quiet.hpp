@@ -2,6 +2,7 @@
 
 #include <boost/intrusive/list.hpp>
 #include <forward_list>
+#include <limits>
 
 #include "sim/kernel/agenda.hpp"
 #include "sim/kernel/idling.hpp"
@@ -68,7 +69,9 @@ class quiet_time {
   }
 
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
-  [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in == epoch_; }
+  [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in >= epoch_; }
+  /// For a task that a finished repeat has left behind, and that will do nothing: it stays a repeat, whatever changes.
+  static void disregard(task& left_over) { left_over.origin.repeats_in = std::numeric_limits<std::uint64_t>::max(); }
 
   cycle_state& new_cycle() { return cycles_.emplace_front(cycle_state{.number = loops_++}); }
 

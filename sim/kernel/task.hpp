@@ -12,7 +12,7 @@ struct cycle_state;
 /// The loop whose turn has led to a task. A task inherits it from the task that schedules it.
 struct lineage {
   cycle_state* loop = nullptr;
-  /// While `quiet_time` is in this epoch, the turn is known to repeat an earlier one that changed nothing.
+  /// Until `quiet_time` leaves this epoch, the turn is known to repeat an earlier one that changed nothing.
   std::uint64_t repeats_in = 0;
 };
 

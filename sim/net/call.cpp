@@ -107,24 +107,31 @@ bool call::accept_reply() {
 }
 
 void call::arm_deadline() {
-  if (awaited_ && !std::exchange(armed_, true)) {
-    fail_at(parked_ ? link_.client.now() + link_.timeout : deadline_, failure::timeout);
+  if (awaited_ && timer_ == nullptr) {
+    timer_ = &fail_at(parked_ ? link_.client.now() + link_.timeout : deadline_, failure::timeout);
   }
 }
 
-void call::fail_at(instant time, failure why) {
-  deliver_at(time, make_task(&link_.client, origin_, [self = call_ptr(this), why] {
-               if (self->awaited_) {
-                 self->close();
-                 self->link_.latest_arrival = {};
-                 self->resume_with(why);
-               }
-             }));
+task& call::fail_at(instant time, failure why) {
+  task_ptr failing = make_task(&link_.client, origin_, [self = call_ptr(this), why] {
+    if (self->awaited_) {
+      self->close();
+      self->link_.latest_arrival = {};
+      self->resume_with(why);
+    }
+  });
+  task& scheduled = *failing;
+  deliver_at(time, std::move(failing));
+  return scheduled;
 }
 
 void call::close() {
   if (std::exchange(awaited_, false)) {
     link_.client.calls().remove(*this);
+    // Had the turn been skipped, there would be no timer to count among the run's steps.
+    if (timer_ != nullptr && link_.client.scheduler().quiet().repeats(origin_)) {
+      quiet_time::disregard(*timer_);
+    }
   }
 }
 

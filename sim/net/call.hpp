@@ -73,7 +73,7 @@ class call : public open_call {
   void abandon() final;
   [[nodiscard]] observed_call as_observed() const { return {this, link_.client, link_.server, what_, about_}; }
   void arrive();
-  void fail_at(instant time, failure why);
+  task& fail_at(instant time, failure why);
   void close();
 
   const sim::link& link_;
@@ -81,8 +81,9 @@ class call : public open_call {
   message_id about_;
   instant deadline_{};
   lineage origin_;
+  /// The task that ends the call at its deadline, once that is armed. It lives for as long as the call is awaited.
+  task* timer_ = nullptr;
   bool awaited_ = true;
-  bool armed_ = false;
   bool parked_ = false;
   bool answered_ = false;
   bool reply_received_ = false;

@@ -130,10 +130,10 @@ void expect_one_history_skipped_or_not(const scenarios::scenario& subject) {
 
 TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
   // Evicted consumers go on with the poison message, and one whose trust has lapsed takes longer for each attempt.
-  expect_one_history_skipped_or_not(
-      from_text("[[request]]\nkind = 'poison'\n[[request]]\n",
-                "consumer.count=3 consumer.lease_trust=20s consumer.max_poll=700ms consumer.backoff=50ms "
-                "broker.acks=leader"));
+  const std::string design =
+      "consumer.count=3 consumer.lease_trust=20s consumer.max_poll=700ms consumer.backoff=50ms broker.acks=leader";
+  expect_one_history_skipped_or_not(from_text("[[request]]\nkind = 'poison'\n[[request]]\n", design));
+  expect_one_history_skipped_or_not(from_text("[[request]]\n[[request]]\nkind = 'poison'\n", design));
 }
 
 TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
