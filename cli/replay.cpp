@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
+#include "model/families/outbox/family.hpp"
 #include "scenarios/analysis/audit/trace.hpp"
 #include "scenarios/report/json.hpp"
 #include "scenarios/report/junit.hpp"
@@ -16,7 +17,7 @@ void write_files(const replay_arguments& given, const scenarios::scenario& subje
   junit.add(subject.from.name, run.summary, subject.names);
   write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   write_output({trace_output, given.trace}, [&] {
-    const std::string heading = subject.family->name == "outbox" ? "" : scenarios::foreign_trace_heading();
+    const std::string heading = model::outbox::is_outbox(*subject.family) ? "" : scenarios::foreign_trace_heading();
     return heading + scenarios::trace_of(run.ran.events, run.planned, subject);
   });
   if (given.mermaid.empty() && given.html.empty()) {

@@ -83,7 +83,7 @@ void warn(const scenarios::scenario& subject, const meter::timing& timing, const
 }  // namespace
 
 std::optional<model::outbox::topology> outbox_of(const scenarios::scenario& subject) {
-  if (subject.family->name != model::outbox::outbox_family().name) {
+  if (!model::outbox::is_outbox(*subject.family)) {
     return std::nullopt;
   }
   return model::outbox::topology(subject.values, subject.system);

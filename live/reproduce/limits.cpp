@@ -110,7 +110,7 @@ void require_runnable(const scenarios::scenario& subject, const scenarios::repla
         "live runs a single hop, and has no tables for the states of a system's services; to test "
         "real services, use `drill`");
   }
-  if (subject.family != &outbox_family()) {
+  if (!is_outbox(*subject.family)) {
     throw scenarios::input_error(
         subject.from.name,
         fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));

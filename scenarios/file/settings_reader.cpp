@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/families/outbox/family.hpp"
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/foreign_words.hpp"
 
@@ -38,8 +39,8 @@ void settings_reader::read_presets(std::vector<entry>& entries, mistakes& found)
 }
 
 void settings_reader::read_preset(const entry& named, std::string_view selector) {
-  if (family_->name != families().front()->name) {
-    throw named.error(fmt::format("belongs to family \"{}\"", families().front()->name));
+  if (!model::outbox::is_outbox(*family_)) {
+    throw named.error(fmt::format("belongs to family \"{}\"", model::outbox::outbox_family().name));
   }
   const preset& used = preset_named_by(named, selector);
   presets.push_back(&used);
@@ -100,8 +101,7 @@ const model::setting& settings_reader::setting_for(const entry& given) const {
   }
   require_right_place(given);
   paths.insert(paths.end(), other_keys.begin(), other_keys.end());
-  const bool is_outbox = family_->name == families().front()->name;
-  const auto meaning = is_outbox ? translate_key(full_path(given)) : std::nullopt;
+  const auto meaning = model::outbox::is_outbox(*family_) ? translate_key(full_path(given)) : std::nullopt;
   throw input_error(given.where, meaning ? fmt::format("unknown key {:?}; {}", full_path(given), *meaning)
                                          : unknown("key", given.path, paths));
 }

@@ -37,7 +37,7 @@ struct lab::loaded {
   }
 
   [[nodiscard]] model::family with_own_actors(model::family base) const {
-    if (base.name == model::outbox::outbox_family().name) {
+    if (model::outbox::is_outbox(base)) {
       base.build = [actors = from->actors](const model::design_source& given) {
         return model::outbox::model_of({given.settings, given.system}, actors);
       };
@@ -51,7 +51,7 @@ struct lab::loaded {
       throw misuse("the scenario " + subject.from.name + " is a system; your own actors can take part in a single hop");
     }
     const bool unused_relay = from->actors.relay && !subject.model->node_named("relay-1");
-    if (unused_relay || (from->actors.consumer && subject.family->name != model::outbox::outbox_family().name)) {
+    if (unused_relay || (from->actors.consumer && !model::outbox::is_outbox(*subject.family))) {
       throw misuse("the scenario " + subject.from.name + " has no " + (unused_relay ? "relay" : "consumer") +
                    " for yours to replace");
     }

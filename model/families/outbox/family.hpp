@@ -16,6 +16,9 @@ design_model model_of(topology placed, own_actors own = {}, server_factory make_
 
 const family& outbox_family();
 
+/// By name, as a system, or a scenario with a user's actors, has its own copy of the family.
+inline bool is_outbox(const family& one) { return one.name == outbox_family().name; }
+
 /// The settings of one service of a system, with their paths in the scenario.
 std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t service);
 
