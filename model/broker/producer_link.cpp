@@ -20,6 +20,9 @@ class producer_link final : public producer {
 
   awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) override {
     const duration work = broker_.book_publish(config_);
+    if (!config_.broker.is_idempotent()) {
+      stamp.reset();
+    }
     return channel_.ask<confirmation>(
         publish_, payload.id, work, [this, who = identity(), payload, stamp, holder = holder_](const auto& answer) {
           publication sent{who, payload, stamp, !answer.awaited()};

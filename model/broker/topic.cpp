@@ -7,6 +7,15 @@
 #include "model/broker/events.hpp"
 
 namespace outboxlab::model {
+namespace {
+
+/// A listener reads its dead letters as a queue even on a log, where the settings for queues do not apply.
+std::unique_ptr<group> make_listeners(sim::node& host, const broker_config& config, const reader_config& reader) {
+  static const broker_config defaults;
+  return make_queue_group(host, config.kind == broker_kind::queue ? config : defaults, reader);
+}
+
+}  // namespace
 
 topic::topic(sim::node& host, const topic_config& config, next_sequences& expected)
     : host_(host),
@@ -17,7 +26,7 @@ topic::topic(sim::node& host, const topic_config& config, next_sequences& expect
   for (const reader_config& each : config.readers) {
     readers_.push_back({each,
                         (config_.kind == broker_kind::log ? make_log_group : make_queue_group)(host, config_, each),
-                        each.dead_letters != dead_letter_care::unread ? make_queue_group(host, config_, each) : nullptr,
+                        each.dead_letters != dead_letter_care::unread ? make_listeners(host, config_, each) : nullptr,
                         dead_letter_queue(each.blocks_keys)});
     host.record({.kind = &events::subscribed, .group = each.group});
   }
@@ -44,8 +53,7 @@ result<confirmation> topic::publish(const publication& sent) {
     host_.record({&events::refused, payload.id});
     return failure::refused;
   }
-  const sequence_status place =
-      config_.is_idempotent() && stamp ? admit(*stamp, expected_[producer]) : sequence_status::next;
+  const sequence_status place = stamp ? admit(*stamp, expected_[producer]) : sequence_status::next;
   if (place == sequence_status::early) {
     return confirmation::out_of_sequence;
   }

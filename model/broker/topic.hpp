@@ -27,6 +27,7 @@ using next_sequences = boost::container::flat_map<producer_id, std::uint64_t>;
 struct publication {
   producer_id producer;
   message payload;
+  /// Only from an idempotent producer.
   std::optional<sequence> stamp = {};
   /// The producer has stopped waiting for the answer.
   bool late = false;

@@ -47,7 +47,7 @@ std::vector<timer> timers_of(const placed_service& service) {
   list.add(config.has_halves(),
            config.half.check_after + config.half.check_every * static_cast<duration::rep>(config.half.max_checks + 1),
            true, "no outage outlasts the broker's checks, {}");
-  list.add(true, config.consumer.lease_trust, false);
+  list.add(service.reads_a_log, config.consumer.lease_trust, false);
   list.add(true, config.database.storage.window(), true);
   const bool waits_for_standby = config.relay.source == source_kind::log && config.database.failover_slots;
   list.add(config.faults.has(faults::failover) || waits_for_standby, config.database.replica_lag,

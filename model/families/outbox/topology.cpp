@@ -49,6 +49,8 @@ class node_placer {
     config.requests.writers = nodes.services.size();
     config.relay.count = std::max<std::size_t>(nodes.relays.size(), 1);
     config.consumer.count = nodes.consumers.size() / config.consumer.groups;
+    // Only a relay uses transactions.
+    config.broker.transactions &= config.has_outbox();
     own_.sending = {config.broker, config.half, config.costs, config.costs.publish, config.costs.batched_publish};
   }
 
@@ -116,8 +118,8 @@ void add_group(topology& into, placed_service& reader, std::size_t topic) {
   }
   reader.reads_a_log |= is_log;
   into.groups.push_back({topic, readers.size()});
-  readers.push_back({group, consumer.session, consumer.lease_trust, is_log ? consumer.max_poll : 0s, consumer.isolation,
-                     consumer.dead_letters, consumer.blocks_keys(), reader.config.costs});
+  readers.push_back({group, consumer.session, is_log ? consumer.lease_trust : 0s, is_log ? consumer.max_poll : 0s,
+                     consumer.isolation, consumer.dead_letters, consumer.blocks_keys(), reader.config.costs});
   reader.groups.push_back(group);
 }
 
