@@ -77,6 +77,15 @@ property_result for_all(const rc::Gen<trial>& cases, int count, const std::funct
   return for_seeded(count, [&] { body(*cases); });
 }
 
+void assert_skipping_changes_nothing(const scenarios::scenario& subject, const sim::plan& planned) {
+  const sim::outcome skipping = run(*subject.model, planned);
+  const sim::outcome unskipped = run(*subject.model, planned, {.idle = sim::idling::take_every_turn});
+  RC_ASSERT(skipping.ended);
+  RC_ASSERT(
+      std::ranges::equal(skipping.claims, unskipped.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
+  RC_ASSERT(hash_of(skipping.events) == hash_of(unskipped.events));
+}
+
 property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count) {
   // Shrinking keeps only cases that fail, so the last one to fail is the smallest.
   std::function<std::string()> explain = [] { return std::string(); };

@@ -34,6 +34,9 @@ struct property_result {
 property_result for_seeded(int count, const std::function<void()>& body);
 property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body);
 
+/// The body of a property: the plan has the same verdicts and history whether or not idle turns are skipped.
+void assert_skipping_changes_nothing(const scenarios::scenario& subject, const sim::plan& planned);
+
 /// Falsified, it gives the story and the path of a saved replay file.
 property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count = effort(200, 1000));
 

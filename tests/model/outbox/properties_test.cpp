@@ -91,19 +91,12 @@ TEST(Property, AnyDesignIsRefusedOrRunsToAVerdict) {
   EXPECT_TRUE(result.held) << result.message;
 }
 
-void expect_skipping_changes_nothing(const trial& tried) {
-  const sim::outcome skipping = run(*tried.subject->model, tried.planned);
-  const sim::outcome unskipped = run(*tried.subject->model, tried.planned, {.idle = sim::idling::take_every_turn});
-  RC_ASSERT(
-      std::ranges::equal(skipping.claims, unskipped.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
-  RC_ASSERT(hash_of(skipping.events) == hash_of(unskipped.events));
-}
-
 TEST(Property, SkippingQuietTimeChangesNoVerdictAndNoHistory) {
   const std::string short_enough_to_run_unskipped =
       "faults.longest=2m cleanup.outbox_retention=20s cleanup.inbox_retention=30s";
-  const auto result = for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), effort(200, 1500),
-                              expect_skipping_changes_nothing);
+  const auto result =
+      for_all(trials_of_any_design("textbook", short_enough_to_run_unskipped), effort(200, 1500),
+              [](const trial& tried) { assert_skipping_changes_nothing(*tried.subject, tried.planned); });
   EXPECT_TRUE(result.held) << result.message;
 }
 
@@ -124,8 +117,8 @@ TEST(QuietTime, TwoHandlersThatWaitForLocksDoNotKeepEachOtherAwake) {
 }
 
 void expect_one_history_skipped_or_not(const scenarios::scenario& subject) {
-  const sim::outcome unskipped = run(*subject.model, subject.one_plan(), {.idle = sim::idling::take_every_turn});
-  EXPECT_EQ(hash_of(run(*subject.model, subject.one_plan()).events), hash_of(unskipped.events));
+  const auto result = for_seeded(1, [&] { assert_skipping_changes_nothing(subject, subject.one_plan()); });
+  EXPECT_TRUE(result.held) << result.message;
 }
 
 TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {

@@ -40,9 +40,7 @@ TEST(Property, AnySystemIsRefusedOrRunsToAVerdict) {
 
 TEST(Property, SkippingQuietTimeChangesNoHistoryOfASystem) {
   expect_of_any_system(effort(100, 1500), [](const scenarios::scenario& subject) {
-    const sim::plan planned = any_plan(subject);
-    const sim::outcome unskipped = run(*subject.model, planned, {.idle = sim::idling::take_every_turn});
-    RC_ASSERT(hash_of(run(*subject.model, planned).events) == hash_of(unskipped.events));
+    assert_skipping_changes_nothing(subject, any_plan(subject));
   });
 }
 

@@ -30,12 +30,8 @@ TEST_P(TransactionLesson, TellsTheSameHistoryWithoutSkippingQuietTime) {
   // Thirty days of queries are too many to take one by one.
   const std::string shorter = GetParam() == "notify-reconcile" ? "notify.retention=8m" : "";
   const property_result result =
-      for_all(trials(GetParam(), rc::gen::just(shorter)), effort(40, 300), [](const trial& tried) {
-        const sim::outcome fast = run(*tried.subject->model, tried.planned);
-        const sim::outcome slow = run(*tried.subject->model, tried.planned, {.idle = sim::idling::take_every_turn});
-        RC_ASSERT(fast.ended);
-        RC_ASSERT(hash_of(fast.events) == hash_of(slow.events));
-      });
+      for_all(trials(GetParam(), rc::gen::just(shorter)), effort(40, 300),
+              [](const trial& tried) { assert_skipping_changes_nothing(*tried.subject, tried.planned); });
   EXPECT_TRUE(result.held) << result.message;
 }
 
