@@ -16,13 +16,15 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
     return {wait, {&loop}, false};
   }
 
+  const duration this_period = tasks_.now() - loop.woke + wait;
   if (loop.settled_in != epoch_) {
     loop.settled_in = epoch_;
     loop.settled_at_turn = loop.turn;
-    loop.period = tasks_.now() - loop.woke + wait;
+    loop.period = this_period;
   }
-  // A repeat may have waited for the lock of another repeat. It would not have if either had been skipped, so the next
-  // turn is due as if it had not.
+  // A repeat may have waited for the lock of another repeat. It would not have if either had been skipped, so the
+  // shortest turn sets the pace.
+  loop.period = std::min(loop.period, this_period);
   const instant next_turn = loop.woke + loop.period;
 
   const instant limit = horizon();

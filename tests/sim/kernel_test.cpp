@@ -185,6 +185,20 @@ TEST(QuietTime, SkippedRetriesEndAtTheVerySameMoment) {
   EXPECT_GT(unskipped.scheduler.tasks_run(), 9000);
 }
 
+TEST(QuietTime, OneSlowTurnDoesNotSetThePaceOfTheRest) {
+  pair_of_nodes nodes({{.kind = &faults::pause, .time = 1h, .node = server_id, .length = 1s}}, false);
+  nodes.run([](pair_of_nodes& at) -> awaitable<void> {
+    for (cycle polls; at.times.size() < 4;) {
+      co_await at.client.idle(polls, 1s);
+      at.times.push_back(at.client.now());
+      if (at.times.size() == 1) {
+        co_await at.client.sleep(5ms);
+      }
+    }
+  });
+  EXPECT_THAT(nodes.times, ElementsAre(instant(1s), instant(2005ms), instant(3005ms), instant(4005ms)));
+}
+
 TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {
   pair_of_nodes nodes({{.kind = &faults::pause, .time = 24h, .node = server_id, .length = 1s}});
   nodes.run([](pair_of_nodes& at) -> awaitable<void> {

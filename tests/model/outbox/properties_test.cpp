@@ -129,6 +129,14 @@ TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
   expect_one_history_skipped_or_not(from_text("[[request]]\n[[request]]\nkind = 'poison'\n", design));
 }
 
+TEST(QuietTime, ALogReaderKeepsItsPaceAfterAPublishThatChangesNothing) {
+  const std::string request = "relay = { source = 'log', mark = 'after-send' }\n[[request]]\n";
+  for (const char* fate : {"kind = 'unpublishable'", "[[inject]]\nat = 'relay.publish.request'\ndo = 'drop'"}) {
+    const scenarios::scenario subject = from_text(request + fate);
+    EXPECT_EQ(what_skipping_changes(*subject.model, subject.one_plan()), std::nullopt) << fate;
+  }
+}
+
 TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
   expect_one_history_skipped_or_not(from_text(R"(
     [services.orders]

@@ -26,6 +26,7 @@ class log_source final : public source {
     }
     reached_ = {fetched.from.major + static_cast<std::uint32_t>(fetched.rows.size()), fetched.rows.back().id};
     unsaved_ = fetched.rows.back().payload.id;
+    host_.changed();
     co_await checkpoint();
   }
 
