@@ -37,13 +37,18 @@ void engine::note_lock(session& holder, lockable& table, row_key key) {
 void engine::note_conflict(session& asker, session& holder) {
   asker.blocker_ = &holder;
   notice(holder);
+  if (repeat_meets_repeat(holder)) {
+    host_.scheduler().quiet().note_meeting();
+  }
+}
+
+bool engine::repeat_meets_repeat(const session& open) const {
+  sim::scheduler& scheduler = host_.scheduler();
+  return scheduler.repeating() && scheduler.quiet().repeats(open.origin_);
 }
 
 // Two turns that only repeat never meet if they are skipped, so their meeting must leave no trace.
-void engine::notice(session& open) {
-  sim::scheduler& scheduler = host_.scheduler();
-  open.noticed_ |= !scheduler.repeating() || !scheduler.quiet().repeats(open.origin_);
-}
+void engine::notice(session& open) { open.noticed_ |= !repeat_meets_repeat(open); }
 
 void engine::make_noticeable(session& holder) {
   holder.noticed_ = true;

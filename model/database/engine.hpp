@@ -132,6 +132,7 @@ class engine {
     undo_log undo;
   };
 
+  [[nodiscard]] bool repeat_meets_repeat(const session& open) const;
   void notice(session& open);
   void end(session& ended, ending how);
   void wake_waiters_of(const session& ended);

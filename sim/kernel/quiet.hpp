@@ -73,6 +73,10 @@ class quiet_time {
   /// For a task that a finished repeat has left behind, and that will do nothing: it stays a repeat, whatever changes.
   static void disregard(task& left_over) { left_over.origin.repeats_in = std::numeric_limits<std::uint64_t>::max(); }
 
+  /// A repeat has met the lock of another.
+  void note_meeting() { first_meeting_ = std::min(first_meeting_, tasks_.now()); }
+  [[nodiscard]] instant first_meeting() const { return first_meeting_; }
+
   cycle_state& new_cycle() { return cycles_.emplace_front(cycle_state{.number = loops_++}); }
 
   /// Ends a turn, and says how long the loop should really sleep.
@@ -96,6 +100,7 @@ class quiet_time {
   /// No alarm or expiry comes before this.
   instant watch_from_ = never;
   instant observed_{};
+  instant first_meeting_ = never;
   std::uint32_t loops_ = 0;
   std::forward_list<cycle_state> cycles_;
   boost::intrusive::list<expiry, boost::intrusive::constant_time_size<false>> leases_;

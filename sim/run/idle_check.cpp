@@ -16,6 +16,7 @@ struct observation {
   std::vector<site> sites;
   /// The history is whole up to this moment.
   instant until;
+  instant first_meeting_of_repeats;
 };
 
 observation observe(const model& subject, const plan& planned, idling mode, std::uint64_t tasks) {
@@ -23,7 +24,7 @@ observation observe(const model& subject, const plan& planned, idling mode, std:
   running.submit(planned.requests);
   scheduler& tasks_run = running.scheduler();
   const bool over = tasks_run.advance(tasks);
-  return {tasks_run.events(), running.sites(), over ? never : tasks_run.now()};
+  return {tasks_run.events(), running.sites(), over ? never : tasks_run.now(), tasks_run.quiet().first_meeting()};
 }
 
 /// A plain run also counts the passes of turns that only repeat. So each fault is tied to the moment when it struck.
@@ -78,6 +79,10 @@ std::optional<std::string> what_skipping_changes(const model& subject, const pla
   const bool plain_first =
       in_skipped == skipped.end() || (in_taken != taken.end() && in_taken->time <= in_skipped->time);
   const event& odd = plain_first ? *in_taken : *in_skipped;
+  // Two repeats that meet at a lock hold each other up only in the plain run, and no actor is to blame for that.
+  if (observe(subject, planned, idling::take_every_turn, tasks).first_meeting_of_repeats <= odd.time) {
+    return std::nullopt;
+  }
   return fmt::format(
       "at {}, {} {} only if idle turns are {}", rounded_text(odd.time), subject.nodes[number(odd.node)],
       odd.kind->wording.empty() ? "records " + std::string(odd.kind->name) : describe(odd, planned, {subject.nodes}),

@@ -129,6 +129,12 @@ TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
   expect_one_history_skipped_or_not(from_text("[[request]]\n[[request]]\nkind = 'poison'\n", design));
 }
 
+TEST(QuietTime, TwoEndlessRetriesThatMeetAreNoMisuseOfIdling) {
+  const scenarios::scenario subject = from_text(
+      "[[request]]\nkind = 'poison'\n", "consumer.session=1250ms consumer.lease_trust=20s consumer.max_poll=20s");
+  EXPECT_EQ(what_skipping_changes(*subject.model, subject.one_plan()), std::nullopt);
+}
+
 TEST(QuietTime, ALogReaderKeepsItsPaceAfterAPublishThatChangesNothing) {
   const std::string request = "relay = { source = 'log', mark = 'after-send' }\n[[request]]\n";
   for (const char* fate : {"kind = 'unpublishable'", "[[inject]]\nat = 'relay.publish.request'\ndo = 'drop'"}) {
