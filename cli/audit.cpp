@@ -1,6 +1,7 @@
 #include "scenarios/analysis/audit/audit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 

@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/input_error.hpp"

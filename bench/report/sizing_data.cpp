@@ -1,6 +1,7 @@
 #include "bench/report/sizing_data.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 

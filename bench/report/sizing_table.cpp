@@ -1,6 +1,7 @@
 #include "bench/report/sizing_table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

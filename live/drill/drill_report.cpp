@@ -1,6 +1,7 @@
 #include "live/drill/drill_report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "live/drill/file/faults.hpp"
 #include "model/families/outbox/claims/claims.hpp"

@@ -1,6 +1,7 @@
 #include "live/reproduce/limits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "live/runtime/vocabulary.hpp"
 #include "model/families/outbox/events.hpp"

@@ -1,6 +1,7 @@
 #include "model/sagas/ids.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -1,6 +1,7 @@
 #include "model/settings/setting.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

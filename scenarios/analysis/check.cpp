@@ -1,6 +1,7 @@
 #include "scenarios/analysis/check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"

@@ -1,6 +1,7 @@
 #include "scenarios/analysis/coverage.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/spelling.hpp"

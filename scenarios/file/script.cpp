@@ -1,6 +1,7 @@
 #include "scenarios/file/script.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/sagas/ids.hpp"
 #include "scenarios/file/keyed_table.hpp"

@@ -1,6 +1,7 @@
 #include "scenarios/file/spelling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,7 @@
 #include "scenarios/file/system_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/families/outbox/topology.hpp"
 #include "scenarios/file/script.hpp"

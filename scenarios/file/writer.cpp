@@ -1,6 +1,7 @@
 #include "scenarios/file/writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <sstream>

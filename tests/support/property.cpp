@@ -1,6 +1,7 @@
 #include "tests/support/property.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"

@@ -1,6 +1,7 @@
 #include "live/drill/lanes/drill_servers.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <thread>

@@ -1,6 +1,7 @@
 #include "live/drill/lanes/lane_database.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "live/servers/addresses.hpp"
 

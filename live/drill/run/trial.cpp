@@ -1,6 +1,7 @@
 #include "live/drill/run/trial.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/uuid/random_generator.hpp>
 

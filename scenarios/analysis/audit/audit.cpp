@@ -1,6 +1,7 @@
 #include "scenarios/analysis/audit/audit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/audit/logged_states.hpp"

@@ -1,6 +1,7 @@
 #include "scenarios/analysis/audit/history_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/analysis/audit/event_reader.hpp"
 #include "scenarios/analysis/audit/line_source.hpp"

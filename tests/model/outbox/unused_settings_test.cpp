@@ -1,6 +1,7 @@
 // A setting that the loader says has no effect must have none.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "scenarios/file/script.hpp"
 #include "tests/support/designs.hpp"
