@@ -1,6 +1,6 @@
 #include <boost/algorithm/hex.hpp>
 
-#include "live/wire/statement_name.hpp"
+#include "live/wire/sql_text.hpp"
 #include "tests/support/property.hpp"
 #include "tests/wire/any_traffic.hpp"
 
