@@ -8,7 +8,6 @@
 #include "live/drill/plans.hpp"
 #include "live/drill/sweep.hpp"
 #include "live/servers/child.hpp"
-#include "scenarios/file/files.hpp"
 
 namespace outboxlab::live::drill {
 
@@ -54,14 +53,9 @@ void example_sweep(benchmark::State& state) {
 
 /// Returns the transactions a second that it reports, if any.
 double run_pgbench(const std::string& arguments) {
-  const scratch_folder folder;
-  child running((postgres_server::programs() / "pgbench").string() + " " + arguments, folder.path(), {},
-                folder.path() / "log");
-  while (!running.exit_code()) {
-    std::this_thread::sleep_for(50ms);
-  }
-  const std::string log = scenarios::read_file(folder.path() / "log", 100'000);
-  if (running.exit_code() != 0) {
+  const auto [exit_code, log] =
+      run_command((postgres_server::programs() / "pgbench").string() + " " + arguments, "/", {}, [] {});
+  if (exit_code != 0) {
     throw std::runtime_error("pgbench has failed: " + log);
   }
   const std::size_t rate = log.find("tps = ");

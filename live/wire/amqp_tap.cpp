@@ -10,6 +10,7 @@ namespace {
 /// Type, channel and size.
 constexpr std::size_t frame_header = 7;
 constexpr int channel_shift = 48;
+constexpr std::string_view no_such_queue = "outboxlab.nowhere";
 
 /// Messages by the number of their publish or delivery.
 using numbered_messages = std::map<std::uint64_t, message_set>;
@@ -27,22 +28,22 @@ message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple
 /// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
 class amqp_follower final : public tap {
  public:
-  amqp_follower(recogniser& messages, traffic_notes& notes) : messages_(messages), notes_(notes) {}
+  amqp_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
   amqp_follower(const amqp_follower&) = delete;
   amqp_follower& operator=(const amqp_follower&) = delete;
   ~amqp_follower() override {
     for (const auto& [number, each] : channels_) {
-      notes_.unacknowledged -= each.unacknowledged.size();
+      notes().unacknowledged -= each.unacknowledged.size();
     }
   }
 
-  // The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
   void fail(unit& request) override {
     const auto number = static_cast<std::uint16_t>(request.passes->serial >> channel_shift);
-    channels_[number].made_to_fail.insert(request.passes->serial & ((std::uint64_t{1} << channel_shift) - 1));
-    amqp_basic_publish_t nowhere{.routing_key = bytes_of("outboxlab.nowhere")};
-    request.bytes.replace(0, frame_length(side::client, request.bytes),
-                          method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere));
+    if (request.passes->call == amqp_publish) {
+      fail_publish(number, request);
+    } else {
+      fail_commit(number, request);
+    }
   }
 
  private:
@@ -52,7 +53,6 @@ class amqp_follower final : public tap {
     std::uint64_t delivery_tag = 0;
     bool awaits_acknowledgement = true;
     std::uint64_t size = 0;
-    bool leads_its_unit = false;
   };
 
   struct channel {
@@ -64,13 +64,44 @@ class amqp_follower final : public tap {
     numbered_messages unconfirmed;
     numbered_messages unacknowledged;
     std::set<std::uint64_t> made_to_fail;
+    bool commit_made_to_fail = false;
     message_set in_transaction = 0;
     std::array<std::optional<content>, 2> arriving;
   };
 
+  /// The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
+  void fail_publish(std::uint16_t number, unit& request) {
+    amqp_basic_publish_t nowhere{.routing_key = bytes_of(no_such_queue)};
+    if (replace_method(request.bytes, number, method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere))) {
+      channels_[number].made_to_fail.insert(request.passes->serial & ((std::uint64_t{1} << channel_shift) - 1));
+    }
+  }
+
+  /// RabbitMQ refuses a commit by closing the channel. It does the same when asked for a queue that is not there.
+  void fail_commit(std::uint16_t number, unit& request) {
+    amqp_queue_declare_t question{.queue = bytes_of(no_such_queue), .passive = 1};
+    channels_[number].commit_made_to_fail =
+        replace_method(request.bytes, number, method_frame(number, AMQP_QUEUE_DECLARE_METHOD, &question));
+  }
+
+  /// Replaces a channel's method among some frames. False if it has gone ahead, with the frames of another channel.
+  bool replace_method(std::string& frames, std::uint16_t number, const std::string& method) {
+    const std::string start = big_endian(AMQP_FRAME_METHOD, 1) + big_endian(number, 2);
+    for (std::size_t at = 0; at < frames.size();) {
+      const std::string_view rest = std::string_view(frames).substr(at);
+      const std::size_t length = frame_length(side::client, rest);
+      if (rest.starts_with(start)) {
+        frames.replace(at, length, method);
+        return true;
+      }
+      at += length;
+    }
+    return false;
+  }
+
   std::size_t frame_length(side from, std::string_view bytes) override {
     if (from == side::client && !started_) {
-      notes_.wants_tls |= bytes.front() == tls_handshake;
+      notes().wants_tls |= bytes.front() == tls_handshake;
       return bytes.front() == 'A' ? 8 : unknown;
     }
     const char type = bytes.front();
@@ -86,7 +117,7 @@ class amqp_follower final : public tap {
       out.push_back({std::string(frame)});
       return;
     }
-    if (frame.front() == AMQP_FRAME_HEARTBEAT && !has_gathered(from)) {
+    if (frame.front() == AMQP_FRAME_HEARTBEAT && gathered(from) == 0) {
       out.push_back({std::string(frame), {}, unit::route::ahead_of_any_hold});
       return;
     }
@@ -97,7 +128,7 @@ class amqp_follower final : public tap {
       on_method(from, number, frame, payload, out);
       return;
     }
-    gather(from, frame, out);
+    gather(from, frame);
     if (!arriving) {
       release(from, out);
     } else if (frame.front() != AMQP_FRAME_HEARTBEAT && add_to(*arriving, frame.front(), payload)) {
@@ -124,14 +155,13 @@ class amqp_follower final : public tap {
     const amqp_method_t method = decoder.method(payload);
     channel& on = channels_[number];
     if (std::optional<content> begun = content_begun_by(method, on)) {
-      begun->leads_its_unit = !has_gathered(from);
       on.arriving[static_cast<std::size_t>(from)] = std::move(begun);
-      gather(from, frame, out);
+      gather(from, frame);
     } else if (from == side::server && method.id == AMQP_BASIC_ACK_METHOD) {
       on_confirm(number, fields_of<amqp_basic_ack_t>(method), frame, out);
     } else {
-      gather(from, frame, out);
-      release(from, out, passage_of(from, on, method));
+      gather(from, frame);
+      release(from, out, passage_of(from, number, method));
       note_state(number, method, payload);
     }
   }
@@ -171,16 +201,18 @@ class amqp_follower final : public tap {
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
     }
-    return {side::client, amqp_publish,
-            about,        on.confirms && whole.leads_its_unit,
-            false,        std::uint64_t{number} << channel_shift | on.publishes};
+    return {.from = side::client,
+            .call = amqp_publish,
+            .messages = about,
+            .can_fail = on.confirms,
+            .serial = std::uint64_t{number} << channel_shift | on.publishes};
   }
 
   passage delivered(channel& on, const content& whole) {
     const message_set about = messages_in(whole.message);
-    notes_.deliveries[about] = whole.message;
+    notes().deliveries[about] = whole.message;
     if (whole.awaits_acknowledgement && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
-      ++notes_.unacknowledged;
+      ++notes().unacknowledged;
     }
     return {side::server, amqp_deliver, about};
   }
@@ -192,24 +224,25 @@ class amqp_follower final : public tap {
       if (failed == confirm.delivery_tag || (confirm.multiple != 0 && failed < confirm.delivery_tag)) {
         amqp_basic_nack_t refusal{.delivery_tag = failed};
         on.made_to_fail.erase(failed);
-        gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal), out);
+        gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal));
         release(side::server, out,
-                passage{side::server, amqp_publish, take(on.unconfirmed, failed, false), false, true});
+                passage{side::server, amqp_publish, take(on.unconfirmed, failed, false), false, true, true});
         all_refused = confirm.multiple == 0;
       }
     }
     if (!all_refused) {
-      gather(side::server, frame, out);
+      gather(side::server, frame);
       release(side::server, out,
               passage{side::server, amqp_publish, take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
     }
   }
 
-  std::optional<passage> passage_of(side from, channel& on, const amqp_method_t& method) {
+  std::optional<passage> passage_of(side from, std::uint16_t number, const amqp_method_t& method) {
+    channel& on = channels_[number];
     const auto settled = [&](const char* call, std::uint64_t tag, bool multiple) {
       const std::size_t before = on.unacknowledged.size();
       const message_set about = take(on.unacknowledged, tag, multiple);
-      notes_.unacknowledged -= before - on.unacknowledged.size();
+      notes().unacknowledged -= before - on.unacknowledged.size();
       on.in_transaction |= about;
       return passage{from, call, about};
     };
@@ -226,7 +259,17 @@ class amqp_follower final : public tap {
                                               take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
       }
       case AMQP_TX_COMMIT_METHOD:
-        return passage{from, "tx.commit", on.in_transaction};
+        return passage{.from = from,
+                       .call = "tx.commit",
+                       .messages = on.in_transaction,
+                       .can_fail = true,
+                       .serial = std::uint64_t{number} << channel_shift};
+      case AMQP_CHANNEL_CLOSE_METHOD:
+        return passage{.from = from,
+                       .call = "tx.commit",
+                       .messages = on.commit_made_to_fail ? on.in_transaction : 0,
+                       .is_error = true,
+                       .was_made_to_fail = true};
       case AMQP_TX_COMMIT_OK_METHOD:
         return passage{from, "tx.commit", std::exchange(on.in_transaction, 0)};
       default:
@@ -238,7 +281,7 @@ class amqp_follower final : public tap {
     channel& on = channels_[number];
     const auto consume = [&](const auto& fields) {
       on.asked_for_no_ack = fields.no_ack != 0;
-      notes_.consumed_queues.insert(string_of(fields.queue));
+      notes().consumed_queues.insert(string_of(fields.queue));
     };
     // The client names a consumer in its request, or else the broker does in its answer.
     const auto name_consumer = [&on](const auto& fields) {
@@ -247,10 +290,10 @@ class amqp_follower final : public tap {
     };
     switch (method.id) {
       case AMQP_CHANNEL_OPEN_METHOD:
-        notes_.has_talked = true;
+        notes().has_talked = true;
         [[fallthrough]];
       case AMQP_CHANNEL_CLOSE_OK_METHOD:
-        notes_.unacknowledged -= on.unacknowledged.size();
+        notes().unacknowledged -= on.unacknowledged.size();
         on = {};
         break;
       case AMQP_CONFIRM_SELECT_METHOD:
@@ -262,19 +305,19 @@ class amqp_follower final : public tap {
         break;
       case AMQP_BASIC_GET_METHOD:
         consume(fields_of<amqp_basic_get_t>(method));
-        notes_.consumes = true;
+        notes().consumes = true;
         break;
       case AMQP_BASIC_CONSUME_OK_METHOD:
         name_consumer(fields_of<amqp_basic_consume_ok_t>(method));
-        notes_.consumes = true;
+        notes().consumes = true;
         break;
       case AMQP_QUEUE_DECLARE_METHOD:
-        notes_.queues.insert(string_of(fields_of<amqp_queue_declare_t>(method).queue));
+        notes().queues.insert(string_of(fields_of<amqp_queue_declare_t>(method).queue));
         [[fallthrough]];
       case AMQP_QUEUE_BIND_METHOD:
       case AMQP_EXCHANGE_DECLARE_METHOD:
       case AMQP_EXCHANGE_BIND_METHOD:
-        notes_.declarations.emplace_back(payload);
+        notes().declarations.emplace_back(payload);
         break;
       default:
         break;
@@ -282,7 +325,6 @@ class amqp_follower final : public tap {
   }
 
   recogniser& messages_;
-  traffic_notes& notes_;
   bool started_ = false;
   std::map<std::uint16_t, channel> channels_;
 };

@@ -9,18 +9,18 @@ namespace {
 /// needs no framing, as the API cannot act before it has the whole request.
 class http_follower final : public tap {
  public:
-  http_follower(recogniser& messages, traffic_notes& notes) : messages_(messages), notes_(notes) {}
+  http_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
 
  private:
   std::size_t frame_length(side /*from*/, std::string_view bytes) override { return bytes.size(); }
 
   void on_frame(side from, std::string_view frame, units& out) override {
-    gather(from, frame, out);
+    gather(from, frame);
     if (from == side::server) {
       release(from, out, passage{from, call, std::exchange(about_, 0)});
       return;
     }
-    notes_.wants_tls |= frame.front() == tls_handshake;
+    notes().wants_tls |= frame.front() == tls_handshake;
     const message_set named = about_ == 0 ? messages_.in_record(std::array{frame}) : 0;
     about_ |= named;
     release(from, out, passage{from, call, named});
@@ -29,7 +29,6 @@ class http_follower final : public tap {
   static constexpr const char* call = "HTTP to EXTERNAL_URL";
 
   recogniser& messages_;
-  traffic_notes& notes_;
   message_set about_ = 0;
 };
 

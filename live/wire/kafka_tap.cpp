@@ -10,10 +10,15 @@ using topic_partition = std::pair<std::string, std::int32_t>;
 class kafka_follower final : public tap {
  public:
   kafka_follower(recogniser& messages, traffic_notes& notes, kafka_memory& memory)
-      : messages_(messages), notes_(notes), memory_(memory) {}
+      : tap(notes), messages_(messages), memory_(memory) {}
 
   // The broker itself refuses a produce that asks for two acknowledgements, and no client retries that.
-  void fail(unit& request) override { request.bytes.replace(request.passes->serial, 2, big_endian(2, 2)); }
+  void fail(unit& request) override {
+    request.bytes.replace(request.passes->serial, 2, big_endian(2, 2));
+    if (const auto sent = awaited_.find(byte_reader(request.bytes.substr(8, 4)).number(4)); sent != awaited_.end()) {
+      sent->second.made_to_fail = true;
+    }
+  }
 
  private:
   struct call {
@@ -23,10 +28,11 @@ class kafka_follower final : public tap {
     message_set messages = 0;
     /// What a commit asks for.
     std::map<topic_partition, std::int64_t> offsets = {};
+    bool made_to_fail = false;
   };
 
   std::size_t frame_length(side from, std::string_view bytes) override {
-    notes_.wants_tls |= from == side::client && bytes.front() == tls_handshake;
+    notes().wants_tls |= from == side::client && bytes.front() == tls_handshake;
     return bytes.size() < 4 ? incomplete : 4 + byte_reader(bytes).number(4);
   }
 
@@ -35,7 +41,7 @@ class kafka_follower final : public tap {
   }
 
   void on_request(std::string_view frame, units& out) {
-    notes_.has_talked = true;
+    notes().has_talked = true;
     byte_reader header(frame.substr(4));
     call sent{static_cast<kafka_api>(header.number(2)), static_cast<int>(header.number(2))};
     const std::uint64_t correlation = header.number(4);
@@ -64,7 +70,7 @@ class kafka_follower final : public tap {
     if (has_reply && newest_version(sent.api)) {
       awaited_.insert_or_assign(correlation, std::move(sent));
     }
-    gather(side::client, frame, out);
+    gather(side::client, frame);
     release(side::client, out, std::move(passes));
   }
 
@@ -91,7 +97,7 @@ class kafka_follower final : public tap {
     sent.name = kafka_produce;
     body.skip(4);  // The timeout.
     each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
-      notes_.queues.insert(to.first);
+      notes().queues.insert(to.first);
       for (const kafka_record& each : records_in(body.blob())) {
         sent.messages |= records.emplace_back(messages_in(each));
       }
@@ -101,13 +107,13 @@ class kafka_follower final : public tap {
   }
 
   void read_fetch(kafka_reader& body) {
-    notes_.consumes = true;
+    notes().consumes = true;
     body.skip(body.version() < 15 ? 12 : 8);  // Who asks, and how long it waits for how much.
     body.skip(4, 3);                          // The most that it takes.
     body.skip(1, 4);                          // The isolation level.
     body.skip(8, 7);                          // The session.
     each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
-      notes_.consumed_queues.insert(from.first);
+      notes().consumed_queues.insert(from.first);
       body.skip(4, 9);  // The leader's epoch.
       wanted_from_[from] = static_cast<std::int64_t>(body.number(8));
       body.skip(4, 12);  // Fields for followers, and the most that it takes.
@@ -142,7 +148,7 @@ class kafka_follower final : public tap {
     byte_reader header(frame.substr(4));
     const auto found = awaited_.extract(header.number(4));
     if (!found) {
-      gather(side::server, frame, out);
+      gather(side::server, frame);
       release(side::server, out);
       return;
     }
@@ -154,6 +160,7 @@ class kafka_follower final : public tap {
     passage passes{side::server, sent.name, sent.messages};
     if (sent.api == kafka_api::produce) {
       passes.is_error = has_refused_produce(body);
+      passes.was_made_to_fail = sent.made_to_fail;
     } else if (sent.api == kafka_api::fetch) {
       passes = {side::server, kafka_fetch, fetched_in(body)};
     } else if (!sent.offsets.empty()) {
@@ -162,12 +169,11 @@ class kafka_follower final : public tap {
       body.skip(4);  // The throttle time.
       passes.is_error = body.number(2) != 0;
     } else if (sent.api == kafka_api::sync_group) {
-      notes_.consumes |= is_left_idle(body);
+      notes().consumes |= is_left_idle(body);
     }
     const bool carries_records = sent.api == kafka_api::produce || sent.api == kafka_api::fetch;
     gather(side::server,
-           carries_records ? without_last_tags(frame, body) : redirected(frame, sent.api, body, memory_.directory),
-           out);
+           carries_records ? without_last_tags(frame, body) : redirected(frame, sent.api, body, memory_.directory));
     release(side::server, out, std::move(passes));
   }
 
@@ -207,7 +213,7 @@ class kafka_follower final : public tap {
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(each) : 0; about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
           std::tie(each.topic, each.partition) = from;
-          notes_.deliveries[about] = std::move(each);
+          notes().deliveries[about] = std::move(each);
         }
       }
     });
@@ -240,7 +246,6 @@ class kafka_follower final : public tap {
   }
 
   recogniser& messages_;
-  traffic_notes& notes_;
   kafka_memory& memory_;
   /// By correlation id.
   std::map<std::uint64_t, call> awaited_;

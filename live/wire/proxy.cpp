@@ -12,8 +12,15 @@ using boost::system::error_code;
 // NOLINTBEGIN(misc-no-recursion): each handler only starts the next operation
 class connection_pair : public std::enable_shared_from_this<connection_pair> {
  public:
-  connection_pair(asio::ip::tcp::socket client, const proxy_hooks& hooks)
-      : hooks_(hooks), tap_(hooks.make_tap()), server_(client.get_executor()), client_(std::move(client)) {}
+  connection_pair(asio::ip::tcp::socket client, std::uint16_t client_port, std::uint16_t port, const proxy_hooks& hooks)
+      : hooks_(hooks),
+        client_port_(client_port),
+        port_(port),
+        tap_(hooks.make_tap()),
+        server_(client.get_executor()),
+        client_(std::move(client)) {}
+
+  [[nodiscard]] std::uint16_t client_port() const { return client_port_; }
 
   void start(const server_address& server) {
     server_.async_connect(server, [self = shared_from_this()](error_code failed) {
@@ -115,7 +122,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   bool may_go(stream& way) {
     unit& next = way.waiting.front();
     if (!way.decided) {
-      way.decided = hooks_.on_arrival(*next.passes);
+      way.decided = hooks_.on_arrival(*next.passes, client_port_, port_);
       if (tap_ && way.decided->hold > sim::duration{}) {
         hold(way);
         return false;
@@ -165,6 +172,8 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   }
 
   const proxy_hooks& hooks_;
+  std::uint16_t client_port_;
+  std::uint16_t port_;
   /// Null once the connections are cut.
   std::unique_ptr<tap> tap_;
   socket server_;
@@ -199,7 +208,8 @@ void proxy::accept() {
     }
     if (!failed && closures_ == 0) {
       std::erase_if(pairs_, [](const auto& each) { return each.expired(); });
-      const auto joined = std::make_shared<connection_pair>(std::move(client), hooks_);
+      const std::uint16_t client_port = client.remote_endpoint(failed).port();
+      const auto joined = std::make_shared<connection_pair>(std::move(client), client_port, port_, hooks_);
       pairs_.push_back(joined);
       joined->start(server_);
     }
@@ -207,6 +217,16 @@ void proxy::accept() {
   });
 }
 // NOLINTEND(misc-no-recursion)
+
+std::vector<std::uint16_t> proxy::client_ports() const {
+  std::vector<std::uint16_t> ports;
+  for (const auto& each : pairs_) {
+    if (const auto open = each.lock()) {
+      ports.push_back(open->client_port());
+    }
+  }
+  return ports;
+}
 
 void proxy::close() {
   ++closures_;

@@ -32,7 +32,9 @@ struct treatment {
 
 struct proxy_hooks {
   std::function<std::unique_ptr<tap>()> make_tap;
-  std::function<treatment(const passage&)> on_arrival = [](const passage& /*what*/) { return treatment{}; };
+  /// It also gets the ports of the client and of the proxy, which name the connection.
+  std::function<treatment(const passage&, std::uint16_t, std::uint16_t)> on_arrival =
+      [](const passage& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
   std::function<void(const passage&)> on_forward = [](const passage& /*what*/) {};
 };
 
@@ -48,6 +50,8 @@ class proxy {
   ~proxy() { cut_all(); }
 
   [[nodiscard]] std::uint16_t port() const { return port_; }
+  /// The clients' ports of the connections that are open.
+  [[nodiscard]] std::vector<std::uint16_t> client_ports() const;
   /// Cuts every connection, and each new one, until `reopen` has been called as often.
   void close();
   void reopen() { --closures_; }

@@ -9,7 +9,9 @@ void tap::read(side from, std::string_view bytes, units& out) {
   std::string_view rest = unread;
   while (follows_ && !rest.empty()) {
     const std::size_t length = frame_length(from, rest);
-    if (length > most_held) {
+    if (length == unknown || gathered(from) + length > most_held) {
+      notes_.blind_spot =
+          length == unknown ? "bytes that are not of the server's protocol" : "a request or a reply of over 256 MiB";
       follows_ = false;
     } else if (length == incomplete || length > rest.size()) {
       break;
@@ -25,19 +27,12 @@ void tap::read(side from, std::string_view bytes, units& out) {
 }
 
 void tap::finish(side from, units& out) {
-  gather(from, std::exchange(unread_[static_cast<std::size_t>(from)], {}), out);
+  gather(from, std::exchange(unread_[static_cast<std::size_t>(from)], {}));
   release(from, out);
 }
 
-void tap::gather(side from, std::string_view frame, units& out) {
-  if (gathered_[static_cast<std::size_t>(from)].size() > most_held) {
-    release(from, out);
-  }
-  gathered_[static_cast<std::size_t>(from)] += frame;
-}
-
 void tap::release(side from, units& out, std::optional<passage> passes) {
-  if (has_gathered(from)) {
+  if (gathered(from) > 0) {
     out.push_back({std::exchange(gathered_[static_cast<std::size_t>(from)], {}),
                    passes && passes->messages != 0 ? std::move(passes) : std::nullopt});
   }

@@ -28,9 +28,11 @@ struct passage {
   /// A normalised statement, or a broker's method. A reply goes by its request's name.
   std::string call;
   message_set messages;
-  /// For a request, whether `tap::fail` works on it; for a reply, whether it is an error.
+  /// For a request: whether a server may refuse it with an error.
   bool can_fail = false;
+  /// For a reply: whether it is an error, and whether it answers a request that `tap::fail` has changed.
   bool is_error = false;
+  bool was_made_to_fail = false;
   /// Tells the tap which request it is.
   std::uint64_t serial = 0;
   /// For a publish of several records, the messages of each in turn.
@@ -53,6 +55,8 @@ struct traffic_notes {
   bool has_talked = false;
   bool consumes = false;
   bool wants_tls = false;
+  /// Why a tap has been unable to read some of the traffic; empty if all was read.
+  std::string blind_spot;
   std::size_t unacknowledged = 0;
   /// Or, on Kafka, topics.
   std::set<std::string> queues;
@@ -63,9 +67,14 @@ struct traffic_notes {
 };
 
 /// Follows one connection, and cuts its bytes into units. Once it meets bytes that it does not understand, it passes
-/// everything on unchanged.
+/// everything on unchanged, and says so in the notes.
 class tap {
  public:
+  /// The longest request or reply that it follows.
+  static constexpr std::size_t most_held = std::size_t{256} << 20;
+
+  /// The notes must outlive the tap.
+  explicit tap(traffic_notes& notes) : notes_(notes) {}
   virtual ~tap() = default;
 
   void read(side from, std::string_view bytes, units& out);
@@ -77,21 +86,21 @@ class tap {
  protected:
   static constexpr std::size_t incomplete = 0;
   static constexpr std::size_t unknown = std::string_view::npos;
-  /// Larger frames count as not understood, and no more than this is held back.
-  static constexpr std::size_t most_held = std::size_t{16} << 20;
 
   /// The whole length of the frame that begins here, or one of the two constants above.
   virtual std::size_t frame_length(side from, std::string_view bytes) = 0;
   virtual void on_frame(side from, std::string_view frame, units& out) = 0;
 
   /// Holds a frame back, until `release`.
-  void gather(side from, std::string_view frame, units& out);
+  void gather(side from, std::string_view frame) { gathered_[static_cast<std::size_t>(from)] += frame; }
   /// A passage about no message is left out.
   void release(side from, units& out, std::optional<passage> passes = {});
-  [[nodiscard]] bool has_gathered(side from) const { return !gathered_[static_cast<std::size_t>(from)].empty(); }
-  void stop_following() { follows_ = false; }
+  /// How many bytes it holds back.
+  [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }
+  traffic_notes& notes() { return notes_; }
 
  private:
+  traffic_notes& notes_;
   std::array<std::string, 2> unread_;
   std::array<std::string, 2> gathered_;
   bool follows_ = true;
