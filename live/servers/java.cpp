@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string.hpp>
-#include <thread>
 
 #include "live/servers/addresses.hpp"
 #include "live/servers/child.hpp"
@@ -70,15 +69,13 @@ std::filesystem::path jars_of(const java_server& server, const progress& report)
     remove_all(work, ignored);
   });
   scenarios::write_file(work / "pom.xml", project_with(server.artifacts));
-  child maven("mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=jars", work,
-              inherited_environment(), work / "log");
-  for (; !maven.exit_code(); std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-    report("fetching " + server.name + " with Maven");
-  }
-  if (maven.exit_code() != 0) {
+  const finished_command maven =
+      run_command("mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=jars", work,
+                  inherited_environment(), [&] { report("fetching " + server.name + " with Maven"); });
+  if (maven.exit_code != 0) {
     throw scenarios::input_error(server.name,
                                  fmt::format("Maven could not fetch {}:\n{}", fmt::join(server.artifacts, " and "),
-                                             scenarios::read_file(work / "log", 1'000'000).substr(0, 600)));
+                                             maven.output.substr(0, 600)));
   }
   std::error_code another_run_was_first;
   rename(work / "jars", cache, another_run_was_first);

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+// What /proc says of processes, and of the connections that they hold.
+namespace outboxlab::live {
+
+struct process_entry {
+  pid_t id;
+  pid_t parent;
+  /// It has ended, and its parent has yet to wait for it.
+  bool is_zombie;
+};
+
+/// Lists every process of the machine. It allocates nothing, so a forked child of a program with threads may
+/// use it.
+class process_list {
+ public:
+  process_list() : folder_(::open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {}
+  process_list(const process_list&) = delete;
+  process_list& operator=(const process_list&) = delete;
+  ~process_list() { ::close(folder_); }
+
+  /// Nothing once all have been listed.
+  std::optional<process_entry> next();
+
+ private:
+  int folder_;
+  alignas(dirent64) std::array<char, 8192> entries_{};
+  ssize_t size_ = 0;
+  ssize_t position_ = 0;
+};
+
+bool is_running(pid_t process);
+
+/// All running processes below one, whatever their group or session. A parent comes before its children.
+std::vector<process_entry> descendants_of(pid_t root);
+
+/// Whether the process is a shell that does not trap SIGTERM, and so does no more than start other programs.
+bool is_plain_shell(pid_t process);
+
+/// A TCP connection on loopback.
+struct loopback_connection {
+  std::uint16_t client_port = 0;
+  std::uint16_t server_port = 0;
+};
+
+/// The inode of the client's socket; nothing if no process has it open any more.
+std::optional<std::uint64_t> client_socket_of(loopback_connection connection);
+
+bool holds_socket(pid_t process, std::uint64_t inode);
+
+}  // namespace outboxlab::live
