@@ -38,7 +38,10 @@ bool suits(const sim::fault_kind& kind, const trial_result& run, std::size_t ind
   // A poll's reply, or a delivery, is where a program first has the message in hand.
   const bool is_first = !earlier([](const sim::site& /*any*/) { return true; });
   if (&kind == &faults::error) {
-    return run.can_fail[index];
+    return run.traits[index].can_fail;
+  }
+  if (&kind == &faults::crash_child) {
+    return run.traits[index].is_in_child;
   }
   if (&kind == &faults::duplicate) {
     return is_request && earlier([](const sim::site& each) { return on_wire(each.at).is_delivery(); });
@@ -109,7 +112,7 @@ std::vector<sim::fault> faults_for(const drill_file& file, const sim::plan& plan
     for (const std::size_t index : sites) {
       const sim::site& here = run.ran.sites[index];
       const bool stands_by = planned.requests.size() == 3 && here.message == sim::message_id{2};
-      if (!stands_by && occurrence(run.ran, index) <= sim::deepest_occurrence && suits(*kind, run, index)) {
+      if (!stands_by && suits(*kind, run, index)) {
         found.push_back({.kind = kind,
                          .at = here.at,
                          .message = here.message,

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "live/drill/file/faults.hpp"
+#include "live/wire/sql_text.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/keyed_table.hpp"
@@ -265,7 +266,7 @@ sim::fault fault_in(const keyed_table& given, const drill_file& file) {
   }
   sim::fault fault{.kind = faults::all.at(given["do"]->one_of("fault", names_of(faults::all, &sim::fault_kind::name))),
                    .at = &point_at(program, place.starts_with("before") ? wire::side::client : wire::side::server,
-                                   place.substr(place.find(' ') + 1)),
+                                   wire::statement_name(place.substr(place.find(' ') + 1))),
                    .message = given["message"] != nullptr ? message_in(*given["message"]) : sim::message_id{1},
                    .nth = static_cast<std::uint32_t>(given["nth"] != nullptr ? given["nth"]->count(1, 1000) : 1)};
   if (given["for"] != nullptr && !fault.kind->has_length) {
@@ -348,8 +349,8 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
     throw input_error(path, "a drill file needs the tables [send] and [observe]; for a scenario file, use `check`");
   }
   const keyed_table top(*file.document, "",
-                        {"format", "title", "folder", "setup", "programs", "send", "observe", "kafka", "external",
-                         "faults", "expect", "request", "inject"});
+                        {"format", "title", "folder", "setup", "setup_timeout", "programs", "send", "observe", "kafka",
+                         "external", "faults", "expect", "request", "inject"});
   if (const entry* format = top["format"]; format != nullptr && format->count(1, 1'000'000) > scenarios::file_format) {
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }
@@ -359,6 +360,9 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
     throw top["folder"]->error("is " + file.folder.string() + ", which is no folder");
   }
   file.setup = located_in(top["setup"]);
+  if (const entry* limit = top["setup_timeout"]) {
+    file.setup_timeout = limit->length(100ms, 24h);
+  }
   read_tables_of(top, file);
   return file;
 }

@@ -62,6 +62,7 @@ struct drill_file {
   /// Where commands run.
   std::filesystem::path folder;
   located setup;
+  sim::duration setup_timeout = std::chrono::minutes(10);
   std::vector<program> programs;
   sending send;
   observing observe;

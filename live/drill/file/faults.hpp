@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "live/wire/tap.hpp"
 #include "sim/core/history.hpp"
@@ -21,14 +22,15 @@ inline constexpr sim::fault_kind drop{"drop", node, false, "LOSES THE REPLY and 
 inline constexpr sim::fault_kind netsplit{"netsplit", node, true, "CANNOT REACH the server for {length}"};
 inline constexpr sim::fault_kind pause{"pause", node, true, "PAUSES for {length}"};
 inline constexpr sim::fault_kind crash{"crash", node, false, "CRASHES"};
+inline constexpr sim::fault_kind crash_child{"crash-child", node, false, "has a CHILD PROCESS KILLED"};
 inline constexpr sim::fault_kind sigterm{"sigterm", node, false, "gets SIGTERM"};
 inline constexpr sim::fault_kind crash_loop{"crash-loop", node, false, "CRASHES, as it will up to five times"};
 
 inline constexpr std::uint32_t crashes_in_a_loop = 5;
 
 /// The most fruitful first.
-inline constexpr std::array all{&hold_crash, &error, &duplicate, &delay,   &cut,       &drop,
-                                &netsplit,   &pause, &crash,     &sigterm, &crash_loop};
+inline constexpr std::array all{&hold_crash, &error, &duplicate, &delay,       &cut,     &drop,
+                                &netsplit,   &pause, &crash,     &crash_child, &sigterm, &crash_loop};
 
 }  // namespace faults
 
@@ -49,6 +51,15 @@ const wire_point& point_at(const std::string& program, wire::side from, const st
 
 /// Every point in a drill's plans and sites is a `wire_point`.
 inline const wire_point& on_wire(const sim::point* place) { return static_cast<const wire_point&>(*place); }
+
+template <class Visit>
+void for_each_message(wire::message_set messages, Visit visit) {
+  for (; messages != 0; messages &= messages - 1) {
+    visit(sim::to_id<sim::message_id>(1 + std::countr_zero(messages)));
+  }
+}
+
+inline wire::message_set set_of(sim::message_id only) { return wire::message_set{1} << (number(only) - 1); }
 
 /// The kind of the event that tells of such a passage in a story. Null if stories leave it out.
 const sim::event_kind* event_for(const wire::passage& what);

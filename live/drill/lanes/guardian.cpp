@@ -6,7 +6,6 @@
 
 #include <array>
 #include <csignal>
-#include <fstream>
 #include <iostream>
 #include <thread>
 
@@ -14,16 +13,6 @@ namespace outboxlab::live::drill {
 namespace {
 
 using namespace std::chrono_literals;
-
-bool has_mark(const std::filesystem::path& process, const std::string& mark) {
-  std::ifstream environment(process / "environ");
-  for (std::string each; std::getline(environment, each, '\0');) {
-    if (each.starts_with(mark)) {
-      return true;
-    }
-  }
-  return false;
-}
 
 [[noreturn]] void stand_guard(int lifeline, const std::string& name, const std::function<void()>& clean_servers,
                               const std::filesystem::path& folder) {
@@ -35,7 +24,6 @@ bool has_mark(const std::filesystem::path& process, const std::string& mark) {
   ::close(STDOUT_FILENO);
   for (char never_sent = 0; ::read(lifeline, &never_sent, 1) != 0;) {
   }
-  kill_marked(mark_for(name));
   try {
     clean_servers();
   } catch (const std::exception& failed) {
@@ -71,21 +59,6 @@ guardian::~guardian() {
   ::close(lifeline_);
   ::waitpid(id_, nullptr, 0);
   ::setenv("TMPDIR", folder_.path().parent_path().c_str(), 1);  // NOLINT(concurrency-mt-unsafe): as above
-}
-
-std::string mark_for(const std::string& name) { return "OUTBOXLAB_DRILL=" + name; }
-
-void kill_marked(const std::string& mark) {
-  // One of them may start another as it is found.
-  for (int round = 0, found = 1; found > 0 && round < 100; ++round) {
-    found = 0;
-    std::error_code gone;
-    for (const auto& each : std::filesystem::directory_iterator("/proc", gone)) {
-      const auto id = static_cast<pid_t>(std::strtol(each.path().filename().c_str(), nullptr, 10));
-      found += id > 0 && has_mark(each.path(), mark) && ::kill(id, SIGKILL) == 0 ? 1 : 0;
-    }
-    std::this_thread::sleep_for(found > 0 ? 10ms : 0ms);
-  }
 }
 
 }  // namespace outboxlab::live::drill

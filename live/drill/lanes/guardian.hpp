@@ -8,9 +8,8 @@
 
 namespace outboxlab::live::drill {
 
-/// A process that cleans up once the lab has ended, however it ends: it kills every process that has `mark_for(name)`
-/// in its environment, calls `clean_servers`, and removes the folder under which all temporary files now go. Make it
-/// while the program has one thread.
+/// A process that cleans up once the lab has ended, however it ends: it calls `clean_servers`, and removes the folder
+/// under which all temporary files now go. Make it before any other thread is at work.
 class guardian {
  public:
   guardian(const std::string& name, const std::function<void()>& clean_servers);
@@ -24,11 +23,5 @@ class guardian {
   int lifeline_ = -1;
   pid_t id_ = 0;
 };
-
-/// "NAME=value", for the environment of the programs under test.
-std::string mark_for(const std::string& name);
-
-/// Kills every process that has such a mark, or one that begins with it, even if it has left its process group.
-void kill_marked(const std::string& mark);
 
 }  // namespace outboxlab::live::drill

@@ -10,12 +10,11 @@ namespace outboxlab::live::drill {
 /// All that one run at a time needs of the servers. Lanes let runs go side by side.
 struct lane {
   lane(const drill_file& file, const drill_servers& servers, std::size_t number, const wire::traffic_notes& setup)
-      : where{file, servers, number, logs.path()},
+      : where{file, servers, number},
         database(servers.connect(number)),
         broker(file.kafka ? kafka_lane(servers.kafka_address(number), topics_for(file, servers))
                           : rabbitmq_lane(servers.amqp_url(number), setup)) {}
 
-  scratch_folder logs;
   venue where;
   lane_database database;
   std::unique_ptr<lane_broker> broker;

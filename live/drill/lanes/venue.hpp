@@ -10,7 +10,6 @@ struct venue {
   const drill_file& file;
   const drill_servers& servers;
   std::size_t lane;
-  std::filesystem::path logs;
   std::optional<int> external_port = {};
 };
 

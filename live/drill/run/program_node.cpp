@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <csignal>
+#include <ranges>
 
 namespace outboxlab::live::drill {
 namespace {
@@ -17,7 +17,6 @@ environment addresses_for(const venue& where, const program_node& node) {
   const std::string database_port = std::to_string(port_to(server_kind::database));
   const std::string user = percent_encoded(servers.database_user);
   const std::string password = percent_encoded(servers.database_password);
-  const std::string mark = mark_for(name + "_");
   environment given{
       {"DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}", user, password, database_port, name)},
       {"JDBC_URL",
@@ -28,8 +27,7 @@ environment addresses_for(const venue& where, const program_node& node) {
       {"PGPASSWORD", servers.database_password},
       {"PGDATABASE", name},
       {"PGSSLMODE", "disable"},
-      {"PORT", node.status().port},
-      {mark.substr(0, mark.find('=')), mark.substr(mark.find('=') + 1)}};
+      {"PORT", node.status().port}};
   if (servers.broker) {
     given["AMQP_URL"] = servers.broker->url("127.0.0.1", port_to(server_kind::broker), name);
   } else {
@@ -60,12 +58,8 @@ environment environment_for(const program& runs, environment given) {
 }  // namespace
 
 program_node::program_node(wire::asio::io_context& io, const cast::member& role, const venue& where,
-                           std::filesystem::path log, wire::token_book& tokens, const hook_maker& hooks_for)
-    : role_(role),
-      folder_(where.file.folder),
-      log_(std::move(log)),
-      status_{.port = free_ports(1).front()},
-      recogniser_(tokens) {
+                           wire::token_book& tokens, const hook_maker& hooks_for)
+    : role_(role), folder_(where.file.folder), status_{.port = free_ports(1).front()}, recogniser_(tokens) {
   const auto add_proxy = [&](server_kind server, const wire::server_address& address, auto make_tap) {
     wire::proxy_hooks hooks = hooks_for(server);
     hooks.make_tap = [this, make_tap] { return make_tap(recogniser_, status_.traffic); };
@@ -90,16 +84,16 @@ program_node::program_node(wire::asio::io_context& io, const cast::member& role,
 
 void program_node::start(const std::string& command) {
   status_.traffic.has_talked = status_.traffic.consumes = false;
-  process_ = std::make_shared<child>(command, folder_, variables_, log_);
+  life_ = std::make_shared<program_life>(command, folder_, variables_, output_);
   status_.running = true;
 }
 
 bool program_node::supervise() {
-  if (process_ && grace_ends_) {
-    if (process_->is_gone() || clock::now() >= *grace_ends_) {
+  if (life_ && grace_ends_) {
+    if (life_->has_obeyed_sigterm() || clock::now() >= *grace_ends_) {
       kill();
     }
-  } else if (const std::optional<int> code = process_ ? process_->exit_code() : std::nullopt) {
+  } else if (const std::optional<int> code = exit_code()) {
     status_.exit_code = *code;
     note_end(50ms * (1 << std::min(status_.exits++, 4)));
   }
@@ -111,37 +105,48 @@ bool program_node::supervise() {
   return due;
 }
 
-void program_node::kill() {
-  if (process_) {
+std::optional<int> program_node::exit_code() {
+  if (!life_) {
+    return std::nullopt;
+  }
+  if (!is_in_background_ && life_->exit_code() == 0 && !role_.runs_once) {
+    // A start script has left the program in the background, or else the program has left a helper there.
+    is_in_background_ = !life_->processes().empty() && (!status_.traffic.has_talked || has_open_connection());
+  }
+  return is_in_background_ ? life_->last_exit_code() : life_->exit_code();
+}
+
+bool program_node::has_open_connection() const {
+  return std::ranges::any_of(proxies_ | std::views::join, [](const std::unique_ptr<wire::proxy>& each) {
+    return std::ranges::any_of(each->client_ports(), [&each](std::uint16_t client) {
+      return client_socket_of({client, each->port()}).has_value();
+    });
+  });
+}
+
+bool program_node::kill() {
+  const bool was_running = life_ && !life_->last_exit_code();
+  if (life_) {
     note_end(100ms);
   }
+  return was_running;
 }
 
 void program_node::note_end(sim::duration restart_after) {
-  process_.reset();
+  life_.reset();
   grace_ends_.reset();
-  status_.running = false;
+  is_in_background_ = status_.running = false;
   if (!role_.runs_once) {
     restart_at_ = clock::now() + restart_after;
   }
 }
 
-void program_node::terminate(sim::duration grace) {
-  if (process_) {
-    process_->signal(SIGTERM);
+bool program_node::terminate(loopback_connection active, sim::duration grace) {
+  const bool is_sent = life_ && life_->terminate(active);
+  if (is_sent) {
     grace_ends_ = clock::now() + grace;
   }
-}
-
-std::function<void()> program_node::freeze() {
-  if (process_) {
-    process_->signal(SIGSTOP);
-  }
-  return [frozen = std::weak_ptr(process_)] {
-    if (const auto still_there = frozen.lock()) {
-      still_there->signal(SIGCONT);
-    }
-  };
+  return is_sent;
 }
 
 }  // namespace outboxlab::live::drill

@@ -2,7 +2,7 @@
 
 #include "live/drill/file/cast.hpp"
 #include "live/drill/lanes/venue.hpp"
-#include "live/servers/child.hpp"
+#include "live/drill/run/program_life.hpp"
 #include "live/wire/kafka_tap.hpp"
 
 namespace outboxlab::live::drill {
@@ -28,18 +28,21 @@ class program_node {
   using hook_maker = std::function<wire::proxy_hooks(server_kind)>;
 
   /// The node adds the taps to the hooks.
-  program_node(wire::asio::io_context& io, const cast::member& role, const venue& where, std::filesystem::path log,
-               wire::token_book& tokens, const hook_maker& hooks_for);
+  program_node(wire::asio::io_context& io, const cast::member& role, const venue& where, wire::token_book& tokens,
+               const hook_maker& hooks_for);
 
   void start(const std::string& command);
   /// Call it every few milliseconds. True if it has restarted the program.
   bool supervise();
 
-  void kill();
-  /// SIGTERM, and SIGKILL if it has not ended after the grace.
-  void terminate(sim::duration grace);
-  /// Returns the function that lets it go on.
-  std::function<void()> freeze();
+  /// Kills all its processes. False if none was running.
+  bool kill();
+  /// Sends SIGTERM, and SIGKILL if it has not ended after the grace. False if it could not be sent.
+  bool terminate(loopback_connection active, sim::duration grace);
+  /// Null while the program is down.
+  [[nodiscard]] const std::shared_ptr<program_life>& life() const { return life_; }
+  /// What it has printed, in all its lives.
+  [[nodiscard]] const capped_output& output() const { return *output_; }
 
   /// Kafka has one for each broker.
   [[nodiscard]] const std::vector<std::unique_ptr<wire::proxy>>& proxies_to(server_kind server) const {
@@ -50,17 +53,22 @@ class program_node {
   [[nodiscard]] const node_status& status() const { return status_; }
 
  private:
+  /// Nothing while the program runs.
+  std::optional<int> exit_code();
+  [[nodiscard]] bool has_open_connection() const;
   void note_end(sim::duration restart_after);
 
   const cast::member& role_;
   std::filesystem::path folder_;
-  std::filesystem::path log_;
+  std::shared_ptr<capped_output> output_ = std::make_shared<capped_output>();
   node_status status_;
   wire::recogniser recogniser_;
   wire::kafka_memory kafka_;
   std::array<std::vector<std::unique_ptr<wire::proxy>>, 3> proxies_;
   environment variables_;
-  std::shared_ptr<child> process_;
+  std::shared_ptr<program_life> life_;
+  /// Whether the command has ended, and left the program running.
+  bool is_in_background_ = false;
   std::optional<clock::time_point> restart_at_;
   std::optional<clock::time_point> grace_ends_;
 };

@@ -19,11 +19,10 @@ rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, cons
     kafka::cluster(servers_.kafka_address(0)).make_topics(*file.kafka);
   }
   if (file.setup) {
-    const scratch_folder logs;
-    const venue where{file, servers_, 0, logs.path()};
+    const venue where{file, servers_, 0};
     const sim::plan no_plan;
     testbed programs(cast_, where, no_plan, wire::token_book({}), {});
-    setup = run_setup(cast_, programs, [&report] { report("running setup"); });
+    setup = run_setup(cast_, programs, file.setup_timeout, [&report] { report("running setup"); });
   }
   servers_.copy_databases(report);
   while (lanes_.size() < servers_.lanes()) {
@@ -33,26 +32,26 @@ rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, cons
 }
 
 trial_result rig::rehearse(const sim::plan& planned) {
-  trial_result run = in_free_lane(planned, true);
+  trial_result run = in_free_lane(planned, run_purpose::rehearsal);
   // A consumer that was late may have missed what was published before its queue existed.
   if (run.started_late) {
     known_ = run.shown;
-    run = in_free_lane(planned, true);
+    run = in_free_lane(planned, run_purpose::rehearsal);
   }
   known_ = run.shown;
   return run;
 }
 
-trial_result rig::try_plan(const sim::plan& planned) const try {
-  return in_free_lane(planned);
+trial_result rig::try_plan(const sim::plan& planned, run_purpose purpose) const try {
+  return in_free_lane(planned, purpose);
 } catch (const scenarios::input_error& refusal) {
-  trial_result failed;
+  trial_result failed{.misses = std::vector<std::string>(planned.faults.size(), never_fired)};
   failed.ran.claims.assign(outline_.claims.size(), {sim::verdict::inconclusive});
   failed.ran.remarks.push_back({sim::remark::level::doubt, refusal.what()});
   return failed;
 }
 
-trial_result rig::in_free_lane(const sim::plan& planned, bool is_rehearsal) const {
+trial_result rig::in_free_lane(const sim::plan& planned, run_purpose purpose) const {
   std::unique_lock lock(guard_);
   freed_.wait(lock, [this] { return !free_.empty(); });
   const auto give_back = [this](lane* used) {
@@ -66,7 +65,7 @@ trial_result rig::in_free_lane(const sim::plan& planned, bool is_rehearsal) cons
   if (stop_) {
     throw stopped();
   }
-  return run_trial({cast_, known_, is_rehearsal, stop_, starts_}, *taken, planned);
+  return run_trial({cast_, known_, purpose, stop_, starts_}, *taken, planned);
 }
 
 }  // namespace outboxlab::live::drill

@@ -21,7 +21,7 @@ class rig final : public sim::backend {
   /// The first run, from which it learns how the programs start. Throws `input_error` and `stopped`.
   trial_result rehearse(const sim::plan& planned);
   /// A program that fails to start now makes only this run doubtful. Throws `stopped`.
-  [[nodiscard]] trial_result try_plan(const sim::plan& planned) const;
+  [[nodiscard]] trial_result try_plan(const sim::plan& planned, run_purpose purpose = run_purpose::test) const;
 
   [[nodiscard]] const sim::outline& system() const override { return outline_; }
   [[nodiscard]] sim::outcome run(const sim::plan& planned, sim::run_detail /*wanted*/) const override {
@@ -36,7 +36,7 @@ class rig final : public sim::backend {
   [[nodiscard]] std::size_t lanes() const { return lanes_.size(); }
 
  private:
-  [[nodiscard]] trial_result in_free_lane(const sim::plan& planned, bool is_rehearsal = false) const;
+  [[nodiscard]] trial_result in_free_lane(const sim::plan& planned, run_purpose purpose) const;
 
   cast cast_;
   sim::outline outline_;

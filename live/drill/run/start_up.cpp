@@ -108,10 +108,11 @@ habits start_programs(const cast& nodes, const drill_file& file, const habits& k
   }
 }
 
-wire::traffic_notes run_setup(const cast& nodes, testbed& programs, const std::function<void()>& meanwhile) {
+wire::traffic_notes run_setup(const cast& nodes, testbed& programs, sim::duration limit,
+                              const std::function<void()>& meanwhile) {
   const std::size_t node = nodes.copies_of(setup_name).front();
   programs.start(node, nodes.members[node].runs.run.text);
-  for (;; std::this_thread::sleep_for(20ms)) {
+  for (const auto deadline = clock::now() + limit; clock::now() < deadline; std::this_thread::sleep_for(20ms)) {
     meanwhile();
     if (node_status status = programs.look().nodes[node]; !status.running) {
       if (status.exit_code != 0) {
@@ -120,6 +121,10 @@ wire::traffic_notes run_setup(const cast& nodes, testbed& programs, const std::f
       return std::move(status.traffic);
     }
   }
+  throw blame(nodes, programs, node,
+              fmt::format("has not ended after {}; it must exit when it is done. If it is only slow, raise "
+                          "`setup_timeout`",
+                          sim::exact_text(limit)));
 }
 
 scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what) {
@@ -138,8 +143,10 @@ scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t n
         "KAFKA_BROKERS, if the file has a table [kafka]); `env` can give them other names.";
   }
   constexpr std::size_t most_lines = 15;
+  constexpr std::size_t most_shown = 3000;
+  const std::string output = boost::trim_right_copy(programs.output_of(node));
   std::vector<std::string> lines;
-  boost::split(lines, boost::trim_right_copy(programs.output_of(node, 3000)), boost::is_any_of("\n"));
+  boost::split(lines, output.substr(output.size() - std::min(output.size(), most_shown)), boost::is_any_of("\n"));
   text += lines == std::vector<std::string>{""} ? " It has printed nothing." : " Its output ends:";
   for (const std::string& each : std::span(lines).last(std::min(lines.size(), most_lines))) {
     text += each.empty() ? ""

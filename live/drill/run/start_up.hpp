@@ -31,8 +31,10 @@ bool all_ready(const cast& nodes, const drill_file& file, const habits& known, c
 habits start_programs(const cast& nodes, const drill_file& file, const habits& known, testbed& programs,
                       const std::atomic<bool>& stop);
 
-/// Runs the file's `setup` to its end, and returns what it did on the broker. Throws `input_error`.
-wire::traffic_notes run_setup(const cast& nodes, testbed& programs, const std::function<void()>& meanwhile);
+/// Runs the file's `setup` to its end, and returns what it did on the broker. Throws `input_error` if it
+/// fails or takes longer than `limit`.
+wire::traffic_notes run_setup(const cast& nodes, testbed& programs, sim::duration limit,
+                              const std::function<void()>& meanwhile);
 
 /// Blames a node's program, with advice where the cause is known, and its last output.
 scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <bit>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <future>
 
-#include "live/drill/run/program_node.hpp"
+#include "live/drill/run/injector.hpp"
 #include "sim/core/outcome.hpp"
 
 namespace outboxlab::live::drill {
@@ -16,14 +15,21 @@ struct timed_event {
   clock::time_point at;
 };
 
+/// What a site allows, beyond the faults that fit anywhere.
+struct site_traits {
+  /// A server may refuse the call.
+  bool can_fail;
+  /// A process other than the program's main one has made the call.
+  bool is_in_child;
+};
+
 /// A pass of a point.
 struct wire_site {
   sim::site place;
-  /// Whether the server can be made to refuse it.
-  bool can_fail;
+  site_traits traits;
 };
 
-/// The programs of one run, with a thread for their proxies. It carries out the plan's faults as their points pass.
+/// The programs of one run, with a thread for their proxies. It records their calls, and injects the plan's faults.
 class testbed {
  public:
   struct snapshot {
@@ -38,6 +44,8 @@ class testbed {
   struct record {
     std::vector<timed_event> events;
     std::vector<wire_site> sites;
+    /// See `injector::misses`.
+    std::vector<std::string> misses;
   };
 
   /// All must outlive this. It starts no program.
@@ -52,12 +60,14 @@ class testbed {
   }
 
   snapshot look();
-  record take_record() {
-    return on_own_thread([this] { return std::exchange(record_, {}); });
+  record take_record();
+  /// From now on it finds out which process makes each call, which costs milliseconds a call.
+  void look_for_children() {
+    on_own_thread([this] { looks_for_children_ = true; });
   }
 
-  /// What a node has printed, without passwords; only the end, if it is long.
-  [[nodiscard]] std::string output_of(std::size_t node, std::size_t most) const;
+  /// What a node has printed, without passwords.
+  [[nodiscard]] std::string output_of(std::size_t node) const;
 
  private:
   template <class Work>
@@ -74,43 +84,27 @@ class testbed {
     return result.get();
   }
 
-  [[nodiscard]] std::filesystem::path log_of(std::size_t node) const;
   void supervise();
-  void after(sim::duration length, std::function<void()> work);
   void note(const sim::event& what);
 
-  wire::treatment on_arrival(std::size_t node, server_kind server, const wire::passage& what);
+  wire::treatment on_arrival(const arrival& call);
   void on_forward(std::size_t node, const wire::passage& what);
-  [[nodiscard]] bool can_strike(const sim::fault& fault, const wire::passage& what) const;
-  /// The message that a `duplicate` sends again; null if no copy of its program has had it.
-  [[nodiscard]] const wire::broker_message* delivery_for(const sim::fault& fault) const;
-  wire::treatment strike(const sim::fault& fault, std::size_t node, server_kind server);
-  void split(const std::string& program, server_kind server, sim::duration length);
 
   const cast& cast_;
   const venue& venue_;
-  const sim::plan& plan_;
   wire::token_book tokens_;
-  std::function<void(const wire::broker_message&)> publish_;
   wire::message_set poison_ = 0;
   wire::asio::io_context io_;
   wire::asio::steady_timer tick_{io_};
   std::vector<std::unique_ptr<program_node>> nodes_;
-  /// For each fault, how many passes have matched its address so far.
-  std::vector<std::uint32_t> matches_;
+  injector injector_;
+  bool looks_for_children_ = false;
+  /// How often each message has passed each point.
+  std::map<std::pair<const sim::point*, sim::message_id>, std::uint32_t> passes_;
   record record_;
-  snapshot seen_;
+  clock::time_point last_activity_;
   std::shared_future<void> running_;
 };
-
-template <class Visit>
-void for_each_message(wire::message_set messages, Visit visit) {
-  for (; messages != 0; messages &= messages - 1) {
-    visit(sim::to_id<sim::message_id>(1 + std::countr_zero(messages)));
-  }
-}
-
-inline wire::message_set set_of(sim::message_id only) { return wire::message_set{1} << (number(only) - 1); }
 
 /// The messages of the plan's requests of one kind.
 wire::message_set messages_of(const sim::plan& planned, request_kind kind);

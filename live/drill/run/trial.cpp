@@ -94,6 +94,9 @@ class trial {
     }
     programs_.emplace(nodes_, where_, plan_, tokens_,
                       [this](const wire::broker_message& copy) { lane_.broker->publish(copy); });
+    if (setting_.purpose == run_purpose::survey) {
+      programs_->look_for_children();
+    }
     result_.programs_began = clock::now();
     while (!setting_.starts.try_acquire()) {
       tick(setting_.stop);
@@ -164,7 +167,7 @@ class trial {
     }
     if (!undrained && truth_->owed() != 0) {
       truth_->note_set_aside(setting_.known.copying_queues);
-    } else if (setting_.is_rehearsal && !undrained) {
+    } else if (setting_.purpose == run_purpose::rehearsal && !undrained) {
       result_.shown.copying_queues = truth_->unread_queues_with_healthy_messages();
     }
     testbed::record seen = programs_->take_record();
@@ -172,10 +175,11 @@ class trial {
     ran.ended = !undrained;
     ran.events = history_of(std::move(seen.events), ran.ended);
     result_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
-    for (const auto& [place, can_fail] : seen.sites) {
+    for (const auto& [place, traits] : seen.sites) {
       ran.sites.push_back(place);
-      result_.can_fail.push_back(can_fail);
+      result_.traits.push_back(traits);
     }
+    result_.misses = std::move(seen.misses);
     ran.claims = model::outbox::judge(ran.events);
     for (const sim::judgement& each : ran.claims) {
       ran.evidence.push_back(each.outcome == sim::verdict::violated ? truth_->evidence(each.proof.what.message)
@@ -184,17 +188,27 @@ class trial {
     if (undrained) {
       ran.remarks.push_back({sim::remark::level::doubt, "the system did not drain: " + *undrained});
     }
+    doubt_blind_spots(now);
     if (plan_.faults.empty()) {
       doubt_unseen_tokens();
       doubt_committed_rollback();
     } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
       doubt_everything("the lab's own publish " + *refusal);
     }
-    constexpr std::size_t most_logged = 200'000;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      ran.logs.push_back(programs_->output_of(node, most_logged));
+      ran.logs.push_back(programs_->output_of(node));
     }
     return std::move(result_);
+  }
+
+  void doubt_blind_spots(const testbed::snapshot& now) {
+    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+      if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
+        result_.ran.remarks.push_back(
+            {sim::remark::level::doubt, fmt::format("the proxy could not follow a connection of {}, which carried {}",
+                                                    nodes_.members[node].runs.name, cause)});
+      }
+    }
   }
 
   /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.

@@ -16,11 +16,19 @@ struct acquaintance {
   std::set<std::string> copying_queues;
 };
 
+enum class run_purpose : std::uint8_t {
+  /// The first run, which shows how the programs start.
+  rehearsal,
+  /// A run whose sites the sweep lists faults for.
+  survey,
+  test
+};
+
 /// What all the runs of a drill share.
 struct trial_setting {
   const cast& nodes;
   const acquaintance& known;
-  bool is_rehearsal;
+  run_purpose purpose;
   const std::atomic<bool>& stop;
   /// Starting programs takes most of a run's processor time, so only a few runs may do that at once.
   std::counting_semaphore<>& starts;
@@ -28,8 +36,10 @@ struct trial_setting {
 
 struct trial_result {
   sim::outcome ran;
-  /// For each site of the run, whether the server can be made to refuse the call.
-  std::vector<bool> can_fail;
+  /// For each site of the run.
+  std::vector<site_traits> traits;
+  /// For each fault of the plan: why it did not take effect, or nothing if it did.
+  std::vector<std::string> misses;
   acquaintance shown;
   /// Whether a program began to consume only after it had seemed ready.
   bool started_late = false;
