@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/container_hash/hash.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <cctype>
@@ -114,8 +115,9 @@ std::size_t shape_of(std::string_view text) {
 token_book::token_book(std::span<const boost::uuids::uuid> tokens) {
   for (const boost::uuids::uuid& each : tokens) {
     const std::string text = to_string(each);
-    forms_.push_back(
-        {text, boost::algorithm::hex_lower(text), boost::algorithm::hex(text), std::string(each.begin(), each.end())});
+    const std::string binary(each.begin(), each.end());
+    forms_.push_back({text, boost::to_upper_copy(text), boost::algorithm::hex_lower(text), boost::algorithm::hex(text),
+                      binary, boost::algorithm::hex_lower(binary), boost::algorithm::hex(binary)});
   }
 }
 

@@ -22,7 +22,7 @@ class token_book {
   explicit token_book(std::span<const boost::uuids::uuid> tokens);
 
   [[nodiscard]] const std::string& token_of(std::size_t index) const { return forms_.at(index).front(); }
-  /// As text, as text in hexadecimal, or as a binary UUID.
+  /// As text or as a binary UUID, either of them in hexadecimal, and in small letters or capitals.
   [[nodiscard]] message_set tokens_in(std::string_view bytes) const;
 
   id_table uuids;

@@ -54,6 +54,15 @@ struct observing {
   located queue;
   located pending;
   located parked;
+
+  /// Those of `applied`, and then that of `committed`.
+  [[nodiscard]] std::vector<located> tables() const {
+    std::vector<located> all = applied;
+    if (committed) {
+      all.push_back(committed);
+    }
+    return all;
+  }
 };
 
 struct drill_file {

@@ -11,7 +11,7 @@ namespace outboxlab::live::drill {
 struct lane {
   lane(const drill_file& file, const drill_servers& servers, std::size_t number, const wire::traffic_notes& setup)
       : where{file, servers, number},
-        database(servers.connect(number)),
+        database(servers.connect(number), file.observe),
         broker(file.kafka ? kafka_lane(servers.kafka_address(number), topics_for(file, servers))
                           : rabbitmq_lane(servers.amqp_url(number), setup)) {}
 

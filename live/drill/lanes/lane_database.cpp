@@ -62,8 +62,13 @@ std::string save_contents(postgres::plain_connection& database) {
 
 }  // namespace
 
-lane_database::lane_database(postgres::plain_connection connection)
+lane_database::lane_database(postgres::plain_connection connection, const observing& observed)
     : connection_(std::move(connection)), slot_(unique_name()), restore_(save_contents(connection_)) {
+  // Now, while no program can hold a lock. A table that the programs make is not there yet, which is no mistake.
+  scenarios::mistakes not_yet_made;
+  for (const located& each : observed.tables()) {
+    not_yet_made.attempt([&] { log_in_full(connection_, each); });
+  }
   first_objects_ =
       connection_.run(fmt::format("SELECT coalesce(array_agg(oid), '{{}}') FROM ({}) AS made", own_objects))
           .at(0)
@@ -90,60 +95,51 @@ void lane_database::reset() {
   read_log();
 }
 
-std::vector<logged_write> lane_database::read_log() {
+std::vector<logged_change> lane_database::read_log() {
   const postgres::rows lines = connection_.run(fmt::format(R"(
       SELECT data, CASE WHEN data LIKE 'COMMIT%' THEN extract(epoch FROM clock_timestamp() - substring(data FROM '\(at (.*)\)')::timestamptz) END
       FROM pg_logical_slot_get_changes('{}', NULL, NULL, 'include-timestamp', 'on', 'skip-empty-xacts', 'on'))",
                                                            slot_));
   const auto now = std::chrono::steady_clock::now();
-  std::vector<logged_write> writes;
+  std::vector<logged_change> changes;
   std::size_t committed = 0;
   for (const postgres::row& each : lines) {
-    const std::string& line = each[0];
-    constexpr std::string_view lead = "table ";
-    if (const std::size_t end = std::min(line.find(": INSERT: "), line.find(": UPDATE: "));
-        line.starts_with(lead) && end != std::string::npos) {
-      // With REPLICA IDENTITY FULL, the old row comes first.
-      const std::size_t new_row =
-          line.substr(end).starts_with(": UPDATE: old-key: ") ? line.find(" new-tuple: ", end) : end;
-      writes.push_back({line.substr(lead.size(), end - lead.size()), line.substr(std::min(new_row, line.size())), {}});
+    if (std::optional<logged_change> change = change_in(each[0])) {
+      changes.push_back(*std::move(change));
     }
-    for (; line.starts_with("COMMIT") && committed < writes.size(); ++committed) {
+    for (; each[0].starts_with("COMMIT") && committed < changes.size(); ++committed) {
       // By its age, so that the server's clock need not agree with the lab's.
-      writes[committed].committed_at =
+      changes[committed].committed_at =
           now - std::chrono::duration_cast<sim::duration>(std::chrono::duration<double>(std::stod(each[1])));
     }
   }
-  return writes;
+  return changes;
 }
 
-std::vector<std::string> lane_database::logged_names_of(const located& table) {
-  const postgres::rows tables = connection_.run(fmt::format(R"(
-      WITH named AS (SELECT pg_class.oid FROM pg_class JOIN pg_namespace ON relnamespace = pg_namespace.oid
-                     WHERE {0} IN (relname, nspname || '.' || relname, pg_class.oid::regclass::text) OR lower({0}) IN (relname, nspname || '.' || relname))
-      SELECT format('%I.%I', nspname, relname), pg_class.oid::regclass, relpersistence,
-             pg_class.oid IN (TABLE named UNION SELECT relid FROM named, pg_partition_tree(named.oid))
-      FROM pg_class JOIN pg_namespace ON relnamespace = pg_namespace.oid
-      WHERE relkind IN ('r', 'p') AND pg_class.oid >= 16384 AND relpersistence <> 't' ORDER BY 1)",
-                                                            connection_.literal(table.text)));
-  std::vector<std::string> names;
-  for (const postgres::row& each : tables) {
-    if (each[3] == "t" && each[2] == "u") {
-      throw input_error(table.where, each[1] + " is UNLOGGED, so the database's log never shows its rows");
-    }
-    names.insert(names.end(), each[3] == "t" ? 1 : 0, each[0]);
+// A commit that has written to the log waits for all before it to reach the disk.
+void lane_database::flush_log() {
+  connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
+}
+
+observed_table lane_database::observe(const located& table) {
+  if (observed_table found = find(table); found.logs_old_rows) {
+    return found;
   }
-  if (names.empty()) {
-    const auto all = scenarios::names_of(tables, [](const postgres::row& each) { return std::string_view(each[1]); });
-    throw input_error(table.where,
-                      scenarios::unknown("table", table.text, all) +
-                          (all.empty() ? "; the database has no tables, so give a `setup` that makes them" : ""));
+  log_in_full(connection_, table);
+  return find(table);
+}
+
+std::vector<std::string> lane_database::rows_of(const observed_table& table) {
+  std::vector<std::string> texts;
+  for (postgres::row& each :
+       connection_.run("SET LOCAL lock_timeout = '5s'; SELECT ROW(observed.*) FROM " + table.name + " AS observed")) {
+    texts.push_back(std::move(each[0]));
   }
-  return names;
+  return texts;
 }
 
 std::optional<postgres::rows> lane_database::ask(const located& query) try {
-  return connection_.run("SET LOCAL lock_timeout = '100ms'; " + query.text);
+  return connection_.run("SET LOCAL lock_timeout = '100ms'; SET LOCAL statement_timeout = '1min'; " + query.text);
 } catch (const postgres::statement_error& failed) {
   if (std::string_view(failed.what()).find("lock timeout") != std::string_view::npos) {
     return std::nullopt;

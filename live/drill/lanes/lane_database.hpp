@@ -1,20 +1,9 @@
 #pragma once
 
-#include <chrono>
-
-#include "live/drill/file/drill_file.hpp"
-#include "live/postgres/plain_connection.hpp"
+#include "live/drill/lanes/decoded_log.hpp"
+#include "live/drill/lanes/observed_table.hpp"
 
 namespace outboxlab::live::drill {
-
-/// One row written by a transaction that has committed.
-struct logged_write {
-  /// With its schema, as SQL would quote it.
-  std::string table;
-  /// The new row, as text.
-  std::string row;
-  std::chrono::steady_clock::time_point committed_at;
-};
 
 /// One lane's database, which run after run finds as `setup` left it, and its log.
 ///
@@ -22,14 +11,19 @@ struct logged_write {
 /// database, is made once, and the database is put back in place and never copied anew.
 class lane_database {
  public:
-  explicit lane_database(postgres::plain_connection connection);
+  lane_database(postgres::plain_connection connection, const observing& observed);
 
   /// Drops what the programs have made, and gives the tables and sequences their first contents again.
   void reset();
   /// What has been committed since the last call or reset, in order.
-  std::vector<logged_write> read_log();
-  /// The names under which the log shows a table and its partitions. Throws `input_error` if it has no such table.
-  std::vector<std::string> logged_names_of(const located& table);
+  std::vector<logged_change> read_log();
+  /// The log shows a commit only once it is on disk, which takes a while under `synchronous_commit = off`.
+  void flush_log();
+  /// See `find_table`, and `log_in_full`, which the first of these calls too.
+  observed_table observe(const located& table);
+  observed_table find(const located& table) { return find_table(connection_, table); }
+  /// Each as text. Throws `statement_error`.
+  std::vector<std::string> rows_of(const observed_table& table);
   /// Runs the user's query. Nothing if it has waited too long for a lock. Throws `input_error` if it is wrong.
   std::optional<postgres::rows> ask(const located& query);
 

@@ -165,6 +165,7 @@ class trial {
       result_.started_late |=
           now.nodes[node].traffic.consumes && !std::exchange(result_.shown.start_up[node].consumes, true);
     }
+    const std::optional<std::string> mismatch = undrained ? std::nullopt : truth_->mismatch_with_tables();
     if (!undrained && truth_->owed() != 0) {
       truth_->note_set_aside(setting_.known.copying_queues);
     } else if (setting_.purpose == run_purpose::rehearsal && !undrained) {
@@ -194,6 +195,9 @@ class trial {
       doubt_committed_rollback();
     } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
       doubt_everything("the lab's own publish " + *refusal);
+    }
+    if (mismatch) {
+      doubt_everything(*mismatch + ", so the run cannot be judged");
     }
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       ran.logs.push_back(programs_->output_of(node));

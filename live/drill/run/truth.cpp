@@ -29,11 +29,9 @@ truth::truth(const cast& nodes, lane& place, const sim::plan& planned, const wir
       tokens_(tokens),
       healthy_(~messages_of(planned, request_kind::poison)),
       applied_(std::max<std::size_t>(1, observed_.applied.size())) {
-  if (observed_.committed) {
-    commit_tables_ = lane_.database.logged_names_of(observed_.committed);
-  }
-  for (const located& each : observed_.applied) {
-    effect_tables_.push_back(lane_.database.logged_names_of(each));
+  for (const located& each : observed_.tables()) {
+    tables_.emplace_back(lane_.database.observe(each), tokens_);
+    tables_in_log_.insert(tables_.back().table().logged_names.begin(), tables_.back().table().logged_names.end());
   }
 }
 
@@ -54,12 +52,8 @@ void truth::add(const sim::event_kind& kind, sim::message_id message, sim::node_
 
 bool truth::update() {
   wire::message_set touched = 0;
-  for (const logged_write& write : lane_.database.read_log()) {
-    // The log's order is the order of commits, whatever their timestamps say.
-    latest_commit_ = std::max(latest_commit_, write.committed_at);
-    const wire::message_set about = tokens_.tokens_in(write.row);
-    for_each_message(about, [&](sim::message_id each) { take(write, each); });
-    touched |= about;
+  for (const logged_change& change : lane_.database.read_log()) {
+    touched |= take(change);
   }
   // The lab consumes idempotently: it ignores second copies.
   for (const std::string& message :
@@ -72,17 +66,55 @@ bool truth::update() {
   return (touched & healthy_) != 0;
 }
 
-void truth::take(const logged_write& write, sim::message_id message) {
-  ++writes_[message][write.table];
-  if ((committed_ & set_of(message)) == 0 && std::ranges::count(commit_tables_, write.table) > 0) {
-    add(commit_logged, message, cast_.database, latest_commit_);
-    return;
+bool truth::catch_up() {
+  lane_.database.flush_log();
+  return update();
+}
+
+wire::message_set truth::take(const logged_change& change) {
+  // The log's order is the order of commits, whatever their timestamps say.
+  latest_commit_ = std::max(latest_commit_, change.committed_at);
+  const wire::message_set written = tokens_.tokens_in(change.new_row);
+  // It may be a partition that a program has just made.
+  const bool is_new_table = written != 0 && tables_in_log_.insert(change.table).second;
+  std::vector<bool> is_to;
+  for (const located& each : observed_.tables()) {
+    table_tally& tally = tables_[is_to.size()];
+    if (is_new_table) {
+      tally.refresh(lane_.database.find(each));
+    }
+    is_to.push_back(tally.count(change));
   }
-  for (std::size_t group = 0; group < effect_tables_.size(); ++group) {
-    if (std::ranges::count(effect_tables_[group], write.table) > 0) {
-      add(effect_tables_.size() > 1 ? effect_logged_in : effect_logged, message, cast_.database, latest_commit_, group);
+  for_each_message(written, [&](sim::message_id message) {
+    ++writes_[message][change.table];
+    if (observed_.committed && is_to.back() && (committed_ & set_of(message)) == 0) {
+      add(commit_logged, message, cast_.database, latest_commit_);
+      return;
+    }
+    for (std::size_t group = 0; group < observed_.applied.size(); ++group) {
+      if (is_to[group]) {
+        add(applied_.size() > 1 ? effect_logged_in : effect_logged, message, cast_.database, latest_commit_, group);
+      }
+    }
+  });
+  return written;
+}
+
+std::optional<std::string> truth::mismatch_with_tables() try {
+  std::optional<std::string> found;
+  // A write may commit between the reading of the log and that of a table, so a mismatch must last.
+  for (int looks = 0; looks == 0 || (found && looks < 5); ++looks) {
+    if (found) {
+      catch_up();
+    }
+    found.reset();
+    for (auto each = tables_.begin(); each != tables_.end() && !found; ++each) {
+      found = each->mismatch_with(lane_.database.rows_of(each->table()));
     }
   }
+  return found;
+} catch (const postgres::statement_error& failed) {
+  return fmt::format("the lab cannot read an observed table: {}", failed.what());
 }
 
 void truth::note_outside_call(const std::string& request, bool acts) {

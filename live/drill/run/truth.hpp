@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "live/drill/lanes/lane.hpp"
+#include "live/drill/run/table_tally.hpp"
 #include "live/drill/run/testbed.hpp"
 #include "model/families/outbox/events.hpp"
 
@@ -16,7 +17,11 @@ class truth {
 
   /// Takes in what has happened since the last call. True if anything has, to a healthy message.
   bool update();
-  /// For a request that the lab itself publishes.
+  /// The same, with every commit that the server has answered, though it may not be on disk yet.
+  bool catch_up();
+  /// Why what the log has shown cannot be trusted, by the rows that are in the observed tables now; nothing if it can.
+  std::optional<std::string> mismatch_with_tables();
+  /// Records the commit of a request that the lab has published itself, as no table shows it.
   void note_commit(sim::message_id message) { add(model::outbox::events::committed, message, cast_.lab, clock::now()); }
   /// Any thread may call it.
   void note_outside_call(const std::string& request, bool acts);
@@ -40,7 +45,8 @@ class truth {
  private:
   void add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
            std::size_t group = 0);
-  void take(const logged_write& write, sim::message_id message);
+  /// Returns the messages whose tokens it writes.
+  wire::message_set take(const logged_change& change);
 
   const cast& cast_;
   lane& lane_;
@@ -48,9 +54,10 @@ class truth {
   const sim::plan& plan_;
   const wire::token_book& tokens_;
   wire::message_set healthy_;
-  std::vector<std::string> commit_tables_;
+  /// In the order of `observing::tables`.
+  std::vector<table_tally> tables_;
+  std::set<std::string> tables_in_log_;
   /// By group.
-  std::vector<std::vector<std::string>> effect_tables_;
   std::vector<wire::message_set> applied_;
   wire::message_set committed_ = 0;
   clock::time_point latest_commit_;

@@ -58,7 +58,7 @@ std::optional<std::string> waiter::for_end() {
     why = left.value_or(why);
     // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
     const wire::message_set awaited = file_.observe.pending ? owed & ~run_.facts.parked() : owed;
-    if (!left && quiet >= (awaited != 0 ? longest : usual_wait) &&
+    if (!left && quiet >= (awaited != 0 ? longest : usual_wait) && !run_.facts.catch_up() &&
         run_.programs.look().last_activity == now.last_activity) {
       return std::nullopt;
     }
