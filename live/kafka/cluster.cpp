@@ -2,15 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <boost/asio/connect.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/read.hpp>
-#include <boost/asio/write.hpp>
 #include <span>
 #include <thread>
 #include <utility>
 
-#include "live/wire/byte_reader.hpp"
+#include "live/kafka/raw_calls.hpp"
 #include "scenarios/file/input_error.hpp"
 
 namespace outboxlab::live::kafka {
@@ -46,23 +42,6 @@ void retry(const std::string& what, const std::function<bool()>& succeeds) {
       throw std::runtime_error("Kafka: cannot " + what);
     }
   }
-}
-
-/// Sends LeaveGroup in a member's name, for which librdkafka has no call.
-void leave_for(const std::string& member, const std::string& group, const broker_node& coordinator) {
-  namespace asio = boost::asio;
-  using wire::big_endian;
-  constexpr int leave_group = 13;
-  constexpr int version = 1;
-  // The header ends with a correlation id and an empty client id.
-  const std::string request = big_endian(leave_group, 2) + big_endian(version, 2) + std::string(6, '\0') +
-                              big_endian(group.size(), 2) + group + big_endian(member.size(), 2) + member;
-  asio::io_context io;
-  asio::ip::tcp::socket socket(io);
-  asio::connect(socket, asio::ip::tcp::resolver(io).resolve(coordinator.host, std::to_string(coordinator.port)));
-  asio::write(socket, asio::buffer(big_endian(request.size(), 4) + request));
-  std::array<char, 4> reply_length{};
-  asio::read(socket, asio::buffer(reply_length));
 }
 
 }  // namespace
@@ -157,11 +136,24 @@ void cluster::empty_topics() {
       rd_kafka_topic_partition_list_add(ends.get(), name.c_str(), partition)->offset = RD_KAFKA_OFFSET_END;
     }
   }
-  if (ends->cnt > 0) {
+  retry("delete the records of its topics", [&] {
+    if (ends->cnt == 0) {
+      return true;
+    }
     const owned<rd_kafka_DeleteRecords_t, rd_kafka_DeleteRecords_destroy> all(rd_kafka_DeleteRecords_new(ends.get()));
     std::array list{all.get()};
-    ask([&](auto* queue) { rd_kafka_DeleteRecords(client_.get(), list.data(), 1, nullptr, queue); });
-  }
+    const answer given =
+        ask([&](auto* queue) { rd_kafka_DeleteRecords(client_.get(), list.data(), 1, nullptr, queue); });
+    const rd_kafka_topic_partition_list_t* results = rd_kafka_DeleteRecords_result_offsets(given.get());
+    bool are_empty = true;
+    for (const rd_kafka_topic_partition_t& each : items(results->elems, results->cnt)) {
+      if (each.err == RD_KAFKA_RESP_ERR_POLICY_VIOLATION) {
+        allow_deletion(each.topic, nodes().front());
+      }
+      are_empty &= each.err == RD_KAFKA_RESP_ERR_NO_ERROR;
+    }
+    return are_empty;
+  });
 }
 
 void cluster::append(const record& sent) {
@@ -171,6 +163,22 @@ void cluster::append(const record& sent) {
     rd_kafka_poll(client_.get(), 100);
   }
   require(*outcome);
+}
+
+std::vector<open_transaction> cluster::open_transactions() {
+  std::vector<open_transaction> found;
+  for (const broker_node& each : nodes()) {
+    std::ranges::move(open_transactions_at(each), std::back_inserter(found));
+  }
+  return found;
+}
+
+void cluster::abort_transactions() {
+  retry("abort the open transactions", [this] {
+    const std::vector<open_transaction> open = open_transactions();
+    std::ranges::for_each(open, [](const open_transaction& each) { fence(each.id, each.coordinator); });
+    return open.empty();
+  });
 }
 
 std::vector<std::string> cluster::groups() {
@@ -192,6 +200,10 @@ group_state cluster::describe(const std::string& group) {
                     phase == RD_KAFKA_CONSUMER_GROUP_STATE_COMPLETING_REBALANCE};
   if (const rd_kafka_Node_t* node = rd_kafka_ConsumerGroupDescription_coordinator(found)) {
     state.coordinator = {rd_kafka_Node_id(node), rd_kafka_Node_host(node), rd_kafka_Node_port(node)};
+    // The classic call takes a group of the newer protocol for one that does not exist.
+    if (phase == RD_KAFKA_CONSUMER_GROUP_STATE_DEAD) {
+      return describe_consumer_group(group, state.coordinator);
+    }
   }
   for (std::size_t index = 0; index < rd_kafka_ConsumerGroupDescription_member_count(found); ++index) {
     const rd_kafka_MemberDescription_t* member = rd_kafka_ConsumerGroupDescription_member(found, index);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <set>
 #include <vector>
 
@@ -27,6 +28,13 @@ struct group_state {
   std::set<partition_id> assigned = {};
 };
 
+struct open_transaction {
+  std::string id;
+  /// The broker aborts it when it is this old.
+  std::chrono::milliseconds timeout;
+  broker_node coordinator;
+};
+
 /// A cluster, as the lab itself reaches it. Its calls block, and throw on failure.
 class cluster {
  public:
@@ -40,10 +48,13 @@ class cluster {
   /// Those that are there stay as they are. Returns once every partition has a leader.
   void make_topics(const topic_sizes& wanted);
   void remove_topics(const topic_sizes& gone);
-  /// Deletes every record of every topic, but for compacted ones, which do not allow it.
+  /// Deletes every record of every topic. A compacted topic gets "delete" added to its cleanup.policy.
   void empty_topics();
   /// Returns once the broker has it.
   void append(const record& sent);
+
+  std::vector<open_transaction> open_transactions();
+  void abort_transactions();
 
   std::vector<std::string> groups();
   group_state describe(const std::string& group);

@@ -101,12 +101,12 @@ void connection::remove(const std::string& queue) {
   require(amqp_get_rpc_reply(state_.get()));
 }
 
-std::size_t connection::count(const std::string& queue) {
+queue_size connection::count(const std::string& queue) {
   amqp_maybe_release_buffers(state_.get());
   const amqp_queue_declare_ok_t* found =
       amqp_queue_declare(state_.get(), only_channel, bytes_of(queue), 1, 0, 0, 0, amqp_empty_table);
   require(amqp_get_rpc_reply(state_.get()));
-  return found->message_count;
+  return {found->message_count, found->consumer_count};
 }
 
 void connection::purge(const std::string& queue) {

@@ -29,6 +29,11 @@ struct fetched {
   std::string labels;
 };
 
+struct queue_size {
+  std::size_t ready = 0;
+  std::size_t consumers = 0;
+};
+
 /// What the broker says of a publish, by the publish's number.
 struct notice {
   enum class kind : std::uint8_t { confirmed, rejected, returned };
@@ -48,8 +53,8 @@ class connection {
   std::size_t declare(const std::string& queue, const queue_arguments& arguments);
   void remove(const std::string& queue);
 
-  /// How many messages are ready in it. If there is no such queue, this throws, and the connection is of no more use.
-  std::size_t count(const std::string& queue);
+  /// If there is no such queue, this throws, and the connection is of no more use.
+  queue_size count(const std::string& queue);
   void purge(const std::string& queue);
   /// Sends an encoded method that declares or binds something, and waits for the answer.
   void declare(std::string_view encoded_method);

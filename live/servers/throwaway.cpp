@@ -99,7 +99,7 @@ void kafka_server::require_installed() {
   }
 }
 
-kafka_server::kafka_server(const progress& report) {
+kafka_server::kafka_server(const progress& report, std::chrono::milliseconds session) {
   std::vector<std::string> java = java_in(folder_, release, report);
   java.emplace_back("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn");
   const auto command = [&java](std::vector<std::string> words) {
@@ -124,9 +124,13 @@ transaction.state.log.num.partitions=1
 transaction.abort.timed.out.transaction.cleanup.interval.ms=500
 group.initial.rebalance.delay.ms=0
 group.min.session.timeout.ms=100
+group.consumer.min.session.timeout.ms=100
+group.consumer.session.timeout.ms={2}
+group.consumer.min.heartbeat.interval.ms=100
+group.consumer.heartbeat.interval.ms=200
 log.cleaner.dedupe.buffer.size=2097152
 )",
-                                                                              address_, ports[1]));
+                                                                              address_, ports[1], session.count()));
   process(folder_, command({"kafka.tools.StorageTool", "format", "--cluster-id", "outboxlab-throwaway-1w", "--config",
                             settings}))
       .finish([&report] { report("starting Kafka"); });

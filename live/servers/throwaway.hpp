@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include "live/servers/addresses.hpp"
@@ -48,7 +49,8 @@ class kafka_server {
   /// Throws `input_error`, naming what to install, unless it could be started.
   static void require_installed();
 
-  explicit kafka_server(const progress& report);
+  /// Under the group protocol "consumer" (KIP-848) it is the broker that sets the members' session.
+  explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45));
   /// HOST:PORT.
   [[nodiscard]] const std::string& address() const { return address_; }
 

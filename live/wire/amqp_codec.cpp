@@ -1,6 +1,8 @@
 #include "live/wire/amqp_codec.hpp"
 
 #include <array>
+#include <charconv>
+#include <span>
 
 #include "live/wire/byte_reader.hpp"
 
@@ -10,7 +12,55 @@ namespace {
 /// librabbitmq recurses into nested tables with no limit, so a longer frame could overflow the stack.
 constexpr std::size_t longest_decoded = std::size_t{32} * 1024;
 
+const amqp_field_value_t* value_in(const amqp_table_t& table, std::string_view key) {
+  for (const amqp_table_entry_t& each : std::span(table.entries, static_cast<std::size_t>(table.num_entries))) {
+    if (string_of(each.key) == key) {
+      return &each.value;
+    }
+  }
+  return nullptr;
+}
+
+std::string digits_of(const amqp_field_value_t& field) {
+  switch (field.kind) {
+    case AMQP_FIELD_KIND_I8:
+    case AMQP_FIELD_KIND_U8:
+      return std::to_string(field.value.u8);
+    case AMQP_FIELD_KIND_I16:
+    case AMQP_FIELD_KIND_U16:
+      return std::to_string(field.value.u16);
+    case AMQP_FIELD_KIND_I32:
+    case AMQP_FIELD_KIND_U32:
+      return std::to_string(field.value.u32);
+    case AMQP_FIELD_KIND_I64:
+    case AMQP_FIELD_KIND_U64:
+      return std::to_string(field.value.u64);
+    default:
+      return field.kind == AMQP_FIELD_KIND_UTF8 ? string_of(field.value.bytes) : "";
+  }
+}
+
 }  // namespace
+
+std::optional<std::string> text_in(const amqp_table_t& table, std::string_view key) {
+  const amqp_field_value_t* found = value_in(table, key);
+  const bool is_text =
+      found != nullptr && (found->kind == AMQP_FIELD_KIND_UTF8 || found->kind == AMQP_FIELD_KIND_BYTES);
+  return is_text ? std::optional(string_of(found->value.bytes)) : std::nullopt;
+}
+
+std::optional<std::chrono::milliseconds> milliseconds_in(const amqp_table_t& table, std::string_view key) {
+  const amqp_field_value_t* found = value_in(table, key);
+  return found != nullptr ? milliseconds_in(digits_of(*found)) : std::nullopt;
+}
+
+std::optional<std::chrono::milliseconds> milliseconds_in(std::string_view text) {
+  // It stays at this value, of 49 days, if the number is larger.
+  std::uint32_t count = UINT32_MAX;
+  const bool is_number =
+      std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc::invalid_argument;
+  return is_number ? std::optional(std::chrono::milliseconds(count)) : std::nullopt;
+}
 
 amqp_method_t amqp_decoder::method(std::string_view payload) {
   byte_reader fields(payload);

@@ -2,6 +2,8 @@
 
 #include <amqp.h>
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +34,13 @@ template <class Method>
 const Method& fields_of(const amqp_method_t& method) {
   return *static_cast<const Method*>(method.decoded);
 }
+
+/// An entry of a table, if it is there and is text.
+std::optional<std::string> text_in(const amqp_table_t& table, std::string_view key);
+/// The same for an integer of any width, or digits.
+std::optional<std::chrono::milliseconds> milliseconds_in(const amqp_table_t& table, std::string_view key);
+/// Nothing unless the text begins with digits.
+std::optional<std::chrono::milliseconds> milliseconds_in(std::string_view text);
 
 /// From the property flags on, as `amqp_decoder::properties` takes them.
 std::string encoded(amqp_basic_properties_t properties);

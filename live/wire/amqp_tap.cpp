@@ -15,14 +15,41 @@ constexpr std::string_view no_such_queue = "outboxlab.nowhere";
 /// Messages by the number of their publish or delivery.
 using numbered_messages = std::map<std::uint64_t, message_set>;
 
-/// With `multiple`, all up to this number; 0 then stands for all.
-message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple) {
+/// Takes one out, or with `multiple` all up to this number; 0 then stands for all. It may move them `into` another map.
+message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple, numbered_messages* into = nullptr) {
   const auto first = multiple ? waiting.begin() : waiting.lower_bound(number);
   const auto last = multiple && number == 0 ? waiting.end() : waiting.upper_bound(number);
   message_set taken = 0;
   std::for_each(first, last, [&taken](const auto& each) { taken |= each.second; });
+  if (into != nullptr) {
+    into->insert(first, last);
+  }
   waiting.erase(first, last);
   return taken;
+}
+
+void note_queue(const amqp_queue_declare_t& declared, traffic_notes& notes) {
+  const std::string name = string_of(declared.queue);
+  notes.queues.insert(name);
+  if (text_in(declared.arguments, "x-queue-type") == "stream") {
+    notes.streams.insert(name);
+  }
+  if (text_in(declared.arguments, "x-dead-letter-exchange")) {
+    notes.dead_lettering_queues[name] = milliseconds_in(declared.arguments, "x-message-ttl");
+  }
+}
+
+void note_timers(const amqp_message& published, traffic_notes& notes) {
+  amqp_decoder decoder;
+  const amqp_basic_properties_t properties = decoder.properties(published.properties);
+  if ((properties._flags & AMQP_BASIC_EXPIRATION_FLAG) != 0) {
+    notes.longest_expiration = std::max(notes.longest_expiration, milliseconds_in(string_of(properties.expiration)));
+  }
+  if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) != 0) {
+    if (const auto delay = milliseconds_in(properties.headers, "x-delay")) {
+      notes.delayed_until = std::max(notes.delayed_until, std::chrono::steady_clock::now() + *delay);
+    }
+  }
 }
 
 /// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
@@ -33,7 +60,7 @@ class amqp_follower final : public tap {
   amqp_follower& operator=(const amqp_follower&) = delete;
   ~amqp_follower() override {
     for (const auto& [number, each] : channels_) {
-      notes().unacknowledged -= each.unacknowledged.size();
+      notes().unacknowledged -= each.unsettled();
     }
   }
 
@@ -63,10 +90,15 @@ class amqp_follower final : public tap {
     std::uint64_t publishes = 0;
     numbered_messages unconfirmed;
     numbered_messages unacknowledged;
+    /// After tx.select, an acknowledgement counts only once it is committed.
+    bool is_transactional = false;
+    numbered_messages acknowledged_in_transaction;
     std::set<std::uint64_t> made_to_fail;
     bool commit_made_to_fail = false;
     message_set in_transaction = 0;
     std::array<std::optional<content>, 2> arriving;
+
+    [[nodiscard]] std::size_t unsettled() const { return unacknowledged.size() + acknowledged_in_transaction.size(); }
   };
 
   /// The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
@@ -197,6 +229,7 @@ class amqp_follower final : public tap {
   passage published(std::uint16_t number, const content& whole) {
     channel& on = channels_[number];
     const message_set about = messages_in(whole.message);
+    note_timers(whole.message, notes());
     on.in_transaction |= about;
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
@@ -240,9 +273,10 @@ class amqp_follower final : public tap {
   std::optional<passage> passage_of(side from, std::uint16_t number, const amqp_method_t& method) {
     channel& on = channels_[number];
     const auto settled = [&](const char* call, std::uint64_t tag, bool multiple) {
-      const std::size_t before = on.unacknowledged.size();
-      const message_set about = take(on.unacknowledged, tag, multiple);
-      notes().unacknowledged -= before - on.unacknowledged.size();
+      const std::size_t before = on.unsettled();
+      const message_set about =
+          take(on.unacknowledged, tag, multiple, on.is_transactional ? &on.acknowledged_in_transaction : nullptr);
+      notes().unacknowledged -= before - on.unsettled();
       on.in_transaction |= about;
       return passage{from, call, about};
     };
@@ -258,6 +292,11 @@ class amqp_follower final : public tap {
                                     : passage{from, amqp_publish,
                                               take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
       }
+      case AMQP_BASIC_RECOVER_METHOD:
+      case AMQP_BASIC_RECOVER_ASYNC_METHOD:
+        // The broker delivers them again, under new tags.
+        notes().unacknowledged -= on.unacknowledged.size();
+        return passage{from, "basic.recover", take(on.unacknowledged, 0, true)};
       case AMQP_TX_COMMIT_METHOD:
         return passage{.from = from,
                        .call = "tx.commit",
@@ -293,11 +332,20 @@ class amqp_follower final : public tap {
         notes().has_talked = true;
         [[fallthrough]];
       case AMQP_CHANNEL_CLOSE_OK_METHOD:
-        notes().unacknowledged -= on.unacknowledged.size();
+        notes().unacknowledged -= on.unsettled();
         on = {};
         break;
       case AMQP_CONFIRM_SELECT_METHOD:
         on.confirms = true;
+        break;
+      case AMQP_TX_SELECT_METHOD:
+        on.is_transactional = true;
+        break;
+      case AMQP_TX_COMMIT_METHOD:
+        notes().unacknowledged -= std::exchange(on.acknowledged_in_transaction, {}).size();
+        break;
+      case AMQP_TX_ROLLBACK_METHOD:
+        take(on.acknowledged_in_transaction, 0, true, &on.unacknowledged);
         break;
       case AMQP_BASIC_CONSUME_METHOD:
         consume(fields_of<amqp_basic_consume_t>(method));
@@ -312,7 +360,7 @@ class amqp_follower final : public tap {
         notes().consumes = true;
         break;
       case AMQP_QUEUE_DECLARE_METHOD:
-        notes().queues.insert(string_of(fields_of<amqp_queue_declare_t>(method).queue));
+        note_queue(fields_of<amqp_queue_declare_t>(method), notes());
         [[fallthrough]];
       case AMQP_QUEUE_BIND_METHOD:
       case AMQP_EXCHANGE_DECLARE_METHOD:

@@ -67,9 +67,9 @@ void learn_topics(kafka_reader& body, kafka_directory& known) {
     body.skip(1);  // Whether it is internal.
     body.each([&] {
       body.skip(14);  // An error, the partition, its leader and epoch; then three lists of replicas.
-      body.skip_numbers();
-      body.skip_numbers();
-      body.skip_numbers();
+      body.numbers();
+      body.numbers();
+      body.numbers();
     });
     body.skip(4);  // What the client may do.
   });

@@ -18,9 +18,11 @@ struct known_versions {
 const std::map<kafka_api, known_versions>& known_calls() {
   using enum kafka_api;
   static const std::map<kafka_api, known_versions> calls{
-      {produce, {9, 13}},      {fetch, {12, 18}},          {metadata, {9, 13}},
-      {offset_commit, {8, 9}}, {find_coordinator, {3, 6}}, {sync_group, {4, 5}},
-      {api_versions, {3, 4}},  {end_txn, {3, 5}},          {txn_offset_commit, {3, 5}}};
+      {produce, {9, 13}},          {fetch, {12, 18}},
+      {metadata, {9, 13}},         {offset_commit, {8, 9}},
+      {find_coordinator, {3, 6}},  {sync_group, {4, 5}},
+      {api_versions, {3, 4}},      {end_txn, {3, 5}},
+      {txn_offset_commit, {3, 5}}, {consumer_group_heartbeat, {0, 1}}};
   return calls;
 }
 
@@ -63,9 +65,7 @@ std::optional<int> newest_version(kafka_api api) {
 }
 
 kafka_reader::kafka_reader(std::string_view bytes, kafka_api api, int version)
-    : byte_reader(bytes),
-      version_(version),
-      flexible_(newest_version(api) && version >= known_calls().at(api).first_flexible) {}
+    : kafka_reader(bytes, version, newest_version(api) && version >= known_calls().at(api).first_flexible) {}
 
 std::size_t kafka_reader::length(std::size_t plain_width) {
   if (flexible_) {
@@ -83,7 +83,14 @@ void kafka_reader::skip_tags() {
   }
 }
 
-std::vector<kafka_record> records_in(std::string_view batches) {
+void kafka_reader::skip_strings() {
+  for (std::size_t left = length(4); left > 0 && !rest().empty(); --left) {
+    string();
+  }
+}
+
+std::optional<std::vector<kafka_record>> records_in(std::string_view batches,
+                                                    std::vector<aborted_transaction> aborted) {
   constexpr std::uint64_t codec_bits = 7;
   constexpr std::uint64_t marker_bit = 32;
   std::vector<kafka_record> records;
@@ -97,9 +104,19 @@ std::vector<kafka_record> records_in(std::string_view batches) {
     const std::uint64_t format = batch.number(1);
     batch.bytes(4);  // The checksum.
     const std::uint64_t attributes = batch.number(2);
-    batch.bytes(38);  // Timestamps, the producer's sequence, and counts.
-    if (is_whole && format == 2 && (attributes & marker_bit) == 0) {
+    batch.bytes(20);  // The last offset, and timestamps.
+    const std::uint64_t producer = batch.number(8);
+    batch.bytes(10);  // The producer's epoch and sequence, and a count.
+    const auto has_begun = [&](const aborted_transaction& each) {
+      return each.producer == producer && each.first_offset <= base_offset;
+    };
+    if ((attributes & marker_bit) != 0) {
+      std::erase_if(aborted, has_begun);
+    } else if (is_whole && std::ranges::none_of(aborted, has_begun)) {
       const std::string plain = decompress(static_cast<codec>(attributes & codec_bits), batch.rest());
+      if (format != 2 || plain.empty() != batch.rest().empty()) {
+        return std::nullopt;
+      }
       for (byte_reader list(plain); !list.rest().empty() && records.size() < most_records;) {
         records.push_back(record_in(byte_reader(sized(list)), base_offset));
       }

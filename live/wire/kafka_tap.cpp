@@ -84,6 +84,14 @@ class kafka_follower final : public tap {
     });
   }
 
+  std::vector<kafka_record> read_records(kafka_reader& body, std::vector<aborted_transaction> aborted = {}) {
+    std::optional<std::vector<kafka_record>> records = records_in(body.blob(), std::move(aborted));
+    if (!records) {
+      notes().blind_spot = "a batch of records in a format before Kafka 0.11, or that unpacks to over 16 MiB";
+    }
+    return std::move(records).value_or(std::vector<kafka_record>());
+  }
+
   message_set messages_in(const kafka_record& record) {
     std::vector<std::string_view> values{record.key, record.value};
     for (const auto& [name, value] : record.headers) {
@@ -98,7 +106,7 @@ class kafka_follower final : public tap {
     body.skip(4);  // The timeout.
     each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
       notes().queues.insert(to.first);
-      for (const kafka_record& each : records_in(body.blob())) {
+      for (const kafka_record& each : read_records(body)) {
         sent.messages |= records.emplace_back(messages_in(each));
       }
     });
@@ -170,6 +178,8 @@ class kafka_follower final : public tap {
       passes.is_error = body.number(2) != 0;
     } else if (sent.api == kafka_api::sync_group) {
       notes().consumes |= is_left_idle(body);
+    } else if (sent.api == kafka_api::consumer_group_heartbeat) {
+      notes().consumes |= is_left_idle_by_heartbeat(body);
     }
     const bool carries_records = sent.api == kafka_api::produce || sent.api == kafka_api::fetch;
     gather(side::server,
@@ -204,11 +214,13 @@ class kafka_follower final : public tap {
       body.skip(10);  // An error, and where the log ends and begins.
       body.skip(8, 4);
       body.skip(8, 5);
+      // Only a client that reads committed records is told of these. It drops their records unseen.
+      std::vector<aborted_transaction> aborted;
       if (body.version() >= 4) {
-        body.each([&body] { body.skip(16); });  // Aborted transactions.
+        body.each([&] { aborted.push_back({body.number(8), body.number(8)}); });
       }
       body.skip(4, 11);  // A replica to prefer.
-      for (kafka_record& each : records_in(body.blob())) {
+      for (kafka_record& each : read_records(body, std::move(aborted))) {
         // A batch comes whole, though the client has had the start of it.
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(each) : 0; about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
@@ -243,6 +255,18 @@ class kafka_follower final : public tap {
     byte_reader assignment(body.blob());
     assignment.bytes(2);  // Its version.
     return has_joined && assignment.number(4) == 0;
+  }
+
+  /// The same for the protocol that Kafka 4 calls "consumer" (KIP-848), where a heartbeat's reply assigns partitions.
+  static bool is_left_idle_by_heartbeat(kafka_reader& body) {
+    body.skip(4);  // The throttle time.
+    const bool has_joined = body.number(2) == 0;
+    body.string();  // The error's text, and the member.
+    body.string();
+    body.skip(8);  // Its epoch, and the time to its next heartbeat.
+    const bool has_assignment = body.number(1) == 1;
+    const bool is_empty = body.number(1) == 1;
+    return has_joined && has_assignment && is_empty;
   }
 
   recogniser& messages_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <map>
 #include <memory>
 #include <optional>
@@ -58,9 +59,16 @@ struct traffic_notes {
   /// Why a tap has been unable to read some of the traffic; empty if all was read.
   std::string blind_spot;
   std::size_t unacknowledged = 0;
-  /// Or, on Kafka, topics.
+  /// The queues that it has declared, or the Kafka topics that it has written to.
   std::set<std::string> queues;
   std::set<std::string> consumed_queues;
+  std::set<std::string> streams;
+  /// The queues that send expired messages on, each with its TTL if it has one.
+  std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering_queues;
+  /// The longest TTL that it has given a message of its own.
+  std::optional<std::chrono::milliseconds> longest_expiration;
+  /// When the last message that it has published with the header x-delay is due.
+  std::chrono::steady_clock::time_point delayed_until;
   /// The methods that have declared or bound a queue or an exchange, encoded.
   std::vector<std::string> declarations;
   std::map<message_set, broker_message> deliveries;

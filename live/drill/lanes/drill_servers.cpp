@@ -91,12 +91,12 @@ std::size_t usable_lanes(const addresses& given, bool on_kafka, std::size_t want
 
 }  // namespace
 
-drill_servers::drill_servers(const addresses& given, bool on_kafka, std::size_t lanes, const progress& report)
+drill_servers::drill_servers(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report)
     : name_(unique_name()),
       where_(given),
-      lanes_(usable_lanes(given, on_kafka, lanes)),
+      lanes_(usable_lanes(given, file.kafka.has_value(), lanes)),
       guardian_(name_, [&] { remove_all_made(given, name_); }) {
-  on_kafka ? open_kafka(report) : open_rabbitmq(report);
+  file.kafka ? open_kafka(file.bounds.longest, report) : open_rabbitmq(report);
   open_database_server(report);
 }
 
@@ -130,10 +130,13 @@ void drill_servers::open_rabbitmq(const progress& report) {
   rabbitmq_address_[0] = wire::address_of(broker->host, std::to_string(broker->port));
 }
 
-void drill_servers::open_kafka(const progress& report) {
+void drill_servers::open_kafka(sim::duration longest_fault, const progress& report) {
+  // Shorter than a fault, so that a member that is paused or cut off is evicted.
+  const auto session = std::clamp<std::chrono::milliseconds>(
+      std::chrono::duration_cast<std::chrono::milliseconds>(longest_fault / 2), 1500ms, 45s);
   while (clusters_.size() < lanes_) {
     kafka_cluster& next = clusters_.emplace_back();
-    next.address = where_.kafka.empty() ? kafka_.emplace_back(report).address() : where_.kafka;
+    next.address = where_.kafka.empty() ? kafka_.emplace_back(report, session).address() : where_.kafka;
     for (const kafka::broker_node& each : kafka::cluster(next.address).nodes()) {
       next.brokers[each.id] = wire::address_of(each.host, std::to_string(each.port));
     }

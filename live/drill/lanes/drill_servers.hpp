@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "live/drill/file/drill_file.hpp"
 #include "live/drill/lanes/guardian.hpp"
 #include "live/drill/lanes/management_api.hpp"
 #include "live/postgres/plain_connection.hpp"
@@ -19,7 +20,7 @@ using broker_addresses = std::map<std::int32_t, wire::server_address>;
 class drill_servers {
  public:
   /// It may make fewer lanes than asked for, if the server has too few slots. Throws `input_error`.
-  drill_servers(const addresses& given, bool on_kafka, std::size_t lanes, const progress& report);
+  drill_servers(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report);
 
   /// Gives each lane a copy of the database of `setup`.
   void copy_databases(const progress& report) const;
@@ -60,7 +61,7 @@ class drill_servers {
   }
   void open_database_server(const progress& report);
   void open_rabbitmq(const progress& report);
-  void open_kafka(const progress& report);
+  void open_kafka(sim::duration longest_fault, const progress& report);
 
   std::string name_;
   addresses where_;

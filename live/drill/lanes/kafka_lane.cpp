@@ -25,6 +25,7 @@ class whole_cluster final : public lane_broker {
     for (const std::string& each : cluster_.groups()) {
       cluster_.remove_group(each);
     }
+    cluster_.abort_transactions();
     cluster_.empty_topics();
     topics_by_group_.clear();
   }
@@ -54,17 +55,25 @@ class whole_cluster final : public lane_broker {
     return messages;
   }
 
-  std::optional<std::string> work_left() override {
+  std::optional<backlog> work_left() override {
     const std::scoped_lock lock(guard_);
+    // A consumer of committed records reads nothing beyond the start of an open transaction.
+    if (const std::vector<kafka::open_transaction> open = cluster_.open_transactions(); !open.empty()) {
+      const sim::duration timeout = std::ranges::max(open, {}, &kafka::open_transaction::timeout).timeout;
+      return backlog{fmt::format("records wait behind an open Kafka transaction, which times out after {}",
+                                 sim::exact_text(timeout)),
+                     timeout};
+    }
     for (const std::string& group : cluster_.groups()) {
       const kafka::group_state state = cluster_.describe(group);
       if (state.is_rebalancing) {
-        return fmt::format("the group {} is rebalancing; faults.longest must be longer than its session", group);
+        return backlog{
+            fmt::format("the group {} is rebalancing; faults.longest must be longer than its session", group)};
       }
       kafka::offsets committed = cluster_.committed_by(group);
       for (const std::string& topic : topics_of(group, state, committed)) {
         if (!reader_.read(topic, committed).empty()) {
-          return fmt::format("the group {} has not committed all of the topic {}", group, topic);
+          return backlog{fmt::format("the group {} has not committed all of the topic {}", group, topic)};
         }
       }
     }

@@ -5,6 +5,13 @@
 
 namespace outboxlab::live::drill {
 
+/// Work that is still to be done, and so keeps a run from its end.
+struct backlog {
+  std::string what;
+  /// How long a timer of the broker may hold it back, if one does.
+  sim::duration timer{};
+};
+
 /// One lane's part of the broker, as the lab itself reaches it. Any thread may call `publish`; the rest is
 /// for the thread of the run. On Kafka, a queue is a topic.
 class lane_broker {
@@ -26,8 +33,8 @@ class lane_broker {
   /// Takes all that is ready in a queue, each as the text of all its parts.
   virtual std::vector<std::string> drain(const std::string& queue) = 0;
 
-  /// What the programs have yet to consume, if anything.
-  virtual std::optional<std::string> work_left() = 0;
+  /// What the programs have yet to consume, or may still be delivered to them, if anything.
+  virtual std::optional<backlog> work_left() = 0;
   /// The queues that no program consumes from.
   virtual std::vector<std::string> unread_queues() = 0;
 };

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
 #include <poll.h>
 
 #include <mutex>
+#include <ranges>
+#include <thread>
 
 #include "live/drill/lanes/lane_broker.hpp"
 #include "live/rabbitmq/connection.hpp"
@@ -11,12 +14,9 @@ namespace {
 
 class virtual_host final : public lane_broker {
  public:
-  virtual_host(std::string url, const wire::traffic_notes& setup) : url_(std::move(url)) {
-    for (const std::string& each : setup.declarations) {
-      attempt([&each](rabbitmq::connection& broker) { broker.declare(std::string_view(each)); });
-      // Its answer is still unread.
-      connection_.reset();
-    }
+  virtual_host(std::string url, const wire::traffic_notes& setup)
+      : url_(std::move(url)), declarations_of_setup_(setup.declarations) {
+    repeat_setup();
     learn(setup);
   }
 
@@ -24,15 +24,30 @@ class virtual_host final : public lane_broker {
     const std::scoped_lock lock(guard_);
     queues_.insert(seen.queues.begin(), seen.queues.end());
     consumed_.insert(seen.consumed_queues.begin(), seen.consumed_queues.end());
+    streams_.insert(seen.streams.begin(), seen.streams.end());
+    dead_lettering_.insert(seen.dead_lettering_queues.begin(), seen.dead_lettering_queues.end());
+    longest_expiration_ = std::max(longest_expiration_, seen.longest_expiration);
+    delayed_until_ = std::max(delayed_until_, seen.delayed_until);
     // The broker names these itself, and they go with their connections.
     std::erase_if(consumed_, [](const std::string& each) { return each.empty() || each.starts_with("amq."); });
     queues_.erase("");
   }
 
   void reset() override {
-    std::erase_if(queues_, [this](const std::string& each) {
-      return !attempt([&each](rabbitmq::connection& broker) { broker.purge(each); });
-    });
+    std::ranges::for_each(consumed_, std::bind_front(&virtual_host::wait_for_consumers_to_go, this));
+    // A stream cannot be purged.
+    for (const std::string& each : streams_) {
+      attempt([&each](rabbitmq::connection& broker) { broker.remove(each); });
+    }
+    const auto purge = [this](const std::string& queue) {
+      return streams_.contains(queue) || attempt([&queue](rabbitmq::connection& broker) { broker.purge(queue); });
+    };
+    // These first, as they feed the others.
+    std::ranges::for_each(dead_lettering_ | std::views::keys, purge);
+    std::erase_if(queues_, std::not_fn(purge));
+    if (!streams_.empty()) {
+      repeat_setup();
+    }
   }
 
   void ensure(const std::string& queue) override {
@@ -81,12 +96,14 @@ class virtual_host final : public lane_broker {
     return messages;
   }
 
-  std::optional<std::string> work_left() override {
+  std::optional<backlog> work_left() override {
+    if (std::optional<backlog> waiting = held_by_timer()) {
+      return waiting;
+    }
+    // A stream keeps its messages, and pushes them to its consumers at once.
     for (const std::string& each : consumed_) {
-      std::size_t ready = 0;
-      attempt([&](rabbitmq::connection& broker) { ready = broker.count(each); });
-      if (ready > 0) {
-        return "the queue " + each + " is not empty";
+      if (!streams_.contains(each) && size_of(each).ready > 0) {
+        return backlog{"the queue " + each + " is not empty"};
       }
     }
     return std::nullopt;
@@ -99,6 +116,43 @@ class virtual_host final : public lane_broker {
   }
 
  private:
+  void repeat_setup() {
+    for (const std::string& each : declarations_of_setup_) {
+      attempt([&each](rabbitmq::connection& broker) { broker.declare(std::string_view(each)); });
+      // Its answer is still unread.
+      connection_.reset();
+    }
+  }
+
+  rabbitmq::queue_size size_of(const std::string& queue) {
+    rabbitmq::queue_size size;
+    attempt([&](rabbitmq::connection& broker) { size = broker.count(queue); });
+    return size;
+  }
+
+  /// What the last run's consumers had not acknowledged comes back only when the broker has seen them go.
+  void wait_for_consumers_to_go(const std::string& queue) {
+    for (int looks = 0; looks < 500 && !streams_.contains(queue) && size_of(queue).consumers > 0; ++looks) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+
+  /// A copy that will be dead-lettered when it expires, which is how programs delay a retry; or one that a delayed
+  /// exchange holds.
+  std::optional<backlog> held_by_timer() {
+    for (const auto& [queue, own_ttl] : dead_lettering_) {
+      const std::optional<std::chrono::milliseconds> ttl = own_ttl ? own_ttl : longest_expiration_;
+      if (ttl && !consumed_.contains(queue) && size_of(queue).ready > 0) {
+        return backlog{fmt::format("a copy waits in the queue {}, for up to {}", queue, sim::exact_text(*ttl)), *ttl};
+      }
+    }
+    const auto left = std::chrono::ceil<std::chrono::seconds>(delayed_until_ - std::chrono::steady_clock::now());
+    if (left.count() > 0) {
+      return backlog{"a copy with the header x-delay waits for " + sim::exact_text(left) + " more", left};
+    }
+    return std::nullopt;
+  }
+
   /// False if the broker has refused, as for a queue that has gone with its consumer.
   bool attempt(const std::function<void(rabbitmq::connection&)>& call) {
     const std::scoped_lock lock(guard_);
@@ -116,9 +170,14 @@ class virtual_host final : public lane_broker {
 
   std::mutex guard_;
   std::string url_;
+  std::vector<std::string> declarations_of_setup_;
   std::optional<rabbitmq::connection> connection_;
   std::set<std::string> queues_;
   std::set<std::string> consumed_;
+  std::set<std::string> streams_;
+  std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering_;
+  std::optional<std::chrono::milliseconds> longest_expiration_;
+  std::chrono::steady_clock::time_point delayed_until_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace outboxlab::live::drill {
 rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report)
     : cast_(file),
       outline_{.nodes = cast_.names.nodes, .claims = model::outbox::claims()},
-      servers_(given, file.kafka.has_value(), lanes, report),
+      servers_(file, given, lanes, report),
       starts_(std::max(1U, std::thread::hardware_concurrency())) {
   // A program may die while the lab writes to it.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);

@@ -168,18 +168,22 @@ wire::message_set truth::parked() {
   return found & healthy_;
 }
 
-std::optional<std::string> truth::work_left() {
+std::optional<backlog> truth::work_left() {
+  // The broker first: a timer of its own may be what `pending` waits for.
+  std::optional<backlog> unconsumed = lane_.broker->work_left();
+  if (unconsumed && unconsumed->timer > sim::duration{}) {
+    return unconsumed;
+  }
   if (observed_.pending) {
     // A count, a truth value, or the rows themselves.
     const std::optional<postgres::rows> found = lane_.database.ask(observed_.pending);
     const bool is_one_value = found && found->size() == 1 && found->front().size() == 1;
     const std::string value = is_one_value ? found->front().front() : "";
     if (!found || (is_one_value ? value != "0" && value != "f" && !value.empty() : !found->empty())) {
-      return "`pending` still gives " + (is_one_value ? sim::printable(value.substr(0, 40)) : "rows");
+      return backlog{"`pending` still gives " + (is_one_value ? value.substr(0, 40) : "rows")};
     }
   }
-  const std::optional<std::string> unconsumed = lane_.broker->work_left();
-  return unconsumed ? std::optional(sim::printable(*unconsumed)) : std::nullopt;
+  return unconsumed;
 }
 
 std::vector<timed_event> truth::events() const {

@@ -35,7 +35,7 @@ class truth {
   /// The healthy ones that the file's `parked` query shows.
   wire::message_set parked();
   /// Why the work is not done, by the file's `pending` query and the queues; nothing if it is.
-  std::optional<std::string> work_left();
+  std::optional<backlog> work_left();
 
   /// With those about poison messages left out.
   [[nodiscard]] std::vector<timed_event> events() const;

@@ -1,8 +1,13 @@
 #include "live/drill/run/waiter.hpp"
 
+#include <numeric>
+
 namespace outboxlab::live::drill {
 
 using namespace std::chrono_literals;
+
+/// The longest timer of the broker that a run waits out, whatever `faults.longest` is.
+constexpr sim::duration longest_timer = 5min;
 
 sim::duration waiter::quiet_time(const testbed::snapshot& now) {
   const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
@@ -40,7 +45,7 @@ std::optional<std::string> waiter::for_end() {
   clock::time_point last_down{};
   for (auto waiting_since = clock::now();; tick(setting_.stop)) {
     const testbed::snapshot now = run_.programs.look();
-    if (clock::now() > std::max(waiting_since, now.calm_from) + 3 * longest + 10s) {
+    if (clock::now() > std::max(waiting_since, now.calm_from) + patience()) {
       run_.facts.update();
       return clock::now() - longest < last_down ? "a program does not come back up" : why;
     }
@@ -53,9 +58,16 @@ std::optional<std::string> waiter::for_end() {
       continue;
     }
     const wire::message_set owed = run_.facts.owed();
-    const std::optional<std::string> left =
+    const std::optional<backlog> left =
         has_poison && owed == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
-    why = left.value_or(why);
+    why = left ? sim::printable(left->what) : why;
+    if (left && left->timer > std::max<sim::duration>(longest, longest_timer)) {
+      return why + "; the drill waits that long only if faults.longest is as long";
+    }
+    if (left && left->timer > 0s) {
+      timers_.insert(left->timer);
+      last_news_ = clock::now();
+    }
     // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
     const wire::message_set awaited = file_.observe.pending ? owed & ~run_.facts.parked() : owed;
     if (!left && quiet >= (awaited != 0 ? longest : usual_wait) && !run_.facts.catch_up() &&
@@ -65,14 +77,18 @@ std::optional<std::string> waiter::for_end() {
   }
 }
 
-std::optional<std::string> waiter::work_left(const testbed::snapshot& now) {
+sim::duration waiter::patience() const {
+  return 3 * (file_.bounds.longest + std::reduce(timers_.begin(), timers_.end())) + 10s;
+}
+
+std::optional<backlog> waiter::work_left(const testbed::snapshot& now) {
   if (!run_.sender.all_answered()) {
-    return "a request has had no answer";
+    return backlog{"a request has had no answer"};
   }
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
     lane_.broker->learn(now.nodes[node].traffic);
     if (now.nodes[node].traffic.unacknowledged > 0) {
-      return setting_.nodes.names.nodes[node] + " has not acknowledged a delivery";
+      return backlog{setting_.nodes.names.nodes[node] + " has not acknowledged a delivery"};
     }
   }
   return run_.facts.work_left();

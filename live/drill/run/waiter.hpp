@@ -28,7 +28,9 @@ class waiter {
   /// How long nothing has happened to any healthy message, nor any fault been in force. It reads the log only when
   /// that has lasted a while, as reading costs the server much.
   sim::duration quiet_time(const testbed::snapshot& now);
-  std::optional<std::string> work_left(const testbed::snapshot& now);
+  /// How long after its last fault the run may go on.
+  [[nodiscard]] sim::duration patience() const;
+  std::optional<backlog> work_left(const testbed::snapshot& now);
 
   const trial_setting& setting_;
   lane& lane_;
@@ -37,6 +39,8 @@ class waiter {
   watched run_;
   clock::time_point last_news_;
   clock::time_point last_look_;
+  /// The timers of the broker that have held work back in this run, which give it more time to drain.
+  std::set<sim::duration> timers_;
 };
 
 }  // namespace outboxlab::live::drill
