@@ -17,11 +17,15 @@ class http_follower final : public tap {
   void on_frame(side from, std::string_view frame, units& out) override {
     gather(from, frame);
     if (from == side::server) {
+      recent_.clear();
       release(from, out, passage{from, call, std::exchange(about_, 0)});
       return;
     }
-    notes().wants_tls |= frame.front() == tls_handshake;
-    const message_set named = about_ == 0 ? messages_.in_record(std::array{frame}) : 0;
+    notes().wants_tls |= recent_.empty() && frame.front() == tls_handshake;
+    // A token may lie across two reads.
+    constexpr std::size_t longest_token = 72;
+    recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_token)).append(frame);
+    const message_set named = about_ == 0 ? messages_.in_record(std::array{std::string_view(recent_)}) : 0;
     about_ |= named;
     release(from, out, passage{from, call, named});
   }
@@ -29,6 +33,7 @@ class http_follower final : public tap {
   static constexpr const char* call = "HTTP to EXTERNAL_URL";
 
   recogniser& messages_;
+  std::string recent_;
   message_set about_ = 0;
 };
 

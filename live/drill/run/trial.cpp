@@ -193,6 +193,9 @@ class trial {
     if (plan_.faults.empty()) {
       doubt_unseen_tokens();
       doubt_committed_rollback();
+      if (truth_->cannot_follow_outside_calls()) {
+        doubt_everything("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
+      }
     } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
       doubt_everything("the lab's own publish " + *refusal);
     }

@@ -14,6 +14,7 @@ constexpr auto effect_logged = facts::variant(facts::applied, "effect-logged", "
 constexpr auto effect_logged_in =
     facts::variant(facts::applied, "effect-logged-in", "has committed the effect of {message} in {group}");
 constexpr auto consumed = facts::variant(facts::applied, "consumed", "takes {message} from the broker");
+constexpr auto undid_nothing = sim::built_in({"undid-nothing", "is asked to undo {message}, and has nothing to undo"});
 constexpr auto found_parked =
     facts::variant(facts::parked, "found-parked", "has the row of {message} among those given up on");
 constexpr auto found_dead =
@@ -118,8 +119,13 @@ std::optional<std::string> truth::mismatch_with_tables() try {
 }
 
 void truth::note_outside_call(const std::string& request, bool acts) {
-  for_each_message(tokens_.tokens_in(request), [&](sim::message_id each) {
-    add(acts ? facts::charged : facts::refunded, each, cast_.external, clock::now());
+  const wire::message_set about = tokens_.tokens_in(request);
+  (about != 0 ? has_outside_call_with_token_ : has_outside_call_without_token_) = true;
+  for_each_message(about, [&](sim::message_id each) {
+    // An undo takes back only what has been done; it does not cancel an action that is still on its way.
+    int& standing = standing_actions_[each];
+    add(acts ? facts::charged : (standing > 0 ? facts::refunded : undid_nothing), each, cast_.external, clock::now());
+    standing = std::max(0, standing + (acts ? 1 : -1));
   });
 }
 

@@ -23,8 +23,12 @@ class truth {
   std::optional<std::string> mismatch_with_tables();
   /// Records the commit of a request that the lab has published itself, as no table shows it.
   void note_commit(sim::message_id message) { add(model::outbox::events::committed, message, cast_.lab, clock::now()); }
-  /// Any thread may call it.
+  /// Other threads may call it, one at a time.
   void note_outside_call(const std::string& request, bool acts);
+  /// Whether the outside API has been called, but never with a token.
+  [[nodiscard]] bool cannot_follow_outside_calls() const {
+    return has_outside_call_without_token_ && !has_outside_call_with_token_;
+  }
   /// Looks for parked rows and dead letters. This and the next empty the queues that no program reads.
   void note_set_aside(const std::set<std::string>& copying_queues);
   std::set<std::string> unread_queues_with_healthy_messages();
@@ -62,6 +66,9 @@ class truth {
   wire::message_set committed_ = 0;
   clock::time_point latest_commit_;
   std::map<sim::message_id, std::map<std::string, int>> writes_;
+  std::map<sim::message_id, int> standing_actions_;
+  std::atomic<bool> has_outside_call_with_token_ = false;
+  std::atomic<bool> has_outside_call_without_token_ = false;
   mutable std::mutex guard_;
   std::vector<timed_event> events_;
 };
