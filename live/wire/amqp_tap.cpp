@@ -222,7 +222,8 @@ class amqp_follower final : public tap {
     const amqp_basic_properties_t properties = decoder.properties(message.properties);
     const std::string id =
         (properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0 ? string_of(properties.message_id) : "";
-    return messages_.in_record(
+    return messages_.in_message(
+        message.exchange.empty() ? message.routing_key : message.exchange,
         std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body});
   }
 

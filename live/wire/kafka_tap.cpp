@@ -92,12 +92,13 @@ class kafka_follower final : public tap {
     return std::move(records).value_or(std::vector<kafka_record>());
   }
 
-  message_set messages_in(const kafka_record& record) {
-    std::vector<std::string_view> values{record.key, record.value};
+  message_set messages_in(const std::string& topic, const kafka_record& record) {
+    std::vector<std::string_view> values{record.key};
     for (const auto& [name, value] : record.headers) {
       values.push_back(value);
     }
-    return messages_.in_record(values);
+    values.push_back(record.value);
+    return messages_.in_message(topic, values);
   }
 
   std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, call& sent) {
@@ -107,7 +108,7 @@ class kafka_follower final : public tap {
     each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
       notes().queues.insert(to.first);
       for (const kafka_record& each : read_records(body)) {
-        sent.messages |= records.emplace_back(messages_in(each));
+        sent.messages |= records.emplace_back(messages_in(to.first, each));
       }
     });
     memory_.in_transaction[transaction] |= sent.messages;
@@ -222,7 +223,8 @@ class kafka_follower final : public tap {
       body.skip(4, 11);  // A replica to prefer.
       for (kafka_record& each : read_records(body, std::move(aborted))) {
         // A batch comes whole, though the client has had the start of it.
-        if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(each) : 0; about != 0) {
+        if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
+            about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
           std::tie(each.topic, each.partition) = from;
           notes().deliveries[about] = std::move(each);

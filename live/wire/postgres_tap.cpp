@@ -234,7 +234,9 @@ class postgres_follower final : public tap {
 
   void take_in(call& asked, char type, byte_reader& fields, units& out) {
     if (type == 'D') {  // DataRow
-      in_rows_ |= messages_.in_record(values_in(fields));
+      const std::vector<std::string_view> values = values_in(fields);
+      in_rows_ |= asked.messages == 0 ? messages_.in_polled_row(asked.text, values) : messages_.in_record(values);
+      reply_has_rows_ = true;
     } else if (type == 'E') {  // ErrorResponse
       reply_is_error_ = true;
     } else if (type == 'G') {  // CopyInResponse. The server has ignored the Sync that came with the COPY.
@@ -277,8 +279,11 @@ class postgres_follower final : public tap {
       passes->was_made_to_fail = answered.made_to_fail;
     }
     release(side::server, out, std::move(passes));
+    if (about == 0 && !reply_has_rows_ && !reply_is_error_) {
+      messages_.note_empty_poll(answered.text);
+    }
     in_rows_ = 0;
-    reply_is_error_ = false;
+    reply_has_rows_ = reply_is_error_ = false;
   }
 
   static std::optional<passage> passage_of(side from, call& made, message_set about) {
@@ -318,6 +323,7 @@ class postgres_follower final : public tap {
   /// From an error until the next ReadyForQuery.
   bool is_skipping_ = false;
   bool reply_is_error_ = false;
+  bool reply_has_rows_ = false;
   message_set in_rows_ = 0;
 };
 

@@ -137,12 +137,28 @@ message_set recogniser::by_token(std::span<const std::string_view> values) {
   for (const std::string_view each : values) {
     found |= book_.tokens_in(each);
   }
-  if (std::has_single_bit(found)) {
+  learn_uuids(values, found);
+  return found;
+}
+
+void recogniser::learn_uuids(std::span<const std::string_view> values, message_set owner) {
+  if (std::has_single_bit(owner)) {
     id_list uuids;
     std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
-    std::ranges::for_each(uuids, [&](const std::string& each) { book_.uuids[each] |= found; });
+    std::ranges::for_each(uuids, [&](const std::string& each) { book_.uuids[each] |= owner; });
   }
-  return found;
+}
+
+void recogniser::learn_integers(std::span<const std::string_view> values, message_set owner) {
+  if (std::has_single_bit(owner)) {
+    id_list integers;
+    if (const auto first = std::ranges::find_if(values, [](auto each) { return !integer_in(each).empty(); });
+        first != values.end()) {
+      integers.push_back(integer_in(*first));
+    }
+    std::ranges::for_each(values, [&integers](std::string_view each) { add_json_ids(each, integers); });
+    std::ranges::for_each(integers, [&](const std::string& each) { integers_.try_emplace(each, owner); });
+  }
 }
 
 message_set recogniser::in_record(std::span<const std::string_view> values) {
@@ -152,16 +168,48 @@ message_set recogniser::in_record(std::span<const std::string_view> values) {
     std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
     found = named_by(uuids, book_.uuids);
   }
-  if (std::has_single_bit(found)) {
-    id_list integers;
-    if (const auto first = std::ranges::find_if(values, [](auto each) { return !integer_in(each).empty(); });
-        first != values.end()) {
-      integers.push_back(integer_in(*first));
-    }
-    std::ranges::for_each(values, [&integers](std::string_view each) { add_json_ids(each, integers); });
-    std::ranges::for_each(integers, [&](const std::string& each) { integers_.try_emplace(each, found); });
+  if (found != 0) {
+    book_.shown_by[program_] |= found;
+    learn_integers(values, found);
   }
   return found;
+}
+
+message_set recogniser::by_order(const std::string& source, const std::string& identity, message_set known,
+                                 std::span<const std::string_view> values) {
+  const message_set found = book_.by_order.match(source, identity, known);
+  learn_uuids(values, found);
+  learn_integers(values, found);
+  return found;
+}
+
+message_set recogniser::in_message(const std::string& source, std::span<const std::string_view> values) {
+  message_set& shown = book_.shown_by[source];
+  if (const message_set found = in_record(values); found != 0) {
+    shown |= found;
+    return found;
+  }
+  const message_set matched = by_order(source, std::string(values.back()), shown, values);
+  has_untied_message_ |= matched == 0 && book_.by_order.has_requests();
+  return matched;
+}
+
+message_set recogniser::in_polled_row(std::string_view statement, std::span<const std::string_view> values) {
+  const message_set found = in_record(values);
+  if (found != 0 || values.empty() || book_.by_order.idle.polls.empty()) {
+    return found;
+  }
+  const std::string poll = std::to_string(shape_of(statement));
+  // The first column is mostly the row's id; the others may change, as a lease does.
+  return book_.by_order.idle.polls.contains(poll)
+             ? by_order(poll, poll + std::string(values.front()), book_.shown_by[program_], values)
+             : 0;
+}
+
+void recogniser::note_empty_poll(std::string_view statement) {
+  if (!book_.by_order.has_requests()) {
+    book_.by_order.idle.polls.insert(std::to_string(shape_of(statement)));
+  }
 }
 
 message_set recogniser::in_statement(std::string_view text, std::span<const std::string_view> values) {

@@ -59,7 +59,10 @@ environment environment_for(const program& runs, environment given) {
 
 program_node::program_node(wire::asio::io_context& io, const cast::member& role, const venue& where,
                            wire::token_book& tokens, const hook_maker& hooks_for)
-    : role_(role), folder_(where.file.folder), status_{.port = free_ports(1).front()}, recogniser_(tokens) {
+    : role_(role),
+      folder_(where.file.folder),
+      status_{.port = free_ports(1).front()},
+      recogniser_(tokens, role.runs.name) {
   const auto add_proxy = [&](server_kind server, const wire::server_address& address, auto make_tap) {
     wire::proxy_hooks hooks = hooks_for(server);
     hooks.make_tap = [this, make_tap] { return make_tap(recogniser_, status_.traffic); };

@@ -50,6 +50,7 @@ class program_node {
   }
   /// Whether it is on its way out, after SIGTERM.
   [[nodiscard]] bool is_leaving() const { return grace_ends_.has_value(); }
+  [[nodiscard]] bool has_untied_message() const { return recogniser_.has_untied_message(); }
   [[nodiscard]] const node_status& status() const { return status_; }
 
  private:

@@ -62,6 +62,12 @@ testbed::snapshot testbed::look() {
 testbed::record testbed::take_record() {
   return on_own_thread([this] {
     record_.misses = injector_.misses();
+    record_.idle = tokens_.by_order.idle;
+    for (std::size_t node = 0; node < nodes_.size(); ++node) {
+      if (nodes_[node]->has_untied_message()) {
+        record_.with_untied_messages.insert(cast_.members[node].runs.name);
+      }
+    }
     return std::exchange(record_, {});
   });
 }

@@ -46,6 +46,9 @@ class testbed {
     std::vector<wire_site> sites;
     /// See `injector::misses`.
     std::vector<std::string> misses;
+    wire::idle_traffic idle;
+    /// The programs that have published or received a message that could be tied to no request.
+    std::set<std::string> with_untied_messages;
   };
 
   /// All must outlive this. It starts no program.
@@ -57,6 +60,11 @@ class testbed {
 
   void start(std::size_t node, const std::string& command) {
     on_own_thread([&] { nodes_[node]->start(command); });
+  }
+
+  /// Call it just before a request that may commit is sent.
+  void note_placed(sim::message_id request) {
+    on_own_thread([&] { tokens_.by_order.note_placed(set_of(request)); });
   }
 
   snapshot look();

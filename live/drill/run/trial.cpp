@@ -92,6 +92,7 @@ class trial {
                                  })
                                  .port();
     }
+    tokens_.by_order.idle = setting_.known.idle;
     programs_.emplace(nodes_, where_, plan_, tokens_,
                       [this](const wire::broker_message& copy) { lane_.broker->publish(copy); });
     if (setting_.purpose == run_purpose::survey) {
@@ -114,6 +115,9 @@ class trial {
   void place(const sim::request& work) {
     if (file_.send.by == sending::way::publish) {
       truth_->note_commit(work.id);
+    }
+    if (work.kind != sim::number(request_kind::rollback)) {
+      programs_->note_placed(work.id);
     }
     sender_->send(work, tokens_.token_of(number(work.id) - 1));
   }
@@ -180,6 +184,7 @@ class trial {
       ran.sites.push_back(place);
       result_.traits.push_back(traits);
     }
+    result_.shown.idle = std::move(seen.idle);
     result_.misses = std::move(seen.misses);
     ran.claims = model::outbox::judge(ran.events);
     for (const sim::judgement& each : ran.claims) {
@@ -190,6 +195,9 @@ class trial {
       ran.remarks.push_back({sim::remark::level::doubt, "the system did not drain: " + *undrained});
     }
     doubt_blind_spots(now);
+    if (setting_.purpose == run_purpose::rehearsal) {
+      std::ranges::for_each(seen.with_untied_messages, std::bind_front(&trial::doubt_unless_tied_to_broker, this));
+    }
     if (plan_.faults.empty()) {
       doubt_unseen_tokens();
       doubt_committed_rollback();
@@ -215,6 +223,18 @@ class trial {
             {sim::remark::level::doubt, fmt::format("the proxy could not follow a connection of {}, which carried {}",
                                                     nodes_.members[node].runs.name, cause)});
       }
+    }
+  }
+
+  void doubt_unless_tied_to_broker(const std::string& program) {
+    if (std::ranges::none_of(result_.ran.sites, [&](const sim::site& each) {
+          return each.server == nodes_.broker && on_wire(each.at).program == program;
+        })) {
+      result_.ran.remarks.push_back(
+          {sim::remark::level::doubt,
+           fmt::format("no message that {} has published or received could be tied to a request, so no fault can reach "
+                       "its calls to the broker; put the token, or a UUID that is stored beside it, in the messages",
+                       program)});
     }
   }
 

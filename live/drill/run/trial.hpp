@@ -14,6 +14,7 @@ struct acquaintance {
   sim::duration longest_step{};
   /// Queues that no program reads, but that get healthy messages too. What lies there is no dead letter.
   std::set<std::string> copying_queues;
+  wire::idle_traffic idle;
 };
 
 enum class run_purpose : std::uint8_t {
