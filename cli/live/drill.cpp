@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "cli/commands.hpp"
+#include "cli/live/watchdog.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
 #include "cli/review.hpp"
@@ -37,6 +38,7 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
   std::ranges::transform(blank.claims, std::back_inserter(options.urgent), &scenarios::claim_report::matters);
 
   progress_line line;
+  const watchdog if_stuck;
   live::drill::rig programs(file, {given.postgres, given.amqp, given.kafka}, lanes_for(given, file),
                             [&line](const std::string& text) {
                               if (!line.update(text)) {

@@ -48,7 +48,7 @@ queries tables_for(const design& config) {
 schema::schema(std::string address, const design& config)
     : address_(std::move(address)), name_(unique_name()), passed_(passed_by(config.relay)), observer_(address_, name_) {
   queries statements = tables_for(config);
-  statements.insert(statements.begin(), {"CREATE SCHEMA " + name_});
+  statements.insert(statements.begin(), {{"SET application_name = " + name_}, {"CREATE SCHEMA " + name_}});
   statements.push_back({"SELECT pg_current_xact_id()"});
   try {
     first_xid_ = std::stoull(observer_.run(statements).at(0).at(0));
@@ -59,10 +59,12 @@ schema::schema(std::string address, const design& config)
 
 schema::~schema() {
   try {
+    // On a new connection, as the observer's may have been cut.
+    session cleaner(address_, name_);
     // A statement that waits for a lock outlives its client, and would hold up the drop.
-    observer_.run(
+    cleaner.run(
         {{"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = :name", {{"name", name_}}}});
-    observer_.run({{"DROP SCHEMA " + name_ + " CASCADE"}});
+    cleaner.run({{"DROP SCHEMA " + name_ + " CASCADE"}});
   } catch (const std::exception& failed) {
     std::cerr << "outboxlab: the schema " << name_ << " is left behind: " << failed.what() << '\n';
   }

@@ -123,6 +123,8 @@ process::~process() {
   if (id_ != 0) {
     ::kill(id_, stop_signal_);
     ::kill(-id_, stop_signal_);
+    // A server that has been stopped would otherwise never act on it.
+    ::kill(-id_, SIGCONT);
     ::waitpid(id_, nullptr, 0);
   }
 }

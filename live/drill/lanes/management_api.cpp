@@ -4,6 +4,9 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
+
 #include "live/servers/addresses.hpp"
 #include "scenarios/file/input_error.hpp"
 
@@ -56,7 +59,9 @@ std::string amqp_login::url(const std::string& other_host, int other_port, const
                      is_ipv6 ? "[" + other_host + "]" : other_host, other_port, vhost);
 }
 
-std::string percent_encoded(const std::string& text) { return httplib::detail::encode_query_param(text); }
+std::string percent_encoded(const std::string& text) {
+  return boost::urls::encode(text, boost::urls::unreserved_chars);
+}
 
 void make_vhost(const amqp_login& server, const std::string& name) {
   put(server, "/api/vhosts/" + name, "{}");
