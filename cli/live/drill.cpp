@@ -9,7 +9,7 @@
 #include "cli/progress.hpp"
 #include "cli/review.hpp"
 #include "live/drill/drill_report.hpp"
-#include "model/families/outbox/claims/claims.hpp"
+#include "live/drill/file/claims.hpp"
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/durations.hpp"
 #include "scenarios/file/files.hpp"
@@ -52,6 +52,7 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
   options.on_finding = [&](std::size_t claim, const sim::counterexample& found) {
     if (file.script == sim::plan{}) {
       scenarios::report so_far = blank;
+      so_far.claims[claim].verdict = live::drill::verdict_on_finding(claim);
       so_far.claims[claim].counterexamples = {found};
       line.say("found: " + counterexample_text(so_far, claim, 0, programs.nodes().names) + "\n");
     }
@@ -75,7 +76,7 @@ exit_code drill(const drill_arguments& given) {
   const live::drill::cast nodes(file);
   const live::drill::sweep_result swept = watched_sweep(given, file);
   scenarios::report found = report_on(file, swept);
-  scenarios::findings_folder saved(given.out, file.name, model::outbox::claims(), given.scenarios);
+  scenarios::findings_folder saved(given.out, file.name, live::drill::drill_claims(), given.scenarios);
   save_findings(found, file, nodes, saved);
   set_aside_stale_files(saved);
 

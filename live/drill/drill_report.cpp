@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "live/drill/file/claims.hpp"
 #include "live/drill/file/faults.hpp"
-#include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/analysis/saving.hpp"
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
@@ -28,22 +28,26 @@ std::string plan_text(const sim::plan& planned) {
 }
 
 void note_doubts(const sweep_result& swept, scenarios::report& found) {
-  constexpr std::size_t most_listed = 5;
-  std::set<std::string> listed;
-  for (const auto& [planned, why] : swept.doubts) {
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::pair<sim::plan, std::string>> doubts = swept.doubts;
+  std::ranges::copy(swept.coverage.gaps(), std::back_inserter(doubts));
+  std::set<std::string> distinct;
+  for (const auto& [planned, why] : doubts) {
     if (const std::string text = sim::printable(plan_text(planned) + why);
-        listed.size() < most_listed && listed.insert(text).second) {
+        distinct.insert(text).second && distinct.size() <= most_listed) {
       found.cast_doubt(text);
     }
   }
-  if (swept.doubts.size() > most_listed) {
-    found.warnings.push_back(fmt::format("in all, {} showed nothing", counted(swept.doubts.size(), "run")));
+  if (distinct.size() > most_listed) {
+    found.warnings.push_back(fmt::format("and {} more like those", distinct.size() - most_listed));
   }
   if (swept.interrupted) {
     found.cast_doubt("the drill was interrupted after " + counted(swept.runs, "run"));
   } else if (swept.singles_run < swept.singles) {
-    found.warnings.push_back(fmt::format("the runs or the time ran out with {} still untried",
-                                         counted(swept.singles - swept.singles_run, "single fault")));
+    found.cast_doubt(
+        fmt::format("--time or --runs ended the sweep with {} still untried; they would take about {} more",
+                    counted(swept.singles - swept.singles_run, "single fault"),
+                    sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(swept.time_left))));
   }
 }
 
@@ -54,19 +58,14 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
     places.insert(places.end(), std::ranges::count(places, each) == 0 ? 1 : 0, each);
   };
   std::ranges::for_each(swept.first_run.sites, add, &sim::site::at);
-  std::ranges::for_each(swept.struck, add, [](const auto& each) { return each.first; });
+  std::ranges::for_each(swept.coverage.points(), add);
   const std::vector<const sim::point*> by_time = places;
   std::ranges::stable_sort(places, {}, [&by_time](const sim::point* place) {
     return std::ranges::find(by_time, on_wire(place).program,
                              [](const sim::point* each) { return on_wire(each).program; });
   });
   for (const sim::point* place : places) {
-    const auto struck = std::ranges::find(swept.struck, place, [](const auto& each) { return each.first; });
-    scenarios::point_report& next =
-        found.points.emplace_back(scenarios::point_report{on_wire(place).program, on_wire(place).place(), {}});
-    if (struck != swept.struck.end()) {
-      next.faults.assign(struck->second.begin(), struck->second.end());
-    }
+    found.points.push_back({on_wire(place).program, on_wire(place).place(), swept.coverage.kinds_at(place)});
   }
   for (const program& each : file.programs) {
     if (!swept.first_run.events.empty() &&
@@ -78,16 +77,6 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
 }
 
 void note_what_was_not_struck(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
-  std::set<std::string> spared;
-  for (const auto& [name, place] : swept.unsteady_points) {
-    found.warnings.push_back(
-        sim::printable("only some plain runs passed this as often, so not every pass was struck: " + name));
-    if (const std::string& program = on_wire(place).program;
-        !swept.programs_to_strike.contains(program) && spared.insert(program).second) {
-      found.cast_doubt(
-          fmt::format("no two plain runs of {} made the same calls, so nothing of it was struck", program));
-    }
-  }
   if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.doubted) {
     found.cast_doubt("no fault of faults.kinds fits any point, so nothing was struck");
   }
@@ -123,9 +112,13 @@ scenarios::report blank_report(const drill_file& file) {
   std::erase_if(defaults, [&moot](std::string_view each) { return std::ranges::count(moot, each) > 0; });
   const bool states_any = std::ranges::any_of(file.stated, [](const auto& each) { return each.has_value(); });
   scenarios::report blank{.replay_command = "outboxlab drill "};
-  for (const sim::claim& each : model::outbox::claims()) {
+  for (const sim::claim& each : drill_claims()) {
     const bool is_default = std::ranges::count(defaults, each.name) > 0;
     const std::optional<sim::verdict> by_default = is_default ? std::optional(sim::verdict::holds) : std::nullopt;
+    if (blank.claims.size() == drains_claim()) {
+      blank.claims.push_back({.claim = each, .expected = sim::verdict::holds, .is_default = true});
+      continue;
+    }
     blank.claims.push_back({.claim = each,
                             .expected = states_any ? file.stated[blank.claims.size()] : by_default,
                             .is_default = is_default,
@@ -141,7 +134,7 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     scenarios::claim_report& each = found.claims[index];
     if (swept.claims[index].violated > 0 && each.applicable) {
-      each.verdict = sim::verdict::violated;
+      each.verdict = verdict_on_finding(index);
       each.violated_runs = swept.claims[index].violated;
       each.counterexamples = swept.claims[index].findings;
     }
@@ -158,8 +151,10 @@ void save_findings(scenarios::report& found, const drill_file& file, const cast&
                    scenarios::findings_folder& saved) {
   save_counterexamples(found, saved, [&](const sim::counterexample& each, std::size_t claim) {
     const std::string story = story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names);
-    return finding_text(file, each.planned, fmt::format("{} is violated:\n\n{}", found.claims[claim].claim.name, story),
-                        saved.path(), claim);
+    return finding_text(
+        file, each.planned,
+        fmt::format("{} is {}:\n\n{}", found.claims[claim].claim.name, name_of(verdict_on_finding(claim)), story),
+        saved.path(), claim);
   });
 
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {

@@ -96,14 +96,6 @@ std::vector<sim::plan> plain_plans(const drill_file& file) {
   return plans;
 }
 
-std::set<site_address> addresses_in(const sim::outcome& ran) {
-  std::set<site_address> addresses;
-  for (std::size_t index = 0; index < ran.sites.size(); ++index) {
-    addresses.emplace(ran.sites[index].at, ran.sites[index].message, occurrence(ran, index));
-  }
-  return addresses;
-}
-
 std::vector<sim::fault> faults_for(const drill_file& file, const sim::plan& planned, const trial_result& run,
                                    std::size_t first_site) {
   std::vector<sim::fault> found;
@@ -123,6 +115,26 @@ std::vector<sim::fault> faults_for(const drill_file& file, const sim::plan& plan
   }
   std::ranges::stable_sort(found, {}, &sim::fault::message);
   return found;
+}
+
+std::vector<listed_plan> single_faults(const drill_file& file, const sim::plan& plain, const trial_result& one,
+                                       const trial_result& other) {
+  const wire::message_set rolled_back = messages_of(plain, request_kind::rollback);
+  std::vector<sim::fault> faults = faults_for(file, plain, one);
+  const std::vector<sim::fault> of_other = faults_for(file, plain, other);
+  const std::size_t of_one = faults.size();
+  for (const sim::fault& each : of_other) {
+    if (std::ranges::count(faults, each) == 0) {
+      faults.push_back(each);
+    }
+  }
+  std::vector<listed_plan> plans;
+  for (std::size_t index = 0; index < faults.size(); ++index) {
+    if (const sim::fault& each = faults[index]; rolled_back == 0 || set_of(each.message) == rolled_back) {
+      plans.push_back({{plain.requests, {each}}, index < of_one && std::ranges::count(of_other, each) > 0});
+    }
+  }
+  return plans;
 }
 
 std::vector<sim::plan> plans_with_fewer_parts(const sim::plan& planned) {

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "live/drill/confirmation.hpp"
+#include "live/drill/file/claims.hpp"
 #include "live/drill/file/faults.hpp"
 #include "live/drill/plans.hpp"
 #include "sim/search/fault_space.hpp"
@@ -14,31 +15,6 @@ namespace outboxlab::live::drill {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Why the run is inconclusive, if it is. The second fault of a pair often has nothing left to strike.
-std::optional<std::string> doubt_about(const sim::plan& planned, const sim::outcome& ran, bool all_must_fire) {
-  if (!ran.remarks.empty()) {
-    return ran.remarks.back().text;
-  }
-  for (std::size_t index = 0; index < planned.faults.size(); ++index) {
-    if (!ran.fired(index) && (all_must_fire || planned.faults.size() == 1)) {
-      return "the fault never fired";
-    }
-  }
-  return std::nullopt;
-}
-
-/// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
-int tries_for(const sim::plan& planned, const sim::outcome& ran, bool is_scripted) {
-  const bool did_not_drain = !ran.ended && !ran.events.empty();
-  if (did_not_drain || !doubt_about(planned, ran, is_scripted)) {
-    return 1;
-  }
-  // Plain runs have passed the site of a fault that the sweep has listed. But they may have won a race to do so, as
-  // when a relay acknowledges a whole batch by the id of its last message.
-  const bool missed_a_known_site = !is_scripted && ran.remarks.empty();
-  return missed_a_known_site ? 12 : 3;
-}
 
 class sweeper {
  public:
@@ -54,6 +30,7 @@ class sweeper {
     } catch (const stopped& /*by_the_user*/) {
       found_.interrupted = true;
     }
+    found_.time_left = time_left();
     for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
       if (found_.claims[claim].findings.empty() && !suspects_[claim].empty()) {
         const auto& [planned, ran] = suspects_[claim].front();
@@ -76,11 +53,18 @@ class sweeper {
       for (const auto& [claim, finding] : std::exchange(untold_, {})) {
         options_.on_finding(claim, finding);
       }
-      if (!options_.go_on(found_.runs, waiting_.size() + under_way_)) {
+      if (!over && !options_.go_on(found_.runs, waiting_.size() + under_way_)) {
         rig_.stop();
+        found_.interrupted = true;
       }
     }
-    working.get();
+    try {
+      working.get();
+    } catch (const std::runtime_error& /*perhaps_from_a_call_that_the_interrupt_has_cut_short*/) {
+      if (!found_.interrupted) {
+        throw;
+      }
+    }
   }
 
   void explore() {
@@ -90,12 +74,12 @@ class sweeper {
     trial_result first = rig_.rehearse(found_.first_plan);
     if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
       found_.first_plan.faults = file_.script.faults;
-      first = attempt(found_.first_plan);
+      first = attempt({found_.first_plan});
     }
     found_.first_run = first.ran;
     enter(found_.first_plan, first);
     if (!scripted && first.ran.remarks.empty()) {
-      list_single_faults(plain, first);
+      list_single_faults(plain);
       work_through_list();
     }
     for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
@@ -103,15 +87,21 @@ class sweeper {
     }
   }
 
-  /// A fault goes only where two runs of its plain plan have both passed.
-  void list_single_faults(const std::vector<sim::plan>& plain, const trial_result& first) {
+  void list_single_faults(const std::vector<sim::plan>& plain) {
     constexpr std::size_t overlapping = 1;
-    const auto start = [this](const sim::plan& planned) {
-      return std::async(std::launch::async, [this, &planned] { return attempt(planned); });
+    const auto start = [this](const sim::plan& planned, bool lists_faults) {
+      return std::async(std::launch::async, [=, this] {
+        return attempt({planned}, lists_faults ? run_purpose::survey : run_purpose::test);
+      });
     };
     std::vector<std::array<std::future<trial_result>, 2>> running;
-    for (const sim::plan& each : plain) {
-      running.push_back({start(each), file_.bounds.most > 0 ? start(each) : std::future<trial_result>()});
+    const auto lists_faults = [&](std::size_t index) {
+      return file_.bounds.most > 0 && index != overlapping && messages_of(plain[index], request_kind::poison) == 0;
+    };
+    for (std::size_t index = 0; index < plain.size(); ++index) {
+      running.push_back({start(plain[index], lists_faults(index)), file_.bounds.most > 0
+                                                                       ? start(plain[index], lists_faults(index))
+                                                                       : std::future<trial_result>()});
     }
     for (std::size_t index = 0; index < plain.size(); ++index) {
       const trial_result one = running[index][0].get();
@@ -119,28 +109,16 @@ class sweeper {
       if (file_.bounds.most > 0) {
         const trial_result other = running[index][1].get();
         enter(plain[index], other);
-        if (index != overlapping && messages_of(plain[index], request_kind::poison) == 0) {
-          list_faults(plain[index], one, {addresses_in(other.ran), addresses_in(index == 0 ? first.ran : one.ran)});
+        if (lists_faults(index)) {
+          const std::scoped_lock lock(guard_);
+          std::ranges::move(single_faults(file_, plain[index], one, other), std::back_inserter(waiting_));
         }
       }
     }
-  }
-
-  void list_faults(const sim::plan& plain, const trial_result& run,
-                   const std::array<std::set<site_address>, 2>& others) {
+    // The steady ones first: what they show saves tries of the others.
     const std::scoped_lock lock(guard_);
-    const wire::message_set rolled_back = messages_of(plain, request_kind::rollback);
-    for (const sim::fault& each : faults_for(file_, plain, run)) {
-      if (!std::ranges::all_of(others, [&each](const auto& passed) {
-            return passed.contains({each.at, each.message, each.nth});
-          })) {
-        found_.unsteady_points.emplace(each.at->name, each.at);
-      } else if (rolled_back == 0 || set_of(each.message) == rolled_back) {
-        waiting_.push_back({plain.requests, {each}});
-        ++found_.singles;
-        found_.programs_to_strike.insert(on_wire(each.at).program);
-      }
-    }
+    std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
+    found_.singles = waiting_.size();
   }
 
   void work_through_list() {
@@ -163,23 +141,23 @@ class sweeper {
     for (;;) {
       // Findings come first.
       { const std::scoped_lock wait(confirming_); }
-      const std::optional<sim::plan> next = next_plan();
+      const std::optional<listed_plan> next = next_plan();
       if (!next) {
         return;
       }
       const trial_result run = attempt(*next);
-      enter(*next, run);
+      enter(next->planned, run);
       const std::scoped_lock lock(guard_);
       --under_way_;
-      ++(next->faults.size() == 1 ? found_.singles_run : found_.pairs_run);
-      list_pairs(*next, run);
+      ++(next->planned.faults.size() == 1 ? found_.singles_run : found_.pairs_run);
+      list_pairs(next->planned, run);
     }
   } catch (...) {
     rig_.stop();
     throw;
   }
 
-  std::optional<sim::plan> next_plan() {
+  std::optional<listed_plan> next_plan() {
     const std::scoped_lock lock(guard_);
     const bool spent = found_.runs + under_way_ >= options_.runs.value_or(~std::uint64_t{0}) ||
                        clock::now() - began_ >= options_.time.value_or(sim::never);
@@ -189,10 +167,10 @@ class sweeper {
     ++under_way_;
     if (waiting_.empty()) {
       std::swap(pairs_[rng_.below(pairs_.size())], pairs_.back());
-      waiting_.push_back(std::move(pairs_.back()));
+      waiting_.push_back({std::move(pairs_.back())});
       pairs_.pop_back();
     }
-    sim::plan next = std::move(waiting_.front());
+    listed_plan next = std::move(waiting_.front());
     waiting_.pop_front();
     return next;
   }
@@ -207,31 +185,63 @@ class sweeper {
     }
   }
 
-  [[nodiscard]] trial_result attempt(const sim::plan& planned) const {
+  /// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
+  trial_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
     for (int tries = 1;; ++tries) {
-      trial_result run = rig_.try_plan(planned);
-      if (tries >= tries_for(planned, run.ran, !file_.script.faults.empty())) {
+      const auto began = clock::now();
+      trial_result run = rig_.try_plan(listed.planned, purpose);
+      const std::scoped_lock lock(guard_);
+      time_in_runs_ += clock::now() - began - waiting_time_of(listed.planned);
+      ++timed_runs_;
+      if (tries >= tries_for(listed, run)) {
+        found_.coverage.add(listed, run.misses, !file_.script.faults.empty());
         return run;
       }
+      note_violations(listed.planned, run.ran);
     }
+  }
+
+  [[nodiscard]] int tries_for(const listed_plan& listed, const trial_result& run) const {
+    constexpr int usual_tries = 3;
+    const bool did_not_drain = !run.ran.ended && !run.ran.events.empty();
+    const bool has_missed = std::ranges::any_of(run.misses, std::not_fn(&std::string::empty));
+    const bool is_scripted = !file_.script.faults.empty();
+    if (did_not_drain) {
+      return 1;
+    }
+    if (!run.ran.remarks.empty() || (has_missed && is_scripted)) {
+      return usual_tries;
+    }
+    return has_missed ? found_.coverage.tries_for(listed) : 1;
+  }
+
+  /// The part of a run's time that its faults make it wait.
+  [[nodiscard]] sim::duration waiting_time_of(const sim::plan& planned) const {
+    sim::duration total = planned.faults.empty() || file_.observe.pending ? 0s : file_.bounds.longest;
+    std::ranges::for_each(planned.faults, [&total](const sim::fault& each) { total += each.length; });
+    return total;
+  }
+
+  [[nodiscard]] sim::duration time_left() const {
+    const sim::duration usual_run = std::max<sim::duration>(time_in_runs_, 0s) / std::max(timed_runs_, 1);
+    sim::duration total{};
+    for (const listed_plan& each : waiting_) {
+      total += usual_run + waiting_time_of(each.planned);
+    }
+    return std::max(usual_run, total / static_cast<int>(rig_.lanes()));
   }
 
   void enter(const sim::plan& planned, const trial_result& run) {
     const std::scoped_lock lock(guard_);
-    const sim::outcome& ran = run.ran;
     ++found_.runs;
-    found_.events += ran.events.size();
+    found_.events += run.ran.events.size();
+    for (const sim::remark& each : run.ran.remarks) {
+      found_.doubts.emplace_back(planned, each.text);
+    }
+    note_violations(planned, run.ran);
+  }
 
-    if (const std::optional<std::string> doubt = doubt_about(planned, ran, !file_.script.faults.empty())) {
-      found_.doubts.emplace_back(planned, *doubt);
-    }
-    for (std::size_t index = 0; index < planned.faults.size(); ++index) {
-      if (const sim::fault& fault = planned.faults[index]; ran.fired(index)) {
-        auto place = std::ranges::find(found_.struck, fault.at, [](const auto& each) { return each.first; });
-        (place != found_.struck.end() ? *place : found_.struck.emplace_back(fault.at, std::set<std::string_view>()))
-            .second.insert(fault.kind->name);
-      }
-    }
+  void note_violations(const sim::plan& planned, const sim::outcome& ran) {
     for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
       const bool is_judged = std::ranges::count(claims_beyond_a_drill, rig_.system().claims[claim].name) == 0;
       if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
@@ -287,6 +297,10 @@ class sweeper {
                 (!options_.every_cause || finding.cause == cause_of(rig_.system(), each.first, each.second, claim)));
       });
     });
+    // If a run with no fault does not drain, the file is likely at fault, and more runs would only delay that news.
+    if (claim == drains_claim() && !suspects_[claim].empty() && suspects_[claim].front().first.faults.empty()) {
+      return std::nullopt;
+    }
     return suspects_[claim].empty() ? std::nullopt : std::optional(suspects_[claim].front());
   }
 
@@ -300,10 +314,13 @@ class sweeper {
   /// For all that follows.
   std::mutex guard_;
   sweep_result found_;
-  std::deque<sim::plan> waiting_;
+  std::deque<listed_plan> waiting_;
   std::vector<sim::plan> pairs_;
   sim::random rng_{1};
   std::uint64_t under_way_ = 0;
+  /// Without the time that faults have made them wait.
+  sim::duration time_in_runs_{};
+  int timed_runs_ = 0;
   /// By claim: the runs that have broken it, and have not been looked into.
   std::vector<std::deque<witness>> suspects_;
   std::map<std::pair<std::size_t, std::string>, int> witnesses_of_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "live/drill/fault_coverage.hpp"
 #include "live/drill/run/rig.hpp"
 #include "sim/search/counterexample.hpp"
 
@@ -32,12 +33,9 @@ struct sweep_result {
   std::size_t singles = 0;
   std::size_t singles_run = 0;
   std::size_t pairs_run = 0;
-  /// The kinds of fault that have struck at each point.
-  std::vector<std::pair<const sim::point*, std::set<std::string_view>>> struck;
-  /// Points that one plain run passed and another did not.
-  std::map<std::string, const sim::point*> unsteady_points;
-  /// The programs for which some single fault is listed.
-  std::set<std::string> programs_to_strike;
+  /// About how long the single faults that were not run would take.
+  sim::duration time_left{};
+  fault_coverage coverage;
   /// Why some runs showed nothing, each with its plan.
   std::vector<std::pair<sim::plan, std::string>> doubts;
   bool interrupted = false;

@@ -13,7 +13,7 @@ std::string quoted(const std::string& call) {
   constexpr std::size_t widest = 72;
   const std::string shown =
       call.size() > widest ? call.substr(0, call.rfind(' ', widest - 4)).substr(0, widest) + " ..." : call;
-  return "`" + boost::replace_all_copy(boost::replace_all_copy(shown, "{", "{{"), "}", "}}") + "`";
+  return "`" + as_wording(shown) + "`";
 }
 
 std::string wording_of(wire::side from, const std::string& call) {
@@ -23,18 +23,24 @@ std::string wording_of(wire::side from, const std::string& call) {
   return (from == wire::side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
 }
 
-const sim::event_kind* kind_worded(const std::string& wording) {
+const sim::event_kind* step_worded(const std::string& wording) { return kind_worded(wording, wording); }
+
+}  // namespace
+
+std::string as_wording(const std::string& text) {
+  return boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}");
+}
+
+const sim::event_kind* kind_worded(const std::string& name, const std::string& wording) {
   static std::mutex guard;
-  static std::map<std::string, sim::event_kind> kinds;
+  static std::map<std::pair<std::string, std::string>, sim::event_kind> kinds;
   const std::scoped_lock lock(guard);
-  const auto entry = kinds.try_emplace(wording).first;
-  if (entry->second.name.empty()) {
-    entry->second = sim::built_in({entry->first, entry->first}, "wire");
+  const auto [entry, is_new] = kinds.try_emplace({name, wording});
+  if (is_new) {
+    entry->second = sim::built_in({entry->first.first, entry->first.second}, "wire");
   }
   return &entry->second;
 }
-
-}  // namespace
 
 const wire_point& point_at(const std::string& program, wire::side from, const std::string& call) {
   static std::mutex guard;
@@ -50,16 +56,16 @@ const wire_point& point_at(const std::string& program, wire::side from, const st
 
 const sim::event_kind* event_for(const wire::passage& what) {
   if (what.is_error) {
-    return kind_worded("is told that " + quoted(what.call) + " for {message} has failed");
+    return step_worded("is told that " + quoted(what.call) + " for {message} has failed");
   }
   if (wire::is_delivery(what.call)) {
-    return kind_worded("receives {message}");
+    return step_worded("receives {message}");
   }
   if (what.from == wire::side::server) {
     return nullptr;
   }
   return wire::is_publish(what.call) ? &model::events::published
-                                     : kind_worded("sends " + quoted(what.call) + " for {message}");
+                                     : step_worded("sends " + quoted(what.call) + " for {message}");
 }
 
 }  // namespace outboxlab::live::drill

@@ -61,6 +61,11 @@ void for_each_message(wire::message_set messages, Visit visit) {
 
 inline wire::message_set set_of(sim::message_id only) { return wire::message_set{1} << (number(only) - 1); }
 
+/// Plain text, made safe for an event's wording, in which braces stand for values.
+std::string as_wording(const std::string& text);
+/// A kind of event that is made while the lab runs, and lasts as long.
+const sim::event_kind* kind_worded(const std::string& name, const std::string& wording);
+
 /// The kind of the event that tells of such a passage in a story. Null if stories leave it out.
 const sim::event_kind* event_for(const wire::passage& what);
 

@@ -3,13 +3,13 @@
 #include <csignal>
 #include <thread>
 
-#include "model/families/outbox/claims/claims.hpp"
+#include "live/drill/file/claims.hpp"
 
 namespace outboxlab::live::drill {
 
 rig::rig(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report)
     : cast_(file),
-      outline_{.nodes = cast_.names.nodes, .claims = model::outbox::claims()},
+      outline_{.nodes = cast_.names.nodes, .claims = drill_claims()},
       servers_(file, given, lanes, report),
       starts_(std::max(1U, std::thread::hardware_concurrency())) {
   // A program may die while the lab writes to it.

@@ -5,6 +5,7 @@
 
 #include <boost/uuid/random_generator.hpp>
 
+#include "live/drill/file/claims.hpp"
 #include "live/drill/file/faults.hpp"
 #include "live/drill/run/outside_api.hpp"
 #include "live/drill/run/waiter.hpp"
@@ -187,6 +188,8 @@ class trial {
     result_.shown.idle = std::move(seen.idle);
     result_.misses = std::move(seen.misses);
     ran.claims = model::outbox::judge(ran.events);
+    const sim::message_id suspect = plan_.faults.empty() ? plan_.requests.front().id : plan_.faults.front().message;
+    ran.claims.push_back(undrained ? not_drained(*undrained, suspect) : sim::judgement{});
     for (const sim::judgement& each : ran.claims) {
       ran.evidence.push_back(each.outcome == sim::verdict::violated ? truth_->evidence(each.proof.what.message)
                                                                     : std::vector<std::string>());
