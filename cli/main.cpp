@@ -98,8 +98,7 @@ void declare_check(CLI::App& app, exit_code& outcome) {
       ->transform(whole_number(0, 4))
       ->excludes("--runs");
   command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
-  command.add_flag("--strict", arguments.strict,
-                   "Fail on what breaks one step beyond the bounds, and on every default claim");
+  command.add_flag("--strict", arguments.strict, "Also fail on what breaks one step beyond the bounds");
   add_path(command, "--out", arguments.out, "DIR", "Folder for replay files (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
   add_review(command, arguments);

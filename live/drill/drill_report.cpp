@@ -101,7 +101,8 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
 }  // namespace
 
 scenarios::report blank_report(const drill_file& file) {
-  scenarios::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once"};
+  scenarios::words defaults{"at-least-once", "no-phantom",    "effect-once",
+                            "key-order",     "external-once", "no-orphan-action"};
   scenarios::words moot = claims_beyond_a_drill;
   if (!file.has_external) {
     moot.insert(moot.end(), {"external-once", "no-orphan-action"});
@@ -110,18 +111,15 @@ scenarios::report blank_report(const drill_file& file) {
     moot.emplace_back("effect-once");
   }
   std::erase_if(defaults, [&moot](std::string_view each) { return std::ranges::count(moot, each) > 0; });
-  const bool states_any = std::ranges::any_of(file.stated, [](const auto& each) { return each.has_value(); });
+  auto required = required_verdicts(drill_claims(), file.stated, defaults, file.recorded);
+  required[drains_claim()] = sim::verdict::holds;
   scenarios::report blank{.replay_command = "outboxlab drill "};
-  for (const sim::claim& each : drill_claims()) {
-    const bool is_default = std::ranges::count(defaults, each.name) > 0;
-    const std::optional<sim::verdict> by_default = is_default ? std::optional(sim::verdict::holds) : std::nullopt;
-    if (blank.claims.size() == drains_claim()) {
-      blank.claims.push_back({.claim = each, .expected = sim::verdict::holds, .is_default = true});
-      continue;
-    }
+  for (std::size_t index = 0; index < required.size(); ++index) {
+    const sim::claim& each = drill_claims()[index];
     blank.claims.push_back({.claim = each,
-                            .expected = states_any ? file.stated[blank.claims.size()] : by_default,
-                            .is_default = is_default,
+                            .expected = required[index],
+                            .stated = file.stated[index],
+                            .is_default = std::ranges::count(defaults, each.name) > 0,
                             .applicable = std::ranges::count(moot, each.name) == 0});
   }
   return blank;
@@ -143,7 +141,6 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   list_points(file, swept, found);
   note_doubts(swept, found);
   note_what_was_not_struck(file, swept, found);
-  warn_of_unlisted_violations(found);
   return found;
 }
 

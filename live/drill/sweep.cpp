@@ -247,7 +247,8 @@ class sweeper {
       if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
         ++found_.claims[claim].violated;
         constexpr int most_for_a_cause = 8;
-        if (++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {
+        if (file_.stated[claim] != scenarios::expectation::ignore &&
+            ++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {
           suspects_[claim].emplace_back(planned, ran);
         }
       }

@@ -35,7 +35,7 @@ struct hazards {
 /// One design of a family, ready to run, with what a report needs to say about it.
 struct design_model : sim::model {
   sim::fault_bounds bounds;
-  /// The claims that must hold when a scenario has no [expect].
+  /// The claims that must hold unless [expect] says otherwise.
   std::vector<std::string_view> default_claims;
   /// Those about something that the design lacks.
   std::vector<std::string_view> inapplicable_claims;

@@ -336,8 +336,11 @@ class adviser {
 
 std::vector<std::size_t> wanted_claims(const scenario& subject) {
   scenario asking = subject;
-  if (subject.from.from_catalog || std::ranges::count(subject.stated, sim::verdict::holds) == 0) {
-    std::ranges::fill(asking.stated, std::nullopt);
+  asking.recorded.reset();
+  if (subject.from.from_catalog || std::ranges::count(subject.stated, expectation::holds) == 0) {
+    // Such a file shows a fault and accepts none, so its default claims are wanted.
+    std::ranges::replace_if(
+        asking.stated, [](expectation each) { return each != expectation::ignore; }, expectation::unstated);
   }
   const auto expected = asking.expected();
   std::vector<std::size_t> wanted;

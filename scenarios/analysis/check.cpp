@@ -103,14 +103,13 @@ report report_on(const scenario& subject, const check_options& options, const se
     const sim::tally::claim_tally& seen = searched.found.claims[index];
     claim_report& each = found.claims[index];
     each.strict = options.strict;
-    if (options.strict && each.is_default && !each.expected) {
-      each.expected = sim::verdict::holds;
-    }
     each.violated_runs = seen.violated;
     each.verdict = seen.violated > 0                          ? sim::verdict::violated
                    : seen.inconclusive > 0 && each.applicable ? sim::verdict::inconclusive
                                                               : sim::verdict::holds;
-    each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
+    if (!each.is_ignored()) {
+      each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
+    }
   }
   found.coverage = coverage_of(subject, options, searched);
   state_premises(subject, found);
@@ -135,7 +134,6 @@ report report_on(const scenario& subject, const check_options& options, const se
     found.warnings.emplace_back("the steps beyond the bounds were interrupted");
     found.doubted |= options.strict;
   }
-  warn_of_unlisted_violations(found);
   if (!searched.complete) {
     found.cast_doubt(
         fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));

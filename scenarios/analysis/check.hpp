@@ -24,7 +24,7 @@ struct check_options {
   bool every_cause = false;
   /// After the search, takes one step beyond each of its bounds.
   bool beyond = false;
-  /// What breaks there counts against the scenario, and so does a default claim that [expect] leaves out.
+  /// What breaks there counts against the scenario.
   bool strict = false;
   sim::search_options search = {};
 };

@@ -41,6 +41,7 @@ report blank_report(const scenario& subject) {
     const sim::claim& each = subject.family->claims[index];
     blank.claims.push_back({.claim = each,
                             .expected = expected[index],
+                            .stated = subject.stated[index],
                             .is_default = std::ranges::count(subject.model->default_claims, each.name) > 0,
                             .applicable = std::ranges::count(subject.model->inapplicable_claims, each.name) == 0});
   }
@@ -52,8 +53,8 @@ void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     claim_report& each = summary.claims[index];
     each.verdict = ran.claims[index].outcome;
-    if (each.verdict == sim::verdict::violated) {
-      each.violated_runs = 1;
+    each.violated_runs = each.verdict == sim::verdict::violated ? 1 : 0;
+    if (each.verdict == sim::verdict::violated && !each.is_ignored()) {
       each.counterexamples.push_back({planned, ran, std::string(ran.claims[index].proof.what.kind->name), planned});
     }
   }
@@ -70,16 +71,6 @@ void note_that_nothing_committed(const scenario& subject, report& found) {
     found.cast_doubt(fact + "; look at workload.rollback_rate, and at [costs] against costs.timeout");
   } else if (!subject.recorded) {
     found.warnings.push_back(fact);
-  }
-}
-
-void warn_of_unlisted_violations(report& found) {
-  for (const claim_report& each : found.claims) {
-    if (each.is_default && !each.expected && each.verdict == sim::verdict::violated) {
-      found.warnings.push_back(fmt::format(
-          "{} is violated, but [expect] does not list it, so the exit code ignores that; list it, to make it count",
-          each.claim.name));
-    }
   }
 }
 
@@ -122,7 +113,6 @@ replayed replay(const scenario& subject) {
   summary.events = result.ran.tasks_run;
   summary.history_hash = hash_of(result.ran.events);
   if (!subject.recorded) {
-    warn_of_unlisted_violations(summary);
     warn_of_idle_faults(result.planned, result.ran, summary);
   } else if (subject.recorded->history_hash != summary.history_hash) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",

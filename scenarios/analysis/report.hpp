@@ -24,7 +24,9 @@ struct claim_report {
   sim::verdict verdict = sim::verdict::holds;
   /// Set if the claim decides the exit code.
   std::optional<sim::verdict> expected = {};
-  /// Whether it would, if the scenario had no [expect].
+  /// What the file's [expect] says of it.
+  expectation stated = expectation::unstated;
+  /// Whether it must hold unless [expect] says otherwise.
   bool is_default = false;
   /// False if it is about something that the design lacks.
   bool applicable = true;
@@ -44,8 +46,10 @@ struct claim_report {
   std::optional<sim::verdict> simulated = {};
 
   [[nodiscard]] standing against_expectation() const;
+  /// An ignored claim is still judged, but its violations are not shrunk, saved or printed.
+  [[nodiscard]] bool is_ignored() const { return stated == expectation::ignore; }
   /// Whether a report should tell its stories.
-  [[nodiscard]] bool matters() const { return expected || is_default; }
+  [[nodiscard]] bool matters() const { return !is_ignored() && (expected || is_default); }
   /// Whether it holds only because it does not apply.
   [[nodiscard]] bool is_moot() const { return !applicable && verdict == sim::verdict::holds; }
 };
@@ -110,9 +114,6 @@ bool has_committed_nothing(const scenario& subject, const sim::tally& seen);
 
 /// Runs in which no request took effect pass every claim. That is a doubt, unless the file's own script asks for it.
 void note_that_nothing_committed(const scenario& subject, report& found);
-
-/// Warns of each violated default claim that [expect] leaves out.
-void warn_of_unlisted_violations(report& found);
 
 std::string never_fired(const scenario& subject, std::size_t fault);
 

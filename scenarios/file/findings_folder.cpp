@@ -67,7 +67,9 @@ bool findings_folder::is_from_source(const fs::path& file) const {
     return true;
   }
   const std::string& text = *found;
-  const bool is_finding = text.starts_with("# ") && text.substr(0, text.find('\n')).ends_with(" is violated:");
+  const std::string first_line = text.substr(0, text.find('\n'));
+  const bool is_finding = first_line.starts_with("# ") &&
+                          (first_line.ends_with(" is violated:") || first_line.ends_with(" is inconclusive:"));
   // A finding that names no scenario, as those of the first release do not, counts as this one's.
   return is_finding && (text.find(signature_lead) == std::string::npos || text.find(signature_) != std::string::npos);
 }

@@ -128,14 +128,9 @@ class loader {
     if (const auto claim = within(given, "expect")) {
       const std::size_t index =
           require_match("claim", *claim, names_of(read_.family->claims, &sim::claim::name), given.where);
-      read_.stated[index] =
-          given.one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
+      read_.stated[index] = expectation_in(given);
     } else if (const auto key = within(given, "recorded")) {
-      recording& recorded = read_.recorded ? *read_.recorded : read_.recorded.emplace();
-      const bool is_claim = require_match("key in [recorded]:", *key, {"claim", "history_hash"}, given.where) == 0;
-      const words claims = names_of(read_.family->claims, &sim::claim::name);
-      (is_claim ? recorded.claim : recorded.history_hash) =
-          is_claim ? std::string(claims[given.one_of("claim", claims)]) : given.text();
+      read_recording(given, *key, read_.family->claims, read_.recorded ? *read_.recorded : read_.recorded.emplace());
     } else {
       settings.read(given);
     }

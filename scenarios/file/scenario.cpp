@@ -23,22 +23,7 @@ source find_source(const std::string& file_or_name, std::vector<std::string> ove
 }
 
 std::vector<std::optional<sim::verdict>> scenario::expected() const {
-  if (std::ranges::any_of(stated, [](const auto& each) { return each.has_value(); })) {
-    auto asked = stated;
-    // A saved run shows one violation. It need not show the others that its scenario expected of some run.
-    for (std::size_t index = 0; recorded && index < asked.size(); ++index) {
-      if (asked[index] == sim::verdict::violated && family->claims[index].name != recorded->claim) {
-        asked[index].reset();
-      }
-    }
-    return asked;
-  }
-  std::vector<std::optional<sim::verdict>> default_claims;
-  for (const sim::claim& each : family->claims) {
-    const bool must_hold = std::ranges::count(model->default_claims, each.name) > 0;
-    default_claims.push_back(must_hold ? std::optional(sim::verdict::holds) : std::nullopt);
-  }
-  return default_claims;
+  return required_verdicts(family->claims, stated, model->default_claims, recorded);
 }
 
 std::vector<const preset*> scenario::all_presets() const {

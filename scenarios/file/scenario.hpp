@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/families/family.hpp"
+#include "scenarios/file/expectations.hpp"
 #include "sim/core/labels.hpp"
 #include "sim/search/experiment.hpp"
 
@@ -25,12 +26,6 @@ struct source {
 
 /// A file if there is one of this name, or else a scenario of the catalog. Throws `input_error`.
 source find_source(const std::string& file_or_name, std::vector<std::string> overrides = {});
-
-/// What a replay file says of the run that it was saved from.
-struct recording {
-  std::string claim;
-  std::string history_hash;
-};
 
 struct preset;
 
@@ -60,7 +55,7 @@ struct scenario {
   sim::experiment experiment;
   sim::labels names;
   /// For each claim of the family, as the [expect] table has it.
-  std::vector<std::optional<sim::verdict>> stated;
+  std::vector<expectation> stated;
   std::optional<recording> recorded;
   std::vector<std::string> warnings;
 

@@ -133,8 +133,8 @@ std::string commented_table(std::span<const model::setting> table, const scenari
 std::string expectations_text(const scenario& subject) {
   std::string lines;
   for (std::size_t index = 0; index < subject.stated.size(); ++index) {
-    if (const auto verdict = subject.stated[index]) {
-      lines += fmt::format("{} = \"{}\"\n", subject.family->claims[index].name, name_of(*verdict));
+    if (const expectation stated = subject.stated[index]; stated != expectation::unstated) {
+      lines += fmt::format("{} = \"{}\"\n", subject.family->claims[index].name, name_of(stated));
     }
   }
   return lines.empty() ? lines : "\n[expect]\n" + lines;
@@ -161,8 +161,7 @@ std::string replay_text(const scenario& subject, const sim::counterexample& foun
   const std::string story = story_of(found.ran.claims[claim].proof, found.ran.events, found.planned, subject.names);
   return as_comment(fmt::format("{} is violated:\n\n{}", name, story)) + "\n" + header_of(subject) +
          script_text(found.planned, subject) + expectations_text(subject) +
-         fmt::format("\n[recorded]\nclaim = \"{}\"\nhistory_hash = \"{}\"\n", name, hash_of(found.ran.events)) +
-         system_text(subject) + resolved_settings(subject);
+         recording_text(name, hash_of(found.ran.events)) + system_text(subject) + resolved_settings(subject);
 }
 
 std::string settings_reference() {

@@ -59,6 +59,8 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
     claim["verdict"] = name_of(each.verdict);
     if (each.expected) {
       claim["expected"] = name_of(*each.expected);
+    } else if (each.is_ignored()) {
+      claim["expected"] = name_of(each.stated);
     }
     if (each.is_moot()) {
       claim["applicable"] = false;

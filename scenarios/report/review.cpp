@@ -82,7 +82,9 @@ class design_section {
       if (!each.is_moot() || each.expected) {
         claims.rows.push_back({std::string(each.claim.name),
                                each.breaks_if.empty() ? verdict_cell(each) : holds_with_conditions,
-                               each.expected ? std::string(name_of(*each.expected)) : "not required",
+                               std::string(each.expected       ? name_of(*each.expected)
+                                           : each.is_ignored() ? "ignored"
+                                                               : "not required"),
                                std::string(each.claim.holds_when)});
       }
     }

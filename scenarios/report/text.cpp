@@ -66,6 +66,21 @@ std::string size_of(const sim::counterexample& found, const sim::labels& names) 
                      shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
 }
 
+/// Empty unless a claim fails only because it is a default one. The example is the last such claim, as the first are
+/// those that every system promises.
+std::string how_to_switch_off(const report& found) {
+  std::string_view example;
+  for (const claim_report& each : found.claims) {
+    if (each.expected && each.stated == expectation::unstated && each.verdict == sim::verdict::violated) {
+      example = each.claim.name;
+    }
+  }
+  return example.empty()
+             ? ""
+             : fmt::format("To switch off a claim that you never promised, write {} = \"ignore\" in [expect].\n",
+                           example);
+}
+
 }  // namespace
 
 std::string wrapped(std::string_view first, std::string_view text) {
@@ -120,7 +135,7 @@ std::string verdict_table(const report& found, length wanted) {
   }
   for (const claim_report* next : listed) {
     const claim_report& each = *next;
-    if ((each.is_moot() && !each.expected) || (wanted == length::brief && !each.matters())) {
+    if (each.is_ignored() || (each.is_moot() && !each.expected) || (wanted == length::brief && !each.matters())) {
       continue;
     }
     const bool loud = each.verdict == sim::verdict::violated && each.expected;
@@ -157,7 +172,7 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
   const claim_report& about = found.claims[claim];
   const sim::counterexample& shown = about.counterexamples[which];
   const sim::violation& proof = shown.ran.claims[claim].proof;
-  std::string text = fmt::format("{}: violated{}\n", about.claim.name, size_of(shown, names));
+  std::string text = fmt::format("{}: {}{}\n", about.claim.name, name_of(about.verdict), size_of(shown, names));
   if (about.counterexamples.size() > 1) {
     text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), shown.cause);
   }
@@ -246,7 +261,7 @@ std::string closing_text(const report& found, length wanted, const std::string& 
   for (const std::string& each : found.warnings) {
     text += wrapped("warning: ", each);
   }
-  return text + "\n" + (next_command.empty() ? "" : "Next: " + next_command + "\n") +
+  return text + "\n" + how_to_switch_off(found) + (next_command.empty() ? "" : "Next: " + next_command + "\n") +
          fmt::format("Result: {}\n", result_text(found.overall()));
 }
 

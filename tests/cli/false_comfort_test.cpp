@@ -24,15 +24,6 @@ TEST_F(Program, ASearchInWhichNothingCommitsIsInconclusive) {
   }
 }
 
-TEST_F(Program, ADefaultClaimThatExpectLeavesOutGetsItsStoryAndFailsOnlyIfStrict) {
-  write("partial.toml", "[relay]\nmark = 'before-publish'\n[expect]\nglobal-order = 'violated'\n");
-  const ran result = lab("check partial.toml --runs 1000");
-  EXPECT_EQ(result.exit_code, 0);
-  EXPECT_THAT(result.out, HasSubstr("m1 is lost"));
-  EXPECT_THAT(result.out, HasSubstr("warning: at-least-once is violated"));
-  EXPECT_EQ(lab("check partial.toml --runs 1000 --strict").exit_code, 1);
-}
-
 TEST_F(Program, WhatWouldBreakAClaimIsInTheJsonAndReplays) {
   const auto claims = nlohmann::json::parse(lab("check textbook --runs 1000 --json").out).at("claims");
   const auto& first = claims.at("at-least-once").at("breaks_if").at(0);
@@ -80,9 +71,8 @@ TEST_F(Program, AnAuditDoesNotTakeTheOrderOfItsFilesForThatOfEvents) {
   EXPECT_EQ(audit_with("a", "w y x"), 3);
   EXPECT_EQ(audit_with("b", "w y x"), 0);
 
-  const ran unlisted = lab("audit w x --set expect.key-order=holds");
-  EXPECT_EQ(unlisted.exit_code, 0);
-  EXPECT_THAT(unlisted.out, HasSubstr("warning: at-least-once is violated"));
+  EXPECT_EQ(lab("audit w x --set expect.key-order=holds").exit_code, 1);
+  EXPECT_EQ(lab("audit w x --set expect.at-least-once=ignore").exit_code, 0);
 }
 
 TEST_F(Program, BenchApprovesNoDesignThatCommitsNothing) {

@@ -14,7 +14,7 @@ class Catalog : public testing::TestWithParam<std::string_view> {
 TEST_P(Catalog, GivesWhatItExpectsForEachSeed) {
   std::vector<std::string> violations;
   for (std::size_t index = 0; index < subject.stated.size(); ++index) {
-    if (subject.stated[index] == sim::verdict::violated) {
+    if (subject.stated[index] == scenarios::expectation::violated) {
       violations.emplace_back(subject.family->claims[index].name);
     }
   }

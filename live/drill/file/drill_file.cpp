@@ -5,9 +5,9 @@
 #include <boost/algorithm/string.hpp>
 #include <sstream>
 
+#include "live/drill/file/claims.hpp"
 #include "live/drill/file/faults.hpp"
 #include "live/wire/sql_text.hpp"
-#include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/file/files.hpp"
 #include "scenarios/file/keyed_table.hpp"
 #include "scenarios/file/script.hpp"
@@ -295,18 +295,38 @@ void read_script(const keyed_table& top, drill_file& file) {
 }
 
 void read_expectations(const entry* given, drill_file& file) {
-  const words claims = names_of(model::outbox::claims(), &sim::claim::name);
+  words claims = names_of(drill_claims(), &sim::claim::name);
+  file.stated.resize(claims.size());
+  // A run that has not drained has shown nothing, so that claim cannot be switched off.
+  claims.resize(drains_claim());
   const toml::table none;
   const keyed_table table(given != nullptr ? table_in(*given) : none, "[expect]", claims);
-  for (const std::string_view claim : claims) {
-    std::optional<sim::verdict>& stated = file.stated.emplace_back();
-    if (const entry* verdict = table[claim]) {
-      if (std::ranges::count(claims_beyond_a_drill, claim) > 0) {
-        throw verdict->error("cannot be judged from what a drill sees; use `check`, or `audit` with your logs");
+  for (std::size_t index = 0; index < claims.size(); ++index) {
+    if (const entry* stated = table[claims[index]]) {
+      file.stated[index] = expectation_in(*stated);
+      if (file.stated[index] != scenarios::expectation::ignore &&
+          std::ranges::count(claims_beyond_a_drill, claims[index]) > 0) {
+        throw stated->error("cannot be judged from what a drill sees; use `check`, or `audit` with your logs");
       }
-      stated = verdict->one_of("verdict", {"holds", "violated"}) == 0 ? sim::verdict::holds : sim::verdict::violated;
     }
   }
+}
+
+/// A finding of revision 1 has no [recorded] table. Its first line names its claim.
+std::optional<scenarios::recording> recording_in(const entry* given, std::string_view text) {
+  if (given != nullptr) {
+    scenarios::recording recorded;
+    for (const entry& each : scenarios::entries_of(table_in(*given))) {
+      read_recording(each, each.path, drill_claims(), recorded);
+    }
+    return recorded;
+  }
+  for (const sim::claim& each : drill_claims()) {
+    if (text.starts_with(fmt::format("# {} is violated:", each.name))) {
+      return scenarios::recording{std::string(each.name)};
+    }
+  }
+  return std::nullopt;
 }
 
 void read_programs(const entry* given, drill_file& file) {
@@ -340,9 +360,8 @@ void read_tables_of(const keyed_table& top, drill_file& file) {
 }  // namespace
 
 drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides) {
-  drill_file file{.name = path,
-                  .document = std::make_shared<toml::table>(
-                      scenarios::parse_toml(scenarios::read_file(path, scenarios::largest_file), path))};
+  const std::string text = scenarios::read_file(path, scenarios::largest_file);
+  drill_file file{.name = path, .document = std::make_shared<toml::table>(scenarios::parse_toml(text, path))};
   std::ranges::for_each(overrides, [&file](const std::string& each) { apply_override(*file.document, each); });
   if (!file.document->contains(spelling_in(*file.document, "send")) ||
       !file.document->contains(spelling_in(*file.document, "observe"))) {
@@ -350,7 +369,7 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
   }
   const keyed_table top(*file.document, "",
                         {"format", "title", "folder", "setup", "setup_timeout", "programs", "send", "observe", "kafka",
-                         "external", "faults", "expect", "request", "inject"});
+                         "external", "faults", "expect", "recorded", "request", "inject"});
   if (const entry* format = top["format"]; format != nullptr && format->count(1, 1'000'000) > scenarios::file_format) {
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }
@@ -363,6 +382,7 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
   if (const entry* limit = top["setup_timeout"]) {
     file.setup_timeout = limit->length(100ms, 24h);
   }
+  file.recorded = recording_in(top["recorded"], text);
   read_tables_of(top, file);
   return file;
 }
@@ -370,20 +390,14 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
 std::string finding_text(const drill_file& from, const sim::plan& planned, const std::string& story,
                          const std::filesystem::path& folder, std::size_t claim) {
   toml::table saved = *from.document;
-  for (const char* key : {"format", "folder", "request", "inject"}) {
+  for (const char* key : {"format", "folder", "recorded", "request", "inject"}) {
     saved.erase(spelling_in(saved, key));
-  }
-  // One run need not show the other violations that the file expects of some.
-  for (std::size_t other = 0; other < from.stated.size(); ++other) {
-    if (other != claim && from.stated[other] == sim::verdict::violated) {
-      toml::table& expected = *saved[spelling_in(saved, "expect")].as_table();
-      expected.erase(spelling_in(expected, std::string(model::outbox::claims()[other].name)));
-    }
   }
   saved.insert("format", scenarios::file_format);
   saved.insert("folder", proximate(from.folder, absolute(folder)).string());
   std::string text = "# " + boost::replace_all_copy(boost::trim_right_copy(story), "\n", "\n# ") + "\n\n" +
-                     (std::ostringstream() << saved).str() + "\n";
+                     (std::ostringstream() << saved).str() + "\n" +
+                     scenarios::recording_text(drill_claims()[claim].name);
   for (const sim::request& each : planned.requests) {
     text += fmt::format("\n[[request]]\nkey = \"{}\"\nkind = \"{}\"\nwave = {}\n", sim::labels{}.label(each.key),
                         request_kinds[each.kind], 1 + each.at / one_wave);

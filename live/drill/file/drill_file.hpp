@@ -80,8 +80,10 @@ struct drill_file {
   std::optional<std::map<std::string, int>> kafka;
   sim::fault_bounds bounds;
   sim::plan script;
-  /// For each claim of the outbox family, as [expect] has it.
-  std::vector<std::optional<sim::verdict>> stated;
+  /// For each of `drill_claims`, as [expect] has it.
+  std::vector<scenarios::expectation> stated;
+  /// Set in a saved finding.
+  std::optional<scenarios::recording> recorded;
   /// With the overrides applied.
   std::shared_ptr<toml::table> document;
 };

@@ -33,7 +33,7 @@ class auditor {
       model::outbox::breaches broken = all_breaches(books, index);
       claim_report& each = found_.claims[index];
       each.verdict = broken.first.outcome;
-      if (each.verdict == sim::verdict::violated) {
+      if (each.verdict == sim::verdict::violated && !each.is_ignored()) {
         each.proof = proof_of(broken.first.proof, log_);
         each.messages = std::move(*broken.messages);
       }
@@ -43,7 +43,6 @@ class auditor {
     }
     say_what_was_understood(books);
     note_what_is_missing();
-    warn_of_unlisted_violations(found_);
     std::ranges::for_each(log_.doubts, [this](const std::string& each) { found_.cast_doubt(each); });
     return std::move(found_);
   }

@@ -119,8 +119,10 @@ breaking_condition condition_from(const further_step& step, const std::string& c
   // A lesson's saved runs replay as expected. A user's replay as any counterexample does: they fail until mended.
   scenario saved = step.subject;
   if (saved.from.from_catalog) {
-    std::ranges::fill(saved.stated, std::nullopt);
-    saved.stated[claim] = sim::verdict::violated;
+    for (std::size_t other = 0; other < saved.stated.size(); ++other) {
+      const bool is_violated = found.ran.claims[other].outcome == sim::verdict::violated;
+      saved.stated[other] = is_violated ? expectation::violated : expectation::unstated;
+    }
   }
   std::string file_text = replay_text(saved, found, claim);
   return {step.cause, text, std::move(found), std::move(file_text)};
@@ -151,7 +153,7 @@ std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::se
 }
 
 bool is_at_stake(const claim_report& claim) {
-  return claim.verdict == sim::verdict::holds && claim.applicable &&
+  return claim.verdict == sim::verdict::holds && claim.applicable && !claim.is_ignored() &&
          (claim.is_default || claim.expected == sim::verdict::holds);
 }
 

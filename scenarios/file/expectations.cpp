@@ -1,0 +1,63 @@
+#include "scenarios/file/expectations.hpp"
+
+#include <fmt/format.h>
+
+#include "scenarios/file/entry.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+const words stated_words{"holds", "violated", "ignore"};
+
+bool is_verdict(expectation stated) { return stated == expectation::holds || stated == expectation::violated; }
+
+/// Whether a default claim that [expect] left out had to hold when a run of revision 1 was saved.
+bool counted_in_revision_1(std::string_view claim, const std::vector<expectation>& stated) {
+  return claim != "no-orphan-action" && std::ranges::none_of(stated, is_verdict);
+}
+
+}  // namespace
+
+std::string_view name_of(expectation stated) { return stated_words.at(sim::number(stated) - 1U); }
+
+expectation expectation_in(const entry& given) {
+  return sim::to_id<expectation>(given.one_of("verdict", stated_words) + 1);
+}
+
+void read_recording(const entry& given, std::string_view key, const std::vector<sim::claim>& claims, recording& into) {
+  const words keys{"claim", "history_hash", "revision"};
+  const std::string_view meant = keys[require_match("key in [recorded]:", key, keys, given.where)];
+  if (meant == "claim") {
+    into.claim = claims[given.one_of("claim", names_of(claims, &sim::claim::name))].name;
+  } else if (meant == "history_hash") {
+    into.history_hash = given.text();
+  } else {
+    into.revision = given.count(1, newest_revision);
+  }
+}
+
+std::string recording_text(std::string_view claim, std::string_view history_hash) {
+  return fmt::format("\n[recorded]\nclaim = \"{}\"\n{}revision = {}\n", claim,
+                     history_hash.empty() ? "" : fmt::format("history_hash = \"{}\"\n", history_hash), newest_revision);
+}
+
+std::vector<std::optional<sim::verdict>> required_verdicts(const std::vector<sim::claim>& claims,
+                                                           const std::vector<expectation>& stated,
+                                                           const std::vector<std::string_view>& defaults,
+                                                           const std::optional<recording>& recorded) {
+  std::vector<std::optional<sim::verdict>> required(claims.size());
+  for (std::size_t index = 0; index < claims.size(); ++index) {
+    const std::string_view claim = claims[index].name;
+    const bool counts_by_default = std::ranges::count(defaults, claim) > 0 &&
+                                   (!recorded || recorded->revision > 1 || counted_in_revision_1(claim, stated));
+    if (stated[index] == expectation::holds || (stated[index] == expectation::unstated && counts_by_default)) {
+      required[index] = sim::verdict::holds;
+    } else if (stated[index] == expectation::violated && (!recorded || recorded->claim == claim)) {
+      // A saved run shows one violation. It need not show the others that its file expected of some run.
+      required[index] = sim::verdict::violated;
+    }
+  }
+  return required;
+}
+
+}  // namespace outboxlab::scenarios

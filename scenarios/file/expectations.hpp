@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/core/claim.hpp"
+
+// What the [expect] and [recorded] tables mean, in scenario files and drill files alike.
+namespace outboxlab::scenarios {
+
+struct entry;
+
+/// What [expect] says of one claim.
+enum class expectation : std::uint8_t { unstated, holds, violated, ignore };
+
+/// The word that a file has for it.
+std::string_view name_of(expectation stated);
+
+/// Reads one line of [expect]. Throws `input_error`.
+expectation expectation_in(const entry& given);
+
+/// The [recorded] table, which marks a file as a saved run.
+struct recording {
+  /// The claim that the run breaks.
+  std::string claim;
+  std::string history_hash = {};
+  /// Runs that are saved now have `newest_revision`. In revision 1, an [expect] table left nothing to the defaults.
+  std::int64_t revision = 1;
+};
+
+inline constexpr std::int64_t newest_revision = 2;
+
+/// Reads one line of [recorded], whose key is `key`. Throws `input_error`.
+void read_recording(const entry& given, std::string_view key, const std::vector<sim::claim>& claims, recording& into);
+
+/// The table for a run that is saved now.
+std::string recording_text(std::string_view claim, std::string_view history_hash = "");
+
+/// For each claim, the verdict that the exit code asks of it, if any. A default claim must hold unless it is stated.
+std::vector<std::optional<sim::verdict>> required_verdicts(const std::vector<sim::claim>& claims,
+                                                           const std::vector<expectation>& stated,
+                                                           const std::vector<std::string_view>& defaults,
+                                                           const std::optional<recording>& recorded);
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,68 @@
+// What [expect] means for the exit code, in scenario files and in the replay files of each release.
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/support/program.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Expectations : public Program {
+ protected:
+  /// A run in which the relay loses a message.
+  const std::string lost_message =
+      "relay.mark = 'before-publish'\n"
+      "request = [{ id = 1 }]\n"
+      "inject = [{ do = 'crash', at = 'relay.after-fetch' }]\n";
+};
+
+TEST_F(Expectations, ADefaultClaimThatIsNotListedMustHold) {
+  write("partial.toml", "[relay]\nmark = 'before-publish'\n[expect]\nglobal-order = 'violated'\n");
+  const ran result = lab("check partial.toml --runs 1000");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.out, HasSubstr("m1 is lost"));
+  EXPECT_EQ(lab("replay outboxlab-out/partial.at-least-once.toml").exit_code, 1);
+  EXPECT_EQ(lab("check partial.toml --runs 1000 --set expect.at-least-once=violated").exit_code, 0);
+}
+
+TEST_F(Expectations, TheReportSaysHowToSwitchAClaimOff) {
+  write("relays.toml", "[relay]\ncount = 2\ncoordination = 'skip-locked'\n");
+  const ran failed = lab("check relays.toml --runs 1000 --out first");
+  EXPECT_EQ(failed.exit_code, 1);
+  EXPECT_THAT(failed.out, HasSubstr(R"(write key-order = "ignore" in [expect])"));
+
+  const ran passed = lab("check relays.toml --runs 1000 --set expect.key-order=ignore");
+  EXPECT_EQ(passed.exit_code, 0);
+  EXPECT_THAT(passed.out, Not(HasSubstr("key-order ")));
+  EXPECT_FALSE(exists("outboxlab-out/relays.key-order.toml"));
+}
+
+TEST_F(Expectations, AnIgnoredClaimKeepsItsVerdictInTheJsonAndHasNoStory) {
+  const auto claim = nlohmann::json::parse(lab("check no-inbox --runs 500 --json --set expect.effect-once=ignore").out)
+                         .at("claims")
+                         .at("effect-once");
+  EXPECT_EQ(claim, (nlohmann::json{{"verdict", "violated"}, {"expected", "ignore"}}));
+}
+
+TEST_F(Expectations, AReplayFileOfTheFirstRevisionIsDecidedByTheClaimsThatItLists) {
+  const std::string file = lost_message + "expect.key-order = 'holds'\n[recorded]\nclaim = 'at-least-once'\n";
+  write("first.toml", file);
+  write("second.toml", file + "revision = 2\n");
+  const ran first = lab("replay first.toml");
+  EXPECT_EQ(first.exit_code, 0);
+  EXPECT_THAT(first.out, HasSubstr("m1 is lost"));
+  EXPECT_EQ(lab("replay second.toml").exit_code, 1);
+}
+
+TEST_F(Expectations, IgnoringOneClaimOfSuchAFileLeavesTheOtherDefaults) {
+  write("first.toml", lost_message + "[recorded]\nclaim = 'at-least-once'\n");
+  EXPECT_EQ(lab("replay first.toml --set expect.key-order=ignore").exit_code, 1);
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
