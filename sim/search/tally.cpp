@@ -8,9 +8,10 @@ namespace {
 
 /// A caller cannot tell a paused node from one that is cut off or slow, so all of these count as one symptom.
 std::string_view symptom_of(const fault_kind& kind) {
-  const bool silence = &kind == &faults::pause || &kind == &faults::netsplit || &kind == &faults::delay ||
-                       &kind == &faults::drop || &kind == &faults::error;
-  return silence ? "silence" : kind.name;
+  // By name, as the drill has kinds of its own with these names.
+  const std::array silent{faults::pause.name, faults::netsplit.name, faults::delay.name, faults::drop.name,
+                          faults::error.name};
+  return std::ranges::count(silent, kind.name) > 0 ? "silence" : kind.name;
 }
 
 /// The place for a witness, unless a smaller one is there already.
