@@ -30,6 +30,15 @@ TEST_F(Expectations, ADefaultClaimThatIsNotListedMustHold) {
   EXPECT_EQ(lab("check partial.toml --runs 1000 --set expect.at-least-once=violated").exit_code, 0);
 }
 
+TEST_F(Expectations, AChargeThatIsNeverRecordedFailsByDefault) {
+  write("charge.toml",
+        "consumer.max_attempts = 2\nexternal.guard = 'idempotency-key'\n"
+        "expect = { at-least-once = 'ignore', key-order = 'ignore' }\n");
+  const ran result = lab("check charge.toml --runs 2000");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.out, HasSubstr("no-orphan-action: violated"));
+}
+
 TEST_F(Expectations, TheReportSaysHowToSwitchAClaimOff) {
   write("relays.toml", "[relay]\ncount = 2\ncoordination = 'skip-locked'\n");
   const ran failed = lab("check relays.toml --runs 1000 --out first");

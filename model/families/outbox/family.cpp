@@ -86,7 +86,7 @@ std::vector<const sim::point*> steps_of(const topology& whole, const own_actors&
 void choose_claims(const topology& whole, const own_actors& own, design_model& into) {
   into.default_claims = {"at-least-once", "no-phantom", "effect-once", "key-order"};
   if (any_service(whole, [](const design& each) { return each.external.enabled; })) {
-    into.default_claims.emplace_back("external-once");
+    into.default_claims.insert(into.default_claims.end(), {"external-once", "no-orphan-action"});
   } else {
     into.inapplicable_claims = {"external-once", "no-orphan-action"};
   }
