@@ -96,8 +96,11 @@ void choose_claims(const topology& whole, const own_actors& own, design_model& i
   if (!own.consumer && !any_service(whole, [](const design& each) { return each.consumer.makes_dead_letters(); })) {
     into.inapplicable_claims.emplace_back("dead-letters-seen");
   }
-  (whole.system && !whole.system->outcomes.empty() ? into.default_claims : into.inapplicable_claims)
-      .emplace_back("consistent");
+  // Without outcomes, a request can still break the claim by never ending, if it has timeouts to go round by.
+  const bool judges_endings =
+      whole.system &&
+      (!whole.system->outcomes.empty() || std::ranges::any_of(whole.system->services, &sagas::service::has_timeouts));
+  (judges_endings ? into.default_claims : into.inapplicable_claims).emplace_back("consistent");
 }
 
 void add_timers(const topology& whole, design_model& into) {

@@ -144,7 +144,7 @@ class auditor {
 
   void note_missing_states() {
     claim_report& consistent = claim("consistent");
-    if (consistent.applicable && log_.states.empty() && count_of(facts::committed) > 0) {
+    if (system_ && !system_->outcomes.empty() && log_.states.empty() && count_of(facts::committed) > 0) {
       consistent.verdict = sim::verdict::inconclusive;
       warn_once(R"(the history has no "saga-state" events, so consistent cannot be judged)");
     } else if (!system_ && !log_.states.empty()) {

@@ -28,6 +28,19 @@ TEST(WrongHolds, ARequestThatHasSetNoStateMustStillReachAnOutcome) {
             sim::verdict::violated);
 }
 
+TEST(WrongHolds, ARequestThatNeverEndsIsReportedThoughTheSystemListsNoOutcome) {
+  const auto with_last_state = [](const std::string& state) {
+    return replay(from_text(R"([services.orders]
+                               start = { set = "waiting", emit = "Placed" }
+                               on = [{ after = "1m", when = "waiting", set = "reminded" },
+                                     { after = "1m", when = "reminded", set = ")" +
+                            state + R"(" }])"))
+        .summary.overall();
+  };
+  EXPECT_EQ(with_last_state("cancelled"), scenarios::standing::as_expected);
+  EXPECT_EQ(with_last_state("waiting"), scenarios::standing::differs);
+}
+
 TEST(WrongHolds, AHalfMessageThatOnlyTheLeaderHasIsLostInAFailover) {
   const std::string design =
       "service.write=half-message half.check=fence faults.kinds=failover database.replica_lag=0s ";

@@ -81,15 +81,16 @@ bool allows(const sagas::outcome& allowed, sagas::state_set states) {
 }  // namespace
 
 void consistent(const ledger& books, breaches& found) {
-  if (books.system == nullptr || books.system->outcomes.empty()) {
+  if (books.system == nullptr) {
     return;
   }
   const std::set<message_id> circling = endless_requests(books.history);
   for (const auto& ending : final_states(books.history, *books.system)) {
     if (circling.contains(ending.first)) {
       found.add({&endless, ending.first}, first_return_to_a_state(books.history, ending.first));
-    } else if (std::ranges::none_of(books.system->outcomes,
-                                    [&](const auto& each) { return allows(each, ending.second); })) {
+    } else if (!books.system->outcomes.empty() && std::ranges::none_of(books.system->outcomes, [&](const auto& each) {
+                 return allows(each, ending.second);
+               })) {
       found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
     }
   }
