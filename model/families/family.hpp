@@ -39,6 +39,8 @@ struct design_model : sim::model {
   std::vector<std::string_view> default_claims;
   /// Those about something that the design lacks.
   std::vector<std::string_view> inapplicable_claims;
+  /// Settings of a system's services that can have no effect for reasons outside the settings, each with its reason.
+  std::map<std::string, std::string> meaningless_settings;
   std::shared_ptr<const workload> traffic;
   /// Names for the messages, groups and states, where the design has its own.
   sim::labels names;

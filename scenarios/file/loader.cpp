@@ -24,6 +24,7 @@ class loader {
     read_header();
     read_design();
     if (build_design()) {
+      refuse_meaningless_settings();
       mistakes_.attempt([this] { requests_ ? read_requests(*requests_, read_) : void(); });
       mistakes_.attempt([this] { injections_ ? read_injections(*injections_, read_) : void(); });
     }
@@ -222,21 +223,39 @@ class loader {
     return false;
   }
 
+  /// The settings through which one has its effect: in a system, those of the services that follow it.
+  [[nodiscard]] std::vector<std::string> followers_of(const std::string& path) const {
+    std::vector<std::string> followers;
+    for (const auto& [own, top_level] : read_.inherited) {
+      if (top_level == path) {
+        followers.push_back(own);
+      }
+    }
+    return followers.empty() ? std::vector{path} : followers;
+  }
+
+  /// A saved run has every setting written out, whether or not the user gave it.
+  void refuse_meaningless_settings() {
+    const auto& reasons = read_.model->meaningless_settings;
+    for (const std::string& path : read_.explicit_settings) {
+      const std::vector<std::string> followers = followers_of(path);
+      if (!read_.recorded && std::ranges::all_of(followers, [&](const auto& each) { return reasons.contains(each); }) &&
+          read_.values.at(path) != find_setting(read_.family->settings, path)->initial) {
+        mistakes_.add(
+            {places_.at(path), fmt::format("{} means nothing here: {}", path, reasons.at(followers.front()))});
+      }
+    }
+  }
+
   void warn_of_unused_settings() {
     const std::vector<model::setting>& settings = read_.family->settings;
     for (const model::setting& each : settings) {
       if (read_.values.at(each.path) == read_.preset_values.at(each.path)) {
         continue;
       }
-      // In a system, a top-level setting has its effect through the services that follow it.
       std::vector<std::string> reasons;
-      for (const auto& [path, top_level] : read_.inherited) {
-        if (top_level == each.path) {
-          reasons.push_back(why_unused(*find_setting(settings, path), settings, read_.values));
-        }
-      }
-      if (reasons.empty()) {
-        reasons.push_back(why_unused(each, settings, read_.values));
+      for (const std::string& path : followers_of(each.path)) {
+        reasons.push_back(why_unused(*find_setting(settings, path), settings, read_.values));
       }
       if (std::ranges::none_of(reasons, &std::string::empty)) {
         read_.warnings.push_back(fmt::format("{} has no effect here: {}", each.path, reasons.front()));

@@ -17,6 +17,18 @@ std::string complaint_about(const std::string& text, const std::string& override
 
 const std::string first_service = "[services.a]\nstart = { set = 'placed', emit = 'OrderPlaced' }\n[services.b]\n";
 
+TEST(Rules, ASettingForReadersOfALogIsRefusedWhereOnlyQueuesAreRead) {
+  const std::string system = first_service + "on = [{ message = 'OrderPlaced' }]\n";
+  EXPECT_EQ(
+      complaint_about(system + "consumer.max_poll = '5m'", "broker.kind=queue"),
+      R"(test.toml:5: services.b.consumer.max_poll means nothing here: b reads no topic whose broker.kind is "log")");
+  EXPECT_THAT(complaint_about(system, "broker.kind=queue consumer.lease_trust=30s"),
+              testing::HasSubstr("means nothing"));
+  EXPECT_EQ(complaint_about(system, "consumer.lease_trust=30s"), "accepted");
+  EXPECT_EQ(complaint_about(system + "[recorded]\nclaim = 'key-order'", "broker.kind=queue consumer.max_poll=5m"),
+            "accepted");
+}
+
 TEST(Rules, AMistakeNamesItsLineAndItsCause) {
   for (const auto& [rule, cause] : std::vector<std::pair<std::string, std::string>>{
            {"mesage = 'OrderPlaced'", "did you mean"},

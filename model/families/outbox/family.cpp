@@ -103,6 +103,19 @@ void choose_claims(const topology& whole, const own_actors& own, design_model& i
   (judges_endings ? into.default_claims : into.inapplicable_claims).emplace_back("consistent");
 }
 
+/// Whether a service reads a log or a queue is the choice of the services that send to it.
+void list_meaningless_settings(const topology& whole, design_model& into) {
+  for (std::size_t index = 0; whole.system && index < whole.services.size(); ++index) {
+    const sagas::service& owner = whole.system->services[index];
+    for (const char* only_for_logs : {"consumer.lease_trust", "consumer.max_poll"}) {
+      if (!whole.services[index].reads_a_log) {
+        into.meaningless_settings[settings_prefix(owner) + only_for_logs] =
+            fmt::format(R"({} reads no topic whose broker.kind is "log")", owner.name);
+      }
+    }
+  }
+}
+
 void add_timers(const topology& whole, design_model& into) {
   for (const timer& each : timers_of(whole)) {
     into.timers.push_back(each.length);
@@ -151,6 +164,7 @@ design_model model_of(topology placed, own_actors own, server_factory make_serve
   made.bounds = bounds_of(whole->shared().faults, faults::all);
   list_victims(*whole, made);
   choose_claims(*whole, own, made);
+  list_meaningless_settings(*whole, made);
   made.sign_of_work = &events::committed;
   made.beyond = hazards_of(*whole, own);
   if (any_service(*whole, [](const design& each) { return each.broker.ties_deliveries_to_connections(); })) {
