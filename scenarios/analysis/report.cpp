@@ -84,6 +84,7 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
   report summary = blank_report(subject);
   judge_one_run(summary, planned, ran);
   summary.coverage.emplace_back("This is one run, and says nothing of others; `check` searches them.");
+  std::ranges::copy(subject.preset_notes, std::back_inserter(summary.coverage));
   for (std::size_t index = 0; index < planned.faults.size(); ++index) {
     if (!ran.fired(index)) {
       summary.cast_doubt(never_fired(subject, index));

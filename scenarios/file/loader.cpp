@@ -52,7 +52,10 @@ class loader {
       paths.push_back(each.path);
     }
     for (const std::string& each : read_.from.overrides) {
-      mistakes_.attempt([&] { entries_.push_back(override_from(each)); });
+      mistakes_.attempt([&] {
+        entries_.push_back(override_from(each));
+        has_preset_from_override_ |= match(entries_.back().path, {"like", "broker.like"}).has_value();
+      });
     }
   }
 
@@ -120,6 +123,7 @@ class loader {
     read_.explicit_settings = top.explicit_settings;
     places_ = top.places;
     note_presets(top);
+    read_.presets = top.presets;
     if (!services.empty()) {
       read_services(services, defaults);
     }
@@ -137,21 +141,29 @@ class loader {
     }
   }
 
+  /// Notes what each preset follows and leaves out, unless the scenario uses it already.
   void note_presets(const settings_reader& settings) {
     for (const preset* used : settings.presets) {
-      if (std::ranges::count(read_.presets, used) > 0 || std::ranges::count(read_.service_presets, used) > 0) {
+      if (std::ranges::count(read_.all_presets(), used) > 0) {
         continue;
       }
-      (read_.own_family ? read_.service_presets : read_.presets).push_back(used);
       read_.preset_notes.push_back(
           fmt::format("{} follows {}. It does not model: {}", used->name, used->follows, used->leaves_out));
-      if (used->selector == "like" && !settings.places.contains("consumer.dedupe")) {
+      if (used->selector == "like" && leaves_dedupe_unsaid(*used, settings)) {
         read_.premises.push_back(
             fmt::format("The preset {} has no model of the library's consumer. The lab's inbox stands in; set "
                         "consumer.dedupe to describe yours.",
                         used->name));
       }
     }
+  }
+
+  /// A saved run has every setting written out, so there only a value other than the default says anything.
+  [[nodiscard]] bool leaves_dedupe_unsaid(const preset& used, const settings_reader& settings) const {
+    const std::string path = "consumer.dedupe";
+    return !settings.places.contains(path) ||
+           (read_.recorded && !used.tables.at_path(path) &&
+            settings.values.at(path) == find_setting(read_.family->settings, path)->initial);
   }
 
   void read_services(std::vector<service_entries>& services, const settings_reader& defaults) {
@@ -170,6 +182,8 @@ class loader {
       own.finish_presets();
       note_presets(own);
       if (read_.system) {
+        read_.service_presets[read_.system->services[index].name].assign(
+            own.presets.begin() + std::ssize(defaults.presets), own.presets.end());
         own.values["external.enabled"] = read_.system->services[index].calls_outside();
         add_settings_of_service(index, services[index].where, own, defaults, *family);
       }
@@ -263,8 +277,11 @@ class loader {
     }
   }
 
-  /// A replay file writes out every setting, and so overrides a preset that is added later. Say so.
+  /// A saved run has every setting written out, and so overrides a preset that --set adds to it.
   void warn_of_undone_presets() {
+    if (!read_.recorded || !has_preset_from_override_) {
+      return;
+    }
     words undone;
     for (const model::setting& each : read_.family->settings) {
       if (!each.path.starts_with("services.") && read_.values.at(each.path) == each.initial &&
@@ -272,7 +289,7 @@ class loader {
         undone.push_back(each.path);
       }
     }
-    if (!undone.empty() && !read_.from.from_catalog) {
+    if (!undone.empty()) {
       read_.warnings.push_back(fmt::format(
           "the preset does not count for these, which are set back to their defaults: {}", fmt::join(undone, ", ")));
     }
@@ -285,6 +302,7 @@ class loader {
   std::vector<entry> entries_;
   std::optional<entry> requests_;
   std::optional<entry> injections_;
+  bool has_preset_from_override_ = false;
 
   /// Where each setting was last given.
   std::map<std::string, std::string, std::less<>> places_;

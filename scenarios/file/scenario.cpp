@@ -28,7 +28,10 @@ std::vector<std::optional<sim::verdict>> scenario::expected() const {
 
 std::vector<const preset*> scenario::all_presets() const {
   std::vector<const preset*> all = presets;
-  all.insert(all.end(), service_presets.begin(), service_presets.end());
+  for (const auto& [service, own] : service_presets) {
+    std::ranges::copy_if(own, std::back_inserter(all),
+                         [&all](const preset* each) { return std::ranges::count(all, each) == 0; });
+  }
   return all;
 }
 

@@ -47,8 +47,8 @@ struct scenario {
   /// For each preset used, what it follows and leaves out.
   std::vector<std::string> preset_notes;
   std::vector<const preset*> presets;
-  /// Those that only some services use.
-  std::vector<const preset*> service_presets;
+  /// By service: the presets that it names itself.
+  std::map<std::string, std::vector<const preset*>> service_presets;
   /// What a reader must know before any verdict.
   std::vector<std::string> premises;
   std::shared_ptr<const model::design_model> model;

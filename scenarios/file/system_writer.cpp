@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "model/families/outbox/topology.hpp"
+#include "scenarios/file/presets.hpp"
 #include "scenarios/file/script.hpp"
 
 namespace outboxlab::scenarios {
@@ -70,6 +71,9 @@ const model::value& default_for(const model::setting& own, const std::string& lo
 std::string own_settings_text(const model::sagas::service& owner, const scenario& subject) {
   const std::string prefix = model::outbox::settings_prefix(owner);
   std::string text;
+  for (const preset* each : subject.service_presets.at(owner.name)) {
+    text += fmt::format("{} = \"{}\"\n", each->selector, each->name);
+  }
   for (const model::setting& each : subject.family->settings) {
     const std::string local = each.path.starts_with(prefix) ? each.path.substr(prefix.size()) : "";
     // The rules decide whether there is an outside API; and the mere mention of a table would switch it on.

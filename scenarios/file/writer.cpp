@@ -92,14 +92,23 @@ bool is_switched_off(std::string_view table, const scenario& subject) {
   return enabled != subject.values.end() && !std::get<bool>(enabled->second);
 }
 
+/// What a table that is switched off must say to stay so, if a preset would switch it on.
+std::string switched_off_table(std::string_view table, const scenario& subject) {
+  const bool is_on_in_preset = std::get<bool>(subject.preset_values.at(fmt::format("{}.enabled", table)));
+  return is_on_in_preset ? fmt::format("\n[{}]\nenabled = false\n", table) : "";
+}
+
 std::string resolved_settings(const scenario& subject) {
   std::string text;
   for (const std::span<const model::setting> table : tables_of(subject)) {
-    if (!is_switched_off(table.front().table(), subject)) {
-      text += fmt::format("\n[{}]\n", table.front().table());
-      for (const model::setting& each : table) {
-        text += fmt::format("{} = {}\n", each.key(), model::text_of(subject.values.at(each.path)));
-      }
+    const std::string_view name = table.front().table();
+    if (is_switched_off(name, subject)) {
+      text += switched_off_table(name, subject);
+      continue;
+    }
+    text += fmt::format("\n[{}]\n{}", name, name == "broker" ? preset_line(subject, "broker.like") : "");
+    for (const model::setting& each : table) {
+      text += fmt::format("{} = {}\n", each.key(), model::text_of(subject.values.at(each.path)));
     }
   }
   return text;
@@ -108,8 +117,8 @@ std::string resolved_settings(const scenario& subject) {
 std::string commented_table(std::span<const model::setting> table, const scenario& subject, bool all) {
   const std::string_view name = table.front().table();
   const bool absent = is_switched_off(name, subject);
-  if (absent && std::get<bool>(subject.preset_values.at(fmt::format("{}.enabled", name)))) {
-    return fmt::format("\n[{}]\nenabled = false\n", name);
+  if (std::string off = absent ? switched_off_table(name, subject) : ""; !off.empty()) {
+    return off;
   }
   std::string lines = name == "broker" ? preset_line(subject, "broker.like") : "";
   bool must_show = false;
@@ -160,7 +169,7 @@ std::string replay_text(const scenario& subject, const sim::counterexample& foun
   const std::string_view name = subject.family->claims[claim].name;
   const std::string story = story_of(found.ran.claims[claim].proof, found.ran.events, found.planned, subject.names);
   return as_comment(fmt::format("{} is violated:\n\n{}", name, story)) + "\n" + header_of(subject) +
-         script_text(found.planned, subject) + expectations_text(subject) +
+         preset_line(subject, "like") + script_text(found.planned, subject) + expectations_text(subject) +
          recording_text(name, hash_of(found.ran.events)) + system_text(subject) + resolved_settings(subject);
 }
 

@@ -172,8 +172,10 @@ reviewed review_of(const scenario& subject, report found) {
   for (const preset* each : subject.presets) {
     made.settings.push_back(fmt::format("{} = \"{}\"", each->selector, each->name));
   }
-  for (const preset* each : subject.service_presets) {
-    made.settings.push_back(fmt::format("# a service has {} = \"{}\"", each->selector, each->name));
+  for (const auto& [service, own] : subject.service_presets) {
+    for (const preset* each : own) {
+      made.settings.push_back(fmt::format("services.{}.{} = \"{}\"", service, each->selector, each->name));
+    }
   }
   for (const std::string& path : subject.explicit_settings) {
     made.settings.push_back(path + " = " + model::text_of(subject.values.at(path)));

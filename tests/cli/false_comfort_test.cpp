@@ -50,6 +50,25 @@ TEST_F(Program, APresetSaysAtTheTopThatTheLabsInboxStandsIn) {
   EXPECT_THAT(lab("replay textbook --set like=cap").out, Not(HasSubstr("stands in")));
 }
 
+TEST_F(Program, AFindingKeepsItsPresetsAndWhatTheReportSaysOfThem) {
+  write("hop.toml", "like = 'gruelbox'\nbroker.like = 'rabbitmq'\n");
+  write("system.toml",
+        "[services.orders]\nlike = 'gruelbox'\nstart = { set = 'placed', emit = 'Placed' }\n"
+        "[services.billing]\nbroker.like = 'rabbitmq'\non = [{ message = 'Placed', set = 'billed' }]\n");
+  for (const std::string name : {"hop", "system"}) {
+    EXPECT_EQ(lab("check " + name + ".toml --runs 1000").exit_code, 1);
+    EXPECT_THAT(lab("replay outboxlab-out/" + name + ".key-order.toml").out,
+                testing::AllOf(HasSubstr("inbox stands in"), HasSubstr("gruelbox follows"),
+                               HasSubstr("rabbitmq follows"), Not(HasSubstr("warning"))));
+  }
+}
+
+TEST_F(Program, AFileMayOverrideItsPresetWithoutAWarning) {
+  write("mine.toml", "broker.like = 'kafka'\nconsumer.ack = 'after-commit'\n");
+  EXPECT_THAT(lab("replay mine.toml").out, Not(HasSubstr("warning")));
+  EXPECT_THAT(shell("outboxlab show shop > shop.toml && outboxlab replay shop.toml").out, Not(HasSubstr("warning")));
+}
+
 TEST_F(Program, InterruptedAdviceDoesNotSayThatNothingHelps) {
   const ran result = shell("timeout --preserve-status -s INT 1 outboxlab advise leased-relays --runs 100000000");
   EXPECT_EQ(result.exit_code, 3);
