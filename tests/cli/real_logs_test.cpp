@@ -50,6 +50,17 @@ class Logs : public Program {
   }
 };
 
+TEST_F(Logs, MaySpellOneUuidInSeveralWays) {
+  const std::string id = "0f8fad5b-d9cb-469f-a165-70867728950e";
+  for (const std::string other : {"0F8FAD5B-D9CB-469F-A165-70867728950E", "{0f8fad5b-d9cb-469f-a165-70867728950e}",
+                                  "0F8FAD5BD9CB469FA16570867728950E", "0f8fad5b-d9cb-469f-a16570867728950e"}) {
+    log("h", {commit(id), effect(other), commit("order:" + other), effect("order:" + id), end});
+    expect_told("h", 0, "about 2 messages");
+  }
+  log("h", {commit(id), effect("0f8fad5b-d9cb-469f-a165-70867728950f"), commit("ab"), effect("AB"), end});
+  expect_told("h --ids", 1, "for these messages: " + id + " ab ");
+}
+
 TEST_F(Logs, AreOrderedByTimeUnderAnyOfItsUsualNames) {
   for (const std::string name : {"@timestamp", "ts", "@t", "timestamp", "Time", "TimeStamp"}) {
     const auto at = [&name](int second) {

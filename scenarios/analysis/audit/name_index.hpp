@@ -6,7 +6,8 @@
 
 namespace outboxlab::scenarios {
 
-/// Numbers names in the order they come. Each is stored once, in the list that labels use.
+/// Numbers names in the order they come. Each is stored once, in the list that labels use. Names that
+/// differ only in how they spell a UUID are one name, which keeps its first spelling.
 class name_index {
  public:
   explicit name_index(std::vector<std::string>& names)
@@ -27,8 +28,8 @@ class name_index {
  private:
   struct by_name {
     const std::vector<std::string>* names;
-    std::size_t operator()(std::uint32_t one) const { return std::hash<std::string>()((*names)[one]); }
-    bool operator()(std::uint32_t one, std::uint32_t other) const { return (*names)[one] == (*names)[other]; }
+    std::size_t operator()(std::uint32_t one) const;
+    bool operator()(std::uint32_t one, std::uint32_t other) const;
   };
 
   std::vector<std::string>& names_;
