@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "cli/commands.hpp"
+#include "cli/outputs.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/input_error.hpp"
@@ -251,6 +252,7 @@ int main(int argc, char** argv) {
     return outcome;
   } catch (const scenarios::input_error& refused) {
     std::cerr << "outboxlab: " << refused.what() << '\n';
+    cli::restore_replaced_files();
     return cli::bad_input;
   } catch (const std::bad_alloc& /*failed*/) {
     std::cerr << "outboxlab: could not finish: out of memory\n";

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <set>
 
 #include "scenarios/file/counts.hpp"
 #include "scenarios/file/files.hpp"
@@ -24,12 +23,22 @@ bool is_earlier_report(const output& wanted) {
           }));
 }
 
+/// The files that this command has replaced, each with the copy that it has kept.
+std::vector<std::pair<std::string, std::string>> kept_copies;
+
+/// Whether one path is the other, or leads through it.
+bool overlap(const fs::path& one, const fs::path& other) {
+  const auto [rest_of_one, rest_of_other] = std::ranges::mismatch(one, other);
+  return rest_of_one == one.end() || rest_of_other == other.end();
+}
+
 void keep_copy(const std::string& path) {
   std::string copy;
   for (int number = 1; copy.empty() || fs::exists(copy); ++number) {
     copy = path + ".~" + std::to_string(number) + "~";
   }
   fs::copy_file(path, copy);
+  kept_copies.emplace_back(fs::canonical(path), copy);
   std::cerr << sim::printable("outboxlab: " + path + " is not an earlier report, so a copy of it is kept as " + copy)
             << '\n';
 }
@@ -61,9 +70,10 @@ void require_replaceable(const output& wanted, const std::vector<std::string>& i
 
 void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json,
                      const std::string& findings_folder) {
-  std::set<fs::path> taken;
+  std::vector<fs::path> taken;
   if (std::error_code unknown; !findings_folder.empty()) {
-    taken.insert(weakly_canonical(fs::absolute(findings_folder), unknown));
+    // It stands for the findings; a report may lie beside them.
+    taken.push_back(weakly_canonical(fs::absolute(findings_folder), unknown) / "*.toml");
   }
   for (const output& each : outputs) {
     const std::string where = each.kind.flag + " " + each.path;
@@ -75,9 +85,11 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
     } else if (!each.path.empty() && !scenarios::is_stream(each.path)) {
       require_replaceable(each, inputs, where);
       scenarios::require_folder_to_take_files(fs::absolute(each.path).parent_path(), where);
-      if (!taken.insert(weakly_canonical(fs::absolute(each.path))).second) {
+      const fs::path target = weakly_canonical(fs::absolute(each.path));
+      if (std::ranges::any_of(taken, std::bind_front(overlap, target))) {
         throw input_error(where, "another output goes there too");
       }
+      taken.push_back(target);
     }
   }
 }
@@ -91,6 +103,14 @@ void write_output(const output& wanted, const std::function<std::string()>& make
     keep_copy(wanted.path);
   }
   scenarios::write_file(wanted.path, text);
+}
+
+void restore_replaced_files() {
+  for (const auto& [path, copy] : std::exchange(kept_copies, {})) {
+    if (std::error_code failed; fs::rename(copy, path, failed), !failed) {
+      std::cerr << sim::printable("outboxlab: " + path + " is restored from that copy") << '\n';
+    }
+  }
 }
 
 void set_aside_stale_files(scenarios::findings_folder& folder) {

@@ -44,6 +44,9 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
 /// Does nothing if the flag was not given. Keeps a copy of what it replaces, unless that is an earlier report.
 void write_output(const output& wanted, const std::function<std::string()>& make_text);
 
+/// For a command that is refused after it has begun to write: puts back each file of which it has kept a copy.
+void restore_replaced_files();
+
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.
 void set_aside_stale_files(scenarios::findings_folder& folder);
 

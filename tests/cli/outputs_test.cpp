@@ -55,6 +55,8 @@ TEST_F(Output, OfARefusedCommandLeavesNoCopyBehind) {
     EXPECT_EQ(lab(std::string(command) + " textbook --html notes.html --set relay.count=many").exit_code, 2) << command;
   }
   EXPECT_EQ(lab("replay textbook --junit notes.html --html notes.html").exit_code, 2);
+  EXPECT_EQ(lab("check textbook --html new/a.html --out new/a.html/findings").exit_code, 2);
+  EXPECT_EQ(lab("advise textbook --runs 10 --html notes.html --markdown /dev/full").exit_code, 2);
   EXPECT_EQ(shell("ls").out, "notes.html\n");
   EXPECT_EQ(read("notes.html"), "<p>mine</p>");
 }
