@@ -30,14 +30,15 @@ struct pace {
   }
 };
 
-/// The design without bad messages, background jobs and timeouts, which would distort its capacity.
+/// The design without bad messages, background jobs and timeouts, which would distort its capacity. The pool of the
+/// handlers is a stage of its own, so it is left out too.
 outbox::topology healthy(outbox::topology whole) {
   for (outbox::placed_service& each : whole.services) {
     outbox::design& config = each.config;
     config.requests.poison = config.requests.unpublishable = 0;
     config.service.forget_rate = 0;
     config.workload.rollback_rate = std::min(config.workload.rollback_rate, 0.9);
-    config.cleanup.enabled = false;
+    config.cleanup.enabled = config.database.pools_handlers = false;
     config.external.guard =
         config.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : config.external.guard;
   }

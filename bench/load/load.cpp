@@ -39,7 +39,7 @@ sim::duration normal_age(const model::outbox::design& config) {
 
 void read_servers(const model::outbox::topology& whole, model::outbox::simulated_servers& servers, const readings& read,
                   sim::duration over, load_result& into) {
-  const auto add = [&](const std::string& stage, const sim::resource& server, std::uint64_t messages) {
+  const auto add = [&](const std::string& stage, const auto& server, std::uint64_t messages) {
     if (server.busy() > sim::duration{} && messages > 0) {
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
     }
@@ -50,6 +50,8 @@ void read_servers(const model::outbox::topology& whole, model::outbox::simulated
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     const sim::resource& database = servers.service_database(index).workers();
     add(whole.system ? whole.system->services[index].name + " database" : "database", database, sent);
+    add(whole.system ? whole.system->services[index].name + " consumer-pool" : "consumer-pool",
+        *servers.consumer_database(index).handlers_pool(), whole.system ? sent : read.applied);
     into.database_busy += seconds(database.busy()) / seconds(over);
   }
   add("broker", servers.broker_workers(), sent);

@@ -29,6 +29,9 @@ std::string_view way_to_grow(std::string_view stage, bool is_system) {
     return "more consumers and broker.partitions, or more keys at once (consumer.threads, with consumer.dispatch = "
            "\"by-key\")";
   }
+  if (stage.ends_with("pool")) {
+    return "more database.connections, or shorter transactions: a handler holds a connection until it commits";
+  }
   return stage == "broker" ? "more broker.connections" : "more database.connections";
 }
 

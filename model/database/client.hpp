@@ -22,13 +22,31 @@ class client {
  public:
   client(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings);
 
-  void begin() { in_transaction_ = true; }
+  /// From now on its transactions take their connection from the pool of the handlers, if the database has one.
+  void join_handlers_pool();
+
+  void begin();
   awaitable<result<done>> commit(message_id about);
   awaitable<result<done>> rollback(message_id about);
 
   /// Runs `body(statement&)`, which returns `std::optional<Value>`, at the database.
   template <class Value, class Body>
   awaitable<result<Value>> execute(const sim::operation& what, message_id about, Body body) {
+    if (pooled_ && pooled_->is_held_up()) {
+      return once_connected<Value>([this, &what, about, body] { return send<Value>(what, about, body); });
+    }
+    return send<Value>(what, about, std::move(body));
+  }
+
+ private:
+  template <class Value>
+  awaitable<result<Value>> once_connected(std::function<awaitable<result<Value>>()> call) {
+    co_await pooled_->wait();
+    co_return co_await call();
+  }
+
+  template <class Value, class Body>
+  awaitable<result<Value>> send(const sim::operation& what, message_id about, Body body) {
     auto serve = [this, in = current_session(), alone = !in_transaction_, about,
                   body = std::move(body)](const sim::reply<Value>& answer) {
       attempt(statement{.in = *in, .client = answer.client(), .about = about}, alone, body, answer);
@@ -36,7 +54,6 @@ class client {
     return channel_.ask<Value>(what, about, engine_.workers().book(costs_.statement, costs_.network), std::move(serve));
   }
 
- private:
   // NOLINTBEGIN(misc-no-recursion): the retry runs later, when the lock is freed
   template <class Value, class Body>
   void attempt(statement running, bool alone, const Body& body, const sim::reply<Value>& answer) {
@@ -61,6 +78,7 @@ class client {
   /// Commits a statement that stands alone. Returns the time that its rows and that commit take.
   duration finish(const statement& ran, bool alone);
   const session_ptr& current_session();
+  void release_connection_of(const session_ptr& ended);
   void abandon();
 
   engine& engine_;
@@ -69,6 +87,7 @@ class client {
   sim::channel channel_;
   session_ptr session_;
   bool in_transaction_ = false;
+  std::optional<pool_user> pooled_;
 };
 
 /// The part of a connection port that every simulated one shares.
@@ -85,6 +104,8 @@ class simulated : public Port {
   awaitable<result<done>> rollback(message_id about) final { return client_.rollback(about); }
 
  protected:
+  void join_handlers_pool() { client_.join_handlers_pool(); }
+
   template <class Value, class Body>
   awaitable<result<Value>> execute(const sim::operation& what, message_id about, Body body) {
     return client_.template execute<Value>(what, about, std::move(body));

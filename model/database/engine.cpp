@@ -10,6 +10,9 @@ engine::engine(sim::node& host, const engine_config& config)
       flush_(config.flush),
       at_risk_(std::max(config.flush, config.replica_lag)) {
   host.on_crash([this] { crash(); });
+  if (config.pools_handlers && !host.scheduler().keeps_history()) {
+    pool_.emplace(config.connections);
+  }
 }
 
 // A waiting statement and its session hold each other.

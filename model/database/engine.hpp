@@ -3,6 +3,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "model/database/connection.hpp"
+#include "model/database/pool.hpp"
 #include "sim/kernel/resource.hpp"
 
 /// A small transactional database at READ COMMITTED, after PostgreSQL.
@@ -72,6 +73,8 @@ struct engine_config {
   duration flush{};
   /// And a failover those younger than this.
   duration replica_lag{};
+  /// Whether no more handlers than `connections` can have a transaction open, in `bench`.
+  bool pools_handlers = false;
 };
 
 /// Transactions, waiting and recovery. Rows and their locks are in `table`.
@@ -84,6 +87,8 @@ class engine {
 
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
+  /// Null if handlers need not wait for a connection.
+  [[nodiscard]] pool* handlers_pool() { return pool_ ? &*pool_ : nullptr; }
   [[nodiscard]] duration flush() const { return flush_; }
   [[nodiscard]] bool may_lose_commits() const { return at_risk_ > duration{}; }
   [[nodiscard]] std::uint64_t lock_waits() const { return lock_waits_; }
@@ -142,6 +147,7 @@ class engine {
 
   sim::node& host_;
   sim::resource workers_;
+  std::optional<pool> pool_;
   duration flush_;
   /// Commits younger than this may yet be lost.
   duration at_risk_;

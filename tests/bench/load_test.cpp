@@ -38,6 +38,31 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
   }
 }
 
+TEST(Load, HandlersHoldTheirConnectionsForTheWholeTransaction) {
+  const auto pool_rate = [](const std::string& design) {
+    const bench::load_result run = bench::run_load(
+        lesson("textbook", roomy +
+                               "workload.rate=100 workload.duration=20s consumer.threads=8 consumer.dispatch=by-key "
+                               "database.connections=4 external.guard=idempotency-key costs.external=300ms " +
+                               design));
+    EXPECT_EQ(run.read.applied, run.read.committed) << design;
+    return std::ranges::find(run.server_capacities, "consumer-pool", &bench::stage_capacity::stage)->messages_per_s;
+  };
+  EXPECT_NEAR(pool_rate("external.call=in-transaction"), 4 / 0.3, 0.3);
+  // Here the outside call comes before the transaction's first statement.
+  EXPECT_NEAR(pool_rate("external.call=in-transaction consumer.dedupe=none"), 4 / 0.3, 0.3);
+  EXPECT_GT(pool_rate("external.call=after-commit"), 1000);
+}
+
+TEST(Load, ACrashedConsumerGivesBackItsConnectionsAndItsPlacesInTheQueue) {
+  const bench::load_result run = bench::run_load(
+      from_text("inject = [{ do = 'crash', node = 'consumer-1', time = '1s' }, { do = 'crash', node = "
+                "'consumer-database', time = '3s' }]",
+                "workload.rate=100 workload.duration=4s workload.keys=100 consumer.threads=8 consumer.dispatch=by-key "
+                "database.connections=2 costs.handler=100ms"));
+  EXPECT_EQ(run.read.applied, run.read.committed);
+}
+
 TEST(Load, KeepsLittlesLaw) {
   const bench::load_result run =
       bench::run_load(lesson("textbook", roomy + "workload.rate=1000 workload.duration=20s relay.batch=500"));

@@ -34,6 +34,8 @@ struct database_config {
   duration replica_lag = 500ms;
   bool failover_slots = false;
   std::size_t connections = 16;
+  /// No setting: `bench` turns it off to measure what the consumers could do with a pool of any size.
+  bool pools_handlers = true;
 };
 
 enum class source_kind : std::uint8_t { scan, cursor, log };

@@ -90,7 +90,8 @@ void describe_database(settings_table& table, database_config& database) {
                    "on PostgreSQL 17, a failover slot with sync_replication_slots and synchronized_standby_slots; "
                    "before 17, pg_failover_slots");
   table.count("database.connections", database.connections, 1, 1024,
-              "bench only: statements that each database serves at once");
+              "bench only: for each database, the statements that it serves at once, and the handlers that can be in a "
+              "transaction");
 }
 
 void describe_source(settings_table& table, relay_config& relay) {

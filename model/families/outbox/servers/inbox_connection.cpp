@@ -10,7 +10,9 @@ using database::statement;
 class consumer_link final : public database::simulated<consumer_connection> {
  public:
   consumer_link(sim::node& from, inbox_store& to, const cost_config& costs, std::uint16_t group)
-      : simulated(from, to.engine(), costs, operations::consumer_endings), store_(to), group_(group) {}
+      : simulated(from, to.engine(), costs, operations::consumer_endings), store_(to), group_(group) {
+    join_handlers_pool();
+  }
   consumer_link(database::client& shared, inbox_store& to, std::uint16_t group)
       : simulated(shared), store_(to), group_(group) {}
 

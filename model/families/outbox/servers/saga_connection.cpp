@@ -13,7 +13,11 @@ class saga_link final : public saga_connection {
         states_(states),
         group_(group.value_or(0)),
         inbox_(connect_consumer(client_, inbox, group_)),
-        outbox_(connect_service(client_, outbox)) {}
+        outbox_(connect_service(client_, outbox)) {
+    if (group) {
+      client_.join_handlers_pool();
+    }
+  }
 
   consumer_connection& inbox() override { return *inbox_; }
   service_connection& outbox() override { return *outbox_; }

@@ -11,9 +11,11 @@ simulated_servers::own_servers::own_servers(sim::scheduler& scheduler, const top
                                             request_courses& courses)
     : config(whole.services[index].config),
       outbox(scheduler.at(whole.services[index].nodes.database), config),
-      inbox(whole.system ? outbox.engine()
-                         : consumers_own.emplace(scheduler.at(whole.services[index].nodes.consumer_database),
-                                                 database::engine_config{.connections = config.database.connections}),
+      inbox(whole.system
+                ? outbox.engine()
+                : consumers_own.emplace(scheduler.at(whole.services[index].nodes.consumer_database),
+                                        database::engine_config{.connections = config.database.connections,
+                                                                .pools_handlers = config.database.pools_handlers}),
             config, whole.groups.size()) {
   if (whole.system) {
     states.emplace(outbox.engine(), whole, index, courses);

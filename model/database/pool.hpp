@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/kernel/scheduler.hpp"
+#include "sim/kernel/signal.hpp"
+
+namespace outboxlab::model::database {
+
+class pool_user;
+
+/// The connections that the handlers of one database share. Only `bench` has a pool: in `check`, a wait for a
+/// connection is one more delay, which the faults cover.
+class pool {
+ public:
+  explicit pool(std::size_t size) : size_(size), free_(size) {}
+
+  /// For how long transactions have held connections so far, for each connection.
+  [[nodiscard]] duration busy() const { return busy_ / static_cast<duration::rep>(size_); }
+
+ private:
+  friend class pool_user;
+
+  std::size_t size_;
+  std::size_t free_;
+  std::deque<pool_user*> waiting_;
+  duration busy_{};
+};
+
+/// One handler's use of the pool. It holds a connection from the start of a transaction to its end.
+class pool_user {
+ public:
+  pool_user(pool& shared, sim::node& host) : pool_(shared), host_(host) {}
+
+  /// Takes a connection, or a place in the queue for one. It does not wait, as BEGIN does not.
+  void request();
+  /// Whether the next statement must first call `wait`.
+  [[nodiscard]] bool is_held_up() const { return queued_at_.has_value(); }
+  /// Waits for the connection, and then for as long as the handler has worked since `request`. A real handler would
+  /// have waited first, and done that work with the connection in hand.
+  awaitable<void> wait();
+  /// Gives back the connection, or the place in the queue.
+  void release();
+
+ private:
+  void take();
+
+  pool& pool_;
+  sim::node& host_;
+  std::optional<instant> queued_at_;
+  std::optional<instant> taken_at_;
+  sim::signal taken_;
+};
+
+}  // namespace outboxlab::model::database
