@@ -1,16 +1,29 @@
 #include "bench/load/rig.hpp"
 
 namespace outboxlab::bench {
+namespace {
+
+/// The model publishes row by row. A request that carries a whole batch takes as long as all its rows sent at once.
+model::outbox::topology with_batches_in_flight(model::outbox::topology whole) {
+  for (model::outbox::placed_service& each : whole.services) {
+    model::outbox::relay_config& relay = each.config.relay;
+    relay.publisher.in_flight = relay.publisher.sends_batches ? relay.batch : relay.publisher.in_flight;
+  }
+  return whole;
+}
+
+}  // namespace
 
 rig::rig(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options)
     : model_(model_under_load(whole)), faults_(std::move(faults)), execution_(model_, faults_, std::move(options)) {}
 
 model::design_model rig::model_under_load(const model::outbox::topology& whole) {
-  model::design_model made = model_of(whole, {}, [this](sim::scheduler& tasks, const auto& kept) {
-    auto simulated = std::make_unique<model::outbox::simulated_servers>(tasks, kept);
-    servers_ = simulated.get();
-    return simulated;
-  });
+  model::design_model made =
+      model_of(with_batches_in_flight(whole), {}, [this](sim::scheduler& tasks, const auto& kept) {
+        auto simulated = std::make_unique<model::outbox::simulated_servers>(tasks, kept);
+        servers_ = simulated.get();
+        return simulated;
+      });
   // The timeout allows for a checked run's few messages. Here, whole batches of repeats may come between two new ones.
   std::size_t rows_at_once = 0;
   for (const model::outbox::placed_service& each : whole.services) {

@@ -63,6 +63,11 @@ TEST(Load, ACrashedConsumerGivesBackItsConnectionsAndItsPlacesInTheQueue) {
   EXPECT_EQ(run.read.applied, run.read.committed);
 }
 
+TEST(Load, DebeziumHasABatchInFlightAndNotOneRecord) {
+  EXPECT_GT(capacities_of("like=debezium").rate_of("relay").value(), 10'000);
+  EXPECT_LT(capacities_of("like=debezium relay.sends_batches=false").rate_of("relay").value(), 5'000);
+}
+
 TEST(Load, KeepsLittlesLaw) {
   const bench::load_result run =
       bench::run_load(lesson("textbook", roomy + "workload.rate=1000 workload.duration=20s relay.batch=500"));

@@ -48,6 +48,7 @@ enum class settle_style : std::uint8_t { mark, delete_row };
 
 struct publisher_config {
   std::size_t in_flight = 1;
+  bool sends_batches = false;
   failure_policy on_failure = failure_policy::hold;
   retry_policy retry;
 };

@@ -186,6 +186,8 @@ void describe_relay(settings_table& table, relay_config& relay) {
       .assumed()
       .remedied_by(int64_t{1},
                    "wait for each confirmation before the next publish (max.in.flight.requests.per.connection=1)");
+  with_confirms(table.flag("relay.sends_batches", publisher.sends_batches,
+                           "bench only: a publish carries all the rows of a batch, so in_flight does not limit them"));
   with_confirms(table.choice("relay.on_failure", publisher.on_failure, {"hold", "skip"},
                              "hold retries a failed row first; skip goes on, and retries it later"))
       .assumed()
