@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/effort.hpp"
-#include "tests/support/lab.hpp"
+#include "tests/support/property.hpp"
 
 namespace outboxlab::tests {
 namespace {
@@ -61,6 +61,40 @@ TEST(Beyond, ALongOutageUsesUpARetryBudgetAndTheLineGivesTheThreshold) {
   EXPECT_THAT(breaks_if(beyond(lesson("textbook", "like=gruelbox faults.longest=1m faults.max=1")),
                         "at-least-once")["long-fault"],
               testing::ContainsRegex("for over (8|9|10|11) min.*parked"));
+}
+
+TEST(Beyond, AThresholdIsTheLeastThatBreaksTheClaimThoughLongerFaultsMayNot) {
+  const std::string design =
+      "service.fast_path=true relay.runs_in=service cleanup.deletes=all cleanup.outbox_retention=30m";
+  EXPECT_THAT(breaks_if(beyond(lesson("textbook", design)), "at-least-once")["long-fault"],
+              testing::ContainsRegex("for over 3[01] min"));
+}
+
+TEST(Beyond, OnRandomDesignsNoSingleFaultWellBelowAThresholdBreaksTheClaim) {
+  const rc::Gen<std::string> designs =
+      any_of_each({{"", "service.fast_path=true relay.runs_in=service", "relay.count=2 relay.coordination=leader",
+                    "relay.source=log"},
+                   {"cleanup.deletes=all cleanup.outbox_retention=30m",
+                    "cleanup.deletes=all cleanup.outbox_retention=5h", "cleanup.inbox_retention=40m",
+                    "relay.max_attempts=20 relay.backoff=2m", "consumer.max_attempts=9 consumer.backoff=7m"},
+                   {"", "broker.kind=queue", "consumer.count=1"}});
+  int thresholds = 0;
+  const property_result result = for_seeded(effort(4, 40), [&] {
+    const std::string design = *designs + " faults.max=1 faults.kinds=crash,pause,netsplit";
+    for (const scenarios::claim_report& claim : beyond(lesson("textbook", design)).claims) {
+      const auto found = std::ranges::find(claim.breaks_if, "long-fault", &breaking_condition::cause);
+      if (found != claim.breaks_if.end()) {
+        ++thresholds;
+        const sim::duration threshold = std::ranges::max(found->found.planned.faults, {}, &sim::fault::length).length;
+        const std::string below =
+            " faults.longest=" + sim::exact_text(std::chrono::floor<std::chrono::seconds>(threshold * 9 / 10));
+        const scenarios::report within = check(lesson("textbook", design + below), {.runs = 2000});
+        RC_ASSERT(name_of(claim_in(within, claim.claim.name).verdict) == "holds");
+      }
+    }
+  });
+  EXPECT_TRUE(result.held) << result.message;
+  EXPECT_GT(thresholds, 0);
 }
 
 TEST(Beyond, ABacklogStarvesRelaysThatTakeRowsFromEachOther) {

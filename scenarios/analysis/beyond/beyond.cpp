@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/file/counts.hpp"
@@ -23,6 +24,24 @@ bool keeps_to(const sim::fault_bounds& bounds, sim::plan planned) {
   return planned.faults.size() <= bounds.most && std::ranges::all_of(planned.faults, [&](const sim::fault& each) {
            return each.length <= bounds.longest && bounds.allows(*each.kind);
          });
+}
+
+sim::duration unit_for(sim::duration length) { return length > 10s ? 1s : length > 1s ? 100ms : 10ms; }
+
+/// Rising: from each timer upward, first unit by unit for as long as a common cycle of polls, and then in larger steps.
+std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) {
+  std::set<sim::duration> lengths;
+  for (const sim::duration timer : timers) {
+    const sim::duration unit = unit_for(timer);
+    for (int units = 0; units <= 64; ++units) {
+      lengths.insert((timer / unit + units) * unit);
+    }
+    for (int sixteenths = 17; sixteenths <= 32; ++sixteenths) {
+      lengths.insert(timer / 16 * sixteenths / unit * unit);
+    }
+  }
+  lengths.erase(0s);
+  return lengths;
 }
 
 /// Shrinks what one step has found against one claim.
@@ -76,22 +95,28 @@ class finding_shrinker {
                : shrink(step_.experiment, planned, [this](const sim::plan& each) { return fails(each); });
   }
 
-  /// Shortens the step's fault, by bisection, to a round length just above one that does no harm.
+  /// Shortens the step's fault to the least round length that breaks the claim. A longer fault may do no harm, if it
+  /// ends at another moment in a cycle of polls. So this goes up from each timer, and bisects only the last gap.
   [[nodiscard]] sim::plan at_threshold(sim::plan planned) const {
     const std::optional<std::size_t> extra = step_.has_threshold ? step_.extra_fault(planned) : std::nullopt;
-    for (sim::duration harmless{}; extra;) {
+    if (!extra) {
+      return planned;
+    }
+    sim::duration& harmful = planned.faults[*extra].length;
+    sim::duration harmless{};
+    const auto try_length = [&](sim::duration length) {
       sim::plan shorter = planned;
-      sim::duration& length = shorter.faults[*extra].length;
-      const sim::duration unit = length > 10s ? 1s : length > 1s ? 100ms : 10ms;
-      length = (harmless + length) / 2 / unit * unit;
-      if (length <= harmless) {
-        break;
+      shorter.faults[*extra].length = length;
+      (fails(shorter) ? harmful : harmless) = length;
+    };
+    for (const sim::duration length : lengths_above(step_.subject.model->timers)) {
+      if (length < harmful) {
+        try_length(length);
       }
-      if (fails(shorter)) {
-        planned = std::move(shorter);
-      } else {
-        harmless = length;
-      }
+    }
+    const auto halfway = [&] { return (harmless + harmful) / 2 / unit_for(harmful) * unit_for(harmful); };
+    while (halfway() > harmless) {
+      try_length(halfway());
     }
     return planned;
   }
@@ -128,19 +153,6 @@ breaking_condition condition_from(const further_step& step, const std::string& c
   return {step.cause, text, std::move(found), std::move(file_text)};
 }
 
-void enter_finding(const further_step& step, const sim::fault_bounds& usual, const sim::tally& searched,
-                   std::size_t claim, claim_report& about) {
-  sim::counterexample found = finding_shrinker(step, usual, claim).shortest(searched);
-  if (const auto condition = step.condition(found.planned, found.ran)) {
-    about.breaks_if.push_back(condition_from(step, *condition, std::move(found), claim));
-  } else if (keeps_to(usual, found.planned)) {
-    about.verdict = sim::verdict::violated;
-    about.violated_runs = 1;
-    about.counterexamples = {std::move(found)};
-    about.breaks_if.clear();
-  }
-}
-
 std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::search_budget& budget,
                                          std::uint64_t seed) {
   if (step.messages == 0) {
@@ -150,6 +162,42 @@ std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::se
   return random_plans(
       step.experiment, seed,
       std::clamp<std::uint64_t>(budget.tasks / (step.messages * tasks_for_a_message), 100, budget.most_runs));
+}
+
+using step_search = std::function<sim::search_result(const further_step&)>;
+
+/// A search favours its longest faults, and a shorter one may break the claim in another way. So this searches again
+/// below the finding's threshold, with no more faults than the finding has, until nothing is found.
+sim::counterexample with_least_threshold(further_step step, const sim::fault_bounds& usual, std::size_t claim,
+                                         sim::counterexample found, const step_search& search_step) {
+  while (step.has_threshold && step.condition(found.planned, found.ran)) {
+    const sim::duration threshold = found.planned.faults[step.extra_fault(found.planned).value()].length;
+    std::vector<sim::duration>& lengths = step.extra.value().lengths;
+    std::erase_if(lengths, [threshold](sim::duration each) { return each >= threshold; });
+    step.experiment.bounds.most = found.planned.fault_count() - step.experiment.script.fault_count() - 1;
+    if (lengths.empty()) {
+      break;
+    }
+    const sim::search_result searched = search_step(step);
+    if (!searched.complete || searched.found.claims[claim].violated == 0) {
+      break;
+    }
+    found = finding_shrinker(step, usual, claim).shortest(searched.found);
+    lengths.pop_back();
+  }
+  return found;
+}
+
+void enter_finding(const further_step& step, const sim::fault_bounds& usual, sim::counterexample found,
+                   std::size_t claim, claim_report& about) {
+  if (const auto condition = step.condition(found.planned, found.ran)) {
+    about.breaks_if.push_back(condition_from(step, *condition, std::move(found), claim));
+  } else if (keeps_to(usual, found.planned)) {
+    about.verdict = sim::verdict::violated;
+    about.violated_runs = 1;
+    about.counterexamples = {std::move(found)};
+    about.breaks_if.clear();
+  }
 }
 
 bool is_at_stake(const claim_report& claim) {
@@ -164,20 +212,27 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
   const sim::search_budget budget{.least_runs = 500,
                                   .most_runs = std::clamp<std::uint64_t>(within.runs / 8, 128, 50'000),
                                   .tasks = std::min<std::uint64_t>(within.tasks_run / 8, 20'000'000)};
+  const sim::fault_bounds& usual = subject.experiment.bounds;
   beyond_summary covered;
+  const step_search search_step = [&](const further_step& step) {
+    sim::search_result searched = search(step.experiment, *plans_for(step, budget, seed), options);
+    covered.runs += searched.found.runs;
+    return searched;
+  };
   for (const further_step& step : further_steps(subject)) {
     if (std::ranges::none_of(found.claims, is_at_stake)) {
       break;
     }
-    const sim::search_result searched = search(step.experiment, *plans_for(step, budget, seed), options);
-    covered.runs += searched.found.runs;
+    const sim::search_result searched = search_step(step);
     covered.reached.insert(searched.found.reached.begin(), searched.found.reached.end());
     bool unfinished = false;
     for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
       if (const sim::tally::claim_tally& seen = searched.found.claims[claim]; is_at_stake(found.claims[claim])) {
         unfinished |= seen.violated == 0 && seen.inconclusive > 0;
         if (seen.violated > 0) {
-          enter_finding(step, subject.experiment.bounds, searched.found, claim, found.claims[claim]);
+          const sim::counterexample first = finding_shrinker(step, usual, claim).shortest(searched.found);
+          enter_finding(step, usual, with_least_threshold(step, usual, claim, first, search_step), claim,
+                        found.claims[claim]);
         }
       }
     }
