@@ -7,7 +7,8 @@ namespace outboxlab::cli {
 namespace {
 
 constexpr const char* not_built =
-    "this build cannot reach real servers; install libpq-dev, librabbitmq-dev, libpg-query-dev and libcpp-httplib-dev, "
+    "this build cannot reach real servers; install libpq-dev, librabbitmq-dev, libpg-query-dev, libprotobuf-c-dev and "
+    "libcpp-httplib-dev, "
     "and configure with -DOUTBOXLAB_LIVE=ON";
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "live/drill/drill_report.hpp"
 #include "live/drill/file/drill_file.hpp"
 #include "live/drill/file/faults.hpp"
 #include "live/drill/plans.hpp"
@@ -71,7 +72,7 @@ TEST_F(DrillFile, OfAFindingHasJustItsPlanWhateverItsSqlSays) {
   const drill_file file = read_drill_file(folder() / "drill.toml", {"programs.app.count=2"});
   sim::plan planned = plain_plans(file).front();
   planned.faults.push_back({.kind = &faults::pause,
-                            .at = &point_at("app", live::wire::side::server, R"(SELECT "a\b" FROM '{t}')"),
+                            .at = &point_at("app", live::wire::side::server, R"(SELECT "a\b" FROM "'{t}'")"),
                             .message = sim::message_id{3},
                             .nth = 2,
                             .length = 1500ms});
@@ -81,6 +82,23 @@ TEST_F(DrillFile, OfAFindingHasJustItsPlanWhateverItsSqlSays) {
   EXPECT_EQ(saved.script, planned);
   EXPECT_EQ(saved.folder, file.folder);
   EXPECT_EQ(saved.programs.at(0).count, 2);
+}
+
+TEST_F(DrillFile, LeavesDefaultClaimsInForceUnlessItIsAFindingOfTheFirstRevision) {
+  const auto required = [this](const std::string& text) {
+    write("drill.toml", text);
+    std::vector<std::string_view> names;
+    for (const auto& each :
+         live::drill::blank_report(live::drill::read_drill_file(folder() / "drill.toml", {})).claims) {
+      names.insert(names.end(), each.expected ? 1 : 0, each.claim.name);
+    }
+    return names;
+  };
+  const std::string file = least + "[external]\n[expect]\neffect-once = 'holds'\nkey-order = 'ignore'\n";
+  EXPECT_THAT(required(file), testing::ElementsAre("at-least-once", "no-phantom", "effect-once", "external-once",
+                                                   "no-orphan-action", "drains"));
+  EXPECT_THAT(required("# effect-once is violated:\n" + file), testing::ElementsAre("effect-once", "drains"));
+  EXPECT_EQ(required("# effect-once is violated:\n" + file + scenarios::recording_text("effect-once")), required(file));
 }
 
 TEST_F(DrillFile, OfFormat1Opens) {

@@ -23,7 +23,7 @@ class RealDrillSafety : public Drilling {
         TMPDIR={0} outboxlab drill drill.toml --jobs 2 {1} >/dev/null &
         until [ -s name ] || ! kill -0 $!; do sleep 0.1; done; kill -KILL $!
         left() {{
-          ls {0}; ls -l /proc/[0-9]*/cwd 2>&1 | grep {0}; grep -las "OUTBOXLAB_DRILL=$(cat name)" /proc/[0-9]*/environ
+          ls {0}; ls -l /proc/[0-9]*/cwd 2>&1 | grep {0}; grep -las "PGDATABASE=$(cat name)" /proc/[0-9]*/environ
         }}
         for try in $(seq 100); do [ -z "$(left)" ] || sleep 0.2; done; left)sh";
     return shell(fmt::format(script, temporary.path().string(), arguments)).out;

@@ -37,7 +37,7 @@ class RealSlowKafkaFacts : public testing::Test {
     wire::traffic_notes notes;
     wire::kafka_memory memory;
     int replies = 0;
-    const auto lose_first_reply = [&replies](const wire::passage& what) {
+    const auto lose_first_reply = [&replies](const wire::passage& what, auto... /*ports*/) {
       return what.from == wire::side::server && ++replies == 1 ? wire::treatment{wire::treatment::action::cut}
                                                                : wire::treatment{};
     };

@@ -79,9 +79,30 @@ TEST_F(PostgresTap, RollsBackACommitThatIsToFail) {
   EXPECT_TRUE(reply.passes->is_error);
 }
 
+TEST_F(PostgresTap, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
+  exchange(pg::parse("insert", "INSERT INTO t VALUES ($1)") + pg::frame('H'), pg::frame('1'));
+  EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).passes->can_fail);
+  talk_.say(server, pg::frame('2') + pg::frame('C', "INSERT 0 1"));
+  // Only the Sync commits it.
+  EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).passes->can_fail);
+  EXPECT_THAT(talk_.passages,
+              ElementsAre("before INSERT INTO t VALUES (?): 1", "after INSERT INTO t VALUES (?): 1", "before Sync: 1"));
+}
+
+TEST_F(PostgresTap, FollowsALargeStatementAndSaysWhenOneIsPastItsLimit) {
+  talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1, $2)") +
+                        pg::execute("", {std::string(20 << 20, 'x'), first_token}) + pg::sync());
+  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?, ?): 1"));
+  EXPECT_EQ(talk_.notes.blind_spot, "");
+  talk_.say(client, "Q" + big_endian(live::wire::tap::most_held + 1, 4));
+  EXPECT_THAT(talk_.notes.blind_spot, HasSubstr("256 MiB"));
+}
+
 TEST_F(PostgresTap, HoldsNothingOfAReplicationStreamBack) {
   exchange(pg::query("START_REPLICATION"), pg::frame('W'));
-  EXPECT_EQ(talk_.say(server, "d").at(0).bytes, "d");
+  EXPECT_EQ(talk_.say(server, pg::frame('d', "keepalive")).at(0).bytes, pg::frame('d', "keepalive"));
+  talk_.say(server, pg::frame('d', "INSERT " + first_token));
+  EXPECT_THAT(talk_.passages, ElementsAre("after a replicated change: 1"));
 }
 
 TEST(Taps, DeclineTlsAndNoteAClientThatThenGivesUp) {
@@ -161,6 +182,8 @@ TEST(Taps, NameAStatementAlikeWhateverItsValues) {
   EXPECT_EQ(statement_name("/* trace 1 */ UPDATE t\n  SET a = 'x' WHERE id IN (1, 2, 3);"),
             "UPDATE t SET a = ? WHERE id IN (?)");
   EXPECT_EQ(statement_name("BEGIN; UPDATE t SET a = $1 WHERE id IN ($2)"), "UPDATE t SET a = ? WHERE id IN (?)");
+  EXPECT_EQ(statement_name("CALL bill('m1', 7); NOTIFY jobs, 'm1'; EXECUTE mark(7)"),
+            "CALL bill(?, ?); NOTIFY jobs, ?; EXECUTE mark(?)");
 }
 
 }  // namespace
