@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "live/postgres/plain_connection.hpp"
 #include "live/servers/throwaway.hpp"
 
@@ -62,6 +64,18 @@ void Drilling::expect_no_finding(const std::string& arguments) const {
   const ran result = drill("drill.toml " + arguments);
   EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
   EXPECT_THAT(result.out, testing::HasSubstr("with all of their"));
+}
+
+void Drilling::expect_drill(const std::string& arguments, int exit_code, const std::string& part) const {
+  const ran result = drill("drill.toml " + arguments);
+  EXPECT_EQ(result.exit_code, exit_code) << arguments << '\n' << result.out << result.err;
+  EXPECT_THAT(std::regex_replace(result.out + result.err, std::regex("\\s+"), " "), testing::ContainsRegex(part))
+      << arguments;
+}
+
+void Drilling::add_fault(const std::string& program, const std::string& point, const std::string& kind) const {
+  write("drill.toml", fmt::format("{}[[request]]\n[[inject]]\nnode = '{}'\nat = '{}'\ndo = '{}'\n", read("drill.toml"),
+                                  program, point, kind));
 }
 
 }  // namespace outboxlab::tests

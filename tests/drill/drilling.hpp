@@ -36,6 +36,11 @@ class Drilling : public Program {
   /// Sweeps drill.toml until it has told of a finding for the claim, and then presses Ctrl-C.
   void expect_found(const std::string& claim, const std::string& arguments = "") const;
   void expect_no_finding(const std::string& arguments = "") const;
+  /// Drills drill.toml, and expects what it prints to match a regular expression.
+  void expect_drill(const std::string& arguments, int exit_code, const std::string& part) const;
+
+  /// Makes drill.toml run one request, with this fault.
+  void add_fault(const std::string& program, const std::string& point, const std::string& kind) const;
 };
 
 /// Each drill starts servers of its own, with a broker for each lane.

@@ -5,19 +5,7 @@
 namespace outboxlab::tests {
 namespace {
 
-class RealSlowJudging : public Drilling {
- protected:
-  void expect_drill(const std::string& arguments, int exit_code, const std::string& part) const {
-    const ran result = drill("drill.toml --jobs 2 " + arguments);
-    EXPECT_EQ(result.exit_code, exit_code) << result.out << result.err;
-    EXPECT_THAT(result.out, testing::ContainsRegex(part));
-  }
-
-  void add_fault(const std::string& program, const std::string& point, const std::string& kind) const {
-    write("drill.toml", read("drill.toml") + "[[request]]\n[[inject]]\nnode = '" + program + "'\nat = '" + point +
-                            "'\ndo = '" + kind + "'\n");
-  }
-};
+using RealSlowJudging = Drilling;
 
 TEST_F(RealSlowJudging, WaitsForASlowHandlerThatHasAcknowledgedAlready) {
   take_example({confirms,

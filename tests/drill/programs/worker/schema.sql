@@ -1,0 +1,2 @@
+CREATE TABLE inbox (id text PRIMARY KEY);
+CREATE TABLE invoices (id text);
