@@ -27,6 +27,48 @@ TEST_F(RealSlowKafkaDrill, FindsAnEarlyCommitThroughTheJavaClient) {
   expect_early_commit_found_and_fix_passed("tests/drill/programs/kafka-java");
 }
 
+TEST_F(RealSlowKafkaDrill, StrikesAConsumerWhoseEventsHoldOnlyAnId) {
+  take("tests/drill/programs/librdkafka",
+       {{"billing.py", R"(" ".join([note[:8]] * 50 + [note]))", "str(row)"},
+        {"billing.py", "INTO invoices VALUES (%s)", "INTO invoices SELECT note FROM orders WHERE id = %s"},
+        {"schema.sql", "inbox (note uuid", "orders (id serial, note uuid); CREATE TABLE inbox (note int"},
+        {"drill.toml", "INSERT INTO outbox", "INSERT INTO orders (note) VALUES ('{token}'); INSERT INTO outbox"}});
+  expect_found("at-least-once", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
+  expect_no_finding("--set faults.kinds=crash");
+}
+
+TEST_F(RealSlowKafkaDrill, FollowsTwoConsumersOfTheNewGroupProtocol) {
+  take("tests/drill/programs/kafka-java",
+       {{"Billing.java", R"("session.timeout.ms", 1500, "heartbeat.interval.ms", 300)",
+         R"("group.protocol", "consumer")"},
+        {"drill.toml", "[send]", "count = 2\n[send]"}});
+  expect_found("at-least-once", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
+  expect_no_finding("--set faults.kinds=crash");
+}
+
+/// The relay sends each row in a transaction, under a new transactional id in each life.
+const std::vector<edit> with_transactions{
+    {"billing.py", R"({"compression.type")",
+     R"({"transactional.id": str(os.getpid()), "transaction.timeout.ms": 9000, "compression.type")"},
+    {"billing.py", "reports: list", "producer.init_transactions(); reports: list"},
+    {"billing.py", "producer.produce(", "producer.begin_transaction(); producer.produce("},
+    {"billing.py", "producer.flush()", "producer.commit_transaction()"}};
+
+TEST_F(RealSlowKafkaDrill, WaitsForARecordBehindAnOpenTransaction) {
+  take("tests/drill/programs/librdkafka", with_transactions);
+  add_fault("relay", "before EndTxn", "crash");
+  expect_drill("", 0, "CRASHES.* has committed the effect of m1");
+}
+
+TEST_F(RealSlowKafkaDrill, DeliversNoRecordOfAnAbortedTransactionAgain) {
+  std::vector<edit> edits = with_transactions;
+  edits.push_back({"billing.py", "# Repeated",
+                   "producer.begin_transaction(); producer.produce('orders', note + ' not-a-uuid', customer); "
+                   "producer.flush(); producer.abort_transaction()  # Repeated"});
+  take("tests/drill/programs/librdkafka", edits);
+  expect_no_finding("--set faults.kinds=duplicate");
+}
+
 TEST_F(RealSlowKafkaDrill, FindsTokensInEveryCodecOnADisposableCluster) {
   const live::kafka_server given([](const std::string& /*doing*/) {});
   take("tests/drill/programs/librdkafka");

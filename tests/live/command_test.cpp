@@ -4,6 +4,7 @@
 
 #include "live/postgres/session.hpp"
 #include "live/servers/process.hpp"
+#include "live/servers/throwaway.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
@@ -99,6 +100,19 @@ TEST_F(RealSlowCommand, RemovesItsOwnServersOnCtrlC) {
                         temporary.path().string()));
   EXPECT_EQ(result.out, "3\n");
   EXPECT_THAT(result.err, HasSubstr("interrupted"));
+}
+
+TEST_F(RealSlowCommand, EndsAndCleansUpOnSigtermThoughItIsStuckOnAServer) {
+  const live::postgres_server database([](const std::string& /*doing*/) {});
+  write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
+  constexpr const char* script = R"sh(
+      ask() {{ psql -At {0} -c "$1"; }}
+      outboxlab live slow.toml --postgres {0} --amqp {1} & lab=$!
+      until [ "$(ask "SELECT count(*) FROM pg_tables WHERE schemaname LIKE 'outboxlab%'")" != 0 ]; do sleep 0.1; done; sleep 1
+      stuck=$(ask "SELECT pid FROM pg_stat_activity WHERE backend_type = 'client backend' AND state = 'idle'")
+      kill -STOP $stuck; sleep 1; kill -TERM $lab; wait $lab; echo $?; kill -CONT $stuck
+      ask "SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'outboxlab%'")sh";
+  EXPECT_EQ(shell(fmt::format(script, database.url(), contract::shared_servers().amqp)).out, "3\n0\n");
 }
 
 TEST_F(RealSlowCommand, CalibratesIntoSettingsThatAScenarioTakes) {
