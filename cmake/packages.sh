@@ -12,7 +12,8 @@ example_packages=(postgresql-client python3-psycopg2 python3-pika)
 # For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which
 # may come from anywhere, and then the package that has it.
 language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless libpostgresql-jdbc-java
-  has:mvn:maven librabbitmq-client-java libhikaricp-java libslf4j-java python3-confluent-kafka kcat curl)
+  has:mvn:maven librabbitmq-client-java libhikaricp-java libslf4j-java python3-confluent-kafka python3-psycopg python3-asyncpg
+  kcat curl)
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 server_packages=(postgresql rabbitmq-server)

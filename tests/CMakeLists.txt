@@ -66,9 +66,9 @@ if(OUTBOXLAB_LIVE)
   outboxlab_real_test(RealRedis live "RealRedis.*")
   outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
   outboxlab_real_test(RealDrill drill "RealDrill*")
-  set(slow_drills "RealSlowDrill*:RealSlowJudging.*" "RealSlowVariant.*" "*RealSlowSoundVariant.*"
+  set(slow_drills "*RealSlowDrill*:RealSlowJudging.*" "*RealSlowDriver.*" "RealSlowVariant.*" "*RealSlowSoundVariant.*"
                   "RealSlowLanguage.*:RealSlowLibrary.*" "RealSlowKafkaDrill.*" "RealSlowKafkaLibrary.*")
-  set(names Basics PlantedBugs SoundVariant Languages Kafka KafkaLibraries)
+  set(names Basics Drivers PlantedBugs SoundVariant Languages Kafka KafkaLibraries)
   foreach(name filter IN ZIP_LISTS names slow_drills)
     outboxlab_real_test(RealSlowDrill${name} drill/slow ${filter})
     # A sweep takes all cores, and its programs must keep up with their own timers.
