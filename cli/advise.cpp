@@ -8,8 +8,8 @@
 #include "cli/progress.hpp"
 #include "cli/remedies.hpp"
 #include "cli/review.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/text.hpp"
+#include "reports/json.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

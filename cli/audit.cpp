@@ -1,4 +1,4 @@
-#include "scenarios/analysis/audit/audit.hpp"
+#include "audit/audit.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,11 +7,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/junit.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/input_error.hpp"
+#include "reports/json.hpp"
+#include "reports/junit.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 

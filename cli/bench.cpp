@@ -8,9 +8,9 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/output/counts.hpp"
+#include "reports/json.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

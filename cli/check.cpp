@@ -11,12 +11,12 @@
 #include "cli/remedies.hpp"
 #include "cli/review.hpp"
 #include "scenarios/analysis/saving.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/durations.hpp"
-#include "scenarios/file/files.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/junit.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/durations.hpp"
+#include "files/input/reading.hpp"
+#include "reports/json.hpp"
+#include "reports/junit.hpp"
+#include "reports/text.hpp"
 #include "sim/search/mpi/mpi_job.hpp"
 
 namespace outboxlab::cli {

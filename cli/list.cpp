@@ -7,8 +7,8 @@
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/writer.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/text.hpp"
+#include "reports/json.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "scenarios/analysis/check.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/input_error.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::cli {
 namespace {

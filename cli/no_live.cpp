@@ -1,7 +1,7 @@
 // Takes the place of the folder live/ in a build without the client libraries.
 
 #include "cli/commands.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <iostream>
 
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/files.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/reading.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::cli {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/file/findings_folder.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/output/findings_folder.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::cli {
 

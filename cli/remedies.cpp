@@ -7,8 +7,8 @@
 
 #include "bench/report/sizing_table.hpp"
 #include "cli/progress.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/output/counts.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include "bench/load/capacity.hpp"
 #include "cli/commands.hpp"
 #include "scenarios/analysis/advice.hpp"
-#include "scenarios/report/review.hpp"
+#include "reports/review.hpp"
 
 namespace outboxlab::cli {
 

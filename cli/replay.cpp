@@ -3,11 +3,11 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "model/families/outbox/family.hpp"
-#include "scenarios/analysis/audit/trace.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/junit.hpp"
-#include "scenarios/report/text.hpp"
-#include "scenarios/report/timeline.hpp"
+#include "audit/trace.hpp"
+#include "reports/json.hpp"
+#include "reports/junit.hpp"
+#include "reports/text.hpp"
+#include "reports/timeline.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "scenarios/analysis/advice.hpp"
-#include "scenarios/report/review.hpp"
+#include "reports/review.hpp"
 
 namespace outboxlab::cli {
 

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/writer.hpp"
-#include "scenarios/report/json.hpp"
+#include "reports/json.hpp"
 
 namespace outboxlab::cli {
 

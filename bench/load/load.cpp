@@ -6,8 +6,8 @@
 
 #include "bench/load/rig.hpp"
 #include "scenarios/analysis/report.hpp"
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "scenarios/file/durations.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/durations.hpp"
+#include "files/input/input_error.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::bench {
 namespace {

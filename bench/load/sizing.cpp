@@ -8,8 +8,8 @@
 
 #include "bench/load/requirement.hpp"
 #include "scenarios/analysis/advice.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/input_error.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::bench {
 namespace {

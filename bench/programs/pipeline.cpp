@@ -5,7 +5,7 @@
 
 #include "bench/load/load.hpp"
 #include "bench/programs/floor.hpp"
-#include "scenarios/report/timeline.hpp"
+#include "reports/timeline.hpp"
 
 namespace outboxlab::bench {
 namespace {

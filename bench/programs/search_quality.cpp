@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "scenarios/analysis/check.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/input/input_error.hpp"
+#include "reports/text.hpp"
 #include "sim/run/idle_check.hpp"
 
 namespace outboxlab::bench {

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "scenarios/report/markup.hpp"
+#include "reports/markup.hpp"
 #include "sim/core/time.hpp"
 
 namespace outboxlab::bench {

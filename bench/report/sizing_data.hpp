@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/load/sizing.hpp"
-#include "scenarios/report/json.hpp"
+#include "reports/json.hpp"
 
 /// A sizing as data, for other programs to read.
 namespace outboxlab::bench {

@@ -4,9 +4,9 @@
 
 #include "bench/report/charts.hpp"
 #include "bench/report/sizing_table.hpp"
-#include "scenarios/file/counts.hpp"
+#include "files/output/counts.hpp"
 #include "scenarios/file/embedded.hpp"
-#include "scenarios/report/markup.hpp"
+#include "reports/markup.hpp"
 
 namespace outboxlab::bench {
 namespace {

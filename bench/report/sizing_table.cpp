@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "scenarios/file/counts.hpp"
+#include "files/output/counts.hpp"
 
 namespace outboxlab::bench {
 namespace {

@@ -3,7 +3,7 @@
 #include "cli/live/with_servers.hpp"
 #include "live/calibrate/calibration.hpp"
 #include "model/families/outbox/family.hpp"
-#include "scenarios/report/json.hpp"
+#include "reports/json.hpp"
 
 namespace outboxlab::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include "cli/live/with_servers.hpp"
 #include "live/reproduce/limits.hpp"
 #include "live/reproduce/reproduce.hpp"
-#include "scenarios/report/json.hpp"
-#include "scenarios/report/text.hpp"
+#include "reports/json.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 

@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "outboxlab/ports.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 #include "sim/core/claim.hpp"
 #include "sim/core/misuse.hpp"
 #include "sim/core/plan.hpp"

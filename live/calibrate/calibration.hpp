@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/runtime/vocabulary.hpp"
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 
 /// Measures what single operations cost on real servers, and tests the model's predictions from that.
 namespace outboxlab::live {

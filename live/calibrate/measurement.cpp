@@ -5,7 +5,7 @@
 #include "bench/load/capacity.hpp"
 #include "live/calibrate/calibration.hpp"
 #include "live/reproduce/real_servers.hpp"
-#include "model/families/outbox/actors/publisher.hpp"
+#include "model/families/outbox/actors/relay/publisher.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/family.hpp"
 #include "model/families/outbox/operations.hpp"

@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "live/kafka/client.hpp"
+#include "servers/kafka/client.hpp"
 #include "live/runtime/vocabulary.hpp"
 
 namespace outboxlab::live::kafka {

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "live/kafka/client.hpp"
+#include "servers/kafka/client.hpp"
 #include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::kafka {

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "live/runtime/payload.hpp"
-#include "live/servers/addresses.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "servers/process/addresses.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::live::kafka {
 

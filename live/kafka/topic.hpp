@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/kafka/log_reader.hpp"
+#include "servers/kafka/log_reader.hpp"
 #include "live/kafka/member.hpp"
 #include "live/runtime/real_broker.hpp"
 #include "model/broker/producing.hpp"

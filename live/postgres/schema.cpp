@@ -6,9 +6,9 @@
 
 #include "live/postgres/sql.hpp"
 #include "live/runtime/payload.hpp"
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 #include "model/families/outbox/events.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "live/postgres/plain_connection.hpp"
-#include "live/postgres/query.hpp"
+#include "servers/postgres/plain_connection.hpp"
+#include "servers/postgres/query.hpp"
 #include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::postgres {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "live/rabbitmq/connection.hpp"
+#include "servers/rabbitmq/connection.hpp"
 #include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::rabbitmq {

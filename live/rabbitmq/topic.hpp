@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "live/rabbitmq/connection.hpp"
+#include "servers/rabbitmq/connection.hpp"
 #include "live/runtime/real_broker.hpp"
 #include "model/broker/message.hpp"
 

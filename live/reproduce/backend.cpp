@@ -5,7 +5,7 @@
 #include "live/reproduce/call_order.hpp"
 #include "live/reproduce/limits.hpp"
 #include "live/reproduce/real_servers.hpp"
-#include "scenarios/file/counts.hpp"
+#include "files/output/counts.hpp"
 #include "sim/run/execution.hpp"
 
 namespace outboxlab::live {

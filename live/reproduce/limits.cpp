@@ -6,7 +6,7 @@
 #include "live/runtime/vocabulary.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/points.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::live {
 namespace {

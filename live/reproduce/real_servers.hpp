@@ -3,7 +3,7 @@
 #include "live/postgres/schema.hpp"
 #include "live/runtime/channel.hpp"
 #include "live/runtime/real_broker.hpp"
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 #include "model/families/outbox/ports/servers.hpp"
 #include "model/families/outbox/topology.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/runtime/vocabulary.hpp"
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 #include "model/families/outbox/family.hpp"
 #include "scenarios/analysis/report.hpp"
 

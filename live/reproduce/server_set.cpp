@@ -1,9 +1,9 @@
 #include "live/reproduce/server_set.hpp"
 
-#include "live/kafka/cluster.hpp"
+#include "servers/kafka/cluster.hpp"
 #include "live/postgres/session.hpp"
-#include "live/rabbitmq/connection.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "servers/rabbitmq/connection.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::live {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/servers/throwaway.hpp"
+#include "servers/process/throwaway.hpp"
 #include "model/broker/config.hpp"
 
 namespace outboxlab::live {

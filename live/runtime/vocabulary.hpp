@@ -3,7 +3,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "live/servers/progress.hpp"
+#include "servers/process/progress.hpp"
 #include "model/families/outbox/design.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/operations.hpp"

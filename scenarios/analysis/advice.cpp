@@ -6,9 +6,9 @@
 #include <bit>
 
 #include "scenarios/analysis/excusing.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 #include "scenarios/file/presets.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

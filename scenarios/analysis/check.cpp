@@ -6,9 +6,9 @@
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/analysis/coverage.hpp"
-#include "scenarios/file/counts.hpp"
+#include "files/output/counts.hpp"
 #include "scenarios/file/presets.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/spelling.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

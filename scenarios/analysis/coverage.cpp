@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/spelling.hpp"
 #include "sim/search/fault_space.hpp"
 
 namespace outboxlab::scenarios {

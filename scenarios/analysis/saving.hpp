@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/analysis/report.hpp"
-#include "scenarios/file/findings_folder.hpp"
+#include "files/output/findings_folder.hpp"
 
 namespace outboxlab::scenarios {
 

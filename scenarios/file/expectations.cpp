@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "scenarios/file/entry.hpp"
+#include "files/input/entry.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

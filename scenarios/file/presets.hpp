@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/file/entry.hpp"
+#include "files/input/entry.hpp"
 
 namespace outboxlab::scenarios {
 

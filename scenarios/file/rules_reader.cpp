@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/sagas/flow.hpp"
-#include "scenarios/file/keyed_table.hpp"
+#include "files/input/keyed_table.hpp"
 #include "sim/core/choices.hpp"
 
 namespace outboxlab::scenarios {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/sagas/system.hpp"
-#include "scenarios/file/entry.hpp"
+#include "files/input/entry.hpp"
 
 namespace outboxlab::scenarios {
 

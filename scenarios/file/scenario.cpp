@@ -1,9 +1,9 @@
 #include "scenarios/file/scenario.hpp"
 
 #include "scenarios/file/embedded.hpp"
-#include "scenarios/file/files.hpp"
-#include "scenarios/file/input_error.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/reading.hpp"
+#include "files/input/input_error.hpp"
+#include "files/input/spelling.hpp"
 #include "sim/run/simulator.hpp"
 
 namespace outboxlab::scenarios {

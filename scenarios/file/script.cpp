@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "model/sagas/ids.hpp"
-#include "scenarios/file/keyed_table.hpp"
+#include "files/input/keyed_table.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

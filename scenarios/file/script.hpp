@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scenarios/file/entry.hpp"
+#include "files/input/entry.hpp"
 #include "scenarios/file/scenario.hpp"
 
 /// The [[request]] and [[inject]] lists of a scenario file.

@@ -4,7 +4,7 @@
 
 #include "model/families/outbox/family.hpp"
 #include "scenarios/file/families.hpp"
-#include "scenarios/file/foreign_words.hpp"
+#include "files/input/foreign_words.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

@@ -1,11 +1,11 @@
-#include "scenarios/analysis/audit/audit.hpp"
+#include "audit/audit.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "model/families/outbox/claims/claims.hpp"
-#include "scenarios/analysis/audit/history_file.hpp"
-#include "scenarios/analysis/audit/timestamps.hpp"
-#include "scenarios/analysis/audit/trace.hpp"
+#include "audit/history_file.hpp"
+#include "audit/timestamps.hpp"
+#include "audit/trace.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "tests/support/program.hpp"
 

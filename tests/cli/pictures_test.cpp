@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "scenarios/file/embedded.hpp"
-#include "scenarios/report/timeline.hpp"
+#include "reports/timeline.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

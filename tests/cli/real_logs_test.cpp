@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <regex>
 
-#include "scenarios/analysis/audit/history_file.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "audit/history_file.hpp"
+#include "files/input/input_error.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

@@ -4,8 +4,8 @@
 
 #include <regex>
 
-#include "live/postgres/plain_connection.hpp"
-#include "live/servers/throwaway.hpp"
+#include "servers/postgres/plain_connection.hpp"
+#include "servers/process/throwaway.hpp"
 
 namespace outboxlab::tests {
 

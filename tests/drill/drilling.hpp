@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

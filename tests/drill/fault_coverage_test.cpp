@@ -1,8 +1,8 @@
-#include "live/drill/fault_coverage.hpp"
+#include "drill/sweep/fault_coverage.hpp"
 
 #include <gmock/gmock.h>
 
-#include "live/drill/file/faults.hpp"
+#include "drill/faults/points.hpp"
 
 namespace outboxlab::tests {
 namespace {

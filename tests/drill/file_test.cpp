@@ -1,7 +1,7 @@
-#include "live/drill/drill_report.hpp"
-#include "live/drill/file/drill_file.hpp"
-#include "live/drill/file/faults.hpp"
-#include "live/drill/plans.hpp"
+#include "drill/report/drill_report.hpp"
+#include "drill/config/drill_file.hpp"
+#include "drill/faults/points.hpp"
+#include "drill/sweep/plans.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {

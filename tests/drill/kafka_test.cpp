@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "live/servers/throwaway.hpp"
+#include "servers/process/throwaway.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {

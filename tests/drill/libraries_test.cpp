@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include "live/servers/throwaway.hpp"
+#include "servers/process/throwaway.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {

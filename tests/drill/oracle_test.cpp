@@ -4,7 +4,7 @@
 
 #include <boost/uuid/string_generator.hpp>
 
-#include "live/drill/run/table_tally.hpp"
+#include "drill/oracle/table_tally.hpp"
 
 namespace outboxlab::tests {
 namespace {

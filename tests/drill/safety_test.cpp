@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "live/drill/lanes/management_api.hpp"
-#include "live/postgres/plain_connection.hpp"
-#include "live/servers/process.hpp"
+#include "servers/rabbitmq/management_api.hpp"
+#include "servers/postgres/plain_connection.hpp"
+#include "servers/process/process.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {

@@ -1,4 +1,4 @@
-#include "live/servers/child.hpp"
+#include "servers/process/child.hpp"
 
 #include <gmock/gmock.h>
 

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "live/postgres/session.hpp"
-#include "live/servers/process.hpp"
-#include "live/servers/throwaway.hpp"
+#include "servers/process/process.hpp"
+#include "servers/process/throwaway.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "live/servers/java.hpp"
+#include "servers/process/java.hpp"
 
 namespace outboxlab::tests {
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "live/kafka/cluster.hpp"
+#include "servers/kafka/cluster.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/program.hpp"
 

@@ -4,10 +4,10 @@
 #include <future>
 #include <thread>
 
-#include "live/kafka/log_reader.hpp"
-#include "live/servers/throwaway.hpp"
-#include "live/wire/kafka_tap.hpp"
-#include "live/wire/proxy.hpp"
+#include "servers/kafka/log_reader.hpp"
+#include "servers/process/throwaway.hpp"
+#include "drill/protocols/kafka/codec.hpp"
+#include "drill/proxy/proxy.hpp"
 #include "tests/live/java_program.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/lab.hpp"

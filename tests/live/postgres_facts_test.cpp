@@ -5,7 +5,7 @@
 #include <future>
 
 #include "live/postgres/session.hpp"
-#include "live/servers/throwaway.hpp"
+#include "servers/process/throwaway.hpp"
 #include "tests/live/real_side.hpp"
 
 namespace outboxlab::live::postgres {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/servers/addresses.hpp"
+#include "servers/process/addresses.hpp"
 #include "tests/contract/suite/side.hpp"
 
 namespace outboxlab::tests::contract {

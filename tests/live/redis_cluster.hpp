@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "live/servers/process.hpp"
+#include "servers/process/process.hpp"
 #include "model/families/redis/cluster.hpp"
 
 namespace outboxlab::tests {

@@ -1,5 +1,5 @@
 #include "scenarios/file/embedded.hpp"
-#include "scenarios/file/spelling.hpp"
+#include "files/input/spelling.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"
 

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "outboxlab/rapidcheck.hpp"
-#include "scenarios/file/files.hpp"
+#include "files/input/reading.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

@@ -1,4 +1,4 @@
-#include "scenarios/file/durations.hpp"
+#include "files/input/durations.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {

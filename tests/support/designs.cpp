@@ -1,6 +1,6 @@
 #include "tests/support/designs.hpp"
 
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 
 namespace outboxlab::tests {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "scenarios/file/files.hpp"
+#include "files/input/reading.hpp"
 
 namespace outboxlab::tests {
 

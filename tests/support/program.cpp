@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "scenarios/file/files.hpp"
-#include "scenarios/report/text.hpp"
+#include "files/input/reading.hpp"
+#include "reports/text.hpp"
 
 namespace outboxlab::tests {
 

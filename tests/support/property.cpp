@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "scenarios/file/counts.hpp"
-#include "scenarios/file/files.hpp"
+#include "files/output/counts.hpp"
+#include "files/input/reading.hpp"
 #include "scenarios/file/script.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"

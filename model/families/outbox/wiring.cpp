@@ -1,11 +1,11 @@
 #include "model/families/outbox/wiring.hpp"
 
-#include "model/families/outbox/actors/check_responder.hpp"
-#include "model/families/outbox/actors/consumer.hpp"
-#include "model/families/outbox/actors/dead_letter_listener.hpp"
+#include "model/families/outbox/actors/service/check_responder.hpp"
+#include "model/families/outbox/actors/consumer/consumer.hpp"
+#include "model/families/outbox/actors/consumer/dead_letter_listener.hpp"
 #include "model/families/outbox/actors/janitor.hpp"
-#include "model/families/outbox/actors/relay.hpp"
-#include "model/families/outbox/actors/service.hpp"
+#include "model/families/outbox/actors/relay/relay.hpp"
+#include "model/families/outbox/actors/service/service.hpp"
 #include "model/families/outbox/operations.hpp"
 #include "sim/kernel/scheduler.hpp"
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "scenarios/analysis/beyond/step.hpp"
-#include "scenarios/file/counts.hpp"
+#include "files/output/counts.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
 #include "sim/search/guided_plans.hpp"

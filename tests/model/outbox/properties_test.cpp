@@ -1,4 +1,4 @@
-#include "scenarios/file/files.hpp"
+#include "files/input/reading.hpp"
 #include "sim/run/idle_check.hpp"
 #include "tests/support/designs.hpp"
 

@@ -1,4 +1,4 @@
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/systems.hpp"
 

@@ -1,7 +1,7 @@
 // What every family beside the outbox must do alike.
 
 #include "scenarios/file/embedded.hpp"
-#include "scenarios/file/input_error.hpp"
+#include "files/input/input_error.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/property.hpp"
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "audit/history_file.hpp"
+#include "scenarios/analysis/report.hpp"
+
+namespace outboxlab::scenarios {
+
+std::size_t occurrences(const logged_history& log, const sim::event_kind& fact);
+
+/// Judges a logged history by the claims and expectations of an outbox scenario. Adds to the log the consumer groups
+/// that the scenario has and the log never mentions.
+report audit(const scenario& subject, logged_history& log);
+
+}  // namespace outboxlab::scenarios

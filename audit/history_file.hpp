@@ -1,0 +1,21 @@
+#pragma once
+
+#include "audit/logged_history.hpp"
+
+namespace outboxlab::scenarios {
+
+struct history_limits {
+  std::size_t events = 20'000'000;
+  std::size_t lines = 200'000'000;
+  /// Of all distinct ids and keys together.
+  std::size_t name_bytes = 2'000'000'000;
+};
+
+/// Of those that were passed over, with their counts.
+std::string commonest_other_events(const logged_history& log);
+
+/// Reads logs of JSON Lines, and keeps only the events that claims need. Throws `input_error`.
+logged_history read_history(const std::vector<std::string>& paths, const vocabulary& names = vocabulary(),
+                            const history_limits& most = {});
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,71 @@
+#include "drill/faults/points.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <mutex>
+
+#include "model/broker/events.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+/// Short enough for a story, and safe as a wording.
+std::string quoted(const std::string& call) {
+  constexpr std::size_t widest = 72;
+  const std::string shown =
+      call.size() > widest ? call.substr(0, call.rfind(' ', widest - 4)).substr(0, widest) + " ..." : call;
+  return "`" + as_wording(shown) + "`";
+}
+
+std::string wording_of(wire::side from, const std::string& call) {
+  if (wire::is_delivery(call)) {
+    return "as {message} is delivered to it";
+  }
+  return (from == wire::side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
+}
+
+const sim::event_kind* step_worded(const std::string& wording) { return kind_worded(wording, wording); }
+
+}  // namespace
+
+std::string as_wording(const std::string& text) {
+  return boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}");
+}
+
+const sim::event_kind* kind_worded(const std::string& name, const std::string& wording) {
+  static std::mutex guard;
+  static std::map<std::pair<std::string, std::string>, sim::event_kind> kinds;
+  const std::scoped_lock lock(guard);
+  const auto [entry, is_new] = kinds.try_emplace({name, wording});
+  if (is_new) {
+    entry->second = sim::built_in({entry->first.first, entry->first.second}, "wire");
+  }
+  return &entry->second;
+}
+
+const wire_point& point_at(const std::string& program, wire::side from, const std::string& call) {
+  static std::mutex guard;
+  static std::map<std::string, wire_point> points;
+  const std::string name = program + (from == wire::side::client ? " before " : " after ") + call;
+  const std::scoped_lock lock(guard);
+  const auto known = points.find(name);
+  return (known != points.end()
+              ? known
+              : points.emplace(name, wire_point{{name, wording_of(from, call), "drill"}, program, from, call}).first)
+      ->second;
+}
+
+const sim::event_kind* event_for(const wire::passage& what) {
+  if (what.is_error) {
+    return step_worded("is told that " + quoted(what.call) + " for {message} has failed");
+  }
+  if (wire::is_delivery(what.call)) {
+    return step_worded("receives {message}");
+  }
+  if (what.from == wire::side::server) {
+    return nullptr;
+  }
+  return wire::is_publish(what.call) ? &model::events::published
+                                     : step_worded("sends " + quoted(what.call) + " for {message}");
+}
+
+}  // namespace outboxlab::live::drill

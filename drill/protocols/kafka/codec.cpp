@@ -1,0 +1,288 @@
+#include "drill/protocols/kafka/codec.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+using topic_partition = std::pair<std::string, std::int32_t>;
+
+/// A produce, a commit of offsets and the end of a transaction are each a call with a reply. Of a fetch, only the reply
+/// is about any message.
+class kafka_follower final : public tap {
+ public:
+  kafka_follower(recogniser& messages, traffic_notes& notes, kafka_memory& memory)
+      : tap(notes), messages_(messages), memory_(memory) {}
+
+  // The broker itself refuses a produce that asks for two acknowledgements, and no client retries that.
+  void fail(unit& request) override {
+    request.bytes.replace(request.passes->serial, 2, big_endian(2, 2));
+    if (const auto sent = awaited_.find(byte_reader(request.bytes.substr(8, 4)).number(4)); sent != awaited_.end()) {
+      sent->second.made_to_fail = true;
+    }
+  }
+
+ private:
+  struct call {
+    kafka_api api;
+    int version;
+    const char* name = "";
+    message_set messages = 0;
+    /// What a commit asks for.
+    std::map<topic_partition, std::int64_t> offsets = {};
+    bool made_to_fail = false;
+  };
+
+  std::size_t frame_length(side from, std::string_view bytes) override {
+    notes().wants_tls |= from == side::client && bytes.front() == tls_handshake;
+    return bytes.size() < 4 ? incomplete : 4 + byte_reader(bytes).number(4);
+  }
+
+  void on_frame(side from, std::string_view frame, units& out) override {
+    from == side::client ? on_request(frame, out) : on_reply(frame, out);
+  }
+
+  void on_request(std::string_view frame, units& out) {
+    notes().has_talked = true;
+    byte_reader header(frame.substr(4));
+    call sent{static_cast<kafka_api>(header.number(2)), static_cast<int>(header.number(2))};
+    const std::uint64_t correlation = header.number(4);
+    header.bytes(static_cast<std::size_t>(
+        std::max<std::int16_t>(0, static_cast<std::int16_t>(header.number(2)))));  // The client's id.
+    kafka_reader body(header.rest(), sent.api, sent.version);
+    body.skip_tags();
+
+    passage passes{side::client};
+    bool has_reply = true;
+    if (sent.api == kafka_api::produce) {
+      const std::string transaction(body.string(3));
+      passes.serial = frame.size() - body.rest().size();
+      passes.can_fail = has_reply = body.number(2) != 0;
+      passes.records = read_produce(body, transaction, sent);
+    } else if (sent.api == kafka_api::fetch) {
+      read_fetch(body);
+    } else if (sent.api == kafka_api::offset_commit || sent.api == kafka_api::txn_offset_commit) {
+      read_commit(body, sent);
+    } else if (sent.api == kafka_api::end_txn) {
+      sent.name = "EndTxn";
+      sent.messages = std::exchange(memory_.in_transaction[std::string(body.string())], 0);
+    }
+    passes.call = sent.name;
+    passes.messages = sent.messages;
+    if (has_reply && newest_version(sent.api)) {
+      awaited_.insert_or_assign(correlation, std::move(sent));
+    }
+    gather(side::client, frame);
+    release(side::client, out, std::move(passes));
+  }
+
+  /// Has `read` read each partition of each topic, from after its number.
+  template <class Read>
+  void each_partition(kafka_reader& body, bool by_id, Read read) {
+    body.each([&] {
+      const std::string topic =
+          by_id ? memory_.directory.topic_names[std::string(body.bytes(16))] : std::string(body.string());
+      body.each([&] { read(topic_partition(topic, static_cast<std::int32_t>(body.number(4)))); });
+    });
+  }
+
+  std::vector<kafka_record> read_records(kafka_reader& body, std::vector<aborted_transaction> aborted = {}) {
+    std::optional<std::vector<kafka_record>> records = records_in(body.blob(), std::move(aborted));
+    if (!records) {
+      notes().blind_spot = "a batch of records in a format before Kafka 0.11, or that unpacks to over 16 MiB";
+    }
+    return std::move(records).value_or(std::vector<kafka_record>());
+  }
+
+  message_set messages_in(const std::string& topic, const kafka_record& record) {
+    std::vector<std::string_view> values{record.key};
+    for (const auto& [name, value] : record.headers) {
+      values.push_back(value);
+    }
+    values.push_back(record.value);
+    return messages_.in_message(topic, values);
+  }
+
+  std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, call& sent) {
+    std::vector<message_set> records;
+    sent.name = kafka_produce;
+    body.skip(4);  // The timeout.
+    each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
+      notes().queues.insert(to.first);
+      for (const kafka_record& each : read_records(body)) {
+        sent.messages |= records.emplace_back(messages_in(to.first, each));
+      }
+    });
+    memory_.in_transaction[transaction] |= sent.messages;
+    return records;
+  }
+
+  void read_fetch(kafka_reader& body) {
+    notes().consumes = true;
+    body.skip(body.version() < 15 ? 12 : 8);  // Who asks, and how long it waits for how much.
+    body.skip(4, 3);                          // The most that it takes.
+    body.skip(1, 4);                          // The isolation level.
+    body.skip(8, 7);                          // The session.
+    each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
+      notes().consumed_queues.insert(from.first);
+      body.skip(4, 9);  // The leader's epoch.
+      wanted_from_[from] = static_cast<std::int64_t>(body.number(8));
+      body.skip(4, 12);  // Fields for followers, and the most that it takes.
+      body.skip(8, 5);
+      body.skip(4);
+    });
+  }
+
+  void read_commit(kafka_reader& body, call& sent) {
+    const bool is_plain = sent.api == kafka_api::offset_commit;
+    sent.name = is_plain ? "OffsetCommit" : "TxnOffsetCommit";
+    const std::string transaction(is_plain ? "" : body.string());
+    body.string();                                       // The group.
+    body.skip(is_plain ? 0 : 10);                        // The producer.
+    body.skip(4, is_plain ? 1 : 3);                      // The generation.
+    body.string(is_plain ? 1 : 3);                       // The member.
+    body.string(is_plain ? 7 : 3);                       // Its instance.
+    body.skip(is_plain && sent.version < 5 ? 8 : 0, 2);  // The retention.
+    each_partition(body, false, [&](const topic_partition& in) {
+      const std::int64_t next = sent.offsets[in] = static_cast<std::int64_t>(body.number(8));
+      body.skip(4, is_plain ? 6 : 2);                    // The leader's epoch.
+      body.skip(is_plain && sent.version == 1 ? 8 : 0);  // A timestamp.
+      body.string();                                     // The user's own note.
+      const auto& fetched = memory_.uncommitted[in];
+      std::for_each(fetched.begin(), fetched.lower_bound(next),
+                    [&sent](const auto& each) { sent.messages |= each.second; });
+    });
+    memory_.in_transaction[transaction] |= sent.messages;
+  }
+
+  void on_reply(std::string_view frame, units& out) {
+    byte_reader header(frame.substr(4));
+    const auto found = awaited_.extract(header.number(4));
+    if (!found) {
+      gather(side::server, frame);
+      release(side::server, out);
+      return;
+    }
+    const call& sent = found.mapped();
+    kafka_reader body(header.rest(), sent.api, sent.version);
+    if (sent.api != kafka_api::api_versions) {
+      body.skip_tags();
+    }
+    passage passes{side::server, sent.name, sent.messages};
+    if (sent.api == kafka_api::produce) {
+      passes.is_error = has_refused_produce(body);
+      passes.was_made_to_fail = sent.made_to_fail;
+    } else if (sent.api == kafka_api::fetch) {
+      passes = {side::server, kafka_fetch, fetched_in(body)};
+    } else if (!sent.offsets.empty()) {
+      passes.is_error = has_refused_commit(body, sent);
+    } else if (sent.api == kafka_api::end_txn) {
+      body.skip(4);  // The throttle time.
+      passes.is_error = body.number(2) != 0;
+    } else if (sent.api == kafka_api::sync_group) {
+      notes().consumes |= is_left_idle(body);
+    } else if (sent.api == kafka_api::consumer_group_heartbeat) {
+      notes().consumes |= is_left_idle_by_heartbeat(body);
+    }
+    const bool carries_records = sent.api == kafka_api::produce || sent.api == kafka_api::fetch;
+    gather(side::server,
+           carries_records ? without_last_tags(frame, body) : redirected(frame, sent.api, body, memory_.directory));
+    release(side::server, out, std::move(passes));
+  }
+
+  bool has_refused_produce(kafka_reader& body) {
+    bool refused = false;
+    each_partition(body, body.version() >= 13, [&](const topic_partition& /*to*/) {
+      refused |= body.number(2) != 0;
+      body.skip(8);  // Offsets and a time.
+      body.skip(8, 2);
+      body.skip(8, 5);
+      if (body.version() >= 8) {
+        body.each([&body] {  // What is wrong with each record, and with all.
+          body.skip(4);
+          body.string();
+        });
+        body.string();
+      }
+    });
+    body.skip(4, 1);  // The throttle time.
+    return refused;
+  }
+
+  message_set fetched_in(kafka_reader& body) {
+    message_set fetched = 0;
+    body.skip(4, 1);  // The throttle time.
+    body.skip(6, 7);  // An error, and the session.
+    each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
+      body.skip(10);  // An error, and where the log ends and begins.
+      body.skip(8, 4);
+      body.skip(8, 5);
+      // Only a client that reads committed records is told of these. It drops their records unseen.
+      std::vector<aborted_transaction> aborted;
+      if (body.version() >= 4) {
+        body.each([&] { aborted.push_back({body.number(8), body.number(8)}); });
+      }
+      body.skip(4, 11);  // A replica to prefer.
+      for (kafka_record& each : read_records(body, std::move(aborted))) {
+        // A batch comes whole, though the client has had the start of it.
+        if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
+            about != 0) {
+          fetched |= memory_.uncommitted[from][each.offset] = about;
+          std::tie(each.topic, each.partition) = from;
+          notes().deliveries[about] = std::move(each);
+        }
+      }
+    });
+    return fetched;
+  }
+
+  bool has_refused_commit(kafka_reader& body, const call& sent) {
+    bool refused = false;
+    body.skip(4, sent.api == kafka_api::offset_commit ? 3 : 0);  // The throttle time.
+    each_partition(body, false, [&](const topic_partition& in) {
+      const auto asked = sent.offsets.find(in);
+      refused |= body.number(2) != 0;
+      if (!refused && asked != sent.offsets.end()) {
+        auto& fetched = memory_.uncommitted[in];
+        fetched.erase(fetched.begin(), fetched.lower_bound(asked->second));
+      }
+    });
+    return refused;
+  }
+
+  /// A member that is given no partition is ready, though it will never fetch.
+  static bool is_left_idle(kafka_reader& body) {
+    body.skip(4, 1);  // The throttle time.
+    const bool has_joined = body.number(2) == 0;
+    body.string(5);  // The protocol.
+    body.string(5);
+    byte_reader assignment(body.blob());
+    assignment.bytes(2);  // Its version.
+    return has_joined && assignment.number(4) == 0;
+  }
+
+  /// The same for the protocol that Kafka 4 calls "consumer" (KIP-848), where a heartbeat's reply assigns partitions.
+  static bool is_left_idle_by_heartbeat(kafka_reader& body) {
+    body.skip(4);  // The throttle time.
+    const bool has_joined = body.number(2) == 0;
+    body.string();  // The error's text, and the member.
+    body.string();
+    body.skip(8);  // Its epoch, and the time to its next heartbeat.
+    const bool has_assignment = body.number(1) == 1;
+    const bool is_empty = body.number(1) == 1;
+    return has_joined && has_assignment && is_empty;
+  }
+
+  recogniser& messages_;
+  kafka_memory& memory_;
+  /// By correlation id.
+  std::map<std::uint64_t, call> awaited_;
+  /// A fetch names only the partitions whose offsets have changed since the last.
+  std::map<topic_partition, std::int64_t> wanted_from_;
+};
+
+}  // namespace
+
+std::unique_ptr<tap> kafka_tap(recogniser& messages, traffic_notes& notes, kafka_memory& memory) {
+  return std::make_unique<kafka_follower>(messages, notes, memory);
+}
+
+}  // namespace outboxlab::live::wire

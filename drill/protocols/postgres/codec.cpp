@@ -1,0 +1,336 @@
+#include <deque>
+#include <utility>
+
+#include "servers/wire/byte_reader.hpp"
+#include "drill/protocols/postgres/errors.hpp"
+#include "drill/proxy/codec.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+constexpr std::uint64_t ssl_request = 80877103;
+constexpr std::uint64_t gss_request = 80877104;
+
+std::vector<std::string_view> values_in(byte_reader& fields) {
+  std::vector<std::string_view> values;
+  for (std::uint64_t left = fields.number(2); left > 0 && !fields.rest().empty(); --left) {
+    values.push_back(fields.counted());
+  }
+  return values;
+}
+
+/// A call is all that a client sends up to a Query, a Sync or a Flush. Its reply runs up to ReadyForQuery; or, as a
+/// Flush gets none, until the server has answered each of its messages or sent an error.
+class postgres_follower final : public tap {
+ public:
+  postgres_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
+  postgres_follower(const postgres_follower&) = delete;
+  postgres_follower& operator=(const postgres_follower&) = delete;
+  ~postgres_follower() override { notes().wants_tls |= asked_for_tls_ && !started_; }
+
+  void fail(unit& request) override {
+    const auto failed = std::ranges::find(awaited_, request.passes->serial, &call::serial);
+    if (failed != awaited_.end()) {
+      const bool is_copy_data = request.bytes.front() == 'd' || request.bytes.front() == 'c';
+      make_fail(request.bytes, is_copy_data ? error_site{error_site::form::copy} : *failed->site, failed->serial);
+      failed->made_to_fail = true;
+      failed->site = is_copy_data ? std::nullopt : failed->site;
+    }
+  }
+
+ private:
+  enum class ending : std::uint8_t { query, sync, flush };
+
+  struct call {
+    std::string text;
+    /// Made from the text when it is first needed.
+    std::string name;
+    message_set messages = 0;
+    std::uint64_t serial = 0;
+    ending ends_with = ending::sync;
+    /// How many answers it gets if nothing fails, and how many it has had.
+    std::size_t answers = 0;
+    std::size_t answered = 0;
+    std::optional<error_site> site;
+    bool made_to_fail = false;
+  };
+
+  struct portal {
+    std::string text;
+    message_set messages = 0;
+  };
+
+  std::size_t frame_length(side from, std::string_view bytes) override {
+    const bool has_type = from == side::server || started_;
+    if (!has_type && bytes.front() == tls_handshake) {
+      notes().wants_tls = true;
+      return unknown;
+    }
+    const std::size_t type = has_type ? 1 : 0;
+    if (bytes.size() < type + 4) {
+      return incomplete;
+    }
+    const std::uint64_t length = byte_reader(bytes.substr(type)).number(4);
+    return length >= 4 ? type + length : unknown;
+  }
+
+  void on_frame(side from, std::string_view frame, units& out) override {
+    if (from == side::server) {
+      on_reply(frame, out);
+    } else if (started_) {
+      on_request(frame, out);
+    } else if (const std::uint64_t code = byte_reader(frame.substr(4)).number(4);
+               code == ssl_request || code == gss_request) {
+      asked_for_tls_ = true;
+      out.push_back({"N", {}, unit::route::back});
+    } else {
+      started_ = true;
+      out.push_back({std::string(frame)});
+    }
+  }
+
+  void on_request(std::string_view frame, units& out) {
+    const std::size_t offset = gathered(side::client);
+    gather(side::client, frame);
+    byte_reader fields(frame.substr(5));
+    switch (frame.front()) {
+      case 'Q':  // Query
+        on_query(std::string(fields.text()), offset);
+        end_call(out, ending::query);
+        break;
+      case 'P': {  // Parse
+        const std::string name(fields.text());
+        statements_[name] = fields.text();
+        ++building_.answers;
+        break;
+      }
+      case 'B': {  // Bind
+        portal& bound = portals_[std::string(fields.text())];
+        bound.text = statements_[std::string(fields.text())];
+        fields.bytes(2 * fields.number(2));
+        bound.messages = messages_.in_statement(bound.text, values_in(fields));
+        ++building_.answers;
+        break;
+      }
+      case 'E': {  // Execute
+        const portal& bound = portals_[std::string(fields.text())];
+        add_text(bound.text, bound.messages);
+        add_statement({error_site::form::execute, role_of(bound.text), offset, 0, frame.size()});
+        break;
+      }
+      case 'D':  // Describe
+      case 'C':  // Close
+        ++building_.answers;
+        break;
+      case 'S':  // Sync
+      case 'F':  // FunctionCall
+        on_sync(offset, out);
+        break;
+      case 'H':  // Flush
+        building_.answers > 0 ? end_call(out, ending::flush) : release(side::client, out);
+        break;
+      case 'd':  // CopyData
+        in_copy_ |= messages_.in_record(std::array{fields.rest()});
+        if (is_replicating_) {
+          release(side::client, out);
+        }
+        break;
+      case 'c':  // CopyDone
+        on_copy_done(out);
+        break;
+      default:
+        release(side::client, out);
+    }
+  }
+
+  void on_query(const std::string& text, std::size_t offset) {
+    add_text(text, messages_.in_statement(text, {}));
+    for (const std::size_t start : statement_starts(text)) {
+      add_statement({error_site::form::query, role_of(std::string_view(text).substr(start)), offset, start});
+    }
+  }
+
+  void on_sync(std::size_t offset, units& out) {
+    if (std::exchange(sync_ends_copy_, false)) {
+      release(side::client, out);
+      return;
+    }
+    // Statements that went with a Flush, outside any BEGIN, commit only now.
+    if (building_.text.empty() && has_uncommitted_work_ && !is_in_block_) {
+      building_.text = "Sync";
+      building_.site = {error_site::form::execute, statement_role::work, offset, 0, 0, building_.answers};
+    }
+    end_call(out, ending::sync);
+  }
+
+  void on_copy_done(units& out) {
+    std::optional<passage> passes;
+    if (const message_set copied = std::exchange(in_copy_, 0); !awaited_.empty()) {
+      awaited_.back().messages |= copied;
+      passes = passage_of(side::client, awaited_.back(), copied);
+    }
+    release(side::client, out, std::move(passes));
+  }
+
+  void add_text(const std::string& text, message_set about) {
+    notes().has_talked = true;
+    // A batch of one statement has one name, whatever its size.
+    if (!building_.text.ends_with(text) && building_.text.size() < most_held) {
+      building_.text += (building_.text.empty() ? "" : "; ") + text;
+    }
+    building_.messages |= about;
+  }
+
+  void add_statement(error_site here) {
+    here.answers_before = building_.answers++;
+    if (can_fail(here.role) && (!building_.site || building_.site->yields_to(here.role))) {
+      building_.site = here;
+    }
+    const bool ends_block = here.role == statement_role::commit || here.role == statement_role::rollback;
+    is_in_block_ = here.role == statement_role::begin || (is_in_block_ && !ends_block);
+    has_uncommitted_work_ = here.role == statement_role::work || (has_uncommitted_work_ && !ends_block);
+  }
+
+  // A client may send the next call before this one is answered, so the transaction is followed here too.
+  void end_call(units& out, ending last) {
+    call& sent = awaited_.emplace_back(std::exchange(building_, {}));
+    sent.messages = sent.messages != 0 ? sent.messages : in_transaction_;
+    sent.serial = ++calls_;
+    sent.ends_with = last;
+    has_uncommitted_work_ &= last == ending::flush;
+    in_transaction_ = is_in_block_ || has_uncommitted_work_ ? in_transaction_ | sent.messages : 0;
+    release(side::client, out, passage_of(side::client, sent, sent.messages));
+  }
+
+  void on_reply(std::string_view frame, units& out) {
+    const char type = frame.front();
+    byte_reader fields(frame.substr(5));
+    if (type == 'Z') {  // ReadyForQuery
+      drop_skipped_calls();
+      is_replicating_ = false;
+    }
+    if (awaited_.empty() || is_replicating_ || (is_skipping_ && type != 'Z')) {
+      gather(side::server, frame);
+      const message_set about = is_replicating_ && type == 'd' ? messages_.in_record(std::array{fields.rest()}) : 0;
+      release(side::server, out, passage{side::server, "a replicated change", about});
+      return;
+    }
+    call& asked = awaited_.front();
+    if (asked.made_to_fail && type == 'E') {
+      gather(side::server, as_injected(std::string(frame)));
+    } else if (!answers_the_labs_statement(asked, type)) {
+      gather(side::server, frame);
+      // Within a Query, only the end of a statement counts.
+      asked.answered += std::string_view(asked.ends_with == ending::query ? "C" : "123TnCIs").find(type) != unknown;
+    }
+    take_in(asked, type, fields, out);
+  }
+
+  /// The client must not see the answers to what `make_fail` has put into its call, except for the error.
+  static bool answers_the_labs_statement(const call& asked, char type) {
+    return asked.made_to_fail && asked.site && asked.answered >= asked.site->answers_before &&
+           std::string_view("12CN").find(type) != unknown;
+  }
+
+  void take_in(call& asked, char type, byte_reader& fields, units& out) {
+    if (type == 'D') {  // DataRow
+      const std::vector<std::string_view> values = values_in(fields);
+      in_rows_ |= asked.messages == 0 ? messages_.in_polled_row(asked.text, values) : messages_.in_record(values);
+      reply_has_rows_ = true;
+    } else if (type == 'E') {  // ErrorResponse
+      reply_is_error_ = true;
+    } else if (type == 'G') {  // CopyInResponse. The server has ignored the Sync that came with the COPY.
+      sync_ends_copy_ = asked.ends_with == ending::sync;
+      release(side::server, out);
+    } else if (type == 'W') {  // CopyBothResponse
+      is_replicating_ = true;
+      release(side::server, out);
+    }
+    if (type == 'Z') {
+      end_reply(out, fields.rest() != "I");
+    } else if (asked.ends_with == ending::flush && (reply_is_error_ || asked.answered == asked.answers)) {
+      is_skipping_ = reply_is_error_;
+      end_reply(out, std::nullopt);
+    }
+  }
+
+  /// After an error, the server ignores all that the client has sent before its next Sync.
+  void drop_skipped_calls() {
+    while (!awaited_.empty() && (awaited_.front().ends_with == ending::flush ||
+                                 (is_skipping_ && awaited_.front().ends_with == ending::query))) {
+      awaited_.pop_front();
+    }
+    is_skipping_ = false;
+  }
+
+  /// Only ReadyForQuery says whether a transaction is open.
+  void end_reply(units& out, std::optional<bool> is_in_block) {
+    call answered = std::move(awaited_.front());
+    awaited_.pop_front();
+    const message_set about = in_rows_ != 0 ? in_rows_ : answered.messages;
+    if (is_in_block && awaited_.empty() && building_.answers == 0) {
+      is_in_block_ = *is_in_block;
+    }
+    in_transaction_ =
+        is_in_block_ || has_uncommitted_work_ ? in_transaction_ | (awaited_.empty() ? about : in_rows_) : 0;
+    std::optional<passage> passes = passage_of(side::server, answered, about);
+    if (passes) {
+      passes->is_error = reply_is_error_;
+      passes->was_made_to_fail = answered.made_to_fail;
+    }
+    release(side::server, out, std::move(passes));
+    if (about == 0 && !reply_has_rows_ && !reply_is_error_) {
+      messages_.note_empty_poll(answered.text);
+    }
+    in_rows_ = 0;
+    reply_has_rows_ = reply_is_error_ = false;
+  }
+
+  static std::optional<passage> passage_of(side from, call& made, message_set about) {
+    if (about == 0 || made.text.empty()) {
+      return std::nullopt;
+    }
+    if (made.name.empty()) {
+      made.name = statement_name(made.text);
+    }
+    return passage{.from = from,
+                   .call = made.name,
+                   .messages = about,
+                   .can_fail = from == side::client && made.site,
+                   .serial = made.serial};
+  }
+
+  recogniser& messages_;
+  bool asked_for_tls_ = false;
+  bool started_ = false;
+  /// By name. A driver sends the text of a prepared statement only once.
+  std::map<std::string, std::string> statements_;
+  std::map<std::string, portal> portals_;
+  call building_;
+  std::deque<call> awaited_;
+  std::uint64_t calls_ = 0;
+
+  /// Between BEGIN and its end, by what the client has sent so far.
+  bool is_in_block_ = false;
+  /// Whether a statement has been sent since the last Sync or COMMIT.
+  bool has_uncommitted_work_ = false;
+  message_set in_transaction_ = 0;
+
+  bool sync_ends_copy_ = false;
+  message_set in_copy_ = 0;
+  bool is_replicating_ = false;
+
+  /// From an error until the next ReadyForQuery.
+  bool is_skipping_ = false;
+  bool reply_is_error_ = false;
+  bool reply_has_rows_ = false;
+  message_set in_rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<tap> postgres_tap(recogniser& messages, traffic_notes& notes) {
+  return std::make_unique<postgres_follower>(messages, notes);
+}
+
+}  // namespace outboxlab::live::wire

@@ -1,0 +1,150 @@
+#include "drill/protocols/postgres/database.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "servers/process/addresses.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+using scenarios::input_error;
+
+/// For each object outside the system's schemas and extensions: its id, and the statement that drops it.
+constexpr std::string_view own_objects = R"(
+  SELECT oid, format('DROP %s IF EXISTS %s CASCADE', kind, name) AS removal FROM (
+    SELECT oid, relnamespace AS home, oid::regclass::text AS name,
+           CASE relkind WHEN 'v' THEN 'VIEW' WHEN 'm' THEN 'MATERIALIZED VIEW' WHEN 'S' THEN 'SEQUENCE' WHEN 'i' THEN 'INDEX' ELSE 'TABLE' END AS kind
+      FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S', 'i') AND relpersistence <> 't' AND oid >= 16384
+    UNION ALL SELECT oid, pronamespace, oid::regprocedure::text, 'ROUTINE' FROM pg_proc WHERE oid >= 16384
+    UNION ALL SELECT oid, typnamespace, oid::regtype::text, 'TYPE' FROM pg_type WHERE typtype IN ('e', 'd') AND oid >= 16384
+    UNION ALL SELECT oid, 0, format('%I ON %s', tgname, tgrelid::regclass), 'TRIGGER' FROM pg_trigger WHERE NOT tgisinternal
+    UNION ALL SELECT oid, 0, quote_ident(pubname), 'PUBLICATION' FROM pg_publication
+    UNION ALL SELECT oid, 0, quote_ident(extname), 'EXTENSION' FROM pg_extension
+    UNION ALL SELECT oid, oid, quote_ident(nspname), 'SCHEMA' FROM pg_namespace WHERE nspname NOT LIKE 'pg\_%'
+  ) AS objects
+  WHERE oid >= 16384 AND home <> 'pg_toast'::regnamespace
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = objects.oid AND deptype IN ('e', 'i')))";
+
+/// Copies each table that has rows to a temporary one, and returns the statements that bring back all tables and
+/// sequences. One statement fills all tables, as foreign keys are checked only at its end.
+std::string save_contents(postgres::plain_connection& database) {
+  std::vector<std::string> tables;
+  std::vector<std::string> fills;
+  std::string triggers_off;
+  std::string triggers_on;
+  for (const postgres::row& each : database.run(R"(
+      SELECT oid::regclass, oid, (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+                                  WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '')
+      FROM pg_class WHERE relkind = 'r' AND oid >= 16384 AND relpersistence <> 't'
+        AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = oid AND deptype = 'e'))")) {
+    tables.push_back(each[0]);
+    if (!database.run("SELECT FROM ONLY " + each[0] + " LIMIT 1").empty()) {
+      database.run(fmt::format("CREATE TEMPORARY TABLE saved_{} AS SELECT {} FROM ONLY {}", each[1], each[2], each[0]));
+      fills.push_back(fmt::format("fill_{1} AS (INSERT INTO {0} ({2}) OVERRIDING SYSTEM VALUE TABLE saved_{1})",
+                                  each[0], each[1], each[2]));
+      triggers_off += fmt::format("ALTER TABLE {} DISABLE TRIGGER USER;", each[0]);
+      triggers_on += fmt::format("ALTER TABLE {} ENABLE TRIGGER USER;", each[0]);
+    }
+  }
+  std::string restore = tables.empty() ? "SELECT;" : fmt::format("TRUNCATE {} CASCADE;", fmt::join(tables, ", "));
+  if (!fills.empty()) {
+    restore += fmt::format("{} WITH {} SELECT; SET CONSTRAINTS ALL IMMEDIATE; {}", triggers_off, fmt::join(fills, ", "),
+                           triggers_on);
+  }
+  for (const postgres::row& each : database.run(R"(
+      SELECT format('SELECT setval(%L, %s, %L);', format('%I.%I', schemaname, sequencename), coalesce(last_value, start_value), last_value IS NOT NULL)
+      FROM pg_sequences)")) {
+    restore += each[0];
+  }
+  return restore;
+}
+
+}  // namespace
+
+lane_database::lane_database(postgres::plain_connection connection, const observing& observed)
+    : connection_(std::move(connection)), slot_(unique_name()), restore_(save_contents(connection_)) {
+  // Now, while no program can hold a lock. A table that the programs make is not there yet, which is no mistake.
+  scenarios::mistakes not_yet_made;
+  for (const located& each : observed.tables()) {
+    not_yet_made.attempt([&] { log_in_full(connection_, each); });
+  }
+  first_objects_ =
+      connection_.run(fmt::format("SELECT coalesce(array_agg(oid), '{{}}') FROM ({}) AS made", own_objects))
+          .at(0)
+          .at(0);
+  connection_.run(fmt::format("SELECT pg_create_logical_replication_slot('{}', 'test_decoding', true)", slot_));
+}
+
+void lane_database::reset() {
+  const std::string others =
+      "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename = current_user";
+  while (!connection_.run("SELECT pg_terminate_backend(pid) " + others).empty()) {
+  }
+  connection_.run(
+      fmt::format("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = "
+                  "current_database() AND slot_name <> '{}'",
+                  slot_));
+  std::string removals;
+  for (const postgres::row& each :
+       connection_.run(fmt::format("SELECT removal FROM ({}) AS made WHERE oid <> ALL ('{}') ORDER BY oid DESC",
+                                   own_objects, first_objects_))) {
+    removals += each[0] + ";";
+  }
+  connection_.run(removals + restore_);
+  read_log();
+}
+
+std::vector<logged_change> lane_database::read_log() {
+  const postgres::rows lines = connection_.run(fmt::format(R"(
+      SELECT data, CASE WHEN data LIKE 'COMMIT%' THEN extract(epoch FROM clock_timestamp() - substring(data FROM '\(at (.*)\)')::timestamptz) END
+      FROM pg_logical_slot_get_changes('{}', NULL, NULL, 'include-timestamp', 'on', 'skip-empty-xacts', 'on'))",
+                                                           slot_));
+  const auto now = std::chrono::steady_clock::now();
+  std::vector<logged_change> changes;
+  std::size_t committed = 0;
+  for (const postgres::row& each : lines) {
+    if (std::optional<logged_change> change = change_in(each[0])) {
+      changes.push_back(*std::move(change));
+    }
+    for (; each[0].starts_with("COMMIT") && committed < changes.size(); ++committed) {
+      // By its age, so that the server's clock need not agree with the lab's.
+      changes[committed].committed_at =
+          now - std::chrono::duration_cast<sim::duration>(std::chrono::duration<double>(std::stod(each[1])));
+    }
+  }
+  return changes;
+}
+
+// A commit that has written to the log waits for all before it to reach the disk.
+void lane_database::flush_log() {
+  connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
+}
+
+observed_table lane_database::observe(const located& table) {
+  if (observed_table found = find(table); found.logs_old_rows) {
+    return found;
+  }
+  log_in_full(connection_, table);
+  return find(table);
+}
+
+std::vector<std::string> lane_database::rows_of(const observed_table& table) {
+  std::vector<std::string> texts;
+  for (postgres::row& each :
+       connection_.run("SET LOCAL lock_timeout = '5s'; SELECT ROW(observed.*) FROM " + table.name + " AS observed")) {
+    texts.push_back(std::move(each[0]));
+  }
+  return texts;
+}
+
+std::optional<postgres::rows> lane_database::ask(const located& query) try {
+  return connection_.run("SET LOCAL lock_timeout = '100ms'; SET LOCAL statement_timeout = '1min'; " + query.text);
+} catch (const postgres::statement_error& failed) {
+  if (std::string_view(failed.what()).find("lock timeout") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  throw input_error(query.where, fmt::format("the query fails: {}", failed.what()));
+}
+
+}  // namespace outboxlab::live::drill

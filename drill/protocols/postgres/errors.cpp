@@ -1,0 +1,64 @@
+#include "drill/protocols/postgres/errors.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "servers/wire/byte_reader.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+const std::string error_text = "a fault injected by outboxlab";
+const std::string raise_error = "DO $$BEGIN RAISE '" + error_text + "' USING ERRCODE = '40001'; END$$";
+
+std::string postgres_frame(char type, const std::string& fields) {
+  return type + big_endian(4 + fields.size(), 4) + fields;
+}
+
+/// Parse, Bind and Execute, under a name of their own, as the client may still need its unnamed statement.
+std::string pipelined(const std::string& sql, const std::string& name) {
+  const std::string named = name + '\0';
+  return postgres_frame('P', named + sql + '\0' + big_endian(0, 2)) +
+         postgres_frame('B', named + named + big_endian(0, 6)) + postgres_frame('E', named + big_endian(0, 4));
+}
+
+bool does_work(statement_role role) { return role == statement_role::work || role == statement_role::commit; }
+
+}  // namespace
+
+bool error_site::yields_to(statement_role later) const { return does_work(later) || !does_work(role); }
+
+bool can_fail(statement_role role) {
+  return role != statement_role::rollback && role != statement_role::rollback_to_savepoint;
+}
+
+void make_fail(std::string& call, const error_site& site, std::uint64_t serial) {
+  // A COMMIT that fails ends its transaction; any other statement leaves it aborted.
+  const bool commits = site.role == statement_role::commit;
+  const std::string name = "outboxlab_" + std::to_string(serial);
+  constexpr std::size_t header = 5;
+  switch (site.in) {
+    case error_site::form::query: {
+      const std::string before = call.substr(site.frame_offset + header, site.offset);
+      call.resize(site.frame_offset);
+      call += postgres_frame('Q', before + (commits ? "ROLLBACK; " : "") + raise_error + '\0');
+      break;
+    }
+    case error_site::form::execute:
+      call.replace(site.frame_offset, site.length,
+                   (commits ? pipelined("ROLLBACK", name + "_rollback") : "") + pipelined(raise_error, name));
+      break;
+    case error_site::form::copy:
+      call.resize(call.size() - header);
+      call += postgres_frame('f', error_text + '\0');  // CopyFail
+      break;
+  }
+}
+
+// CopyFail makes the server say "query_canceled".
+std::string as_injected(std::string error) {
+  using namespace std::string_literals;
+  boost::replace_first(error, "\0C57014\0"s, "\0C40001\0"s);
+  return error;
+}
+
+}  // namespace outboxlab::live::wire

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "drill/protocols/postgres/sql_text.hpp"
+
+namespace outboxlab::live::wire {
+
+/// The statement of a call that an `error` would fail, and where it stands in the call's bytes.
+///
+/// The server itself raises the error, in that statement's place. So the transaction, the prepared statements and the
+/// rest of a pipeline are left just as after a real error, whatever the driver.
+struct error_site {
+  enum class form : std::uint8_t {
+    /// The frame is a Query, and the statement begins at `offset` in its text.
+    query,
+    /// The frame is an Execute of `length` bytes. For a Sync that commits, the length is 0.
+    execute,
+    /// The call ends with CopyDone.
+    copy
+  };
+
+  form in;
+  statement_role role = statement_role::work;
+  std::size_t frame_offset = 0;
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  /// How many of the call's messages, or of a Query's statements, the server answers before it.
+  std::size_t answers_before = 0;
+
+  /// Whether an error is better placed at this later statement of the call. The last one that does work is best, as all
+  /// before it have then taken place.
+  [[nodiscard]] bool yields_to(statement_role later) const;
+};
+
+/// A rollback never fails.
+bool can_fail(statement_role role);
+
+/// Changes a call's bytes so that it fails there. `serial` must differ for each call of a connection.
+void make_fail(std::string& call, const error_site& site, std::uint64_t serial);
+
+/// The ErrorResponse to such a call, with the SQLSTATE of a serialisation failure.
+std::string as_injected(std::string error);
+
+}  // namespace outboxlab::live::wire

@@ -1,0 +1,387 @@
+#include <utility>
+
+#include "servers/rabbitmq/frames.hpp"
+#include "servers/wire/byte_reader.hpp"
+#include "drill/proxy/codec.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+/// Type, channel and size.
+constexpr std::size_t frame_header = 7;
+constexpr int channel_shift = 48;
+constexpr std::string_view no_such_queue = "outboxlab.nowhere";
+
+/// Messages by the number of their publish or delivery.
+using numbered_messages = std::map<std::uint64_t, message_set>;
+
+/// Takes one out, or with `multiple` all up to this number; 0 then stands for all. It may move them `into` another map.
+message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple, numbered_messages* into = nullptr) {
+  const auto first = multiple ? waiting.begin() : waiting.lower_bound(number);
+  const auto last = multiple && number == 0 ? waiting.end() : waiting.upper_bound(number);
+  message_set taken = 0;
+  std::for_each(first, last, [&taken](const auto& each) { taken |= each.second; });
+  if (into != nullptr) {
+    into->insert(first, last);
+  }
+  waiting.erase(first, last);
+  return taken;
+}
+
+void note_queue(const amqp_queue_declare_t& declared, traffic_notes& notes) {
+  const std::string name = string_of(declared.queue);
+  notes.queues.insert(name);
+  if (text_in(declared.arguments, "x-queue-type") == "stream") {
+    notes.streams.insert(name);
+  }
+  if (text_in(declared.arguments, "x-dead-letter-exchange")) {
+    notes.dead_lettering_queues[name] = milliseconds_in(declared.arguments, "x-message-ttl");
+  }
+}
+
+void note_timers(const amqp_message& published, traffic_notes& notes) {
+  amqp_decoder decoder;
+  const amqp_basic_properties_t properties = decoder.properties(published.properties);
+  if ((properties._flags & AMQP_BASIC_EXPIRATION_FLAG) != 0) {
+    notes.longest_expiration = std::max(notes.longest_expiration, milliseconds_in(string_of(properties.expiration)));
+  }
+  if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) != 0) {
+    if (const auto delay = milliseconds_in(properties.headers, "x-delay")) {
+      notes.delayed_until = std::max(notes.delayed_until, std::chrono::steady_clock::now() + *delay);
+    }
+  }
+}
+
+/// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
+class amqp_follower final : public tap {
+ public:
+  amqp_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
+  amqp_follower(const amqp_follower&) = delete;
+  amqp_follower& operator=(const amqp_follower&) = delete;
+  ~amqp_follower() override {
+    for (const auto& [number, each] : channels_) {
+      notes().unacknowledged -= each.unsettled();
+    }
+  }
+
+  void fail(unit& request) override {
+    const auto number = static_cast<std::uint16_t>(request.passes->serial >> channel_shift);
+    if (request.passes->call == amqp_publish) {
+      fail_publish(number, request);
+    } else {
+      fail_commit(number, request);
+    }
+  }
+
+ private:
+  /// A message whose frames are still coming.
+  struct content {
+    amqp_message message;
+    std::uint64_t delivery_tag = 0;
+    bool awaits_acknowledgement = true;
+    std::uint64_t size = 0;
+  };
+
+  struct channel {
+    bool confirms = false;
+    /// Whether the latest `consume` or `get` has asked for automatic acknowledgements; and the consumers that have.
+    bool asked_for_no_ack = false;
+    std::set<std::string> no_ack_consumers;
+    std::uint64_t publishes = 0;
+    numbered_messages unconfirmed;
+    numbered_messages unacknowledged;
+    /// After tx.select, an acknowledgement counts only once it is committed.
+    bool is_transactional = false;
+    numbered_messages acknowledged_in_transaction;
+    std::set<std::uint64_t> made_to_fail;
+    bool commit_made_to_fail = false;
+    message_set in_transaction = 0;
+    std::array<std::optional<content>, 2> arriving;
+
+    [[nodiscard]] std::size_t unsettled() const { return unacknowledged.size() + acknowledged_in_transaction.size(); }
+  };
+
+  /// The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
+  void fail_publish(std::uint16_t number, unit& request) {
+    amqp_basic_publish_t nowhere{.routing_key = bytes_of(no_such_queue)};
+    if (replace_method(request.bytes, number, method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere))) {
+      channels_[number].made_to_fail.insert(request.passes->serial & ((std::uint64_t{1} << channel_shift) - 1));
+    }
+  }
+
+  /// RabbitMQ refuses a commit by closing the channel. It does the same when asked for a queue that is not there.
+  void fail_commit(std::uint16_t number, unit& request) {
+    amqp_queue_declare_t question{.queue = bytes_of(no_such_queue), .passive = 1};
+    channels_[number].commit_made_to_fail =
+        replace_method(request.bytes, number, method_frame(number, AMQP_QUEUE_DECLARE_METHOD, &question));
+  }
+
+  /// Replaces a channel's method among some frames. False if it has gone ahead, with the frames of another channel.
+  bool replace_method(std::string& frames, std::uint16_t number, const std::string& method) {
+    const std::string start = big_endian(AMQP_FRAME_METHOD, 1) + big_endian(number, 2);
+    for (std::size_t at = 0; at < frames.size();) {
+      const std::string_view rest = std::string_view(frames).substr(at);
+      const std::size_t length = frame_length(side::client, rest);
+      if (rest.starts_with(start)) {
+        frames.replace(at, length, method);
+        return true;
+      }
+      at += length;
+    }
+    return false;
+  }
+
+  std::size_t frame_length(side from, std::string_view bytes) override {
+    if (from == side::client && !started_) {
+      notes().wants_tls |= bytes.front() == tls_handshake;
+      return bytes.front() == 'A' ? 8 : unknown;
+    }
+    const char type = bytes.front();
+    if (type != AMQP_FRAME_METHOD && type != AMQP_FRAME_HEADER && type != AMQP_FRAME_BODY &&
+        type != AMQP_FRAME_HEARTBEAT) {
+      return unknown;
+    }
+    return bytes.size() < frame_header ? incomplete : frame_header + byte_reader(bytes.substr(3)).number(4) + 1;
+  }
+
+  void on_frame(side from, std::string_view frame, units& out) override {
+    if (from == side::client && !std::exchange(started_, true)) {
+      out.push_back({std::string(frame)});
+      return;
+    }
+    if (frame.front() == AMQP_FRAME_HEARTBEAT && gathered(from) == 0) {
+      out.push_back({std::string(frame), {}, unit::route::ahead_of_any_hold});
+      return;
+    }
+    const auto number = static_cast<std::uint16_t>(byte_reader(frame.substr(1)).number(2));
+    const std::string_view payload = frame.substr(frame_header, frame.size() - frame_header - 1);
+    std::optional<content>& arriving = channels_[number].arriving[static_cast<std::size_t>(from)];
+    if (frame.front() == AMQP_FRAME_METHOD) {
+      on_method(from, number, frame, payload, out);
+      return;
+    }
+    gather(from, frame);
+    if (!arriving) {
+      release(from, out);
+    } else if (frame.front() != AMQP_FRAME_HEARTBEAT && add_to(*arriving, frame.front(), payload)) {
+      const content whole = *std::exchange(arriving, std::nullopt);
+      release(from, out, from == side::client ? published(number, whole) : delivered(channels_[number], whole));
+    }
+  }
+
+  /// True once the message is whole.
+  static bool add_to(content& arriving, char type, std::string_view payload) {
+    if (type == AMQP_FRAME_HEADER) {
+      byte_reader header(payload);
+      header.bytes(4);
+      arriving.size = header.number(8);
+      arriving.message.properties = header.rest();
+    } else {
+      arriving.message.body += payload;
+    }
+    return arriving.message.body.size() >= arriving.size;
+  }
+
+  void on_method(side from, std::uint16_t number, std::string_view frame, std::string_view payload, units& out) {
+    amqp_decoder decoder;
+    const amqp_method_t method = decoder.method(payload);
+    channel& on = channels_[number];
+    if (std::optional<content> begun = content_begun_by(method, on)) {
+      on.arriving[static_cast<std::size_t>(from)] = std::move(begun);
+      gather(from, frame);
+    } else if (from == side::server && method.id == AMQP_BASIC_ACK_METHOD) {
+      on_confirm(number, fields_of<amqp_basic_ack_t>(method), frame, out);
+    } else {
+      gather(from, frame);
+      release(from, out, passage_of(from, number, method));
+      note_state(number, method, payload);
+    }
+  }
+
+  static std::optional<content> content_begun_by(const amqp_method_t& method, const channel& on) {
+    const auto routed = [](const auto& fields, std::uint64_t tag, bool no_ack) {
+      return content{{string_of(fields.exchange), string_of(fields.routing_key)}, tag, !no_ack};
+    };
+    switch (method.id) {
+      case AMQP_BASIC_PUBLISH_METHOD:
+        return routed(fields_of<amqp_basic_publish_t>(method), 0, false);
+      case AMQP_BASIC_DELIVER_METHOD: {
+        const auto& fields = fields_of<amqp_basic_deliver_t>(method);
+        return routed(fields, fields.delivery_tag, on.no_ack_consumers.contains(string_of(fields.consumer_tag)));
+      }
+      case AMQP_BASIC_GET_OK_METHOD:
+        return routed(fields_of<amqp_basic_get_ok_t>(method), fields_of<amqp_basic_get_ok_t>(method).delivery_tag,
+                      on.asked_for_no_ack);
+      default:
+        return std::nullopt;
+    }
+  }
+
+  message_set messages_in(const amqp_message& message) {
+    amqp_decoder decoder;
+    const amqp_basic_properties_t properties = decoder.properties(message.properties);
+    const std::string id =
+        (properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0 ? string_of(properties.message_id) : "";
+    return messages_.in_message(
+        message.exchange.empty() ? message.routing_key : message.exchange,
+        std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body});
+  }
+
+  passage published(std::uint16_t number, const content& whole) {
+    channel& on = channels_[number];
+    const message_set about = messages_in(whole.message);
+    note_timers(whole.message, notes());
+    on.in_transaction |= about;
+    if (on.confirms) {
+      on.unconfirmed[++on.publishes] = about;
+    }
+    return {.from = side::client,
+            .call = amqp_publish,
+            .messages = about,
+            .can_fail = on.confirms,
+            .serial = std::uint64_t{number} << channel_shift | on.publishes};
+  }
+
+  passage delivered(channel& on, const content& whole) {
+    const message_set about = messages_in(whole.message);
+    notes().deliveries[about] = whole.message;
+    if (whole.awaits_acknowledgement && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
+      ++notes().unacknowledged;
+    }
+    return {side::server, amqp_deliver, about};
+  }
+
+  void on_confirm(std::uint16_t number, const amqp_basic_ack_t& confirm, std::string_view frame, units& out) {
+    channel& on = channels_[number];
+    bool all_refused = false;
+    for (const std::uint64_t failed : std::set(on.made_to_fail)) {
+      if (failed == confirm.delivery_tag || (confirm.multiple != 0 && failed < confirm.delivery_tag)) {
+        amqp_basic_nack_t refusal{.delivery_tag = failed};
+        on.made_to_fail.erase(failed);
+        gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal));
+        release(side::server, out,
+                passage{side::server, amqp_publish, take(on.unconfirmed, failed, false), false, true, true});
+        all_refused = confirm.multiple == 0;
+      }
+    }
+    if (!all_refused) {
+      gather(side::server, frame);
+      release(side::server, out,
+              passage{side::server, amqp_publish, take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
+    }
+  }
+
+  std::optional<passage> passage_of(side from, std::uint16_t number, const amqp_method_t& method) {
+    channel& on = channels_[number];
+    const auto settled = [&](const char* call, std::uint64_t tag, bool multiple) {
+      const std::size_t before = on.unsettled();
+      const message_set about =
+          take(on.unacknowledged, tag, multiple, on.is_transactional ? &on.acknowledged_in_transaction : nullptr);
+      notes().unacknowledged -= before - on.unsettled();
+      on.in_transaction |= about;
+      return passage{from, call, about};
+    };
+    switch (method.id) {
+      case AMQP_BASIC_ACK_METHOD:
+        return settled("basic.ack", fields_of<amqp_basic_ack_t>(method).delivery_tag,
+                       fields_of<amqp_basic_ack_t>(method).multiple != 0);
+      case AMQP_BASIC_REJECT_METHOD:
+        return settled("basic.reject", fields_of<amqp_basic_reject_t>(method).delivery_tag, false);
+      case AMQP_BASIC_NACK_METHOD: {
+        const auto& nack = fields_of<amqp_basic_nack_t>(method);
+        return from == side::client ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
+                                    : passage{from, amqp_publish,
+                                              take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
+      }
+      case AMQP_BASIC_RECOVER_METHOD:
+      case AMQP_BASIC_RECOVER_ASYNC_METHOD:
+        // The broker delivers them again, under new tags.
+        notes().unacknowledged -= on.unacknowledged.size();
+        return passage{from, "basic.recover", take(on.unacknowledged, 0, true)};
+      case AMQP_TX_COMMIT_METHOD:
+        return passage{.from = from,
+                       .call = "tx.commit",
+                       .messages = on.in_transaction,
+                       .can_fail = true,
+                       .serial = std::uint64_t{number} << channel_shift};
+      case AMQP_CHANNEL_CLOSE_METHOD:
+        return passage{.from = from,
+                       .call = "tx.commit",
+                       .messages = on.commit_made_to_fail ? on.in_transaction : 0,
+                       .is_error = true,
+                       .was_made_to_fail = true};
+      case AMQP_TX_COMMIT_OK_METHOD:
+        return passage{from, "tx.commit", std::exchange(on.in_transaction, 0)};
+      default:
+        return std::nullopt;
+    }
+  }
+
+  void note_state(std::uint16_t number, const amqp_method_t& method, std::string_view payload) {
+    channel& on = channels_[number];
+    const auto consume = [&](const auto& fields) {
+      on.asked_for_no_ack = fields.no_ack != 0;
+      notes().consumed_queues.insert(string_of(fields.queue));
+    };
+    // The client names a consumer in its request, or else the broker does in its answer.
+    const auto name_consumer = [&on](const auto& fields) {
+      const std::string tag = string_of(fields.consumer_tag);
+      on.asked_for_no_ack ? void(on.no_ack_consumers.insert(tag)) : void(on.no_ack_consumers.erase(tag));
+    };
+    switch (method.id) {
+      case AMQP_CHANNEL_OPEN_METHOD:
+        notes().has_talked = true;
+        [[fallthrough]];
+      case AMQP_CHANNEL_CLOSE_OK_METHOD:
+        notes().unacknowledged -= on.unsettled();
+        on = {};
+        break;
+      case AMQP_CONFIRM_SELECT_METHOD:
+        on.confirms = true;
+        break;
+      case AMQP_TX_SELECT_METHOD:
+        on.is_transactional = true;
+        break;
+      case AMQP_TX_COMMIT_METHOD:
+        notes().unacknowledged -= std::exchange(on.acknowledged_in_transaction, {}).size();
+        break;
+      case AMQP_TX_ROLLBACK_METHOD:
+        take(on.acknowledged_in_transaction, 0, true, &on.unacknowledged);
+        break;
+      case AMQP_BASIC_CONSUME_METHOD:
+        consume(fields_of<amqp_basic_consume_t>(method));
+        name_consumer(fields_of<amqp_basic_consume_t>(method));
+        break;
+      case AMQP_BASIC_GET_METHOD:
+        consume(fields_of<amqp_basic_get_t>(method));
+        notes().consumes = true;
+        break;
+      case AMQP_BASIC_CONSUME_OK_METHOD:
+        name_consumer(fields_of<amqp_basic_consume_ok_t>(method));
+        notes().consumes = true;
+        break;
+      case AMQP_QUEUE_DECLARE_METHOD:
+        note_queue(fields_of<amqp_queue_declare_t>(method), notes());
+        [[fallthrough]];
+      case AMQP_QUEUE_BIND_METHOD:
+      case AMQP_EXCHANGE_DECLARE_METHOD:
+      case AMQP_EXCHANGE_BIND_METHOD:
+        notes().declarations.emplace_back(payload);
+        break;
+      default:
+        break;
+    }
+  }
+
+  recogniser& messages_;
+  bool started_ = false;
+  std::map<std::uint16_t, channel> channels_;
+};
+
+}  // namespace
+
+std::unique_ptr<tap> amqp_tap(recogniser& messages, traffic_notes& notes) {
+  return std::make_unique<amqp_follower>(messages, notes);
+}
+
+}  // namespace outboxlab::live::wire

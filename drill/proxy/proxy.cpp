@@ -1,0 +1,244 @@
+#include "drill/proxy/proxy.hpp"
+
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <deque>
+
+namespace outboxlab::live::wire {
+
+using boost::system::error_code;
+
+// NOLINTBEGIN(misc-no-recursion): each handler only starts the next operation
+class connection_pair : public std::enable_shared_from_this<connection_pair> {
+ public:
+  connection_pair(asio::ip::tcp::socket client, std::uint16_t client_port, std::uint16_t port, const proxy_hooks& hooks)
+      : hooks_(hooks),
+        client_port_(client_port),
+        port_(port),
+        tap_(hooks.make_tap()),
+        server_(client.get_executor()),
+        client_(std::move(client)) {}
+
+  [[nodiscard]] std::uint16_t client_port() const { return client_port_; }
+
+  void start(const server_address& server) {
+    server_.async_connect(server, [self = shared_from_this()](error_code failed) {
+      if (failed || !self->tap_) {
+        self->cut();
+        return;
+      }
+      for (stream* each : {&self->requests_, &self->replies_}) {
+        each->source.set_option(asio::ip::tcp::no_delay(true), failed);
+        self->read(*each);
+      }
+    });
+  }
+
+  void cut() {
+    error_code ignored;
+    for (stream* each : {&requests_, &replies_}) {
+      each->source.close(ignored);
+      each->timer.cancel();
+    }
+    tap_.reset();
+  }
+
+ private:
+  using socket = asio::generic::stream_protocol::socket;
+
+  /// One direction.
+  struct stream {
+    side from;
+    socket& source;
+    socket& sink;
+    asio::steady_timer timer{source.get_executor()};
+    std::array<char, 32768> buffer{};
+    std::deque<unit> waiting = {};
+    /// Set once the first of those has been given its treatment.
+    std::optional<treatment> decided = {};
+    std::string sending = {};
+    bool reading = false;
+    bool holding = false;
+    bool ended = false;
+  };
+
+  void read(stream& way) {
+    // A sink that is slow or held must slow the source down.
+    constexpr std::size_t most_waiting = 1000;
+    if (way.reading || way.ended || way.waiting.size() > most_waiting) {
+      return;
+    }
+    way.reading = true;
+    way.source.async_read_some(asio::buffer(way.buffer),
+                               [self = shared_from_this(), &way](error_code failed, std::size_t size) {
+                                 way.reading = false;
+                                 way.ended = failed.failed();
+                                 if (self->tap_) {
+                                   self->on_read(way, {way.buffer.data(), size});
+                                 }
+                               });
+  }
+
+  void on_read(stream& way, std::string_view bytes) {
+    stream& opposite = &way == &requests_ ? replies_ : requests_;
+    units found;
+    way.ended ? tap_->finish(way.from, found) : tap_->read(way.from, bytes, found);
+    for (unit& each : found) {
+      (each.goes == unit::route::back ? opposite : way).waiting.push_back(std::move(each));
+    }
+    flow(way);
+    flow(opposite);
+  }
+
+  void flow(stream& way) {
+    if (!tap_ || !way.sending.empty()) {
+      return;
+    }
+    // A passage waits until all before it has been sent, so that a fault strikes just there.
+    while (tap_ && !way.holding && !way.waiting.empty() &&
+           (!way.waiting.front().passes || (way.sending.empty() && may_go(way)))) {
+      way.sending += way.waiting.front().bytes;
+      way.waiting.pop_front();
+    }
+    if (way.holding) {
+      std::erase_if(way.waiting, [&way](const unit& each) {
+        const bool overtakes = each.goes == unit::route::ahead_of_any_hold;
+        way.sending += overtakes ? each.bytes : "";
+        return overtakes;
+      });
+    }
+    if (!tap_) {
+      return;
+    }
+    if (!way.sending.empty()) {
+      send(way);
+    } else if (way.ended && way.waiting.empty()) {
+      pass_on_the_end(way);
+    }
+    read(way);
+  }
+
+  bool may_go(stream& way) {
+    unit& next = way.waiting.front();
+    if (!way.decided) {
+      way.decided = hooks_.on_arrival(*next.passes, client_port_, port_);
+      if (tap_ && way.decided->hold > sim::duration{}) {
+        hold(way);
+        return false;
+      }
+    }
+    const treatment decided = *std::exchange(way.decided, std::nullopt);
+    if (decided.at_last) {
+      decided.at_last();
+    }
+    if (!tap_ || decided.then == treatment::action::cut) {
+      cut();
+      return false;
+    }
+    decided.then == treatment::action::fail ? tap_->fail(next) : hooks_.on_forward(*next.passes);
+    return true;
+  }
+
+  void hold(stream& way) {
+    way.holding = true;
+    way.timer.expires_after(way.decided->hold);
+    way.timer.async_wait([self = shared_from_this(), &way](error_code /*cancelled*/) {
+      way.holding = false;
+      // A crash that was to follow the hold happens even if the connection has gone.
+      if (const auto at_last = std::exchange(way.decided->at_last, {})) {
+        at_last();
+      }
+      self->flow(way);
+    });
+  }
+
+  void send(stream& way) {
+    async_write(way.sink, asio::buffer(way.sending),
+                [self = shared_from_this(), &way](error_code /*failed*/, std::size_t /*size*/) {
+                  // If the sink has gone, the read from it ends too, and passes that on.
+                  way.sending.clear();
+                  self->flow(way);
+                });
+  }
+
+  void pass_on_the_end(stream& way) {
+    error_code ignored;
+    way.sink.shutdown(socket::shutdown_send, ignored);
+    if (requests_.ended && replies_.ended && requests_.waiting.empty() && requests_.sending.empty() &&
+        replies_.waiting.empty() && replies_.sending.empty()) {
+      cut();
+    }
+  }
+
+  const proxy_hooks& hooks_;
+  std::uint16_t client_port_;
+  std::uint16_t port_;
+  /// Null once the connections are cut.
+  std::unique_ptr<tap> tap_;
+  socket server_;
+  socket client_;
+  stream requests_{side::client, client_, server_};
+  stream replies_{side::server, server_, client_};
+};
+
+server_address address_of(const std::string& host, const std::string& port) {
+  if (host.starts_with('/')) {
+    return asio::local::stream_protocol::endpoint(host + "/.s.PGSQL." + port);
+  }
+  asio::io_context io;
+  const auto found = asio::ip::tcp::resolver(io).resolve(host, port);
+  const auto ipv4 =
+      std::find_if(found.begin(), found.end(), [](const auto& each) { return each.endpoint().address().is_v4(); });
+  return (ipv4 != found.end() ? ipv4 : found.begin())->endpoint();
+}
+
+proxy::proxy(asio::io_context& io, server_address server, proxy_hooks hooks)
+    : acceptor_(io, {asio::ip::address_v4::loopback(), 0}),
+      port_(acceptor_.local_endpoint().port()),
+      server_(std::move(server)),
+      hooks_(std::move(hooks)) {
+  accept();
+}
+
+void proxy::accept() {
+  acceptor_.async_accept([this](error_code failed, asio::ip::tcp::socket client) {
+    if (failed == asio::error::operation_aborted) {
+      return;
+    }
+    if (!failed && closures_ == 0) {
+      std::erase_if(pairs_, [](const auto& each) { return each.expired(); });
+      const std::uint16_t client_port = client.remote_endpoint(failed).port();
+      const auto joined = std::make_shared<connection_pair>(std::move(client), client_port, port_, hooks_);
+      pairs_.push_back(joined);
+      joined->start(server_);
+    }
+    accept();
+  });
+}
+// NOLINTEND(misc-no-recursion)
+
+std::vector<std::uint16_t> proxy::client_ports() const {
+  std::vector<std::uint16_t> ports;
+  for (const auto& each : pairs_) {
+    if (const auto open = each.lock()) {
+      ports.push_back(open->client_port());
+    }
+  }
+  return ports;
+}
+
+void proxy::close() {
+  ++closures_;
+  cut_all();
+}
+
+void proxy::cut_all() {
+  for (const auto& each : pairs_) {
+    if (const auto open = each.lock()) {
+      open->cut();
+    }
+  }
+}
+
+}  // namespace outboxlab::live::wire

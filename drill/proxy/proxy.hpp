@@ -1,0 +1,71 @@
+#pragma once
+
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <functional>
+
+#include "drill/proxy/codec.hpp"
+#include "sim/core/awaitable.hpp"
+#include "sim/core/time.hpp"
+
+namespace outboxlab::live::wire {
+
+namespace asio = boost::asio;
+
+/// A TCP address or a Unix socket.
+using server_address = asio::generic::stream_protocol::endpoint;
+
+/// A host that begins with "/" is the path of a Unix socket. Throws if a name cannot be resolved.
+server_address address_of(const std::string& host, const std::string& port);
+
+/// What is to become of a request or a reply.
+struct treatment {
+  enum class action : std::uint8_t { forward, fail, cut };
+
+  action then = action::forward;
+  /// First it waits this long, with all that follows it on its connection except heartbeats.
+  sim::duration hold{};
+  /// Called just before the action.
+  std::function<void()> at_last = {};
+};
+
+struct proxy_hooks {
+  std::function<std::unique_ptr<tap>()> make_tap;
+  /// It also gets the ports of the client and of the proxy, which name the connection.
+  std::function<treatment(const passage&, std::uint16_t, std::uint16_t)> on_arrival =
+      [](const passage& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
+  std::function<void(const passage&)> on_forward = [](const passage& /*what*/) {};
+};
+
+class connection_pair;
+
+/// Listens on loopback, and joins each client to the server through a tap. Use it only on the thread that runs the
+/// context, and destroy it only while that does not run.
+class proxy {
+ public:
+  proxy(asio::io_context& io, server_address server, proxy_hooks hooks);
+  proxy(const proxy&) = delete;
+  proxy& operator=(const proxy&) = delete;
+  ~proxy() { cut_all(); }
+
+  [[nodiscard]] std::uint16_t port() const { return port_; }
+  /// The clients' ports of the connections that are open.
+  [[nodiscard]] std::vector<std::uint16_t> client_ports() const;
+  /// Cuts every connection, and each new one, until `reopen` has been called as often.
+  void close();
+  void reopen() { --closures_; }
+
+ private:
+  void accept();
+  void cut_all();
+
+  asio::ip::tcp::acceptor acceptor_;
+  std::uint16_t port_;
+  server_address server_;
+  proxy_hooks hooks_;
+  std::vector<std::weak_ptr<connection_pair>> pairs_;
+  int closures_ = 0;
+};
+
+}  // namespace outboxlab::live::wire

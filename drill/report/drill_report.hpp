@@ -1,0 +1,20 @@
+#pragma once
+
+#include "drill/sweep/sweep.hpp"
+#include "scenarios/analysis/report.hpp"
+#include "files/output/findings_folder.hpp"
+
+namespace outboxlab::live::drill {
+
+/// The claims and what the file expects of them, with nothing found yet.
+scenarios::report blank_report(const drill_file& file);
+
+/// The verdicts, points and doubts of a sweep.
+scenarios::report report_on(const drill_file& file, const sweep_result& swept);
+
+/// Writes each finding as a drill file, and in a folder beside it, what each program printed and a page to step
+/// through.
+void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
+                   scenarios::findings_folder& saved);
+
+}  // namespace outboxlab::live::drill

@@ -1,0 +1,300 @@
+#include "drill/runner/run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/uuid/random_generator.hpp>
+
+#include "drill/config/claims.hpp"
+#include "drill/faults/points.hpp"
+#include "drill/protocols/http/outside_api.hpp"
+#include "drill/runner/waiter.hpp"
+#include "model/families/outbox/claims/claims.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+using namespace std::chrono_literals;
+
+wire::token_book fresh_tokens(std::size_t count) {
+  std::vector<boost::uuids::uuid> tokens(count);
+  std::ranges::generate(tokens, [] { return boost::uuids::random_generator()(); });
+  return wire::token_book(tokens);
+}
+
+/// A story shows every call of the programs that were struck, and of the others only what reaches the broker.
+bool plays_no_part(const sim::event& what, const cast& nodes, const sim::plan& planned) {
+  const auto strikes_its_program = [&](const sim::fault& each) {
+    return on_wire(each.at).program == nodes.members[number(what.node)].runs.name;
+  };
+  return what.kind->name.starts_with("sends ") && !planned.faults.empty() &&
+         std::ranges::none_of(planned.faults, strikes_its_program);
+}
+
+sim::duration longest_step_in(const sim::history& events, const cast& nodes) {
+  sim::duration longest{};
+  std::map<std::pair<sim::node_id, sim::message_id>, sim::instant> last;
+  for (const sim::event& each : events) {
+    if (each.message != sim::message_id::none && number(each.node) < nodes.members.size()) {
+      const auto before = last.try_emplace({each.node, each.message}, each.time).first;
+      longest = std::max(longest, each.time - std::exchange(before->second, each.time));
+    }
+  }
+  return longest;
+}
+
+class trial {
+ public:
+  trial(const trial_setting& setting, lane& place, const sim::plan& planned)
+      : setting_(setting),
+        nodes_(setting.nodes),
+        lane_(place),
+        file_(place.where.file),
+        plan_(planned),
+        tokens_(fresh_tokens(planned.requests.size())),
+        where_(place.where) {}
+  trial(const trial&) = delete;
+  trial& operator=(const trial&) = delete;
+  /// The outside API's threads end only once the programs' connections have.
+  ~trial() {
+    sender_.reset();
+    programs_.reset();
+    outside_.reset();
+  }
+
+  trial_result run() {
+    start();
+    began_ = clock::now();
+    waiter waiting(setting_, lane_, plan_, {*programs_, *truth_, *sender_, result_.shown.start_up});
+    for (auto next = plan_.requests.begin(); next != plan_.requests.end();) {
+      const std::size_t strikes = programs_->look().strikes;
+      for (const sim::instant wave = next->at; next != plan_.requests.end() && next->at == wave; ++next) {
+        place(*next);
+      }
+      if (next != plan_.requests.end()) {
+        waiting.for_wave(strikes);
+      }
+    }
+    const std::optional<std::string> undrained = waiting.for_end();
+    if (plan_.faults.empty()) {
+      require_plain_run_to_work();
+    }
+    return conclude(undrained);
+  }
+
+ private:
+  void start() {
+    lane_.database.reset();
+    lane_.broker->reset();
+    if (file_.has_external) {
+      where_.external_port = outside_
+                                 .emplace([this](const std::string& request, bool acts) {
+                                   truth_ ? truth_->note_outside_call(request, acts) : void();
+                                 })
+                                 .port();
+    }
+    tokens_.by_order.idle = setting_.known.idle;
+    programs_.emplace(nodes_, where_, plan_, tokens_,
+                      [this](const wire::broker_message& copy) { lane_.broker->publish(copy); });
+    if (setting_.purpose == run_purpose::survey) {
+      programs_->look_for_children();
+    }
+    result_.programs_began = clock::now();
+    while (!setting_.starts.try_acquire()) {
+      tick(setting_.stop);
+    }
+    const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
+        &setting_.starts, [](auto* starts) { starts->release(); });
+    result_.shown.start_up = start_programs(nodes_, file_, setting_.known.start_up, *programs_, setting_.stop);
+    if (file_.observe.queue) {
+      lane_.broker->ensure(file_.observe.queue.text);
+    }
+    truth_.emplace(nodes_, lane_, plan_, tokens_);
+    sender_.emplace(nodes_, lane_, *programs_);
+  }
+
+  void place(const sim::request& work) {
+    if (file_.send.by == sending::way::publish) {
+      truth_->note_commit(work.id);
+    }
+    if (work.kind != sim::number(request_kind::rollback)) {
+      programs_->note_placed(work.id);
+    }
+    sender_->send(work, tokens_.token_of(number(work.id) - 1));
+  }
+
+  void require_plain_run_to_work() {
+    const testbed::snapshot now = programs_->look();
+    if (const std::optional<std::string> refusal = sender_->first_refusal()) {
+      const std::string what = "a plain request that " + *refusal;
+      const std::vector<std::size_t> takers =
+          nodes_.copies_of(file_.send.by == sending::way::to ? file_.send.target.text : sender_name);
+      throw takers.empty() ? scenarios::input_error(file_.send.target.where, "with no fault, this is " + what)
+                           : blame(nodes_, *programs_, takers.front(), "is given " + what + "; look at [send]");
+    }
+    for (std::size_t node = 0;
+         node < now.nodes.size() && truth_->owed() != 0 && messages_of(plan_, request_kind::poison) == 0; ++node) {
+      if (now.nodes[node].exit_code != 0 && !nodes_.members[node].runs_once) {
+        throw blame(nodes_, *programs_, node,
+                    fmt::format("exits with code {}, though no fault has struck", now.nodes[node].exit_code));
+      }
+    }
+  }
+
+  sim::history history_of(std::vector<timed_event> timed, bool drained) {
+    sim::history events;
+    for (std::size_t group = 0; group < std::max<std::size_t>(1, file_.observe.applied.size()); ++group) {
+      events.push_back({.kind = &model::events::subscribed, .group = static_cast<std::uint16_t>(group)});
+    }
+    if (file_.has_external) {
+      events.push_back({&model::outbox::events::calls_outside});
+    }
+    std::ranges::copy(truth_->events(), std::back_inserter(timed));
+    std::ranges::stable_sort(timed, {}, &timed_event::at);
+    for (const auto& [what, at] : timed) {
+      if (!plays_no_part(what, nodes_, plan_) && (at >= began_ || what.message != sim::message_id::none)) {
+        events.emplace_back(what).time = std::max<sim::duration>(at - began_, {});
+      }
+    }
+    if (drained) {
+      events.push_back({.kind = &sim::events::end, .time = events.back().time});
+    }
+    return events;
+  }
+
+  trial_result conclude(const std::optional<std::string>& undrained) {
+    const testbed::snapshot now = programs_->look();
+    result_.programs_ended = now.last_activity;
+    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+      lane_.broker->learn(now.nodes[node].traffic);
+      result_.started_late |=
+          now.nodes[node].traffic.consumes && !std::exchange(result_.shown.start_up[node].consumes, true);
+    }
+    const std::optional<std::string> mismatch = undrained ? std::nullopt : truth_->mismatch_with_tables();
+    if (!undrained && truth_->owed() != 0) {
+      truth_->note_set_aside(setting_.known.copying_queues);
+    } else if (setting_.purpose == run_purpose::rehearsal && !undrained) {
+      result_.shown.copying_queues = truth_->unread_queues_with_healthy_messages();
+    }
+    testbed::record seen = programs_->take_record();
+    sim::outcome& ran = result_.ran;
+    ran.ended = !undrained;
+    ran.events = history_of(std::move(seen.events), ran.ended);
+    result_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
+    for (const auto& [place, traits] : seen.sites) {
+      ran.sites.push_back(place);
+      result_.traits.push_back(traits);
+    }
+    result_.shown.idle = std::move(seen.idle);
+    result_.misses = std::move(seen.misses);
+    ran.claims = model::outbox::judge(ran.events);
+    const sim::message_id suspect = plan_.faults.empty() ? plan_.requests.front().id : plan_.faults.front().message;
+    ran.claims.push_back(undrained ? not_drained(*undrained, suspect) : sim::judgement{});
+    for (const sim::judgement& each : ran.claims) {
+      ran.evidence.push_back(each.outcome == sim::verdict::violated ? truth_->evidence(each.proof.what.message)
+                                                                    : std::vector<std::string>());
+    }
+    if (undrained) {
+      ran.remarks.push_back({sim::remark::level::doubt, "the system did not drain: " + *undrained});
+    }
+    doubt_blind_spots(now);
+    if (setting_.purpose == run_purpose::rehearsal) {
+      std::ranges::for_each(seen.with_untied_messages, std::bind_front(&trial::doubt_unless_tied_to_broker, this));
+    }
+    if (plan_.faults.empty()) {
+      doubt_unseen_tokens();
+      doubt_committed_rollback();
+      if (truth_->cannot_follow_outside_calls()) {
+        doubt_everything("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
+      }
+    } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
+      doubt_everything("the lab's own publish " + *refusal);
+    }
+    if (mismatch) {
+      doubt_everything(*mismatch + ", so the run cannot be judged");
+    }
+    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+      ran.logs.push_back(programs_->output_of(node));
+    }
+    return std::move(result_);
+  }
+
+  void doubt_blind_spots(const testbed::snapshot& now) {
+    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+      if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
+        result_.ran.remarks.push_back(
+            {sim::remark::level::doubt, fmt::format("the proxy could not follow a connection of {}, which carried {}",
+                                                    nodes_.members[node].runs.name, cause)});
+      }
+    }
+  }
+
+  void doubt_unless_tied_to_broker(const std::string& program) {
+    if (std::ranges::none_of(result_.ran.sites, [&](const sim::site& each) {
+          return each.server == nodes_.broker && on_wire(each.at).program == program;
+        })) {
+      result_.ran.remarks.push_back(
+          {sim::remark::level::doubt,
+           fmt::format("no message that {} has published or received could be tied to a request, so no fault can reach "
+                       "its calls to the broker; put the token, or a UUID that is stored beside it, in the messages",
+                       program)});
+    }
+  }
+
+  /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.
+  void doubt_unseen_tokens() {
+    const wire::message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
+    const bool uncommitted = (expected & ~truth_->committed()) != 0;
+    // Beside a rollback or a poison message, the loss of all others is a finding.
+    const bool all_healthy =
+        (messages_of(plan_, request_kind::rollback) | messages_of(plan_, request_kind::poison)) == 0;
+    if (!uncommitted && (expected == 0 || !all_healthy || (truth_->owed() & expected) != expected)) {
+      return;
+    }
+    const observing& observed = file_.observe;
+    const std::string place = uncommitted      ? "the table " + observed.committed.text
+                              : observed.queue ? (file_.kafka ? "the topic " : "the queue ") + observed.queue.text
+                                               : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
+    const auto first =
+        sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~truth_->committed() : expected));
+    doubt_everything(
+        fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
+                    "[observe]; if the programs are only slow, raise faults.longest",
+                    sim::printable(place), fmt::join(truth_->evidence(first), "; ")));
+  }
+
+  void doubt_committed_rollback() {
+    if ((messages_of(plan_, request_kind::rollback) & truth_->committed()) != 0) {
+      result_.ran.remarks.push_back(
+          {sim::remark::level::doubt,
+           "the request of send.rollback_body has committed, so no rollback was tested; give it one that fails"});
+    }
+  }
+
+  void doubt_everything(std::string reason) {
+    result_.ran.remarks.push_back({sim::remark::level::doubt, std::move(reason)});
+    std::ranges::fill(result_.ran.claims, sim::judgement{sim::verdict::inconclusive});
+  }
+
+  const trial_setting& setting_;
+  const cast& nodes_;
+  lane& lane_;
+  const drill_file& file_;
+  const sim::plan& plan_;
+  wire::token_book tokens_;
+  venue where_;
+  std::optional<truth> truth_;
+  std::optional<outside_api> outside_;
+  std::optional<testbed> programs_;
+  std::optional<request_sender> sender_;
+  clock::time_point began_;
+  trial_result result_;
+};
+
+}  // namespace
+
+trial_result run_trial(const trial_setting& setting, lane& place, const sim::plan& planned) {
+  return trial(setting, place, planned).run();
+}
+
+}  // namespace outboxlab::live::drill

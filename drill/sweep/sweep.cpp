@@ -1,0 +1,337 @@
+#include "drill/sweep/sweep.hpp"
+
+#include <deque>
+#include <future>
+
+#include "drill/sweep/confirmation.hpp"
+#include "drill/config/claims.hpp"
+#include "drill/faults/points.hpp"
+#include "drill/sweep/plans.hpp"
+#include "sim/search/fault_space.hpp"
+#include "sim/search/shrink.hpp"
+#include "sim/search/tally.hpp"
+
+namespace outboxlab::live::drill {
+namespace {
+
+using namespace std::chrono_literals;
+
+class sweeper {
+ public:
+  sweeper(const drill_file& file, rig& programs, const sweep_options& options)
+      : file_(file), rig_(programs), options_(options), confirmer_(programs) {
+    found_.claims.resize(programs.system().claims.size());
+    suspects_.resize(found_.claims.size());
+  }
+
+  sweep_result run() && {
+    try {
+      watched([this] { explore(); });
+    } catch (const stopped& /*by_the_user*/) {
+      found_.interrupted = true;
+    }
+    found_.time_left = time_left();
+    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
+      if (found_.claims[claim].findings.empty() && !suspects_[claim].empty()) {
+        const auto& [planned, ran] = suspects_[claim].front();
+        found_.claims[claim].findings.push_back(
+            {planned, ran, cause_of(rig_.system(), planned, ran, claim), planned, sim::repetition{}});
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  using witness = std::pair<sim::plan, sim::outcome>;
+
+  /// Does the work on another thread, and meanwhile reports progress and findings on this one.
+  void watched(const std::function<void()>& work) {
+    std::future<void> working = std::async(std::launch::async, work);
+    for (bool over = false; !over;) {
+      over = working.wait_for(100ms) == std::future_status::ready;
+      const std::scoped_lock lock(guard_);
+      for (const auto& [claim, finding] : std::exchange(untold_, {})) {
+        options_.on_finding(claim, finding);
+      }
+      if (!over && !options_.go_on(found_.runs, waiting_.size() + under_way_)) {
+        rig_.stop();
+        found_.interrupted = true;
+      }
+    }
+    try {
+      working.get();
+    } catch (const std::runtime_error& /*perhaps_from_a_call_that_the_interrupt_has_cut_short*/) {
+      if (!found_.interrupted) {
+        throw;
+      }
+    }
+  }
+
+  void explore() {
+    std::vector<sim::plan> plain = plain_plans(file_);
+    const bool scripted = file_.script != sim::plan{};
+    found_.first_plan = {file_.script.requests.empty() ? plain.front().requests : file_.script.requests, {}};
+    trial_result first = rig_.rehearse(found_.first_plan);
+    if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
+      found_.first_plan.faults = file_.script.faults;
+      first = attempt({found_.first_plan});
+    }
+    found_.first_run = first.ran;
+    enter(found_.first_plan, first);
+    if (!scripted && first.ran.remarks.empty()) {
+      list_single_faults(plain);
+      work_through_list();
+    }
+    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
+      confirm_suspects(claim, !scripted);
+    }
+  }
+
+  void list_single_faults(const std::vector<sim::plan>& plain) {
+    constexpr std::size_t overlapping = 1;
+    const auto start = [this](const sim::plan& planned, bool lists_faults) {
+      return std::async(std::launch::async, [=, this] {
+        return attempt({planned}, lists_faults ? run_purpose::survey : run_purpose::test);
+      });
+    };
+    std::vector<std::array<std::future<trial_result>, 2>> running;
+    const auto lists_faults = [&](std::size_t index) {
+      return file_.bounds.most > 0 && index != overlapping && messages_of(plain[index], request_kind::poison) == 0;
+    };
+    for (std::size_t index = 0; index < plain.size(); ++index) {
+      running.push_back({start(plain[index], lists_faults(index)), file_.bounds.most > 0
+                                                                       ? start(plain[index], lists_faults(index))
+                                                                       : std::future<trial_result>()});
+    }
+    for (std::size_t index = 0; index < plain.size(); ++index) {
+      const trial_result one = running[index][0].get();
+      enter(plain[index], one);
+      if (file_.bounds.most > 0) {
+        const trial_result other = running[index][1].get();
+        enter(plain[index], other);
+        if (lists_faults(index)) {
+          const std::scoped_lock lock(guard_);
+          std::ranges::move(single_faults(file_, plain[index], one, other), std::back_inserter(waiting_));
+        }
+      }
+    }
+    // The steady ones first: what they show saves tries of the others.
+    const std::scoped_lock lock(guard_);
+    std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
+    found_.singles = waiting_.size();
+  }
+
+  void work_through_list() {
+    std::vector<std::future<void>> workers(rig_.lanes());
+    std::ranges::generate(workers, [this] { return std::async(std::launch::async, &sweeper::work, this); });
+    try {
+      for (std::future<void>& each : workers) {
+        while (each.wait_for(50ms) != std::future_status::ready) {
+          confirm_urgent_suspects();
+        }
+        each.get();
+      }
+    } catch (...) {
+      rig_.stop();
+      throw;
+    }
+  }
+
+  void work() try {
+    for (;;) {
+      // Findings come first.
+      { const std::scoped_lock wait(confirming_); }
+      const std::optional<listed_plan> next = next_plan();
+      if (!next) {
+        return;
+      }
+      const trial_result run = attempt(*next);
+      enter(next->planned, run);
+      const std::scoped_lock lock(guard_);
+      --under_way_;
+      ++(next->planned.faults.size() == 1 ? found_.singles_run : found_.pairs_run);
+      list_pairs(next->planned, run);
+    }
+  } catch (...) {
+    rig_.stop();
+    throw;
+  }
+
+  std::optional<listed_plan> next_plan() {
+    const std::scoped_lock lock(guard_);
+    const bool spent = found_.runs + under_way_ >= options_.runs.value_or(~std::uint64_t{0}) ||
+                       clock::now() - began_ >= options_.time.value_or(sim::never);
+    if (spent || (waiting_.empty() && pairs_.empty())) {
+      return std::nullopt;
+    }
+    ++under_way_;
+    if (waiting_.empty()) {
+      std::swap(pairs_[rng_.below(pairs_.size())], pairs_.back());
+      waiting_.push_back({std::move(pairs_.back())});
+      pairs_.pop_back();
+    }
+    listed_plan next = std::move(waiting_.front());
+    waiting_.pop_front();
+    return next;
+  }
+
+  /// A second fault strikes the recovery from the first.
+  void list_pairs(const sim::plan& single, const trial_result& run) {
+    if (single.faults.size() == 1 && file_.bounds.most > 1 && (options_.time || options_.runs) && run.ran.ended) {
+      for (const sim::fault& second :
+           faults_for(file_, single, run, site_of_last_fault(single, run.ran).value_or(0) + 1)) {
+        pairs_.emplace_back(single).faults.push_back(second);
+      }
+    }
+  }
+
+  /// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
+  trial_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
+    for (int tries = 1;; ++tries) {
+      const auto began = clock::now();
+      trial_result run = rig_.try_plan(listed.planned, purpose);
+      const std::scoped_lock lock(guard_);
+      time_in_runs_ += clock::now() - began - waiting_time_of(listed.planned);
+      ++timed_runs_;
+      if (tries >= tries_for(listed, run)) {
+        found_.coverage.add(listed, run.misses, !file_.script.faults.empty());
+        return run;
+      }
+      note_violations(listed.planned, run.ran);
+    }
+  }
+
+  [[nodiscard]] int tries_for(const listed_plan& listed, const trial_result& run) const {
+    constexpr int usual_tries = 3;
+    const bool did_not_drain = !run.ran.ended && !run.ran.events.empty();
+    const bool has_missed = std::ranges::any_of(run.misses, std::not_fn(&std::string::empty));
+    const bool is_scripted = !file_.script.faults.empty();
+    if (did_not_drain) {
+      return 1;
+    }
+    if (!run.ran.remarks.empty() || (has_missed && is_scripted)) {
+      return usual_tries;
+    }
+    return has_missed ? found_.coverage.tries_for(listed) : 1;
+  }
+
+  /// The part of a run's time that its faults make it wait.
+  [[nodiscard]] sim::duration waiting_time_of(const sim::plan& planned) const {
+    sim::duration total = planned.faults.empty() || file_.observe.pending ? 0s : file_.bounds.longest;
+    std::ranges::for_each(planned.faults, [&total](const sim::fault& each) { total += each.length; });
+    return total;
+  }
+
+  [[nodiscard]] sim::duration time_left() const {
+    const sim::duration usual_run = std::max<sim::duration>(time_in_runs_, 0s) / std::max(timed_runs_, 1);
+    sim::duration total{};
+    for (const listed_plan& each : waiting_) {
+      total += usual_run + waiting_time_of(each.planned);
+    }
+    return std::max(usual_run, total / static_cast<int>(rig_.lanes()));
+  }
+
+  void enter(const sim::plan& planned, const trial_result& run) {
+    const std::scoped_lock lock(guard_);
+    ++found_.runs;
+    found_.events += run.ran.events.size();
+    for (const sim::remark& each : run.ran.remarks) {
+      found_.doubts.emplace_back(planned, each.text);
+    }
+    note_violations(planned, run.ran);
+  }
+
+  void note_violations(const sim::plan& planned, const sim::outcome& ran) {
+    for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
+      const bool is_judged = std::ranges::count(claims_beyond_a_drill, rig_.system().claims[claim].name) == 0;
+      if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
+        ++found_.claims[claim].violated;
+        constexpr int most_for_a_cause = 8;
+        if (file_.stated[claim] != scenarios::expectation::ignore &&
+            ++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {
+          suspects_[claim].emplace_back(planned, ran);
+        }
+      }
+    }
+  }
+
+  void confirm_urgent_suspects() {
+    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
+      if (options_.urgent[claim]) {
+        confirm_suspects(claim, true);
+      }
+    }
+  }
+
+  /// Until the claim, or with `every_cause` each of its causes, has a finding that repeats well.
+  void confirm_suspects(std::size_t claim, bool shrinks) {
+    while (const std::optional<witness> next = next_suspect(claim)) {
+      const std::scoped_lock others_wait(confirming_);
+      // Only the urgent claims have their stories told, so only theirs need be short.
+      sim::counterexample finding = shrinks && options_.urgent[claim]
+                                        ? confirmer_.confirm(next->first, next->second, claim)
+                                        : confirmer_.repeat(next->first, next->second, claim);
+      const std::scoped_lock lock(guard_);
+      suspects_[claim].pop_front();
+      std::vector<sim::counterexample>& known = found_.claims[claim].findings;
+      const auto rival = std::ranges::find_if(
+          known, [&](const auto& each) { return !options_.every_cause || each.cause == finding.cause; });
+      // One that seldom repeats waits for the report, as a later witness may do better.
+      if (repeats_well(finding) && options_.urgent[claim]) {
+        untold_.emplace_back(claim, finding);
+      }
+      if (rival == known.end()) {
+        known.push_back(std::move(finding));
+      } else if (finding.repeats->reproduced > rival->repeats->reproduced) {
+        *rival = std::move(finding);
+      }
+    }
+  }
+
+  std::optional<witness> next_suspect(std::size_t claim) {
+    const std::scoped_lock lock(guard_);
+    const std::vector<sim::counterexample>& known = found_.claims[claim].findings;
+    std::erase_if(suspects_[claim], [&](const witness& each) {
+      return std::ranges::any_of(known, [&](const sim::counterexample& finding) {
+        return !options_.urgent[claim] ||
+               (repeats_well(finding) &&
+                (!options_.every_cause || finding.cause == cause_of(rig_.system(), each.first, each.second, claim)));
+      });
+    });
+    // If a run with no fault does not drain, the file is likely at fault, and more runs would only delay that news.
+    if (claim == drains_claim() && !suspects_[claim].empty() && suspects_[claim].front().first.faults.empty()) {
+      return std::nullopt;
+    }
+    return suspects_[claim].empty() ? std::nullopt : std::optional(suspects_[claim].front());
+  }
+
+  const drill_file& file_;
+  rig& rig_;
+  const sweep_options& options_;
+  confirmer confirmer_;
+  clock::time_point began_ = clock::now();
+  std::mutex confirming_;
+
+  /// For all that follows.
+  std::mutex guard_;
+  sweep_result found_;
+  std::deque<listed_plan> waiting_;
+  std::vector<sim::plan> pairs_;
+  sim::random rng_{1};
+  std::uint64_t under_way_ = 0;
+  /// Without the time that faults have made them wait.
+  sim::duration time_in_runs_{};
+  int timed_runs_ = 0;
+  /// By claim: the runs that have broken it, and have not been looked into.
+  std::vector<std::deque<witness>> suspects_;
+  std::map<std::pair<std::size_t, std::string>, int> witnesses_of_;
+  std::vector<std::pair<std::size_t, sim::counterexample>> untold_;
+};
+
+}  // namespace
+
+sweep_result sweep(const drill_file& file, rig& programs, const sweep_options& options) {
+  return sweeper(file, programs, options).run();
+}
+
+}  // namespace outboxlab::live::drill

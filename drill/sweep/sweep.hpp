@@ -1,0 +1,48 @@
+#pragma once
+
+#include "drill/sweep/fault_coverage.hpp"
+#include "drill/runner/deployment.hpp"
+#include "sim/search/counterexample.hpp"
+
+namespace outboxlab::live::drill {
+
+struct sweep_options {
+  std::optional<std::uint64_t> runs = {};
+  std::optional<sim::duration> time = {};
+  bool every_cause = false;
+  /// For each claim, whether its findings are confirmed as they come, and told if they repeat well.
+  std::vector<bool> urgent = {};
+  /// Both are called on the calling thread. The first gets the runs done and left, several times a second, and returns
+  /// false to stop the sweep.
+  std::function<bool(std::uint64_t done, std::uint64_t left)> go_on = {};
+  std::function<void(std::size_t claim, const sim::counterexample&)> on_finding = {};
+};
+
+struct sweep_result {
+  struct claim_tally {
+    std::uint64_t violated = 0;
+    std::vector<sim::counterexample> findings;
+  };
+
+  std::vector<claim_tally> claims;
+  /// The first plan, and its run.
+  sim::plan first_plan;
+  sim::outcome first_run;
+  std::uint64_t runs = 0;
+  std::uint64_t events = 0;
+  std::size_t singles = 0;
+  std::size_t singles_run = 0;
+  std::size_t pairs_run = 0;
+  /// About how long the single faults that were not run would take.
+  sim::duration time_left{};
+  fault_coverage coverage;
+  /// Why some runs showed nothing, each with its plan.
+  std::vector<std::pair<sim::plan, std::string>> doubts;
+  bool interrupted = false;
+};
+
+/// Runs the file's own plan, if it has one. Otherwise it runs the plain plans, then every single fault, and then, if a
+/// number of runs or a time is given, pairs. Throws `input_error`.
+sweep_result sweep(const drill_file& file, rig& programs, const sweep_options& options);
+
+}  // namespace outboxlab::live::drill

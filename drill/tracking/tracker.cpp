@@ -1,0 +1,249 @@
+#include "drill/tracking/tracker.hpp"
+
+#include <bit>
+#include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/container_hash/hash.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <cctype>
+
+#include "servers/wire/byte_reader.hpp"
+
+namespace outboxlab::live::wire {
+namespace {
+
+using id_list = std::vector<std::string>;
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_word_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
+}
+
+std::string_view digits_at(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
+
+/// The elements of a binary array of one dimension, or else the value itself.
+std::vector<std::string_view> elements_of(std::string_view value) {
+  constexpr std::size_t header = 20;
+  byte_reader array(value);
+  if (value.size() <= header || array.number(4) != 1) {
+    return {value};
+  }
+  array.bytes(header - 4);
+  std::vector<std::string_view> elements;
+  while (!array.rest().empty()) {
+    elements.push_back(array.counted());
+  }
+  return elements;
+}
+
+/// In binary it has no dimensions, no flags, and the type of its elements.
+bool is_empty_array(std::string_view value) {
+  return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
+}
+
+/// Each as 32 hexadecimal digits.
+void add_uuids(std::string_view value, id_list& out) {
+  constexpr std::size_t as_text = 36;
+  if (value.size() == 16 && std::ranges::any_of(value, [](unsigned char each) { return std::isprint(each) == 0; })) {
+    out.push_back(boost::algorithm::hex_lower(std::string(value)));
+  }
+  for (std::size_t dash = value.find('-', 8); dash != std::string_view::npos; dash = value.find('-', dash + 1)) {
+    const std::string_view text = value.substr(dash - 8, as_text);
+    if (text.size() == as_text && text[13] == '-' && text[18] == '-' && text[23] == '-') {
+      std::string& digits = out.emplace_back(text);
+      std::erase(digits, '-');
+      std::ranges::transform(digits, digits.begin(), [](unsigned char each) { return std::tolower(each); });
+    }
+  }
+}
+
+/// Empty unless the whole value is an integer, as text or in binary. Text never begins with a NUL.
+std::string integer_in(std::string_view value) {
+  if ((value.size() == 4 || value.size() == 8) && value.front() == '\0') {
+    return std::to_string(byte_reader(value).number(value.size()));
+  }
+  return digits_at(value).size() == value.size() ? std::string(value) : "";
+}
+
+/// The numbers that stand alone in a text, as in "id = 7" or "{7,8}".
+void add_numbers(std::string_view text, id_list& out) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_digit(text[at]) && (at == 0 || !is_word_letter(text[at - 1]))) {
+      at += out.emplace_back(digits_at(text.substr(at))).size();
+    }
+  }
+}
+
+void add_json_ids(std::string_view text, id_list& out) {
+  for (const std::string_view name_end : {"id\":", "Id\":", "ID\":"}) {
+    for (std::size_t at = text.find(name_end); at != std::string_view::npos; at = text.find(name_end, at + 1)) {
+      const std::string_view value =
+          text.substr(std::min(text.find_first_not_of(" \"", at + name_end.size()), text.size()));
+      if (const std::string_view digits = digits_at(value);
+          !digits.empty() && !value.substr(digits.size()).starts_with('-')) {
+        out.emplace_back(digits);
+      }
+    }
+  }
+}
+
+/// An id that has been seen beside two tokens names neither.
+message_set named_by(const id_list& ids, const id_table& known) {
+  message_set found = 0;
+  for (const std::string& each : ids) {
+    if (const auto entry = known.find(each); entry != known.end() && std::has_single_bit(entry->second)) {
+      found |= entry->second;
+    }
+  }
+  return found;
+}
+
+/// The same for statements that differ only in their numbers.
+std::size_t shape_of(std::string_view text) {
+  std::size_t hash = 0;
+  for (const char each : text) {
+    if (!is_digit(each)) {
+      boost::hash_combine(hash, each);
+    }
+  }
+  return hash;
+}
+
+}  // namespace
+
+token_book::token_book(std::span<const boost::uuids::uuid> tokens) {
+  for (const boost::uuids::uuid& each : tokens) {
+    const std::string text = to_string(each);
+    const std::string binary(each.begin(), each.end());
+    forms_.push_back({text, boost::to_upper_copy(text), boost::algorithm::hex_lower(text), boost::algorithm::hex(text),
+                      binary, boost::algorithm::hex_lower(binary), boost::algorithm::hex(binary)});
+  }
+}
+
+message_set token_book::tokens_in(std::string_view bytes) const {
+  message_set found = 0;
+  for (std::size_t index = 0; index < forms_.size(); ++index) {
+    if (std::ranges::any_of(forms_[index],
+                            [bytes](const std::string& form) { return bytes.find(form) != std::string_view::npos; })) {
+      found |= message_set{1} << index;
+    }
+  }
+  return found;
+}
+
+message_set recogniser::by_token(std::span<const std::string_view> values) {
+  message_set found = 0;
+  for (const std::string_view each : values) {
+    found |= book_.tokens_in(each);
+  }
+  learn_uuids(values, found);
+  return found;
+}
+
+void recogniser::learn_uuids(std::span<const std::string_view> values, message_set owner) {
+  if (std::has_single_bit(owner)) {
+    id_list uuids;
+    std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
+    std::ranges::for_each(uuids, [&](const std::string& each) { book_.uuids[each] |= owner; });
+  }
+}
+
+void recogniser::learn_integers(std::span<const std::string_view> values, message_set owner) {
+  if (std::has_single_bit(owner)) {
+    id_list integers;
+    if (const auto first = std::ranges::find_if(values, [](auto each) { return !integer_in(each).empty(); });
+        first != values.end()) {
+      integers.push_back(integer_in(*first));
+    }
+    std::ranges::for_each(values, [&integers](std::string_view each) { add_json_ids(each, integers); });
+    std::ranges::for_each(integers, [&](const std::string& each) { integers_.try_emplace(each, owner); });
+  }
+}
+
+message_set recogniser::in_record(std::span<const std::string_view> values) {
+  message_set found = by_token(values);
+  if (found == 0) {
+    id_list uuids;
+    std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
+    found = named_by(uuids, book_.uuids);
+  }
+  if (found != 0) {
+    book_.shown_by[program_] |= found;
+    learn_integers(values, found);
+  }
+  return found;
+}
+
+message_set recogniser::by_order(const std::string& source, const std::string& identity, message_set known,
+                                 std::span<const std::string_view> values) {
+  const message_set found = book_.by_order.match(source, identity, known);
+  learn_uuids(values, found);
+  learn_integers(values, found);
+  return found;
+}
+
+message_set recogniser::in_message(const std::string& source, std::span<const std::string_view> values) {
+  message_set& shown = book_.shown_by[source];
+  if (const message_set found = in_record(values); found != 0) {
+    shown |= found;
+    return found;
+  }
+  const message_set matched = by_order(source, std::string(values.back()), shown, values);
+  has_untied_message_ |= matched == 0 && book_.by_order.has_requests();
+  return matched;
+}
+
+message_set recogniser::in_polled_row(std::string_view statement, std::span<const std::string_view> values) {
+  const message_set found = in_record(values);
+  if (found != 0 || values.empty() || book_.by_order.idle.polls.empty()) {
+    return found;
+  }
+  const std::string poll = std::to_string(shape_of(statement));
+  // The first column is mostly the row's id; the others may change, as a lease does.
+  return book_.by_order.idle.polls.contains(poll)
+             ? by_order(poll, poll + std::string(values.front()), book_.shown_by[program_], values)
+             : 0;
+}
+
+void recogniser::note_empty_poll(std::string_view statement) {
+  if (!book_.by_order.has_requests()) {
+    book_.by_order.idle.polls.insert(std::to_string(shape_of(statement)));
+  }
+}
+
+message_set recogniser::in_statement(std::string_view text, std::span<const std::string_view> values) {
+  std::vector<std::string_view> parts(values.begin(), values.end());
+  parts.push_back(text);
+  if (const message_set found = by_token(parts); found != 0) {
+    return found;
+  }
+  // Run with an empty list of ids, as after an empty poll, a statement shows nothing of what it does with a full one.
+  const std::size_t shape = shape_of(text) + (std::ranges::any_of(values, is_empty_array) ? 1 : 0);
+  if (idle_statements_.contains(shape)) {
+    return 0;
+  }
+  id_list uuids;
+  id_list bound;
+  id_list written;
+  for (const std::string_view value : values) {
+    for (const std::string_view each : elements_of(value)) {
+      add_uuids(each, uuids);
+      bound.push_back(integer_in(each));
+      add_numbers(each.starts_with('{') ? each : "", bound);
+    }
+  }
+  add_uuids(text, uuids);
+  add_numbers(values.empty() ? text : "", written);
+  // The surest sort of id decides.
+  for (const message_set found :
+       {named_by(uuids, book_.uuids), named_by(bound, integers_), named_by(written, integers_)}) {
+    if (found != 0) {
+      return found;
+    }
+  }
+  idle_statements_.insert(shape);
+  return 0;
+}
+
+}  // namespace outboxlab::live::wire

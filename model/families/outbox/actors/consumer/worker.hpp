@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/families/outbox/actors/consumer/dedupe.hpp"
+#include "model/families/outbox/actors/drain.hpp"
+#include "model/families/outbox/design.hpp"
+
+namespace outboxlab::model::outbox {
+
+/// One consumer thread: sees a delivery through its attempts to its acknowledgement.
+class worker {
+ public:
+  worker(handler_ports ports, subscription& source, const design& config, remembered_ids& memory, drain& work)
+      : host_(ports.host),
+        source_(source),
+        config_(config.consumer),
+        may_lack_rule_(config.member.unmatched == unmatched_policy::retry),
+        drain_(work),
+        handler_(make_dedupe(effect(std::move(ports), config), config_.dedupe, memory)) {}
+
+  awaitable<void> process(delivery received);
+
+ private:
+  /// What has become of a delivery, once this thread has done all that it will.
+  enum class fate : std::uint8_t { handled, passed_on, lost };
+
+  awaitable<fate> attempt(delivery& received);
+  awaitable<fate> attempt_unless_blocked(delivery& received);
+  void note_failure(const message& about, std::uint32_t attempts);
+  awaitable<done> acknowledge(const delivery& received);
+  awaitable<void> give_up(const delivery& failed);
+
+  sim::host& host_;
+  subscription& source_;
+  const consumer_config& config_;
+  /// With `unmatched = "retry"`, a failure may mean that no rule matched. The database records that, so the event of
+  /// the failure names no cause.
+  bool may_lack_rule_;
+  drain& drain_;
+  std::unique_ptr<dedupe> handler_;
+};
+
+}  // namespace outboxlab::model::outbox

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string.hpp>
+
+#include "reports/document.hpp"
+#include "reports/markup.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+std::string markdown_text(std::string_view text) {
+  constexpr std::string_view syntax = R"(\`*_[]<>|&#~$!@)";
+  std::string safe;
+  for (const char letter : sim::printable(text)) {
+    safe.append(syntax.find(letter) != std::string_view::npos ? 1 : 0, '\\').push_back(letter);
+  }
+  return safe;
+}
+
+std::string with_code_spans(const std::string& text) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, boost::is_any_of("`"));
+  for (std::size_t index = 0; index < parts.size(); index += 2) {
+    parts[index] = markdown_text(parts[index]);
+  }
+  return boost::join(parts, "`");
+}
+
+/// The fence is longer than any run of backquotes within.
+std::string fenced(std::string_view language, const std::string& text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) {
+    fence += '`';
+  }
+  return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, boost::trim_right_copy(sim::printable_lines(text)));
+}
+
+std::string folded(const std::string& summary, const std::string& markdown) {
+  return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", escaped(summary), markdown);
+}
+
+struct markdown_writer {
+  std::string operator()(const document::heading& given) const {
+    return fmt::format("{:#<{}} {}\n", "", given.level, markdown_text(given.text));
+  }
+
+  std::string operator()(const document::paragraph& given) const {
+    return fmt::format("{0}{1}{0}\n", given.is_verdict ? "**" : "", markdown_text(given.text));
+  }
+
+  std::string operator()(const document::list& given) const {
+    std::string text;
+    for (const std::string& each : given.items) {
+      text += fmt::format("- {}\n", given.has_code ? with_code_spans(each) : markdown_text(each));
+    }
+    return given.summary.empty() ? text : folded(given.summary, text);
+  }
+
+  std::string operator()(const document::table& given) const {
+    std::string text;
+    for (const std::vector<std::string>& row : given.rows) {
+      for (const std::string& cell : row) {
+        text += fmt::format("| {0}{1}{0} ", cell.starts_with("VIOLATED") ? "**" : "", markdown_text(cell));
+      }
+      text += "|\n";
+      text += &row == &given.rows.front()
+                  ? fmt::format("|{}|\n", fmt::join(std::vector<std::string_view>(row.size(), "---"), "|"))
+                  : "";
+    }
+    return text;
+  }
+
+  std::string operator()(const document::code& given) const { return fenced("text", given.text); }
+
+  std::string operator()(const role_graph& given) const {
+    std::string text = "flowchart LR\n";
+    for (std::size_t index = 0; index < given.roles.size(); ++index) {
+      const role_graph::role& each = given.roles[index];
+      text += fmt::format(fmt::runtime(each.is_server ? "  n{}([\"{}\"])\n" : "  n{}[\"{}\"]\n"), index,
+                          mermaid_text(each.label()));
+    }
+    for (const auto& [from, to] : given.calls) {
+      text += fmt::format("  n{} --> n{}\n", from, to);
+    }
+    return fenced("mermaid", text);
+  }
+
+  /// Folded, as it is long. Mermaid refuses a diagram of over 50,000 characters.
+  std::string operator()(const timeline& given) const {
+    const std::string diagram = mermaid_of(given);
+    return diagram.size() < 50'000 ? folded("The diagram", fenced("mermaid", diagram))
+                                   : "The run is too long for a diagram.\n";
+  }
+};
+
+}  // namespace
+
+std::string markdown_of(const document& page) {
+  // The comment tells the lab, and a job that updates its comment on a pull request, that this is such a report.
+  std::string text = fmt::format("<!-- outboxlab review -->\n# {}\n",
+                                 markdown_text(page.title.empty() ? page.name : page.name + ": " + page.title));
+  for (const document::block& each : page.blocks) {
+    text += "\n" + std::visit(markdown_writer(), each);
+  }
+  return text;
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,95 @@
+#include "reports/json.hpp"
+
+#include <iostream>
+
+#include "sim/core/story.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+struct converter {
+  json operator()(sim::duration length) const { return sim::exact_text(length); }
+  json operator()(const std::vector<sim::duration>& lengths) const {
+    json list = json::array();
+    std::ranges::transform(lengths, std::back_inserter(list), *this);
+    return list;
+  }
+  json operator()(const auto& plain) const { return plain; }
+};
+
+json counterexample_json(const claim_report& about, std::size_t claim, std::size_t which, const sim::labels& names) {
+  const sim::counterexample& found = about.counterexamples[which];
+  json object{{"requests", found.planned.requests.size()},
+              {"faults", found.planned.fault_count()},
+              {"races", found.planned.races()},
+              {"cause", found.cause}};
+  if (found.repeats) {
+    object["repeats"] = {found.repeats->reproduced, found.repeats->tried};
+  }
+  if (which < about.replay_files.size()) {
+    object["replay"] = about.replay_files[which];
+  }
+  if (!found.ran.evidence.empty()) {
+    object["evidence"] = found.ran.evidence[claim];
+  }
+  object["story"] = story_of(found.ran.claims[claim].proof, found.ran.events, found.planned, names);
+  return object;
+}
+
+}  // namespace
+
+json json_line() { return {{"format", 1}}; }
+
+// In ASCII, so that no character of a title or an id can drive a terminal.
+void print_line(const json& line) {
+  std::cout << line.dump(-1, ' ', true, json::error_handler_t::replace) << std::endl;
+}
+
+json json_of(const model::value& given) { return std::visit(converter{}, given); }
+
+json json_of(const std::string& scenario, const report& found, const sim::labels& names) {
+  json line = json_line();
+  line.update({{"scenario", scenario}, {"runs", found.runs}, {"events", found.events}, {"warnings", found.warnings}});
+  if (!found.history_hash.empty()) {
+    line["history_hash"] = found.history_hash;
+  }
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    const claim_report& each = found.claims[index];
+    json& claim = line["claims"][std::string(each.claim.name)];
+    claim["verdict"] = name_of(each.verdict);
+    if (each.expected) {
+      claim["expected"] = name_of(*each.expected);
+    } else if (each.is_ignored()) {
+      claim["expected"] = name_of(each.stated);
+    }
+    if (each.is_moot()) {
+      claim["applicable"] = false;
+    }
+    for (const breaking_condition& beyond : each.breaks_if) {
+      claim["breaks_if"].push_back({{"cause", beyond.cause}, {"text", beyond.text}, {"replay", beyond.replay_file}});
+    }
+    if (each.simulated) {
+      claim["simulated"] = name_of(*each.simulated);
+    }
+    if (!each.proof.empty()) {
+      claim["story"] = each.proof;
+      claim["messages"] = each.messages.size();
+    }
+    if (!each.counterexamples.empty()) {
+      claim["violated_runs"] = each.violated_runs;
+      claim.update(counterexample_json(each, index, 0, names));
+    }
+    for (std::size_t which = 1; which < each.counterexamples.size(); ++which) {
+      claim["other_causes"].push_back(counterexample_json(each, index, which, names));
+    }
+  }
+  for (const point_report& each : found.points) {
+    line["points"].push_back({{"program", each.program}, {"at", each.place}, {"faults", each.faults}});
+  }
+  std::vector<std::string> coverage = found.premises;
+  coverage.insert(coverage.end(), found.coverage.begin(), found.coverage.end());
+  line.update({{"coverage", coverage}, {"assumptions", found.assumptions}, {"conditions", found.conditions}});
+  return line;
+}
+
+}  // namespace outboxlab::scenarios

@@ -1,0 +1,297 @@
+#include "reports/text.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <filesystem>
+#include <sstream>
+
+#include "files/output/counts.hpp"
+#include "sim/core/story.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+std::string remark_on(const claim_report& claim, std::uint64_t runs) {
+  std::vector<std::string> remarks;
+  if (claim.violated_runs > 0 && runs > 1) {
+    remarks.push_back("in " + counted(claim.violated_runs, "run"));
+  }
+  if (!claim.messages.empty()) {
+    remarks.push_back("for " + counted(claim.messages.size(), "message"));
+  }
+  if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
+    remarks.emplace_back("NOT AS SIMULATED");
+  } else if (!claim.breaks_if.empty()) {
+    return claim.expected == sim::verdict::violated ? "(a violation was expected within the bounds)" : "";
+  } else if (claim.against_expectation() != standing::as_expected) {
+    remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
+  } else if (claim.verdict == sim::verdict::violated) {
+    remarks.emplace_back(claim.expected ? "as expected" : "not required");
+  } else if (claim.is_moot()) {
+    remarks.emplace_back("not applicable");
+  } else if (!claim.expected) {
+    remarks.emplace_back("not required");
+  }
+  return fmt::format("{}", fmt::join(remarks, ", "));
+}
+
+std::string point_table(const std::vector<point_report>& points) {
+  constexpr std::size_t widest = 84;
+  const bool any_struck = std::ranges::any_of(points, [](const point_report& each) { return !each.faults.empty(); });
+  std::string table =
+      points.empty() ? ""
+                     : (any_struck ? "The points, and how many kinds of fault struck at each:\n" : "The points:\n");
+  for (const point_report& each : points) {
+    const std::string place = sim::printable(
+        each.place.size() > widest ? each.place.substr(0, each.place.rfind(' ', widest)) + " ..." : each.place);
+    table += fmt::format("  {:<10} {}{}\n", each.program, any_struck ? fmt::format("{:>2}  ", each.faults.size()) : "",
+                         place);
+  }
+  return table;
+}
+
+std::string size_of(const sim::counterexample& found, const sim::labels& names) {
+  const sim::plan& planned = found.planned;
+  const sim::plan& before = found.unshrunk;
+  if (planned.requests.empty()) {
+    return "";
+  }
+  const bool shrunk = before.messages() != planned.messages() || before.fault_count() != planned.fault_count();
+  return fmt::format(" ({}, {}{}{})", counted(planned.messages(), names.name_of_state ? "request" : "message"),
+                     counted(planned.fault_count(), "fault"),
+                     planned.races() > 0 ? ", " + counted(planned.races(), "race") : "",
+                     shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
+}
+
+/// Empty unless a claim fails only because it is a default one. The example is the last such claim, as the first are
+/// those that every system promises.
+std::string how_to_switch_off(const report& found) {
+  std::string_view example;
+  for (const claim_report& each : found.claims) {
+    if (each.expected && each.stated == expectation::unstated && each.verdict == sim::verdict::violated) {
+      example = each.claim.name;
+    }
+  }
+  return example.empty()
+             ? ""
+             : fmt::format("To switch off a claim that you never promised, write {} = \"ignore\" in [expect].\n",
+                           example);
+}
+
+}  // namespace
+
+std::string wrapped(std::string_view first, std::string_view text) {
+  constexpr std::size_t width = 116;
+  std::string out(first);
+  std::size_t column = first.size();
+  std::istringstream words{std::string(text)};
+  for (std::string word; words >> word; column += word.size()) {
+    word = sim::printable(word);
+    if (column > first.size() && column + 1 + word.size() > width) {
+      out += "\n" + std::string(first.size(), ' ');
+      column = first.size();
+    } else if (column > first.size()) {
+      word.insert(0, " ");
+    }
+    out += word;
+  }
+  return out + "\n";
+}
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_./=+").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, plain)) {
+    return word.starts_with('-') ? "./" + word : word;
+  }
+  if (sim::printable(word) != word) {
+    const std::string kept = boost::replace_all_copy(word, R"(\)", R"(\\)");
+    return "$'" + boost::replace_all_copy(sim::printable(kept), "'", R"(\')") + "'";
+  }
+  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+std::string heading(const std::string& name, const std::string& title) {
+  return sim::printable(title.empty() ? name : name + ": " + title) + "\n\n";
+}
+
+std::string verdict_table(const report& found, length wanted) {
+  const bool live = found.claims.front().simulated.has_value();
+  std::string table;
+  for (const std::string& each : found.premises) {
+    table += wrapped("", each) + "\n";
+  }
+  table += live ? fmt::format("  {:<17} {:<12} real\n", "", "simulated") : "";
+  std::vector<const claim_report*> listed;
+  std::ranges::transform(found.claims, std::back_inserter(listed), [](const claim_report& each) { return &each; });
+  if (wanted == length::brief) {
+    std::ranges::stable_partition(listed,
+                                  [](const claim_report* each) { return each->verdict != sim::verdict::holds; });
+  }
+  for (const claim_report* next : listed) {
+    const claim_report& each = *next;
+    if (each.is_ignored() || (each.is_moot() && !each.expected) || (wanted == length::brief && !each.matters())) {
+      continue;
+    }
+    const bool loud = each.verdict == sim::verdict::violated && each.expected;
+    std::string line =
+        fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
+                    loud                     ? "VIOLATED"
+                    : each.breaks_if.empty() ? name_of(each.verdict)
+                                             : holds_with_conditions,
+                    remark_on(each, found.runs));
+    table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return table;
+}
+
+std::string breaking_conditions(const report& found, length wanted) {
+  std::string lines;
+  std::string folder;
+  for (const claim_report& claim : found.claims) {
+    for (const breaking_condition& each : claim.breaks_if) {
+      lines += wrapped(fmt::format("  {:<17} ", claim.claim.name), "if " + each.text);
+      if (wanted == length::full && !each.replay_file.empty()) {
+        lines += fmt::format("  {:<17} replay: {}{}\n", "", found.replay_command, shell_word(each.replay_file));
+      } else if (!each.replay_file.empty()) {
+        folder = fmt::format(" (each has a replay file in {})",
+                             shell_word(std::filesystem::path(each.replay_file).parent_path()));
+      }
+    }
+  }
+  return lines.empty() ? lines
+                       : fmt::format("\nWhat would break it, beyond the bounds of the search{}:\n{}", folder, lines);
+}
+
+std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
+  const claim_report& about = found.claims[claim];
+  const sim::counterexample& shown = about.counterexamples[which];
+  const sim::violation& proof = shown.ran.claims[claim].proof;
+  std::string text = fmt::format("{}: {}{}\n", about.claim.name, name_of(about.verdict), size_of(shown, names));
+  if (about.counterexamples.size() > 1) {
+    text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), shown.cause);
+  }
+  text += "\n" + story_of(proof, shown.ran.events, shown.planned, names) + "\n";
+  if (!shown.ran.evidence.empty() && !shown.ran.evidence[claim].empty()) {
+    text += fmt::format("  evidence for {}: {}\n", names.label(proof.what.message),
+                        fmt::join(shown.ran.evidence[claim], "; "));
+  }
+  if (shown.repeats && shown.repeats->tried > 0) {
+    text += fmt::format("  it happened again in {} of {}\n", shown.repeats->reproduced,
+                        counted(shown.repeats->tried, "more run"));
+  }
+  if (which < about.replay_files.size() && !shown.ran.logs.empty()) {
+    text += fmt::format("  logs: {}\n",
+                        shell_word(std::filesystem::path(about.replay_files[which]).replace_extension("logs")));
+  }
+  if (which < about.replay_files.size()) {
+    text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
+  }
+  return text;
+}
+
+std::string deciding_stories(const report& found, const sim::labels& names) {
+  std::string text;
+  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
+    for (std::size_t which = 0; found.claims[claim].matters() && which < found.claims[claim].counterexamples.size();
+         ++which) {
+      text += "\n" + counterexample_text(found, claim, which, names);
+    }
+  }
+  return text;
+}
+
+std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary) {
+  std::vector<std::size_t> claims;
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    const claim_report& each = summary.claims[index];
+    const bool recorded = subject.recorded && subject.recorded->claim == each.claim.name;
+    if (!each.counterexamples.empty() && (subject.recorded ? each.expected || recorded : each.matters())) {
+      claims.push_back(index);
+    }
+  }
+  return claims;
+}
+
+std::string stories_of(const scenario& subject, const replayed& run) {
+  std::string text;
+  for (const std::size_t claim : claims_to_tell(subject, run.summary)) {
+    text += "\n" + counterexample_text(run.summary, claim, 0, subject.names);
+  }
+  const bool is_lesson = !subject.recorded && !subject.experiment.script.requests.empty();
+  if (text.empty() || is_lesson) {
+    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, subject.names) + text;
+  }
+  return text;
+}
+
+std::string closing_text(const report& found, length wanted, const std::string& next_command) {
+  const bool is_brief = wanted == length::brief && !found.brief_coverage.empty();
+  std::string text = "\n";
+  for (const std::string& each : is_brief ? found.brief_coverage : found.coverage) {
+    text += wrapped("", each);
+  }
+  text += point_table(found.points);
+  const bool any_holds = std::ranges::count(found.claims, sim::verdict::holds, &claim_report::verdict) > 0;
+  if (any_holds && !found.conditions.empty()) {
+    text += "What holds, holds only while:\n";
+    for (const std::string& each : found.conditions) {
+      text += wrapped("  - ", each);
+    }
+  }
+  if (is_brief) {
+    text += any_holds && !found.assumptions.empty()
+                ? fmt::format(
+                      "It rests on {} that your system may not share; --verbose lists them, and all that was tried.\n",
+                      counted(found.assumptions.size(), "default"))
+                : "--verbose tells all that was tried.\n";
+  } else if (any_holds && !found.assumptions.empty()) {
+    std::vector<std::string> compact = found.assumptions;
+    std::ranges::for_each(compact, [](std::string& each) {
+      std::erase_if(each, [](char letter) { return letter == ' ' || letter == '"'; });
+    });
+    text += "It also rests on these defaults; set any that your system does not share:\n" +
+            wrapped("  ", fmt::format("{}", fmt::join(compact, " ")));
+  }
+  for (const std::string& each : found.warnings) {
+    text += wrapped("warning: ", each);
+  }
+  return text + "\n" + how_to_switch_off(found) + (next_command.empty() ? "" : "Next: " + next_command + "\n") +
+         fmt::format("Result: {}\n", result_text(found.overall()));
+}
+
+std::string_view result_text(standing overall) {
+  constexpr std::array<std::string_view, 3> outcomes{"as expected", "INCONCLUSIVE", "NOT AS EXPECTED"};
+  return outcomes.at(sim::number(overall));
+}
+
+std::string verdict_cell(const claim_report& claim) {
+  if (claim.is_moot()) {
+    return "-";
+  }
+  const bool loud = claim.verdict == sim::verdict::violated && claim.matters();
+  return fmt::format("{}{}", loud ? "VIOLATED" : name_of(claim.verdict), claim.breaks_if.empty() ? "" : "*");
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    std::ranges::transform(widths, row, widths.begin(),
+                           [](std::size_t width, const std::string& cell) { return std::max(width, cell.size()); });
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      text += fmt::format(fmt::runtime(numbers ? "  {:>{}}" : "  {:<{}}"), row[column], widths[column]);
+    }
+    text = boost::trim_right_copy(text) + "\n";
+  }
+  return text;
+}
+
+}  // namespace outboxlab::scenarios

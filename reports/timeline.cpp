@@ -1,0 +1,125 @@
+#include "reports/timeline.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "model/families/outbox/events.hpp"
+#include "reports/timeline_rows.hpp"
+#include "sim/kernel/hooks.hpp"
+#include "sim/kernel/node.hpp"
+
+namespace outboxlab::scenarios {
+namespace {
+
+/// Hears which requests reach their servers.
+class arrival_log final : public sim::call_observer {
+ public:
+  void on_request(const sim::observed_call& made) override {
+    if (made.about != sim::message_id::none) {
+      arrivals_.emplace_back(call{made.client.id(), made.server.id(), made.what.request.id, made.about},
+                             made.server.now());
+    }
+  }
+  void on_reply(const sim::observed_call& /*made*/, sim::message_id /*about*/) override {}
+  void on_hang_up(const sim::node& /*client*/, const sim::node& /*server*/) override {}
+
+  /// For each site, whether it is a request that arrived. Of several alike, an arrival is taken for the latest's.
+  [[nodiscard]] std::vector<bool> among(const std::vector<sim::site>& sites) const {
+    std::vector<bool> arrived(sites.size());
+    std::map<call, std::vector<std::size_t>> under_way;
+    std::size_t next = 0;
+    for (const auto& [which, time] : arrivals_) {
+      for (; next < sites.size() && sites[next].time <= time; ++next) {
+        under_way[{sites[next].passer, sites[next].server, sites[next].at->id, sites[next].message}].push_back(next);
+      }
+      if (std::vector<std::size_t>& sent = under_way[which]; !sent.empty()) {
+        arrived[sent.back()] = true;
+        sent.pop_back();
+      }
+    }
+    return arrived;
+  }
+
+ private:
+  using call = std::tuple<sim::node_id, sim::node_id, sim::name_id, sim::message_id>;
+  std::vector<std::pair<call, sim::instant>> arrivals_;
+};
+
+/// Those of the violations and the faults, and then the first ones.
+void choose_messages(timeline& made) {
+  for (const auto wanted : {timeline::sort::violation, timeline::sort::fault, timeline::sort::note}) {
+    for (const timeline::row& each : made.rows) {
+      if (each.is == wanted && each.message != sim::message_id::none && made.messages.size() < most_messages_followed &&
+          std::ranges::count(made.messages, each.message) == 0) {
+        made.messages.push_back(each.message);
+      }
+    }
+  }
+  std::ranges::sort(made.messages);
+}
+
+void show(const timeline::state& now, timeline::row& at, timeline& made) {
+  if (made.states.empty() || made.states.back() != now) {
+    made.states.push_back(now);
+  }
+  at.state = made.states.size() - 1;
+}
+
+}  // namespace
+
+timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims) {
+  arrival_log arrivals;
+  const sim::outcome ran =
+      run(*subject.model, planned,
+          {.watch = [](const sim::deployment& /*now*/, std::size_t /*position*/) {}, .calls = &arrivals});
+  drawn_run drawn{planned, ran, subject.names, {}, arrivals.among(ran.sites)};
+  for (const std::size_t each : claims) {
+    drawn.claims.emplace_back(subject.family->claims[each].name, each);
+  }
+  timeline made = rows_of(drawn);
+  choose_messages(made);
+
+  // Evidence is slow to gather, so a second run gathers it only for the rows that are kept. A row shows what its whole
+  // task has left, as a server may record an event before it changes its data, or after.
+  auto next = made.rows.begin();
+  timeline::state now;
+  const auto watch = [&](const sim::deployment& deployment, std::size_t position) {
+    if (next != made.rows.end() && next->position <= position) {
+      now.clear();
+      std::ranges::transform(made.messages, std::back_inserter(now),
+                             [&deployment](sim::message_id id) { return deployment.evidence(id); });
+    }
+    for (; next != made.rows.end() && next->position <= position; ++next) {
+      show(now, *next, made);
+    }
+  };
+  run(*subject.model, planned, {.watch = watch});
+  std::for_each(next, made.rows.end(), [&](timeline::row& closing) { show(now, closing, made); });
+  return made;
+}
+
+timeline timeline_of(const sim::counterexample& found, const sim::labels& names, const report& summary,
+                     std::size_t claim) {
+  namespace facts = model::outbox::events;
+  timeline made = rows_of({found.planned, found.ran, names, {{summary.claims[claim].claim.name, claim}}});
+  choose_messages(made);
+  for (timeline::row& each : made.rows) {
+    const auto so_far = std::span(found.ran.events).first(std::min(each.position, found.ran.events.size()));
+    timeline::state now;
+    for (const sim::message_id message : made.messages) {
+      const auto times = [&](const sim::event_kind& kind) {
+        return std::ranges::count_if(so_far,
+                                     [&](const sim::event& what) { return what.is(kind) && what.message == message; });
+      };
+      now.push_back({times(facts::committed) > 0 ? "committed" : "not committed",
+                     fmt::format("publishes: {}", times(facts::published)),
+                     fmt::format("effects: {}", times(facts::applied))});
+    }
+    show(now, each, made);
+  }
+  return made;
+}
+
+}  // namespace outboxlab::scenarios

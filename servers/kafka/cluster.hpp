@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <set>
+#include <vector>
+
+#include "servers/kafka/client.hpp"
+
+namespace outboxlab::live::kafka {
+
+/// A topic's name, and a partition of it.
+using partition_id = std::pair<std::string, std::int32_t>;
+/// For each partition, the offset of the next record to be read.
+using offsets = std::map<partition_id, std::int64_t>;
+/// How many partitions each topic has.
+using topic_sizes = std::map<std::string, int>;
+
+struct broker_node {
+  std::int32_t id;
+  std::string host;
+  int port;
+};
+
+struct group_state {
+  bool is_rebalancing = false;
+  broker_node coordinator = {};
+  std::vector<std::string> members = {};
+  std::set<partition_id> assigned = {};
+};
+
+struct open_transaction {
+  std::string id;
+  /// The broker aborts it when it is this old.
+  std::chrono::milliseconds timeout;
+  broker_node coordinator;
+};
+
+/// A cluster, as the lab itself reaches it. Its calls block, and throw on failure.
+class cluster {
+ public:
+  /// Throws `input_error` if no broker answers.
+  explicit cluster(const std::string& brokers);
+
+  std::vector<broker_node> nodes();
+
+  /// Without Kafka's own.
+  topic_sizes topics();
+  /// Those that are there stay as they are. Returns once every partition has a leader.
+  void make_topics(const topic_sizes& wanted);
+  void remove_topics(const topic_sizes& gone);
+  /// Deletes every record of every topic. A compacted topic gets "delete" added to its cleanup.policy.
+  void empty_topics();
+  /// Returns once the broker has it.
+  void append(const record& sent);
+
+  std::vector<open_transaction> open_transactions();
+  void abort_transactions();
+
+  std::vector<std::string> groups();
+  group_state describe(const std::string& group);
+  offsets committed_by(const std::string& group);
+  /// With its offsets. Members that are dead, but whose sessions have not run out, are thrown out first.
+  void remove_group(const std::string& group);
+
+ private:
+  using answer = owned<rd_kafka_event_t, rd_kafka_event_destroy>;
+  /// Makes a call of the admin API, which answers on the queue that it is given.
+  answer ask(const std::function<void(rd_kafka_queue_t*)>& call);
+  metadata all_metadata();
+
+  client client_;
+};
+
+}  // namespace outboxlab::live::kafka

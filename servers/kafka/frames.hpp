@@ -1,0 +1,76 @@
+#pragma once
+
+#include "servers/kafka/record.hpp"
+#include "servers/wire/byte_reader.hpp"
+
+namespace outboxlab::live::wire {
+
+/// The calls that the lab looks into, by Kafka's numbers.
+enum class kafka_api : std::uint16_t {
+  produce = 0,
+  fetch = 1,
+  metadata = 3,
+  offset_commit = 8,
+  find_coordinator = 10,
+  sync_group = 14,
+  api_versions = 18,
+  end_txn = 26,
+  txn_offset_commit = 28,
+  consumer_group_heartbeat = 68
+};
+
+/// The newest version of a call whose layout is known here; none for a call that is not looked into.
+std::optional<int> newest_version(kafka_api api);
+
+/// Reads the fields of a request or a reply. From some version of each call on, which Kafka calls flexible, lengths
+/// are varints and each structure ends with tagged fields.
+class kafka_reader : public byte_reader {
+ public:
+  kafka_reader(std::string_view bytes, kafka_api api, int version);
+  /// For any call in a flexible version.
+  static kafka_reader flexible(std::string_view bytes) { return {bytes, 0, true}; }
+
+  [[nodiscard]] int version() const { return version_; }
+  [[nodiscard]] bool is_flexible() const { return flexible_; }
+
+  /// Passes over a field that the call has had from this version on.
+  void skip(std::size_t width, int since = 0) { bytes(version_ >= since ? width : 0); }
+  void skip_tags();
+  void skip_strings();
+  /// An array of numbers of four bytes.
+  std::string_view numbers() { return bytes(4 * length(4)); }
+
+  /// For both, null reads as empty.
+  std::string_view string(int since = 0) { return bytes(version_ >= since ? length(2) : 0); }
+  std::string_view blob() { return bytes(length(4)); }
+
+  /// Has `read` read each structure of an array, up to its tagged fields.
+  template <class Read>
+  void each(Read read) {
+    for (std::size_t left = length(4); left > 0 && !rest().empty(); --left) {
+      read();
+      skip_tags();
+    }
+  }
+
+ private:
+  kafka_reader(std::string_view bytes, int version, bool is_flexible)
+      : byte_reader(bytes), version_(version), flexible_(is_flexible) {}
+
+  std::size_t length(std::size_t plain_width);
+
+  int version_;
+  bool flexible_;
+};
+
+struct aborted_transaction {
+  std::uint64_t producer;
+  std::uint64_t first_offset;
+};
+
+/// The records of the whole batches in a run of them, without the markers of transactions, and without those of the
+/// aborted ones. They have no topic or partition. Nothing if a batch cannot be read.
+std::optional<std::vector<kafka_record>> records_in(std::string_view batches,
+                                                    std::vector<aborted_transaction> aborted = {});
+
+}  // namespace outboxlab::live::wire

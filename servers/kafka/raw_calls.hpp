@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+
+#include "servers/kafka/cluster.hpp"
+
+// Calls of Kafka's protocol for which librdkafka 2.0 has no function. Each blocks, and throws on failure.
+namespace outboxlab::live::kafka {
+
+/// Leaves a group in a member's name.
+void leave_for(const std::string& member, const std::string& group, const broker_node& coordinator);
+
+/// For a group of the protocol that Kafka 4 calls "consumer" (KIP-848). It has no members if it is no such group.
+group_state describe_consumer_group(const std::string& group, const broker_node& coordinator);
+
+/// Those that this broker coordinates, including any whose commit or abort is not complete.
+std::vector<open_transaction> open_transactions_at(const broker_node& coordinator);
+
+/// Starts a new producer with that transactional id, which makes the broker abort the old one's transaction.
+void fence(const std::string& transactional_id, const broker_node& coordinator);
+
+/// Adds "delete" to a topic's cleanup.policy, as a topic that is only compacted refuses to delete records.
+void allow_deletion(const std::string& topic, const broker_node& broker);
+
+}  // namespace outboxlab::live::kafka

@@ -1,0 +1,195 @@
+#include "servers/process/child.hpp"
+
+#include <poll.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <thread>
+
+#include "servers/process/process.hpp"
+
+namespace outboxlab::live {
+namespace {
+
+int exit_code_in(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
+
+/// All that it takes to start the shell. It is made before the fork, as the keeper may not allocate.
+class shell_launch {
+ public:
+  shell_launch(const std::string& command, const std::filesystem::path& folder, const environment& variables)
+      : words_{"/bin/sh", "-c", command}, arguments_(pointers_to(words_)) {
+    for (const auto& [name, value] : variables) {
+      settings_.emplace_back(name).append("=").append(value);
+    }
+    variables_ = pointers_to(settings_);
+    posix_spawn_file_actions_init(&files_);
+    posix_spawn_file_actions_addopen(&files_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addchdir_np(&files_, folder.c_str());
+    sigset_t signals;
+    posix_spawnattr_init(&attributes_);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes_, &signals);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes_, &signals);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  }
+  shell_launch(const shell_launch&) = delete;
+  shell_launch& operator=(const shell_launch&) = delete;
+  ~shell_launch() {
+    posix_spawnattr_destroy(&attributes_);
+    posix_spawn_file_actions_destroy(&files_);
+  }
+
+  /// 0 if it has failed.
+  [[nodiscard]] pid_t start() const {
+    pid_t id = 0;
+    return posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data()) == 0 ? id
+                                                                                                                  : 0;
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<std::string> settings_;
+  std::vector<char*> arguments_;
+  std::vector<char*> variables_;
+  posix_spawn_file_actions_t files_{};
+  posix_spawnattr_t attributes_{};
+};
+
+/// The children of those that die become the caller's own. False if only processes of another user are left.
+bool kill_own_children() {
+  bool killed = false;
+  bool refused = false;
+  for (process_list processes; const std::optional<process_entry> each = processes.next();) {
+    if (each->parent == ::getpid()) {
+      (::kill(each->id, SIGKILL) == 0 ? killed : refused) = true;
+    }
+  }
+  return killed || !refused;
+}
+
+/// The keeper's whole life. It exits when no process is left below it, with the exit code of the last.
+[[noreturn]] void keep(const shell_launch& launch, int lifeline, int output) {
+  constexpr int could_not_run = 127;
+  ::setsid();
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  ::prctl(PR_SET_NAME, "keeper");
+  sigset_t signals;
+  sigfillset(&signals);
+  ::pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+  ::dup2(output, STDOUT_FILENO);
+  ::dup2(output, STDERR_FILENO);
+  ::dup2(lifeline, STDIN_FILENO);
+  ::closefrom(STDERR_FILENO + 1);
+
+  std::array<pollfd, 2> awaited{
+      {{::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+  pid_t shell = launch.start();
+  int last_code = could_not_run;
+  for (bool is_killing = false;;) {
+    int status = 0;
+    if (const pid_t ended = ::waitpid(-1, &status, WNOHANG); ended > 0) {
+      last_code = exit_code_in(status);
+      if (const auto code = static_cast<unsigned char>(last_code); ended == shell) {
+        ::send(STDIN_FILENO, &code, 1, MSG_NOSIGNAL);
+        shell = 0;
+      }
+      continue;
+    } else if (ended < 0 || (is_killing && !kill_own_children())) {  // NOLINT(readability-else-after-return)
+      ::_exit(last_code);
+    }
+    ::poll(awaited.data(), is_killing ? 1 : 2, is_killing ? 20 : -1);
+    signalfd_siginfo taken{};
+    std::ignore = ::read(awaited[0].fd, &taken, sizeof taken);
+    if (awaited[1].revents != 0 && !std::exchange(is_killing, true) && shell != 0) {
+      // Most programs are all in this group, and so die in one instant.
+      ::kill(-shell, SIGKILL);
+    }
+  }
+}
+
+void copy_output(int pipe, const std::shared_ptr<capped_output>& output) {
+  std::array<char, 65536> buffer{};
+  for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(::read(pipe, buffer.data(), buffer.size()))) > 0;) {
+    output->append({buffer.data(), static_cast<std::size_t>(size)});
+  }
+  ::close(pipe);
+}
+
+}  // namespace
+
+environment inherited_environment() {
+  environment variables;
+  for (char** each = ::environ; *each != nullptr; ++each) {
+    const std::string text = *each;
+    variables[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
+  }
+  return variables;
+}
+
+child::child(const std::string& command, const std::filesystem::path& folder, const environment& variables,
+             std::shared_ptr<capped_output> output) {
+  const shell_launch launch(command, folder, variables);
+  std::array<int, 2> lifeline{};
+  std::array<int, 2> pipe{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline.data()) != 0 ||
+      ::pipe2(pipe.data(), O_CLOEXEC) != 0 ||
+      (keeper_ = ::fork()) < 0) {  // NOLINT(bugprone-assignment-in-if-condition)
+    throw std::system_error(errno, std::generic_category(), "cannot start a shell");
+  }
+  if (keeper_ == 0) {
+    keep(launch, lifeline[1], pipe[1]);
+  }
+  ::close(lifeline[1]);
+  ::close(pipe[1]);
+  lifeline_ = lifeline[0];
+  std::packaged_task<void()> reading(std::bind_front(copy_output, pipe[0], std::move(output)));
+  output_read_ = reading.get_future();
+  std::thread(std::move(reading)).detach();
+}
+
+child::~child() {
+  ::shutdown(lifeline_, SHUT_RDWR);
+  if (!last_exit_code_) {
+    TEMP_FAILURE_RETRY(::waitpid(keeper_, nullptr, 0));
+  }
+  ::close(lifeline_);
+  // Not for ever, as a process of another user may have survived, with the pipe open.
+  output_read_.wait_for(std::chrono::seconds(1));
+}
+
+std::vector<process_entry> child::processes() const {
+  return last_exit_code_ ? std::vector<process_entry>() : descendants_of(keeper_);
+}
+
+std::optional<int> child::exit_code() {
+  const std::optional<int> of_last = last_exit_code();
+  if (unsigned char code = 0; !exit_code_ && ::recv(lifeline_, &code, 1, MSG_DONTWAIT) == 1) {
+    exit_code_ = code;
+  }
+  return exit_code_ ? exit_code_ : of_last;
+}
+
+std::optional<int> child::last_exit_code() {
+  if (int status = 0; !last_exit_code_ && ::waitpid(keeper_, &status, WNOHANG) == keeper_) {
+    last_exit_code_ = exit_code_in(status);
+  }
+  return last_exit_code_;
+}
+
+finished_command run_command(const std::string& command, const std::filesystem::path& folder,
+                             const environment& variables, const std::function<void()>& meanwhile) {
+  const auto output = std::make_shared<capped_output>();
+  std::optional<int> code;
+  for (child running(command, folder, variables, output); !(code = running.exit_code());) {
+    meanwhile();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return {*code, output->text()};
+}
+
+}  // namespace outboxlab::live

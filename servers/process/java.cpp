@@ -1,0 +1,104 @@
+#include "servers/process/java.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string.hpp>
+
+#include "servers/process/addresses.hpp"
+#include "servers/process/child.hpp"
+#include "files/input/reading.hpp"
+#include "files/input/input_error.hpp"
+
+namespace outboxlab::live {
+namespace {
+
+/// Empty if there is no such program.
+std::filesystem::path on_path(const std::string& program) {
+  std::vector<std::string> folders;
+  boost::split(folders, inherited_environment()["PATH"], boost::is_any_of(":"));
+  std::error_code unreadable;
+  const auto found = std::ranges::find_if(
+      folders, [&](const std::filesystem::path& each) { return exists(each / program, unreadable); });
+  return found != folders.end() ? canonical(std::filesystem::path(*found) / program) : "";
+}
+
+std::filesystem::path cache_of(const java_server& server) {
+  environment given = inherited_environment();
+  const std::filesystem::path caches =
+      given["XDG_CACHE_HOME"].empty() ? given["HOME"] + "/.cache" : given["XDG_CACHE_HOME"];
+  return caches / "outboxlab" / boost::to_lower_copy(boost::replace_all_copy(server.name, " ", "-"));
+}
+
+std::string project_with(const std::vector<std::string>& artifacts) {
+  std::string dependencies;
+  for (const std::string& each : artifacts) {
+    std::vector<std::string> parts;
+    boost::split(parts, each, boost::is_any_of(":"));
+    dependencies +=
+        fmt::format("<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>",
+                    parts.at(0), parts.at(1), parts.at(2));
+  }
+  return fmt::format(
+      "<project><modelVersion>4.0.0</modelVersion><groupId>outboxlab</groupId><artifactId>server</"
+      "artifactId><version>1</version><dependencies>{}</dependencies></project>",
+      dependencies);
+}
+
+}  // namespace
+
+std::string lacking_for(const java_server& server) {
+  if (on_path("java").empty()) {
+    return server.name + " needs Java 17 or later; install Debian's package default-jre-headless";
+  }
+  if (!exists(cache_of(server)) && on_path("mvn").empty()) {
+    return server.name + " is fetched with Maven; install Debian's package maven";
+  }
+  return "";
+}
+
+std::filesystem::path jars_of(const java_server& server, const progress& report) {
+  std::filesystem::path cache = cache_of(server);
+  if (exists(cache)) {
+    return cache;
+  }
+  // The jars get their place by a rename, so that no other run sees only some of them.
+  const std::filesystem::path work = cache.parent_path() / unique_name();
+  const std::shared_ptr<void> removal(nullptr, [&work](void* /*none*/) {
+    std::error_code ignored;
+    remove_all(work, ignored);
+  });
+  scenarios::write_file(work / "pom.xml", project_with(server.artifacts));
+  const finished_command maven =
+      run_command("mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=jars", work,
+                  inherited_environment(), [&] { report("fetching " + server.name + " with Maven"); });
+  if (maven.exit_code != 0) {
+    throw scenarios::input_error(server.name,
+                                 fmt::format("Maven could not fetch {}:\n{}", fmt::join(server.artifacts, " and "),
+                                             maven.output.substr(0, 600)));
+  }
+  std::error_code another_run_was_first;
+  rename(work / "jars", cache, another_run_was_first);
+  return cache;
+}
+
+std::vector<std::string> java_in(const scratch_folder& folder, const java_server& server, const progress& report) {
+  using std::filesystem::perms;
+  const std::filesystem::path jars = folder.path() / "jars";
+  copy(jars_of(server, report), jars);
+  permissions(jars, perms::others_read | perms::others_exec, std::filesystem::perm_options::add);
+  for (const auto& each : std::filesystem::directory_iterator(jars)) {
+    permissions(each, perms::others_read, std::filesystem::perm_options::add);
+  }
+  return {on_path("java"),
+          "-Xmx512m",
+          "-XX:+UseSerialGC",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:-UsePerfData",
+          "-Djava.io.tmpdir=" + folder.path().string(),
+          "-Duser.home=" + folder.path().string(),
+          "-cp",
+          jars / "*"};
+}
+
+}  // namespace outboxlab::live

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <amqp.h>
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "live/runtime/vocabulary.hpp"
+#include "servers/kafka/record.hpp"
+
+namespace outboxlab::live::rabbitmq {
+
+using queue_arguments = std::map<std::string, std::variant<std::int64_t, std::string>>;
+
+struct envelope {
+  /// A copy goes to each. With none, the message is unroutable.
+  std::vector<std::string> queues;
+  std::string body;
+};
+
+struct fetched {
+  std::string body;
+  std::uint64_t tag = 0;
+  bool redelivered = false;
+  std::string id;
+  /// Its encoded properties, with the id and the headers, and its routing key.
+  std::string labels;
+};
+
+struct queue_size {
+  std::size_t ready = 0;
+  std::size_t consumers = 0;
+};
+
+/// What the broker says of a publish, by the publish's number.
+struct notice {
+  enum class kind : std::uint8_t { confirmed, rejected, returned };
+
+  kind is;
+  std::uint64_t number;
+  bool and_all_before = false;
+};
+
+/// One AMQP connection with one channel. Its calls block, and throw on failure. It closes with no goodbye.
+class connection {
+ public:
+  /// Throws `input_error` if the server cannot be reached, or refuses.
+  explicit connection(std::string url);
+
+  /// Makes a durable queue unless it is there. Returns how many messages are ready in it.
+  std::size_t declare(const std::string& queue, const queue_arguments& arguments);
+  void remove(const std::string& queue);
+
+  /// If there is no such queue, this throws, and the connection is of no more use.
+  queue_size count(const std::string& queue);
+  void purge(const std::string& queue);
+  /// Sends an encoded method that declares or binds something, and waits for the answer.
+  void declare(std::string_view encoded_method);
+  std::optional<fetched> get(const std::string& queue);
+  /// Returns once the broker has taken it in.
+  void acknowledge(std::uint64_t tag);
+
+  void ask_for_confirms();
+  /// Persistent and mandatory. Returns its number.
+  std::uint64_t publish(const envelope& sent);
+  /// Publishes it just as it is.
+  void publish(const wire::amqp_message& sent);
+  /// Does not wait for one.
+  std::optional<notice> next_notice();
+  [[nodiscard]] int socket() const { return amqp_get_sockfd(state_.get()); }
+
+ private:
+  std::unique_ptr<amqp_connection_state_t_, decltype(&amqp_destroy_connection)> state_;
+  std::uint64_t published_ = 0;
+};
+
+}  // namespace outboxlab::live::rabbitmq

@@ -1,0 +1,10 @@
+// For libFuzzer; .ci/full builds and runs it.
+
+#include "tests/protocols/any_traffic.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  if (!outboxlab::tests::passes_unchanged({data, size}) || !outboxlab::tests::passes_whole_to_kafka({data, size})) {
+    std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,191 @@
+#include <boost/algorithm/hex.hpp>
+
+#include "drill/protocols/postgres/sql_text.hpp"
+#include "tests/support/property.hpp"
+#include "tests/protocols/any_traffic.hpp"
+
+namespace outboxlab::tests {
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using enum live::wire::side;
+
+std::string binary_uuid(const std::string& text) {
+  const boost::uuids::uuid id = uuid_of(text);
+  return {id.begin(), id.end()};
+}
+
+class PostgresTap : public testing::Test {
+ protected:
+  PostgresTap() { talk_.say(client, pg::start_up()); }
+
+  void exchange(const std::string& request, const std::string& reply) {
+    // A byte at a time, as no frame need arrive whole.
+    std::ranges::for_each(request, [this](char each) { talk_.say(client, {each}); });
+    talk_.say(server, reply);
+  }
+
+  conversation talk_{live::wire::postgres_tap};
+};
+
+TEST_F(PostgresTap, TiesACommitToItsTransactionsMessage) {
+  exchange(pg::query("BEGIN"), pg::ready('T'));
+  exchange(pg::query("INSERT INTO t VALUES ('" + second_token + "')"), pg::ready('T'));
+  exchange(pg::query("COMMIT"), pg::ready('I'));
+  exchange(pg::query("SELECT 1"), pg::ready('I'));
+  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?): 2", "after INSERT INTO t VALUES (?): 2",
+                                          "before COMMIT: 2", "after COMMIT: 2"));
+  EXPECT_TRUE(talk_.passed_all_unchanged());
+}
+
+TEST_F(PostgresTap, FollowsTheIdsThatAPollHasShown) {
+  const std::string id = "99999999-aaaa-4bbb-8ccc-0123456789ab";
+  const std::string poll = pg::query("SELECT * FROM t LIMIT 7");
+  exchange(poll, pg::ready('I'));
+  exchange(poll, pg::row({"7", first_token}) + pg::row({binary_uuid(id), second_token}) + pg::ready('I'));
+  exchange(pg::parse("mark", "UPDATE t SET a = $1") + pg::execute("mark", {big_endian(7, 8)}) + pg::sync(),
+           pg::ready('I'));
+  exchange(pg::execute("mark", {id}) + pg::sync(), pg::ready('I'));
+  exchange(poll, pg::ready('I'));
+  EXPECT_THAT(talk_.passages, ElementsAre("after SELECT * FROM t LIMIT ?: 3", "before UPDATE t SET a = ?: 1",
+                                          "after UPDATE t SET a = ?: 1", "before UPDATE t SET a = ?: 2",
+                                          "after UPDATE t SET a = ?: 2"));
+}
+
+TEST_F(PostgresTap, FollowsAStatementThatHasRunWithAnEmptyListOfIds) {
+  exchange(pg::parse("mark", "DELETE FROM t WHERE id = ANY($1)") + pg::execute("mark", {"{}"}) + pg::sync(),
+           pg::ready('I'));
+  exchange(pg::query("SELECT * FROM t"), pg::row({"7", first_token}) + pg::ready('I'));
+  exchange(pg::execute("mark", {"{7}"}) + pg::sync(), pg::ready('I'));
+  EXPECT_THAT(talk_.passages, testing::Contains(testing::StartsWith("before DELETE")));
+}
+
+TEST_F(PostgresTap, TakesAPipelineAsOneCallWithTokensInAnyForm) {
+  talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1)") + pg::execute("", {binary_uuid(first_token)}) +
+                        pg::execute("", {"\\x" + boost::algorithm::hex_lower(second_token)}) + pg::sync());
+  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?): 3"));
+}
+
+TEST_F(PostgresTap, RollsBackACommitThatIsToFail) {
+  exchange(pg::query("INSERT INTO t VALUES ('" + first_token + "')"), pg::ready('T'));
+  live::wire::unit commit = talk_.say(client, pg::query("COMMIT")).at(0);
+  talk_.follower->fail(commit);
+  EXPECT_THAT(commit.bytes, testing::AllOf(HasSubstr("ROLLBACK; "), HasSubstr("RAISE")));
+  const live::wire::unit reply = talk_.say(server, pg::frame('C', "ROLLBACK") + pg::frame('E') + pg::ready('I')).at(0);
+  EXPECT_EQ(reply.bytes, pg::frame('E') + pg::ready('I'));
+  EXPECT_TRUE(reply.passes->is_error);
+}
+
+TEST_F(PostgresTap, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
+  exchange(pg::parse("insert", "INSERT INTO t VALUES ($1)") + pg::frame('H'), pg::frame('1'));
+  EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).passes->can_fail);
+  talk_.say(server, pg::frame('2') + pg::frame('C', "INSERT 0 1"));
+  // Only the Sync commits it.
+  EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).passes->can_fail);
+  EXPECT_THAT(talk_.passages,
+              ElementsAre("before INSERT INTO t VALUES (?): 1", "after INSERT INTO t VALUES (?): 1", "before Sync: 1"));
+}
+
+TEST_F(PostgresTap, FollowsALargeStatementAndSaysWhenOneIsPastItsLimit) {
+  talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1, $2)") +
+                        pg::execute("", {std::string(20 << 20, 'x'), first_token}) + pg::sync());
+  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?, ?): 1"));
+  EXPECT_EQ(talk_.notes.blind_spot, "");
+  talk_.say(client, "Q" + big_endian(live::wire::tap::most_held + 1, 4));
+  EXPECT_THAT(talk_.notes.blind_spot, HasSubstr("256 MiB"));
+}
+
+TEST_F(PostgresTap, HoldsNothingOfAReplicationStreamBack) {
+  exchange(pg::query("START_REPLICATION"), pg::frame('W'));
+  EXPECT_EQ(talk_.say(server, pg::frame('d', "keepalive")).at(0).bytes, pg::frame('d', "keepalive"));
+  talk_.say(server, pg::frame('d', "INSERT " + first_token));
+  EXPECT_THAT(talk_.passages, ElementsAre("after a replicated change: 1"));
+}
+
+TEST(Taps, DeclineTlsAndNoteAClientThatThenGivesUp) {
+  conversation talk(live::wire::postgres_tap);
+  EXPECT_EQ(talk.say(client, pg::ssl_request()).at(0).bytes, "N");
+  talk.follower.reset();
+  EXPECT_TRUE(talk.notes.wants_tls);
+}
+
+class AmqpTap : public testing::Test {
+ protected:
+  AmqpTap() { talk_.say(client, amqp::start_up() + amqp::select_confirms()); }
+
+  conversation talk_{live::wire::amqp_tap};
+};
+
+TEST_F(AmqpTap, TiesAConfirmOfSeveralToTheirPublishes) {
+  talk_.say(client, amqp::publish(first_token) + amqp::publish("no token") + amqp::publish(second_token));
+  talk_.say(server, amqp::ack(3, true));
+  EXPECT_THAT(talk_.passages,
+              ElementsAre("before basic.publish: 1", "before basic.publish: 2", "after basic.publish: 3"));
+  EXPECT_TRUE(talk_.passed_all_unchanged());
+}
+
+TEST_F(AmqpTap, CountsWhatIsUnacknowledged) {
+  talk_.say(server, amqp::deliver(1, first_token) + amqp::deliver(2, second_token));
+  talk_.say(client, amqp::ack(2));
+  EXPECT_THAT(talk_.passages, ElementsAre("after basic.deliver: 1", "after basic.deliver: 2", "before basic.ack: 2"));
+  EXPECT_EQ(talk_.notes.unacknowledged, 1);
+  talk_.follower.reset();
+  EXPECT_EQ(talk_.notes.unacknowledged, 0);
+}
+
+TEST_F(AmqpTap, KnowsWhichConsumersOfAChannelAcknowledge) {
+  for (const auto& [name, no_ack] : {std::pair{"manual", 0}, {"automatic", 1}}) {
+    const amqp_basic_consume_t consume{.consumer_tag = amqp_cstring_bytes(name), .no_ack = no_ack};
+    talk_.say(client, amqp::method(AMQP_BASIC_CONSUME_METHOD, consume));
+  }
+  for (std::uint64_t tag = 0; const char* name : {"manual", "automatic"}) {
+    talk_.say(server, amqp::method(AMQP_BASIC_DELIVER_METHOD, amqp_basic_deliver_t{amqp_cstring_bytes(name), ++tag}) +
+                          amqp::content(first_token));
+    EXPECT_EQ(talk_.notes.unacknowledged, 1) << name;
+  }
+}
+
+TEST_F(AmqpTap, TurnsTheConfirmOfAPublishThatIsToFailIntoANack) {
+  live::wire::unit publish = talk_.say(client, amqp::publish(first_token)).at(0);
+  talk_.follower->fail(publish);
+  EXPECT_THAT(publish.bytes, HasSubstr("outboxlab.nowhere"));
+  EXPECT_EQ(talk_.say(server, amqp::ack(1)).at(0).bytes, amqp::method(AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{1}));
+}
+
+TEST_F(AmqpTap, LetsAHeartbeatOvertake) {
+  EXPECT_EQ(talk_.say(client, amqp::frame(AMQP_FRAME_HEARTBEAT, "", 0)).at(0).goes,
+            live::wire::unit::route::ahead_of_any_hold);
+}
+
+TEST_F(AmqpTap, PassesOnAtOnceWhatItDoesNotUnderstand) {
+  EXPECT_EQ(talk_.say(client, "\x7f?").at(0).bytes, "\x7f?");
+  talk_.say(client, amqp::publish(first_token));
+  EXPECT_THAT(talk_.passages, IsEmpty());
+  EXPECT_TRUE(talk_.passed_all_unchanged());
+}
+
+TEST(Taps, PassAnyTrafficUnchanged) {
+  const property_result found = for_seeded(effort(300, 20'000), [] {
+    const auto script =
+        *rc::gen::container<std::vector<std::uint8_t>>(600, rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>()));
+    RC_ASSERT(passes_unchanged(std::string(script.begin(), script.end())));
+    RC_ASSERT(passes_whole_to_kafka(std::string(script.begin(), script.end())));
+  });
+  EXPECT_TRUE(found.held) << found.message;
+}
+
+TEST(Taps, NameAStatementAlikeWhateverItsValues) {
+  using live::wire::statement_name;
+  EXPECT_EQ(statement_name("/* trace 1 */ UPDATE t\n  SET a = 'x' WHERE id IN (1, 2, 3);"),
+            "UPDATE t SET a = ? WHERE id IN (?)");
+  EXPECT_EQ(statement_name("BEGIN; UPDATE t SET a = $1 WHERE id IN ($2)"), "UPDATE t SET a = ? WHERE id IN (?)");
+  EXPECT_EQ(statement_name("CALL bill('m1', 7); NOTIFY jobs, 'm1'; EXECUTE mark(7)"),
+            "CALL bill(?, ?); NOTIFY jobs, ?; EXECUTE mark(?)");
+}
+
+}  // namespace
+
+}  // namespace outboxlab::tests
