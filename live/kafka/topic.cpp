@@ -3,9 +3,9 @@
 #include <iostream>
 #include <thread>
 
+#include "files/input/input_error.hpp"
 #include "live/runtime/payload.hpp"
 #include "servers/process/addresses.hpp"
-#include "files/input/input_error.hpp"
 
 namespace outboxlab::live::kafka {
 
@@ -21,7 +21,7 @@ topic::topic(std::string brokers, const design& config)
     cluster_.make_topics(all_topics());
   } catch (const std::runtime_error& refusal) {
     remove_all();
-    throw scenarios::input_error("--kafka", fmt::format("cannot make topics to work in: {}", refusal.what()));
+    throw files::input_error("--kafka", fmt::format("cannot make topics to work in: {}", refusal.what()));
   }
 }
 
@@ -42,9 +42,9 @@ void topic::warm_up() {
   for (const auto deadline = std::chrono::steady_clock::now() + 1min;
        std::ranges::count_if(members_, is_assigned) < std::ssize(members_); std::this_thread::sleep_for(5ms)) {
     if (std::chrono::steady_clock::now() > deadline) {
-      throw scenarios::input_error("--kafka",
-                                   "the consumers cannot join their group; consumer.session must be within the "
-                                   "cluster's group.min.session.timeout.ms and group.max.session.timeout.ms");
+      throw files::input_error("--kafka",
+                               "the consumers cannot join their group; consumer.session must be within the "
+                               "cluster's group.min.session.timeout.ms and group.max.session.timeout.ms");
     }
   }
 }

@@ -4,11 +4,11 @@
 
 #include <iostream>
 
+#include "files/input/input_error.hpp"
 #include "live/postgres/sql.hpp"
 #include "live/runtime/payload.hpp"
-#include "servers/process/addresses.hpp"
 #include "model/families/outbox/events.hpp"
-#include "files/input/input_error.hpp"
+#include "servers/process/addresses.hpp"
 
 namespace outboxlab::live::postgres {
 namespace {
@@ -53,7 +53,7 @@ schema::schema(std::string address, const design& config)
   try {
     first_xid_ = std::stoull(observer_.run(statements).at(0).at(0));
   } catch (const std::runtime_error& refusal) {
-    throw scenarios::input_error("--postgres", fmt::format("cannot make a schema to work in: {}", refusal.what()));
+    throw files::input_error("--postgres", fmt::format("cannot make a schema to work in: {}", refusal.what()));
   }
 }
 

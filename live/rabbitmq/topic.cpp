@@ -4,10 +4,10 @@
 
 #include <iostream>
 
-#include "live/runtime/payload.hpp"
-#include "servers/process/addresses.hpp"
-#include "model/families/outbox/events.hpp"
 #include "files/input/input_error.hpp"
+#include "live/runtime/payload.hpp"
+#include "model/families/outbox/events.hpp"
+#include "servers/process/addresses.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
@@ -41,7 +41,7 @@ topic::topic(std::string url, const design& config, auditing audit)
     }
   } catch (const std::runtime_error& refusal) {
     remove_queues();
-    throw scenarios::input_error("--amqp", fmt::format("cannot make queues to work in: {}", refusal.what()));
+    throw files::input_error("--amqp", fmt::format("cannot make queues to work in: {}", refusal.what()));
   }
 }
 

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "files/output/counts.hpp"
 #include "live/reproduce/call_order.hpp"
 #include "live/reproduce/limits.hpp"
 #include "live/reproduce/real_servers.hpp"
-#include "files/output/counts.hpp"
 #include "sim/run/execution.hpp"
 
 namespace outboxlab::live {
 namespace {
 
-using scenarios::counted;
+using files::counted;
 using enum sim::remark::level;
 
 /// The history gives the order of things, but it is trusted only as far as the servers' own data agrees with it.

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "files/input/input_error.hpp"
 #include "live/runtime/vocabulary.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/points.hpp"
-#include "files/input/input_error.hpp"
 
 namespace outboxlab::live {
 namespace {
@@ -106,13 +106,12 @@ void check_length(const design& config, duration progress_timeout, const scenari
 
 void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
   if (subject.system) {
-    throw scenarios::input_error(
-        subject.from.name,
-        "live runs a single hop, and has no tables for the states of a system's services; to test "
-        "real services, use `drill`");
+    throw files::input_error(subject.from.name,
+                             "live runs a single hop, and has no tables for the states of a system's services; to test "
+                             "real services, use `drill`");
   }
   if (!is_outbox(*subject.family)) {
-    throw scenarios::input_error(
+    throw files::input_error(
         subject.from.name,
         fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));
   }
@@ -122,8 +121,8 @@ void require_runnable(const scenarios::scenario& subject, const scenarios::repla
   check_faults(config, simulated, found);
   check_length(config, subject.model->progress_timeout, simulated, found);
   if (!found.empty()) {
-    throw scenarios::input_error(subject.from.name,
-                                 fmt::format("this cannot run on real servers:\n  - {}", fmt::join(found, "\n  - ")));
+    throw files::input_error(subject.from.name,
+                             fmt::format("this cannot run on real servers:\n  - {}", fmt::join(found, "\n  - ")));
   }
 }
 

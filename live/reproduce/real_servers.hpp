@@ -3,15 +3,15 @@
 #include "live/postgres/schema.hpp"
 #include "live/runtime/channel.hpp"
 #include "live/runtime/real_broker.hpp"
-#include "servers/process/addresses.hpp"
 #include "model/families/outbox/ports/servers.hpp"
 #include "model/families/outbox/topology.hpp"
+#include "servers/process/addresses.hpp"
 
 namespace outboxlab::live {
 
 /// The outbox family's servers on PostgreSQL, with Kafka for a log and RabbitMQ for a queue. Its tables and topic go
 /// with this object.
-class real_servers final : public model::outbox::servers {
+class real_servers final : public model::outbox::server_ports {
  public:
   /// Puts the scheduler on the wall clock. The topology, a single hop, must outlive this.
   real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,

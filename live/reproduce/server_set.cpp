@@ -1,9 +1,9 @@
 #include "live/reproduce/server_set.hpp"
 
-#include "servers/kafka/cluster.hpp"
-#include "live/postgres/session.hpp"
-#include "servers/rabbitmq/connection.hpp"
 #include "files/input/input_error.hpp"
+#include "live/postgres/session.hpp"
+#include "servers/kafka/cluster.hpp"
+#include "servers/rabbitmq/connection.hpp"
 
 namespace outboxlab::live {
 namespace {
@@ -12,7 +12,7 @@ void require_kafka(const addresses& given) {
   if (!given.kafka.empty()) {
     const kafka::cluster trial(given.kafka);
   } else if (!given.amqp.empty()) {
-    throw scenarios::input_error(
+    throw files::input_error(
         "--amqp", "the broker is a log, and RabbitMQ has queues; give --kafka, or try --set broker.kind=queue");
   } else {
     kafka_server::require_installed();
@@ -23,9 +23,9 @@ void require_rabbitmq(const addresses& given) {
   if (!given.amqp.empty()) {
     const rabbitmq::connection trial(given.amqp);
   } else if (!given.kafka.empty()) {
-    throw scenarios::input_error("--kafka", "the broker has queues, and Kafka is a log; give --amqp");
+    throw files::input_error("--kafka", "the broker has queues, and Kafka is a log; give --amqp");
   } else if (!rabbitmq_server::installed()) {
-    throw scenarios::input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
+    throw files::input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
   }
 }
 
@@ -36,7 +36,7 @@ server_set::server_set(addresses given, broker_kind kind, const progress& report
   if (!where_.postgres.empty()) {
     const postgres::session trial(where_.postgres, "public");
   } else if (!postgres_server::installed()) {
-    throw scenarios::input_error("--postgres", "give a URL, or install Debian's package postgresql");
+    throw files::input_error("--postgres", "give a URL, or install Debian's package postgresql");
   }
   kind == broker_kind::log ? require_kafka(where_) : require_rabbitmq(where_);
 

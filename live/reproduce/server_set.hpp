@@ -1,7 +1,10 @@
 #pragma once
 
-#include "servers/process/throwaway.hpp"
 #include "model/broker/config.hpp"
+#include "servers/kafka/server.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/addresses.hpp"
+#include "servers/rabbitmq/server.hpp"
 
 namespace outboxlab::live {
 

@@ -3,10 +3,15 @@
 #include <functional>
 #include <stdexcept>
 
-#include "servers/process/progress.hpp"
 #include "model/families/outbox/design.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/operations.hpp"
+#include "servers/process/progress.hpp"
+
+// Each of these folders builds on the clients in the folder of the same name in servers/.
+namespace outboxlab::servers::kafka {}
+namespace outboxlab::servers::postgres {}
+namespace outboxlab::servers::rabbitmq {}
 
 /// The outbox family's actors on an io_context, against real PostgreSQL, and RabbitMQ or Kafka.
 namespace outboxlab::live {
@@ -14,6 +19,16 @@ namespace outboxlab::live {
 namespace asio = sim::asio;
 using namespace model;
 using namespace model::outbox;
+using namespace servers;
+namespace kafka {
+using namespace servers::kafka;
+}
+namespace postgres {
+using namespace servers::postgres;
+}
+namespace rabbitmq {
+using namespace servers::rabbitmq;
+}
 namespace events = model::outbox::events;
 namespace operations = model::outbox::operations;
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 void destroy_client(rd_kafka_t* gone) {
   // Now and then the library waits for ever here, for a reference that it has lost. The client is then left behind.
@@ -109,4 +109,4 @@ void require(rd_kafka_error_t* error) {
   }
 }
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

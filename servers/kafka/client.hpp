@@ -9,7 +9,7 @@
 
 #include "servers/kafka/record.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 /// Calls one of librdkafka's functions to destroy an object.
 template <auto Destroy>
@@ -27,7 +27,6 @@ using partition_list = owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_par
 using polled_message = owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 using api_error = owned<rd_kafka_error_t, rd_kafka_error_destroy>;
 using metadata = owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
-using record = wire::kafka_record;
 
 /// By librdkafka's names.
 using properties = std::map<std::string, std::string>;
@@ -49,4 +48,4 @@ record record_of(const rd_kafka_message_t& given);
 void require(rd_kafka_resp_err_t status);
 void require(rd_kafka_error_t* error);
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

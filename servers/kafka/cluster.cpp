@@ -6,10 +6,10 @@
 #include <thread>
 #include <utility>
 
-#include "servers/kafka/raw_calls.hpp"
 #include "files/input/input_error.hpp"
+#include "servers/kafka/raw_calls.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 namespace {
 
 template <class Item>
@@ -48,7 +48,7 @@ void retry(const std::string& what, const std::function<bool()>& succeeds) {
 
 cluster::cluster(const std::string& brokers) {
   if (brokers.find_first_of("@/") != std::string::npos || brokers.find(':') == std::string::npos) {
-    throw scenarios::input_error("--kafka", "give HOST:PORT, such as localhost:9092 (there is no TLS or SASL)");
+    throw files::input_error("--kafka", "give HOST:PORT, such as localhost:9092 (there is no TLS or SASL)");
   }
   client_ = make_client(RD_KAFKA_PRODUCER, brokers, {{"message.timeout.ms", std::to_string(longest_call_ms)}},
                         [](rd_kafka_conf_t* config) {
@@ -58,7 +58,7 @@ cluster::cluster(const std::string& brokers) {
                               });
                         });
   if (!metadata_of(client_.get(), "", 10'000)) {
-    throw scenarios::input_error("--kafka", fmt::format("no broker answers at {} (there is no TLS or SASL)", brokers));
+    throw files::input_error("--kafka", fmt::format("no broker answers at {} (there is no TLS or SASL)", brokers));
   }
 }
 
@@ -241,4 +241,4 @@ void cluster::remove_group(const std::string& group) {
   });
 }
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

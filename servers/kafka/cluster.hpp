@@ -6,7 +6,7 @@
 
 #include "servers/kafka/client.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 /// A topic's name, and a partition of it.
 using partition_id = std::pair<std::string, std::int32_t>;
@@ -71,4 +71,4 @@ class cluster {
   client client_;
 };
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

@@ -4,7 +4,7 @@
 
 #include "servers/wire/decompress.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::kafka {
 namespace {
 
 constexpr std::size_t most_records = 100'000;
@@ -26,7 +26,7 @@ const std::map<kafka_api, known_versions>& known_calls() {
   return calls;
 }
 
-std::uint64_t varint(byte_reader& from) {
+std::uint64_t varint(wire::byte_reader& from) {
   std::uint64_t value = 0;
   for (std::uint64_t shift = 0, next = 0x80; (next & 0x80) != 0 && shift < 64; shift += 7) {
     next = from.number(1);
@@ -36,15 +36,15 @@ std::uint64_t varint(byte_reader& from) {
 }
 
 /// A record's varints have their sign in the lowest bit. Only null is negative, and it reads as 0.
-std::uint64_t record_varint(byte_reader& from) {
+std::uint64_t record_varint(wire::byte_reader& from) {
   const std::uint64_t value = varint(from);
   return value % 2 == 0 ? value / 2 : 0;
 }
 
-std::string_view sized(byte_reader& from) { return from.bytes(record_varint(from)); }
+std::string_view sized(wire::byte_reader& from) { return from.bytes(record_varint(from)); }
 
-kafka_record record_in(byte_reader fields, std::uint64_t base_offset) {
-  kafka_record found;
+record record_in(wire::byte_reader fields, std::uint64_t base_offset) {
+  record found;
   fields.bytes(1);  // Its attributes.
   varint(fields);   // Its timestamp.
   found.offset = static_cast<std::int64_t>(base_offset + record_varint(fields));
@@ -89,15 +89,14 @@ void kafka_reader::skip_strings() {
   }
 }
 
-std::optional<std::vector<kafka_record>> records_in(std::string_view batches,
-                                                    std::vector<aborted_transaction> aborted) {
+std::optional<std::vector<record>> records_in(std::string_view batches, std::vector<aborted_transaction> aborted) {
   constexpr std::uint64_t codec_bits = 7;
   constexpr std::uint64_t marker_bit = 32;
-  std::vector<kafka_record> records;
-  for (byte_reader all(batches); !all.rest().empty();) {
+  std::vector<record> records;
+  for (wire::byte_reader all(batches); !all.rest().empty();) {
     const std::uint64_t base_offset = all.number(8);
     const std::uint64_t length = all.number(4);
-    byte_reader batch(all.bytes(length));
+    wire::byte_reader batch(all.bytes(length));
     // A fetch may end in the middle of a batch.
     const bool is_whole = batch.rest().size() == length;
     batch.bytes(4);  // The leader's epoch.
@@ -113,16 +112,16 @@ std::optional<std::vector<kafka_record>> records_in(std::string_view batches,
     if ((attributes & marker_bit) != 0) {
       std::erase_if(aborted, has_begun);
     } else if (is_whole && std::ranges::none_of(aborted, has_begun)) {
-      const std::string plain = decompress(static_cast<codec>(attributes & codec_bits), batch.rest());
+      const std::string plain = wire::decompress(static_cast<wire::compression>(attributes & codec_bits), batch.rest());
       if (format != 2 || plain.empty() != batch.rest().empty()) {
         return std::nullopt;
       }
-      for (byte_reader list(plain); !list.rest().empty() && records.size() < most_records;) {
-        records.push_back(record_in(byte_reader(sized(list)), base_offset));
+      for (wire::byte_reader list(plain); !list.rest().empty() && records.size() < most_records;) {
+        records.push_back(record_in(wire::byte_reader(sized(list)), base_offset));
       }
     }
   }
   return records;
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::kafka

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "servers/kafka/record.hpp"
 #include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::kafka {
 
 /// The calls that the lab looks into, by Kafka's numbers.
 enum class kafka_api : std::uint16_t {
@@ -24,7 +26,7 @@ std::optional<int> newest_version(kafka_api api);
 
 /// Reads the fields of a request or a reply. From some version of each call on, which Kafka calls flexible, lengths
 /// are varints and each structure ends with tagged fields.
-class kafka_reader : public byte_reader {
+class kafka_reader : public wire::byte_reader {
  public:
   kafka_reader(std::string_view bytes, kafka_api api, int version);
   /// For any call in a flexible version.
@@ -70,7 +72,6 @@ struct aborted_transaction {
 
 /// The records of the whole batches in a run of them, without the markers of transactions, and without those of the
 /// aborted ones. They have no topic or partition. Nothing if a batch cannot be read.
-std::optional<std::vector<kafka_record>> records_in(std::string_view batches,
-                                                    std::vector<aborted_transaction> aborted = {});
+std::optional<std::vector<record>> records_in(std::string_view batches, std::vector<aborted_transaction> aborted = {});
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::kafka

@@ -2,7 +2,7 @@
 
 #include "servers/process/addresses.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 // The library wants a group's name, though this never joins it or commits.
 log_reader::log_reader(const std::string& brokers, bool committed_only)
@@ -49,4 +49,4 @@ std::vector<record> log_reader::read(const std::set<partition_id>& partitions, o
   return records;
 }
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

@@ -2,7 +2,7 @@
 
 #include "servers/kafka/cluster.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 /// Reads topics as a consumer of no group.
 class log_reader {
@@ -19,4 +19,4 @@ class log_reader {
   client client_;
 };
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

@@ -6,7 +6,7 @@
 
 #include "servers/kafka/frames.hpp"
 
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 namespace {
 
 using wire::big_endian;
@@ -50,15 +50,15 @@ std::string exchange(const broker_node& broker, const raw_call& call, const std:
 }
 
 /// Reads a reply from after its header and its throttle time.
-wire::kafka_reader fields_in(const std::string& reply) {
-  wire::kafka_reader body = wire::kafka_reader::flexible(reply);
+kafka_reader fields_in(const std::string& reply) {
+  kafka_reader body = kafka_reader::flexible(reply);
   body.skip(4);
   body.skip_tags();
   body.skip(4);
   return body;
 }
 
-std::set<partition_id> read_assignment(wire::kafka_reader& body) {
+std::set<partition_id> read_assignment(kafka_reader& body) {
   std::set<partition_id> assigned;
   body.each([&] {
     body.skip(16);  // The topic's id.
@@ -71,7 +71,7 @@ std::set<partition_id> read_assignment(wire::kafka_reader& body) {
   return assigned;
 }
 
-void read_member(wire::kafka_reader& body, group_state& state) {
+void read_member(kafka_reader& body, group_state& state) {
   state.members.emplace_back(body.string());
   body.string();  // Its instance and rack.
   body.string();
@@ -87,7 +87,7 @@ void read_member(wire::kafka_reader& body, group_state& state) {
 std::chrono::milliseconds timeout_of(const std::string& transactional_id, const broker_node& coordinator) {
   const std::string reply =
       exchange(coordinator, {"DescribeTransactions", 65, 0}, array_of_one(compact(transactional_id)));
-  wire::kafka_reader body = fields_in(reply);
+  kafka_reader body = fields_in(reply);
   body.skip(3);   // The array's length, and an error.
   body.string();  // The id, and the state.
   body.string();
@@ -103,7 +103,7 @@ void leave_for(const std::string& member, const std::string& group, const broker
 group_state describe_consumer_group(const std::string& group, const broker_node& coordinator) {
   const std::string reply =
       exchange(coordinator, {"ConsumerGroupDescribe", 69, 0}, array_of_one(compact(group)) + big_endian(0, 1));
-  wire::kafka_reader body = fields_in(reply);
+  kafka_reader body = fields_in(reply);
   group_state state{.coordinator = coordinator};
   body.skip(3);   // The array's length, and an error.
   body.string();  // The error's text, and the group.
@@ -120,7 +120,7 @@ std::vector<open_transaction> open_transactions_at(const broker_node& coordinato
   const std::string states = compact_length(4) + compact("Ongoing") + compact("PrepareCommit") +
                              compact("PrepareAbort") + compact("PrepareEpochFence");
   const std::string reply = exchange(coordinator, {"ListTransactions", 66, 0}, states + compact_length(0));
-  wire::kafka_reader body = fields_in(reply);
+  kafka_reader body = fields_in(reply);
   body.skip(2);         // An error.
   body.skip_strings();  // The states that it does not know.
   std::vector<open_transaction> found;
@@ -146,4 +146,4 @@ void allow_deletion(const std::string& topic, const broker_node& broker) {
            array_of_one(big_endian(of_topic, 1) + compact(topic) + array_of_one(change) + no_tags) + big_endian(0, 1));
 }
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

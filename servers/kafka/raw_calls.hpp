@@ -5,7 +5,7 @@
 #include "servers/kafka/cluster.hpp"
 
 // Calls of Kafka's protocol for which librdkafka 2.0 has no function. Each blocks, and throws on failure.
-namespace outboxlab::live::kafka {
+namespace outboxlab::servers::kafka {
 
 /// Leaves a group in a member's name.
 void leave_for(const std::string& member, const std::string& group, const broker_node& coordinator);
@@ -22,4 +22,4 @@ void fence(const std::string& transactional_id, const broker_node& coordinator);
 /// Adds "delete" to a topic's cleanup.policy, as a topic that is only compacted refuses to delete records.
 void allow_deletion(const std::string& topic, const broker_node& broker);
 
-}  // namespace outboxlab::live::kafka
+}  // namespace outboxlab::servers::kafka

@@ -1,24 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::kafka {
 
-struct amqp_message {
-  std::string exchange;
-  std::string routing_key;
-  /// As a content header encodes them.
-  std::string properties;
-  std::string body;
-};
-
-struct kafka_record {
+struct record {
   std::string topic;
-  /// -1 to let the key choose.
+  /// -1 lets the key choose the partition.
   std::int32_t partition = -1;
   std::string key = {};
   std::string value = {};
@@ -26,7 +16,4 @@ struct kafka_record {
   std::int64_t offset = 0;
 };
 
-/// All that is needed to publish it again.
-using broker_message = std::variant<amqp_message, kafka_record>;
-
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::kafka

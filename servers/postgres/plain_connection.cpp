@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "servers/process/addresses.hpp"
 #include "files/input/input_error.hpp"
+#include "servers/process/addresses.hpp"
 
-namespace outboxlab::live::postgres {
+namespace outboxlab::servers::postgres {
 namespace {
 
 PGconn* connect_to(const std::string& address, const std::string& database) {
@@ -14,7 +14,7 @@ PGconn* connect_to(const std::string& address, const std::string& database) {
   PQconninfoOption* parsed = PQconninfoParse(address.c_str(), nullptr);
   PQconninfoFree(parsed);
   if (parsed == nullptr) {
-    throw scenarios::input_error("--postgres", "not a URL such as postgresql://user:password@host:5432/database");
+    throw files::input_error("--postgres", "not a URL such as postgresql://user:password@host:5432/database");
   }
   const std::array<const char*, 5> keys{"connect_timeout", "application_name", "dbname", "dbname", nullptr};
   const std::array<const char*, 5> values{"5", "outboxlab", address.c_str(), database.c_str(), nullptr};
@@ -38,7 +38,7 @@ rows rows_of(const PGresult* result) {
 plain_connection::plain_connection(const std::string& address, const std::string& database)
     : connection_(connect_to(address, database), PQfinish) {
   if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw scenarios::input_error("--postgres", first_line(PQerrorMessage(connection_.get())));
+    throw files::input_error("--postgres", first_line(PQerrorMessage(connection_.get())));
   }
   PQsetNoticeProcessor(
       connection_.get(), [](void* /*context*/, const char* /*notice*/) {}, nullptr);
@@ -61,4 +61,4 @@ std::string plain_connection::literal(const std::string& text) const {
   return quoted ? quoted.get() : "NULL";
 }
 
-}  // namespace outboxlab::live::postgres
+}  // namespace outboxlab::servers::postgres

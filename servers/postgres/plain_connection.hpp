@@ -7,7 +7,7 @@
 
 #include "servers/postgres/query.hpp"
 
-namespace outboxlab::live::postgres {
+namespace outboxlab::servers::postgres {
 
 struct statement_error : std::runtime_error {
   using runtime_error::runtime_error;
@@ -37,4 +37,4 @@ class plain_connection {
 std::string first_line(const std::string& text);
 rows rows_of(const PGresult* result);
 
-}  // namespace outboxlab::live::postgres
+}  // namespace outboxlab::servers::postgres

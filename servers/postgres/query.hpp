@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace outboxlab::live::postgres {
+namespace outboxlab::servers::postgres {
 
 /// One statement. Each `:name` in it is sent as a parameter; arguments that it does not name are left out.
 struct query {
@@ -16,4 +16,4 @@ using queries = std::vector<query>;
 using row = std::vector<std::string>;
 using rows = std::vector<row>;
 
-}  // namespace outboxlab::live::postgres
+}  // namespace outboxlab::servers::postgres

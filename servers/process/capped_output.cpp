@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 namespace {
 
 constexpr std::size_t longest_secret = 1000;
@@ -32,4 +32,4 @@ std::string capped_output::text(const censor& hide) const {
                      left_out_ + 2 * longest_secret, end.substr(std::min(end.size(), longest_secret)));
 }
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

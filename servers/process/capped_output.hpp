@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 
 /// What a program prints. Of a flood it keeps only the start and the end. Any thread may use it.
 class capped_output {
@@ -25,4 +25,4 @@ class capped_output {
   std::size_t left_out_ = 0;
 };
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

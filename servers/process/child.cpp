@@ -1,5 +1,7 @@
 #include "servers/process/child.hpp"
 
+#include <fcntl.h>
+#include <grp.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -10,25 +12,35 @@
 #include <csignal>
 #include <thread>
 
-#include "servers/process/process.hpp"
+#include "servers/process/scratch_folder.hpp"
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 namespace {
 
 int exit_code_in(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
 
-/// All that it takes to start the shell. It is made before the fork, as the keeper may not allocate.
-class shell_launch {
+/// The words as `posix_spawn` takes them, with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
+  return pointers;
+}
+
+bool give_up_root() {
+  return ::geteuid() != 0 || (::setgroups(0, nullptr) == 0 && ::setgid(nobody) == 0 && ::setuid(nobody) == 0);
+}
+
+/// All that it takes to start a command. It is made before the fork, as the keeper may not allocate.
+class launch {
  public:
-  shell_launch(const std::string& command, const std::filesystem::path& folder, const environment& variables)
-      : words_{"/bin/sh", "-c", command}, arguments_(pointers_to(words_)) {
-    for (const auto& [name, value] : variables) {
+  explicit launch(command started) : command_(std::move(started)), arguments_(pointers_to(command_.words)) {
+    for (const auto& [name, value] : command_.variables) {
       settings_.emplace_back(name).append("=").append(value);
     }
     variables_ = pointers_to(settings_);
     posix_spawn_file_actions_init(&files_);
     posix_spawn_file_actions_addopen(&files_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&files_, folder.c_str());
+    posix_spawn_file_actions_addchdir_np(&files_, command_.folder.c_str());
     sigset_t signals;
     posix_spawnattr_init(&attributes_);
     sigfillset(&signals);
@@ -37,22 +49,26 @@ class shell_launch {
     posix_spawnattr_setsigmask(&attributes_, &signals);
     posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   }
-  shell_launch(const shell_launch&) = delete;
-  shell_launch& operator=(const shell_launch&) = delete;
-  ~shell_launch() {
+  launch(const launch&) = delete;
+  launch& operator=(const launch&) = delete;
+  ~launch() {
     posix_spawnattr_destroy(&attributes_);
     posix_spawn_file_actions_destroy(&files_);
   }
 
-  /// 0 if it has failed.
+  [[nodiscard]] int stop_signal() const { return command_.stop_signal; }
+
+  /// Returns the id of the new process, or 0 if it could not be started.
   [[nodiscard]] pid_t start() const {
     pid_t id = 0;
-    return posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data()) == 0 ? id
-                                                                                                                  : 0;
+    const bool is_started =
+        (!command_.gives_up_root || give_up_root()) &&
+        posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data()) == 0;
+    return is_started ? id : 0;
   }
 
  private:
-  std::vector<std::string> words_;
+  command command_;
   std::vector<std::string> settings_;
   std::vector<char*> arguments_;
   std::vector<char*> variables_;
@@ -73,7 +89,7 @@ bool kill_own_children() {
 }
 
 /// The keeper's whole life. It exits when no process is left below it, with the exit code of the last.
-[[noreturn]] void keep(const shell_launch& launch, int lifeline, int output) {
+[[noreturn]] void keep(const launch& prepared, int lifeline, int output) {
   constexpr int could_not_run = 127;
   ::setsid();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -88,26 +104,32 @@ bool kill_own_children() {
 
   std::array<pollfd, 2> awaited{
       {{::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
-  pid_t shell = launch.start();
+  pid_t first = prepared.start();
   int last_code = could_not_run;
+  // In rounds of 20 ms.
+  int time_to_obey = prepared.stop_signal() == SIGKILL ? 0 : 500;
   for (bool is_killing = false;;) {
     int status = 0;
     if (const pid_t ended = ::waitpid(-1, &status, WNOHANG); ended > 0) {
       last_code = exit_code_in(status);
-      if (const auto code = static_cast<unsigned char>(last_code); ended == shell) {
+      if (const auto code = static_cast<unsigned char>(last_code); ended == first) {
         ::send(STDIN_FILENO, &code, 1, MSG_NOSIGNAL);
-        shell = 0;
+        first = 0;
       }
       continue;
-    } else if (ended < 0 || (is_killing && !kill_own_children())) {  // NOLINT(readability-else-after-return)
+    } else if (ended < 0) {  // NOLINT(readability-else-after-return)
+      ::_exit(last_code);
+    }
+    if (is_killing && (first == 0 || --time_to_obey < 0) && !kill_own_children()) {
       ::_exit(last_code);
     }
     ::poll(awaited.data(), is_killing ? 1 : 2, is_killing ? 20 : -1);
     signalfd_siginfo taken{};
     std::ignore = ::read(awaited[0].fd, &taken, sizeof taken);
-    if (awaited[1].revents != 0 && !std::exchange(is_killing, true) && shell != 0) {
-      // Most programs are all in this group, and so die in one instant.
-      ::kill(-shell, SIGKILL);
+    if (awaited[1].revents != 0 && !std::exchange(is_killing, true) && first != 0) {
+      // Most programs are all in this group, and so get the signal in one instant. A stopped one needs SIGCONT to act.
+      ::kill(-first, prepared.stop_signal());
+      ::kill(-first, SIGCONT);
     }
   }
 }
@@ -131,18 +153,17 @@ environment inherited_environment() {
   return variables;
 }
 
-child::child(const std::string& command, const std::filesystem::path& folder, const environment& variables,
-             std::shared_ptr<capped_output> output) {
-  const shell_launch launch(command, folder, variables);
+child::child(command started, std::shared_ptr<capped_output> output) {
+  const launch prepared(std::move(started));
   std::array<int, 2> lifeline{};
   std::array<int, 2> pipe{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline.data()) != 0 ||
       ::pipe2(pipe.data(), O_CLOEXEC) != 0 ||
       (keeper_ = ::fork()) < 0) {  // NOLINT(bugprone-assignment-in-if-condition)
-    throw std::system_error(errno, std::generic_category(), "cannot start a shell");
+    throw std::system_error(errno, std::generic_category(), "cannot start a process");
   }
   if (keeper_ == 0) {
-    keep(launch, lifeline[1], pipe[1]);
+    keep(prepared, lifeline[1], pipe[1]);
   }
   ::close(lifeline[1]);
   ::close(pipe[1]);
@@ -158,8 +179,7 @@ child::~child() {
     TEMP_FAILURE_RETRY(::waitpid(keeper_, nullptr, 0));
   }
   ::close(lifeline_);
-  // Not for ever, as a process of another user may have survived, with the pipe open.
-  output_read_.wait_for(std::chrono::seconds(1));
+  wait_for_output();
 }
 
 std::vector<process_entry> child::processes() const {
@@ -181,15 +201,14 @@ std::optional<int> child::last_exit_code() {
   return last_exit_code_;
 }
 
-finished_command run_command(const std::string& command, const std::filesystem::path& folder,
-                             const environment& variables, const std::function<void()>& meanwhile) {
+finished_command run_command(command started, const std::function<void()>& meanwhile) {
   const auto output = std::make_shared<capped_output>();
   std::optional<int> code;
-  for (child running(command, folder, variables, output); !(code = running.exit_code());) {
+  for (child running(std::move(started), output); !(code = running.exit_code());) {
     meanwhile();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   return {*code, output->text()};
 }
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

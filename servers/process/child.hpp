@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <future>
 #include <map>
@@ -8,35 +9,52 @@
 #include "servers/process/capped_output.hpp"
 #include "servers/process/process_tree.hpp"
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 
 using environment = std::map<std::string, std::string>;
 
 /// The environment of the lab itself.
 environment inherited_environment();
 
-/// A shell command, with every process that it starts. They are all killed when this object goes, or the lab dies.
+/// A program to start.
+struct command {
+  /// The program's path, and then its arguments.
+  std::vector<std::string> words;
+  std::filesystem::path folder;
+  environment variables;
+  /// Whether it runs as `nobody` if the lab is root.
+  bool gives_up_root = false;
+  /// The signal that ends it. After any other than SIGKILL, it has a few seconds to end by itself.
+  int stop_signal = SIGKILL;
+};
+
+inline command in_shell(const std::string& line, std::filesystem::path folder, environment variables) {
+  return {{"/bin/sh", "-c", line}, std::move(folder), std::move(variables)};
+}
+
+/// A running command, with every process that it starts. They are all killed when this object goes, or the lab dies.
 ///
 /// A process can leave its group and its session, and outlive its parent. So each command has a *keeper*: a small
-/// process above its shell that adopts every orphan, and is thus an ancestor of all of them for as long as they run.
+/// process above it that adopts every orphan, and is thus an ancestor of all of them for as long as they run.
 class child {
  public:
-  child(const std::string& command, const std::filesystem::path& folder, const environment& variables,
-        std::shared_ptr<capped_output> output);
+  child(command started, std::shared_ptr<capped_output> output);
   child(const child&) = delete;
   child& operator=(const child&) = delete;
   ~child();
 
   /// Those that are running. A parent comes before its children.
   [[nodiscard]] std::vector<process_entry> processes() const;
-  /// Once the shell has ended: its exit code, or 128 plus the signal that ended it.
+  /// The exit code of the first process, once it has ended, or 128 plus the signal that ended it.
   std::optional<int> exit_code();
-  /// Once every process has ended: the exit code of the last.
+  /// The exit code of the last process, once all have ended.
   std::optional<int> last_exit_code();
+  /// Waits until all output has been read, but not for long: a process that is still running may hold the pipe open.
+  void wait_for_output() const { output_read_.wait_for(std::chrono::seconds(1)); }
 
  private:
   pid_t keeper_ = 0;
-  /// A socket to the keeper, which sends the shell's exit code, and kills everything when the socket is closed.
+  /// A socket to the keeper, which sends the first process's exit code, and kills everything when the socket is closed.
   int lifeline_ = -1;
   std::future<void> output_read_;
   std::optional<int> exit_code_;
@@ -48,8 +66,7 @@ struct finished_command {
   std::string output;
 };
 
-/// Runs a shell command to its end, and calls `meanwhile` several times a second.
-finished_command run_command(const std::string& command, const std::filesystem::path& folder,
-                             const environment& variables, const std::function<void()>& meanwhile);
+/// Runs a command to its end, and calls `meanwhile` several times a second.
+finished_command run_command(command started, const std::function<void()>& meanwhile);
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

@@ -9,7 +9,7 @@
 #include <iostream>
 #include <thread>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::servers {
 namespace {
 
 using namespace std::chrono_literals;
@@ -61,4 +61,4 @@ guardian::~guardian() {
   ::setenv("TMPDIR", folder_.path().parent_path().c_str(), 1);  // NOLINT(concurrency-mt-unsafe): as above
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::servers

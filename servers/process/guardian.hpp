@@ -4,9 +4,9 @@
 
 #include <functional>
 
-#include "servers/process/process.hpp"
+#include "servers/process/scratch_folder.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::servers {
 
 /// A process that cleans up once the lab has ended, however it ends: it calls `clean_servers`, and removes the folder
 /// under which all temporary files now go. Make it before any other thread is at work.
@@ -24,4 +24,4 @@ class guardian {
   pid_t id_ = 0;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::servers

@@ -5,12 +5,12 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "files/input/input_error.hpp"
+#include "files/output/writing.hpp"
 #include "servers/process/addresses.hpp"
 #include "servers/process/child.hpp"
-#include "files/input/reading.hpp"
-#include "files/input/input_error.hpp"
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 namespace {
 
 /// Empty if there is no such program.
@@ -68,14 +68,15 @@ std::filesystem::path jars_of(const java_server& server, const progress& report)
     std::error_code ignored;
     remove_all(work, ignored);
   });
-  scenarios::write_file(work / "pom.xml", project_with(server.artifacts));
+  files::write_file(work / "pom.xml", project_with(server.artifacts));
   const finished_command maven =
-      run_command("mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=jars", work,
-                  inherited_environment(), [&] { report("fetching " + server.name + " with Maven"); });
+      run_command(in_shell("mvn --batch-mode --quiet dependency:copy-dependencies -DoutputDirectory=jars", work,
+                           inherited_environment()),
+                  [&] { report("fetching " + server.name + " with Maven"); });
   if (maven.exit_code != 0) {
-    throw scenarios::input_error(server.name,
-                                 fmt::format("Maven could not fetch {}:\n{}", fmt::join(server.artifacts, " and "),
-                                             maven.output.substr(0, 600)));
+    throw files::input_error(server.name,
+                             fmt::format("Maven could not fetch {}:\n{}", fmt::join(server.artifacts, " and "),
+                                         maven.output.substr(0, 600)));
   }
   std::error_code another_run_was_first;
   rename(work / "jars", cache, another_run_was_first);
@@ -101,4 +102,4 @@ std::vector<std::string> java_in(const scratch_folder& folder, const java_server
           jars / "*"};
 }
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

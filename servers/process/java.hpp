@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "servers/process/process.hpp"
 #include "servers/process/progress.hpp"
+#include "servers/process/scratch_folder.hpp"
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 
 /// A server that its makers publish as Maven artifacts.
 struct java_server {
@@ -28,4 +28,4 @@ std::filesystem::path jars_of(const java_server& server, const progress& report)
 /// classes there, with little memory and a quick start.
 std::vector<std::string> java_in(const scratch_folder& folder, const java_server& server, const progress& report);
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <sstream>
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 namespace {
 
 /// 0 if the text does not begin with a number.
@@ -127,4 +127,4 @@ bool holds_socket(pid_t process, std::uint64_t inode) {
   return false;
 }
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

@@ -11,7 +11,7 @@
 #include <vector>
 
 // What /proc says of processes, and of the connections that they hold.
-namespace outboxlab::live {
+namespace outboxlab::servers {
 
 struct process_entry {
   pid_t id;
@@ -58,4 +58,4 @@ std::optional<std::uint64_t> client_socket_of(loopback_connection connection);
 
 bool holds_socket(pid_t process, std::uint64_t inode);
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
-namespace outboxlab::live {
+namespace outboxlab::servers {
 
 /// Hears what a long task is doing, several times a second. It stops the task by throwing.
 using progress = std::function<void(const std::string&)>;
 
-}  // namespace outboxlab::live
+}  // namespace outboxlab::servers

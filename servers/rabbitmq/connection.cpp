@@ -3,18 +3,14 @@
 #include <amqp_tcp_socket.h>
 #include <fmt/format.h>
 
+#include "files/input/input_error.hpp"
 #include "servers/process/addresses.hpp"
 #include "servers/rabbitmq/frames.hpp"
-#include "files/input/input_error.hpp"
 
-namespace outboxlab::live::rabbitmq {
+namespace outboxlab::servers::rabbitmq {
 namespace {
 
 constexpr amqp_channel_t only_channel = 1;
-
-using wire::bytes_of;
-using wire::fields_of;
-using wire::string_of;
 
 amqp_field_value_t field_of(const std::string& text) {
   return {.kind = AMQP_FIELD_KIND_UTF8, .value = {.bytes = bytes_of(text)}};
@@ -49,7 +45,7 @@ fetched read_content(amqp_connection_state_t state) {
   require(amqp_read_message(state, only_channel, &content, 0));
   fetched parts{.body = string_of(content.body),
                 .id = string_of(content.properties.message_id),
-                .labels = wire::encoded(content.properties)};
+                .labels = encoded(content.properties)};
   amqp_destroy_message(&content);
   return parts;
 }
@@ -60,10 +56,10 @@ connection::connection(std::string url) : state_(amqp_new_connection(), amqp_des
   require_clear_password("--amqp", url);
   amqp_connection_info parts{};
   if (amqp_parse_url(url.data(), &parts) != AMQP_STATUS_OK || parts.ssl != 0) {
-    throw scenarios::input_error("--amqp", "not a URL such as amqp://user:password@host:5672/vhost (there is no TLS)");
+    throw files::input_error("--amqp", "not a URL such as amqp://user:password@host:5672/vhost (there is no TLS)");
   }
   const auto refuse = [&parts](const std::string& cause) {
-    throw scenarios::input_error("--amqp", fmt::format("cannot connect to {}:{}: {}", parts.host, parts.port, cause));
+    throw files::input_error("--amqp", fmt::format("cannot connect to {}:{}: {}", parts.host, parts.port, cause));
   };
 
   const timeval timeout{.tv_sec = 5, .tv_usec = 0};
@@ -115,7 +111,7 @@ void connection::purge(const std::string& queue) {
 }
 
 void connection::declare(std::string_view encoded_method) {
-  wire::amqp_decoder decoder;
+  amqp_decoder decoder;
   const amqp_method_t method = decoder.method(encoded_method);
   require(amqp_send_method(state_.get(), only_channel, method.id, method.decoded));
   // The method may have asked for no answer, so wait for that to another one.
@@ -123,8 +119,8 @@ void connection::declare(std::string_view encoded_method) {
   require(amqp_get_rpc_reply(state_.get()));
 }
 
-void connection::publish(const wire::amqp_message& sent) {
-  wire::amqp_decoder decoder;
+void connection::publish(const amqp_message& sent) {
+  amqp_decoder decoder;
   const amqp_basic_properties_t properties = decoder.properties(sent.properties);
   require(amqp_basic_publish(state_.get(), only_channel, bytes_of(sent.exchange), bytes_of(sent.routing_key), 0, 0,
                              &properties, bytes_of(sent.body)));
@@ -202,4 +198,4 @@ std::optional<notice> connection::next_notice() {
   return notice{notice::kind::returned, std::stoull(read_content(state_.get()).id)};
 }
 
-}  // namespace outboxlab::live::rabbitmq
+}  // namespace outboxlab::servers::rabbitmq

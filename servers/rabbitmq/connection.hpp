@@ -6,11 +6,11 @@
 #include <memory>
 #include <optional>
 #include <variant>
+#include <vector>
 
-#include "live/runtime/vocabulary.hpp"
-#include "servers/kafka/record.hpp"
+#include "servers/rabbitmq/frames.hpp"
 
-namespace outboxlab::live::rabbitmq {
+namespace outboxlab::servers::rabbitmq {
 
 using queue_arguments = std::map<std::string, std::variant<std::int64_t, std::string>>;
 
@@ -66,7 +66,7 @@ class connection {
   /// Persistent and mandatory. Returns its number.
   std::uint64_t publish(const envelope& sent);
   /// Publishes it just as it is.
-  void publish(const wire::amqp_message& sent);
+  void publish(const amqp_message& sent);
   /// Does not wait for one.
   std::optional<notice> next_notice();
   [[nodiscard]] int socket() const { return amqp_get_sockfd(state_.get()); }
@@ -76,4 +76,4 @@ class connection {
   std::uint64_t published_ = 0;
 };
 
-}  // namespace outboxlab::live::rabbitmq
+}  // namespace outboxlab::servers::rabbitmq

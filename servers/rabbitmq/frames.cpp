@@ -6,7 +6,7 @@
 
 #include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::rabbitmq {
 namespace {
 
 /// librabbitmq recurses into nested tables with no limit, so a longer frame could overflow the stack.
@@ -63,7 +63,7 @@ std::optional<std::chrono::milliseconds> milliseconds_in(std::string_view text) 
 }
 
 amqp_method_t amqp_decoder::method(std::string_view payload) {
-  byte_reader fields(payload);
+  wire::byte_reader fields(payload);
   amqp_method_t found{static_cast<amqp_method_number_t>(fields.number(4)), nullptr};
   const bool decoded = payload.size() <= longest_decoded &&
                        amqp_decode_method(found.id, &pool_, bytes_of(fields.rest()), &found.decoded) == 0;
@@ -88,9 +88,9 @@ std::string method_frame(std::uint16_t channel, amqp_method_number_t id, void* f
   std::array<char, 1024> encoded{};
   const auto length =
       static_cast<std::size_t>(std::max(0, amqp_encode_method(id, fields, {encoded.size(), encoded.data()})));
-  std::string frame =
-      big_endian(AMQP_FRAME_METHOD, 1) + big_endian(channel, 2) + big_endian(4 + length, 4) + big_endian(id, 4);
+  std::string frame = wire::big_endian(AMQP_FRAME_METHOD, 1) + wire::big_endian(channel, 2) +
+                      wire::big_endian(4 + length, 4) + wire::big_endian(id, 4);
   return frame.append(encoded.data(), length) + static_cast<char>(AMQP_FRAME_END);
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::rabbitmq

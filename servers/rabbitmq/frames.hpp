@@ -7,7 +7,15 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::rabbitmq {
+
+struct amqp_message {
+  std::string exchange;
+  std::string routing_key;
+  /// The properties, as a content header encodes them.
+  std::string properties;
+  std::string body;
+};
 
 inline std::string string_of(amqp_bytes_t bytes) { return {static_cast<const char*>(bytes.bytes), bytes.len}; }
 
@@ -48,4 +56,4 @@ std::string encoded(amqp_basic_properties_t properties);
 /// The whole frame, for a method with no table.
 std::string method_frame(std::uint16_t channel, amqp_method_number_t id, void* fields);
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::rabbitmq

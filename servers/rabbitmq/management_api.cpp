@@ -4,13 +4,10 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
-#include <boost/url/encode.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
-
-#include "servers/process/addresses.hpp"
 #include "files/input/input_error.hpp"
+#include "servers/process/addresses.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::servers::rabbitmq {
 namespace {
 
 constexpr int port_offset = 10'000;
@@ -26,16 +23,16 @@ httplib::Client api_of(const amqp_login& server) {
 void put(const amqp_login& server, const std::string& path, const std::string& body) {
   const httplib::Result answer = api_of(server).Put(path, body, "application/json");
   if (!answer) {
-    throw scenarios::input_error("--amqp",
-                                 fmt::format("a drill works in virtual hosts of its own, and needs RabbitMQ's "
-                                             "management API at http://{}:{} to make them; "
-                                             "run `rabbitmq-plugins enable rabbitmq_management`, or leave out --amqp",
-                                             server.host, server.port + port_offset));
+    throw files::input_error("--amqp",
+                             fmt::format("a drill works in virtual hosts of its own, and needs RabbitMQ's "
+                                         "management API at http://{}:{} to make them; "
+                                         "run `rabbitmq-plugins enable rabbitmq_management`, or leave out --amqp",
+                                         server.host, server.port + port_offset));
   }
   if (answer->status >= 300) {
-    throw scenarios::input_error("--amqp", fmt::format("a drill works in virtual hosts of its own, and the user {} may "
-                                                       "not make one (HTTP {}); it needs the tag administrator",
-                                                       server.user, answer->status));
+    throw files::input_error("--amqp", fmt::format("a drill works in virtual hosts of its own, and the user {} may "
+                                                   "not make one (HTTP {}); it needs the tag administrator",
+                                                   server.user, answer->status));
   }
 }
 
@@ -45,7 +42,7 @@ amqp_login::amqp_login(std::string url) {
   require_clear_password("--amqp", url);
   amqp_connection_info parts{};
   if (amqp_parse_url(url.data(), &parts) != AMQP_STATUS_OK || parts.ssl != 0) {
-    throw scenarios::input_error("--amqp", "not a URL such as amqp://user:password@host:5672 (there is no TLS)");
+    throw files::input_error("--amqp", "not a URL such as amqp://user:password@host:5672 (there is no TLS)");
   }
   user = parts.user;
   password = parts.password;
@@ -59,10 +56,6 @@ std::string amqp_login::url(const std::string& other_host, int other_port, const
                      is_ipv6 ? "[" + other_host + "]" : other_host, other_port, vhost);
 }
 
-std::string percent_encoded(const std::string& text) {
-  return boost::urls::encode(text, boost::urls::unreserved_chars);
-}
-
 void make_vhost(const amqp_login& server, const std::string& name) {
   put(server, "/api/vhosts/" + name, "{}");
   put(server, fmt::format("/api/permissions/{}/{}", name, server.user),
@@ -74,4 +67,4 @@ bool remove_vhost(const amqp_login& server, const std::string& name) {
   return answer && answer->status < 300;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::servers::rabbitmq

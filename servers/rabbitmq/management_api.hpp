@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::servers::rabbitmq {
 
 /// The parts of an AMQP URL.
 struct amqp_login {
@@ -18,9 +18,6 @@ struct amqp_login {
   int port;
 };
 
-/// For a part of a URL.
-std::string percent_encoded(const std::string& text);
-
 // AMQP itself cannot make or remove a virtual host. These use RabbitMQ's management API, at the AMQP port plus 10,000.
 
 /// With all rights in it for the login's user. Throws `input_error`, naming what is lacking.
@@ -28,4 +25,4 @@ void make_vhost(const amqp_login& server, const std::string& name);
 /// Returns false if there was none.
 bool remove_vhost(const amqp_login& server, const std::string& name);
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::servers::rabbitmq

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::wire {
 
 inline std::string big_endian(std::uint64_t value, int width) {
   std::string bytes;
@@ -54,4 +54,4 @@ class byte_reader {
   std::string_view rest_;
 };
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::wire

@@ -11,7 +11,7 @@
 
 #include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::wire {
 namespace {
 
 constexpr std::size_t most_unpacked = std::size_t{16} << 20;
@@ -64,8 +64,8 @@ std::size_t from_zstd(std::string_view packed, std::span<char> out) {
 
 }  // namespace
 
-std::string decompress(codec packed_with, std::string_view packed) {
-  if (packed_with == codec::none) {
+std::string decompress(compression packed_with, std::string_view packed) {
+  if (packed_with == compression::none) {
     return std::string(packed);
   }
   // Not zeroed, so that only what is used of it costs anything.
@@ -75,4 +75,4 @@ std::string decompress(codec packed_with, std::string_view packed) {
   return {space->data(), index < unpackers.size() ? unpackers.at(index)(packed, *space) : 0};
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::wire

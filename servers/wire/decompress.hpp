@@ -4,12 +4,12 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::servers::wire {
 
 /// As Kafka numbers them.
-enum class codec : std::uint8_t { none, gzip, snappy, lz4, zstd };
+enum class compression : std::uint8_t { none, gzip, snappy, lz4, zstd };
 
-/// Empty if the bytes are not of that codec, or would give more than 16 MB.
-std::string decompress(codec packed_with, std::string_view packed);
+/// Empty if the bytes are not of that compression, or would give more than 16 MB.
+std::string decompress(compression packed_with, std::string_view packed);
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::servers::wire

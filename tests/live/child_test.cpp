@@ -8,10 +8,11 @@ namespace outboxlab::tests {
 namespace {
 
 TEST(Child, OwnsAndKillsTheProcessesThatHaveLeftItsSessionAndOutlivedItsShell) {
-  std::vector<live::process_entry> orphans;
+  std::vector<servers::process_entry> orphans;
   {
-    live::child started("setsid --fork sleep 600; (sleep 600 &); exit 7", "/", live::inherited_environment(),
-                        std::make_shared<live::capped_output>());
+    servers::child started(
+        servers::in_shell("setsid --fork sleep 600; (sleep 600 &); exit 7", "/", servers::inherited_environment()),
+        std::make_shared<servers::capped_output>());
     while (!started.exit_code()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
@@ -20,14 +21,14 @@ TEST(Child, OwnsAndKillsTheProcessesThatHaveLeftItsSessionAndOutlivedItsShell) {
     orphans = started.processes();
   }
   EXPECT_EQ(orphans.size(), 2);
-  EXPECT_TRUE(std::ranges::none_of(orphans, live::is_running, &live::process_entry::id));
+  EXPECT_TRUE(std::ranges::none_of(orphans, servers::is_running, &servers::process_entry::id));
 }
 
 TEST(Child, KeepsTheStartAndTheEndOfAFlood) {
-  const live::finished_command flood =
-      live::run_command("echo first; seq 1000000; echo last >&2", "/", live::inherited_environment(), [] {});
+  const servers::finished_command flood = servers::run_command(
+      servers::in_shell("echo first; seq 1000000; echo last >&2", "/", servers::inherited_environment()), [] {});
   EXPECT_EQ(flood.exit_code, 0);
-  EXPECT_LT(flood.output.size(), 2 * live::capped_output::kept + 100);
+  EXPECT_LT(flood.output.size(), 2 * servers::capped_output::kept + 100);
   EXPECT_TRUE(flood.output.starts_with("first\n1\n") && flood.output.ends_with("1000000\nlast\n"));
 }
 

@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "live/postgres/session.hpp"
-#include "servers/process/process.hpp"
-#include "servers/process/throwaway.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/addresses.hpp"
+#include "servers/process/ports.hpp"
+#include "servers/process/scratch_folder.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
@@ -91,7 +93,7 @@ TEST_F(RealCommand, ReadsEffectsBackAndLeavesNothingOnGivenServers) {
 }
 
 TEST_F(RealSlowCommand, RemovesItsOwnServersOnCtrlC) {
-  const live::scratch_folder temporary;
+  const servers::scratch_folder temporary;
   write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
   const ran result =
       shell(fmt::format("TMPDIR={0} outboxlab live slow.toml & until [ -d {0}/*/data/outboxlab@localhost ] || ! kill "
@@ -103,7 +105,7 @@ TEST_F(RealSlowCommand, RemovesItsOwnServersOnCtrlC) {
 }
 
 TEST_F(RealSlowCommand, EndsAndCleansUpOnSigtermThoughItIsStuckOnAServer) {
-  const live::postgres_server database([](const std::string& /*doing*/) {});
+  const servers::postgres_server database([](const std::string& /*doing*/) {});
   write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
   constexpr const char* script = R"sh(
       ask() {{ psql -At {0} -c "$1"; }}
@@ -123,8 +125,8 @@ TEST_F(RealSlowCommand, CalibratesIntoSettingsThatAScenarioTakes) {
 }
 
 TEST_F(RealCommand, NamesAServerThatItCannotUseAndNeverThePassword) {
-  const std::string closed = live::free_ports(1).front();
-  const live::addresses& open = contract::shared_servers();
+  const std::string closed = servers::free_ports(1).front();
+  const servers::addresses& open = contract::shared_servers();
   for (const std::string& server :
        {"--postgres postgresql://me:hunter2@127.0.0.1:" + closed,
         "--postgres postgresql://me:hunter2" + open.postgres.substr(open.postgres.find('@')),
@@ -140,7 +142,7 @@ TEST_F(RealCommand, NamesAServerThatItCannotUseAndNeverThePassword) {
 }
 
 TEST_F(RealSlowCommand, RemovesTheFoldersOfAKilledRunAndOfNoOther) {
-  const live::scratch_folder temporary;
+  const servers::scratch_folder temporary;
   write("slow.toml", "[broker]\nkind = 'queue'\n[[request]]\nid = 1\nat = '2m'\n");
   constexpr const char* script = R"sh(
       export TMPDIR={0}; mkdir {0}/outboxlab-mine

@@ -4,10 +4,11 @@
 #include <future>
 #include <thread>
 
-#include "servers/kafka/log_reader.hpp"
-#include "servers/process/throwaway.hpp"
 #include "drill/protocols/kafka/codec.hpp"
 #include "drill/proxy/proxy.hpp"
+#include "servers/kafka/log_reader.hpp"
+#include "servers/kafka/server.hpp"
+#include "servers/process/addresses.hpp"
 #include "tests/live/java_program.hpp"
 #include "tests/live/real_side.hpp"
 #include "tests/support/lab.hpp"
@@ -15,7 +16,7 @@
 namespace outboxlab::tests {
 namespace {
 
-namespace kafka = live::kafka;
+namespace kafka = servers::kafka;
 using namespace std::chrono_literals;
 
 class RealSlowKafkaFacts : public testing::Test {
@@ -58,7 +59,7 @@ class RealSlowKafkaFacts : public testing::Test {
 
   std::optional<kafka::cluster> cluster_;
   /// Of the topic, and of its group.
-  std::string name_ = live::unique_name();
+  std::string name_ = servers::unique_name();
   kafka::offsets read_to_;
 };
 
@@ -98,7 +99,7 @@ TEST_F(RealSlowKafkaFacts, AClientThatLibrdkafkaCannotDestroyIsLeftBehind) {
 
 TEST_F(RealSlowKafkaFacts, TheJavaClientAutoCommitsOnlyInAPollAndHasThePresetsDefaults) {
   cluster_->append({.topic = name_, .value = "never handled"});
-  observations real = observed_by("KafkaClient.java", live::kafka_server::release, {brokers(), name_});
+  observations real = observed_by("KafkaClient.java", servers::kafka_server::release, {brokers(), name_});
   const auto preset = model::design_from<model::outbox::design>(lesson("textbook", "broker.like=kafka").values);
   const auto in_ms = [](sim::duration length) { return std::to_string(length / 1ms); };
   const auto as_text = [](bool value) { return value ? "true" : "false"; };

@@ -5,7 +5,10 @@
 #include <future>
 
 #include "live/postgres/session.hpp"
-#include "servers/process/throwaway.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/ports.hpp"
+#include "servers/process/scratch_folder.hpp"
+#include "servers/process/server_process.hpp"
 #include "tests/live/real_side.hpp"
 
 namespace outboxlab::live::postgres {
@@ -32,13 +35,13 @@ class standby {
     const std::size_t colon = url_.rfind(':') + 1;
     url_.replace(colon, url_.rfind('/') - colon, port);
     const std::filesystem::path programs = postgres_server::programs();
-    process(folder_,
-            {programs / "pg_basebackup", "-d", primary_url, "-D", "data", "-R", "--no-sync", "--checkpoint=fast"})
+    server_process(
+        folder_, {programs / "pg_basebackup", "-d", primary_url, "-D", "data", "-R", "--no-sync", "--checkpoint=fast"})
         .finish([] {});
     server_.emplace(folder_,
                     std::vector<std::string>{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k",
                                              "", "--max_connections=500"},
-                    std::vector<std::string>(), SIGQUIT);
+                    servers::environment(), SIGQUIT);
     server_->wait_until([this] { return PQping(url_.c_str()) == PQPING_OK; });
   }
 
@@ -48,7 +51,7 @@ class standby {
 
  private:
   scratch_folder folder_;
-  std::optional<process> server_;
+  std::optional<server_process> server_;
   std::string url_;
 };
 

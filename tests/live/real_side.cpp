@@ -45,24 +45,24 @@ class real final : public side {
 
 }  // namespace
 
-bool servers_installed() { return live::postgres_server::installed() && live::rabbitmq_server::installed(); }
+bool servers_installed() { return servers::postgres_server::installed() && servers::rabbitmq_server::installed(); }
 
-const live::addresses& shared_servers() {
+const servers::addresses& shared_servers() {
   static const live::server_set running({}, broker_kind::queue, [](const std::string& /*doing*/) {});
   return running.where();
 }
 
 bool kafka_installed() {
-  return live::postgres_server::installed() && lacking_for(live::kafka_server::release).empty();
+  return servers::postgres_server::installed() && lacking_for(servers::kafka_server::release).empty();
 }
 
-const live::addresses& shared_with_kafka() {
+const servers::addresses& shared_with_kafka() {
   static const live::server_set running({shared_postgres()}, broker_kind::log, [](const std::string& /*doing*/) {});
   return running.where();
 }
 
 const std::string& shared_postgres() {
-  static const live::postgres_server running([](const std::string& /*doing*/) {});
+  static const servers::postgres_server running([](const std::string& /*doing*/) {});
   return running.url();
 }
 

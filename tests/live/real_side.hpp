@@ -8,11 +8,11 @@ namespace outboxlab::tests::contract {
 bool servers_installed();
 
 /// Throwaway servers, started at the first call and shared by all tests of this process.
-const live::addresses& shared_servers();
+const servers::addresses& shared_servers();
 
 /// The same, with Kafka for the broker.
 bool kafka_installed();
-const live::addresses& shared_with_kafka();
+const servers::addresses& shared_with_kafka();
 
 /// A server of its own, for the tests that need no broker.
 const std::string& shared_postgres();

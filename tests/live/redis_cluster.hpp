@@ -4,8 +4,10 @@
 
 #include <deque>
 
-#include "servers/process/process.hpp"
 #include "model/families/redis/cluster.hpp"
+#include "servers/process/ports.hpp"
+#include "servers/process/scratch_folder.hpp"
+#include "servers/process/server_process.hpp"
 
 namespace outboxlab::tests {
 
@@ -37,9 +39,9 @@ class redis_cluster {
  private:
   model::redis::reply admin(std::size_t node, const model::redis::command& words);
 
-  live::scratch_folder folder_;
+  servers::scratch_folder folder_;
   std::vector<std::string> ports_;
-  std::deque<live::process> servers_;
+  std::deque<servers::server_process> servers_;
   std::vector<redis_connection> admins_;
 };
 

@@ -25,7 +25,7 @@ class RealSlowRocketMq : public testing::Test {
   static const std::string& real(const std::string& name) {
     // The broker also listens two below its own port.
     static const observations all = [] {
-      const std::vector<std::string> ports = live::free_ports(4);
+      const std::vector<std::string> ports = servers::free_ports(4);
       return observed_by("RocketMq.java", release, {ports[0], ports[3]});
     }();
     return all.at(name);
@@ -49,7 +49,7 @@ class RealSlowRocketMq : public testing::Test {
     return fmt::format("[[inject]]\ndo = '{}'\nat = '{}'\n{}\n", fault, point, more);
   }
 
-  static inline const live::java_server release{
+  static inline const servers::java_server release{
       "RocketMQ 5.3.3", {"org.apache.rocketmq:rocketmq-broker:5.3.3", "org.apache.rocketmq:rocketmq-namesrv:5.3.3"}};
 };
 

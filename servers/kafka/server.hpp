@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "servers/process/java.hpp"
+#include "servers/process/server_process.hpp"
+
+namespace outboxlab::servers {
+
+/// One KRaft node from Kafka's Maven artifacts, on loopback. It has no password.
+class kafka_server {
+ public:
+  static const java_server release;
+
+  /// Throws `input_error`, naming what to install, unless it could be started.
+  static void require_installed();
+
+  /// Under the group protocol "consumer" (KIP-848) it is the broker that sets the members' session.
+  explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45));
+  /// HOST:PORT.
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  scratch_folder folder_;
+  std::optional<server_process> server_;
+  std::string address_;
+};
+
+}  // namespace outboxlab::servers

@@ -1,0 +1,72 @@
+#include "servers/process/scratch_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <mutex>
+
+namespace outboxlab::servers {
+namespace {
+
+void hand_over(const std::filesystem::path& made) {
+  if (::geteuid() == 0 && ::chown(made.c_str(), nobody, nobody) != 0) {
+    throw std::system_error(errno, std::generic_category(), made);
+  }
+}
+
+/// Put into a scratch folder once it is locked.
+constexpr const char* scratch_mark = ".outboxlab-scratch";
+
+/// Returns the descriptor that holds the lock, or -1 if another does.
+int lock(const std::filesystem::path& folder) {
+  const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (opened >= 0 && ::flock(opened, LOCK_EX | LOCK_NB) != 0) {
+    ::close(opened);
+    return -1;
+  }
+  return opened;
+}
+
+/// Those of a program that was killed: marked, and no longer locked.
+void remove_abandoned_folders() {
+  std::error_code not_ours;
+  for (const auto& each : std::filesystem::directory_iterator(std::filesystem::temp_directory_path(), not_ours)) {
+    if (each.path().filename().string().starts_with("outboxlab-") && exists(each.path() / scratch_mark, not_ours)) {
+      if (const int held = lock(each.path()); held >= 0) {
+        remove_all(each.path(), not_ours);
+        ::close(held);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+scratch_folder::scratch_folder() {
+  static std::once_flag first;
+  std::call_once(first, remove_abandoned_folders);
+  std::string name = std::filesystem::temp_directory_path() / "outboxlab-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), name);
+  }
+  path_ = std::filesystem::absolute(name);
+  hand_over(path_);
+  lock_ = lock(path_);
+  std::ofstream(path_ / scratch_mark).close();
+}
+
+scratch_folder::~scratch_folder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+  ::close(lock_);
+}
+
+std::string scratch_folder::write(const std::string& name, const std::string& text) const {
+  std::ofstream(path_ / name) << text;
+  hand_over(path_ / name);
+  return path_ / name;
+}
+
+}  // namespace outboxlab::servers

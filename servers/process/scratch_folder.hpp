@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <string>
+
+namespace outboxlab::servers {
+
+/// The user that servers run as if the lab is root, as PostgreSQL refuses to run as root.
+inline constexpr uid_t nobody = 65534;
+
+/// A temporary folder, which goes with this object or, if the program is killed, with its next run. Only the user that
+/// the servers run as may enter it.
+class scratch_folder {
+ public:
+  scratch_folder();
+  scratch_folder(const scratch_folder&) = delete;
+  scratch_folder& operator=(const scratch_folder&) = delete;
+  ~scratch_folder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Returns the file's path.
+  std::string write(const std::string& name, const std::string& text) const;
+
+ private:
+  std::filesystem::path path_;
+  int lock_ = -1;
+};
+
+}  // namespace outboxlab::servers

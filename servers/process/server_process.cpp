@@ -1,0 +1,56 @@
+#include "servers/process/server_process.hpp"
+
+#include <thread>
+
+namespace outboxlab::servers {
+namespace {
+
+environment with_basics(environment variables, const scratch_folder& folder) {
+  variables.insert({{"PATH", "/usr/bin:/bin"}, {"LANG", "C.UTF-8"}, {"HOME", folder.path()}});
+  return variables;
+}
+
+}  // namespace
+
+server_process::server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables,
+                               int stop_signal)
+    : name_(std::filesystem::path(words.front()).filename()),
+      child_({.words = std::move(words),
+              .folder = folder.path(),
+              .variables = with_basics(std::move(variables), folder),
+              .gives_up_root = true,
+              .stop_signal = stop_signal},
+             output_) {}
+
+void server_process::wait_until(const std::function<bool()>& ready) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 2min;
+  while (!ready()) {
+    if (child_.exit_code() && !ready()) {
+      fail("has ended");
+    }
+    if (std::chrono::steady_clock::now() > deadline) {
+      fail("is not ready after two minutes");
+    }
+    std::this_thread::sleep_for(50ms);
+  }
+}
+
+std::string server_process::finish(const std::function<void()>& meanwhile) {
+  wait_until([&] {
+    meanwhile();
+    return child_.exit_code() == 0;
+  });
+  child_.wait_for_output();
+  return output_->text();
+}
+
+void server_process::fail(const std::string& cause) const {
+  constexpr std::size_t shown = 1000;
+  child_.wait_for_output();
+  const std::string log = output_->text();
+  throw std::runtime_error(name_ + " " + cause + ". Its log ends:\n" +
+                           log.substr(log.size() - std::min(log.size(), shown)));
+}
+
+}  // namespace outboxlab::servers
