@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model/families/outbox/claims/claims.hpp"
 #include "audit/logged_states.hpp"
 #include "audit/proof.hpp"
 #include "audit/subscriptions.hpp"
 #include "files/output/counts.hpp"
+#include "model/families/outbox/claims/claims.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -206,4 +206,4 @@ std::size_t occurrences(const logged_history& log, const sim::event_kind& fact) 
 
 report audit(const scenario& subject, logged_history& log) { return auditor(subject, log).judge(); }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

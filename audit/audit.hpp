@@ -3,7 +3,7 @@
 #include "audit/history_file.hpp"
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 std::size_t occurrences(const logged_history& log, const sim::event_kind& fact);
 
@@ -11,4 +11,4 @@ std::size_t occurrences(const logged_history& log, const sim::event_kind& fact);
 /// that the scenario has and the log never mentions.
 report audit(const scenario& subject, logged_history& log);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <numeric>
 
-#include "model/families/outbox/claims/ledger.hpp"
 #include "audit/timestamps.hpp"
+#include "model/families/outbox/claims/ledger.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 using sim::to_id;
 
@@ -289,4 +289,4 @@ void event_reader::finish() {
   log_.topic_of.resize(log_.names.messages.size() + 1);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

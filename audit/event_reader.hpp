@@ -4,7 +4,7 @@
 #include "audit/name_index.hpp"
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// Makes a history of the lines that are JSON objects.
 class event_reader {
@@ -64,4 +64,4 @@ class event_reader {
   bool readers_disagree_ = false;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -5,10 +5,10 @@
 
 #include "audit/event_reader.hpp"
 #include "audit/line_source.hpp"
-#include "files/output/counts.hpp"
 #include "files/input/reading.hpp"
+#include "files/output/counts.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -145,4 +145,4 @@ logged_history read_history(const std::vector<std::string>& paths, const vocabul
   return history_reader(names, most).read(paths);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

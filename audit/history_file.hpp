@@ -2,7 +2,7 @@
 
 #include "audit/logged_history.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 struct history_limits {
   std::size_t events = 20'000'000;
@@ -18,4 +18,4 @@ std::string commonest_other_events(const logged_history& log);
 logged_history read_history(const std::vector<std::string>& paths, const vocabulary& names = vocabulary(),
                             const history_limits& most = {});
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

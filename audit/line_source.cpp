@@ -7,7 +7,7 @@
 
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 line_source::line_source(const std::string& path)
     : name(path == "-" ? "standard input" : path),
@@ -57,4 +57,4 @@ std::optional<std::string_view> line_source::next() {
   return line;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -6,7 +6,7 @@
 
 struct gzFile_s;
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// The lines of a file, or of standard input for "-", whether or not gzip has packed it. Throws `input_error`.
 class line_source {
@@ -36,4 +36,4 @@ class line_source {
   bool begins_line_ = true;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -3,7 +3,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/src.hpp>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 using boost::system::error_code;
 using json_text = boost::json::string_view;
@@ -174,4 +174,4 @@ const log_line::value& log_line::operator()(field wanted, std::size_t skipped) {
   return *misshapen;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

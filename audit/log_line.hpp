@@ -4,7 +4,7 @@
 
 #include "audit/vocabulary.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// The fields of one line of a log, as text. Null counts as absent.
 class log_line {
@@ -55,4 +55,4 @@ class log_line {
   std::shared_ptr<parser> parser_;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

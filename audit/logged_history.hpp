@@ -3,10 +3,11 @@
 #include <filesystem>
 #include <set>
 
+#include "audit/names.hpp"
 #include "audit/vocabulary.hpp"
 #include "sim/core/labels.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 inline const std::string unnamed_group = "the unnamed group";
 inline const std::string silent_group = "a group that the history never mentions";
@@ -67,4 +68,4 @@ struct logged_history {
   std::vector<std::string> doubts;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

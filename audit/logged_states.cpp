@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "model/sagas/ids.hpp"
 #include "files/input/input_error.hpp"
+#include "model/sagas/ids.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 void resolve_states(logged_history& log, const std::shared_ptr<const model::sagas::system>& whole) {
   std::vector<std::string> names;
@@ -34,4 +34,4 @@ void resolve_states(logged_history& log, const std::shared_ptr<const model::saga
   log.names.name_of_state = [whole](std::int64_t packed) { return name_of(model::sagas::state_set{packed}, *whole); };
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

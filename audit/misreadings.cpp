@@ -4,7 +4,7 @@
 
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -137,4 +137,4 @@ void misreadings::conclude(logged_history& log) const {
   }
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -3,7 +3,7 @@
 #include "audit/log_line.hpp"
 #include "audit/logged_history.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// Watches for the signs that a log means something else than the audit takes it to.
 class misreadings {
@@ -49,4 +49,4 @@ class misreadings {
   bool has_met_stray_event_ = false;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

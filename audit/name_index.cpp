@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 namespace {
 
 /// The length of the UUID with which the text begins, or 0. It may have braces, and may lack any of its hyphens.
@@ -52,4 +52,4 @@ bool name_index::by_name::operator()(std::uint32_t one, std::uint32_t other) con
   return (*names)[one] == (*names)[other] || with_plain_uuids((*names)[one]) == with_plain_uuids((*names)[other]);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// Numbers names in the order they come. Each is stored once, in the list that labels use. Names that
 /// differ only in how they spell a UUID are one name, which keeps its first spelling.
@@ -37,4 +37,4 @@ class name_index {
   boost::unordered_flat_set<std::uint32_t, by_name, by_name> positions_;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

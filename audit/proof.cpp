@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -56,4 +56,4 @@ std::string proof_of(const sim::violation& broken, const logged_history& log) {
   return text + "    <- " + conclusion + "\n";
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -66,4 +66,4 @@ void assign_readers(logged_history& log, ledger& books) {
   books.readers = std::move(readers);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 namespace {
 
 using namespace std::chrono_literals;
@@ -56,4 +56,4 @@ std::optional<sim::instant> time_in_text(const std::string& text) {
   return error == std::errc{} && end == text.data() + text.size() ? epoch_time(count) : std::nullopt;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

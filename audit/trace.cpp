@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/sagas/ids.hpp"
 #include "audit/vocabulary.hpp"
+#include "model/sagas/ids.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -66,4 +66,4 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
   return text;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

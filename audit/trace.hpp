@@ -1,10 +1,11 @@
 #pragma once
 
+#include "audit/names.hpp"
 #include "scenarios/file/scenario.hpp"
 #include "sim/core/labels.hpp"
 #include "sim/core/plan.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 /// A run's history as JSON Lines, which `audit` can read.
 std::string trace_of(const sim::history& events, const sim::plan& planned, const scenario& subject);
@@ -12,4 +13,4 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
 /// Goes before a trace of any family but the outbox, whose events of the same names mean other things.
 std::string foreign_trace_heading();
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -4,7 +4,7 @@
 
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace {
 
@@ -139,4 +139,4 @@ bool vocabulary::may_hide_an_event(std::string_view text) const {
          std::ranges::any_of(events_, [&](const auto& each) { return has_quoted(each.first); });
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

@@ -3,10 +3,11 @@
 #include <array>
 #include <map>
 
-#include "model/families/outbox/events.hpp"
+#include "audit/names.hpp"
 #include "files/input/spelling.hpp"
+#include "model/families/outbox/events.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::audit {
 
 namespace facts = model::outbox::events;
 
@@ -94,4 +95,4 @@ class vocabulary {
   std::size_t mapped_events_ = 0;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::audit

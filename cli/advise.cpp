@@ -14,23 +14,23 @@
 namespace outboxlab::cli {
 namespace {
 
-std::string text_of(const scenarios::told_remedy& told, std::size_t number) {
+std::string text_of(const reports::told_remedy& told, std::size_t number) {
   std::string text = fmt::format("\n{}. {}\n", number, told.flags);
   for (const auto& [label, note] : told.notes) {
-    text += scenarios::wrapped("   " + label + ": ", note);
+    text += reports::wrapped("   " + label + ": ", note);
   }
   return text;
 }
 
-scenarios::json json_for(const ranked_remedy& ranked) {
+reports::json json_for(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
-  scenarios::json line = scenarios::json_line();
+  reports::json line = reports::json_line();
   for (const scenarios::change& each : cure.changes) {
-    line["set"][each.setting->path] = scenarios::json_of(each.remedy.to);
+    line["set"][each.setting->path] = reports::json_of(each.remedy.to);
     line["in_practice"][each.setting->path] = each.remedy.in_practice;
   }
   line["throughput_per_s"] =
-      ranked.capacity ? scenarios::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : scenarios::json();
+      ranked.capacity ? reports::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : reports::json();
   line["gives_up"] = cure.gives_up;
   line["still_broken"] = cure.still_broken;
   line["conditions"] = cure.mended.model->all_conditions();
@@ -55,21 +55,21 @@ exit_code advise(const advise_arguments& given) {
   const scenarios::advice found = watched_advice(subject, given, given.keep);
 
   std::ostream& prose = given.json ? std::cerr : std::cout;
-  prose << scenarios::heading(subject.from.name, subject.title);
-  std::ranges::for_each(subject.premises, [&](const std::string& each) { prose << scenarios::wrapped("", each); });
+  prose << reports::heading(subject.from.name, subject.title);
+  std::ranges::for_each(subject.premises, [&](const std::string& each) { prose << reports::wrapped("", each); });
   std::ranges::for_each(subject.warnings,
-                        [&](const std::string& each) { prose << scenarios::wrapped("warning: ", each); });
-  prose << scenarios::wrapped("", summary_of(found, subject));
+                        [&](const std::string& each) { prose << reports::wrapped("warning: ", each); });
+  prose << reports::wrapped("", summary_of(found, subject));
   const std::vector<ranked_remedy> ranked = best_first(found.remedies);
   for (std::size_t index = 0; index < ranked.size(); ++index) {
     if (given.json) {
-      scenarios::print_line(json_for(ranked[index]));
+      reports::print_line(json_for(ranked[index]));
     } else {
       std::cout << text_of(in_words(ranked[index]), index + 1);
     }
   }
   if (wants_review(given) && found.complete) {
-    scenarios::reviewed design = review_of(subject, watched_check(subject, given));
+    reports::reviewed design = reports::review_of(subject, watched_check(subject, given));
     add_advice(found, subject, design);
     write_review(given, {design});
   }

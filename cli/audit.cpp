@@ -7,8 +7,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "files/output/counts.hpp"
 #include "files/input/input_error.hpp"
+#include "files/output/counts.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
 #include "reports/text.hpp"
@@ -26,7 +26,7 @@ void require_distinct(const std::vector<std::string>& paths) {
                          ? std::filesystem::canonical(each)
                          : std::filesystem::path(each))
              .second) {
-      throw scenarios::input_error(each, "is named twice");
+      throw files::input_error(each, "is named twice");
     }
   }
 }
@@ -38,15 +38,15 @@ std::vector<std::string> ids_of(const scenarios::claim_report& claim, const sim:
   return ids;
 }
 
-scenarios::json audit_json(const std::string& name, const scenarios::report& found,
-                           const scenarios::logged_history& log, bool with_ids) {
-  scenarios::json line = scenarios::json_of(name, found, log.names);
-  line.update({{"commits", occurrences(log, scenarios::facts::committed)},
-               {"effects", occurrences(log, scenarios::facts::applied)},
+reports::json audit_json(const std::string& name, const scenarios::report& found, const audit::logged_history& log,
+                         bool with_ids) {
+  reports::json line = reports::json_of(name, found, log.names);
+  line.update({{"commits", occurrences(log, audit::facts::committed)},
+               {"effects", occurrences(log, audit::facts::applied)},
                {"passed_over", log.passed_over}});
-  for (std::size_t index = 0; index < scenarios::field_names.size(); ++index) {
+  for (std::size_t index = 0; index < audit::field_names.size(); ++index) {
     if (!log.fields_used.at(index).empty()) {
-      line["fields"][std::string(scenarios::field_names[index])] = log.fields_used.at(index);
+      line["fields"][std::string(audit::field_names[index])] = log.fields_used.at(index);
     }
   }
   for (const scenarios::claim_report& each : found.claims) {
@@ -65,7 +65,7 @@ void print_proof(const scenarios::claim_report& claim, const sim::labels& names,
                           [](const std::string& each) { std::cout << "    " << sim::printable(each) << '\n'; });
   } else if (claim.messages.size() > 1) {
     std::cout << fmt::format("\n  and likewise for {}; --ids lists them\n",
-                             scenarios::counted(claim.messages.size() - 1, "more message"));
+                             files::counted(claim.messages.size() - 1, "more message"));
   }
 }
 
@@ -78,25 +78,25 @@ exit_code audit(const audit_arguments& given) {
   require_distinct(given.histories);
   const scenarios::scenario subject = load(scenarios::find_source(given.scenario, given.overrides));
   if (!subject.values.contains("consumer.groups")) {
-    throw scenarios::input_error(
+    throw files::input_error(
         subject.from.name,
         fmt::format(R"(audit judges the claims of the family "outbox", not "{}")", subject.family->name));
   }
-  scenarios::logged_history log = read_history(given.histories, scenarios::vocabulary(given.fields, given.events));
-  const scenarios::report found = scenarios::audit(subject, log);
+  audit::logged_history log = read_history(given.histories, audit::vocabulary(given.fields, given.events));
+  const scenarios::report found = audit::audit(subject, log);
 
   const std::string name = fmt::format("{}", fmt::join(given.histories, ", "));
-  scenarios::junit_report junit;
+  reports::junit_report junit;
   junit.add(name, found, log.names);
   write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   if (given.json) {
-    scenarios::print_line(audit_json(name, found, log, given.ids));
+    reports::print_line(audit_json(name, found, log, given.ids));
   } else {
-    std::cout << scenarios::heading(name, "") << verdict_table(found);
+    std::cout << reports::heading(name, "") << reports::verdict_table(found);
     for (const scenarios::claim_report& each : found.claims) {
       each.proof.empty() ? void() : print_proof(each, log.names, given.ids);
     }
-    std::cout << closing_text(found);
+    std::cout << reports::closing_text(found);
   }
   return exit_code_of(found.overall());
 }

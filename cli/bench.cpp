@@ -25,7 +25,7 @@ bench::sizing watched_sizing(const bench_arguments& given) {
        .seed = given.seed,
        .jobs = given.jobs,
        .go_on = [&progress](std::size_t done, std::size_t all) {
-         return progress.update(fmt::format("{} of {} done", done, scenarios::counted(all, "combination")));
+         return progress.update(fmt::format("{} of {} done", done, files::counted(all, "combination")));
        }});
 }
 
@@ -41,12 +41,12 @@ exit_code run_bench(const bench_arguments& given) {
   const std::vector<std::string> notes =
       sizing_notes(report, given.require, given.runs.value_or(scenarios::default_runs));
   if (given.json) {
-    std::ranges::for_each(report.combinations, scenarios::print_line, bench::details_of);
+    std::ranges::for_each(report.combinations, reports::print_line, bench::details_of);
   } else {
     const scenarios::scenario& first = report.combinations.front().design;
-    std::cout << scenarios::heading(first.from.name, first.title)
-              << scenarios::aligned(sizing_cells(report, !given.require.empty()), true) << "\n";
-    std::ranges::for_each(notes, [](const std::string& each) { std::cout << scenarios::wrapped("", each); });
+    std::cout << reports::heading(first.from.name, first.title)
+              << reports::aligned(sizing_cells(report, !given.require.empty()), true) << "\n";
+    std::ranges::for_each(notes, [](const std::string& each) { std::cout << reports::wrapped("", each); });
   }
   write_output({csv_output, given.csv}, [&] { return csv_of(report); });
   write_output({html_output, given.html}, [&] { return sizing_page(report, !given.require.empty(), notes); });

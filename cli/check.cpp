@@ -10,13 +10,13 @@
 #include "cli/progress.hpp"
 #include "cli/remedies.hpp"
 #include "cli/review.hpp"
-#include "scenarios/analysis/saving.hpp"
-#include "files/output/counts.hpp"
 #include "files/input/durations.hpp"
-#include "files/input/reading.hpp"
+#include "files/output/counts.hpp"
+#include "files/output/writing.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
 #include "reports/text.hpp"
+#include "scenarios/analysis/saving.hpp"
 #include "sim/search/mpi/mpi_job.hpp"
 
 namespace outboxlab::cli {
@@ -29,7 +29,7 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
   return {.runs = given.time && !given.runs ? as_many_as_fit : given.runs,
           .seed = given.seed,
           .exhaustive = given.exhaustive,
-          .time = given.time ? std::optional(scenarios::parse_duration(*given.time, "--time")) : std::nullopt,
+          .time = given.time ? std::optional(files::parse_duration(*given.time, "--time")) : std::nullopt,
           .every_cause = given.all,
           .beyond = true,
           .strict = given.strict,
@@ -41,14 +41,14 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
 
 /// "1,200 runs of about 3,000,000 (0%), about 4 min left".
 std::string progress_text(const sim::search_progress& so_far, sim::duration spent) {
-  std::string runs = scenarios::counted(so_far.runs, "run");
+  std::string runs = files::counted(so_far.runs, "run");
   if (so_far.runs == 0 || so_far.runs >= so_far.expected_runs) {
     return runs;
   }
   const double done = static_cast<double>(so_far.runs) / static_cast<double>(so_far.expected_runs);
   const std::chrono::duration<double> left =
       std::min<std::chrono::duration<double>>(spent * (1 / done - 1), 36500 * 24h);
-  return fmt::format("{} of about {} ({:.0f}%), about {} left", runs, scenarios::with_commas(so_far.expected_runs),
+  return fmt::format("{} of about {} ({:.0f}%), about {} left", runs, files::with_commas(so_far.expected_runs),
                      100 * done, sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(left)));
 }
 
@@ -59,7 +59,7 @@ scenarios::search_summary search_together(const scenarios::scenario& subject, sc
   options.search.go_on = [&, start = std::chrono::steady_clock::now()](const sim::search_progress& so_far) {
     const sim::duration spent = std::chrono::steady_clock::now() - start;
     return progress.update(subject.from.name + ": " +
-                           (options.time ? scenarios::counted(so_far.runs, "run") : progress_text(so_far, spent)));
+                           (options.time ? files::counted(so_far.runs, "run") : progress_text(so_far, spent)));
   };
   options.search.exchange = [&](sim::search_result round) {
     return peers.merge(std::move(round), subject.experiment, subject.family->name);
@@ -84,9 +84,9 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
     prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
                     given.scenarios, given.json, given.out.value_or(usual_out));
     if (given.out) {
-      scenarios::require_folder_to_take_files(*given.out, "--out " + *given.out);
+      files::require_folder_to_take_files(*given.out, "--out " + *given.out);
     }
-    scenarios::mistakes found;
+    files::mistakes found;
     for (const std::string& name : given.scenarios) {
       found.attempt(
           [&] { texts.push_back(loaded.emplace_back(load(scenarios::find_source(name, given.overrides))).from.text); });
@@ -104,13 +104,13 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
 void save_if_possible(scenarios::report& found, const scenarios::scenario& subject, const check_arguments& given) {
   const std::string folder = given.out.value_or(usual_out);
   try {
-    scenarios::require_folder_to_take_files(folder, folder);
-  } catch (const scenarios::input_error& refusal) {
+    files::require_folder_to_take_files(folder, folder);
+  } catch (const files::input_error& refusal) {
     found.warnings.push_back(
         fmt::format("no replay file is saved, as {}; name another folder with --out", refusal.what()));
     return;
   }
-  scenarios::findings_folder saved(folder, subject.from.name, subject.family->claims, given.scenarios);
+  files::findings_folder saved(folder, subject.from.name, subject.family->claims, given.scenarios);
   save_replays(found, subject, saved);
   set_aside_stale_files(saved);
 }
@@ -136,34 +136,35 @@ std::string next_command(const scenarios::scenario& subject, const scenarios::re
 }
 
 void print_report(const scenarios::scenario& subject, const scenarios::report& found, const check_arguments& given) {
-  const auto wanted = given.verbose ? scenarios::length::full : scenarios::length::brief;
-  std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(found, wanted)
-            << deciding_stories(found, subject.names) << breaking_conditions(found, wanted)
-            << closing_text(found, wanted, next_command(subject, found, given)) << std::flush;
+  const auto wanted = given.verbose ? reports::length::full : reports::length::brief;
+  std::cout << reports::heading(subject.from.name, subject.title) << reports::verdict_table(found, wanted)
+            << reports::deciding_stories(found, subject.names) << reports::breaking_conditions(found, wanted)
+            << reports::closing_text(found, wanted, next_command(subject, found, given)) << std::flush;
 }
 
 /// One table, the stories of the violations that were not expected, and one result.
-void print_comparison(const std::vector<scenarios::reviewed>& designs, scenarios::standing worst, bool with_details) {
-  std::cout << scenarios::aligned(comparison_of(designs), false) << "\n  " << scenarios::comparison_key << "\n";
-  for (const scenarios::reviewed& each : with_details ? std::span(designs) : std::span<const scenarios::reviewed>()) {
-    std::string details =
-        each.found.overall() == scenarios::standing::differs
-            ? deciding_stories(each.found, each.names) + breaking_conditions(each.found, scenarios::length::brief)
-            : "";
+void print_comparison(const std::vector<reports::reviewed>& designs, scenarios::standing worst, bool with_details) {
+  std::cout << reports::aligned(comparison_of(designs), false) << "\n  " << reports::comparison_key << "\n";
+  for (const reports::reviewed& each : with_details ? std::span(designs) : std::span<const reports::reviewed>()) {
+    std::string details = each.found.overall() == scenarios::standing::differs
+                              ? reports::deciding_stories(each.found, each.names) +
+                                    reports::breaking_conditions(each.found, reports::length::brief)
+                              : "";
     for (const std::string& warning : each.found.warnings) {
-      details += scenarios::wrapped("warning: ", warning);
+      details += reports::wrapped("warning: ", warning);
     }
     std::cout << (details.empty() ? "" : "\n" + sim::printable(each.name) + ":\n" + details);
   }
   std::cout << fmt::format("\nEach verdict comes from a search, not a proof{}.\n\nResult: {}\n",
-                           with_details ? "; --verbose adds each design's own report" : "", result_text(worst));
+                           with_details ? "; --verbose adds each design's own report" : "",
+                           reports::result_text(worst));
 }
 
 }  // namespace
 
 exit_code check(const check_arguments& given) {
   if (sim::mpi_job::under_launcher() && !sim::mpi_job::is_available()) {
-    throw scenarios::input_error("mpirun", "this outboxlab was built without MPI; run ./lab build --mpi");
+    throw files::input_error("mpirun", "this outboxlab was built without MPI; run ./lab build --mpi");
   }
   const sim::mpi_job peers;
   const scenarios::check_options options = options_from(given, peers);
@@ -174,8 +175,8 @@ exit_code check(const check_arguments& given) {
   }
 
   auto worst = scenarios::standing::as_expected;
-  scenarios::junit_report junit;
-  std::vector<scenarios::reviewed> designs;
+  reports::junit_report junit;
+  std::vector<reports::reviewed> designs;
   for (const scenarios::scenario& each : loaded) {
     if (progress_line::interrupted() && !sim::mpi_job::under_launcher()) {
       worst = std::max(worst, scenarios::standing::inconclusive);
@@ -184,14 +185,14 @@ exit_code check(const check_arguments& given) {
     scenarios::report found = watched_report(each, options, search_together(each, options, peers));
     save_if_possible(found, each, given);
     if (given.json) {
-      scenarios::print_line(scenarios::json_of(each.from.name, found, each.names));
+      reports::print_line(reports::json_of(each.from.name, found, each.names));
     } else if (loaded.size() == 1 || given.verbose) {
       print_report(each, found, given);
       std::cout << (loaded.size() > 1 ? "\n" : "");
     }
     junit.add(each.from.name, found, each.names);
     worst = std::max(worst, found.overall());
-    designs.push_back(review_of(each, std::move(found)));
+    designs.push_back(reports::review_of(each, std::move(found)));
   }
   if (!given.json && loaded.size() > 1) {
     print_comparison(designs, worst, !given.verbose);

@@ -3,12 +3,12 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "reports/json.hpp"
+#include "reports/text.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/presets.hpp"
 #include "scenarios/file/writer.hpp"
-#include "reports/json.hpp"
-#include "reports/text.hpp"
 
 namespace outboxlab::cli {
 namespace {
@@ -26,7 +26,7 @@ std::vector<listed> catalog() {
     const scenarios::scenario lesson = scenarios::load({std::string(name), std::string(text)});
     rows.push_back({std::string(name), std::string(lesson.family->name), lesson.title});
   }
-  const auto order = scenarios::names_of(scenarios::families(), &model::family::name);
+  const auto order = files::names_of(scenarios::families(), &model::family::name);
   std::ranges::stable_sort(rows, {}, [&order](const listed& each) { return std::ranges::find(order, each.under); });
   return rows;
 }
@@ -81,7 +81,7 @@ void print_table(const std::vector<listed>& rows) {
     if (under != each.under) {
       std::cout << (std::exchange(under, each.under).empty() ? "" : "\n") << each.under << ":\n";
     }
-    std::cout << scenarios::wrapped(fmt::format("  {:<{}}  ", each.name, widest), each.about);
+    std::cout << reports::wrapped(fmt::format("  {:<{}}  ", each.name, widest), each.about);
   }
 }
 
@@ -90,12 +90,12 @@ void print_table(const std::vector<listed>& rows) {
 exit_code list(const list_arguments& given) {
   constexpr std::array listers{catalog, claims, points, presets, settings};
   const auto lister = listers.at(
-      scenarios::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
+      files::require_match("list", given.what, {"scenarios", "claims", "points", "presets", "settings"}, "list"));
   if (given.json) {
     for (const listed& each : lister()) {
-      scenarios::json line = scenarios::json_line();
+      reports::json line = reports::json_line();
       line.update({{"name", each.name}, {lister == presets ? "key" : "family", each.under}, {"about", each.about}});
-      scenarios::print_line(line);
+      reports::print_line(line);
     }
   } else if (lister == settings) {
     std::cout << scenarios::settings_reference();

@@ -5,10 +5,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "scenarios/analysis/check.hpp"
-#include "files/output/counts.hpp"
 #include "files/input/input_error.hpp"
 #include "files/input/spelling.hpp"
+#include "files/output/counts.hpp"
+#include "scenarios/analysis/check.hpp"
 
 namespace outboxlab::cli {
 namespace {
@@ -41,8 +41,8 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
     const std::string digits = std::regex_match(text, grouped) ? std::regex_replace(text, std::regex("\\D"), "") : text;
     const long double number = std::regex_match(digits, plain) ? std::stold(digits) : -1;
     if (number < least || number > most || number != std::floor(number)) {
-      return fmt::format("{} is not a whole number from {} to {}", text, scenarios::with_commas(least),
-                         scenarios::with_commas(most));
+      return fmt::format("{} is not a whole number from {} to {}", text, files::with_commas(least),
+                         files::with_commas(most));
     }
     text = std::to_string(static_cast<std::uint64_t>(number));
     return std::string();
@@ -225,8 +225,8 @@ int run(int argc, char** argv) {
   if (argc > 1 && argv[1][0] != '-' &&
       app.get_subcommands([argv](CLI::App* each) { return each->check_name(argv[1]); }).empty()) {
     const auto name_of = [](const CLI::App* each) { return std::string_view(each->get_name()); };
-    throw scenarios::input_error(
-        argv[1], scenarios::unknown("command", argv[1], scenarios::names_of(app.get_subcommands({}), name_of)));
+    throw files::input_error(argv[1],
+                             files::unknown("command", argv[1], files::names_of(app.get_subcommands({}), name_of)));
   }
   try {
     app.parse(argc, argv);
@@ -247,10 +247,10 @@ int main(int argc, char** argv) {
   try {
     const int outcome = cli::run(argc, argv);
     if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-      throw scenarios::input_error("standard output", "cannot be written");
+      throw files::input_error("standard output", "cannot be written");
     }
     return outcome;
-  } catch (const scenarios::input_error& refused) {
+  } catch (const files::input_error& refused) {
     std::cerr << "outboxlab: " << refused.what() << '\n';
     cli::restore_replaced_files();
     return cli::bad_input;

@@ -13,10 +13,10 @@ constexpr const char* not_built =
 
 }  // namespace
 
-exit_code run_live(const live_arguments& /*given*/) { throw scenarios::input_error("live", not_built); }
+exit_code run_live(const live_arguments& /*given*/) { throw files::input_error("live", not_built); }
 
-exit_code drill(const drill_arguments& /*given*/) { throw scenarios::input_error("drill", not_built); }
+exit_code drill(const drill_arguments& /*given*/) { throw files::input_error("drill", not_built); }
 
-exit_code calibrate(const calibrate_arguments& /*given*/) { throw scenarios::input_error("calibrate", not_built); }
+exit_code calibrate(const calibrate_arguments& /*given*/) { throw files::input_error("calibrate", not_built); }
 
 }  // namespace outboxlab::cli

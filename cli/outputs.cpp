@@ -4,19 +4,20 @@
 
 #include <iostream>
 
-#include "files/output/counts.hpp"
-#include "files/input/reading.hpp"
 #include "files/input/input_error.hpp"
+#include "files/input/reading.hpp"
+#include "files/output/counts.hpp"
+#include "files/output/writing.hpp"
 
 namespace outboxlab::cli {
 
 namespace {
 
 namespace fs = std::filesystem;
-using scenarios::input_error;
+using files::input_error;
 
 bool is_earlier_report(const output& wanted) {
-  const std::string start = scenarios::start_of_file(wanted.path, 1000);
+  const std::string start = files::start_of_file(wanted.path, 1000);
   return fs::path(wanted.path).extension() != ".toml" &&
          (start.empty() || std::ranges::any_of(wanted.kind.marks, [&](std::string_view mark) {
             return start.find(mark) != std::string::npos;
@@ -82,9 +83,9 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
         throw input_error(where, "standard output can take only one report, and --json is one");
       }
       std::cout.rdbuf(std::cerr.rdbuf());
-    } else if (!each.path.empty() && !scenarios::is_stream(each.path)) {
+    } else if (!each.path.empty() && !files::is_stream(each.path)) {
       require_replaceable(each, inputs, where);
-      scenarios::require_folder_to_take_files(fs::absolute(each.path).parent_path(), where);
+      files::require_folder_to_take_files(fs::absolute(each.path).parent_path(), where);
       const fs::path target = weakly_canonical(fs::absolute(each.path));
       if (std::ranges::any_of(taken, std::bind_front(overlap, target))) {
         throw input_error(where, "another output goes there too");
@@ -99,10 +100,10 @@ void write_output(const output& wanted, const std::function<std::string()>& make
     return;
   }
   const std::string text = make_text();
-  if (!scenarios::is_stream(wanted.path) && fs::exists(wanted.path) && !is_earlier_report(wanted)) {
+  if (!files::is_stream(wanted.path) && fs::exists(wanted.path) && !is_earlier_report(wanted)) {
     keep_copy(wanted.path);
   }
-  scenarios::write_file(wanted.path, text);
+  files::write_file(wanted.path, text);
 }
 
 void restore_replaced_files() {
@@ -113,9 +114,9 @@ void restore_replaced_files() {
   }
 }
 
-void set_aside_stale_files(scenarios::findings_folder& folder) {
+void set_aside_stale_files(files::findings_folder& folder) {
   if (const std::size_t moved = folder.set_aside_the_rest(); moved > 0) {
-    std::cerr << "outboxlab: moved " << scenarios::counted(moved, "replay file") << " of earlier runs to "
+    std::cerr << "outboxlab: moved " << files::counted(moved, "replay file") << " of earlier runs to "
               << sim::printable(folder.stale().string()) << '\n';
   }
 }

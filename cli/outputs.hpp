@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "files/output/findings_folder.hpp"
 #include "files/input/spelling.hpp"
+#include "files/output/findings_folder.hpp"
 
 namespace outboxlab::cli {
 
@@ -13,9 +13,9 @@ namespace outboxlab::cli {
 struct report_kind {
   std::string flag;
   /// Its beginning has one of these.
-  scenarios::words marks;
+  files::words marks;
   /// Another file with such a name is replaced too, once a copy has been kept.
-  scenarios::words extensions = {};
+  files::words extensions = {};
 };
 
 inline const report_kind junit_output{"--junit", {"?>\n<testsuites>\n  <testsuite name="}, {".xml"}};
@@ -48,6 +48,6 @@ void write_output(const output& wanted, const std::function<std::string()>& make
 void restore_replaced_files();
 
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.
-void set_aside_stale_files(scenarios::findings_folder& folder);
+void set_aside_stale_files(files::findings_folder& folder);
 
 }  // namespace outboxlab::cli

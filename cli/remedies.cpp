@@ -13,7 +13,7 @@
 namespace outboxlab::cli {
 namespace {
 
-using scenarios::counted;
+using files::counted;
 
 constexpr std::size_t keys_of_a_real_load = 1000;
 
@@ -27,9 +27,9 @@ std::pair<double, double> speed_of(const ranked_remedy& ranked) {
 }  // namespace
 
 std::string design_arguments(const scenarios::scenario& subject) {
-  std::string words = scenarios::shell_word(subject.from.name);
+  std::string words = reports::shell_word(subject.from.name);
   for (const std::string& each : subject.from.overrides) {
-    words += " --set " + scenarios::shell_word(each);
+    words += " --set " + reports::shell_word(each);
   }
   return words;
 }
@@ -89,11 +89,11 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
       fmt::join(found.wanted, ", "), tried);
 }
 
-scenarios::told_remedy in_words(const ranked_remedy& ranked) {
+reports::told_remedy in_words(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
-  scenarios::told_remedy told;
+  reports::told_remedy told;
   for (const scenarios::change& each : cure.changes) {
-    told.flags += (told.flags.empty() ? "--set " : " --set ") + scenarios::shell_word(each.as_override());
+    told.flags += (told.flags.empty() ? "--set " : " --set ") + reports::shell_word(each.as_override());
     told.notes.emplace_back("In practice", each.remedy.in_practice);
   }
   for (const std::string& each : cure.gives_up) {

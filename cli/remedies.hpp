@@ -2,8 +2,8 @@
 
 #include "bench/load/capacity.hpp"
 #include "cli/commands.hpp"
-#include "scenarios/analysis/advice.hpp"
 #include "reports/review.hpp"
+#include "scenarios/analysis/advice.hpp"
 
 namespace outboxlab::cli {
 
@@ -22,6 +22,6 @@ struct ranked_remedy {
 std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies);
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject);
-scenarios::told_remedy in_words(const ranked_remedy& ranked);
+reports::told_remedy in_words(const ranked_remedy& ranked);
 
 }  // namespace outboxlab::cli

@@ -1,9 +1,9 @@
 #include <iostream>
 
+#include "audit/trace.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "model/families/outbox/family.hpp"
-#include "audit/trace.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
 #include "reports/text.hpp"
@@ -13,17 +13,18 @@ namespace outboxlab::cli {
 namespace {
 
 void write_files(const replay_arguments& given, const scenarios::scenario& subject, const scenarios::replayed& run) {
-  scenarios::junit_report junit;
+  reports::junit_report junit;
   junit.add(subject.from.name, run.summary, subject.names);
   write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   write_output({trace_output, given.trace}, [&] {
-    const std::string heading = model::outbox::is_outbox(*subject.family) ? "" : scenarios::foreign_trace_heading();
-    return heading + scenarios::trace_of(run.ran.events, run.planned, subject);
+    const std::string heading = model::outbox::is_outbox(*subject.family) ? "" : audit::foreign_trace_heading();
+    return heading + audit::trace_of(run.ran.events, run.planned, subject);
   });
   if (given.mermaid.empty() && given.html.empty()) {
     return;
   }
-  const scenarios::timeline drawn = timeline_of(subject, run.planned, claims_to_tell(subject, run.summary));
+  const reports::timeline drawn =
+      reports::timeline_of(subject, run.planned, reports::claims_to_tell(subject, run.summary));
   write_output({mermaid_output, given.mermaid}, [&] { return mermaid_of(drawn); });
   write_output({html_output, given.html},
                [&] { return page_of(drawn, subject.from.name, subject.title, subject.names, run.summary); });
@@ -42,11 +43,11 @@ exit_code replay(const replay_arguments& given) {
   write_files(given, subject, run);
 
   if (given.json) {
-    scenarios::print_line(scenarios::json_of(subject.from.name, run.summary, subject.names));
+    reports::print_line(reports::json_of(subject.from.name, run.summary, subject.names));
   } else {
-    std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(run.summary)
-              << stories_of(subject, run) << "\nHistory hash: " << run.summary.history_hash
-              << closing_text(run.summary);
+    std::cout << reports::heading(subject.from.name, subject.title) << reports::verdict_table(run.summary)
+              << reports::stories_of(subject, run) << "\nHistory hash: " << run.summary.history_hash
+              << reports::closing_text(run.summary);
   }
   return exit_code_of(run.summary.overall());
 }

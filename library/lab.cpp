@@ -5,12 +5,12 @@
 #include <iostream>
 #include <list>
 
+#include "library/extension.hpp"
 #include "model/families/outbox/family.hpp"
+#include "reports/text.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/analysis/saving.hpp"
 #include "scenarios/file/families.hpp"
-#include "library/extension.hpp"
-#include "reports/text.hpp"
 #include "sim/run/idle_check.hpp"
 
 namespace outboxlab {
@@ -102,15 +102,15 @@ struct lab::loaded {
     }
     if (save) {
       // Many labs may share a name and a folder, so the files of others are not stale.
-      scenarios::findings_folder folder(from->folder, subject.from.name, subject.family->claims);
+      files::findings_folder folder(from->folder, subject.from.name, subject.family->claims);
       save_replays(summary, subject, folder);
     }
     summary.replay_command = "give this file to a lab with the same parts: ";
     findings found{.passed = summary.overall() == scenarios::standing::as_expected,
                    .claims = {},
-                   .text = scenarios::heading(subject.from.name, subject.title) + verdict_table(summary) +
-                           deciding_stories(summary, subject.names) + breaking_conditions(summary) +
-                           closing_text(summary),
+                   .text = reports::heading(subject.from.name, subject.title) + reports::verdict_table(summary) +
+                           reports::deciding_stories(summary, subject.names) + reports::breaking_conditions(summary) +
+                           reports::closing_text(summary),
                    .history_hash = summary.history_hash};
     for (const scenarios::claim_report& each : summary.claims) {
       found.claims[std::string(each.claim.name)] = {each.verdict,

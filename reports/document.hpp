@@ -5,7 +5,7 @@
 #include "reports/role_graph.hpp"
 #include "reports/timeline.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// A page for people, in a form that can be written as HTML or as Markdown. All its strings are plain text.
 struct document {
@@ -44,4 +44,4 @@ std::string html_of(const document& page);
 /// As GitHub and GitLab show it, with its pictures in Mermaid.
 std::string markdown_of(const document& page);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "scenarios/file/embedded.hpp"
 #include "reports/document.hpp"
 #include "reports/markup.hpp"
+#include "scenarios/file/embedded.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 std::string with_code_tags(const std::string& text) {
@@ -67,4 +67,4 @@ std::string html_of(const document& page) {
                    fmt::format("{}{}", page_files().at("report.css"), page_files().at("replay.css")), body);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -6,7 +6,7 @@
 #include "reports/document.hpp"
 #include "reports/markup.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 std::string markdown_text(std::string_view text) {
@@ -106,4 +106,4 @@ std::string markdown_of(const document& page) {
   return text;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

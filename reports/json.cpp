@@ -4,7 +4,7 @@
 
 #include "sim/core/story.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 struct converter {
@@ -92,4 +92,4 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
   return line;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -2,9 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/vocabulary.hpp"
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 using json = nlohmann::ordered_json;
 
@@ -17,4 +18,4 @@ json json_of(const model::value& given);
 
 json json_of(const std::string& scenario, const report& found, const sim::labels& names);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -5,7 +5,7 @@
 #include "reports/markup.hpp"
 #include "reports/text.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 void junit_report::add(const std::string& scenario, const report& found, const sim::labels& names) {
   std::map<std::string_view, int> counts;
@@ -44,4 +44,4 @@ std::string junit_report::xml() const {
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n" + suites_ + "</testsuites>\n";
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "reports/vocabulary.hpp"
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// A suite for each scenario, and a case for each claim. Claims that do not decide the exit code are skipped.
 class junit_report {
@@ -15,4 +16,4 @@ class junit_report {
   std::string suites_;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -4,7 +4,7 @@
 
 #include "sim/core/labels.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 std::string escaped(std::string_view text) {
   std::string safe;
@@ -55,4 +55,4 @@ std::string mermaid_text(std::string_view text) {
   return safe;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -3,7 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::scenarios {
+#include "reports/vocabulary.hpp"
+
+namespace outboxlab::reports {
 
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
@@ -15,4 +17,4 @@ std::string mermaid_text(std::string_view text);
 std::string html_page(const std::string& name, const std::string& title, std::string_view style,
                       const std::string& body);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

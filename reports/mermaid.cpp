@@ -3,7 +3,7 @@
 #include "reports/markup.hpp"
 #include "reports/timeline.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 std::string mermaid_of(const timeline& run) {
   std::string text = "sequenceDiagram\n";
@@ -27,4 +27,4 @@ std::string mermaid_of(const timeline& run) {
   return text;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

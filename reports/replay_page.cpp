@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "files/output/counts.hpp"
-#include "scenarios/file/embedded.hpp"
 #include "reports/markup.hpp"
 #include "reports/timeline.hpp"
+#include "scenarios/file/embedded.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 /// Column 1 holds the time. Each lane has two more, so that an arrow can start at the line between them.
@@ -151,4 +151,4 @@ std::string page_of(const timeline& run, const std::string& name, const std::str
   return html_page(std::filesystem::path(name).filename(), title, style, body);
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -6,11 +6,11 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "files/output/counts.hpp"
-#include "scenarios/file/presets.hpp"
 #include "reports/text.hpp"
+#include "scenarios/file/presets.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 class design_section {
@@ -228,4 +228,4 @@ document review_document(const std::vector<reviewed>& designs) {
   return page;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -2,7 +2,7 @@
 
 #include "reports/document.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// One way to mend a design, in words.
 struct told_remedy {
@@ -38,4 +38,4 @@ inline constexpr const char* comparison_key =
 
 document review_document(const std::vector<reviewed>& designs);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -7,7 +7,7 @@
 
 #include "reports/markup.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 std::string role_graph::role::label() const { return nodes > 1 ? fmt::format("{} ({})", name, nodes) : name; }
 
@@ -66,4 +66,4 @@ std::string svg_of(const role_graph& graph) {
   return svg + "</svg></div>\n";
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

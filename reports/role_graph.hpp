@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "reports/vocabulary.hpp"
 #include "sim/core/labels.hpp"
 #include "sim/core/outcome.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// A picture of a design: the roles that take part in a run, and who calls whom. The nodes relay-1 and relay-2 are one
 /// role.
@@ -31,4 +32,4 @@ role_graph roles_in(const std::vector<sim::site>& sites, const sim::labels& name
 /// Callers on the left, and servers on the right.
 std::string svg_of(const role_graph& graph);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

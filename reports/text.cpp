@@ -11,7 +11,7 @@
 #include "files/output/counts.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 std::string remark_on(const claim_report& claim, std::uint64_t runs) {
@@ -294,4 +294,4 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numb
   return text;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

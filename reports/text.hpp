@@ -1,9 +1,10 @@
 #pragma once
 
+#include "reports/vocabulary.hpp"
 #include "scenarios/analysis/report.hpp"
 
 /// Reports as people read them.
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// Breaks lines at spaces to fit a terminal; `first` begins the first line, and as many spaces the others.
 std::string wrapped(std::string_view first, std::string_view text);
@@ -48,4 +49,4 @@ inline constexpr const char* holds_with_conditions = R"(holds, but see "What wou
 /// The cells in columns. Numbers are flush right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

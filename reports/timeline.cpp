@@ -10,7 +10,7 @@
 #include "sim/kernel/hooks.hpp"
 #include "sim/kernel/node.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 /// Hears which requests reach their servers.
@@ -122,4 +122,4 @@ timeline timeline_of(const sim::counterexample& found, const sim::labels& names,
   return made;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "reports/vocabulary.hpp"
 #include "scenarios/analysis/report.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// One run, as rows for a picture: a lane for each node that takes part, and a row for each thing that happens.
 struct timeline {
@@ -65,4 +66,4 @@ std::string diagram_html(const timeline& run);
 std::string page_of(const timeline& run, const std::string& name, const std::string& title, const sim::labels& names,
                     const report& summary);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

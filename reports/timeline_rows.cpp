@@ -8,7 +8,7 @@
 #include "files/output/counts.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 namespace {
 
 using namespace std::chrono_literals;
@@ -232,4 +232,4 @@ class row_builder {
 
 timeline rows_of(const drawn_run& run) { return row_builder(run).build(); }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -2,7 +2,7 @@
 
 #include "reports/timeline.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::reports {
 
 /// What a picture is drawn from.
 struct drawn_run {
@@ -18,4 +18,4 @@ struct drawn_run {
 /// All of a timeline but its messages and states.
 timeline rows_of(const drawn_run& run);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::reports

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "bench/load/rig.hpp"
-#include "scenarios/analysis/report.hpp"
-#include "files/output/counts.hpp"
 #include "files/input/input_error.hpp"
+#include "files/output/counts.hpp"
+#include "scenarios/analysis/report.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -68,7 +68,7 @@ void warn(const scenarios::scenario& subject, const meter::timing& timing, const
   }
   if (result.complete && read.applied < read.committed) {
     result.warnings.push_back(fmt::format("{} never took effect, and the latencies leave them out",
-                                          scenarios::counted(read.committed - read.applied, "committed message")));
+                                          files::counted(read.committed - read.applied, "committed message")));
   }
   if (timing.drain_from != timing.load_ends && read.drain > sim::duration{} &&
       timing.drain_from + *read.drain > timing.load_ends) {
@@ -93,14 +93,14 @@ std::optional<model::outbox::topology> outbox_of(const scenarios::scenario& subj
 
 void require_loadable(const scenarios::scenario& subject) {
   if (!outbox_of(subject)) {
-    throw scenarios::input_error(subject.from.name,
-                                 fmt::format(R"(bench models the family "outbox", not "{}")", subject.family->name));
+    throw files::input_error(subject.from.name,
+                             fmt::format(R"(bench models the family "outbox", not "{}")", subject.family->name));
   }
   const double most = subject.system ? most_requests_of_a_system : most_messages;
   if (const double offered = messages_offered(outbox_of(subject)->shared()); offered > most) {
-    throw scenarios::input_error(subject.from.name,
-                                 fmt::format("workload.rate times workload.duration is {:.0f} {}; the limit is {:.0f}",
-                                             offered, subject.system ? "requests" : "messages", most));
+    throw files::input_error(subject.from.name,
+                             fmt::format("workload.rate times workload.duration is {:.0f} {}; the limit is {:.0f}",
+                                         offered, subject.system ? "requests" : "messages", most));
   }
 }
 

@@ -47,22 +47,22 @@ requirement::requirement(std::string typed) : text_(std::move(typed)) {
   const std::string where = "--require " + text_;
   const std::size_t sign = text_.find_first_of("<>");
   if (sign == std::string::npos) {
-    throw scenarios::input_error(where, "write a figure, then <, <=, > or >=, then a bound, in quotes: 'p99<1s'");
+    throw files::input_error(where, "write a figure, then <, <=, > or >=, then a bound, in quotes: 'p99<1s'");
   }
-  const figure& named = figures.at(
-      scenarios::require_match("figure", text_.substr(0, sign), scenarios::names_of(figures, &figure::name), where));
+  const figure& named =
+      figures.at(files::require_match("figure", text_.substr(0, sign), files::names_of(figures, &figure::name), where));
   figure_ = named.read;
   name_ = named.name;
   at_most_ = text_[sign] == '<';
   or_equal_ = text_[sign + 1] == '=';
   const std::string bound = boost::trim_copy(text_.substr(sign + (or_equal_ ? 2 : 1)));
   if (named.is_duration) {
-    bound_ = seconds(scenarios::parse_duration(bound, where));
+    bound_ = seconds(files::parse_duration(bound, where));
     return;
   }
   const auto [end, error] = std::from_chars(bound.data(), bound.data() + bound.size(), bound_);
-  if (error != std::errc{} || !std::isfinite(bound_) || !scenarios::match(end, {"", "/s", "x"})) {
-    throw scenarios::input_error(where, "the bound must be a plain number, such as 5000");
+  if (error != std::errc{} || !std::isfinite(bound_) || !files::match(end, {"", "/s", "x"})) {
+    throw files::input_error(where, "the bound must be a plain number, such as 5000");
   }
 }
 

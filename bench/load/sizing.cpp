@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "bench/load/requirement.hpp"
-#include "scenarios/analysis/advice.hpp"
 #include "files/input/input_error.hpp"
 #include "files/input/spelling.hpp"
+#include "scenarios/analysis/advice.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -26,15 +26,15 @@ axis axis_from(const std::string& typed) {
   const std::string where = "--vary " + typed;
   const std::size_t equals = typed.find('=');
   if (equals == std::string::npos) {
-    throw scenarios::input_error(where, "write table.key=A,B,C, such as relay.count=1,2,4");
+    throw files::input_error(where, "write table.key=A,B,C, such as relay.count=1,2,4");
   }
-  scenarios::words paths = scenarios::names_of(model::outbox::outbox_family().settings, &model::setting::path);
+  files::words paths = files::names_of(model::outbox::outbox_family().settings, &model::setting::path);
   paths.insert(paths.end(), {"like", "broker.like"});
   // The loader knows the settings of a system's services, and checks those.
   const std::string path = typed.substr(0, equals);
-  axis read{path.starts_with("services.") ? path
-                                          : std::string(paths[scenarios::require_match("setting", path, paths, where)]),
-            {""}};
+  axis read{
+      path.starts_with("services.") ? path : std::string(paths[files::require_match("setting", path, paths, where)]),
+      {""}};
   int depth = 0;
   for (const char letter : typed.substr(equals + 1)) {
     depth += (letter == '[' ? 1 : 0) - (letter == ']' ? 1 : 0);
@@ -53,12 +53,11 @@ std::vector<combination> combinations_of(const scenarios::source& base, const st
   for (const std::string& typed : vary) {
     axis next = axis_from(typed);
     if (std::ranges::count(axes, next.path, &axis::path) > 0) {
-      throw scenarios::input_error("--vary " + typed,
-                                   next.path + " is varied twice; give all its values in one --vary");
+      throw files::input_error("--vary " + typed, next.path + " is varied twice; give all its values in one --vary");
     }
     count *= next.values.size();
     if (count > most_combinations) {
-      throw scenarios::input_error("--vary", fmt::format("makes more than {} combinations", most_combinations));
+      throw files::input_error("--vary", fmt::format("makes more than {} combinations", most_combinations));
     }
     axes.push_back(std::move(next));
   }

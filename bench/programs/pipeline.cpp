@@ -91,7 +91,8 @@ void replay_page(benchmark::State& state) {
     const scenarios::scenario subject = scenarios::load({"page", text});
     return seconds_for([&subject] {
       const scenarios::replayed run = replay(subject);
-      benchmark::DoNotOptimize(page_of(timeline_of(subject, run.planned, {}), "", "", subject.names, run.summary));
+      benchmark::DoNotOptimize(
+          page_of(reports::timeline_of(subject, run.planned, {}), "", "", subject.names, run.summary));
     });
   };
   for ([[maybe_unused]] auto iteration : state) {

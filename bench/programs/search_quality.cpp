@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "scenarios/analysis/check.hpp"
 #include "files/input/input_error.hpp"
 #include "reports/text.hpp"
+#include "scenarios/analysis/check.hpp"
 #include "sim/run/idle_check.hpp"
 
 namespace outboxlab::bench {
@@ -74,7 +74,7 @@ scenarios::scenario draw_design(sim::random& rng) {
       if (next.warnings.empty() && next.values.at(declared.path) != declared.initial) {
         drawn = std::move(next);
       }
-    } catch (const scenarios::input_error&) {
+    } catch (const files::input_error&) {
       continue;
     }
   }
@@ -120,8 +120,9 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
   misjudgement found{.false_stuck = has_false_stuck(subject, usual, 0) || has_false_stuck(subject, longer.found, 0)};
   for (const std::size_t claim : held) {
     if (longer.found.claims[claim].violated > 0) {
-      found.wrong_holds += fmt::format("After {} runs, not {}, {}", longer.found.runs, usual.runs,
-                                       counterexample_text(report_on(subject, {}, longer), claim, 0, subject.names));
+      found.wrong_holds +=
+          fmt::format("After {} runs, not {}, {}", longer.found.runs, usual.runs,
+                      reports::counterexample_text(report_on(subject, {}, longer), claim, 0, subject.names));
     }
   }
   return found;

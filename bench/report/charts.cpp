@@ -32,7 +32,7 @@ std::string colour_of(std::size_t index) {
 }
 
 std::string limit_text(const limit_mark& limit, const value_text& text) {
-  return limit.value > 0 ? fmt::format(R"(<p class="dim">Dashed line: {}, {}.</p>)", scenarios::escaped(limit.label),
+  return limit.value > 0 ? fmt::format(R"(<p class="dim">Dashed line: {}, {}.</p>)", reports::escaped(limit.label),
                                        text(limit.value))
                          : "";
 }
@@ -58,7 +58,7 @@ std::string bar_chart::html() const {
   for (std::size_t index = 0; index < bars.size(); ++index) {
     const bar& each = bars[index];
     html += fmt::format(R"(<p><span>{}</span><span class="{}">{}</span></p><div class="track" style="{}">)",
-                        scenarios::escaped(each.label), each.flagged ? "bad" : "", scenarios::escaped(each.note),
+                        reports::escaped(each.label), each.flagged ? "bad" : "", reports::escaped(each.note),
                         colour_of(index));
     html += each.behind > 0 ? fmt::format(R"(<i class="pale" style="width:{:.1f}%"></i>)", percent(each.behind)) : "";
     html += fmt::format(R"(<i style="width:{:.1f}%"></i>)", percent(each.value));
@@ -93,7 +93,7 @@ std::string line_chart::html() const {
     svg += fmt::format(R"(<rect x="{:.1f}%" width="{:.1f}%" height="100%" class="fault"/>)", x_of(each.from),
                        std::max(x_of(each.to) - x_of(each.from), 0.2));
     legend += fmt::format(R"(<p class="dim">Shaded from {} to {}: {}.</p>)", seconds_text(each.from),
-                          seconds_text(each.to), scenarios::escaped(each.label));
+                          seconds_text(each.to), reports::escaped(each.label));
   }
   for (int tick = 0; tick * y_step <= most * 1.001; ++tick) {
     svg += level(tick * y_step, "grid") +
@@ -108,7 +108,7 @@ std::string line_chart::html() const {
          R"(<svg viewBox="0 0 100 100" preserveAspectRatio="none" overflow="visible">)";
   legend += "<p>";
   for (std::size_t index = 0; index < lines.size(); ++index) {
-    const std::string label = scenarios::escaped(lines[index].label);
+    const std::string label = reports::escaped(lines[index].label);
     svg += fmt::format(R"(<polyline style="{}" class="{}" points=")", colour_of(index),
                        lines[index].stands_out ? "cheapest" : "");
     for (const auto& [time, value] : lines[index].points) {

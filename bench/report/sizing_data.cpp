@@ -8,9 +8,9 @@
 namespace outboxlab::bench {
 namespace {
 
-using scenarios::json;
-using scenarios::json_line;
-using scenarios::json_of;
+using reports::json;
+using reports::json_line;
+using reports::json_of;
 
 template <class Length>
 json seconds_or_null(const std::optional<Length>& length) {

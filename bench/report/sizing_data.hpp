@@ -6,7 +6,7 @@
 /// A sizing as data, for other programs to read.
 namespace outboxlab::bench {
 
-scenarios::json details_of(const combination& one);
+reports::json details_of(const combination& one);
 
 /// A row for each combination, and a column for each single figure of the JSON.
 std::string csv_of(const sizing& report);

@@ -5,8 +5,8 @@
 #include "bench/report/charts.hpp"
 #include "bench/report/sizing_table.hpp"
 #include "files/output/counts.hpp"
-#include "scenarios/file/embedded.hpp"
 #include "reports/markup.hpp"
+#include "scenarios/file/embedded.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -17,7 +17,7 @@ std::string html_table(const sizing& report, bool has_requirements) {
   std::string html =
       fmt::format(R"(<table class="figures{}"><thead><tr>)", rows.front().size() > most_columns ? " cards" : "");
   for (const std::string& heading : rows.front()) {
-    html += fmt::format("<th>{}</th>", scenarios::escaped(heading));
+    html += fmt::format("<th>{}</th>", reports::escaped(heading));
   }
   html += "</tr></thead>\n";
   for (std::size_t index = 1; index < rows.size(); ++index) {
@@ -26,7 +26,7 @@ std::string html_table(const sizing& report, bool has_requirements) {
       const bool bad = cell.starts_with("BREAKS") || cell == "INCONCLUSIVE" || cell == "missed" ||
                        cell == "OVERLOADED" || cell == "never";
       html += fmt::format("<td{}><b>{}</b>{}</td>", bad ? R"( class="bad")" : "",
-                          scenarios::escaped(rows.front()[column++]), scenarios::escaped(cell));
+                          reports::escaped(rows.front()[column++]), reports::escaped(cell));
     }
     html += "</tr>\n";
   }
@@ -72,7 +72,7 @@ std::string bar_sections(const sizing& report) {
 }
 
 std::string time_sections(const sizing& report) {
-  line_chart unsent{.text = [](double rows) { return scenarios::with_commas(static_cast<std::uint64_t>(rows)); },
+  line_chart unsent{.text = [](double rows) { return files::with_commas(static_cast<std::uint64_t>(rows)); },
                     .limit = required(report, "backlog")};
   line_chart age{.text = seconds_text, .values_are_seconds = true, .limit = required(report, "oldest")};
   for (const combination& each : report.combinations) {
@@ -102,11 +102,11 @@ std::string sizing_page(const sizing& report, bool has_requirements, const std::
   std::string body = html_table(report, has_requirements);
   for (const std::string& note : notes) {
     const bool is_legend = note.starts_with("msg/s:") || note.starts_with("req/s:");
-    body += fmt::format("<p{}>{}</p>\n", is_legend ? R"( class="dim")" : "", scenarios::escaped(note));
+    body += fmt::format("<p{}>{}</p>\n", is_legend ? R"( class="dim")" : "", reports::escaped(note));
   }
   body += bar_sections(report) + time_sections(report);
-  return scenarios::html_page(first.from.name, first.title,
-                              fmt::format("{}{}", page_files().at("report.css"), page_files().at("sizing.css")), body);
+  return reports::html_page(first.from.name, first.title,
+                            fmt::format("{}{}", page_files().at("report.css"), page_files().at("sizing.css")), body);
 }
 
 }  // namespace outboxlab::bench

@@ -73,7 +73,7 @@ std::string requirement_outcome(const sizing& report, const std::vector<std::str
 
 std::string rate_text(double per_second) {
   return per_second < 99.95 ? fmt::format("{:.1f}", per_second)
-                            : scenarios::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
+                            : files::with_commas(static_cast<std::uint64_t>(std::llround(per_second)));
 }
 
 std::string label_of(const combination& one) {
@@ -85,7 +85,7 @@ std::string label_of(const combination& one) {
 }
 
 std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool has_requirements) {
-  using scenarios::with_commas;
+  using files::with_commas;
   using sim::rounded_text;
   std::vector<std::vector<std::string>> rows(1);
   for (const combination& one : report.combinations) {
@@ -145,7 +145,7 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
                   "from a request's first commit to its last effect."
                 : "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit "
                   "to effect.",
-      scenarios::counted(runs, "random run")));
+      files::counted(runs, "random run")));
 
   std::map<std::string, std::vector<std::string>> warned;
   for (const combination& one : report.combinations) {

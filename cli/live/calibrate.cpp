@@ -21,8 +21,8 @@ std::string_view coordination_of(const live::trial& tried) {
   return declared.choices[sim::number(tried.relays.coordination)];
 }
 
-scenarios::json calibration_json(const live::calibration& found) {
-  scenarios::json line = scenarios::json_line();
+reports::json calibration_json(const live::calibration& found) {
+  reports::json line = reports::json_line();
   for (const auto& [name, cost] : costs_of(found)) {
     line["set"]["costs." + name] = cost;
   }
@@ -62,11 +62,11 @@ exit_code calibrate(const calibrate_arguments& given) {
   const bool on_kafka = given.broker.empty() ? !given.kafka.empty() : given.broker == "kafka";
   const model::broker_kind kind = on_kafka ? model::broker_kind::log : model::broker_kind::queue;
   const live::calibration found =
-      with_servers(given, kind, [&](const live::addresses& where, const live::progress& report) {
+      with_servers(given, kind, [&](const servers::addresses& where, const servers::progress& report) {
         return live::calibrate(where, kind, given.rounds, report);
       });
   if (given.json) {
-    scenarios::print_line(calibration_json(found));
+    reports::print_line(calibration_json(found));
   } else {
     print_calibration(found);
   }

@@ -14,16 +14,16 @@ exit_code run_live(const live_arguments& given) {
   live::require_runnable(subject, simulated);
   const model::broker_kind kind = model::design_from<model::outbox::design>(subject.values).broker.kind;
   const scenarios::replayed real =
-      with_servers(given, kind, [&](const live::addresses& where, const live::progress& report) {
+      with_servers(given, kind, [&](const servers::addresses& where, const servers::progress& report) {
         return live::reproduce(subject, simulated, where, report);
       });
 
   if (given.json) {
-    scenarios::print_line(scenarios::json_of(subject.from.name, real.summary, subject.names));
+    reports::print_line(reports::json_of(subject.from.name, real.summary, subject.names));
   } else {
-    std::cout << scenarios::heading(subject.from.name, subject.title) << verdict_table(real.summary)
-              << fmt::format("\nOn PostgreSQL and {}:\n", live::product_for(kind)) << stories_of(subject, real)
-              << closing_text(real.summary);
+    std::cout << reports::heading(subject.from.name, subject.title) << reports::verdict_table(real.summary)
+              << fmt::format("\nOn PostgreSQL and {}:\n", live::product_for(kind)) << reports::stories_of(subject, real)
+              << reports::closing_text(real.summary);
   }
   return exit_code_of(real.summary.overall());
 }

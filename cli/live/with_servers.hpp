@@ -12,7 +12,7 @@ template <class Work>
 auto with_servers(const server_arguments& given, model::broker_kind kind, Work work) {
   progress_line line;
   const watchdog if_stuck;
-  const live::progress report = [&line](const std::string& text) {
+  const servers::progress report = [&line](const std::string& text) {
     if (!line.update(text)) {
       throw std::runtime_error("interrupted");
     }

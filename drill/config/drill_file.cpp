@@ -8,25 +8,25 @@
 #include "drill/config/claims.hpp"
 #include "drill/faults/points.hpp"
 #include "drill/protocols/postgres/sql_text.hpp"
-#include "files/input/reading.hpp"
 #include "files/input/keyed_table.hpp"
+#include "files/input/reading.hpp"
 #include "scenarios/file/script.hpp"
 
 namespace outboxlab::live::drill {
 namespace {
 
 using namespace std::chrono_literals;
-using scenarios::entry;
-using scenarios::input_error;
-using scenarios::keyed_table;
-using scenarios::names_of;
-using scenarios::words;
+using files::entry;
+using files::input_error;
+using files::keyed_table;
+using files::names_of;
+using files::words;
 using sim::to_id;
 
 /// The key as the table spells it, or else as typed.
 std::string spelling_in(const toml::table& table, const std::string& typed) {
   for (const auto& [key, node] : table) {
-    if (scenarios::match(typed, {key.str()})) {
+    if (files::match(typed, {key.str()})) {
       return std::string(key.str());
     }
   }
@@ -47,7 +47,7 @@ void apply_override(toml::table& document, const std::string& typed) {
   toml::table* table = &document;
   for (const std::string& each : std::span(path).first(path.size() - 1)) {
     // Parsed, and not made, so that a message about it names the flag.
-    table = table->emplace(spelling_in(*table, each), scenarios::parse_toml("", where)).first->second.as_table();
+    table = table->emplace(spelling_in(*table, each), files::parse_toml("", where)).first->second.as_table();
     if (table == nullptr) {
       throw input_error(where, each + " is not a table");
     }
@@ -55,9 +55,9 @@ void apply_override(toml::table& document, const std::string& typed) {
   const std::string value = boost::trim_copy(typed.substr(equals + 1));
   toml::table parsed;
   try {
-    parsed = scenarios::parse_toml("value = " + value, where);
+    parsed = files::parse_toml("value = " + value, where);
   } catch (const input_error& /*a_bare_word*/) {
-    parsed = scenarios::parse_toml("value = " + scenarios::toml_string(value), where);
+    parsed = files::parse_toml("value = " + files::toml_string(value), where);
   }
   table->insert_or_assign(spelling_in(*table, path.back()), std::move(*parsed.get("value")));
 }
@@ -74,7 +74,7 @@ located located_in(const entry* given) { return given != nullptr ? located{given
 /// Numbers and flags will do for text.
 std::map<std::string, std::string> texts_in(const entry* given) {
   std::map<std::string, std::string> texts;
-  for (const entry& each : given != nullptr ? scenarios::entries_of(table_in(*given)) : std::vector<entry>()) {
+  for (const entry& each : given != nullptr ? files::entries_of(table_in(*given)) : std::vector<entry>()) {
     const bool is_plain = each.node->is_number() || each.node->is_boolean();
     texts[each.path] = is_plain ? (std::ostringstream() << toml::node_view(each.node)).str() : each.text();
   }
@@ -90,8 +90,8 @@ bool is_plain_name(const std::string& name) {
 std::vector<program> programs_in(const entry& given) {
   constexpr std::size_t most_programs = 16;
   std::vector<program> programs;
-  scenarios::mistakes found;
-  for (const entry& each : scenarios::entries_of(table_in(given))) {
+  files::mistakes found;
+  for (const entry& each : files::entries_of(table_in(given))) {
     found.attempt([&] {
       if (!is_plain_name(each.path) || each.path == sender_name || each.path == setup_name ||
           programs.size() == most_programs) {
@@ -202,7 +202,7 @@ void read_kafka(const entry& given, drill_file& file) {
     topics.emplace(name.text, partitions);
   };
   if (const entry* listed = table["topics"]; listed != nullptr && listed->node->is_table()) {
-    for (const entry& each : scenarios::entries_of(table_in(*listed))) {
+    for (const entry& each : files::entries_of(table_in(*listed))) {
       if (each.node->is_table()) {
         throw each.error(R"(is a table; put a name with dots in quotes, as in "shop.orders" = 2)");
       }
@@ -316,7 +316,7 @@ void read_expectations(const entry* given, drill_file& file) {
 std::optional<scenarios::recording> recording_in(const entry* given, std::string_view text) {
   if (given != nullptr) {
     scenarios::recording recorded;
-    for (const entry& each : scenarios::entries_of(table_in(*given))) {
+    for (const entry& each : files::entries_of(table_in(*given))) {
       read_recording(each, each.path, drill_claims(), recorded);
     }
     return recorded;
@@ -337,7 +337,7 @@ void read_programs(const entry* given, drill_file& file) {
 }
 
 void read_tables_of(const keyed_table& top, drill_file& file) {
-  scenarios::mistakes found;
+  files::mistakes found;
   found.attempt([&] { read_programs(top["programs"], file); });
   found.attempt([&] { file.send = sending_in(*top["send"], file.programs); });
   const bool knows_how_to_send = !found.any();
@@ -360,8 +360,8 @@ void read_tables_of(const keyed_table& top, drill_file& file) {
 }  // namespace
 
 drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides) {
-  const std::string text = scenarios::read_file(path, scenarios::largest_file);
-  drill_file file{.name = path, .document = std::make_shared<toml::table>(scenarios::parse_toml(text, path))};
+  const std::string text = files::read_file(path, files::largest_file);
+  drill_file file{.name = path, .document = std::make_shared<toml::table>(files::parse_toml(text, path))};
   std::ranges::for_each(overrides, [&file](const std::string& each) { apply_override(*file.document, each); });
   if (!file.document->contains(spelling_in(*file.document, "send")) ||
       !file.document->contains(spelling_in(*file.document, "observe"))) {
@@ -405,7 +405,7 @@ std::string finding_text(const drill_file& from, const sim::plan& planned, const
   for (const sim::fault& each : planned.faults) {
     const wire_point& at = on_wire(each.at);
     text += fmt::format("\n[[inject]]\nnode = \"{}\"\nat = {}\nmessage = {}\nnth = {}\ndo = \"{}\"\n", at.program,
-                        scenarios::toml_string(at.place()), number(each.message), each.nth, each.kind->name);
+                        files::toml_string(at.place()), number(each.message), each.nth, each.kind->name);
     text += each.kind->has_length ? fmt::format("for = \"{}\"\n", sim::exact_text(each.length)) : "";
   }
   return text;

@@ -9,14 +9,14 @@ namespace outboxlab::live::drill {
 
 /// The values of `sim::request::kind`.
 enum class request_kind : std::uint8_t { commit, rollback, poison };
-inline const scenarios::words request_kinds{"commit", "rollback", "poison"};
+inline const files::words request_kinds{"commit", "rollback", "poison"};
 
 /// A plan's requests go in waves. A request's `at` is the number of earlier waves, times this.
 inline constexpr sim::duration one_wave = std::chrono::seconds(1);
 inline constexpr std::size_t most_requests = 16;
 
 /// The wire shows no alert to a person, no outcome of a system, and not which publishes the broker has kept.
-inline const scenarios::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
+inline const files::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
 
 /// A value of the file, and the place to blame if it turns out to be wrong.
 struct located {

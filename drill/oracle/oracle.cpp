@@ -203,7 +203,7 @@ std::vector<std::string> truth::evidence(sim::message_id message) const {
     for (const auto& [table, count] : found->second) {
       const std::string_view usual_schema = "public.";
       lines.push_back(fmt::format("{}: {}", table.substr(table.starts_with(usual_schema) ? usual_schema.size() : 0),
-                                  scenarios::counted(static_cast<std::uint64_t>(count), "write")));
+                                  files::counted(static_cast<std::uint64_t>(count), "write")));
     }
   }
   return lines.empty() ? std::vector<std::string>{"no table has its token"} : lines;

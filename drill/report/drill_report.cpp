@@ -5,16 +5,16 @@
 
 #include "drill/config/claims.hpp"
 #include "drill/faults/points.hpp"
-#include "scenarios/analysis/saving.hpp"
 #include "files/output/counts.hpp"
-#include "files/input/reading.hpp"
+#include "files/output/writing.hpp"
 #include "reports/timeline.hpp"
+#include "scenarios/analysis/saving.hpp"
 #include "sim/core/story.hpp"
 
 namespace outboxlab::live::drill {
 namespace {
 
-using scenarios::counted;
+using files::counted;
 
 std::string plan_text(const sim::plan& planned) {
   std::vector<std::string> parts;
@@ -101,9 +101,8 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
 }  // namespace
 
 scenarios::report blank_report(const drill_file& file) {
-  scenarios::words defaults{"at-least-once", "no-phantom",    "effect-once",
-                            "key-order",     "external-once", "no-orphan-action"};
-  scenarios::words moot = claims_beyond_a_drill;
+  files::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once", "no-orphan-action"};
+  files::words moot = claims_beyond_a_drill;
   if (!file.has_external) {
     moot.insert(moot.end(), {"external-once", "no-orphan-action"});
   }
@@ -144,8 +143,7 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   return found;
 }
 
-void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
-                   scenarios::findings_folder& saved) {
+void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes, files::findings_folder& saved) {
   save_counterexamples(found, saved, [&](const sim::counterexample& each, std::size_t claim) {
     const std::string story = story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names);
     return finding_text(
@@ -161,12 +159,12 @@ void save_findings(scenarios::report& found, const drill_file& file, const cast&
       const sim::counterexample& told = about.counterexamples[which];
       scenarios::report of_this_run = blank_report(file);
       judge_one_run(of_this_run, told.planned, told.ran);
-      scenarios::write_file(logs_folder / "replay.html", page_of(timeline_of(told, nodes.names, found, claim),
-                                                                 file.name, file.title, nodes.names, of_this_run));
+      files::write_file(logs_folder / "replay.html", page_of(reports::timeline_of(told, nodes.names, found, claim),
+                                                             file.name, file.title, nodes.names, of_this_run));
       const std::vector<std::string>& logs = told.ran.logs;
       for (std::size_t node = 0; node < logs.size(); ++node) {
         if (!nodes.members[node].runs_once || !logs[node].empty()) {
-          scenarios::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);
+          files::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);
         }
       }
     }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "drill/sweep/sweep.hpp"
-#include "scenarios/analysis/report.hpp"
 #include "files/output/findings_folder.hpp"
+#include "scenarios/analysis/report.hpp"
 
 namespace outboxlab::live::drill {
 
@@ -14,7 +14,6 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 
 /// Writes each finding as a drill file, and in a folder beside it, what each program printed and a page to step
 /// through.
-void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes,
-                   scenarios::findings_folder& saved);
+void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes, files::findings_folder& saved);
 
 }  // namespace outboxlab::live::drill

@@ -44,7 +44,7 @@ trial_result rig::rehearse(const sim::plan& planned) {
 
 trial_result rig::try_plan(const sim::plan& planned, run_purpose purpose) const try {
   return in_free_lane(planned, purpose);
-} catch (const scenarios::input_error& refusal) {
+} catch (const files::input_error& refusal) {
   trial_result failed{.misses = std::vector<std::string>(planned.faults.size(), never_fired)};
   failed.ran.claims.assign(outline_.claims.size(), {sim::verdict::inconclusive});
   failed.ran.remarks.push_back({sim::remark::level::doubt, refusal.what()});

@@ -129,7 +129,7 @@ class trial {
       const std::string what = "a plain request that " + *refusal;
       const std::vector<std::size_t> takers =
           nodes_.copies_of(file_.send.by == sending::way::to ? file_.send.target.text : sender_name);
-      throw takers.empty() ? scenarios::input_error(file_.send.target.where, "with no fault, this is " + what)
+      throw takers.empty() ? files::input_error(file_.send.target.where, "with no fault, this is " + what)
                            : blame(nodes_, *programs_, takers.front(), "is given " + what + "; look at [send]");
     }
     for (std::size_t node = 0;

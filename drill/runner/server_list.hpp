@@ -3,12 +3,14 @@
 #include <list>
 
 #include "drill/config/drill_file.hpp"
+#include "drill/proxy/proxy.hpp"
+#include "servers/kafka/server.hpp"
+#include "servers/postgres/plain_connection.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/addresses.hpp"
 #include "servers/process/guardian.hpp"
 #include "servers/rabbitmq/management_api.hpp"
-#include "servers/postgres/plain_connection.hpp"
-#include "servers/process/addresses.hpp"
-#include "servers/process/throwaway.hpp"
-#include "drill/proxy/proxy.hpp"
+#include "servers/rabbitmq/server.hpp"
 
 namespace outboxlab::live::drill {
 

@@ -127,7 +127,7 @@ wire::traffic_notes run_setup(const cast& nodes, testbed& programs, sim::duratio
                           sim::exact_text(limit)));
 }
 
-scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what) {
+files::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what) {
   const node_status status = programs.look().nodes[node];
   const program& runs = nodes.members[node].runs;
   std::string text = fmt::format("{} {}.", runs.name, what);

@@ -37,6 +37,6 @@ wire::traffic_notes run_setup(const cast& nodes, testbed& programs, sim::duratio
                               const std::function<void()>& meanwhile);
 
 /// Blames a node's program, with advice where the cause is known, and its last output.
-scenarios::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what);
+files::input_error blame(const cast& nodes, testbed& programs, std::size_t node, const std::string& what);
 
 }  // namespace outboxlab::live::drill

@@ -12,7 +12,7 @@
 
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 namespace {
 
 using namespace std::chrono_literals;
@@ -98,4 +98,4 @@ sim::duration parse_duration(std::string_view text, const std::string& where) {
   return sim::duration{std::llround(total)};
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -10,10 +10,10 @@
 #include <sstream>
 
 #include "files/input/durations.hpp"
-#include "files/input/reading.hpp"
 #include "files/input/foreign_words.hpp"
+#include "files/input/reading.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 namespace {
 
 std::string as_typed(const toml::node& node) {
@@ -240,4 +240,12 @@ std::optional<entry> take(std::vector<entry>& entries, std::string_view path) {
   return last;
 }
 
-}  // namespace outboxlab::scenarios
+std::string toml_string(std::string_view text) {
+  std::ostringstream out;
+  const toml::value<std::string> value{std::string(text)};
+  out << toml::toml_formatter(
+      value, sim::printable(text) == text ? toml::format_flags::allow_unicode_strings : toml::format_flags::none);
+  return out.str();
+}
+
+}  // namespace outboxlab::files

@@ -2,11 +2,11 @@
 
 #include <toml++/toml.h>
 
-#include "model/settings/setting.hpp"
 #include "files/input/input_error.hpp"
 #include "files/input/spelling.hpp"
+#include "model/settings/setting.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 /// One `key = value` as it was typed, in a file, a preset or a `--set`. Its readers throw `input_error`.
 struct entry {
@@ -33,6 +33,9 @@ std::string place_of(const toml::node& node);
 /// Throws `input_error`.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
+/// The text as a TOML string, with its quotes.
+std::string toml_string(std::string_view text);
+
 /// The keys of a table, in the order of their lines, with `prefix` before each.
 std::vector<entry> entries_of(const toml::table& table, const std::string& prefix = "");
 
@@ -46,4 +49,4 @@ std::optional<std::string> within(const entry& given, std::string_view table);
 /// Removes the entries for a path, and returns the last.
 std::optional<entry> take(std::vector<entry>& entries, std::string_view path);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

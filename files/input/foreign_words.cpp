@@ -2,7 +2,7 @@
 
 #include "files/input/spelling.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 namespace {
 
@@ -98,4 +98,4 @@ std::optional<std::string_view> translate_value(std::string_view path, std::stri
   return found != values.end() ? std::optional(found->second.meaning) : std::nullopt;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 // What the words of real brokers, databases and libraries are called in an outbox scenario, or that they have no model.
 
@@ -11,4 +11,4 @@ namespace outboxlab::scenarios {
 std::optional<std::string_view> translate_key(std::string_view path);
 std::optional<std::string_view> translate_value(std::string_view path, std::string_view value);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -6,7 +6,7 @@
 
 #include "sim/core/labels.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 /// Bad input. `where` is "file:line", a file, or a flag as it was typed.
 struct input_error : std::runtime_error {
@@ -16,6 +16,14 @@ struct input_error : std::runtime_error {
  private:
   friend class mistakes;
   explicit input_error(const std::string& lines) : runtime_error(lines) {}
+};
+
+/// A value from a file, with the place to name in an error if the value turns out to be wrong.
+struct located {
+  std::string text;
+  std::string where;
+
+  explicit operator bool() const { return !text.empty(); }
 };
 
 /// Gathers input errors, so that a user hears of them all at once.
@@ -51,4 +59,4 @@ class mistakes {
   std::vector<std::string> lines_;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/trim.hpp>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 keyed_table::keyed_table(const toml::table& table, const std::string& heading, const words& keys)
     : where_(place_of(table)) {
@@ -58,4 +58,4 @@ sim::message_id message_in(const entry& given) {
   return sim::to_id<sim::message_id>(entry{given.path, &digits, given.where}.count(1, highest_id));
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

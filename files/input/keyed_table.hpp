@@ -5,7 +5,7 @@
 
 #include "files/input/entry.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 /// A table whose keys are checked, and may be spelt in any of the usual ways.
 class keyed_table {
@@ -32,4 +32,4 @@ sim::message_id message_in(const entry& given);
 
 inline constexpr std::int64_t highest_id = 1'000'000;
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

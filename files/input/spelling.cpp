@@ -10,7 +10,7 @@
 
 #include "files/input/input_error.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 namespace {
 
 std::string letters_of(std::string_view word) {
@@ -87,4 +87,4 @@ std::size_t require_match(std::string_view noun, std::string_view typed, const w
   throw input_error(where, unknown(noun, typed, valid));
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 using words = std::vector<std::string_view>;
 
@@ -31,4 +31,4 @@ words names_of(const Range& range, Name name) {
   return names;
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

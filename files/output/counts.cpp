@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
@@ -10,4 +10,4 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 /// 10000 as "10,000".
 std::string with_commas(std::uint64_t count);
@@ -12,4 +12,4 @@ std::string with_commas(std::uint64_t count);
 /// "1 fault", "2 faults".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

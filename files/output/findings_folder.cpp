@@ -5,11 +5,11 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 
-#include "files/input/reading.hpp"
 #include "files/input/input_error.hpp"
-#include "scenarios/file/scenario.hpp"
+#include "files/input/reading.hpp"
+#include "files/output/writing.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 namespace {
 
@@ -107,4 +107,4 @@ std::size_t findings_folder::set_aside_the_rest() {
   return earlier.size();
 }
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

@@ -6,7 +6,7 @@
 #include "files/input/spelling.hpp"
 #include "sim/core/claim.hpp"
 
-namespace outboxlab::scenarios {
+namespace outboxlab::files {
 
 /// Where one scenario's or drill's findings are saved, as STEM.CLAIM.toml or STEM.CLAIM.MORE.toml. It loses no file,
 /// and leaves none that could be taken for this run's: those of earlier runs move to the folder "stale" inside it.
@@ -39,4 +39,4 @@ class findings_folder {
   std::set<std::filesystem::path> saved_;
 };
 
-}  // namespace outboxlab::scenarios
+}  // namespace outboxlab::files

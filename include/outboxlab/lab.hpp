@@ -8,15 +8,15 @@
 #include <memory>
 #include <optional>
 
-#include "outboxlab/ports.hpp"
 #include "files/input/input_error.hpp"
+#include "outboxlab/ports.hpp"
 #include "sim/core/claim.hpp"
 #include "sim/core/misuse.hpp"
 #include "sim/core/plan.hpp"
 
 namespace outboxlab {
 
-using scenarios::input_error;
+using files::input_error;
 using sim::misuse;
 using sim::plan;
 using sim::verdict;

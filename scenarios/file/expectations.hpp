@@ -4,12 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "scenarios/file/vocabulary.hpp"
 #include "sim/core/claim.hpp"
+
+namespace outboxlab::files {
+struct entry;
+}  // namespace outboxlab::files
 
 // What the [expect] and [recorded] tables mean, in scenario files and drill files alike.
 namespace outboxlab::scenarios {
-
-struct entry;
 
 /// What [expect] says of one claim.
 enum class expectation : std::uint8_t { unstated, holds, violated, ignore };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "files/input/entry.hpp"
+#include "scenarios/file/vocabulary.hpp"
 
 namespace outboxlab::scenarios {
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/sagas/system.hpp"
 #include "files/input/entry.hpp"
+#include "model/sagas/system.hpp"
+#include "scenarios/file/vocabulary.hpp"
 
 namespace outboxlab::scenarios {
 

@@ -5,6 +5,7 @@
 
 #include "model/families/family.hpp"
 #include "scenarios/file/expectations.hpp"
+#include "scenarios/file/vocabulary.hpp"
 #include "sim/core/labels.hpp"
 #include "sim/search/experiment.hpp"
 
@@ -12,7 +13,6 @@ namespace outboxlab::scenarios {
 
 /// The newest version of the scenario and replay format.
 inline constexpr int file_format = 1;
-inline constexpr std::size_t largest_file = std::size_t{1024} * 1024;
 
 /// A scenario as it was given, before it is read.
 struct source {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "model/sagas/ids.hpp"
 #include "files/input/keyed_table.hpp"
+#include "model/sagas/ids.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -25,7 +25,7 @@ sim::node_id node_in(const entry& given, const scenario& subject) {
 
 sim::message_id message_in(const entry& given, const scenario& subject) {
   if (!subject.system || !given.node->is_string()) {
-    return scenarios::message_in(given);
+    return files::message_in(given);
   }
   const auto named = model::sagas::message_named(given.text(), *subject.system);
   if (!named) {
@@ -194,7 +194,7 @@ void read_requests(const entry& list, scenario& into) {
                                   .at = requests.empty() ? 0s : requests.back().at,
                                   .node = entry_nodes.front(),
                                   .messages = usual_messages};
-                next.id = given["id"] != nullptr ? scenarios::message_in(*given["id"]) : next.id;
+                next.id = given["id"] != nullptr ? files::message_in(*given["id"]) : next.id;
                 next.at = given["at"] != nullptr ? given["at"]->length(0s, latest) : next.at;
                 next.node = given["node"] != nullptr
                                 ? entry_nodes[given["node"]->one_of("node for a request:", entry_names)]

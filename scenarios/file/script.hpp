@@ -12,7 +12,4 @@ void read_injections(const entry& list, scenario& into);
 
 std::string script_text(const sim::plan& planned, const scenario& subject);
 
-/// As a TOML string.
-std::string toml_string(std::string_view text);
-
 }  // namespace outboxlab::scenarios

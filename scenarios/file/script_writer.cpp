@@ -49,12 +49,4 @@ std::string script_text(const sim::plan& planned, const scenario& subject) {
   return text;
 }
 
-std::string toml_string(std::string_view text) {
-  std::ostringstream out;
-  const toml::value<std::string> value{std::string(text)};
-  out << toml::toml_formatter(
-      value, sim::printable(text) == text ? toml::format_flags::allow_unicode_strings : toml::format_flags::none);
-  return out.str();
-}
-
 }  // namespace outboxlab::scenarios

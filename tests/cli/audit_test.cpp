@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/families/outbox/claims/claims.hpp"
 #include "audit/history_file.hpp"
 #include "audit/timestamps.hpp"
 #include "audit/trace.hpp"
+#include "model/families/outbox/claims/claims.hpp"
 #include "scenarios/file/embedded.hpp"
 #include "tests/support/program.hpp"
 
@@ -107,10 +107,10 @@ TEST_F(Program, AuditNamesWhatIsWrongWithAHistory) {
 TEST(Timestamps, AgreeAcrossFormats) {
   for (const char* text : {"2026-01-01T00:00:01.5Z", "2025-12-31 18:30:01,500 -0530", "2026-01-01 00:00:01.5",
                            "1767225601.5", "1767225601500", "1767225601500000", "1767225601500000000"}) {
-    EXPECT_EQ(scenarios::time_in_text(text), 1767225601500ms) << text;
+    EXPECT_EQ(audit::time_in_text(text), 1767225601500ms) << text;
   }
   for (const char* text : {"yesterday", "2026-02-30T00:00:00Z", "2026-01-01T00:00:00 CET", "12:00", "-5", "nan"}) {
-    EXPECT_EQ(scenarios::time_in_text(text), std::nullopt) << text;
+    EXPECT_EQ(audit::time_in_text(text), std::nullopt) << text;
   }
 }
 
@@ -121,8 +121,8 @@ TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
       const sim::plan planned = seed == 0 ? subject.one_plan() : draw_plan(subject.experiment, seed);
       const sim::outcome ran = run(*subject.model, planned);
       if (count_of(ran.events, "committed") > 0) {
-        write("trace", scenarios::trace_of(ran.events, planned, subject));
-        scenarios::logged_history log = scenarios::read_history({folder() / "trace"});
+        write("trace", audit::trace_of(ran.events, planned, subject));
+        audit::logged_history log = audit::read_history({folder() / "trace"});
         EXPECT_TRUE(std::ranges::equal(audit(subject, log).claims, ran.claims, {}, &scenarios::claim_report::verdict,
                                        &sim::judgement::outcome))
             << name << " " << seed;

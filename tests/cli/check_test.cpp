@@ -87,7 +87,7 @@ TEST_F(Program, JunitReportsFailuresAndKeepsTextAsText) {
 }
 
 TEST_F(Program, RefusesAnOversizedFileAndAnUnwritableOutput) {
-  write("big.toml", std::string(scenarios::largest_file + 1, '\n'));
+  write("big.toml", std::string(files::largest_file + 1, '\n'));
   EXPECT_THAT(lab("check big.toml").err, HasSubstr("big.toml: is larger than the limit of 1024 KiB"));
   const ran blocked = lab("check no-inbox --runs 100 --out big.toml");
   EXPECT_EQ(blocked.exit_code, 2);

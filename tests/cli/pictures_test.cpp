@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "scenarios/file/embedded.hpp"
 #include "reports/timeline.hpp"
+#include "scenarios/file/embedded.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -47,29 +47,28 @@ TEST_F(Program, MermaidShowsCallsFaultsQuietAndTheViolation) {
 TEST(Timeline, ServesEveryScenarioOfEveryFamily) {
   for (const auto& [name, text] : catalog_files()) {
     const scenarios::scenario subject = lesson(std::string(name));
-    const scenarios::timeline drawn = scenarios::timeline_of(subject, subject.one_plan(), {});
-    EXPECT_GT(std::ranges::count(drawn.rows, scenarios::timeline::sort::arrow, &scenarios::timeline::row::is), 0)
-        << name;
-    EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &scenarios::timeline::row::time)) << name;
-    EXPECT_LE(drawn.rows.size(), scenarios::most_rows + 1) << name;
+    const reports::timeline drawn = reports::timeline_of(subject, subject.one_plan(), {});
+    EXPECT_GT(std::ranges::count(drawn.rows, reports::timeline::sort::arrow, &reports::timeline::row::is), 0) << name;
+    EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &reports::timeline::row::time)) << name;
+    EXPECT_LE(drawn.rows.size(), reports::most_rows + 1) << name;
     EXPECT_THAT(drawn.states.back().front(), Not(testing::IsEmpty())) << name;
   }
 }
 
-scenarios::timeline golden_timeline(const std::string& name) {
+reports::timeline golden_timeline(const std::string& name) {
   const scenarios::scenario subject = load(scenarios::find_source(source_path("tests/data/replays/" + name + ".toml")));
-  return scenarios::timeline_of(subject, subject.one_plan(), {});
+  return reports::timeline_of(subject, subject.one_plan(), {});
 }
 
 TEST(Timeline, ACallToOrFromANodeThatIsOutOfReachIsLostAndNoOtherIs) {
   for (const char* name : {"3pc-netsplit.atomic", "2pc.non-blocking"}) {
-    const scenarios::timeline drawn = golden_timeline(name);
+    const reports::timeline drawn = golden_timeline(name);
     const auto outage = std::ranges::find_if(
         drawn.bars, [](const auto& each) { return each.what == "crash" || each.what == "netsplit"; });
     ASSERT_NE(outage, drawn.bars.end());
-    EXPECT_TRUE(std::ranges::any_of(drawn.rows, &scenarios::timeline::row::lost));
+    EXPECT_TRUE(std::ranges::any_of(drawn.rows, &reports::timeline::row::lost));
     for (std::size_t index = 0; index < drawn.rows.size(); ++index) {
-      if (const scenarios::timeline::row& each = drawn.rows[index]; each.is == scenarios::timeline::sort::arrow) {
+      if (const reports::timeline::row& each = drawn.rows[index]; each.is == reports::timeline::sort::arrow) {
         const bool within = outage->first <= index && index <= outage->last;
         EXPECT_EQ(each.lost, within && (each.from == outage->lane || each.to == outage->lane)) << name << each.text;
         EXPECT_FALSE(within && outage->what == "crash" && each.from == outage->lane) << "a crashed node sends nothing";

@@ -278,10 +278,9 @@ TEST_F(Logs, HaveTheirAffectedMessagesCountedAndListed) {
 
 TEST_F(Logs, PastALimitAreRefused) {
   log("h", {commit("m1"), commit("m2"), commit("m3"), end});
-  for (const scenarios::history_limits& most :
-       {scenarios::history_limits{.events = 2}, {.lines = 3}, {.name_bytes = 6}}) {
-    EXPECT_THAT([&] { read_history({folder() / "h"}, scenarios::vocabulary(), most); },
-                testing::ThrowsMessage<scenarios::input_error>(HasSubstr("h:4: the history is past the limit")));
+  for (const audit::history_limits& most : {audit::history_limits{.events = 2}, {.lines = 3}, {.name_bytes = 6}}) {
+    EXPECT_THAT([&] { read_history({folder() / "h"}, audit::vocabulary(), most); },
+                testing::ThrowsMessage<files::input_error>(HasSubstr("h:4: the history is past the limit")));
   }
   EXPECT_THAT(shell("yes x | tr -d '\\n' | outboxlab audit -").err, HasSubstr("limit of 16 MiB"));
 }

@@ -4,32 +4,35 @@
 
 #include <regex>
 
+#include "servers/kafka/server.hpp"
 #include "servers/postgres/plain_connection.hpp"
-#include "servers/process/throwaway.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/addresses.hpp"
+#include "servers/rabbitmq/server.hpp"
 
 namespace outboxlab::tests {
 
 void Drilling::SetUp() {
-  if (!live::postgres_server::installed() || !live::rabbitmq_server::installed()) {
+  if (!servers::postgres_server::installed() || !servers::rabbitmq_server::installed()) {
     GTEST_SKIP() << "the servers are not installed";
   }
 }
 
 void DrillingOnKafka::SetUp() {
-  if (!live::postgres_server::installed() || !lacking_for(live::kafka_server::release).empty()) {
+  if (!servers::postgres_server::installed() || !lacking_for(servers::kafka_server::release).empty()) {
     GTEST_SKIP() << "PostgreSQL, Java or Maven is not installed";
   }
 }
 
-const live::addresses& Drilling::servers() {
+const servers::addresses& Drilling::servers() {
   const auto silently = [](const std::string& /*doing*/) {};
-  static const live::postgres_server database(silently);
-  static const live::rabbitmq_server broker(silently, {}, true);
-  static const live::addresses both = [] {
-    live::postgres::plain_connection server(database.url());
+  static const servers::postgres_server database(silently);
+  static const servers::rabbitmq_server broker(silently, {}, true);
+  static const servers::addresses both = [] {
+    servers::postgres::plain_connection server(database.url());
     server.run("ALTER SYSTEM SET fsync = off");
     server.run("SELECT pg_reload_conf()");
-    return live::addresses{database.url(), broker.url()};
+    return servers::addresses{database.url(), broker.url()};
   }();
   return both;
 }

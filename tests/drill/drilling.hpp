@@ -22,7 +22,7 @@ class Drilling : public Program {
  protected:
   void SetUp() override;
 
-  static const live::addresses& servers();
+  static const servers::addresses& servers();
   [[nodiscard]] virtual std::string on_shared_servers() const;
 
   /// Copies a folder of the project here, and changes it.

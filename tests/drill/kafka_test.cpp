@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "servers/process/throwaway.hpp"
+#include "servers/kafka/server.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {
@@ -70,7 +70,7 @@ TEST_F(RealSlowKafkaDrill, DeliversNoRecordOfAnAbortedTransactionAgain) {
 }
 
 TEST_F(RealSlowKafkaDrill, FindsTokensInEveryCodecOnADisposableCluster) {
-  const live::kafka_server given([](const std::string& /*doing*/) {});
+  const servers::kafka_server given([](const std::string& /*doing*/) {});
   take("tests/drill/programs/librdkafka");
   for (const char* codec : {"gzip", "snappy", "lz4", "zstd"}) {
     const ran result =

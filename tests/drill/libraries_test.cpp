@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include "servers/process/throwaway.hpp"
+#include "servers/kafka/server.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/ports.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {
@@ -14,10 +16,9 @@ class RealSlowKafkaLibrary : public DrillingOnKafka {
   /// Runs drill.toml's setup and then a script, straight on new servers. Gives the lines that the script prints.
   [[nodiscard]] std::vector<std::string> without_proxy(const std::string& script) const {
     const auto silently = [](const std::string& /*doing*/) {};
-    const live::postgres_server database(silently);
-    const live::kafka_server broker(silently);
-    write("direct.sh",
-          fmt::format(R"sh(set -e
+    const servers::postgres_server database(silently);
+    const servers::kafka_server broker(silently);
+    write("direct.sh", fmt::format(R"sh(set -e
       trap 'kill -9 $(jobs -p)' EXIT
       export DATABASE_URL='{}?sslmode=disable' KAFKA_BROKERS={} PORT={}
       IFS='/:@?' read -r _ _ _ PGUSER PGPASSWORD PGHOST PGPORT PGDATABASE _ <<<"$DATABASE_URL"
@@ -28,7 +29,8 @@ class RealSlowKafkaLibrary : public DrillingOnKafka {
       {{ {}
       }} >&2
       {})sh",
-                      database.url(), broker.address(), live::free_ports(1).front(), in_drill_file("setup"), script));
+                                   database.url(), broker.address(), servers::free_ports(1).front(),
+                                   in_drill_file("setup"), script));
     const ran result = shell("timeout 300 bash direct.sh");
     EXPECT_EQ(result.exit_code, 0) << result.err;
     return split(result.out, '\n');
@@ -85,7 +87,7 @@ TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoPro
       {0} >&2 &
       post /a/second; sleep 30; published -e -f '%s\n'
       psql -Atc 'SELECT serialized_event FROM event_publication WHERE completion_date IS NULL')sh",
-                                               in_drill_file("programs.shop.run"), live::free_ports(1).front()));
+                                               in_drill_file("programs.shop.run"), servers::free_ports(1).front()));
   EXPECT_THAT(lines, testing::ElementsAre(testing::HasSubstr("second"), testing::HasSubstr("first")));
 }
 

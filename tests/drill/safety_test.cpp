@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "servers/rabbitmq/management_api.hpp"
 #include "servers/postgres/plain_connection.hpp"
-#include "servers/process/process.hpp"
+#include "servers/process/scratch_folder.hpp"
+#include "servers/rabbitmq/management_api.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {
@@ -18,7 +18,7 @@ class RealDrillSafety : public Drilling {
   [[nodiscard]] std::string left_after_sigkill(const std::string& arguments) const {
     take_example({{"drill.toml", "/usr/bin/python3 relay.py",
                    "setsid sleep 600 & echo $PGDATABASE >name; /usr/bin/python3 relay.py"}});
-    const live::scratch_folder temporary;
+    const servers::scratch_folder temporary;
     constexpr const char* script = R"sh(
         TMPDIR={0} outboxlab drill drill.toml --jobs 2 {1} >/dev/null &
         until [ -s name ] || ! kill -0 $!; do sleep 0.1; done; kill -KILL $!
@@ -32,14 +32,14 @@ class RealDrillSafety : public Drilling {
 using RealSlowDrillSafety = RealDrillSafety;
 
 TEST_F(RealDrillSafety, LeavesNothingOnAUsersServersWhenItIsKilled) {
-  live::postgres::plain_connection server(servers().postgres);
+  servers::postgres::plain_connection server(servers().postgres);
   server.run("CREATE DATABASE outboxlab_of_the_user");
   EXPECT_EQ(left_after_sigkill(on_shared_servers()), "");
   EXPECT_THAT(server.run("SELECT datname FROM pg_database WHERE datname LIKE 'outboxlab%' UNION ALL SELECT slot_name "
                          "FROM pg_replication_slots"),
               testing::ElementsAre(testing::ElementsAre("outboxlab_of_the_user")));
   ASSERT_THAT(read("name"), testing::StartsWith("outboxlab_"));
-  EXPECT_FALSE(remove_vhost(live::drill::amqp_login(servers().amqp), split(read("name"), '\n').front()));
+  EXPECT_FALSE(remove_vhost(servers::rabbitmq::amqp_login(servers().amqp), split(read("name"), '\n').front()));
 }
 
 TEST_F(RealSlowDrillSafety, LeavesNothingOfItsOwnServersWhenItIsKilled) {
@@ -49,7 +49,7 @@ TEST_F(RealSlowDrillSafety, LeavesNothingOfItsOwnServersWhenItIsKilled) {
 
 TEST_F(RealDrillSafety, NamesTheRightsThatItLacks) {
   take_example();
-  live::postgres::plain_connection(servers().postgres).run("CREATE ROLE reader LOGIN PASSWORD 'hunter2'");
+  servers::postgres::plain_connection(servers().postgres).run("CREATE ROLE reader LOGIN PASSWORD 'hunter2'");
   const auto with_login = [](const std::string& url, const std::string& login) {
     return login + url.substr(url.find('@'));
   };
@@ -65,8 +65,8 @@ TEST_F(RealDrillSafety, PrintsNoPasswordEvenIfAProgramDoes) {
   take_example();
   const ran result = drill("drill.toml --jobs 1 --set 'setup=echo $DATABASE_URL $AMQP_URL; false'");
   EXPECT_THAT(result.err, HasSubstr(":***@127.0.0.1"));
-  EXPECT_THAT(result.err, Not(HasSubstr(live::postgres::plain_connection(servers().postgres).password())));
-  EXPECT_THAT(result.err, Not(HasSubstr(live::drill::amqp_login(servers().amqp).password)));
+  EXPECT_THAT(result.err, Not(HasSubstr(servers::postgres::plain_connection(servers().postgres).password())));
+  EXPECT_THAT(result.err, Not(HasSubstr(servers::rabbitmq::amqp_login(servers().amqp).password)));
 }
 
 }  // namespace

@@ -88,11 +88,12 @@ TEST_F(KafkaTap, OffersNoVersionThatItCannotRead) {
 }
 
 TEST(KafkaCodecs, ReadSnappyBareAndInJavasBlocksAndNothingThatIsBroken) {
-  using live::wire::codec;
+  using live::wire::compression;
   const std::string block = "\x03\x08" + std::string("abc");
-  EXPECT_EQ(decompress(codec::snappy, block), "abc");
-  EXPECT_EQ(decompress(codec::snappy, "\x82SNAPPY" + zeros(9) + sized(block) + sized(block)), "abcabc");
-  for (const codec each : {codec::gzip, codec::snappy, codec::lz4, codec::zstd, codec{7}}) {
+  EXPECT_EQ(decompress(compression::snappy, block), "abc");
+  EXPECT_EQ(decompress(compression::snappy, "\x82SNAPPY" + zeros(9) + sized(block) + sized(block)), "abcabc");
+  for (const compression each :
+       {compression::gzip, compression::snappy, compression::lz4, compression::zstd, compression{7}}) {
     EXPECT_EQ(decompress(each, "not packed"), "");
   }
 }

@@ -1,5 +1,5 @@
-#include "scenarios/file/embedded.hpp"
 #include "files/input/spelling.hpp"
+#include "scenarios/file/embedded.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/lab.hpp"
 
@@ -43,7 +43,7 @@ TEST_P(Catalog, IsALessonThatShowPrintsFaithfully) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Catalog,
-                         testing::ValuesIn(scenarios::names_of(catalog_files(), &embedded_files::value_type::first)),
+                         testing::ValuesIn(files::names_of(catalog_files(), &embedded_files::value_type::first)),
                          [](const auto& row) { return test_name(std::string(row.param)); });
 
 }  // namespace

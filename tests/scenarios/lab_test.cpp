@@ -4,8 +4,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <thread>
 
+#include "files/output/writing.hpp"
 #include "outboxlab/rapidcheck.hpp"
-#include "files/input/reading.hpp"
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {
@@ -188,7 +188,7 @@ awaitable<void> relay_with_a_local_point(relay_context ports) {
 }
 
 TEST(OwnPoint, NeedsNoListingAndIsKnownToFilesByItsName) {
-  scenarios::write_file("outboxlab-out/own-point.toml", "[[inject]]\nat = 'mine.in-between'\ndo = 'crash'\n");
+  files::write_file("outboxlab-out/own-point.toml", "[[inject]]\nat = 'mine.in-between'\ndo = 'crash'\n");
   EXPECT_TRUE(lab().with_relay(relay_with_a_local_point).replay().passed);
   EXPECT_THAT(lab("outboxlab-out/own-point.toml").with_relay(relay_with_a_local_point).replay().text,
               HasSubstr("CRASHES for 1 s, between marking and publishing m1"));

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 std::string refusal_of(const std::string& text, const std::string& overrides = "") {
   try {
     from_text(text, overrides);
-  } catch (const scenarios::input_error& refused) {
+  } catch (const files::input_error& refused) {
     return refused.what();
   }
   return "accepted";
@@ -38,10 +38,10 @@ TEST(Loader, ReadsDurationsInEveryUsualForm) {
       {"1.5s", 1500ms}, {"1m30s", 90s},     {"5 s", 5s},      {"PT5S", 5s}, {"P1DT2H", 26h},       {"pt0.5s", 500ms},
       {"2 Hours", 2h},  {"1h 5min", 65min}, {"100us", 100us}, {"0", 0s},    {"100\u00b5s", 100us}, {" 7d ", 168h}};
   for (const auto& [text, length] : forms) {
-    EXPECT_EQ(scenarios::parse_duration(text, ""), length) << text;
+    EXPECT_EQ(files::parse_duration(text, ""), length) << text;
   }
   for (const char* text : {"", "s", "5", "1m30", "-1s", "1,5s", "5 parsecs", "P5M", "1s1m", "1.2.3s", "99999999999d"}) {
-    EXPECT_THROW(scenarios::parse_duration(text, ""), scenarios::input_error) << text;
+    EXPECT_THROW(files::parse_duration(text, ""), files::input_error) << text;
   }
 }
 
@@ -131,7 +131,7 @@ TEST(Loader, ShowKeepsATableOffThatAPresetSwitchesOn) {
 
 TEST(Loader, ReadsTheRecordedClaimAsAnyOtherName) {
   EXPECT_EQ(from_text("[recorded]\nclaim = 'key_order'\n").recorded->claim, "key-order");
-  EXPECT_THROW(from_text("[recorded]\nclaim = 'nonsense'\n"), scenarios::input_error);
+  EXPECT_THROW(from_text("[recorded]\nclaim = 'nonsense'\n"), files::input_error);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 std::string complaint_about(const std::string& text, const std::string& overrides = "") {
   try {
     from_text(text, overrides);
-  } catch (const scenarios::input_error& refused) {
+  } catch (const files::input_error& refused) {
     return refused.what();
   }
   return "accepted";

@@ -78,9 +78,7 @@ std::filesystem::path source_path(const std::string& relative) {
   return std::filesystem::path(OUTBOXLAB_SOURCE_DIR) / relative;
 }
 
-std::string text_of_file(const std::filesystem::path& path) {
-  return scenarios::read_file(path, 16 * scenarios::largest_file);
-}
+std::string text_of_file(const std::filesystem::path& path) { return files::read_file(path, 16 * files::largest_file); }
 
 std::string test_name(std::string text) {
   std::ranges::replace_if(

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "files/input/reading.hpp"
+#include "files/output/writing.hpp"
 #include "reports/text.hpp"
 
 namespace outboxlab::tests {
@@ -17,14 +17,12 @@ Program::~Program() { remove_all(folder_); }
 
 Program::ran Program::shell(const std::string& command) const {
   const std::string line =
-      fmt::format("cd {} && PATH={}:$PATH && {{ {}\n}} >.out 2>.err", scenarios::shell_word(folder_),
-                  scenarios::shell_word(std::filesystem::path(OUTBOXLAB_PROGRAM).parent_path()), command);
+      fmt::format("cd {} && PATH={}:$PATH && {{ {}\n}} >.out 2>.err", reports::shell_word(folder_),
+                  reports::shell_word(std::filesystem::path(OUTBOXLAB_PROGRAM).parent_path()), command);
   const int status = std::system(line.c_str());  // NOLINT(concurrency-mt-unsafe): tests run one at a time
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 
-void Program::write(const std::string& name, const std::string& text) const {
-  scenarios::write_file(folder_ / name, text);
-}
+void Program::write(const std::string& name, const std::string& text) const { files::write_file(folder_ / name, text); }
 
 }  // namespace outboxlab::tests

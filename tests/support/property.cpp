@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "files/output/counts.hpp"
-#include "files/input/reading.hpp"
+#include "files/output/writing.hpp"
 #include "scenarios/file/script.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
@@ -22,9 +22,8 @@ struct silent_listener final : rc::detail::TestListener {
 
 void showValue(const trial& shown, std::ostream& out) {
   out << fmt::format("{} {}: {}, {}\n{}", shown.subject->from.name, fmt::join(shown.subject->from.overrides, " "),
-                     scenarios::counted(shown.planned.messages(), "message"),
-                     scenarios::counted(shown.planned.faults.size(), "fault"),
-                     script_text(shown.planned, *shown.subject));
+                     files::counted(shown.planned.messages(), "message"),
+                     files::counted(shown.planned.faults.size(), "fault"), script_text(shown.planned, *shown.subject));
 }
 
 rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject) {
@@ -97,7 +96,7 @@ property_result claims_hold(const rc::Gen<trial>& cases, const std::string& clai
       if (ran.claims[claim].outcome == sim::verdict::violated) {
         explain = [=] {
           const std::string path = fmt::format("outboxlab-out/property.{}.{}.toml", name, hash_of(ran.events));
-          scenarios::write_file(path, replay_text(*tried.subject, {tried.planned, ran, {}, {}}, claim));
+          files::write_file(path, replay_text(*tried.subject, {tried.planned, ran, {}, {}}, claim));
           return fmt::format("\n{}: violated\n{}replay: outboxlab replay {}\n", name,
                              story_of(ran.claims[claim].proof, ran.events, tried.planned, tried.subject->names), path);
         };

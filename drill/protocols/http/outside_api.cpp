@@ -65,7 +65,7 @@ class outside_api::server {
     const std::scoped_lock lock(guard_);
     if (const std::string key(asked["Idempotency-Key"]); key.empty() || keys_.emplace(method, key).second) {
       const bool is_packed = boost::beast::iequals(asked[http::field::content_encoding], "gzip");
-      std::string text = decompress(is_packed ? wire::codec::gzip : wire::codec::none, asked.body());
+      std::string text = decompress(is_packed ? wire::compression::gzip : wire::compression::none, asked.body());
       text.append(" ").append(asked.target());
       std::for_each(asked.begin(), asked.end(), [&text](const auto& each) { text.append(" ").append(each.value()); });
       on_call_(text, acts);

@@ -8,7 +8,7 @@
 namespace outboxlab::live::drill {
 namespace {
 
-using scenarios::input_error;
+using files::input_error;
 
 /// For each object outside the system's schemas and extensions: its id, and the statement that drops it.
 constexpr std::string_view own_objects = R"(
@@ -65,7 +65,7 @@ std::string save_contents(postgres::plain_connection& database) {
 lane_database::lane_database(postgres::plain_connection connection, const observing& observed)
     : connection_(std::move(connection)), slot_(unique_name()), restore_(save_contents(connection_)) {
   // Now, while no program can hold a lock. A table that the programs make is not there yet, which is no mistake.
-  scenarios::mistakes not_yet_made;
+  files::mistakes not_yet_made;
   for (const located& each : observed.tables()) {
     not_yet_made.attempt([&] { log_in_full(connection_, each); });
   }

@@ -1,18 +1,17 @@
-#include "drill/runner/server_list.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <thread>
 
-#include "servers/kafka/cluster.hpp"
+#include "drill/runner/server_list.hpp"
 #include "files/input/input_error.hpp"
+#include "servers/kafka/cluster.hpp"
 
 namespace outboxlab::live::drill {
 namespace {
 
-using scenarios::input_error;
+using files::input_error;
 using namespace std::chrono_literals;
 
 void drop_databases(const std::string& address, const std::string& prefix) {

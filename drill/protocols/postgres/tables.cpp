@@ -6,7 +6,7 @@
 namespace outboxlab::live::drill {
 namespace {
 
-using scenarios::input_error;
+using files::input_error;
 
 std::vector<std::string> first_column(const postgres::rows& found) {
   std::vector<std::string> values;
@@ -46,7 +46,7 @@ std::string the_table_named(postgres::plain_connection& database, const located&
   if (found.empty()) {
     const std::vector<std::string> all = relations_where(database, "relkind IN ('r', 'p')");
     throw input_error(name.where,
-                      scenarios::unknown("table", name.text, scenarios::words(all.begin(), all.end())) +
+                      files::unknown("table", name.text, files::words(all.begin(), all.end())) +
                           (all.empty() ? "; the database has no tables, so give a `setup` that makes them" : ""));
   }
   if (found.size() > 1) {

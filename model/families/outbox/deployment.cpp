@@ -11,7 +11,7 @@ namespace {
 
 class outbox_deployment final : public sim::deployment {
  public:
-  outbox_deployment(sim::scheduler& scheduler, std::unique_ptr<servers> backing, const topology& whole,
+  outbox_deployment(sim::scheduler& scheduler, std::unique_ptr<server_ports> backing, const topology& whole,
                     const own_actors& own)
       : scheduler_(scheduler),
         servers_(std::move(backing)),
@@ -102,7 +102,7 @@ class outbox_deployment final : public sim::deployment {
   }
 
   sim::scheduler& scheduler_;
-  std::unique_ptr<servers> servers_;
+  std::unique_ptr<server_ports> servers_;
   const topology& whole_;
   const own_actors& own_;
   /// By node; null for a server, and for a spare node until a deploy needs it.
@@ -115,7 +115,7 @@ class outbox_deployment final : public sim::deployment {
 
 }  // namespace
 
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<servers> backing,
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<server_ports> backing,
                                         const topology& whole, const own_actors& own) {
   return std::make_unique<outbox_deployment>(scheduler, std::move(backing), whole, own);
 }

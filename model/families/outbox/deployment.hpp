@@ -9,7 +9,7 @@ namespace outboxlab::model::outbox {
 
 /// Puts a design's actors on their nodes, and connects them to servers, simulated or real.
 /// The topology and the user's actors must outlive the result.
-std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<servers> backing,
+std::unique_ptr<sim::deployment> deploy(sim::scheduler& scheduler, std::unique_ptr<server_ports> backing,
                                         const topology& whole, const own_actors& own);
 
 }  // namespace outboxlab::model::outbox

@@ -6,10 +6,10 @@
 
 namespace outboxlab::model::outbox {
 
-class servers;
+class server_ports;
 
 /// Makes the servers of one run.
-using server_factory = std::function<std::unique_ptr<servers>(sim::scheduler&, const topology&)>;
+using server_factory = std::function<std::unique_ptr<server_ports>(sim::scheduler&, const topology&)>;
 
 /// With no factory, the servers are simulated.
 design_model model_of(topology placed, own_actors own = {}, server_factory make_servers = {});

@@ -1,10 +1,10 @@
 #include "model/families/outbox/wiring.hpp"
 
-#include "model/families/outbox/actors/service/check_responder.hpp"
 #include "model/families/outbox/actors/consumer/consumer.hpp"
 #include "model/families/outbox/actors/consumer/dead_letter_listener.hpp"
 #include "model/families/outbox/actors/janitor.hpp"
 #include "model/families/outbox/actors/relay/relay.hpp"
+#include "model/families/outbox/actors/service/check_responder.hpp"
 #include "model/families/outbox/actors/service/service.hpp"
 #include "model/families/outbox/operations.hpp"
 #include "sim/kernel/scheduler.hpp"
@@ -42,7 +42,7 @@ void wired_node::run_from(instant time, Make make) {
   });
 }
 
-wired_node::wired_node(sim::node& host, servers& backing, const topology& whole, const own_actors& own)
+wired_node::wired_node(sim::node& host, server_ports& backing, const topology& whole, const own_actors& own)
     : host_(host),
       servers_(backing),
       whole_(whole),

@@ -12,7 +12,7 @@ namespace outboxlab::model::outbox {
 class wired_node {
  public:
   /// The actors run from the node's next start. All of these must outlive this.
-  wired_node(sim::node& host, servers& backing, const topology& whole, const own_actors& own);
+  wired_node(sim::node& host, server_ports& backing, const topology& whole, const own_actors& own);
   wired_node(const wired_node&) = delete;
   wired_node& operator=(const wired_node&) = delete;
   ~wired_node() = default;
@@ -59,7 +59,7 @@ class wired_node {
   outside_caller new_outside_caller();
 
   sim::node& host_;
-  servers& servers_;
+  server_ports& servers_;
   const topology& whole_;
   const own_actors& own_;
   const placement& roles_;

@@ -60,7 +60,7 @@ class side {
 
   topology topology_;
   sim::scheduler scheduler_;
-  std::unique_ptr<servers> servers_;
+  std::unique_ptr<server_ports> servers_;
 
  private:
   template <class Value>

@@ -16,7 +16,7 @@ void expect_of_any_system(int count, const std::function<void(const scenarios::s
       const scenarios::scenario subject = from_text(text);
       ++accepted;
       property(subject);
-    } catch (const scenarios::input_error& refused) {
+    } catch (const files::input_error& refused) {
       RC_ASSERT(testing::Value(refused.what(), testing::ContainsRegex("^test.toml:[0-9]+: .{20}")));
     }
   });

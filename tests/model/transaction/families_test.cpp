@@ -1,7 +1,7 @@
 // What every family beside the outbox must do alike.
 
-#include "scenarios/file/embedded.hpp"
 #include "files/input/input_error.hpp"
+#include "scenarios/file/embedded.hpp"
 #include "scenarios/file/writer.hpp"
 #include "tests/support/property.hpp"
 
@@ -81,7 +81,7 @@ INSTANTIATE_TEST_SUITE_P(, BrokenTransactionDesign,
 
 TEST(TransactionFamilies, RefuseTheSettingsOfAnotherByName) {
   const auto refusal = [](const std::string& text) {
-    return testing::ThrowsMessage<scenarios::input_error>(testing::HasSubstr(text));
+    return testing::ThrowsMessage<files::input_error>(testing::HasSubstr(text));
   };
   EXPECT_THAT([] { lesson("2pc", "relay.count=2"); }, refusal("relay.count is a setting of family \"outbox\""));
   EXPECT_THAT([] { lesson("textbook", "tcc.barrier=false"); }, refusal("tcc.barrier is a setting of family \"tcc\""));

@@ -15,9 +15,9 @@ namespace outboxlab::model::outbox {
 ///
 /// A connection belongs to a node, and leads to the servers of that node's service. It outlives the node's crashes,
 /// because its calls may still be under way. After a crash it acts as a new one.
-class servers {
+class server_ports {
  public:
-  virtual ~servers() = default;
+  virtual ~server_ports() = default;
 
   virtual std::unique_ptr<service_connection> connect_service(sim::node& from) = 0;
   virtual std::unique_ptr<relay_connection> connect_relay(sim::node& from) = 0;

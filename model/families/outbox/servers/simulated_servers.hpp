@@ -10,7 +10,7 @@
 
 namespace outboxlab::model::outbox {
 
-class simulated_servers final : public servers {
+class simulated_servers final : public server_ports {
  public:
   /// The topology must outlive this.
   simulated_servers(sim::scheduler& scheduler, const topology& whole);
