@@ -38,8 +38,7 @@ constexpr event_kind built_in(event_kind kind, std::string_view scope = "outboxl
   return kind;
 }
 
-/// The same event in other words, where the story can tell why it happened. It keeps its name, which the hashes of
-/// saved histories hold.
+/// The same event in other words, where the story can tell why it happened. It keeps its name and its id.
 constexpr event_kind reworded(event_kind kind, std::string_view wording) {
   kind.wording = wording;
   return kind;

@@ -1,6 +1,7 @@
 #include "sim/search/counterexample.hpp"
 
 #include "sim/core/misuse.hpp"
+#include "sim/search/confirmer.hpp"
 
 namespace outboxlab::sim {
 namespace {
@@ -14,28 +15,6 @@ counterexample shrink_repeatable(const experiment& tried, const tally::witness& 
     throw misuse(std::string(unrepeatable));
   }
   return {std::move(smallest), std::move(ran), {}, found.planned};
-}
-
-/// A run that broke the claim is kept, as no later one need do so. A smaller plan must break it twice in a row, or
-/// shrinking would drift towards plans that seldom do.
-counterexample shrink_unrepeatable(const experiment& tried, const tally::witness& found, std::size_t claim) {
-  constexpr std::uint32_t confirmations = 5;
-  outcome kept = *found.ran;
-  const auto fails = [&](const plan& planned) {
-    outcome ran = tried.runner->run(planned, run_detail::evidence);
-    const bool broken = breaks(ran, claim);
-    if (broken) {
-      kept = std::move(ran);
-    }
-    return broken;
-  };
-  plan smallest = shrink(tried, found.planned,
-                         [&](const plan& smaller) { return breaks(tried.run(smaller), claim) && fails(smaller); });
-  repetition again;
-  for (; again.tried < confirmations; ++again.tried) {
-    again.reproduced += fails(smallest) ? 1U : 0U;
-  }
-  return {std::move(smallest), std::move(kept), {}, found.planned, again};
 }
 
 }  // namespace
@@ -52,8 +31,8 @@ std::vector<counterexample> counterexamples(const experiment& tried, const tally
 
   std::vector<counterexample> shrunk;
   for (const tally::witness* each : witnesses) {
-    counterexample& next =
-        shrunk.emplace_back((tried.runner->repeats() ? shrink_repeatable : shrink_unrepeatable)(tried, *each, claim));
+    counterexample& next = shrunk.emplace_back(each->ran ? confirmer(tried).confirm(each->planned, *each->ran, claim)
+                                                         : shrink_repeatable(tried, *each, claim));
     next.cause = cause_of(tried.system(), next.planned, next.ran, claim);
   }
   std::ranges::stable_sort(shrunk, {}, [](const counterexample& each) { return plan_size(each.planned); });

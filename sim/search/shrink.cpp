@@ -1,6 +1,8 @@
 #include "sim/search/shrink.hpp"
 
 #include <algorithm>
+#include <future>
+#include <numeric>
 
 #include "sim/search/fault_space.hpp"
 
@@ -12,11 +14,51 @@ bool names(const fault& what, const request& work) {
   return about >= work.id && number(about) < number(work.id) + work.messages;
 }
 
+plan renumbered(const plan& planned) {
+  plan edited = planned;
+  std::size_t next = 1;
+  for (request& work : edited.requests) {
+    for (std::size_t index = 0; index < planned.faults.size(); ++index) {
+      if (const fault& each = planned.faults[index]; names(each, work)) {
+        edited.faults[index].message = to_id<message_id>(number(each.message) - number(work.id) + next);
+      }
+    }
+    work.id = to_id<message_id>(next);
+    next += work.messages;
+  }
+  return edited;
+}
+
+/// The shortest start of the plan's requests that still fails, or the first `most` of them if that is longer.
+plan without_last_requests(plan failing, std::size_t most, const plan_test& fails) {
+  for (std::size_t passing = 0; failing.requests.size() > std::max(most, passing + 1);) {
+    plan fewer = failing;
+    fewer.requests.resize(std::midpoint(passing, failing.requests.size()));
+    if (fails(fewer)) {
+      failing = std::move(fewer);
+    } else {
+      passing = fewer.requests.size();
+    }
+  }
+  return failing;
+}
+
+std::vector<plan>::iterator first_failing_of_all_at_once(std::vector<plan>& plans, const plan_test& fails) {
+  std::vector<std::future<bool>> running;
+  for (const plan& each : plans) {
+    running.push_back(std::async(std::launch::async, fails, each));
+  }
+  return plans.begin() + (std::ranges::find_if(running, &std::future<bool>::get) - running.begin());
+}
+
 class simplifier {
  public:
   simplifier(const experiment& tried, const plan& planned) : tried_(tried), plan_(planned) {}
 
   std::vector<plan> list() && {
+    if (!tried_.runner->repeats()) {
+      return std::move(*this).list_few();
+    }
     drop_requests();
     drop_faults();
     simplify_faults();
@@ -26,6 +68,22 @@ class simplifier {
   }
 
  private:
+  /// A real run takes seconds, so this lists only the plans with fewer parts, each with its messages numbered from 1.
+  std::vector<plan> list_few() && {
+    offer([this](plan& edited) {
+      std::erase_if(edited.requests, [this](const request& work) {
+        return std::ranges::none_of(plan_.faults, [&work](const fault& each) { return names(each, work); });
+      });
+    });
+    drop_requests();
+    drop_faults();
+    std::erase_if(smaller_, [this](const plan& each) {
+      return each.requests.empty() || (each.faults.empty() && !plan_.faults.empty());
+    });
+    std::ranges::transform(smaller_, smaller_.begin(), renumbered);
+    return std::move(smaller_);
+  }
+
   template <class Edit>
   void offer(Edit edit) {
     plan edited = plan_;
@@ -166,18 +224,7 @@ class simplifier {
     if (std::ranges::any_of(plan_.faults, pins_id)) {
       return;
     }
-    offer([this](plan& edited) {
-      std::size_t next = 1;
-      for (request& work : edited.requests) {
-        for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
-          if (const fault& each = plan_.faults[index]; names(each, work)) {
-            edited.faults[index].message = to_id<message_id>(number(each.message) - number(work.id) + next);
-          }
-        }
-        work.id = to_id<message_id>(next);
-        next += work.messages;
-      }
-    });
+    offer([this](plan& edited) { edited = renumbered(plan_); });
   }
 
   const experiment& tried_;
@@ -202,15 +249,20 @@ std::vector<plan> smaller_plans(const experiment& tried, const plan& planned) {
   return simplifier(tried, planned).list();
 }
 
-plan shrink(const experiment& tried, plan failing, const std::function<bool(const plan&)>& fails) {
-  for (;;) {
+plan shrink(const experiment& tried, plan failing, const plan_test& fails) {
+  // The work below grows with the square of a plan's size.
+  constexpr std::size_t most_requests = 40;
+  failing = without_last_requests(std::move(failing), most_requests, fails);
+  while (failing.requests.size() <= most_requests) {
     std::vector<plan> smaller = smaller_plans(tried, failing);
-    const auto still_failing = std::ranges::find_if(smaller, fails);
+    const auto still_failing =
+        tried.runner->repeats() ? std::ranges::find_if(smaller, fails) : first_failing_of_all_at_once(smaller, fails);
     if (still_failing == smaller.end()) {
-      return failing;
+      break;
     }
     failing = std::move(*still_failing);
   }
+  return failing;
 }
 
 }  // namespace outboxlab::sim

@@ -22,7 +22,10 @@ struct plan_size {
 /// The plans one step simpler than this one, the largest cuts first. Repeating it always comes to an end.
 std::vector<plan> smaller_plans(const experiment& tried, const plan& planned);
 
-/// Takes smaller plans for as long as one of them still fails.
-plan shrink(const experiment& tried, plan failing, const std::function<bool(const plan&)>& fails);
+using plan_test = std::function<bool(const plan&)>;
+
+/// Takes smaller plans for as long as one of them still fails. If the back end's runs do not repeat, they are slow, and
+/// so `fails` is called from several threads at once.
+plan shrink(const experiment& tried, plan failing, const plan_test& fails);
 
 }  // namespace outboxlab::sim

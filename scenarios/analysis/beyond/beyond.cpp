@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
-#include "scenarios/analysis/beyond/step.hpp"
 #include "files/output/counts.hpp"
+#include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
 #include "sim/search/guided_plans.hpp"
@@ -44,10 +43,10 @@ std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) 
   return lengths;
 }
 
-/// Shrinks what one step has found against one claim.
-class finding_shrinker {
+/// Turns what one step has found against one claim into the shortest story, with the least fault.
+class threshold_finder {
  public:
-  finding_shrinker(const further_step& step, const sim::fault_bounds& usual, std::size_t claim)
+  threshold_finder(const further_step& step, const sim::fault_bounds& usual, std::size_t claim)
       : step_(step), usual_(usual), claim_(claim) {}
 
   [[nodiscard]] sim::counterexample shortest(const sim::tally& searched) const {
@@ -59,7 +58,9 @@ class finding_shrinker {
     std::ranges::sort(witnesses, {}, &sim::tally::witness::rank);
     std::vector<sim::counterexample> shrunk;
     for (const sim::tally::witness* each : std::span(witnesses).first(std::min(starts, witnesses.size()))) {
-      shrunk.push_back({.planned = at_threshold(smaller(each->planned)), .unshrunk = each->planned});
+      shrunk.push_back({.planned = at_threshold(
+                            shrink(step_.experiment, each->planned, std::bind_front(&threshold_finder::fails, this))),
+                        .unshrunk = each->planned});
     }
     sim::counterexample best = std::ranges::min(shrunk, {}, [this](const sim::counterexample& each) {
       const auto extra = step_.extra_fault(each.planned);
@@ -76,23 +77,6 @@ class finding_shrinker {
     const sim::outcome ran = step_.experiment.run(planned);
     return ran.claims[claim_].outcome == sim::verdict::violated &&
            (step_.condition(planned, ran) || keeps_to(usual_, planned));
-  }
-
-  /// Shrinking tries plans in proportion to the square of their size, so a backlog is first cut by bisection.
-  [[nodiscard]] sim::plan smaller(sim::plan planned) const {
-    constexpr std::size_t most_to_shrink = 40;
-    for (std::size_t passing = 0; planned.requests.size() > std::max(most_to_shrink, passing + 1);) {
-      sim::plan fewer = planned;
-      fewer.requests.resize(std::midpoint(passing, planned.requests.size()));
-      if (fails(fewer)) {
-        planned = std::move(fewer);
-      } else {
-        passing = fewer.requests.size();
-      }
-    }
-    return planned.requests.size() > most_to_shrink
-               ? planned
-               : shrink(step_.experiment, planned, [this](const sim::plan& each) { return fails(each); });
   }
 
   /// Shortens the step's fault to the least round length that breaks the claim. A longer fault may do no harm, if it
@@ -182,7 +166,7 @@ sim::counterexample with_least_threshold(further_step step, const sim::fault_bou
     if (!searched.complete || searched.found.claims[claim].violated == 0) {
       break;
     }
-    found = finding_shrinker(step, usual, claim).shortest(searched.found);
+    found = threshold_finder(step, usual, claim).shortest(searched.found);
     lengths.pop_back();
   }
   return found;
@@ -230,7 +214,7 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
       if (const sim::tally::claim_tally& seen = searched.found.claims[claim]; is_at_stake(found.claims[claim])) {
         unfinished |= seen.violated == 0 && seen.inconclusive > 0;
         if (seen.violated > 0) {
-          const sim::counterexample first = finding_shrinker(step, usual, claim).shortest(searched.found);
+          const sim::counterexample first = threshold_finder(step, usual, claim).shortest(searched.found);
           enter_finding(step, usual, with_least_threshold(step, usual, claim, first, search_step), claim,
                         found.claims[claim]);
         }
