@@ -136,6 +136,13 @@ struct reader {
 
 }  // namespace
 
+const toml::table& entry::table() const {
+  if (!node->is_table()) {
+    throw error("must be a table");
+  }
+  return *node->as_table();
+}
+
 std::string entry::text() const {
   if (!node->is_string()) {
     throw error("must be text in quotes, not " + as_typed(*node));

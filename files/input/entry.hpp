@@ -15,6 +15,7 @@ struct entry {
   std::string where;
 
   [[nodiscard]] std::string text() const;
+  [[nodiscard]] const toml::table& table() const;
   [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] sim::duration length(sim::duration least, sim::duration most) const;
   [[nodiscard]] std::size_t one_of(std::string_view noun, const words& valid) const;

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <list>
 
+#include "files/input/overrides.hpp"
 #include "model/families/outbox/family.hpp"
 #include "model/sagas/flow.hpp"
 #include "scenarios/file/families.hpp"
@@ -39,8 +39,8 @@ class loader {
 
  private:
   void gather_entries() {
-    entries_ = flattened(documents_.emplace_back(parse_toml(read_.from.text, read_.from.name)),
-                         {"inject", "request", "outcome"});
+    document_ = parse_toml(read_.from.text, read_.from.name);
+    entries_ = flattened(document_, {"inject", "request", "outcome"});
     words paths;
     for (const entry& each : entries_) {
       if (within(each, "programs")) {
@@ -53,26 +53,10 @@ class loader {
     }
     for (const std::string& each : read_.from.overrides) {
       mistakes_.attempt([&] {
-        entries_.push_back(override_from(each));
+        entries_.push_back(overrides_.emplace_back(each, "relay.count=2").as_entry());
         has_preset_from_override_ |= match(entries_.back().path, {"like", "broker.like"}).has_value();
       });
     }
-  }
-
-  entry override_from(const std::string& typed) {
-    const std::string where = "--set " + typed;
-    const std::size_t equals = typed.find('=');
-    if (equals == std::string::npos) {
-      throw input_error(where, "write table.key=value, such as relay.count=2");
-    }
-    const std::string value = boost::trim_copy(typed.substr(equals + 1));
-    toml::table& document = documents_.emplace_back();
-    try {
-      document = parse_toml("value = " + value, where);
-    } catch (const input_error& /*a_bare_word*/) {
-      document.insert("value", value);
-    }
-    return {boost::trim_copy(typed.substr(0, equals)), document.get("value"), where};
   }
 
   void read_header() {
@@ -298,7 +282,8 @@ class loader {
   const std::vector<const model::family*>& families_;
   scenario read_;
   mistakes mistakes_;
-  std::list<toml::table> documents_;
+  toml::table document_;
+  std::list<override_flag> overrides_;
   std::vector<entry> entries_;
   std::optional<entry> requests_;
   std::optional<entry> injections_;

@@ -127,9 +127,6 @@ void read_address(const keyed_table& given, const scenario& subject, sim::fault&
   if (const entry* message = given["message"]) {
     fault.message = message_in(*message, subject);
   }
-  if (const entry* nth = given["nth"]) {
-    fault.nth = static_cast<std::uint32_t>(nth->count(1, highest_id));
-  }
   if (const entry* at = given["at"]) {
     if (at->text().find_first_of("0123456789") == 0) {
       throw at->error("names a point; for a moment, write `time`");
@@ -145,14 +142,10 @@ void read_address(const keyed_table& given, const scenario& subject, sim::fault&
 }
 
 sim::fault fault_in(const keyed_table& given, const scenario& subject) {
-  sim::fault fault{.scripted = true};
-  const entry* action = given["do"];
-  if (action == nullptr) {
-    throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
-  }
-  std::vector<const sim::fault_kind*> kinds = subject.family->faults;
-  kinds.insert(kinds.end(), {&sim::faults::race, &sim::faults::stall});
-  fault.kind = kinds[action->one_of("fault", names_of(kinds, &sim::fault_kind::name))];
+  fault_limits limits{subject.family->faults, 1s, 1ns, latest / 20, highest_id};
+  limits.kinds.insert(limits.kinds.end(), {&sim::faults::race, &sim::faults::stall});
+  sim::fault fault = unaddressed_fault_in(given, limits);
+  fault.scripted = true;
   read_address(given, subject, fault);
   choose_victim(given, subject, fault);
   if (!fits(*fault.kind, fault.at)) {
@@ -162,23 +155,33 @@ sim::fault fault_in(const keyed_table& given, const scenario& subject) {
                               : holds_up                     ? "a step: a point that does not end in .request or .reply"
                               : duplicates ? "a point that ends in .request and is no database statement"
                                            : "a point that ends in .request or .reply";
-    throw action->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));
+    throw given["do"]->error(fmt::format("is \"{}\", which needs `at` to be {}", fault.kind->name, place));
   }
   if (fault.at == nullptr && !fault.node && !fault.target) {
     throw given.error("an [[inject]] with `time` needs `node`");
-  }
-  if (const entry* length = given["for"]) {
-    if (!fault.kind->has_length) {
-      throw length->error(fmt::format("means nothing: a \"{}\" has no length", fault.kind->name));
-    }
-    fault.length = length->length(1ns, latest / 20);
-  } else if (fault.kind->has_length) {
-    fault.length = 1s;
   }
   return fault;
 }
 
 }  // namespace
+
+sim::fault unaddressed_fault_in(const keyed_table& given, const fault_limits& limits) {
+  if (given["do"] == nullptr) {
+    throw given.error("an [[inject]] needs `do`, such as do = \"crash\"");
+  }
+  sim::fault fault{.kind = limits.kinds[given["do"]->one_of("fault", names_of(limits.kinds, &sim::fault_kind::name))]};
+  if (const entry* nth = given["nth"]) {
+    fault.nth = static_cast<std::uint32_t>(nth->count(1, limits.highest_nth));
+  }
+  const entry* length = given["for"];
+  if (length != nullptr && !fault.kind->has_length) {
+    throw length->error(fmt::format("means nothing: a \"{}\" has no length", fault.kind->name));
+  }
+  if (fault.kind->has_length) {
+    fault.length = length != nullptr ? length->length(limits.shortest, limits.longest) : limits.usual_length;
+  }
+  return fault;
+}
 
 void read_requests(const entry& list, scenario& into) {
   const std::vector<sim::node_id> entry_nodes = into.model->traffic->entry_nodes;

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "files/input/entry.hpp"
+
+namespace outboxlab::files {
+
+/// One `--set table.key=value`.
+class override_flag {
+ public:
+  /// The value is TOML, or else a bare word. `example` is a right flag, for the message. Throws `input_error`.
+  override_flag(const std::string& typed, std::string_view example);
+
+  /// The entry points into this object.
+  [[nodiscard]] entry as_entry() const { return {path_, holder_.get("value"), where_}; }
+  /// Writes the value into a document, under the document's own spelling of each key. Throws `input_error`.
+  void apply_to(toml::table& document) &&;
+
+ private:
+  std::string where_;
+  std::string path_;
+  toml::table holder_;
+};
+
+/// The key as the table spells it, or as typed if the table lacks it.
+std::string spelling_in(const toml::table& table, const std::string& typed);
+
+}  // namespace outboxlab::files
