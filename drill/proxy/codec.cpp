@@ -2,9 +2,9 @@
 
 #include <utility>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 
-void tap::read(side from, std::string_view bytes, units& out) {
+void codec::read(side from, std::string_view bytes, units& out) {
   std::string& unread = unread_[static_cast<std::size_t>(from)].append(bytes);
   std::string_view rest = unread;
   while (follows_ && !rest.empty()) {
@@ -26,16 +26,16 @@ void tap::read(side from, std::string_view bytes, units& out) {
   }
 }
 
-void tap::finish(side from, units& out) {
+void codec::finish(side from, units& out) {
   gather(from, std::exchange(unread_[static_cast<std::size_t>(from)], {}));
   release(from, out);
 }
 
-void tap::release(side from, units& out, std::optional<passage> passes) {
+void codec::release(side from, units& out, std::optional<call> passes) {
   if (gathered(from) > 0) {
     out.push_back({std::exchange(gathered_[static_cast<std::size_t>(from)], {}),
                    passes && passes->messages != 0 ? std::move(passes) : std::nullopt});
   }
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

@@ -1,40 +1,30 @@
 #pragma once
 
 #include <array>
-#include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 
-#include "servers/kafka/record.hpp"
 #include "drill/tracking/tracker.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 
 /// Who has sent something.
 enum class side : std::uint8_t { client, server };
 
-/// The calls by which a message goes to a broker, and comes from one.
-inline constexpr const char* amqp_publish = "basic.publish";
-inline constexpr const char* amqp_deliver = "basic.deliver";
-inline constexpr const char* kafka_produce = "Produce";
-inline constexpr const char* kafka_fetch = "Fetch";
-inline bool is_publish(std::string_view call) { return call == amqp_publish || call == kafka_produce; }
-inline bool is_delivery(std::string_view call) { return call == amqp_deliver || call == kafka_fetch; }
-
 /// A request or a reply that is about some message.
-struct passage {
+struct call {
   side from;
   /// A normalised statement, or a broker's method. A reply goes by its request's name.
-  std::string call;
+  std::string name;
   message_set messages;
   /// For a request: whether a server may refuse it with an error.
   bool can_fail = false;
-  /// For a reply: whether it is an error, and whether it answers a request that `tap::fail` has changed.
+  /// For a reply: whether it is an error, and whether it answers a request that `codec::fail` has changed.
   bool is_error = false;
   bool was_made_to_fail = false;
-  /// Tells the tap which request it is.
+  /// Tells the codec which request it is.
   std::uint64_t serial = 0;
   /// For a publish of several records, the messages of each in turn.
   std::vector<message_set> records = {};
@@ -45,7 +35,7 @@ struct unit {
   enum class route : std::uint8_t { onwards, ahead_of_any_hold, back };
 
   std::string bytes;
-  std::optional<passage> passes = {};
+  std::optional<call> carries = {};
   route goes = route::onwards;
 };
 
@@ -56,34 +46,23 @@ struct traffic_notes {
   bool has_talked = false;
   bool consumes = false;
   bool wants_tls = false;
-  /// Why a tap has been unable to read some of the traffic; empty if all was read.
+  /// Why a codec has been unable to read some of the traffic; empty if all was read.
   std::string blind_spot;
   std::size_t unacknowledged = 0;
-  /// The queues that it has declared, or the Kafka topics that it has written to.
-  std::set<std::string> queues;
-  std::set<std::string> consumed_queues;
-  std::set<std::string> streams;
-  /// The queues that send expired messages on, each with its TTL if it has one.
-  std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering_queues;
-  /// The longest TTL that it has given a message of its own.
-  std::optional<std::chrono::milliseconds> longest_expiration;
-  /// When the last message that it has published with the header x-delay is due.
-  std::chrono::steady_clock::time_point delayed_until;
-  /// The methods that have declared or bound a queue or an exchange, encoded.
-  std::vector<std::string> declarations;
-  std::map<message_set, broker_message> deliveries;
+  /// For each set of messages that it has been delivered: a function that makes the broker deliver another copy.
+  std::map<message_set, std::function<void()>> redeliveries;
 };
 
 /// Follows one connection, and cuts its bytes into units. Once it meets bytes that it does not understand, it passes
 /// everything on unchanged, and says so in the notes.
-class tap {
+class codec {
  public:
   /// The longest request or reply that it follows.
   static constexpr std::size_t most_held = std::size_t{256} << 20;
 
-  /// The notes must outlive the tap.
-  explicit tap(traffic_notes& notes) : notes_(notes) {}
-  virtual ~tap() = default;
+  /// The notes must outlive the codec.
+  explicit codec(traffic_notes& notes) : notes_(notes) {}
+  virtual ~codec() = default;
 
   void read(side from, std::string_view bytes, units& out);
   /// Gives up what it has held back, as no more will come.
@@ -101,8 +80,8 @@ class tap {
 
   /// Holds a frame back, until `release`.
   void gather(side from, std::string_view frame) { gathered_[static_cast<std::size_t>(from)] += frame; }
-  /// A passage about no message is left out.
-  void release(side from, units& out, std::optional<passage> passes = {});
+  /// A call about no message is left out.
+  void release(side from, units& out, std::optional<call> passes = {});
   /// How many bytes it holds back.
   [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }
   traffic_notes& notes() { return notes_; }
@@ -114,12 +93,7 @@ class tap {
   bool follows_ = true;
 };
 
-/// The recogniser and the notes must outlive the tap.
-std::unique_ptr<tap> postgres_tap(recogniser& messages, traffic_notes& notes);
-std::unique_ptr<tap> amqp_tap(recogniser& messages, traffic_notes& notes);
-std::unique_ptr<tap> http_tap(recogniser& messages, traffic_notes& notes);
-
 /// The first byte of a TLS handshake.
 inline constexpr char tls_handshake = 0x16;
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

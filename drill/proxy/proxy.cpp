@@ -1,11 +1,10 @@
 #include "drill/proxy/proxy.hpp"
 
-#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <deque>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 
 using boost::system::error_code;
 
@@ -16,7 +15,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
       : hooks_(hooks),
         client_port_(client_port),
         port_(port),
-        tap_(hooks.make_tap()),
+        codec_(hooks.make_codec()),
         server_(client.get_executor()),
         client_(std::move(client)) {}
 
@@ -24,7 +23,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
 
   void start(const server_address& server) {
     server_.async_connect(server, [self = shared_from_this()](error_code failed) {
-      if (failed || !self->tap_) {
+      if (failed || !self->codec_) {
         self->cut();
         return;
       }
@@ -41,7 +40,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
       each->source.close(ignored);
       each->timer.cancel();
     }
-    tap_.reset();
+    codec_.reset();
   }
 
  private:
@@ -74,7 +73,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
                                [self = shared_from_this(), &way](error_code failed, std::size_t size) {
                                  way.reading = false;
                                  way.ended = failed.failed();
-                                 if (self->tap_) {
+                                 if (self->codec_) {
                                    self->on_read(way, {way.buffer.data(), size});
                                  }
                                });
@@ -83,7 +82,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   void on_read(stream& way, std::string_view bytes) {
     stream& opposite = &way == &requests_ ? replies_ : requests_;
     units found;
-    way.ended ? tap_->finish(way.from, found) : tap_->read(way.from, bytes, found);
+    way.ended ? codec_->finish(way.from, found) : codec_->read(way.from, bytes, found);
     for (unit& each : found) {
       (each.goes == unit::route::back ? opposite : way).waiting.push_back(std::move(each));
     }
@@ -92,12 +91,12 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   }
 
   void flow(stream& way) {
-    if (!tap_ || !way.sending.empty()) {
+    if (!codec_ || !way.sending.empty()) {
       return;
     }
-    // A passage waits until all before it has been sent, so that a fault strikes just there.
-    while (tap_ && !way.holding && !way.waiting.empty() &&
-           (!way.waiting.front().passes || (way.sending.empty() && may_go(way)))) {
+    // A call waits until all before it has been sent, so that a fault faults_fired just there.
+    while (codec_ && !way.holding && !way.waiting.empty() &&
+           (!way.waiting.front().carries || (way.sending.empty() && may_go(way)))) {
       way.sending += way.waiting.front().bytes;
       way.waiting.pop_front();
     }
@@ -108,7 +107,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
         return overtakes;
       });
     }
-    if (!tap_) {
+    if (!codec_) {
       return;
     }
     if (!way.sending.empty()) {
@@ -122,8 +121,8 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   bool may_go(stream& way) {
     unit& next = way.waiting.front();
     if (!way.decided) {
-      way.decided = hooks_.on_arrival(*next.passes, client_port_, port_);
-      if (tap_ && way.decided->hold > sim::duration{}) {
+      way.decided = hooks_.on_arrival(*next.carries, client_port_, port_);
+      if (codec_ && way.decided->hold > sim::duration{}) {
         hold(way);
         return false;
       }
@@ -132,11 +131,11 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     if (decided.at_last) {
       decided.at_last();
     }
-    if (!tap_ || decided.then == treatment::action::cut) {
+    if (!codec_ || decided.then == treatment::action::cut) {
       cut();
       return false;
     }
-    decided.then == treatment::action::fail ? tap_->fail(next) : hooks_.on_forward(*next.passes);
+    decided.then == treatment::action::fail ? codec_->fail(next) : hooks_.on_forward(*next.carries);
     return true;
   }
 
@@ -175,7 +174,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   std::uint16_t client_port_;
   std::uint16_t port_;
   /// Null once the connections are cut.
-  std::unique_ptr<tap> tap_;
+  std::unique_ptr<codec> codec_;
   socket server_;
   socket client_;
   stream requests_{side::client, client_, server_};
@@ -183,9 +182,6 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
 };
 
 server_address address_of(const std::string& host, const std::string& port) {
-  if (host.starts_with('/')) {
-    return asio::local::stream_protocol::endpoint(host + "/.s.PGSQL." + port);
-  }
   asio::io_context io;
   const auto found = asio::ip::tcp::resolver(io).resolve(host, port);
   const auto ipv4 =
@@ -241,4 +237,4 @@ void proxy::cut_all() {
   }
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

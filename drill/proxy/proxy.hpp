@@ -9,14 +9,14 @@
 #include "sim/core/awaitable.hpp"
 #include "sim/core/time.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 
 namespace asio = boost::asio;
 
 /// A TCP address or a Unix socket.
 using server_address = asio::generic::stream_protocol::endpoint;
 
-/// A host that begins with "/" is the path of a Unix socket. Throws if a name cannot be resolved.
+/// Throws if the host cannot be resolved.
 server_address address_of(const std::string& host, const std::string& port);
 
 /// What is to become of a request or a reply.
@@ -31,16 +31,16 @@ struct treatment {
 };
 
 struct proxy_hooks {
-  std::function<std::unique_ptr<tap>()> make_tap;
+  std::function<std::unique_ptr<codec>()> make_codec;
   /// It also gets the ports of the client and of the proxy, which name the connection.
-  std::function<treatment(const passage&, std::uint16_t, std::uint16_t)> on_arrival =
-      [](const passage& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
-  std::function<void(const passage&)> on_forward = [](const passage& /*what*/) {};
+  std::function<treatment(const call&, std::uint16_t, std::uint16_t)> on_arrival =
+      [](const call& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
+  std::function<void(const call&)> on_forward = [](const call& /*what*/) {};
 };
 
 class connection_pair;
 
-/// Listens on loopback, and joins each client to the server through a tap. Use it only on the thread that runs the
+/// Listens on loopback, and joins each client to the server through a codec. Use it only on the thread that runs the
 /// context, and destroy it only while that does not run.
 class proxy {
  public:
@@ -68,4 +68,4 @@ class proxy {
   int closures_ = 0;
 };
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 namespace {
 
 // A record that is matched counts as work on a request. So that noise cannot keep a run from its end, there are limits.
@@ -31,4 +31,4 @@ message_set order_matcher::match(const std::string& source, const std::string& i
   return request;
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

@@ -5,10 +5,9 @@
 #include <set>
 #include <string>
 
-namespace outboxlab::live::wire {
+#include "drill/tracking/message_set.hpp"
 
-/// A bit for each message of a run; the lowest is for the first.
-using message_set = std::uint32_t;
+namespace outboxlab::drill {
 
 /// What programs do when they have no request to work on. One run learns it, and passes it to the later ones.
 struct idle_traffic {
@@ -49,4 +48,4 @@ class order_matcher {
   std::map<std::size_t, matched_record> records_;
 };
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

@@ -9,7 +9,7 @@
 
 #include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 namespace {
 
 using id_list = std::vector<std::string>;
@@ -21,26 +21,6 @@ bool is_word_letter(char letter) {
 }
 
 std::string_view digits_at(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
-
-/// The elements of a binary array of one dimension, or else the value itself.
-std::vector<std::string_view> elements_of(std::string_view value) {
-  constexpr std::size_t header = 20;
-  byte_reader array(value);
-  if (value.size() <= header || array.number(4) != 1) {
-    return {value};
-  }
-  array.bytes(header - 4);
-  std::vector<std::string_view> elements;
-  while (!array.rest().empty()) {
-    elements.push_back(array.counted());
-  }
-  return elements;
-}
-
-/// In binary it has no dimensions, no flags, and the type of its elements.
-bool is_empty_array(std::string_view value) {
-  return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
-}
 
 /// Each as 32 hexadecimal digits.
 void add_uuids(std::string_view value, id_list& out) {
@@ -61,7 +41,7 @@ void add_uuids(std::string_view value, id_list& out) {
 /// Empty unless the whole value is an integer, as text or in binary. Text never begins with a NUL.
 std::string integer_in(std::string_view value) {
   if ((value.size() == 4 || value.size() == 8) && value.front() == '\0') {
-    return std::to_string(byte_reader(value).number(value.size()));
+    return std::to_string(servers::wire::byte_reader(value).number(value.size()));
   }
   return digits_at(value).size() == value.size() ? std::string(value) : "";
 }
@@ -132,7 +112,7 @@ message_set token_book::tokens_in(std::string_view bytes) const {
   return found;
 }
 
-message_set recogniser::by_token(std::span<const std::string_view> values) {
+message_set tracker::by_token(std::span<const std::string_view> values) {
   message_set found = 0;
   for (const std::string_view each : values) {
     found |= book_.tokens_in(each);
@@ -141,7 +121,7 @@ message_set recogniser::by_token(std::span<const std::string_view> values) {
   return found;
 }
 
-void recogniser::learn_uuids(std::span<const std::string_view> values, message_set owner) {
+void tracker::learn_uuids(std::span<const std::string_view> values, message_set owner) {
   if (std::has_single_bit(owner)) {
     id_list uuids;
     std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
@@ -149,7 +129,7 @@ void recogniser::learn_uuids(std::span<const std::string_view> values, message_s
   }
 }
 
-void recogniser::learn_integers(std::span<const std::string_view> values, message_set owner) {
+void tracker::learn_integers(std::span<const std::string_view> values, message_set owner) {
   if (std::has_single_bit(owner)) {
     id_list integers;
     if (const auto first = std::ranges::find_if(values, [](auto each) { return !integer_in(each).empty(); });
@@ -161,7 +141,7 @@ void recogniser::learn_integers(std::span<const std::string_view> values, messag
   }
 }
 
-message_set recogniser::in_record(std::span<const std::string_view> values) {
+message_set tracker::in_record(std::span<const std::string_view> values) {
   message_set found = by_token(values);
   if (found == 0) {
     id_list uuids;
@@ -175,15 +155,15 @@ message_set recogniser::in_record(std::span<const std::string_view> values) {
   return found;
 }
 
-message_set recogniser::by_order(const std::string& source, const std::string& identity, message_set known,
-                                 std::span<const std::string_view> values) {
+message_set tracker::by_order(const std::string& source, const std::string& identity, message_set known,
+                              std::span<const std::string_view> values) {
   const message_set found = book_.by_order.match(source, identity, known);
   learn_uuids(values, found);
   learn_integers(values, found);
   return found;
 }
 
-message_set recogniser::in_message(const std::string& source, std::span<const std::string_view> values) {
+message_set tracker::in_message(const std::string& source, std::span<const std::string_view> values) {
   message_set& shown = book_.shown_by[source];
   if (const message_set found = in_record(values); found != 0) {
     shown |= found;
@@ -194,7 +174,7 @@ message_set recogniser::in_message(const std::string& source, std::span<const st
   return matched;
 }
 
-message_set recogniser::in_polled_row(std::string_view statement, std::span<const std::string_view> values) {
+message_set tracker::in_polled_row(std::string_view statement, std::span<const std::string_view> values) {
   const message_set found = in_record(values);
   if (found != 0 || values.empty() || book_.by_order.idle.polls.empty()) {
     return found;
@@ -206,35 +186,34 @@ message_set recogniser::in_polled_row(std::string_view statement, std::span<cons
              : 0;
 }
 
-void recogniser::note_empty_poll(std::string_view statement) {
+void tracker::note_empty_poll(std::string_view statement) {
   if (!book_.by_order.has_requests()) {
     book_.by_order.idle.polls.insert(std::to_string(shape_of(statement)));
   }
 }
 
-message_set recogniser::in_statement(std::string_view text, std::span<const std::string_view> values) {
+message_set tracker::in_statement(std::string_view text, std::span<const std::string_view> values,
+                                  bool has_empty_list) {
   std::vector<std::string_view> parts(values.begin(), values.end());
   parts.push_back(text);
   if (const message_set found = by_token(parts); found != 0) {
     return found;
   }
   // Run with an empty list of ids, as after an empty poll, a statement shows nothing of what it does with a full one.
-  const std::size_t shape = shape_of(text) + (std::ranges::any_of(values, is_empty_array) ? 1 : 0);
+  const std::size_t shape = shape_of(text) + (has_empty_list ? 1 : 0);
   if (idle_statements_.contains(shape)) {
     return 0;
   }
   id_list uuids;
   id_list bound;
   id_list written;
-  for (const std::string_view value : values) {
-    for (const std::string_view each : elements_of(value)) {
-      add_uuids(each, uuids);
-      bound.push_back(integer_in(each));
-      add_numbers(each.starts_with('{') ? each : "", bound);
-    }
+  for (const std::string_view each : values) {
+    add_uuids(each, uuids);
+    bound.push_back(integer_in(each));
+    add_numbers(each.starts_with('{') ? each : "", bound);
   }
   add_uuids(text, uuids);
-  add_numbers(values.empty() ? text : "", written);
+  add_numbers(values.empty() && !has_empty_list ? text : "", written);
   // The surest sort of id decides.
   for (const message_set found :
        {named_by(uuids, book_.uuids), named_by(bound, integers_), named_by(written, integers_)}) {
@@ -246,4 +225,4 @@ message_set recogniser::in_statement(std::string_view text, std::span<const std:
   return 0;
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill

@@ -10,7 +10,7 @@
 
 #include "drill/tracking/order_matcher.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill {
 
 /// Ids, each with the messages beside whose token it has been seen.
 using id_table = boost::unordered_flat_map<std::string, message_set>;
@@ -35,10 +35,9 @@ class token_book {
 
 /// Tells which messages one program's traffic is about: by their tokens; or else by ids that were seen beside them;
 /// or else by their order.
-class recogniser {
+class tracker {
  public:
-  explicit recogniser(token_book& book, const std::string& program = "")
-      : book_(book), program_("program " + program) {}
+  explicit tracker(token_book& book, const std::string& program = "") : book_(book), program_("program " + program) {}
 
   /// For any values that go together. It learns the UUIDs there, the first integer, and integers that JSON calls ids.
   message_set in_record(std::span<const std::string_view> values);
@@ -48,8 +47,10 @@ class recogniser {
   message_set in_polled_row(std::string_view statement, std::span<const std::string_view> values);
   /// Such a statement has found nothing.
   void note_empty_poll(std::string_view statement);
-  /// For a statement and its parameters.
-  message_set in_statement(std::string_view text, std::span<const std::string_view> values);
+  /// For a statement and its parameters. A parameter that is a list comes as its elements; `has_empty_list` says
+  /// whether one has none.
+  message_set in_statement(std::string_view text, std::span<const std::string_view> values,
+                           bool has_empty_list = false);
 
   /// Whether, since the first request, a broker's message has been tied to none.
   [[nodiscard]] bool has_untied_message() const { return has_untied_message_; }
@@ -71,4 +72,4 @@ class recogniser {
   boost::unordered_flat_set<std::size_t> idle_statements_;
 };
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill
