@@ -1,12 +1,15 @@
+#include "drill/protocols/postgres/codec.hpp"
+
 #include <deque>
 #include <utility>
 
-#include "servers/wire/byte_reader.hpp"
 #include "drill/protocols/postgres/errors.hpp"
-#include "drill/proxy/codec.hpp"
+#include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::postgres {
 namespace {
+
+using servers::wire::byte_reader;
 
 constexpr std::uint64_t ssl_request = 80877103;
 constexpr std::uint64_t gss_request = 80877104;
@@ -19,17 +22,37 @@ std::vector<std::string_view> values_in(byte_reader& fields) {
   return values;
 }
 
+/// The elements of a binary array of one dimension, or else the value itself.
+std::vector<std::string_view> elements_of(std::string_view value) {
+  constexpr std::size_t header = 20;
+  byte_reader array(value);
+  if (value.size() <= header || array.number(4) != 1) {
+    return {value};
+  }
+  array.bytes(header - 4);
+  std::vector<std::string_view> elements;
+  while (!array.rest().empty()) {
+    elements.push_back(array.counted());
+  }
+  return elements;
+}
+
+/// In binary it has no dimensions, no flags, and the type of its elements.
+bool is_empty_array(std::string_view value) {
+  return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
+}
+
 /// A call is all that a client sends up to a Query, a Sync or a Flush. Its reply runs up to ReadyForQuery; or, as a
 /// Flush gets none, until the server has answered each of its messages or sent an error.
-class postgres_follower final : public tap {
+class postgres_codec final : public codec {
  public:
-  postgres_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
-  postgres_follower(const postgres_follower&) = delete;
-  postgres_follower& operator=(const postgres_follower&) = delete;
-  ~postgres_follower() override { notes().wants_tls |= asked_for_tls_ && !started_; }
+  postgres_codec(tracker& messages, traffic_notes& notes) : codec(notes), messages_(messages) {}
+  postgres_codec(const postgres_codec&) = delete;
+  postgres_codec& operator=(const postgres_codec&) = delete;
+  ~postgres_codec() override { notes().wants_tls |= asked_for_tls_ && !started_; }
 
   void fail(unit& request) override {
-    const auto failed = std::ranges::find(awaited_, request.passes->serial, &call::serial);
+    const auto failed = std::ranges::find(awaited_, request.carries->serial, &open_call::serial);
     if (failed != awaited_.end()) {
       const bool is_copy_data = request.bytes.front() == 'd' || request.bytes.front() == 'c';
       make_fail(request.bytes, is_copy_data ? error_site{error_site::form::copy} : *failed->site, failed->serial);
@@ -41,7 +64,7 @@ class postgres_follower final : public tap {
  private:
   enum class ending : std::uint8_t { query, sync, flush };
 
-  struct call {
+  struct open_call {
     std::string text;
     /// Made from the text when it is first needed.
     std::string name;
@@ -108,7 +131,7 @@ class postgres_follower final : public tap {
         portal& bound = portals_[std::string(fields.text())];
         bound.text = statements_[std::string(fields.text())];
         fields.bytes(2 * fields.number(2));
-        bound.messages = messages_.in_statement(bound.text, values_in(fields));
+        bound.messages = in_parameters(bound.text, values_in(fields));
         ++building_.answers;
         break;
       }
@@ -143,6 +166,14 @@ class postgres_follower final : public tap {
     }
   }
 
+  message_set in_parameters(const std::string& text, const std::vector<std::string_view>& parameters) {
+    std::vector<std::string_view> values;
+    for (const std::string_view each : parameters) {
+      std::ranges::copy(elements_of(each), std::back_inserter(values));
+    }
+    return messages_.in_statement(text, values, std::ranges::any_of(parameters, is_empty_array));
+  }
+
   void on_query(const std::string& text, std::size_t offset) {
     add_text(text, messages_.in_statement(text, {}));
     for (const std::size_t start : statement_starts(text)) {
@@ -164,10 +195,10 @@ class postgres_follower final : public tap {
   }
 
   void on_copy_done(units& out) {
-    std::optional<passage> passes;
+    std::optional<call> passes;
     if (const message_set copied = std::exchange(in_copy_, 0); !awaited_.empty()) {
       awaited_.back().messages |= copied;
-      passes = passage_of(side::client, awaited_.back(), copied);
+      passes = call_of(side::client, awaited_.back(), copied);
     }
     release(side::client, out, std::move(passes));
   }
@@ -193,13 +224,13 @@ class postgres_follower final : public tap {
 
   // A client may send the next call before this one is answered, so the transaction is followed here too.
   void end_call(units& out, ending last) {
-    call& sent = awaited_.emplace_back(std::exchange(building_, {}));
+    open_call& sent = awaited_.emplace_back(std::exchange(building_, {}));
     sent.messages = sent.messages != 0 ? sent.messages : in_transaction_;
     sent.serial = ++calls_;
     sent.ends_with = last;
     has_uncommitted_work_ &= last == ending::flush;
     in_transaction_ = is_in_block_ || has_uncommitted_work_ ? in_transaction_ | sent.messages : 0;
-    release(side::client, out, passage_of(side::client, sent, sent.messages));
+    release(side::client, out, call_of(side::client, sent, sent.messages));
   }
 
   void on_reply(std::string_view frame, units& out) {
@@ -212,10 +243,10 @@ class postgres_follower final : public tap {
     if (awaited_.empty() || is_replicating_ || (is_skipping_ && type != 'Z')) {
       gather(side::server, frame);
       const message_set about = is_replicating_ && type == 'd' ? messages_.in_record(std::array{fields.rest()}) : 0;
-      release(side::server, out, passage{side::server, "a replicated change", about});
+      release(side::server, out, call{side::server, "a replicated change", about});
       return;
     }
-    call& asked = awaited_.front();
+    open_call& asked = awaited_.front();
     if (asked.made_to_fail && type == 'E') {
       gather(side::server, as_injected(std::string(frame)));
     } else if (!answers_the_labs_statement(asked, type)) {
@@ -227,12 +258,12 @@ class postgres_follower final : public tap {
   }
 
   /// The client must not see the answers to what `make_fail` has put into its call, except for the error.
-  static bool answers_the_labs_statement(const call& asked, char type) {
+  static bool answers_the_labs_statement(const open_call& asked, char type) {
     return asked.made_to_fail && asked.site && asked.answered >= asked.site->answers_before &&
            std::string_view("12CN").find(type) != unknown;
   }
 
-  void take_in(call& asked, char type, byte_reader& fields, units& out) {
+  void take_in(open_call& asked, char type, byte_reader& fields, units& out) {
     if (type == 'D') {  // DataRow
       const std::vector<std::string_view> values = values_in(fields);
       in_rows_ |= asked.messages == 0 ? messages_.in_polled_row(asked.text, values) : messages_.in_record(values);
@@ -265,7 +296,7 @@ class postgres_follower final : public tap {
 
   /// Only ReadyForQuery says whether a transaction is open.
   void end_reply(units& out, std::optional<bool> is_in_block) {
-    call answered = std::move(awaited_.front());
+    open_call answered = std::move(awaited_.front());
     awaited_.pop_front();
     const message_set about = in_rows_ != 0 ? in_rows_ : answered.messages;
     if (is_in_block && awaited_.empty() && building_.answers == 0) {
@@ -273,7 +304,7 @@ class postgres_follower final : public tap {
     }
     in_transaction_ =
         is_in_block_ || has_uncommitted_work_ ? in_transaction_ | (awaited_.empty() ? about : in_rows_) : 0;
-    std::optional<passage> passes = passage_of(side::server, answered, about);
+    std::optional<call> passes = call_of(side::server, answered, about);
     if (passes) {
       passes->is_error = reply_is_error_;
       passes->was_made_to_fail = answered.made_to_fail;
@@ -286,28 +317,28 @@ class postgres_follower final : public tap {
     reply_has_rows_ = reply_is_error_ = false;
   }
 
-  static std::optional<passage> passage_of(side from, call& made, message_set about) {
+  static std::optional<call> call_of(side from, open_call& made, message_set about) {
     if (about == 0 || made.text.empty()) {
       return std::nullopt;
     }
     if (made.name.empty()) {
       made.name = statement_name(made.text);
     }
-    return passage{.from = from,
-                   .call = made.name,
-                   .messages = about,
-                   .can_fail = from == side::client && made.site,
-                   .serial = made.serial};
+    return call{.from = from,
+                .name = made.name,
+                .messages = about,
+                .can_fail = from == side::client && made.site,
+                .serial = made.serial};
   }
 
-  recogniser& messages_;
+  tracker& messages_;
   bool asked_for_tls_ = false;
   bool started_ = false;
   /// By name. A driver sends the text of a prepared statement only once.
   std::map<std::string, std::string> statements_;
   std::map<std::string, portal> portals_;
-  call building_;
-  std::deque<call> awaited_;
+  open_call building_;
+  std::deque<open_call> awaited_;
   std::uint64_t calls_ = 0;
 
   /// Between BEGIN and its end, by what the client has sent so far.
@@ -329,8 +360,8 @@ class postgres_follower final : public tap {
 
 }  // namespace
 
-std::unique_ptr<tap> postgres_tap(recogniser& messages, traffic_notes& notes) {
-  return std::make_unique<postgres_follower>(messages, notes);
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes) {
+  return std::make_unique<postgres_codec>(messages, notes);
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::postgres

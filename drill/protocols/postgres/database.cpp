@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "drill/protocols/postgres/decoded_log.hpp"
 #include "servers/process/addresses.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::postgres {
 namespace {
-
-using files::input_error;
 
 /// For each object outside the system's schemas and extensions: its id, and the statement that drops it.
 constexpr std::string_view own_objects = R"(
@@ -28,12 +27,12 @@ constexpr std::string_view own_objects = R"(
 
 /// Copies each table that has rows to a temporary one, and returns the statements that bring back all tables and
 /// sequences. One statement fills all tables, as foreign keys are checked only at its end.
-std::string save_contents(postgres::plain_connection& database) {
+std::string save_contents(plain_connection& database) {
   std::vector<std::string> tables;
   std::vector<std::string> fills;
   std::string triggers_off;
   std::string triggers_on;
-  for (const postgres::row& each : database.run(R"(
+  for (const row& each : database.run(R"(
       SELECT oid::regclass, oid, (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
                                   WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '')
       FROM pg_class WHERE relkind = 'r' AND oid >= 16384 AND relpersistence <> 't'
@@ -52,7 +51,7 @@ std::string save_contents(postgres::plain_connection& database) {
     restore += fmt::format("{} WITH {} SELECT; SET CONSTRAINTS ALL IMMEDIATE; {}", triggers_off, fmt::join(fills, ", "),
                            triggers_on);
   }
-  for (const postgres::row& each : database.run(R"(
+  for (const row& each : database.run(R"(
       SELECT format('SELECT setval(%L, %s, %L);', format('%I.%I', schemaname, sequencename), coalesce(last_value, start_value), last_value IS NOT NULL)
       FROM pg_sequences)")) {
     restore += each[0];
@@ -60,13 +59,41 @@ std::string save_contents(postgres::plain_connection& database) {
   return restore;
 }
 
-}  // namespace
+class logged_database final : public database_part {
+ public:
+  logged_database(database_login login, endpoint for_programs, const std::vector<located>& observed);
 
-lane_database::lane_database(postgres::plain_connection connection, const observing& observed)
-    : connection_(std::move(connection)), slot_(unique_name()), restore_(save_contents(connection_)) {
+  void reset() override;
+  endpoint open_endpoint() override { return endpoint_; }
+  std::vector<logged_change> read_log() override;
+  void flush_log() override;
+  observed_table find(const located& table) override { return find_table(connection_, table); }
+  observed_table observe(const located& table) override;
+  std::vector<std::string> rows_of(const observed_table& table) override;
+  std::optional<query_rows> ask(const located& query) override;
+  void execute(const std::string& sql) const override {
+    login_.connect().run("SET statement_timeout = '1min'; " + sql);
+  }
+
+ private:
+  database_login login_;
+  endpoint endpoint_;
+  plain_connection connection_;
+  std::string slot_ = servers::unique_name();
+  /// The statements that give all tables and sequences their first contents again.
+  std::string restore_;
+  /// The ids of the objects that were there before any program ran, as an SQL array.
+  std::string first_objects_;
+};
+
+logged_database::logged_database(database_login login, endpoint for_programs, const std::vector<located>& observed)
+    : login_(std::move(login)),
+      endpoint_(std::move(for_programs)),
+      connection_(login_.connect()),
+      restore_(save_contents(connection_)) {
   // Now, while no program can hold a lock. A table that the programs make is not there yet, which is no mistake.
   files::mistakes not_yet_made;
-  for (const located& each : observed.tables()) {
+  for (const located& each : observed) {
     not_yet_made.attempt([&] { log_in_full(connection_, each); });
   }
   first_objects_ =
@@ -76,7 +103,7 @@ lane_database::lane_database(postgres::plain_connection connection, const observ
   connection_.run(fmt::format("SELECT pg_create_logical_replication_slot('{}', 'test_decoding', true)", slot_));
 }
 
-void lane_database::reset() {
+void logged_database::reset() {
   const std::string others =
       "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename = current_user";
   while (!connection_.run("SELECT pg_terminate_backend(pid) " + others).empty()) {
@@ -86,7 +113,7 @@ void lane_database::reset() {
                   "current_database() AND slot_name <> '{}'",
                   slot_));
   std::string removals;
-  for (const postgres::row& each :
+  for (const row& each :
        connection_.run(fmt::format("SELECT removal FROM ({}) AS made WHERE oid <> ALL ('{}') ORDER BY oid DESC",
                                    own_objects, first_objects_))) {
     removals += each[0] + ";";
@@ -95,15 +122,15 @@ void lane_database::reset() {
   read_log();
 }
 
-std::vector<logged_change> lane_database::read_log() {
-  const postgres::rows lines = connection_.run(fmt::format(R"(
+std::vector<logged_change> logged_database::read_log() {
+  const rows lines = connection_.run(fmt::format(R"(
       SELECT data, CASE WHEN data LIKE 'COMMIT%' THEN extract(epoch FROM clock_timestamp() - substring(data FROM '\(at (.*)\)')::timestamptz) END
       FROM pg_logical_slot_get_changes('{}', NULL, NULL, 'include-timestamp', 'on', 'skip-empty-xacts', 'on'))",
-                                                           slot_));
+                                                 slot_));
   const auto now = std::chrono::steady_clock::now();
   std::vector<logged_change> changes;
   std::size_t committed = 0;
-  for (const postgres::row& each : lines) {
+  for (const row& each : lines) {
     if (std::optional<logged_change> change = change_in(each[0])) {
       changes.push_back(*std::move(change));
     }
@@ -117,11 +144,11 @@ std::vector<logged_change> lane_database::read_log() {
 }
 
 // A commit that has written to the log waits for all before it to reach the disk.
-void lane_database::flush_log() {
+void logged_database::flush_log() {
   connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
 }
 
-observed_table lane_database::observe(const located& table) {
+observed_table logged_database::observe(const located& table) {
   if (observed_table found = find(table); found.logs_old_rows) {
     return found;
   }
@@ -129,22 +156,29 @@ observed_table lane_database::observe(const located& table) {
   return find(table);
 }
 
-std::vector<std::string> lane_database::rows_of(const observed_table& table) {
+std::vector<std::string> logged_database::rows_of(const observed_table& table) {
   std::vector<std::string> texts;
-  for (postgres::row& each :
+  for (row& each :
        connection_.run("SET LOCAL lock_timeout = '5s'; SELECT ROW(observed.*) FROM " + table.name + " AS observed")) {
     texts.push_back(std::move(each[0]));
   }
   return texts;
 }
 
-std::optional<postgres::rows> lane_database::ask(const located& query) try {
+std::optional<query_rows> logged_database::ask(const located& query) try {
   return connection_.run("SET LOCAL lock_timeout = '100ms'; SET LOCAL statement_timeout = '1min'; " + query.text);
-} catch (const postgres::statement_error& failed) {
+} catch (const statement_error& failed) {
   if (std::string_view(failed.what()).find("lock timeout") != std::string_view::npos) {
     return std::nullopt;
   }
   throw input_error(query.where, fmt::format("the query fails: {}", failed.what()));
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace
+
+std::unique_ptr<database_part> open_database(const database_login& login, endpoint for_programs,
+                                             const std::vector<located>& observed) {
+  return std::make_unique<logged_database>(login, std::move(for_programs), observed);
+}
+
+}  // namespace outboxlab::drill::postgres

@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::postgres {
 namespace {
 
 /// Values by the names of their columns.
@@ -46,12 +46,17 @@ std::string text_of(const logged_row& row) {
 
 }  // namespace
 
+std::string short_name(std::string_view qualified) {
+  take_prefix(qualified, "public.");
+  return std::string(qualified);
+}
+
 std::optional<logged_change> change_in(std::string_view line) {
   using enum logged_change::action;
   if (!take_prefix(line, "table ")) {
     return std::nullopt;
   }
-  const std::string table(take_until(line, ": ", '"'));
+  const std::string table = short_name(take_until(line, ": ", '"'));
   if (take_prefix(line, "INSERT: ")) {
     return logged_change{insert, table, "", text_of(take_row(line))};
   }
@@ -75,4 +80,4 @@ std::optional<logged_change> change_in(std::string_view line) {
   return change;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill::postgres

@@ -4,21 +4,22 @@
 
 #include "servers/wire/byte_reader.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::postgres {
 namespace {
 
 const std::string error_text = "a fault injected by outboxlab";
 const std::string raise_error = "DO $$BEGIN RAISE '" + error_text + "' USING ERRCODE = '40001'; END$$";
 
 std::string postgres_frame(char type, const std::string& fields) {
-  return type + big_endian(4 + fields.size(), 4) + fields;
+  return type + servers::wire::big_endian(4 + fields.size(), 4) + fields;
 }
 
 /// Parse, Bind and Execute, under a name of their own, as the client may still need its unnamed statement.
 std::string pipelined(const std::string& sql, const std::string& name) {
   const std::string named = name + '\0';
-  return postgres_frame('P', named + sql + '\0' + big_endian(0, 2)) +
-         postgres_frame('B', named + named + big_endian(0, 6)) + postgres_frame('E', named + big_endian(0, 4));
+  return postgres_frame('P', named + sql + '\0' + servers::wire::big_endian(0, 2)) +
+         postgres_frame('B', named + named + servers::wire::big_endian(0, 6)) +
+         postgres_frame('E', named + servers::wire::big_endian(0, 4));
 }
 
 bool does_work(statement_role role) { return role == statement_role::work || role == statement_role::commit; }
@@ -61,4 +62,4 @@ std::string as_injected(std::string error) {
   return error;
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::postgres

@@ -4,7 +4,7 @@
 
 #include "drill/protocols/postgres/sql_text.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::postgres {
 
 /// The statement of a call that an `error` would fail, and where it stands in the call's bytes.
 ///
@@ -42,4 +42,4 @@ void make_fail(std::string& call, const error_site& site, std::uint64_t serial);
 /// The ErrorResponse to such a call, with the SQLSTATE of a serialisation failure.
 std::string as_injected(std::string error);
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::postgres

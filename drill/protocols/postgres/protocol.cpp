@@ -1,21 +1,24 @@
+#include "drill/protocols/protocol.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
 #include <thread>
 
-#include "drill/runner/server_list.hpp"
-#include "files/input/input_error.hpp"
-#include "servers/kafka/cluster.hpp"
+#include "drill/protocols/postgres/codec.hpp"
+#include "drill/protocols/postgres/database.hpp"
+#include "drill/protocols/postgres/sql_text.hpp"
+#include "servers/postgres/server.hpp"
+#include "servers/process/addresses.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::postgres {
 namespace {
 
-using files::input_error;
 using namespace std::chrono_literals;
 
 void drop_databases(const std::string& address, const std::string& prefix) {
-  postgres::plain_connection server(address);
+  plain_connection server(address);
   const std::string ours = "starts_with(datname, " + server.literal(prefix) + ")";
   const std::string slots = "FROM pg_replication_slots JOIN pg_database ON datname = database WHERE " + ours;
   // A database cannot be dropped while a slot in it is in use.
@@ -24,24 +27,14 @@ void drop_databases(const std::string& address, const std::string& prefix) {
        ++attempt) {
     std::this_thread::sleep_for(100ms);
   }
-  for (const postgres::row& each : server.run("SELECT quote_ident(datname) FROM pg_database WHERE " + ours)) {
+  for (const row& each : server.run("SELECT quote_ident(datname) FROM pg_database WHERE " + ours)) {
     server.run("DROP DATABASE " + each[0] + " WITH (FORCE)");
   }
 }
 
-void remove_all_made(const addresses& users, const std::string& name) {
-  // They were made in order, from 0.
-  for (int lane = 0; !users.amqp.empty() && remove_vhost(amqp_login(users.amqp), fmt::format("{}_{}", name, lane));
-       ++lane) {
-  }
-  if (!users.postgres.empty()) {
-    drop_databases(users.postgres, name + "_");
-  }
-}
-
 /// Returns how many replication slots are free.
-std::size_t require_rights(postgres::plain_connection& server) {
-  const postgres::row found =
+std::size_t require_rights(plain_connection& server) {
+  const row found =
       server
           .run(R"(SELECT rolsuper OR rolcreatedb, rolsuper OR rolreplication, current_setting('wal_level'),
       current_setting('max_replication_slots')::int - (SELECT count(*) FROM pg_replication_slots) FROM pg_roles WHERE rolname = current_user)")
@@ -58,108 +51,103 @@ std::size_t require_rights(postgres::plain_connection& server) {
   return std::stoul(found[3]);
 }
 
-void require_broker(const addresses& given, bool on_kafka) {
-  if (on_kafka && !given.amqp.empty()) {
-    throw input_error("--amqp", "the file has a table [kafka], so its programs do not use RabbitMQ");
-  }
-  if (!on_kafka && !given.kafka.empty()) {
-    throw input_error("--kafka", "the file has no table [kafka], so its programs use RabbitMQ");
-  }
-  if (!given.amqp.empty()) {
-    const amqp_login trial(given.amqp);
-  } else if (on_kafka && given.kafka.empty()) {
-    kafka_server::require_installed();
-  } else if (!on_kafka && !rabbitmq_server::installed()) {
-    throw input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
-  }
+server_address address_of_server(const plain_connection& server) {
+  const bool is_unix_socket = server.host().starts_with('/');
+  return is_unix_socket ? asio::local::stream_protocol::endpoint(server.host() + "/.s.PGSQL." + server.port())
+                        : address_of(server.host(), server.port());
 }
 
-/// Checks the servers before anything is made, and returns how many lanes they allow.
-std::size_t usable_lanes(const addresses& given, bool on_kafka, std::size_t wanted) {
-  require_broker(given, on_kafka);
-  wanted = given.kafka.empty() ? wanted : 1;
-  if (given.postgres.empty() && !postgres_server::installed()) {
-    throw input_error("--postgres", "give a URL, or install Debian's package postgresql");
+/// Each part is a database.
+class database_server final : public server {
+ public:
+  explicit database_server(const server_settings& settings) : settings_(settings), url_(settings.address) {}
+
+  std::size_t check(std::size_t workers) override {
+    if (!url_.empty()) {
+      plain_connection server(url_);
+      return std::min(workers, require_rights(server));
+    }
+    if (!servers::postgres_server::installed()) {
+      throw input_error("--postgres", "give a URL, or install Debian's package postgresql");
+    }
+    return workers;
   }
-  if (given.postgres.empty()) {
-    return wanted;
+
+  void start(std::size_t /*workers*/, const progress& report) override {
+    if (url_.empty()) {
+      url_ = throwaway_.emplace(report).url();
+    }
+    plain_connection server(url_);
+    if (throwaway_) {
+      // No fault crashes the server, so it need not write safely.
+      server.run("ALTER SYSTEM SET fsync = off");
+      server.run("ALTER SYSTEM SET full_page_writes = off");
+      server.run("SELECT pg_reload_conf()");
+    }
+    user_ = server.user();
+    password_ = server.password();
+    address_ = address_of_server(server);
+    server.run("CREATE DATABASE " + settings_.name_of_part(0) + " TEMPLATE template0");
   }
-  postgres::plain_connection server(given.postgres);
-  return std::min(wanted, require_rights(server));
-}
+
+  std::optional<endpoint> endpoint_for_setup() override { return endpoint_of(settings_.name_of_part(0)); }
+
+  std::unique_ptr<server_part> make_part(std::size_t number) override {
+    const std::string name = settings_.name_of_part(number);
+    plain_connection(url_).run(fmt::format("CREATE DATABASE {} TEMPLATE {}", name, settings_.name_of_part(0)));
+    return open_database({url_, name}, endpoint_of(name), settings_.observed_tables);
+  }
+
+  void remove_parts() const override {
+    if (!settings_.address.empty()) {
+      drop_databases(settings_.address, settings_.unique_name + "_");
+    }
+  }
+
+  [[nodiscard]] std::string password() const override { return password_; }
+
+ private:
+  [[nodiscard]] endpoint endpoint_of(const std::string& database) const {
+    return {server_role::database, {address_}, [this, database](const program_link& link) {
+              return attachment{variables_for(database, std::to_string(link.proxy_ports.front())),
+                                [link] { return make_codec(link.messages, link.notes); },
+                                {"PGHOSTADDR", "PGSERVICE"}};
+            }};
+  }
+
+  [[nodiscard]] environment variables_for(const std::string& database, const std::string& port) const {
+    const std::string user = servers::percent_encoded(user_);
+    const std::string password = servers::percent_encoded(password_);
+    return {{"DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}", user, password, port, database)},
+            {"JDBC_URL",
+             fmt::format("jdbc:postgresql://127.0.0.1:{}/{}?user={}&password={}", port, database, user, password)},
+            {"PGHOST", "127.0.0.1"},
+            {"PGPORT", port},
+            {"PGUSER", user_},
+            {"PGPASSWORD", password_},
+            {"PGDATABASE", database},
+            {"PGSSLMODE", "disable"}};
+  }
+
+  server_settings settings_;
+  std::string url_;
+  std::optional<servers::postgres_server> throwaway_;
+  std::string user_;
+  std::string password_;
+  server_address address_;
+};
 
 }  // namespace
+}  // namespace outboxlab::drill::postgres
 
-drill_servers::drill_servers(const drill_file& file, const addresses& given, std::size_t lanes, const progress& report)
-    : name_(unique_name()),
-      where_(given),
-      lanes_(usable_lanes(given, file.kafka.has_value(), lanes)),
-      guardian_(name_, [&] { remove_all_made(given, name_); }) {
-  file.kafka ? open_kafka(file.bounds.longest, report) : open_rabbitmq(report);
-  open_database_server(report);
-}
+namespace outboxlab::drill {
 
-void drill_servers::open_database_server(const progress& report) {
-  if (where_.postgres.empty()) {
-    where_.postgres = postgres_.emplace(report).url();
-  }
-  postgres::plain_connection server(where_.postgres);
-  if (postgres_) {
-    // No drill crashes the server.
-    server.run("ALTER SYSTEM SET fsync = off");
-    server.run("ALTER SYSTEM SET full_page_writes = off");
-    server.run("SELECT pg_reload_conf()");
-  }
-  database_user = server.user();
-  database_password = server.password();
-  database_address = wire::address_of(server.host(), server.port());
-  server.run("CREATE DATABASE " + name_of(0) + " TEMPLATE template0");
-}
+extern const protocol postgres_protocol{.title = "PostgreSQL",
+                                        .role = server_role::database,
+                                        .flag = "--postgres",
+                                        .variables = "DATABASE_URL, JDBC_URL, PG*",
+                                        .without_tls = "sslmode=disable",
+                                        .normalise_call = postgres::statement_name,
+                                        .make_server = make<postgres::database_server>};
 
-void drill_servers::open_rabbitmq(const progress& report) {
-  std::vector<std::string> vhosts;
-  for (std::size_t lane = 0; lane <= lanes_; ++lane) {
-    vhosts.push_back(name_of(lane));
-  }
-  broker.emplace(where_.amqp.empty() ? rabbitmq_.emplace(report, vhosts).url() : where_.amqp);
-  for (const std::string& each : rabbitmq_ ? std::vector<std::string>() : vhosts) {
-    report("making virtual hosts");
-    make_vhost(*broker, each);
-  }
-  rabbitmq_address_[0] = wire::address_of(broker->host, std::to_string(broker->port));
-}
-
-void drill_servers::open_kafka(sim::duration longest_fault, const progress& report) {
-  // Shorter than a fault, so that a member that is paused or cut off is evicted.
-  const auto session = std::clamp<std::chrono::milliseconds>(
-      std::chrono::duration_cast<std::chrono::milliseconds>(longest_fault / 2), 1500ms, 45s);
-  while (clusters_.size() < lanes_) {
-    kafka_cluster& next = clusters_.emplace_back();
-    next.address = where_.kafka.empty() ? kafka_.emplace_back(report, session).address() : where_.kafka;
-    for (const kafka::broker_node& each : kafka::cluster(next.address).nodes()) {
-      next.brokers[each.id] = wire::address_of(each.host, std::to_string(each.port));
-    }
-  }
-}
-
-void drill_servers::copy_databases(const progress& report) const {
-  postgres::plain_connection server(where_.postgres);
-  for (std::size_t lane = 1; lane <= lanes_; ++lane) {
-    report("making databases");
-    server.run(fmt::format("CREATE DATABASE {} TEMPLATE {}", name_of(lane), name_of(0)));
-  }
-}
-
-std::string drill_servers::name_of(std::size_t lane) const { return fmt::format("{}_{}", name_, lane); }
-
-std::string drill_servers::without_passwords(std::string text) const {
-  for (const std::string& each : {database_password, broker ? broker->password : ""}) {
-    if (!each.empty()) {
-      boost::replace_all(text, percent_encoded(each), "***");
-      boost::replace_all(text, each, "***");
-    }
-  }
-  return text;
-}
-
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -9,7 +9,7 @@
 #include <regex>
 #include <span>
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::postgres {
 namespace {
 
 struct sql_token {
@@ -134,4 +134,4 @@ statement_role role_of(std::string_view sql) {
   return names_savepoint ? rollback_to_savepoint : found->second;
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::postgres

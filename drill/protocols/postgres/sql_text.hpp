@@ -5,7 +5,7 @@
 #include <vector>
 
 // What the proxy reads from the text of PostgreSQL's statements.
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::postgres {
 
 /// The text on one line, without comments, and with "?" for each constant, parameter, generated name or list of them.
 /// It is the same for every run of a statement, whatever the values. A name is its own name.
@@ -28,4 +28,4 @@ enum class statement_role : std::uint8_t {
 /// Of the first statement of a text.
 statement_role role_of(std::string_view sql);
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::postgres

@@ -3,19 +3,20 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace outboxlab::live::drill {
+#include "drill/protocols/postgres/decoded_log.hpp"
+#include "files/input/spelling.hpp"
+
+namespace outboxlab::drill::postgres {
 namespace {
 
-using files::input_error;
-
-std::vector<std::string> first_column(const postgres::rows& found) {
+std::vector<std::string> first_column(const rows& found) {
   std::vector<std::string> values;
-  std::ranges::transform(found, std::back_inserter(values), [](const postgres::row& each) { return each.at(0); });
+  std::ranges::transform(found, std::back_inserter(values), [](const row& each) { return each.at(0); });
   return values;
 }
 
 /// The user's tables and views that meet a condition.
-std::vector<std::string> relations_where(postgres::plain_connection& database, const std::string& condition) {
+std::vector<std::string> relations_where(plain_connection& database, const std::string& condition) {
   return first_column(database.run(fmt::format(R"(
       SELECT pg_class.oid::regclass FROM pg_class JOIN pg_namespace ON relnamespace = pg_namespace.oid
       WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_class.oid >= 16384 AND relpersistence <> 't' AND ({})
@@ -23,7 +24,7 @@ std::vector<std::string> relations_where(postgres::plain_connection& database, c
                                                condition)));
 }
 
-std::vector<std::string> relations_named(postgres::plain_connection& database, const std::string& name) {
+std::vector<std::string> relations_named(plain_connection& database, const std::string& name) {
   const char* loosely =
       "{0} IN (relname, nspname || '.' || relname) OR lower({0}) IN (relname, nspname || '.' || relname)";
   for (const char* condition :
@@ -34,14 +35,14 @@ std::vector<std::string> relations_named(postgres::plain_connection& database, c
       if (!found.empty()) {
         return found;
       }
-    } catch (const postgres::statement_error& /*not_a_name_in_sql*/) {
+    } catch (const statement_error& /*not_a_name_in_sql*/) {
       continue;
     }
   }
   return {};
 }
 
-std::string the_table_named(postgres::plain_connection& database, const located& name) {
+std::string the_table_named(plain_connection& database, const located& name) {
   const std::vector<std::string> found = relations_named(database, name.text);
   if (found.empty()) {
     const std::vector<std::string> all = relations_where(database, "relkind IN ('r', 'p')");
@@ -74,40 +75,40 @@ struct table_part {
 };
 
 /// The table, its partitions and its heirs, as far as they can hold rows.
-std::vector<table_part> parts_of(postgres::plain_connection& database, const std::string& table) {
+std::vector<table_part> parts_of(plain_connection& database, const std::string& table) {
   std::vector<table_part> parts;
-  for (const postgres::row& each : database.run(fmt::format(R"(
+  for (const row& each : database.run(fmt::format(R"(
       WITH RECURSIVE family (id) AS (
         SELECT {}::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
       SELECT format('%I.%I', nspname, relname), relpersistence, relreplident
       FROM family JOIN pg_class ON pg_class.oid = id JOIN pg_namespace ON relnamespace = pg_namespace.oid
       WHERE relkind = 'r')",
-                                                            database.literal(table)))) {
+                                                  database.literal(table)))) {
     parts.push_back({each[0], each[1] != "u", each[2] == "f"});
   }
   return parts;
 }
 
 /// Returns why it has failed, if it has.
-std::optional<std::string> alter(postgres::plain_connection& database, const std::string& change) try {
+std::optional<std::string> alter(plain_connection& database, const std::string& change) try {
   database.run("SET LOCAL lock_timeout = '500ms'; ALTER TABLE ONLY " + change);
   return std::nullopt;
-} catch (const postgres::statement_error& refusal) {
+} catch (const statement_error& refusal) {
   return refusal.what();
 }
 
 }  // namespace
 
-observed_table find_table(postgres::plain_connection& database, const located& name) {
+observed_table find_table(plain_connection& database, const located& name) {
   observed_table table{the_table_named(database, name)};
   for (const table_part& each : parts_of(database, table.name)) {
-    table.logged_names.insert(each.logged_name);
+    table.logged_names.insert(short_name(each.logged_name));
     table.logs_old_rows &= each.is_logged && each.logs_old_rows;
   }
   return table;
 }
 
-void log_in_full(postgres::plain_connection& database, const located& name) {
+void log_in_full(plain_connection& database, const located& name) {
   for (const table_part& each : parts_of(database, the_table_named(database, name))) {
     if (const auto refusal = each.is_logged ? std::nullopt : alter(database, each.logged_name + " SET LOGGED")) {
       throw input_error(name.where, fmt::format("{} is UNLOGGED, so the database's log never shows its rows, and the "
@@ -120,4 +121,4 @@ void log_in_full(postgres::plain_connection& database, const located& name) {
   }
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill::postgres
