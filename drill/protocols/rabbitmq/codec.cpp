@@ -1,11 +1,14 @@
+#include "drill/protocols/rabbitmq/codec.hpp"
+
 #include <utility>
 
-#include "servers/rabbitmq/frames.hpp"
 #include "servers/wire/byte_reader.hpp"
-#include "drill/proxy/codec.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::rabbitmq {
 namespace {
+
+using servers::wire::big_endian;
+using servers::wire::byte_reader;
 
 /// Type, channel and size.
 constexpr std::size_t frame_header = 7;
@@ -28,45 +31,22 @@ message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple
   return taken;
 }
 
-void note_queue(const amqp_queue_declare_t& declared, traffic_notes& notes) {
-  const std::string name = string_of(declared.queue);
-  notes.queues.insert(name);
-  if (text_in(declared.arguments, "x-queue-type") == "stream") {
-    notes.streams.insert(name);
-  }
-  if (text_in(declared.arguments, "x-dead-letter-exchange")) {
-    notes.dead_lettering_queues[name] = milliseconds_in(declared.arguments, "x-message-ttl");
-  }
-}
-
-void note_timers(const amqp_message& published, traffic_notes& notes) {
-  amqp_decoder decoder;
-  const amqp_basic_properties_t properties = decoder.properties(published.properties);
-  if ((properties._flags & AMQP_BASIC_EXPIRATION_FLAG) != 0) {
-    notes.longest_expiration = std::max(notes.longest_expiration, milliseconds_in(string_of(properties.expiration)));
-  }
-  if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) != 0) {
-    if (const auto delay = milliseconds_in(properties.headers, "x-delay")) {
-      notes.delayed_until = std::max(notes.delayed_until, std::chrono::steady_clock::now() + *delay);
-    }
-  }
-}
-
 /// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
-class amqp_follower final : public tap {
+class amqp_codec final : public codec {
  public:
-  amqp_follower(recogniser& messages, traffic_notes& notes) : tap(notes), messages_(messages) {}
-  amqp_follower(const amqp_follower&) = delete;
-  amqp_follower& operator=(const amqp_follower&) = delete;
-  ~amqp_follower() override {
+  amqp_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish)
+      : codec(notes), messages_(messages), queues_(queues), publish_(std::move(publish)) {}
+  amqp_codec(const amqp_codec&) = delete;
+  amqp_codec& operator=(const amqp_codec&) = delete;
+  ~amqp_codec() override {
     for (const auto& [number, each] : channels_) {
       notes().unacknowledged -= each.unsettled();
     }
   }
 
   void fail(unit& request) override {
-    const auto number = static_cast<std::uint16_t>(request.passes->serial >> channel_shift);
-    if (request.passes->call == amqp_publish) {
+    const auto number = static_cast<std::uint16_t>(request.carries->serial >> channel_shift);
+    if (request.carries->name == publish_call) {
       fail_publish(number, request);
     } else {
       fail_commit(number, request);
@@ -105,7 +85,7 @@ class amqp_follower final : public tap {
   void fail_publish(std::uint16_t number, unit& request) {
     amqp_basic_publish_t nowhere{.routing_key = bytes_of(no_such_queue)};
     if (replace_method(request.bytes, number, method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere))) {
-      channels_[number].made_to_fail.insert(request.passes->serial & ((std::uint64_t{1} << channel_shift) - 1));
+      channels_[number].made_to_fail.insert(request.carries->serial & ((std::uint64_t{1} << channel_shift) - 1));
     }
   }
 
@@ -193,7 +173,7 @@ class amqp_follower final : public tap {
       on_confirm(number, fields_of<amqp_basic_ack_t>(method), frame, out);
     } else {
       gather(from, frame);
-      release(from, out, passage_of(from, number, method));
+      release(from, out, call_of(from, number, method));
       note_state(number, method, payload);
     }
   }
@@ -227,28 +207,28 @@ class amqp_follower final : public tap {
         std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body});
   }
 
-  passage published(std::uint16_t number, const content& whole) {
+  call published(std::uint16_t number, const content& whole) {
     channel& on = channels_[number];
     const message_set about = messages_in(whole.message);
-    note_timers(whole.message, notes());
+    queues_.note_publish(whole.message);
     on.in_transaction |= about;
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
     }
     return {.from = side::client,
-            .call = amqp_publish,
+            .name = publish_call,
             .messages = about,
             .can_fail = on.confirms,
             .serial = std::uint64_t{number} << channel_shift | on.publishes};
   }
 
-  passage delivered(channel& on, const content& whole) {
+  call delivered(channel& on, const content& whole) {
     const message_set about = messages_in(whole.message);
-    notes().deliveries[about] = whole.message;
+    notes().redeliveries[about] = std::bind_front(publish_, whole.message);
     if (whole.awaits_acknowledgement && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
       ++notes().unacknowledged;
     }
-    return {side::server, amqp_deliver, about};
+    return {side::server, delivery_call, about};
   }
 
   void on_confirm(std::uint16_t number, const amqp_basic_ack_t& confirm, std::string_view frame, units& out) {
@@ -260,26 +240,26 @@ class amqp_follower final : public tap {
         on.made_to_fail.erase(failed);
         gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal));
         release(side::server, out,
-                passage{side::server, amqp_publish, take(on.unconfirmed, failed, false), false, true, true});
+                call{side::server, publish_call, take(on.unconfirmed, failed, false), false, true, true});
         all_refused = confirm.multiple == 0;
       }
     }
     if (!all_refused) {
       gather(side::server, frame);
       release(side::server, out,
-              passage{side::server, amqp_publish, take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
+              call{side::server, publish_call, take(on.unconfirmed, confirm.delivery_tag, confirm.multiple != 0)});
     }
   }
 
-  std::optional<passage> passage_of(side from, std::uint16_t number, const amqp_method_t& method) {
+  std::optional<call> call_of(side from, std::uint16_t number, const amqp_method_t& method) {
     channel& on = channels_[number];
-    const auto settled = [&](const char* call, std::uint64_t tag, bool multiple) {
+    const auto settled = [&](const char* name, std::uint64_t tag, bool multiple) {
       const std::size_t before = on.unsettled();
       const message_set about =
           take(on.unacknowledged, tag, multiple, on.is_transactional ? &on.acknowledged_in_transaction : nullptr);
       notes().unacknowledged -= before - on.unsettled();
       on.in_transaction |= about;
-      return passage{from, call, about};
+      return call{from, name, about};
     };
     switch (method.id) {
       case AMQP_BASIC_ACK_METHOD:
@@ -289,29 +269,29 @@ class amqp_follower final : public tap {
         return settled("basic.reject", fields_of<amqp_basic_reject_t>(method).delivery_tag, false);
       case AMQP_BASIC_NACK_METHOD: {
         const auto& nack = fields_of<amqp_basic_nack_t>(method);
-        return from == side::client ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
-                                    : passage{from, amqp_publish,
-                                              take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
+        return from == side::client
+                   ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
+                   : call{from, publish_call, take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
       }
       case AMQP_BASIC_RECOVER_METHOD:
       case AMQP_BASIC_RECOVER_ASYNC_METHOD:
         // The broker delivers them again, under new tags.
         notes().unacknowledged -= on.unacknowledged.size();
-        return passage{from, "basic.recover", take(on.unacknowledged, 0, true)};
+        return call{from, "basic.recover", take(on.unacknowledged, 0, true)};
       case AMQP_TX_COMMIT_METHOD:
-        return passage{.from = from,
-                       .call = "tx.commit",
-                       .messages = on.in_transaction,
-                       .can_fail = true,
-                       .serial = std::uint64_t{number} << channel_shift};
+        return call{.from = from,
+                    .name = "tx.commit",
+                    .messages = on.in_transaction,
+                    .can_fail = true,
+                    .serial = std::uint64_t{number} << channel_shift};
       case AMQP_CHANNEL_CLOSE_METHOD:
-        return passage{.from = from,
-                       .call = "tx.commit",
-                       .messages = on.commit_made_to_fail ? on.in_transaction : 0,
-                       .is_error = true,
-                       .was_made_to_fail = true};
+        return call{.from = from,
+                    .name = "tx.commit",
+                    .messages = on.commit_made_to_fail ? on.in_transaction : 0,
+                    .is_error = true,
+                    .was_made_to_fail = true};
       case AMQP_TX_COMMIT_OK_METHOD:
-        return passage{from, "tx.commit", std::exchange(on.in_transaction, 0)};
+        return call{from, "tx.commit", std::exchange(on.in_transaction, 0)};
       default:
         return std::nullopt;
     }
@@ -321,7 +301,7 @@ class amqp_follower final : public tap {
     channel& on = channels_[number];
     const auto consume = [&](const auto& fields) {
       on.asked_for_no_ack = fields.no_ack != 0;
-      notes().consumed_queues.insert(string_of(fields.queue));
+      queues_.note_consumer(string_of(fields.queue));
     };
     // The client names a consumer in its request, or else the broker does in its answer.
     const auto name_consumer = [&on](const auto& fields) {
@@ -361,27 +341,30 @@ class amqp_follower final : public tap {
         notes().consumes = true;
         break;
       case AMQP_QUEUE_DECLARE_METHOD:
-        note_queue(fields_of<amqp_queue_declare_t>(method), notes());
+        queues_.note_queue(string_of(fields_of<amqp_queue_declare_t>(method).queue),
+                           fields_of<amqp_queue_declare_t>(method).arguments);
         [[fallthrough]];
       case AMQP_QUEUE_BIND_METHOD:
       case AMQP_EXCHANGE_DECLARE_METHOD:
       case AMQP_EXCHANGE_BIND_METHOD:
-        notes().declarations.emplace_back(payload);
+        queues_.note_declaration(payload);
         break;
       default:
         break;
     }
   }
 
-  recogniser& messages_;
+  tracker& messages_;
+  queue_book& queues_;
+  publisher publish_;
   bool started_ = false;
   std::map<std::uint16_t, channel> channels_;
 };
 
 }  // namespace
 
-std::unique_ptr<tap> amqp_tap(recogniser& messages, traffic_notes& notes) {
-  return std::make_unique<amqp_follower>(messages, notes);
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish) {
+  return std::make_unique<amqp_codec>(messages, notes, queues, std::move(publish));
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::rabbitmq

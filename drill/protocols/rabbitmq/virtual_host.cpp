@@ -1,94 +1,72 @@
+#include "drill/protocols/rabbitmq/virtual_host.hpp"
+
 #include <fmt/format.h>
 #include <poll.h>
 
-#include <mutex>
 #include <ranges>
 #include <thread>
 
-#include "drill/protocols/parts.hpp"
 #include "servers/rabbitmq/connection.hpp"
-#include "servers/rabbitmq/frames.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::rabbitmq {
 namespace {
 
-class virtual_host final : public lane_broker {
+class virtual_host final : public broker_part {
  public:
-  virtual_host(std::string url, const wire::traffic_notes& setup)
-      : url_(std::move(url)), declarations_of_setup_(setup.declarations) {
+  virtual_host(amqp_login server, std::string name, const known_queues& of_setup)
+      : server_(std::move(server)),
+        name_(std::move(name)),
+        declarations_of_setup_(of_setup.declarations),
+        queues_(of_setup) {
     repeat_setup();
-    learn(setup);
-  }
-
-  void learn(const wire::traffic_notes& seen) override {
-    const std::scoped_lock lock(guard_);
-    queues_.insert(seen.queues.begin(), seen.queues.end());
-    consumed_.insert(seen.consumed_queues.begin(), seen.consumed_queues.end());
-    streams_.insert(seen.streams.begin(), seen.streams.end());
-    dead_lettering_.insert(seen.dead_lettering_queues.begin(), seen.dead_lettering_queues.end());
-    longest_expiration_ = std::max(longest_expiration_, seen.longest_expiration);
-    delayed_until_ = std::max(delayed_until_, seen.delayed_until);
-    // The broker names these itself, and they go with their connections.
-    std::erase_if(consumed_, [](const std::string& each) { return each.empty() || each.starts_with("amq."); });
-    queues_.erase("");
   }
 
   void reset() override {
-    std::ranges::for_each(consumed_, std::bind_front(&virtual_host::wait_for_consumers_to_go, this));
-    // A stream cannot be purged.
-    for (const std::string& each : streams_) {
-      attempt([&each](rabbitmq::connection& broker) { broker.remove(each); });
+    const known_queues known = queues_.look();
+    for (const std::string& each : known.consumed) {
+      if (!known.streams.contains(each)) {
+        wait_for_consumers_to_go(each);
+      }
     }
-    const auto purge = [this](const std::string& queue) {
-      return streams_.contains(queue) || attempt([&queue](rabbitmq::connection& broker) { broker.purge(queue); });
+    const auto empty = [&](const std::string& queue) {
+      // A stream cannot be purged.
+      const auto action = known.streams.contains(queue) ? &connection::remove : &connection::purge;
+      if (!attempt([&](connection& broker) { (broker.*action)(queue); })) {
+        queues_.forget(queue);
+      }
     };
-    // These first, as they feed the others.
-    std::ranges::for_each(dead_lettering_ | std::views::keys, purge);
-    std::erase_if(queues_, std::not_fn(purge));
-    if (!streams_.empty()) {
+    // The dead-lettering queues come first, as they feed the others.
+    std::ranges::for_each(known.dead_lettering | std::views::keys, empty);
+    std::ranges::for_each(known.declared, empty);
+    if (!known.streams.empty()) {
       repeat_setup();
     }
   }
 
-  void ensure(const std::string& queue) override {
-    if (!attempt([&queue](rabbitmq::connection& broker) { broker.count(queue); })) {
-      attempt([&queue](rabbitmq::connection& broker) { broker.declare(queue, {}); });
-    }
-    learn({.queues = {queue}});
+  endpoint open_endpoint() override {
+    return endpoint_of(server_, name_, queues_, std::bind_front(&virtual_host::send, this));
   }
 
-  [[nodiscard]] wire::broker_message message_for(const sending& how, const std::string& /*key*/, const std::string& id,
-                                                 const std::string& body) const override {
+  void ensure(const std::string& queue) override {
+    if (!attempt([&queue](connection& broker) { broker.count(queue); })) {
+      attempt([&queue](connection& broker) { broker.declare(queue, {}); });
+    }
+    queues_.note_queue(queue);
+  }
+
+  void publish(const outgoing_message& message) override {
     const amqp_basic_properties_t properties{
         ._flags = AMQP_BASIC_CONTENT_TYPE_FLAG | AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG,
-        .content_type = wire::bytes_of("application/json"),
+        .content_type = bytes_of("application/json"),
         .delivery_mode = AMQP_DELIVERY_PERSISTENT,
-        .message_id = wire::bytes_of(id)};
-    return wire::amqp_message{how.exchange, how.target.text, wire::encoded(properties), body};
-  }
-
-  void publish(const wire::broker_message& message) override {
-    const auto& sent = std::get<wire::amqp_message>(message);
-    const bool confirmed = attempt([&sent](rabbitmq::connection& broker) {
-      broker.publish(sent);
-      pollfd answer{broker.socket(), POLLIN, 0};
-      std::optional<rabbitmq::notice> said = broker.next_notice();
-      while (!said && ::poll(&answer, 1, 30'000) != 0) {
-        said = broker.next_notice();
-      }
-      if (!said || said->is != rabbitmq::notice::kind::confirmed) {
-        throw std::runtime_error("no confirm");
-      }
-    });
-    if (!confirmed) {
-      throw std::runtime_error("RabbitMQ has refused a message for the exchange \"" + sent.exchange + "\"");
-    }
+        .message_id = bytes_of(message.id)};
+    send({message.exchange, message.queue, encoded(properties), message.body});
   }
 
   std::vector<std::string> drain(const std::string& queue) override {
     std::vector<std::string> messages;
-    attempt([&](rabbitmq::connection& broker) {
-      while (const std::optional<rabbitmq::fetched> next = broker.get(queue)) {
+    attempt([&](connection& broker) {
+      while (const std::optional<fetched> next = broker.get(queue)) {
         messages.push_back(next->labels + " " + next->body);
         broker.acknowledge(next->tag);
       }
@@ -97,12 +75,13 @@ class virtual_host final : public lane_broker {
   }
 
   std::optional<backlog> work_left() override {
-    if (std::optional<backlog> waiting = held_by_timer()) {
+    const known_queues known = queues_.look();
+    if (std::optional<backlog> waiting = held_by_timer(known)) {
       return waiting;
     }
     // A stream keeps its messages, and pushes them to its consumers at once.
-    for (const std::string& each : consumed_) {
-      if (!streams_.contains(each) && size_of(each).ready > 0) {
+    for (const std::string& each : known.consumed) {
+      if (!known.streams.contains(each) && size_of(each).ready > 0) {
         return backlog{"the queue " + each + " is not empty"};
       }
     }
@@ -111,42 +90,60 @@ class virtual_host final : public lane_broker {
 
   std::vector<std::string> unread_queues() override {
     std::vector<std::string> unread;
-    std::ranges::set_difference(queues_, consumed_, std::back_inserter(unread));
+    const known_queues known = queues_.look();
+    std::ranges::set_difference(known.declared, known.consumed, std::back_inserter(unread));
     return unread;
   }
 
  private:
+  void send(const amqp_message& sent) {
+    const bool confirmed = attempt([&sent](connection& broker) {
+      broker.publish(sent);
+      pollfd answer{broker.socket(), POLLIN, 0};
+      std::optional<notice> said = broker.next_notice();
+      while (!said && ::poll(&answer, 1, 30'000) != 0) {
+        said = broker.next_notice();
+      }
+      if (!said || said->is != notice::kind::confirmed) {
+        throw std::runtime_error("no confirm");
+      }
+    });
+    if (!confirmed) {
+      throw std::runtime_error("RabbitMQ has refused a message for the exchange \"" + sent.exchange + "\"");
+    }
+  }
+
   void repeat_setup() {
     for (const std::string& each : declarations_of_setup_) {
-      attempt([&each](rabbitmq::connection& broker) { broker.declare(std::string_view(each)); });
+      attempt([&each](connection& broker) { broker.declare(std::string_view(each)); });
       // Its answer is still unread.
       connection_.reset();
     }
   }
 
-  rabbitmq::queue_size size_of(const std::string& queue) {
-    rabbitmq::queue_size size;
-    attempt([&](rabbitmq::connection& broker) { size = broker.count(queue); });
+  queue_size size_of(const std::string& queue) {
+    queue_size size;
+    attempt([&](connection& broker) { size = broker.count(queue); });
     return size;
   }
 
   /// What the last run's consumers had not acknowledged comes back only when the broker has seen them go.
   void wait_for_consumers_to_go(const std::string& queue) {
-    for (int looks = 0; looks < 500 && !streams_.contains(queue) && size_of(queue).consumers > 0; ++looks) {
+    for (int looks = 0; looks < 500 && size_of(queue).consumers > 0; ++looks) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
   }
 
   /// A copy that will be dead-lettered when it expires, which is how programs delay a retry; or one that a delayed
   /// exchange holds.
-  std::optional<backlog> held_by_timer() {
-    for (const auto& [queue, own_ttl] : dead_lettering_) {
-      const std::optional<std::chrono::milliseconds> ttl = own_ttl ? own_ttl : longest_expiration_;
-      if (ttl && !consumed_.contains(queue) && size_of(queue).ready > 0) {
+  std::optional<backlog> held_by_timer(const known_queues& known) {
+    for (const auto& [queue, own_ttl] : known.dead_lettering) {
+      const std::optional<std::chrono::milliseconds> ttl = own_ttl ? own_ttl : known.longest_expiration;
+      if (ttl && !known.consumed.contains(queue) && size_of(queue).ready > 0) {
         return backlog{fmt::format("a copy waits in the queue {}, for up to {}", queue, sim::exact_text(*ttl)), *ttl};
       }
     }
-    const auto left = std::chrono::ceil<std::chrono::seconds>(delayed_until_ - std::chrono::steady_clock::now());
+    const auto left = std::chrono::ceil<std::chrono::seconds>(known.delayed_until - std::chrono::steady_clock::now());
     if (left.count() > 0) {
       return backlog{"a copy with the header x-delay waits for " + sim::exact_text(left) + " more", left};
     }
@@ -154,13 +151,13 @@ class virtual_host final : public lane_broker {
   }
 
   /// False if the broker has refused, as for a queue that has gone with its consumer.
-  bool attempt(const std::function<void(rabbitmq::connection&)>& call) {
+  bool attempt(const std::function<void(connection&)>& action) {
     const std::scoped_lock lock(guard_);
     if (!connection_) {
-      connection_.emplace(url_).ask_for_confirms();
+      connection_.emplace(server_.url(server_.host, server_.port, name_)).ask_for_confirms();
     }
     try {
-      call(*connection_);
+      action(*connection_);
       return true;
     } catch (const std::runtime_error& /*refusal*/) {
       connection_.reset();
@@ -168,22 +165,27 @@ class virtual_host final : public lane_broker {
     }
   }
 
-  std::mutex guard_;
-  std::string url_;
+  amqp_login server_;
+  std::string name_;
   std::vector<std::string> declarations_of_setup_;
-  std::optional<rabbitmq::connection> connection_;
-  std::set<std::string> queues_;
-  std::set<std::string> consumed_;
-  std::set<std::string> streams_;
-  std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering_;
-  std::optional<std::chrono::milliseconds> longest_expiration_;
-  std::chrono::steady_clock::time_point delayed_until_;
+  queue_book queues_;
+  std::mutex guard_;
+  std::optional<connection> connection_;
 };
 
 }  // namespace
 
-std::unique_ptr<lane_broker> rabbitmq_lane(std::string url, const wire::traffic_notes& setup) {
-  return std::make_unique<virtual_host>(std::move(url), setup);
+endpoint endpoint_of(const amqp_login& server, const std::string& name, queue_book& queues, const publisher& publish) {
+  const auto attach = [=, &queues](const program_link& link) {
+    return attachment{{{"AMQP_URL", server.url("127.0.0.1", link.proxy_ports.front(), name)}},
+                      [=, &queues] { return make_codec(link.messages, link.notes, queues, publish); }};
+  };
+  return {server_role::broker, {address_of(server.host, std::to_string(server.port))}, attach};
 }
 
-}  // namespace outboxlab::live::drill
+std::unique_ptr<broker_part> open_virtual_host(const amqp_login& server, const std::string& name,
+                                               const known_queues& of_setup) {
+  return std::make_unique<virtual_host>(server, name, of_setup);
+}
+
+}  // namespace outboxlab::drill::rabbitmq

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "servers/rabbitmq/frames.hpp"
+
+namespace outboxlab::drill::rabbitmq {
+
+using namespace servers::rabbitmq;
+
+/// What the programs' traffic has shown of the queues of one virtual host. AMQP has no way to list them.
+struct known_queues {
+  std::set<std::string> declared;
+  std::set<std::string> consumed;
+  std::set<std::string> streams;
+  /// The queues that send expired messages on, each with its TTL if it has one.
+  std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering;
+  /// The longest TTL that a program has given a single message.
+  std::optional<std::chrono::milliseconds> longest_expiration;
+  /// When the last message with the header x-delay is due.
+  std::chrono::steady_clock::time_point delayed_until;
+  /// The encoded methods that have declared or bound a queue or an exchange.
+  std::vector<std::string> declarations;
+};
+
+/// Keeps the `known_queues`. Codecs write to it on the thread of the proxies, and the run reads it on its own.
+class queue_book {
+ public:
+  explicit queue_book(known_queues known = {}) : known_(std::move(known)) {}
+
+  void note_queue(const std::string& name, const amqp_table_t& arguments = {});
+  void note_consumer(const std::string& queue);
+  void note_publish(const amqp_message& published);
+  void note_declaration(std::string_view encoded_method);
+  /// Forgets a queue that has gone with its consumer.
+  void forget(const std::string& queue);
+
+  [[nodiscard]] known_queues look() const;
+
+ private:
+  mutable std::mutex guard_;
+  known_queues known_;
+};
+
+}  // namespace outboxlab::drill::rabbitmq
