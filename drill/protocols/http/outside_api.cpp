@@ -12,9 +12,10 @@
 
 #include "servers/wire/decompress.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::http {
 
 namespace http = boost::beast::http;
+namespace wire = servers::wire;
 using boost::asio::ip::tcp;
 
 /// A thread for each connection, which ends when the client's proxy closes it.
@@ -65,7 +66,7 @@ class outside_api::server {
     const std::scoped_lock lock(guard_);
     if (const std::string key(asked["Idempotency-Key"]); key.empty() || keys_.emplace(method, key).second) {
       const bool is_packed = boost::beast::iequals(asked[http::field::content_encoding], "gzip");
-      std::string text = decompress(is_packed ? wire::compression::gzip : wire::compression::none, asked.body());
+      std::string text = wire::decompress(is_packed ? wire::compression::gzip : wire::compression::none, asked.body());
       text.append(" ").append(asked.target());
       std::for_each(asked.begin(), asked.end(), [&text](const auto& each) { text.append(" ").append(each.value()); });
       on_call_(text, acts);
@@ -88,4 +89,4 @@ outside_api::~outside_api() = default;
 
 int outside_api::port() const { return server_->port(); }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill::http

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::http {
 
 /// An HTTP stand-in for an outside API, on loopback. Each POST, PUT or PATCH acts, unless its Idempotency-Key has been
 /// seen; each DELETE undoes an action. It takes any body, and waits for a request however long that takes.
@@ -25,4 +25,4 @@ class outside_api {
   std::unique_ptr<server> server_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill::http

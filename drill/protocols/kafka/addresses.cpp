@@ -1,6 +1,6 @@
 #include "drill/protocols/kafka/addresses.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::kafka {
 namespace {
 
 /// Replaces parts of a frame, from left to right. A place is given by how many bytes follow it.
@@ -111,4 +111,4 @@ std::string without_last_tags(std::string_view frame, const kafka_reader& body) 
   return std::move(edited).result();
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::kafka

@@ -4,7 +4,11 @@
 
 #include "servers/kafka/frames.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::kafka {
+
+using namespace servers::kafka;
+using servers::wire::big_endian;
+using servers::wire::byte_reader;
 
 /// What one program has been told of a cluster, over all its connections.
 struct kafka_directory {
@@ -22,4 +26,4 @@ std::string redirected(std::string_view frame, kafka_api api, kafka_reader body,
 /// Without them, the client asks for metadata.
 std::string without_last_tags(std::string_view frame, const kafka_reader& body);
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::kafka

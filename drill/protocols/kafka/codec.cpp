@@ -1,27 +1,27 @@
 #include "drill/protocols/kafka/codec.hpp"
 
-namespace outboxlab::live::wire {
+namespace outboxlab::drill::kafka {
 namespace {
 
 using topic_partition = std::pair<std::string, std::int32_t>;
 
 /// A produce, a commit of offsets and the end of a transaction are each a call with a reply. Of a fetch, only the reply
 /// is about any message.
-class kafka_follower final : public tap {
+class kafka_codec final : public codec {
  public:
-  kafka_follower(recogniser& messages, traffic_notes& notes, kafka_memory& memory)
-      : tap(notes), messages_(messages), memory_(memory) {}
+  kafka_codec(tracker& messages, traffic_notes& notes, kafka_memory& memory)
+      : codec(notes), messages_(messages), memory_(memory) {}
 
   // The broker itself refuses a produce that asks for two acknowledgements, and no client retries that.
   void fail(unit& request) override {
-    request.bytes.replace(request.passes->serial, 2, big_endian(2, 2));
+    request.bytes.replace(request.carries->serial, 2, big_endian(2, 2));
     if (const auto sent = awaited_.find(byte_reader(request.bytes.substr(8, 4)).number(4)); sent != awaited_.end()) {
       sent->second.made_to_fail = true;
     }
   }
 
  private:
-  struct call {
+  struct open_call {
     kafka_api api;
     int version;
     const char* name = "";
@@ -43,14 +43,14 @@ class kafka_follower final : public tap {
   void on_request(std::string_view frame, units& out) {
     notes().has_talked = true;
     byte_reader header(frame.substr(4));
-    call sent{static_cast<kafka_api>(header.number(2)), static_cast<int>(header.number(2))};
+    open_call sent{static_cast<kafka_api>(header.number(2)), static_cast<int>(header.number(2))};
     const std::uint64_t correlation = header.number(4);
     header.bytes(static_cast<std::size_t>(
         std::max<std::int16_t>(0, static_cast<std::int16_t>(header.number(2)))));  // The client's id.
     kafka_reader body(header.rest(), sent.api, sent.version);
     body.skip_tags();
 
-    passage passes{side::client};
+    call passes{side::client};
     bool has_reply = true;
     if (sent.api == kafka_api::produce) {
       const std::string transaction(body.string(3));
@@ -65,7 +65,7 @@ class kafka_follower final : public tap {
       sent.name = "EndTxn";
       sent.messages = std::exchange(memory_.in_transaction[std::string(body.string())], 0);
     }
-    passes.call = sent.name;
+    passes.name = sent.name;
     passes.messages = sent.messages;
     if (has_reply && newest_version(sent.api)) {
       awaited_.insert_or_assign(correlation, std::move(sent));
@@ -84,30 +84,29 @@ class kafka_follower final : public tap {
     });
   }
 
-  std::vector<kafka_record> read_records(kafka_reader& body, std::vector<aborted_transaction> aborted = {}) {
-    std::optional<std::vector<kafka_record>> records = records_in(body.blob(), std::move(aborted));
+  std::vector<record> read_records(kafka_reader& body, std::vector<aborted_transaction> aborted = {}) {
+    std::optional<std::vector<record>> records = records_in(body.blob(), std::move(aborted));
     if (!records) {
       notes().blind_spot = "a batch of records in a format before Kafka 0.11, or that unpacks to over 16 MiB";
     }
-    return std::move(records).value_or(std::vector<kafka_record>());
+    return std::move(records).value_or(std::vector<record>());
   }
 
-  message_set messages_in(const std::string& topic, const kafka_record& record) {
-    std::vector<std::string_view> values{record.key};
-    for (const auto& [name, value] : record.headers) {
+  message_set messages_in(const std::string& topic, const record& read) {
+    std::vector<std::string_view> values{read.key};
+    for (const auto& [name, value] : read.headers) {
       values.push_back(value);
     }
-    values.push_back(record.value);
+    values.push_back(read.value);
     return messages_.in_message(topic, values);
   }
 
-  std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, call& sent) {
+  std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, open_call& sent) {
     std::vector<message_set> records;
-    sent.name = kafka_produce;
+    sent.name = publish_call;
     body.skip(4);  // The timeout.
     each_partition(body, sent.version >= 13, [&](const topic_partition& to) {
-      notes().queues.insert(to.first);
-      for (const kafka_record& each : read_records(body)) {
+      for (const record& each : read_records(body)) {
         sent.messages |= records.emplace_back(messages_in(to.first, each));
       }
     });
@@ -122,7 +121,7 @@ class kafka_follower final : public tap {
     body.skip(1, 4);                          // The isolation level.
     body.skip(8, 7);                          // The session.
     each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
-      notes().consumed_queues.insert(from.first);
+      memory_.on_fetch(from.first);
       body.skip(4, 9);  // The leader's epoch.
       wanted_from_[from] = static_cast<std::int64_t>(body.number(8));
       body.skip(4, 12);  // Fields for followers, and the most that it takes.
@@ -131,7 +130,7 @@ class kafka_follower final : public tap {
     });
   }
 
-  void read_commit(kafka_reader& body, call& sent) {
+  void read_commit(kafka_reader& body, open_call& sent) {
     const bool is_plain = sent.api == kafka_api::offset_commit;
     sent.name = is_plain ? "OffsetCommit" : "TxnOffsetCommit";
     const std::string transaction(is_plain ? "" : body.string());
@@ -161,17 +160,17 @@ class kafka_follower final : public tap {
       release(side::server, out);
       return;
     }
-    const call& sent = found.mapped();
+    const open_call& sent = found.mapped();
     kafka_reader body(header.rest(), sent.api, sent.version);
     if (sent.api != kafka_api::api_versions) {
       body.skip_tags();
     }
-    passage passes{side::server, sent.name, sent.messages};
+    call passes{side::server, sent.name, sent.messages};
     if (sent.api == kafka_api::produce) {
       passes.is_error = has_refused_produce(body);
       passes.was_made_to_fail = sent.made_to_fail;
     } else if (sent.api == kafka_api::fetch) {
-      passes = {side::server, kafka_fetch, fetched_in(body)};
+      passes = {side::server, delivery_call, fetched_in(body)};
     } else if (!sent.offsets.empty()) {
       passes.is_error = has_refused_commit(body, sent);
     } else if (sent.api == kafka_api::end_txn) {
@@ -221,20 +220,20 @@ class kafka_follower final : public tap {
         body.each([&] { aborted.push_back({body.number(8), body.number(8)}); });
       }
       body.skip(4, 11);  // A replica to prefer.
-      for (kafka_record& each : read_records(body, std::move(aborted))) {
+      for (record& each : read_records(body, std::move(aborted))) {
         // A batch comes whole, though the client has had the start of it.
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
             about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
           std::tie(each.topic, each.partition) = from;
-          notes().deliveries[about] = std::move(each);
+          notes().redeliveries[about] = std::bind_front(memory_.publish, std::move(each));
         }
       }
     });
     return fetched;
   }
 
-  bool has_refused_commit(kafka_reader& body, const call& sent) {
+  bool has_refused_commit(kafka_reader& body, const open_call& sent) {
     bool refused = false;
     body.skip(4, sent.api == kafka_api::offset_commit ? 3 : 0);  // The throttle time.
     each_partition(body, false, [&](const topic_partition& in) {
@@ -271,18 +270,18 @@ class kafka_follower final : public tap {
     return has_joined && has_assignment && is_empty;
   }
 
-  recogniser& messages_;
+  tracker& messages_;
   kafka_memory& memory_;
   /// By correlation id.
-  std::map<std::uint64_t, call> awaited_;
+  std::map<std::uint64_t, open_call> awaited_;
   /// A fetch names only the partitions whose offsets have changed since the last.
   std::map<topic_partition, std::int64_t> wanted_from_;
 };
 
 }  // namespace
 
-std::unique_ptr<tap> kafka_tap(recogniser& messages, traffic_notes& notes, kafka_memory& memory) {
-  return std::make_unique<kafka_follower>(messages, notes, memory);
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, kafka_memory& memory) {
+  return std::make_unique<kafka_codec>(messages, notes, memory);
 }
 
-}  // namespace outboxlab::live::wire
+}  // namespace outboxlab::drill::kafka

@@ -1,23 +1,27 @@
+#include "drill/protocols/kafka/whole_cluster.hpp"
+
 #include <fmt/format.h>
 
 #include <mutex>
 
-#include "drill/protocols/parts.hpp"
 #include "servers/kafka/log_reader.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill::kafka {
 namespace {
 
-class whole_cluster final : public lane_broker {
+class whole_cluster final : public broker_part {
  public:
-  whole_cluster(const std::string& brokers, const kafka::topic_sizes& topics)
-      : cluster_(brokers), reader_(brokers, true) {
+  whole_cluster(const std::string& brokers, const topic_sizes& topics)
+      : cluster_(brokers), reader_(brokers, true), brokers_(cluster_.nodes()) {
     cluster_.make_topics(topics);
   }
 
-  void learn(const wire::traffic_notes& seen) override {
-    const std::scoped_lock lock(guard_);
-    consumed_.insert(seen.consumed_queues.begin(), seen.consumed_queues.end());
+  endpoint open_endpoint() override {
+    const auto note_consumed = [this](const std::string& topic) {
+      const std::scoped_lock lock(consumed_guard_);
+      consumed_.insert(topic);
+    };
+    return endpoint_of(brokers_, {.on_fetch = note_consumed, .publish = std::bind_front(&whole_cluster::append, this)});
   }
 
   void reset() override {
@@ -35,20 +39,14 @@ class whole_cluster final : public lane_broker {
     cluster_.make_topics({{queue, 1}});
   }
 
-  [[nodiscard]] wire::broker_message message_for(const sending& how, const std::string& key, const std::string& id,
-                                                 const std::string& body) const override {
-    return kafka::record{.topic = how.target.text, .key = key, .value = body, .headers = {{"id", id}}};
-  }
-
-  void publish(const wire::broker_message& message) override {
-    const std::scoped_lock lock(guard_);
-    cluster_.append(std::get<kafka::record>(message));
+  void publish(const outgoing_message& message) override {
+    append({.topic = message.queue, .key = message.key, .value = message.body, .headers = {{"id", message.id}}});
   }
 
   std::vector<std::string> drain(const std::string& queue) override {
     const std::scoped_lock lock(guard_);
     std::vector<std::string> messages;
-    for (const kafka::record& each : reader_.read(queue, drained_to_)) {
+    for (const record& each : reader_.read(queue, drained_to_)) {
       std::string& text = messages.emplace_back(each.key + " " + each.value);
       std::ranges::for_each(each.headers, [&text](const auto& header) { text += " " + header.second; });
     }
@@ -58,19 +56,19 @@ class whole_cluster final : public lane_broker {
   std::optional<backlog> work_left() override {
     const std::scoped_lock lock(guard_);
     // A consumer of committed records reads nothing beyond the start of an open transaction.
-    if (const std::vector<kafka::open_transaction> open = cluster_.open_transactions(); !open.empty()) {
-      const sim::duration timeout = std::ranges::max(open, {}, &kafka::open_transaction::timeout).timeout;
+    if (const std::vector<open_transaction> open = cluster_.open_transactions(); !open.empty()) {
+      const sim::duration timeout = std::ranges::max(open, {}, &open_transaction::timeout).timeout;
       return backlog{fmt::format("records wait behind an open Kafka transaction, which times out after {}",
                                  sim::exact_text(timeout)),
                      timeout};
     }
     for (const std::string& group : cluster_.groups()) {
-      const kafka::group_state state = cluster_.describe(group);
+      const group_state state = cluster_.describe(group);
       if (state.is_rebalancing) {
         return backlog{
             fmt::format("the group {} is rebalancing; faults.longest must be longer than its session", group)};
       }
-      kafka::offsets committed = cluster_.committed_by(group);
+      offsets committed = cluster_.committed_by(group);
       for (const std::string& topic : topics_of(group, state, committed)) {
         if (!reader_.read(topic, committed).empty()) {
           return backlog{fmt::format("the group {} has not committed all of the topic {}", group, topic)};
@@ -84,34 +82,62 @@ class whole_cluster final : public lane_broker {
     const std::scoped_lock lock(guard_);
     std::vector<std::string> unread;
     for (const auto& [name, size] : cluster_.topics()) {
-      unread.insert(unread.end(), consumed_.contains(name) ? 0 : 1, name);
+      unread.insert(unread.end(), consumed().contains(name) ? 0 : 1, name);
     }
     return unread;
   }
 
  private:
+  void append(const record& sent) {
+    const std::scoped_lock lock(guard_);
+    cluster_.append(sent);
+  }
+
+  std::set<std::string> consumed() {
+    const std::scoped_lock lock(consumed_guard_);
+    return consumed_;
+  }
+
   /// A group whose members have been evicted still owes its topics. If nothing shows which, it may owe any.
-  const std::set<std::string>& topics_of(const std::string& group, const kafka::group_state& state,
-                                         const kafka::offsets& committed) {
+  std::set<std::string> topics_of(const std::string& group, const group_state& state, const offsets& committed) {
     std::set<std::string>& known = topics_by_group_[group];
     std::ranges::for_each(state.assigned, [&known](const auto& each) { known.insert(each.first); });
     std::ranges::for_each(committed, [&known](const auto& each) { known.insert(each.first.first); });
-    return known.empty() && state.members.empty() ? consumed_ : known;
+    return known.empty() && state.members.empty() ? consumed() : known;
   }
 
   std::mutex guard_;
-  kafka::cluster cluster_;
-  kafka::log_reader reader_;
-  kafka::offsets drained_to_;
+  cluster cluster_;
+  log_reader reader_;
+  std::vector<broker_node> brokers_;
+  offsets drained_to_;
+  /// The topics that programs have fetched from. The proxies write it, and must not wait for a call to the cluster.
   std::set<std::string> consumed_;
+  std::mutex consumed_guard_;
   /// As far as this run has shown them.
   std::map<std::string, std::set<std::string>> topics_by_group_;
 };
 
 }  // namespace
 
-std::unique_ptr<lane_broker> kafka_lane(const std::string& brokers, const std::map<std::string, int>& topics) {
-  return std::make_unique<whole_cluster>(brokers, topics);
+endpoint endpoint_of(const std::vector<broker_node>& brokers, const kafka_memory& memory) {
+  endpoint made{server_role::broker};
+  for (const broker_node& each : brokers) {
+    made.addresses.push_back(address_of(each.host, std::to_string(each.port)));
+  }
+  made.attach = [brokers, memory](const program_link& link) {
+    const auto own = std::make_shared<kafka_memory>(memory);
+    for (std::size_t index = 0; index < brokers.size(); ++index) {
+      own->directory.proxy_ports[static_cast<std::uint64_t>(brokers[index].id)] = link.proxy_ports[index];
+    }
+    return attachment{{{"KAFKA_BROKERS", fmt::format("127.0.0.1:{}", link.proxy_ports.front())}},
+                      [link, own] { return make_codec(link.messages, link.notes, *own); }};
+  };
+  return made;
 }
 
-}  // namespace outboxlab::live::drill
+std::unique_ptr<broker_part> open_cluster(const std::string& address, const topic_sizes& topics) {
+  return std::make_unique<whole_cluster>(address, topics);
+}
+
+}  // namespace outboxlab::drill::kafka
