@@ -1,46 +1,26 @@
 #pragma once
 
+#include "drill/faults/fault_types.hpp"
 #include "drill/faults/points.hpp"
-#include "drill/runner/program_node.hpp"
 
-namespace outboxlab::live::drill {
-
-/// A request or a reply, as it reaches one of a node's proxies.
-struct arrival {
-  std::size_t node;
-  server_kind server;
-  loopback_connection connection;
-  const wire::passage& what;
-};
-
-inline constexpr const char* never_fired = "the fault never fired";
+namespace outboxlab::drill {
 
 /// Injects the faults of a plan as their points pass, and checks that each has really taken effect. Use it only on the
 /// thread of the proxies.
 class injector {
  public:
-  struct surroundings {
-    const cast& roles;
-    const std::vector<std::unique_ptr<program_node>>& nodes;
-    wire::asio::io_context& io;
-    /// How long a program has to end after SIGTERM.
-    sim::duration grace;
-    std::function<void(const wire::broker_message&)> publish;
-    std::function<void(const sim::event&)> note;
-  };
+  /// The plan must outlive the injector.
+  explicit injector(const sim::plan& planned) : faults_(planned.faults.begin(), planned.faults.end()) {}
 
-  injector(const sim::plan& planned, surroundings around);
-
-  wire::treatment on_arrival(const arrival& call, const wire_point& place);
-  void on_forward(std::size_t node, const wire::passage& what);
-
-  /// Whether a `crash-child` would find a process to kill.
-  [[nodiscard]] bool is_made_by_child(const arrival& call) const;
+  /// Says what is to become of a call that has reached a proxy.
+  treatment on_arrival(const call& what, const wire_point& place, const std::shared_ptr<victim>& program);
+  /// Hears of each call that a proxy of this program has passed on.
+  void on_forward(const call& what, const std::string& program);
 
   /// When the last fault so far is over.
   [[nodiscard]] clock::time_point calm_from() const { return calm_from_; }
-  [[nodiscard]] std::size_t strikes() const { return strikes_; }
-  /// For each fault of the plan: why it has not taken effect, or nothing if it has.
+  [[nodiscard]] std::size_t faults_fired() const { return faults_fired_; }
+  /// For each fault of the plan: why it has not taken effect, or an empty text if it has.
   [[nodiscard]] std::vector<std::string> misses() const;
 
  private:
@@ -48,26 +28,15 @@ class injector {
     explicit planned_fault(const sim::fault& planned) : fault(planned) {}
 
     const sim::fault& fault;
-    /// How many passes have matched its address so far.
+    /// How many passes have matched its point and message so far.
     std::uint32_t matches = 0;
     bool has_fired = false;
     std::string miss = never_fired;
   };
 
-  /// These return nothing if the fault cannot be injected at this call.
-  std::optional<wire::treatment> inject(planned_fault& due, const arrival& call);
-  std::optional<wire::treatment> inject_into_processes(planned_fault& due, const arrival& call);
-  std::optional<wire::treatment> deliver_again(planned_fault& due);
-
-  /// False if the program was not running.
-  bool crash(planned_fault& due, std::size_t node, loopback_connection active) const;
-  void split(const std::string& program, server_kind server, sim::duration length);
-  void after(sim::duration length, std::function<void()> work) const;
-
-  surroundings around_;
   std::vector<planned_fault> faults_;
   clock::time_point calm_from_ = clock::now();
-  std::size_t strikes_ = 0;
+  std::size_t faults_fired_ = 0;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

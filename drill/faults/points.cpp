@@ -5,7 +5,7 @@
 
 #include "model/broker/events.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 /// Short enough for a story, and safe as a wording.
@@ -16,11 +16,11 @@ std::string quoted(const std::string& call) {
   return "`" + as_wording(shown) + "`";
 }
 
-std::string wording_of(wire::side from, const std::string& call) {
-  if (wire::is_delivery(call)) {
+std::string wording_of(side from, const std::string& call) {
+  if (is_delivery(call)) {
     return "as {message} is delivered to it";
   }
-  return (from == wire::side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
+  return (from == side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
 }
 
 const sim::event_kind* step_worded(const std::string& wording) { return kind_worded(wording, wording); }
@@ -42,10 +42,10 @@ const sim::event_kind* kind_worded(const std::string& name, const std::string& w
   return &entry->second;
 }
 
-const wire_point& point_at(const std::string& program, wire::side from, const std::string& call) {
+const wire_point& point_at(const std::string& program, side from, const std::string& call) {
   static std::mutex guard;
   static std::map<std::string, wire_point> points;
-  const std::string name = program + (from == wire::side::client ? " before " : " after ") + call;
+  const std::string name = program + (from == side::client ? " before " : " after ") + call;
   const std::scoped_lock lock(guard);
   const auto known = points.find(name);
   return (known != points.end()
@@ -54,18 +54,18 @@ const wire_point& point_at(const std::string& program, wire::side from, const st
       ->second;
 }
 
-const sim::event_kind* event_for(const wire::passage& what) {
+const sim::event_kind* event_for(const call& what) {
   if (what.is_error) {
-    return step_worded("is told that " + quoted(what.call) + " for {message} has failed");
+    return step_worded("is told that " + quoted(what.name) + " for {message} has failed");
   }
-  if (wire::is_delivery(what.call)) {
+  if (is_delivery(what.name)) {
     return step_worded("receives {message}");
   }
-  if (what.from == wire::side::server) {
+  if (what.from == side::server) {
     return nullptr;
   }
-  return wire::is_publish(what.call) ? &model::events::published
-                                     : step_worded("sends " + quoted(what.call) + " for {message}");
+  return is_publish(what.name) ? &model::events::published
+                               : step_worded("sends " + quoted(what.name) + " for {message}");
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -1,0 +1,129 @@
+#include "drill/faults/fault_types.hpp"
+
+#include <algorithm>
+
+#include "drill/protocols/registry.hpp"
+
+namespace outboxlab::drill {
+namespace {
+
+using namespace std::chrono_literals;
+using action = treatment::action;
+using injected = std::optional<treatment>;
+
+/// Long enough for a program to make its next calls, though the one before has not been answered.
+constexpr sim::duration a_moment = 250ms;
+
+constexpr auto crashed_in_stall = sim::built_in({"crashed-in-stall", "CRASHES, and what has stalled never arrives"});
+
+constexpr const char* held_by_stranger =
+    "the process that makes the call is not one that `run` has started, so the drill may not signal it; start the "
+    "program itself, and not through a daemon such as Docker's or systemd";
+
+bool anywhere(const site_facts& /*site*/) { return true; }
+bool where_program_has_message(const site_facts& site) { return site.is_request || site.is_first; }
+
+/// Gives the treatment if a signal was sent, and otherwise says why none was.
+injected if_signalled(bool is_sent, const injection& due, treatment then) {
+  if (!is_sent) {
+    due.miss = due.program->is_connected() ? held_by_stranger : "there was no such process to signal";
+  }
+  return is_sent ? injected(std::move(then)) : std::nullopt;
+}
+
+injected crash(const injection& due) {
+  const injected treated = if_signalled(due.program->kill(), due, {action::cut});
+  due.miss = due.program->is_connected() ? held_by_stranger : due.miss;
+  return treated;
+}
+
+// The stall counts as a fault even if the program has ended by itself before the crash.
+injected hold_and_crash(const injection& due) {
+  return treatment{action::cut, a_moment, [program = due.program, message = due.fault.message, &miss = due.miss] {
+                     program->record({&crashed_in_stall, message});
+                     program->kill();
+                     miss = program->is_connected() ? held_by_stranger : "";
+                   }};
+}
+
+injected crash_child(const injection& due) {
+  const bool is_killed = due.program->kill_children();
+  due.miss = is_killed ? "" : "there was no such process to signal";
+  return is_killed ? injected(treatment{action::cut}) : std::nullopt;
+}
+
+injected send_sigterm(const injection& due) {
+  return if_signalled(due.program->terminate(), due, {action::forward, a_moment});
+}
+
+injected stop_for_a_while(const injection& due) {
+  return if_signalled(due.program->pause(due.fault.length), due, {action::forward, due.fault.length});
+}
+
+injected fail(const injection& due) {
+  due.miss = "the program was never sent the error";
+  return due.at.can_fail ? injected(treatment{action::fail}) : std::nullopt;
+}
+
+bool is_injected_error(const call& seen, sim::message_id /*about*/) { return seen.is_error && seen.was_made_to_fail; }
+
+injected duplicate(const injection& due) {
+  const bool is_sent = due.program->deliver_again(due.fault.message);
+  due.miss = is_sent ? "the second copy never reached the program" : never_fired;
+  return is_sent ? injected(treatment{action::forward, 3 * a_moment}) : std::nullopt;
+}
+
+bool is_delivery_of(const call& seen, sim::message_id about) {
+  return is_delivery(seen.name) && (seen.messages & set_of(about)) != 0;
+}
+
+injected delay(const injection& due) { return treatment{action::forward, due.fault.length}; }
+
+injected cut(const injection& /*due*/) { return treatment{action::cut}; }
+
+injected split(const injection& due) {
+  return treatment{action::cut, 0s, std::bind_front(&victim::cut_off, due.program, due.fault.length)};
+}
+
+constexpr sim::fault_kind sudden(std::string_view name, std::string_view wording) {
+  return {name, sim::fault_kind::victim::node, false, wording};
+}
+
+constexpr sim::fault_kind lasting(std::string_view name, std::string_view wording) {
+  return {name, sim::fault_kind::victim::node, true, wording};
+}
+
+constexpr std::array table{
+    fault_type{sudden("hold-crash", "has its connection STALL"), anywhere, hold_and_crash},
+    fault_type{sudden("error", "gets an ERROR from the server"), [](const site_facts& site) { return site.can_fail; },
+               fail, is_injected_error},
+    fault_type{sudden("duplicate", "is held up, while {message} is DELIVERED AGAIN"),
+               [](const site_facts& site) { return site.is_request && site.follows_delivery; }, duplicate,
+               is_delivery_of},
+    fault_type{lasting("delay", "is DELAYED by {length}"), anywhere, delay},
+    fault_type{sudden("cut", "has its connection CUT"),
+               [](const site_facts& site) { return site.is_request || site.is_delivery; }, cut},
+    fault_type{sudden("drop", "LOSES THE REPLY and its connection"),
+               [](const site_facts& site) { return !site.is_request && !site.is_delivery; }, cut},
+    fault_type{lasting("netsplit", "CANNOT REACH the server for {length}"),
+               [](const site_facts& site) { return site.is_first_at_server; }, split},
+    fault_type{lasting("pause", "PAUSES for {length}"), where_program_has_message, stop_for_a_while},
+    fault_type{sudden("crash", "CRASHES"), anywhere, crash},
+    fault_type{sudden("crash-child", "has a CHILD PROCESS KILLED"),
+               [](const site_facts& site) { return site.is_in_child; }, crash_child},
+    fault_type{sudden("sigterm", "gets SIGTERM"), where_program_has_message, send_sigterm},
+    fault_type{sudden("crash-loop", "CRASHES, as it will up to five times"), where_program_has_message, crash, nullptr,
+               5}};
+
+}  // namespace
+
+const std::vector<const sim::fault_kind*>& fault_kinds() {
+  static const auto all = [] {
+    std::vector<const sim::fault_kind*> kinds;
+    std::ranges::transform(table, std::back_inserter(kinds), [](const fault_type& each) { return &each; });
+    return kinds;
+  }();
+  return all;
+}
+
+}  // namespace outboxlab::drill

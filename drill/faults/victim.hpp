@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sim/core/history.hpp"
+
+namespace outboxlab::drill {
+
+/// The copy of a program that has made a call, with what a fault can do to it. The functions that return a bool return
+/// false if they found nothing to act on.
+class victim {
+ public:
+  virtual ~victim() = default;
+
+  /// Kills all its processes.
+  virtual bool kill() = 0;
+  /// Kills only the child processes that hold the call's connection.
+  virtual bool kill_children() = 0;
+  /// Sends SIGTERM to its main process.
+  virtual bool terminate() = 0;
+  virtual bool pause(sim::duration length) = 0;
+  /// Keeps every copy of the program from reaching the call's server.
+  virtual void cut_off(sim::duration length) = 0;
+  /// Makes the broker deliver another copy of a message that the program has received.
+  virtual bool deliver_again(sim::message_id message) = 0;
+
+  /// Whether some process still holds the call's connection.
+  [[nodiscard]] virtual bool is_connected() const = 0;
+  /// Adds an event of this program to the run's history.
+  virtual void record(sim::event what) = 0;
+};
+
+}  // namespace outboxlab::drill
