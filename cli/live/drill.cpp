@@ -10,6 +10,7 @@
 #include "cli/review.hpp"
 #include "drill/config/claims.hpp"
 #include "drill/report/drill_report.hpp"
+#include "drill/runner/deployment.hpp"
 #include "files/input/durations.hpp"
 #include "files/output/counts.hpp"
 #include "files/output/writing.hpp"
@@ -21,17 +22,17 @@
 namespace outboxlab::cli {
 namespace {
 
-using live::drill::drill_file;
+using drill::drill_file;
 
-/// A file's own plan needs only the lanes for its repeats.
-std::size_t lanes_for(const drill_arguments& given, const drill_file& file) {
-  const std::size_t usual = given.jobs > 0 ? given.jobs : live::drill::usual_lanes(file);
+/// A file's own plan needs only the workers for its repeats.
+std::size_t workers_for(const drill_arguments& given, const drill_file& file) {
+  const std::size_t usual = given.jobs > 0 ? given.jobs : drill::usual_workers(file);
   return file.script != sim::plan{} || file.bounds.most == 0 ? std::min<std::size_t>(usual, 5) : usual;
 }
 
-live::drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file& file) {
-  const scenarios::report blank = live::drill::blank_report(file);
-  live::drill::sweep_options options{
+drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file& file) {
+  const scenarios::report blank = drill::blank_report(file);
+  drill::sweep_options options{
       .runs = given.runs,
       .time = given.time ? std::optional(files::parse_duration(*given.time, "--time")) : std::nullopt,
       .every_cause = given.all};
@@ -39,20 +40,20 @@ live::drill::sweep_result watched_sweep(const drill_arguments& given, const dril
 
   progress_line line;
   const watchdog if_stuck;
-  live::drill::rig programs(file, {given.postgres, given.amqp, given.kafka}, lanes_for(given, file),
-                            [&line](const std::string& text) {
-                              if (!line.update(text)) {
-                                throw std::runtime_error("interrupted");
-                              }
-                            });
+  drill::deployment programs(file, {{"--postgres", given.postgres}, {"--amqp", given.amqp}, {"--kafka", given.kafka}},
+                             workers_for(given, file), [&line](const std::string& text) {
+                               if (!line.update(text)) {
+                                 throw std::runtime_error("interrupted");
+                               }
+                             });
   options.go_on = [&](std::uint64_t done, std::uint64_t left) {
-    return line.update(done == 0 ? "the plain run"
+    return line.update(done == 0 ? "the baseline run"
                                  : fmt::format("{} done, {} left", files::counted(done, "run"), left));
   };
   options.on_finding = [&](std::size_t claim, const sim::counterexample& found) {
     if (file.script == sim::plan{}) {
       scenarios::report so_far = blank;
-      so_far.claims[claim].verdict = live::drill::verdict_on_finding(claim);
+      so_far.claims[claim].verdict = drill::verdict_on_finding(claim);
       so_far.claims[claim].counterexamples = {found};
       line.say("found: " + reports::counterexample_text(so_far, claim, 0, programs.nodes().names) + "\n");
     }
@@ -72,11 +73,11 @@ exit_code drill(const drill_arguments& given) {
   prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
                   given.scenarios, given.json, given.out);
   files::require_folder_to_take_files(given.out, "--out " + given.out);
-  const drill_file file = live::drill::read_drill_file(given.scenarios.front(), given.overrides);
-  const live::drill::cast nodes(file);
-  const live::drill::sweep_result swept = watched_sweep(given, file);
+  const drill_file file = drill::read_drill_file(given.scenarios.front(), given.overrides);
+  const drill::node_table nodes(file);
+  const drill::sweep_result swept = watched_sweep(given, file);
   scenarios::report found = report_on(file, swept);
-  files::findings_folder saved(given.out, file.name, live::drill::drill_claims(), given.scenarios);
+  files::findings_folder saved(given.out, file.name, drill::drill_claims(), given.scenarios);
   save_findings(found, file, nodes, saved);
   set_aside_stale_files(saved);
 

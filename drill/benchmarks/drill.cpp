@@ -5,11 +5,14 @@
 #include <thread>
 
 #include "bench/programs/floor.hpp"
+#include "drill/protocols/postgres/codec.hpp"
+#include "drill/runner/deployment.hpp"
 #include "drill/sweep/plans.hpp"
 #include "drill/sweep/sweep.hpp"
-#include "servers/process/child.hpp"
+#include "servers/postgres/plain_connection.hpp"
+#include "servers/postgres/server.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 namespace {
 
@@ -26,7 +29,7 @@ double median_of(std::vector<double> values) {
 /// The Python example's single faults, beside plain runs of it one at a time.
 void example_sweep(benchmark::State& state) {
   const drill_file file = read_drill_file(OUTBOXLAB_DRILL_EXAMPLE, {});
-  rig programs(file, {}, usual_lanes(file), silently);
+  deployment programs(file, {}, usual_workers(file), silently);
   const auto began = clock::now();
   sweep_options options{.urgent = std::vector(programs.system().claims.size(), false),
                         .go_on = [](std::uint64_t /*done*/, std::uint64_t /*left*/) { return true; },
@@ -43,9 +46,9 @@ void example_sweep(benchmark::State& state) {
   std::vector<double> whole;
   std::vector<double> own;
   while (whole.size() < 9) {
-    trial_result plain;
-    whole.push_back(seconds_for([&] { plain = programs.try_plan(plain_plans(file).at(1)); }));
-    own.push_back(whole.back() - std::chrono::duration<double>(plain.programs_ended - plain.programs_began).count());
+    run_result plain;
+    whole.push_back(seconds_for([&] { plain = programs.try_plan(baseline_plans(file).at(1), run_purpose::test); }));
+    own.push_back(whole.back() - std::chrono::duration<double>(plain.programs_time).count());
   }
   state.counters["plain_run_s"] = median_of(whole);
   state.counters["labs_share_s"] = median_of(own);
@@ -53,8 +56,8 @@ void example_sweep(benchmark::State& state) {
 
 /// Returns the transactions a second that it reports, if any.
 double run_pgbench(const std::string& arguments) {
-  const auto [exit_code, log] =
-      run_command((postgres_server::programs() / "pgbench").string() + " " + arguments, "/", {}, [] {});
+  const auto [exit_code, log] = servers::run_command(
+      servers::in_shell((servers::postgres_server::programs() / "pgbench").string() + " " + arguments, "/", {}), [] {});
   if (exit_code != 0) {
     throw std::runtime_error("pgbench has failed: " + log);
   }
@@ -64,16 +67,16 @@ double run_pgbench(const std::string& arguments) {
 
 /// Its own mix of statements, on four connections, by turns directly and through a proxy that looks for three tokens.
 void pgbench(benchmark::State& state, const char* protocol) {
-  const postgres_server server(silently);
-  const postgres::plain_connection login(server.url());
+  const servers::postgres_server server(silently);
+  const servers::postgres::plain_connection login(server.url());
   const std::array<boost::uuids::uuid, 3> ids{boost::uuids::random_generator()(), boost::uuids::random_generator()(),
                                               boost::uuids::random_generator()()};
-  wire::token_book tokens(ids);
-  wire::recogniser messages(tokens);
-  wire::traffic_notes notes;
-  wire::asio::io_context io;
-  const wire::proxy between(io, wire::address_of(login.host(), login.port()),
-                            {[&] { return postgres_tap(messages, notes); }});
+  token_book tokens(ids);
+  tracker messages(tokens);
+  traffic_notes notes;
+  asio::io_context io;
+  const proxy between(io, address_of(login.host(), login.port()),
+                      {[&] { return postgres::make_codec(messages, notes); }});
   const std::jthread proxying([&io](const std::stop_token& stop) {
     const std::stop_callback ending(stop, [&io] { io.stop(); });
     io.run();
@@ -102,4 +105,4 @@ BENCHMARK_CAPTURE(pgbench, prepared, "prepared")
 
 }  // namespace
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -3,7 +3,7 @@
 #include "drill/faults/points.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 const std::vector<sim::claim>& drill_claims() {
   static const std::vector<sim::claim> all = [] {
@@ -18,4 +18,4 @@ sim::judgement not_drained(const std::string& why, sim::message_id about) {
   return sim::judgement::broken({kind_worded("undrained", "the system does not drain: " + as_wording(why)), about});
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -2,7 +2,7 @@
 
 #include "sim/core/claim.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// The claims of the outbox family, and then `drains`.
 const std::vector<sim::claim>& drill_claims();
@@ -18,4 +18,4 @@ inline sim::verdict verdict_on_finding(std::size_t claim) {
 /// The judgement of that claim on a run that has not drained, for the given reason.
 sim::judgement not_drained(const std::string& why, sim::message_id about);
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -2,79 +2,33 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string.hpp>
 #include <sstream>
 
 #include "drill/config/claims.hpp"
+#include "drill/faults/fault_types.hpp"
 #include "drill/faults/points.hpp"
-#include "drill/protocols/postgres/sql_text.hpp"
 #include "files/input/keyed_table.hpp"
+#include "files/input/overrides.hpp"
 #include "files/input/reading.hpp"
 #include "scenarios/file/script.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
 using files::entry;
-using files::input_error;
 using files::keyed_table;
 using files::names_of;
+using files::spelling_in;
 using files::words;
 using sim::to_id;
-
-/// The key as the table spells it, or else as typed.
-std::string spelling_in(const toml::table& table, const std::string& typed) {
-  for (const auto& [key, node] : table) {
-    if (files::match(typed, {key.str()})) {
-      return std::string(key.str());
-    }
-  }
-  return typed;
-}
-
-void apply_override(toml::table& document, const std::string& typed) {
-  const std::string where = "--set " + typed;
-  const std::size_t equals = typed.find('=');
-  if (equals == std::string::npos) {
-    throw input_error(where, "write table.key=value, such as programs.relay.count=2");
-  }
-  std::vector<std::string> path;
-  boost::split(path, boost::trim_copy(typed.substr(0, equals)), boost::is_any_of("."));
-  if (path.size() > 4) {
-    throw input_error(where, "no key has so many parts");
-  }
-  toml::table* table = &document;
-  for (const std::string& each : std::span(path).first(path.size() - 1)) {
-    // Parsed, and not made, so that a message about it names the flag.
-    table = table->emplace(spelling_in(*table, each), files::parse_toml("", where)).first->second.as_table();
-    if (table == nullptr) {
-      throw input_error(where, each + " is not a table");
-    }
-  }
-  const std::string value = boost::trim_copy(typed.substr(equals + 1));
-  toml::table parsed;
-  try {
-    parsed = files::parse_toml("value = " + value, where);
-  } catch (const input_error& /*a_bare_word*/) {
-    parsed = files::parse_toml("value = " + files::toml_string(value), where);
-  }
-  table->insert_or_assign(spelling_in(*table, path.back()), std::move(*parsed.get("value")));
-}
-
-const toml::table& table_in(const entry& given) {
-  if (!given.node->is_table()) {
-    throw given.error("must be a table");
-  }
-  return *given.node->as_table();
-}
 
 located located_in(const entry* given) { return given != nullptr ? located{given->text(), given->where} : located{}; }
 
 /// Numbers and flags will do for text.
 std::map<std::string, std::string> texts_in(const entry* given) {
   std::map<std::string, std::string> texts;
-  for (const entry& each : given != nullptr ? files::entries_of(table_in(*given)) : std::vector<entry>()) {
+  for (const entry& each : given != nullptr ? files::entries_of(given->table()) : std::vector<entry>()) {
     const bool is_plain = each.node->is_number() || each.node->is_boolean();
     texts[each.path] = is_plain ? (std::ostringstream() << toml::node_view(each.node)).str() : each.text();
   }
@@ -91,7 +45,7 @@ std::vector<program> programs_in(const entry& given) {
   constexpr std::size_t most_programs = 16;
   std::vector<program> programs;
   files::mistakes found;
-  for (const entry& each : files::entries_of(table_in(given))) {
+  for (const entry& each : files::entries_of(given.table())) {
     found.attempt([&] {
       if (!is_plain_name(each.path) || each.path == sender_name || each.path == setup_name ||
           programs.size() == most_programs) {
@@ -101,7 +55,7 @@ std::vector<program> programs_in(const entry& given) {
                 R"(there can be {} programs, with names of letters, digits, "-" and "_", other than "{}" and "{}")",
                 most_programs, sender_name, setup_name));
       }
-      const keyed_table table(table_in(each), "[programs." + each.path + "]", {"run", "count", "env"});
+      const keyed_table table(each.table(), "[programs." + each.path + "]", {"run", "count", "env"});
       if (table["run"] == nullptr) {
         throw input_error(each.where, fmt::format("[programs.{}] needs `run`, the command that starts it", each.path));
       }
@@ -116,7 +70,7 @@ std::vector<program> programs_in(const entry& given) {
 sending sending_in(const entry& given, const std::vector<program>& programs) {
   const words ways{"to", "run", "sql", "publish"};
   const keyed_table table(
-      table_in(given), "[send]",
+      given.table(), "[send]",
       {"to", "run", "sql", "publish", "path", "exchange", "headers", "body", "rollback_body", "poison_body"});
   const auto is_given = [&table](std::string_view key) { return table[key] != nullptr; };
   if (std::ranges::count_if(ways, is_given) != 1) {
@@ -155,16 +109,35 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
   return send;
 }
 
-observing observing_in(const entry& given, bool may_lack_commits, bool on_kafka) {
-  const keyed_table table(table_in(given), "[observe]",
-                          {"committed", "applied", "queue", "topic", "pending", "parked"});
-  if (const entry* wrong = table[on_kafka ? "queue" : "topic"]) {
-    throw wrong->error(on_kafka ? "is RabbitMQ's word; on Kafka, write `topic`"
-                                : "is Kafka's word; add a table [kafka] to the file, or for RabbitMQ write `queue`");
+/// Each broker has its own word for a queue in [observe].
+void refuse_other_brokers_word(const keyed_table& observe, const protocol& broker) {
+  for (const protocol* other : protocols()) {
+    if (const entry* wrong = observe[other->queue_key]; wrong != nullptr && other->queue_key != broker.queue_key) {
+      throw wrong->error(
+          fmt::format("is {}'s word; {}on {}, write `{}`", other->title,
+                      other->table.empty() ? "" : fmt::format("add a table [{}] to the file, or ", other->table),
+                      broker.title, broker.queue_key));
+    }
   }
+}
+
+/// The keys, and those that the protocols add.
+words with_keys_of_protocols(words keys, std::string_view protocol::*added) {
+  for (const protocol* each : protocols()) {
+    if (!(each->*added).empty() && std::ranges::count(keys, each->*added) == 0) {
+      keys.push_back(each->*added);
+    }
+  }
+  return keys;
+}
+
+observing observing_in(const entry& given, bool may_lack_commits, const protocol& broker) {
+  const keyed_table table(given.table(), "[observe]",
+                          with_keys_of_protocols({"committed", "applied", "pending", "parked"}, &protocol::queue_key));
+  refuse_other_brokers_word(table, broker);
   observing observe{located_in(table["committed"]),
                     {},
-                    located_in(table[on_kafka ? "topic" : "queue"]),
+                    located_in(table[broker.queue_key]),
                     located_in(table["pending"]),
                     located_in(table["parked"])};
   if (const entry* applied = table["applied"]) {
@@ -183,48 +156,14 @@ observing observing_in(const entry& given, bool may_lack_commits, bool on_kafka)
   return observe;
 }
 
-void require_topic_name(const located& name) {
-  const auto is_legal = [](unsigned char each) {
-    return std::isalnum(each) != 0 || each == '-' || each == '_' || each == '.';
-  };
-  if (name.text.size() > 249 || name.text.find_first_not_of('.') == std::string::npos ||
-      !std::ranges::all_of(name.text, is_legal)) {
-    throw input_error(name.where, R"(a topic's name has up to 249 letters, digits, "-", "_" and ".")");
-  }
-}
-
-/// The topics that [send] and [observe] name are made too.
-void read_kafka(const entry& given, drill_file& file) {
-  const keyed_table table(table_in(given), "[kafka]", {"topics"});
-  std::map<std::string, int>& topics = file.kafka.emplace();
-  const auto add = [&topics](const located& name, std::int64_t partitions) {
-    require_topic_name(name);
-    topics.emplace(name.text, partitions);
-  };
-  if (const entry* listed = table["topics"]; listed != nullptr && listed->node->is_table()) {
-    for (const entry& each : files::entries_of(table_in(*listed))) {
-      if (each.node->is_table()) {
-        throw each.error(R"(is a table; put a name with dots in quotes, as in "shop.orders" = 2)");
-      }
-      add({each.path, each.where}, each.count(1, 64));
-    }
-  } else if (listed != nullptr) {
-    std::ranges::for_each(listed->items(), [&add](const entry& each) { add(located_in(&each), 1); });
-  }
-  for (const located& each :
-       {file.send.by == sending::way::publish ? file.send.target : located{}, file.observe.queue}) {
-    each ? add(each, 1) : void();
-  }
-}
-
 sim::fault_bounds bounds_in(const entry* given) {
-  sim::fault_bounds bounds{{faults::all.begin(), faults::all.end()}, 2, 20s};
+  sim::fault_bounds bounds{fault_kinds(), 2, 20s};
   const toml::table none;
-  const keyed_table table(given != nullptr ? table_in(*given) : none, "[faults]", {"kinds", "max", "longest"});
+  const keyed_table table(given != nullptr ? given->table() : none, "[faults]", {"kinds", "max", "longest"});
   if (const entry* kinds = table["kinds"]) {
     const model::setting declared{.path = kinds->path,
                                   .initial = std::vector<std::string>(),
-                                  .choices = names_of(faults::all, &sim::fault_kind::name)};
+                                  .choices = names_of(fault_kinds(), &sim::fault_kind::name)};
     const auto named = std::get<std::vector<std::string>>(kinds->value_for(declared));
     std::erase_if(bounds.kinds,
                   [&named](const sim::fault_kind* kind) { return std::ranges::count(named, kind->name) == 0; });
@@ -264,17 +203,13 @@ sim::fault fault_in(const keyed_table& given, const drill_file& file) {
   if (!place.starts_with("before ") && !place.starts_with("after ")) {
     throw given["at"]->error(R"(must begin with "before" or "after"; a run with --set faults.max=0 lists the points)");
   }
-  sim::fault fault{.kind = faults::all.at(given["do"]->one_of("fault", names_of(faults::all, &sim::fault_kind::name))),
-                   .at = &point_at(program, place.starts_with("before") ? wire::side::client : wire::side::server,
-                                   wire::statement_name(place.substr(place.find(' ') + 1))),
-                   .message = given["message"] != nullptr ? message_in(*given["message"]) : sim::message_id{1},
-                   .nth = static_cast<std::uint32_t>(given["nth"] != nullptr ? given["nth"]->count(1, 1000) : 1)};
-  if (given["for"] != nullptr && !fault.kind->has_length) {
-    throw given["for"]->error(fmt::format("means nothing: a \"{}\" has no length", fault.kind->name));
+  std::string call = place.substr(place.find(' ') + 1);
+  for (const server_choice& each : file.servers) {
+    call = each.kind->normalise_call != nullptr ? each.kind->normalise_call(call) : call;
   }
-  if (fault.kind->has_length) {
-    fault.length = given["for"] != nullptr ? given["for"]->length(1ms, 1h) : file.bounds.longest;
-  }
+  sim::fault fault = scenarios::unaddressed_fault_in(given, {fault_kinds(), file.bounds.longest, 1ms, 1h, 1000});
+  fault.at = &point_at(program, place.starts_with("before") ? side::client : side::server, call);
+  fault.message = given["message"] != nullptr ? message_in(*given["message"]) : sim::message_id{1};
   return fault;
 }
 
@@ -300,10 +235,10 @@ void read_expectations(const entry* given, drill_file& file) {
   // A run that has not drained has shown nothing, so that claim cannot be switched off.
   claims.resize(drains_claim());
   const toml::table none;
-  const keyed_table table(given != nullptr ? table_in(*given) : none, "[expect]", claims);
+  const keyed_table table(given != nullptr ? given->table() : none, "[expect]", claims);
   for (std::size_t index = 0; index < claims.size(); ++index) {
     if (const entry* stated = table[claims[index]]) {
-      file.stated[index] = expectation_in(*stated);
+      file.stated[index] = scenarios::expectation_in(*stated);
       if (file.stated[index] != scenarios::expectation::ignore &&
           std::ranges::count(claims_beyond_a_drill, claims[index]) > 0) {
         throw stated->error("cannot be judged from what a drill sees; use `check`, or `audit` with your logs");
@@ -316,8 +251,8 @@ void read_expectations(const entry* given, drill_file& file) {
 std::optional<scenarios::recording> recording_in(const entry* given, std::string_view text) {
   if (given != nullptr) {
     scenarios::recording recorded;
-    for (const entry& each : files::entries_of(table_in(*given))) {
-      read_recording(each, each.path, drill_claims(), recorded);
+    for (const entry& each : files::entries_of(given->table())) {
+      scenarios::read_recording(each, each.path, drill_claims(), recorded);
     }
     return recorded;
   }
@@ -336,40 +271,76 @@ void read_programs(const entry* given, drill_file& file) {
   }
 }
 
+/// For each role: the server whose table the file has, or else the one that needs no table.
+void choose_servers(const keyed_table& top, drill_file& file) {
+  const auto is_asked_for = [&top](const protocol* each) { return top[each->table] != nullptr; };
+  for (const protocol* each : protocols()) {
+    const auto takes_its_place = [&](const protocol* other) {
+      return other->role == each->role && is_asked_for(other);
+    };
+    if (is_asked_for(each)) {
+      file.servers.push_back({each, {*top[each->table]}});
+    } else if (each->table.empty() && std::ranges::none_of(protocols(), takes_its_place)) {
+      file.servers.push_back({each, {}});
+    }
+  }
+}
+
+void complete_settings(server_choice& chosen, const drill_file& file) {
+  server_settings& settings = chosen.settings;
+  settings.queues = {file.send.by == sending::way::publish ? file.send.target : located{}, file.observe.queue};
+  std::erase_if(settings.queues, std::logical_not());
+  settings.observed_tables = file.observe.tables();
+  settings.longest_fault = file.bounds.longest;
+  // This checks them.
+  chosen.kind->make_server(settings);
+}
+
 void read_tables_of(const keyed_table& top, drill_file& file) {
+  choose_servers(top, file);
   files::mistakes found;
   found.attempt([&] { read_programs(top["programs"], file); });
   found.attempt([&] { file.send = sending_in(*top["send"], file.programs); });
   const bool knows_how_to_send = !found.any();
   found.attempt([&] {
     file.observe = observing_in(*top["observe"], !knows_how_to_send || file.send.by == sending::way::publish,
-                                top["kafka"] != nullptr);
+                                *file.server_for(server_role::broker));
   });
-  if (const entry* kafka = top["kafka"]) {
-    found.attempt([&] { read_kafka(*kafka, file); });
-  }
-  if (const entry* external = top["external"]) {
-    file.has_external = found.attempt([external] { const keyed_table no_keys(table_in(*external), "[external]", {}); });
-  }
   found.attempt([&] { file.bounds = bounds_in(top["faults"]); });
-  found.attempt([&] { knows_how_to_send ? read_script(top, file) : void(); });
+  for (server_choice& each : file.servers) {
+    found.attempt([&] { complete_settings(each, file); });
+  }
+  if (knows_how_to_send) {
+    found.attempt([&] { read_script(top, file); });
+  }
   found.attempt([&] { read_expectations(top["expect"], file); });
   found.raise();
 }
 
 }  // namespace
 
+message_set messages_of(const sim::plan& planned, request_kind kind) {
+  message_set messages = 0;
+  for (const sim::request& each : planned.requests) {
+    messages |= each.kind == sim::number(kind) ? set_of(each.id) : 0;
+  }
+  return messages;
+}
+
 drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides) {
   const std::string text = files::read_file(path, files::largest_file);
   drill_file file{.name = path, .document = std::make_shared<toml::table>(files::parse_toml(text, path))};
-  std::ranges::for_each(overrides, [&file](const std::string& each) { apply_override(*file.document, each); });
+  std::ranges::for_each(overrides, [&file](const std::string& each) {
+    files::override_flag(each, "programs.relay.count=2").apply_to(*file.document);
+  });
   if (!file.document->contains(spelling_in(*file.document, "send")) ||
       !file.document->contains(spelling_in(*file.document, "observe"))) {
     throw input_error(path, "a drill file needs the tables [send] and [observe]; for a scenario file, use `check`");
   }
   const keyed_table top(*file.document, "",
-                        {"format", "title", "folder", "setup", "setup_timeout", "programs", "send", "observe", "kafka",
-                         "external", "faults", "expect", "recorded", "request", "inject"});
+                        with_keys_of_protocols({"format", "title", "folder", "setup", "setup_timeout", "programs",
+                                                "send", "observe", "faults", "expect", "recorded", "request", "inject"},
+                                               &protocol::table));
   if (const entry* format = top["format"]; format != nullptr && format->count(1, 1'000'000) > scenarios::file_format) {
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }
@@ -387,28 +358,4 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
   return file;
 }
 
-std::string finding_text(const drill_file& from, const sim::plan& planned, const std::string& story,
-                         const std::filesystem::path& folder, std::size_t claim) {
-  toml::table saved = *from.document;
-  for (const char* key : {"format", "folder", "recorded", "request", "inject"}) {
-    saved.erase(spelling_in(saved, key));
-  }
-  saved.insert("format", scenarios::file_format);
-  saved.insert("folder", proximate(from.folder, absolute(folder)).string());
-  std::string text = "# " + boost::replace_all_copy(boost::trim_right_copy(story), "\n", "\n# ") + "\n\n" +
-                     (std::ostringstream() << saved).str() + "\n" +
-                     scenarios::recording_text(drill_claims()[claim].name);
-  for (const sim::request& each : planned.requests) {
-    text += fmt::format("\n[[request]]\nkey = \"{}\"\nkind = \"{}\"\nwave = {}\n", sim::labels{}.label(each.key),
-                        request_kinds[each.kind], 1 + each.at / one_wave);
-  }
-  for (const sim::fault& each : planned.faults) {
-    const wire_point& at = on_wire(each.at);
-    text += fmt::format("\n[[inject]]\nnode = \"{}\"\nat = {}\nmessage = {}\nnth = {}\ndo = \"{}\"\n", at.program,
-                        files::toml_string(at.place()), number(each.message), each.nth, each.kind->name);
-    text += each.kind->has_length ? fmt::format("for = \"{}\"\n", sim::exact_text(each.length)) : "";
-  }
-  return text;
-}
-
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

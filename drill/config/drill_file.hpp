@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "files/input/entry.hpp"
+#include "drill/protocols/protocol.hpp"
 #include "scenarios/file/scenario.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// The values of `sim::request::kind`.
 enum class request_kind : std::uint8_t { commit, rollback, poison };
@@ -17,14 +17,6 @@ inline constexpr std::size_t most_requests = 16;
 
 /// The wire shows no alert to a person, no outcome of a system, and not which publishes the broker has kept.
 inline const files::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
-
-/// A value of the file, and the place to blame if it turns out to be wrong.
-struct located {
-  std::string text;
-  std::string where;
-
-  explicit operator bool() const { return !text.empty(); }
-};
 
 struct program {
   std::string name;
@@ -65,6 +57,11 @@ struct observing {
   }
 };
 
+struct server_choice {
+  const protocol* kind;
+  server_settings settings;
+};
+
 struct drill_file {
   std::string name;
   std::string title;
@@ -75,9 +72,8 @@ struct drill_file {
   std::vector<program> programs;
   sending send;
   observing observe;
-  bool has_external = false;
-  /// Set if the broker is Kafka, and not RabbitMQ: the topics to make, with how many partitions.
-  std::optional<std::map<std::string, int>> kafka;
+  /// The servers that the programs use, in the order of their roles.
+  std::vector<server_choice> servers;
   sim::fault_bounds bounds;
   sim::plan script;
   /// For each of `drill_claims`, as [expect] has it.
@@ -86,7 +82,16 @@ struct drill_file {
   std::optional<scenarios::recording> recorded;
   /// With the overrides applied.
   std::shared_ptr<toml::table> document;
+
+  /// Null if the programs have no server in that role.
+  [[nodiscard]] const protocol* server_for(server_role role) const {
+    const auto found = std::ranges::find(servers, role, [](const server_choice& each) { return each.kind->role; });
+    return found != servers.end() ? found->kind : nullptr;
+  }
 };
+
+/// The messages of a plan's requests of one kind.
+message_set messages_of(const sim::plan& planned, request_kind kind);
 
 /// The name of the program that `send.run` stands for, and of the one that runs `setup`.
 inline constexpr const char* sender_name = "sender";
@@ -95,8 +100,4 @@ inline constexpr const char* setup_name = "setup";
 /// Throws `input_error`.
 drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides);
 
-/// A drill file that runs just this plan, which breaks the claim, to be saved in `folder`.
-std::string finding_text(const drill_file& from, const sim::plan& planned, const std::string& story,
-                         const std::filesystem::path& folder, std::size_t claim);
-
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

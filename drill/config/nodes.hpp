@@ -3,11 +3,11 @@
 #include "drill/config/drill_file.hpp"
 #include "sim/core/labels.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// The nodes of a drill: a copy of a program each, and then the servers and the lab.
-struct cast {
-  explicit cast(const drill_file& file) {
+struct node_table {
+  explicit node_table(const drill_file& file) {
     for (const program& each : file.programs) {
       add(each, false);
     }
@@ -29,20 +29,24 @@ struct cast {
   /// The copies of one program.
   [[nodiscard]] std::vector<std::size_t> copies_of(std::string_view name) const {
     std::vector<std::size_t> found;
-    for (std::size_t index = 0; index < members.size(); ++index) {
-      found.insert(found.end(), members[index].runs.name == name ? 1 : 0, index);
+    for (std::size_t index = 0; index < copies.size(); ++index) {
+      found.insert(found.end(), copies[index].runs.name == name ? 1 : 0, index);
     }
     return found;
   }
 
-  struct member {
+  [[nodiscard]] sim::node_id of_server(server_role role) const {
+    return std::array{database, broker, external}.at(sim::number(role));
+  }
+
+  struct program_copy {
     program runs;
     /// Such a one is run when asked, and never restarted.
     bool runs_once;
   };
 
   /// By node id.
-  std::vector<member> members;
+  std::vector<program_copy> copies;
   sim::labels names;
   sim::node_id database{};
   sim::node_id broker{};
@@ -52,10 +56,10 @@ struct cast {
  private:
   void add(const program& runs, bool once) {
     for (std::size_t copy = 1; copy <= runs.count; ++copy) {
-      members.push_back({runs, once});
+      copies.push_back({runs, once});
       names.nodes.push_back(runs.name + "-" + std::to_string(copy));
     }
   }
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

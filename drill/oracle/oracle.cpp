@@ -4,7 +4,7 @@
 
 #include "files/output/counts.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 namespace facts = model::outbox::events;
@@ -22,23 +22,32 @@ constexpr auto found_dead =
 
 }  // namespace
 
-truth::truth(const cast& nodes, lane& place, const sim::plan& planned, const wire::token_book& tokens)
-    : cast_(nodes),
-      lane_(place),
-      observed_(place.where.file.observe),
+oracle::oracle(const node_table& nodes, const observing& observed, const worker& servers, const sim::plan& planned,
+               const token_book& tokens)
+    : roles_(nodes),
+      servers_(servers),
+      database_(servers.database()),
+      broker_(servers.broker()),
+      observed_(observed),
       plan_(planned),
       tokens_(tokens),
       healthy_(~messages_of(planned, request_kind::poison)),
       applied_(std::max<std::size_t>(1, observed_.applied.size())) {
   for (const located& each : observed_.tables()) {
-    tables_.emplace_back(lane_.database.observe(each), tokens_);
+    tables_.emplace_back(database_.observe(each), tokens_);
     tables_in_log_.insert(tables_.back().table().logged_names.begin(), tables_.back().table().logged_names.end());
   }
+  // Calls that the programs have made as they started belong to no request.
+  std::ignore = new_outside_calls();
 }
 
-void truth::add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
-                std::size_t group) {
-  const std::scoped_lock lock(guard_);
+std::vector<outside_call> oracle::new_outside_calls() const {
+  auto* api = servers_.find<outside_api_part>();
+  return api != nullptr ? api->take_calls() : std::vector<outside_call>();
+}
+
+void oracle::add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
+                 std::size_t group) {
   if (kind.fact() == facts::committed) {
     committed_ |= set_of(message);
   } else if (kind.fact() == facts::applied) {
@@ -51,57 +60,60 @@ void truth::add(const sim::event_kind& kind, sim::message_id message, sim::node_
   }
 }
 
-bool truth::update() {
-  wire::message_set touched = 0;
-  for (const logged_change& change : lane_.database.read_log()) {
+bool oracle::update() {
+  message_set touched = 0;
+  for (const logged_change& change : database_.read_log()) {
     touched |= take(change);
+  }
+  for (const outside_call& each : new_outside_calls()) {
+    take(each);
   }
   // The lab consumes idempotently: it ignores second copies.
   for (const std::string& message :
-       observed_.queue ? lane_.broker->drain(observed_.queue.text) : std::vector<std::string>()) {
-    const wire::message_set about = tokens_.tokens_in(message);
+       observed_.queue ? broker_.drain(observed_.queue.text) : std::vector<std::string>()) {
+    const message_set about = tokens_.tokens_in(message);
     for_each_message(about & ~applied_.front(),
-                     [&](sim::message_id each) { add(consumed, each, cast_.lab, clock::now()); });
+                     [&](sim::message_id each) { add(consumed, each, roles_.lab, clock::now()); });
     touched |= about;
   }
   return (touched & healthy_) != 0;
 }
 
-bool truth::catch_up() {
-  lane_.database.flush_log();
+bool oracle::catch_up() {
+  database_.flush_log();
   return update();
 }
 
-wire::message_set truth::take(const logged_change& change) {
+message_set oracle::take(const logged_change& change) {
   // The log's order is the order of commits, whatever their timestamps say.
   latest_commit_ = std::max(latest_commit_, change.committed_at);
-  const wire::message_set written = tokens_.tokens_in(change.new_row);
+  const message_set written = tokens_.tokens_in(change.new_row);
   // It may be a partition that a program has just made.
   const bool is_new_table = written != 0 && tables_in_log_.insert(change.table).second;
   std::vector<bool> is_to;
   for (const located& each : observed_.tables()) {
     table_tally& tally = tables_[is_to.size()];
     if (is_new_table) {
-      tally.refresh(lane_.database.find(each));
+      tally.refresh(database_.find(each));
     }
     is_to.push_back(tally.count(change));
   }
   for_each_message(written, [&](sim::message_id message) {
     ++writes_[message][change.table];
     if (observed_.committed && is_to.back() && (committed_ & set_of(message)) == 0) {
-      add(commit_logged, message, cast_.database, latest_commit_);
+      add(commit_logged, message, roles_.database, latest_commit_);
       return;
     }
     for (std::size_t group = 0; group < observed_.applied.size(); ++group) {
       if (is_to[group]) {
-        add(applied_.size() > 1 ? effect_logged_in : effect_logged, message, cast_.database, latest_commit_, group);
+        add(applied_.size() > 1 ? effect_logged_in : effect_logged, message, roles_.database, latest_commit_, group);
       }
     }
   });
   return written;
 }
 
-std::optional<std::string> truth::mismatch_with_tables() try {
+std::optional<std::string> oracle::mismatch_with_tables() try {
   std::optional<std::string> found;
   // A write may commit between the reading of the log and that of a table, so a mismatch must last.
   for (int looks = 0; looks == 0 || (found && looks < 5); ++looks) {
@@ -110,37 +122,38 @@ std::optional<std::string> truth::mismatch_with_tables() try {
     }
     found.reset();
     for (auto each = tables_.begin(); each != tables_.end() && !found; ++each) {
-      found = each->mismatch_with(lane_.database.rows_of(each->table()));
+      found = each->mismatch_with(database_.rows_of(each->table()));
     }
   }
   return found;
-} catch (const postgres::statement_error& failed) {
+} catch (const std::runtime_error& failed) {
   return fmt::format("the lab cannot read an observed table: {}", failed.what());
 }
 
-void truth::note_outside_call(const std::string& request, bool acts) {
-  const wire::message_set about = tokens_.tokens_in(request);
+void oracle::take(const outside_call& made) {
+  const bool acts = made.acts;
+  const message_set about = tokens_.tokens_in(made.text);
   (about != 0 ? has_outside_call_with_token_ : has_outside_call_without_token_) = true;
   for_each_message(about, [&](sim::message_id each) {
     // An undo takes back only what has been done; it does not cancel an action that is still on its way.
     int& standing = standing_actions_[each];
-    add(acts ? facts::charged : (standing > 0 ? facts::refunded : undid_nothing), each, cast_.external, clock::now());
+    add(acts ? facts::charged : (standing > 0 ? facts::refunded : undid_nothing), each, roles_.external, made.at);
     standing = std::max(0, standing + (acts ? 1 : -1));
   });
 }
 
-void truth::note_set_aside(const std::set<std::string>& copying_queues) {
-  for_each_message(parked() & owed(),
-                   [this](sim::message_id each) { add(found_parked, each, cast_.database, clock::now()); });
-  std::vector<wire::message_set> accounted = applied_;
-  for (const std::string& queue : lane_.broker->unread_queues()) {
+void oracle::note_set_aside(const std::set<std::string>& copying_queues) {
+  for_each_message(parked() & undelivered(),
+                   [this](sim::message_id each) { add(found_parked, each, roles_.database, clock::now()); });
+  std::vector<message_set> accounted = applied_;
+  for (const std::string& queue : broker_.unread_queues()) {
     for (const std::string& letter :
-         copying_queues.contains(queue) ? std::vector<std::string>() : lane_.broker->drain(queue)) {
+         copying_queues.contains(queue) ? std::vector<std::string>() : broker_.drain(queue)) {
       // A letter does not say whose it is, so it accounts for one group.
-      wire::message_set left = tokens_.tokens_in(letter) & committed_;
+      message_set left = tokens_.tokens_in(letter) & committed_;
       for (std::size_t group = 0; group < accounted.size(); ++group) {
-        const wire::message_set own = left & ~accounted[group];
-        for_each_message(own, [&](sim::message_id each) { add(found_dead, each, cast_.broker, clock::now(), group); });
+        const message_set own = left & ~accounted[group];
+        for_each_message(own, [&](sim::message_id each) { add(found_dead, each, roles_.broker, clock::now(), group); });
         accounted[group] |= own;
         left &= ~own;
       }
@@ -148,41 +161,44 @@ void truth::note_set_aside(const std::set<std::string>& copying_queues) {
   }
 }
 
-std::set<std::string> truth::unread_queues_with_healthy_messages() {
+std::set<std::string> oracle::unread_queues_with_healthy_messages() {
   std::set<std::string> found;
   const auto is_healthy = [this](const std::string& each) { return (tokens_.tokens_in(each) & healthy_) != 0; };
-  for (const std::string& queue : lane_.broker->unread_queues()) {
-    if (std::ranges::any_of(lane_.broker->drain(queue), is_healthy)) {
+  for (const std::string& queue : broker_.unread_queues()) {
+    if (std::ranges::any_of(broker_.drain(queue), is_healthy)) {
       found.insert(queue);
     }
   }
   return found;
 }
 
-wire::message_set truth::owed() const {
-  wire::message_set missing = 0;
-  std::ranges::for_each(applied_, [&](wire::message_set applied) { missing |= committed_ & ~applied; });
+message_set oracle::undelivered() const {
+  message_set missing = 0;
+  std::ranges::for_each(applied_, [&](message_set applied) { missing |= committed_ & ~applied; });
   return missing & healthy_;
 }
 
-wire::message_set truth::parked() {
-  wire::message_set found = 0;
-  for (const postgres::row& row :
-       observed_.parked ? lane_.database.ask(observed_.parked).value_or(postgres::rows()) : postgres::rows()) {
+message_set oracle::parked() {
+  message_set found = 0;
+  for (const std::vector<std::string>& row :
+       observed_.parked ? database_.ask(observed_.parked).value_or(query_rows()) : query_rows()) {
     std::ranges::for_each(row, [&](const std::string& value) { found |= tokens_.tokens_in(value); });
   }
   return found & healthy_;
 }
 
-std::optional<backlog> truth::work_left() {
-  // The broker first: a timer of its own may be what `pending` waits for.
-  std::optional<backlog> unconsumed = lane_.broker->work_left();
+std::optional<backlog> oracle::work_left() {
+  std::optional<backlog> unconsumed;
+  for (auto each = servers_.parts.begin(); each != servers_.parts.end() && !unconsumed; ++each) {
+    unconsumed = (*each)->work_left();
+  }
+  // A server's timer is reported first, as it may be what `pending` waits for.
   if (unconsumed && unconsumed->timer > sim::duration{}) {
     return unconsumed;
   }
   if (observed_.pending) {
     // A count, a truth value, or the rows themselves.
-    const std::optional<postgres::rows> found = lane_.database.ask(observed_.pending);
+    const std::optional<query_rows> found = database_.ask(observed_.pending);
     const bool is_one_value = found && found->size() == 1 && found->front().size() == 1;
     const std::string value = is_one_value ? found->front().front() : "";
     if (!found || (is_one_value ? value != "0" && value != "f" && !value.empty() : !found->empty())) {
@@ -192,21 +208,14 @@ std::optional<backlog> truth::work_left() {
   return unconsumed;
 }
 
-std::vector<timed_event> truth::events() const {
-  const std::scoped_lock lock(guard_);
-  return events_;
-}
-
-std::vector<std::string> truth::evidence(sim::message_id message) const {
+std::vector<std::string> oracle::evidence(sim::message_id message) const {
   std::vector<std::string> lines;
   if (const auto found = writes_.find(message); found != writes_.end()) {
     for (const auto& [table, count] : found->second) {
-      const std::string_view usual_schema = "public.";
-      lines.push_back(fmt::format("{}: {}", table.substr(table.starts_with(usual_schema) ? usual_schema.size() : 0),
-                                  files::counted(static_cast<std::uint64_t>(count), "write")));
+      lines.push_back(fmt::format("{}: {}", table, files::counted(static_cast<std::uint64_t>(count), "write")));
     }
   }
   return lines.empty() ? std::vector<std::string>{"no table has its token"} : lines;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

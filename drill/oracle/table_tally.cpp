@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "drill/faults/points.hpp"
+#include "sim/core/labels.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 void table_tally::refresh(observed_table table) {
   is_exact_ &= table.logs_old_rows;
@@ -16,7 +16,7 @@ bool table_tally::count(const logged_change& change) {
   if (!table_.logged_names.contains(change.table)) {
     return false;
   }
-  const wire::message_set written = tokens_->tokens_in(change.new_row);
+  const message_set written = tokens_->tokens_in(change.new_row);
   has_unreadable_update_ |= change.lacks_value && written == 0;
   for_each_message(written, [this](sim::message_id each) { ++rows_[each]; });
   for_each_message(tokens_->tokens_in(change.old_row), [this](sim::message_id each) { --rows_[each]; });
@@ -26,8 +26,8 @@ bool table_tally::count(const logged_change& change) {
 std::optional<std::string> table_tally::mismatch_with(const std::vector<std::string>& rows) const {
   if (has_unreadable_update_) {
     return fmt::format(
-        "the log leaves a large value out of an UPDATE of {}, and the lab could not set REPLICA IDENTITY FULL on it in "
-        "time; make the table, with its partitions, in `setup`",
+        "the log leaves a large value out of an UPDATE of {}, which was made too late for the lab to have it logged in "
+        "full; make the table, with its partitions, in `setup`",
         table_.name);
   }
   std::map<sim::message_id, int> unseen;
@@ -46,4 +46,4 @@ std::optional<std::string> table_tally::mismatch_with(const std::vector<std::str
   return std::nullopt;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

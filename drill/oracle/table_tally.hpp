@@ -2,19 +2,18 @@
 
 #include <map>
 
-#include "drill/protocols/postgres/decoded_log.hpp"
-#include "drill/protocols/postgres/tables.hpp"
+#include "drill/protocols/parts.hpp"
 #include "drill/tracking/tracker.hpp"
 #include "sim/core/ids.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// How many rows of an observed table should hold each token, by the log. Checked against the table at the end of a
 /// run, it shows whether the log has missed a write.
 class table_tally {
  public:
   /// The tokens must outlive it.
-  table_tally(observed_table table, const wire::token_book& tokens)
+  table_tally(observed_table table, const token_book& tokens)
       : table_(std::move(table)), tokens_(&tokens), is_exact_(table_.logs_old_rows) {}
 
   [[nodiscard]] const observed_table& table() const { return table_; }
@@ -29,11 +28,11 @@ class table_tally {
 
  private:
   observed_table table_;
-  const wire::token_book* tokens_;
+  const token_book* tokens_;
   /// Otherwise rows may have gone unseen, and the counts are only upper bounds.
   bool is_exact_;
   bool has_unreadable_update_ = false;
   std::map<sim::message_id, int> rows_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

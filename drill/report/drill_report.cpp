@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "drill/config/claims.hpp"
+#include "drill/config/finding_file.hpp"
 #include "drill/faults/points.hpp"
 #include "files/output/counts.hpp"
 #include "files/output/writing.hpp"
@@ -11,7 +12,7 @@
 #include "scenarios/analysis/saving.hpp"
 #include "sim/core/story.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using files::counted;
@@ -29,7 +30,7 @@ std::string plan_text(const sim::plan& planned) {
 
 void note_doubts(const sweep_result& swept, scenarios::report& found) {
   constexpr std::size_t most_listed = 20;
-  std::vector<std::pair<sim::plan, std::string>> doubts = swept.doubts;
+  std::vector<std::pair<sim::plan, std::string>> doubts = swept.inconclusive_runs;
   std::ranges::copy(swept.coverage.gaps(), std::back_inserter(doubts));
   std::set<std::string> distinct;
   for (const auto& [planned, why] : doubts) {
@@ -103,7 +104,7 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
 scenarios::report blank_report(const drill_file& file) {
   files::words defaults{"at-least-once", "no-phantom", "effect-once", "key-order", "external-once", "no-orphan-action"};
   files::words moot = claims_beyond_a_drill;
-  if (!file.has_external) {
+  if (file.server_for(server_role::external) == nullptr) {
     moot.insert(moot.end(), {"external-once", "no-orphan-action"});
   }
   if (file.observe.queue) {
@@ -143,7 +144,8 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   return found;
 }
 
-void save_findings(scenarios::report& found, const drill_file& file, const cast& nodes, files::findings_folder& saved) {
+void save_findings(scenarios::report& found, const drill_file& file, const node_table& nodes,
+                   files::findings_folder& saved) {
   save_counterexamples(found, saved, [&](const sim::counterexample& each, std::size_t claim) {
     const std::string story = story_of(each.ran.claims[claim].proof, each.ran.events, each.planned, nodes.names);
     return finding_text(
@@ -159,11 +161,12 @@ void save_findings(scenarios::report& found, const drill_file& file, const cast&
       const sim::counterexample& told = about.counterexamples[which];
       scenarios::report of_this_run = blank_report(file);
       judge_one_run(of_this_run, told.planned, told.ran);
-      files::write_file(logs_folder / "replay.html", page_of(reports::timeline_of(told, nodes.names, found, claim),
-                                                             file.name, file.title, nodes.names, of_this_run));
+      files::write_file(logs_folder / "replay.html",
+                        reports::page_of(reports::timeline_of(told, nodes.names, found, claim), file.name, file.title,
+                                         nodes.names, of_this_run));
       const std::vector<std::string>& logs = told.ran.logs;
       for (std::size_t node = 0; node < logs.size(); ++node) {
-        if (!nodes.members[node].runs_once || !logs[node].empty()) {
+        if (!nodes.copies[node].runs_once || !logs[node].empty()) {
           files::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);
         }
       }
@@ -171,4 +174,4 @@ void save_findings(scenarios::report& found, const drill_file& file, const cast&
   }
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

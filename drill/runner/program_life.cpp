@@ -4,26 +4,26 @@
 #include <set>
 #include <thread>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 program_life::roles program_life::roles_at(loopback_connection active) const {
   const std::vector<process_entry> all = processes();
   const std::optional<std::uint64_t> socket = client_socket_of(active);
   roles found;
   for (const process_entry& each : all) {
-    if (socket && holds_socket(each.id, *socket)) {
+    if (socket && servers::holds_socket(each.id, *socket)) {
       found.holders.push_back(each.id);
     }
   }
   if (!socket) {
     // The program has closed the connection already.
-    const auto first = std::ranges::find_if_not(all, is_plain_shell, &process_entry::id);
+    const auto first = std::ranges::find_if_not(all, servers::is_plain_shell, &process_entry::id);
     found.main = first != all.end() ? first->id : 0;
   } else if (!found.holders.empty()) {
     found.main = found.holders.front();
     for (auto above = std::ranges::find(all, found.main, &process_entry::id); above != all.end();
          above = std::ranges::find(all, above->parent, &process_entry::id)) {
-      found.main = is_plain_shell(above->id) ? found.main : above->id;
+      found.main = servers::is_plain_shell(above->id) ? found.main : above->id;
     }
   }
   return found;
@@ -52,7 +52,7 @@ bool program_life::terminate(loopback_connection active) {
   return terminated_ != 0 && ::kill(terminated_, SIGTERM) == 0;
 }
 
-bool program_life::has_obeyed_sigterm() const { return !is_running(terminated_); }
+bool program_life::has_obeyed_sigterm() const { return !servers::is_running(terminated_); }
 
 std::vector<pid_t> program_life::children_holding(loopback_connection active, bool counts_inherited) const {
   auto [holders, main] = roles_at(active);
@@ -63,10 +63,10 @@ std::vector<pid_t> program_life::children_holding(loopback_connection active, bo
 bool program_life::kill_children_holding(loopback_connection active, bool counts_inherited) const {
   std::vector<pid_t> victims = children_holding(active, counts_inherited);
   std::erase_if(victims, [](pid_t each) { return ::kill(each, SIGKILL) != 0; });
-  while (std::ranges::any_of(victims, is_running)) {
+  while (std::ranges::any_of(victims, servers::is_running)) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   return !victims.empty();
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

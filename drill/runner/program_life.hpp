@@ -2,7 +2,12 @@
 
 #include "servers/process/child.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
+
+using servers::capped_output;
+using servers::child;
+using servers::loopback_connection;
+using servers::process_entry;
 
 /// The processes of a program from one start to its end, and the signals that faults send them.
 ///
@@ -38,4 +43,4 @@ class program_life : public child {
   pid_t terminated_ = 0;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

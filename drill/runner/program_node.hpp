@@ -1,20 +1,13 @@
 #pragma once
 
 #include "drill/config/nodes.hpp"
-#include "drill/runner/venue.hpp"
 #include "drill/runner/program_life.hpp"
-#include "drill/protocols/kafka/codec.hpp"
 
-namespace outboxlab::live::drill {
-
-using clock = std::chrono::steady_clock;
-
-/// A program's servers.
-enum class server_kind : std::uint8_t { database, broker, external };
+namespace outboxlab::drill {
 
 /// How a program stands.
 struct node_status {
-  wire::traffic_notes traffic;
+  traffic_notes traffic;
   std::string port;
   bool running = false;
   /// How often it has ended by itself, and with what code the last time.
@@ -25,11 +18,12 @@ struct node_status {
 /// One copy of a program, behind proxies of its own. It is restarted when it ends, as a supervisor would.
 class program_node {
  public:
-  using hook_maker = std::function<wire::proxy_hooks(server_kind)>;
+  /// Gets the position of a server among the endpoints.
+  using hook_maker = std::function<proxy_hooks(std::size_t)>;
 
-  /// The node adds the taps to the hooks.
-  program_node(wire::asio::io_context& io, const cast::member& role, const venue& where, wire::token_book& tokens,
-               const hook_maker& hooks_for);
+  /// The node adds the codecs to the hooks.
+  program_node(asio::io_context& io, const node_table::program_copy& role, std::filesystem::path folder,
+               const std::vector<endpoint>& endpoints, token_book& tokens, const hook_maker& hooks_for);
 
   void start(const std::string& command);
   /// Call it every few milliseconds. True if it has restarted the program.
@@ -44,13 +38,13 @@ class program_node {
   /// What it has printed, in all its lives.
   [[nodiscard]] const capped_output& output() const { return *output_; }
 
-  /// Kafka has one for each broker.
-  [[nodiscard]] const std::vector<std::unique_ptr<wire::proxy>>& proxies_to(server_kind server) const {
-    return proxies_.at(sim::number(server));
+  /// One for each address of the server.
+  [[nodiscard]] const std::vector<std::unique_ptr<proxy>>& proxies_to(std::size_t server) const {
+    return proxies_[server];
   }
   /// Whether it is on its way out, after SIGTERM.
   [[nodiscard]] bool is_leaving() const { return grace_ends_.has_value(); }
-  [[nodiscard]] bool has_untied_message() const { return recogniser_.has_untied_message(); }
+  [[nodiscard]] bool has_untied_message() const { return tracker_.has_untied_message(); }
   [[nodiscard]] const node_status& status() const { return status_; }
 
  private:
@@ -59,13 +53,14 @@ class program_node {
   [[nodiscard]] bool has_open_connection() const;
   void note_end(sim::duration restart_after);
 
-  const cast::member& role_;
+  const node_table::program_copy& role_;
   std::filesystem::path folder_;
   std::shared_ptr<capped_output> output_ = std::make_shared<capped_output>();
   node_status status_;
-  wire::recogniser recogniser_;
-  wire::kafka_memory kafka_;
-  std::array<std::vector<std::unique_ptr<wire::proxy>>, 3> proxies_;
+  tracker tracker_;
+  /// Both have an element for each server.
+  std::vector<attachment> attachments_;
+  std::vector<std::vector<std::unique_ptr<proxy>>> proxies_;
   environment variables_;
   std::shared_ptr<program_life> life_;
   /// Whether the command has ended, and left the program running.
@@ -74,4 +69,4 @@ class program_node {
   std::optional<clock::time_point> grace_ends_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -1,9 +1,8 @@
 #include "drill/runner/programs.hpp"
 
-#include "drill/faults/points.hpp"
 #include "sim/search/fault_space.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
@@ -12,45 +11,117 @@ constexpr auto exited = sim::built_in({"exited", "exits with code {value}"});
 
 }  // namespace
 
-wire::message_set messages_of(const sim::plan& planned, request_kind kind) {
-  wire::message_set messages = 0;
-  for (const sim::request& each : planned.requests) {
-    messages |= each.kind == sim::number(kind) ? set_of(each.id) : 0;
-  }
-  return messages;
-}
+/// The copy of a program that has made a call, on one connection to one of its servers.
+class program_set::caller final : public victim {
+ public:
+  caller(program_set& all, std::size_t node, std::size_t server, servers::loopback_connection connection)
+      : all_(all), node_(node), server_(server), connection_(connection) {}
 
-testbed::testbed(const cast& nodes, const venue& where, const sim::plan& planned, wire::token_book tokens,
-                 std::function<void(const wire::broker_message&)> publish)
-    : cast_(nodes),
-      venue_(where),
+  [[nodiscard]] sim::node_id id() const { return sim::to_id<sim::node_id>(node_); }
+  [[nodiscard]] const std::string& program() const { return all_.drill_.nodes.copies[node_].runs.name; }
+  [[nodiscard]] server_role role() const { return all_.endpoints_[server_].role; }
+  [[nodiscard]] bool is_child() const {
+    return life() && !life()->children_holding(connection_, may_be_inherited()).empty();
+  }
+
+  bool kill() override { return all_.nodes_[node_]->kill(); }
+  bool kill_children() override { return life() && life()->kill_children_holding(connection_, may_be_inherited()); }
+  bool terminate() override { return all_.nodes_[node_]->terminate(connection_, all_.drill_.file.bounds.longest); }
+
+  bool pause(sim::duration length) override {
+    if (!life() || !life()->pause(connection_)) {
+      return false;
+    }
+    after(length, [&all = all_, node = id(), paused = std::weak_ptr(life())] {
+      all.note({.kind = &sim::events::resumed, .node = node});
+      if (const auto still_there = paused.lock()) {
+        still_there->resume();
+      }
+    });
+    return true;
+  }
+
+  void cut_off(sim::duration length) override {
+    for (const std::size_t node : all_.drill_.nodes.copies_of(program())) {
+      const auto& proxies = all_.nodes_[node]->proxies_to(server_);
+      std::ranges::for_each(proxies, &proxy::close);
+      after(length, [&all = all_, node, &proxies] {
+        all.note({.kind = &sim::events::reconnected, .node = sim::to_id<sim::node_id>(node)});
+        std::ranges::for_each(proxies, &proxy::reopen);
+      });
+    }
+  }
+
+  bool deliver_again(sim::message_id message) override {
+    for (const std::size_t node : all_.drill_.nodes.copies_of(program())) {
+      for (const auto& [messages, deliver] : all_.nodes_[node]->status().traffic.redeliveries) {
+        if ((messages & set_of(message)) != 0) {
+          deliver();
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool is_connected() const override { return client_socket_of(connection_).has_value(); }
+
+  void record(sim::event what) override {
+    what.node = id();
+    all_.note(what);
+  }
+
+ private:
+  [[nodiscard]] const std::shared_ptr<program_life>& life() const { return all_.nodes_[node_]->life(); }
+
+  /// A forked child often uses the database connection that its parent has opened. It seldom uses the parent's
+  /// connection to the broker, as the parent is reading from that.
+  [[nodiscard]] bool may_be_inherited() const { return role() == server_role::database; }
+
+  void after(sim::duration length, std::function<void()> work) const {
+    const auto timer = std::make_shared<asio::steady_timer>(all_.io_, length);
+    timer->async_wait([timer, work = std::move(work)](boost::system::error_code /*never_cancelled*/) { work(); });
+  }
+
+  program_set& all_;
+  std::size_t node_;
+  /// The position of the server among the endpoints.
+  std::size_t server_;
+  servers::loopback_connection connection_;
+};
+
+program_set::program_set(drill_context drill, std::vector<endpoint> endpoints, const sim::plan& planned,
+                         token_book tokens)
+    : drill_(drill),
+      endpoints_(std::move(endpoints)),
       tokens_(std::move(tokens)),
       poison_(messages_of(planned, request_kind::poison)),
-      injector_(planned, {nodes, nodes_, io_, where.file.bounds.longest, std::move(publish),
-                          std::bind_front(&testbed::note, this)}),
+      injector_(planned),
       last_activity_(clock::now()) {
-  for (std::size_t node = 0; node < nodes.members.size(); ++node) {
-    const auto hooks_for = [this, node](server_kind server) {
-      const auto arrive = [this, node, server](const wire::passage& what, std::uint16_t client, std::uint16_t port) {
-        return on_arrival({node, server, {client, port}, what});
+  for (std::size_t node = 0; node < drill.nodes.copies.size(); ++node) {
+    const auto hooks_for = [this, node](std::size_t server) {
+      const auto arrive = [this, node, server](const call& what, std::uint16_t client, std::uint16_t port) {
+        return on_arrival(what,
+                          std::make_shared<caller>(*this, node, server, servers::loopback_connection{client, port}));
       };
-      return wire::proxy_hooks{.on_arrival = arrive, .on_forward = std::bind_front(&testbed::on_forward, this, node)};
+      return proxy_hooks{.on_arrival = arrive, .on_forward = std::bind_front(&program_set::on_forward, this, node)};
     };
-    nodes_.push_back(std::make_unique<program_node>(io_, nodes.members[node], where, tokens_, hooks_for));
+    nodes_.push_back(std::make_unique<program_node>(io_, drill.nodes.copies[node], drill.file.folder, endpoints_,
+                                                    tokens_, hooks_for));
   }
   supervise();
   running_ = std::async(std::launch::async, [this] { io_.run(); });
 }
 
-testbed::~testbed() {
+program_set::~program_set() {
   io_.stop();
   running_.wait();
   nodes_.clear();
 }
 
-testbed::snapshot testbed::look() {
+program_set::snapshot program_set::look() {
   return on_own_thread([this] {
-    snapshot now{{}, last_activity_, injector_.calm_from(), injector_.strikes()};
+    snapshot now{{}, last_activity_, injector_.calm_from(), injector_.faults_fired()};
     for (const auto& each : nodes_) {
       now.nodes.push_back(each->status());
       now.nodes.back().running &= !each->is_leaving();
@@ -59,25 +130,25 @@ testbed::snapshot testbed::look() {
   });
 }
 
-testbed::record testbed::take_record() {
+program_set::record program_set::take_record() {
   return on_own_thread([this] {
     record_.misses = injector_.misses();
     record_.idle = tokens_.by_order.idle;
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
       if (nodes_[node]->has_untied_message()) {
-        record_.with_untied_messages.insert(cast_.members[node].runs.name);
+        record_.with_untied_messages.insert(drill_.nodes.copies[node].runs.name);
       }
     }
     return std::exchange(record_, {});
   });
 }
 
-std::string testbed::output_of(std::size_t node) const {
-  return nodes_[node]->output().text(std::bind_front(&drill_servers::without_passwords, &venue_.servers));
+std::string program_set::output_of(std::size_t node) const {
+  return nodes_[node]->output().text(std::bind_front(&server_list::without_passwords, &drill_.servers));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): it only sets its own timer
-void testbed::supervise() {
+void program_set::supervise() {
   for (std::size_t index = 0; index < nodes_.size(); ++index) {
     const node_status& status = nodes_[index]->status();
     const int exits = status.exits;
@@ -96,7 +167,7 @@ void testbed::supervise() {
       [this](boost::system::error_code /*never_cancelled*/) { supervise(); });  // NOLINT(misc-no-recursion)
 }
 
-void testbed::note(const sim::event& what) {
+void program_set::note(const sim::event& what) {
   // A program that retries without a pause would fill the memory.
   constexpr std::size_t most_events = 20'000;
   if (record_.events.size() < most_events || what.is(sim::events::fault)) {
@@ -104,29 +175,43 @@ void testbed::note(const sim::event& what) {
   }
 }
 
-wire::treatment testbed::on_arrival(const arrival& call) {
-  const wire_point& place = point_at(cast_.members[call.node].runs.name, call.what.from, call.what.call);
-  const sim::node_id other_end = std::array{cast_.database, cast_.broker, cast_.external}.at(sim::number(call.server));
-  if ((call.what.messages & ~poison_) != 0) {
+treatment program_set::on_arrival(const call& what, const std::shared_ptr<caller>& from) {
+  const wire_point& place = point_at(from->program(), what.from, what.name);
+  if ((what.messages & ~poison_) != 0) {
     last_activity_ = clock::now();
   }
-  const bool is_in_child = looks_for_children_ && injector_.is_made_by_child(call);
-  for_each_message(call.what.messages, [&](sim::message_id about) {
-    const std::uint32_t nth = ++passes_[{&place, about}];
+  const bool is_in_child = looks_for_children_ && from->is_child();
+  for_each_message(what.messages, [&](sim::message_id about) {
     // No fault goes further into a retry loop than this.
-    if (nth <= sim::deepest_occurrence) {
-      record_.sites.push_back(
-          {{&place, about, sim::to_id<sim::node_id>(call.node), other_end, {}, record_.events.size()},
-           {call.what.can_fail, is_in_child}});
+    if (++passes_[{&place, about}] <= sim::deepest_occurrence) {
+      note_site(what, {&place, about, from->id(), drill_.nodes.of_server(from->role()), {}, record_.events.size()},
+                is_in_child);
     }
   });
-  return injector_.on_arrival(call, place);
+  return injector_.on_arrival(what, place, from);
 }
 
-void testbed::on_forward(std::size_t node, const wire::passage& what) {
-  injector_.on_forward(node, what);
+void program_set::note_site(const call& what, const sim::site& place, bool is_in_child) {
+  const auto any_earlier = [&](const auto& test) {
+    return std::ranges::any_of(record_.sites, [&](const sim::site& each) {
+      return each.message == place.message && on_wire(each.at).program == on_wire(place.at).program && test(each);
+    });
+  };
+  record_.facts.push_back(
+      {.is_request = what.from == side::client,
+       .is_delivery = is_delivery(what.name),
+       .can_fail = what.can_fail,
+       .is_in_child = is_in_child,
+       .is_first = !any_earlier([](const sim::site& /*any*/) { return true; }),
+       .is_first_at_server = !any_earlier([&](const sim::site& each) { return each.server == place.server; }),
+       .follows_delivery = any_earlier([](const sim::site& each) { return on_wire(each.at).is_delivery(); })});
+  record_.sites.push_back(place);
+}
+
+void program_set::on_forward(std::size_t node, const call& what) {
+  injector_.on_forward(what, drill_.nodes.copies[node].runs.name);
   if (const sim::event_kind* kind = event_for(what)) {
-    for (const wire::message_set each : what.records.empty() ? std::vector{what.messages} : what.records) {
+    for (const message_set each : what.records.empty() ? std::vector{what.messages} : what.records) {
       for_each_message(each, [&](sim::message_id about) {
         note({.kind = kind, .message = about, .node = sim::to_id<sim::node_id>(node)});
       });
@@ -134,4 +219,4 @@ void testbed::on_forward(std::size_t node, const wire::passage& what) {
   }
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -5,32 +5,21 @@
 #include <future>
 
 #include "drill/faults/injector.hpp"
+#include "drill/runner/program_node.hpp"
+#include "drill/runner/server_list.hpp"
 #include "sim/core/outcome.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
-/// An event, at a moment of real time.
-struct timed_event {
-  sim::event what;
-  clock::time_point at;
-};
-
-/// What a site allows, beyond the faults that fit anywhere.
-struct site_traits {
-  /// A server may refuse the call.
-  bool can_fail;
-  /// A process other than the program's main one has made the call.
-  bool is_in_child;
-};
-
-/// A pass of a point.
-struct wire_site {
-  sim::site place;
-  site_traits traits;
+/// What stays the same for all the runs of a drill.
+struct drill_context {
+  const drill_file& file;
+  const node_table& nodes;
+  const server_list& servers;
 };
 
 /// The programs of one run, with a thread for their proxies. It records their calls, and injects the plan's faults.
-class testbed {
+class program_set {
  public:
   struct snapshot {
     std::vector<node_status> nodes;
@@ -38,25 +27,26 @@ class testbed {
     clock::time_point last_activity;
     /// When the last fault so far is over.
     clock::time_point calm_from;
-    std::size_t strikes;
+    std::size_t faults_fired;
   };
 
   struct record {
     std::vector<timed_event> events;
-    std::vector<wire_site> sites;
+    std::vector<sim::site> sites;
+    /// One for each site.
+    std::vector<site_facts> facts;
     /// See `injector::misses`.
     std::vector<std::string> misses;
-    wire::idle_traffic idle;
+    idle_traffic idle;
     /// The programs that have published or received a message that could be tied to no request.
     std::set<std::string> with_untied_messages;
   };
 
-  /// All must outlive this. It starts no program.
-  testbed(const cast& nodes, const venue& where, const sim::plan& planned, wire::token_book tokens,
-          std::function<void(const wire::broker_message&)> publish);
-  testbed(const testbed&) = delete;
-  testbed& operator=(const testbed&) = delete;
-  ~testbed();
+  /// The plan must outlive this object. It starts no program.
+  program_set(drill_context drill, std::vector<endpoint> endpoints, const sim::plan& planned, token_book tokens);
+  program_set(const program_set&) = delete;
+  program_set& operator=(const program_set&) = delete;
+  ~program_set();
 
   void start(std::size_t node, const std::string& command) {
     on_own_thread([&] { nodes_[node]->start(command); });
@@ -74,15 +64,18 @@ class testbed {
     on_own_thread([this] { looks_for_children_ = true; });
   }
 
+  [[nodiscard]] const drill_context& drill() const { return drill_; }
   /// What a node has printed, without passwords.
   [[nodiscard]] std::string output_of(std::size_t node) const;
 
  private:
+  class caller;
+
   template <class Work>
   std::invoke_result_t<Work> on_own_thread(Work work) {
     std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
     auto result = task.get_future();
-    wire::asio::post(io_, std::move(task));
+    asio::post(io_, std::move(task));
     // An exception that has ended the thread comes out here.
     while (result.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       if (running_.wait_for(sim::duration{}) == std::future_status::ready) {
@@ -95,15 +88,16 @@ class testbed {
   void supervise();
   void note(const sim::event& what);
 
-  wire::treatment on_arrival(const arrival& call);
-  void on_forward(std::size_t node, const wire::passage& what);
+  treatment on_arrival(const call& what, const std::shared_ptr<caller>& from);
+  void note_site(const call& what, const sim::site& place, bool is_in_child);
+  void on_forward(std::size_t node, const call& what);
 
-  const cast& cast_;
-  const venue& venue_;
-  wire::token_book tokens_;
-  wire::message_set poison_ = 0;
-  wire::asio::io_context io_;
-  wire::asio::steady_timer tick_{io_};
+  drill_context drill_;
+  std::vector<endpoint> endpoints_;
+  token_book tokens_;
+  message_set poison_ = 0;
+  asio::io_context io_;
+  asio::steady_timer tick_{io_};
   std::vector<std::unique_ptr<program_node>> nodes_;
   injector injector_;
   bool looks_for_children_ = false;
@@ -114,7 +108,4 @@ class testbed {
   std::shared_future<void> running_;
 };
 
-/// The messages of the plan's requests of one kind.
-wire::message_set messages_of(const sim::plan& planned, request_kind kind);
-
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

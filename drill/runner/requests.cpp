@@ -7,7 +7,7 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
@@ -21,7 +21,7 @@ std::string filled(std::string text, const sim::request& work, const std::string
 }
 
 template <class Value>
-bool is_ready(const Value& future, sim::duration patience = {}) {
+bool has_result(const Value& future, sim::duration patience = {}) {
   return future.wait_for(patience) == std::future_status::ready;
 }
 
@@ -33,21 +33,24 @@ request_sender::~request_sender() {
 }
 
 void request_sender::send(const sim::request& work, const std::string& token) {
-  const sending& how = lane_.where.file.send;
+  const sending& how = programs_.drill().file.send;
   const std::string text = filled(*how.texts.at(work.kind), work, token);
-  const std::vector<std::size_t> takers = cast_.copies_of(how.by == sending::way::to ? how.target.text : sender_name);
+  const std::vector<std::size_t> takers =
+      programs_.drill().nodes.copies_of(how.by == sending::way::to ? how.target.text : sender_name);
   const std::size_t taker = takers.empty() ? 0 : takers[sent_.size() % takers.size()];
   const auto place = [=, this, &how]() -> answer {
     if (how.by == sending::way::to) {
-      return post(testbed_.look().nodes[taker].port, text, work, token);
+      return post(programs_.look().nodes[taker].port, text, work, token);
     }
     if (how.by == sending::way::run) {
       return run(taker, text);
     }
     try {
-      how.by == sending::way::sql
-          ? void(lane_.where.servers.connect(lane_.where.lane).run("SET statement_timeout = '1min'; " + text))
-          : publish(text, work, token);
+      if (how.by == sending::way::sql) {
+        servers_.database().execute(text);
+      } else {
+        publish(text, work, token);
+      }
       return std::nullopt;
     } catch (const std::runtime_error& refusal) {
       return fmt::format("fails: {}", refusal.what());
@@ -62,7 +65,7 @@ void request_sender::send(const sim::request& work, const std::string& token) {
 
 request_sender::answer request_sender::post(const std::string& port, const std::string& body, const sim::request& work,
                                             const std::string& token) {
-  const sending& how = lane_.where.file.send;
+  const sending& how = programs_.drill().file.send;
   httplib::Headers headers;
   for (const auto& [name, value] : how.headers) {
     headers.emplace(name, filled(value, work, token));
@@ -73,8 +76,10 @@ request_sender::answer request_sender::post(const std::string& port, const std::
   while (!given_up_) {
     auto posted =
         std::async(std::launch::async, [&] { return client.Post(filled(how.path, work, token), headers, body, type); });
-    while (!is_ready(posted, 20ms)) {
-      given_up_ ? client.stop() : void();
+    while (!has_result(posted, 20ms)) {
+      if (given_up_) {
+        client.stop();
+      }
     }
     if (const httplib::Result result = posted.get()) {
       return result->status < 300
@@ -90,9 +95,9 @@ request_sender::answer request_sender::post(const std::string& port, const std::
 }
 
 request_sender::answer request_sender::run(std::size_t node, const std::string& command) {
-  testbed_.start(node, command);
+  programs_.start(node, command);
   for (; !given_up_; std::this_thread::sleep_for(20ms)) {
-    if (const node_status status = testbed_.look().nodes[node]; !status.running) {
+    if (const node_status status = programs_.look().nodes[node]; !status.running) {
       return status.exit_code == 0 ? answer() : fmt::format("exits with code {}", status.exit_code);
     }
   }
@@ -100,29 +105,30 @@ request_sender::answer request_sender::run(std::size_t node, const std::string& 
 }
 
 void request_sender::publish(const std::string& body, const sim::request& work, const std::string& token) {
-  const sending& how = lane_.where.file.send;
+  const sending& how = programs_.drill().file.send;
   const std::string id = to_string(boost::uuids::name_generator_sha1(boost::uuids::ns::oid())(token));
-  lane_.broker->publish(lane_.broker->message_for(how, sim::labels{}.label(work.key), id, body));
+  servers_.broker().publish({how.exchange, how.target.text, sim::labels{}.label(work.key), id, body});
 }
 
 bool request_sender::all_answered() const {
-  return std::ranges::all_of(sent_, [](const auto& each) { return is_ready(each.second); });
+  return std::ranges::all_of(sent_, [](const auto& each) { return has_result(each.second); });
 }
 
-wire::message_set request_sender::outrun() const {
-  wire::message_set found = 0;
+message_set request_sender::outrun() const {
+  message_set found = 0;
   for (const auto& [work, answered] : sent_) {
     const auto has_won = [&lost = work](const auto& rival) {
-      return rival.first.at == lost.at && rival.first.key == lost.key && is_ready(rival.second) && !rival.second.get();
+      return rival.first.at == lost.at && rival.first.key == lost.key && has_result(rival.second) &&
+             !rival.second.get();
     };
-    found |= is_ready(answered) && answered.get() && std::ranges::any_of(sent_, has_won) ? set_of(work.id) : 0;
+    found |= has_result(answered) && answered.get() && std::ranges::any_of(sent_, has_won) ? set_of(work.id) : 0;
   }
   return found;
 }
 
 std::optional<std::string> request_sender::first_refusal() const {
   for (const auto& [work, answered] : sent_) {
-    if (work.kind == sim::number(request_kind::commit) && is_ready(answered) && answered.get() &&
+    if (work.kind == sim::number(request_kind::commit) && has_result(answered) && answered.get() &&
         (outrun() & set_of(work.id)) == 0) {
       return answered.get();
     }
@@ -130,4 +136,4 @@ std::optional<std::string> request_sender::first_refusal() const {
   return std::nullopt;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

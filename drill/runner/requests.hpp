@@ -2,15 +2,14 @@
 
 #include <atomic>
 
-#include "drill/runner/worker.hpp"
 #include "drill/runner/programs.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// Places a run's business requests, in the way that [send] says.
 class request_sender {
  public:
-  request_sender(const cast& nodes, lane& place, testbed& programs) : cast_(nodes), lane_(place), testbed_(programs) {}
+  request_sender(const worker& servers, program_set& programs) : servers_(servers), programs_(programs) {}
   request_sender(const request_sender&) = delete;
   request_sender& operator=(const request_sender&) = delete;
   /// Gives up the requests that have had no answer.
@@ -21,7 +20,7 @@ class request_sender {
   [[nodiscard]] bool all_answered() const;
   /// The requests that were refused while one of the same key, sent at the same time, was taken. A service with
   /// optimistic locking does that.
-  [[nodiscard]] wire::message_set outrun() const;
+  [[nodiscard]] message_set outrun() const;
   /// Once all are answered: what went wrong with the first other request that should have committed, if anything did.
   [[nodiscard]] std::optional<std::string> first_refusal() const;
 
@@ -33,11 +32,10 @@ class request_sender {
   answer run(std::size_t node, const std::string& command);
   void publish(const std::string& body, const sim::request& work, const std::string& token);
 
-  const cast& cast_;
-  lane& lane_;
-  testbed& testbed_;
+  const worker& servers_;
+  program_set& programs_;
   std::atomic<bool> given_up_ = false;
   std::vector<std::pair<sim::request, std::shared_future<answer>>> sent_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -6,36 +6,34 @@
 #include <boost/uuid/random_generator.hpp>
 
 #include "drill/config/claims.hpp"
-#include "drill/faults/points.hpp"
-#include "drill/protocols/http/outside_api.hpp"
 #include "drill/runner/waiter.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
 
-wire::token_book fresh_tokens(std::size_t count) {
+token_book fresh_tokens(std::size_t count) {
   std::vector<boost::uuids::uuid> tokens(count);
   std::ranges::generate(tokens, [] { return boost::uuids::random_generator()(); });
-  return wire::token_book(tokens);
+  return token_book(tokens);
 }
 
 /// A story shows every call of the programs that were struck, and of the others only what reaches the broker.
-bool plays_no_part(const sim::event& what, const cast& nodes, const sim::plan& planned) {
-  const auto strikes_its_program = [&](const sim::fault& each) {
-    return on_wire(each.at).program == nodes.members[number(what.node)].runs.name;
+bool plays_no_part(const sim::event& what, const node_table& nodes, const sim::plan& planned) {
+  const auto is_in_its_program = [&](const sim::fault& each) {
+    return on_wire(each.at).program == nodes.copies[number(what.node)].runs.name;
   };
   return what.kind->name.starts_with("sends ") && !planned.faults.empty() &&
-         std::ranges::none_of(planned.faults, strikes_its_program);
+         std::ranges::none_of(planned.faults, is_in_its_program);
 }
 
-sim::duration longest_step_in(const sim::history& events, const cast& nodes) {
+sim::duration longest_step_in(const sim::history& events, const node_table& nodes) {
   sim::duration longest{};
   std::map<std::pair<sim::node_id, sim::message_id>, sim::instant> last;
   for (const sim::event& each : events) {
-    if (each.message != sim::message_id::none && number(each.node) < nodes.members.size()) {
+    if (each.message != sim::message_id::none && number(each.node) < nodes.copies.size()) {
       const auto before = last.try_emplace({each.node, each.message}, each.time).first;
       longest = std::max(longest, each.time - std::exchange(before->second, each.time));
     }
@@ -43,79 +41,65 @@ sim::duration longest_step_in(const sim::history& events, const cast& nodes) {
   return longest;
 }
 
-class trial {
+class single_run {
  public:
-  trial(const trial_setting& setting, lane& place, const sim::plan& planned)
+  single_run(const run_setting& setting, const worker& servers, const sim::plan& planned)
       : setting_(setting),
-        nodes_(setting.nodes),
-        lane_(place),
-        file_(place.where.file),
+        nodes_(setting.drill.nodes),
+        servers_(servers),
+        file_(setting.drill.file),
         plan_(planned),
-        tokens_(fresh_tokens(planned.requests.size())),
-        where_(place.where) {}
-  trial(const trial&) = delete;
-  trial& operator=(const trial&) = delete;
-  /// The outside API's threads end only once the programs' connections have.
-  ~trial() {
-    sender_.reset();
-    programs_.reset();
-    outside_.reset();
-  }
+        tokens_(fresh_tokens(planned.requests.size())) {}
 
-  trial_result run() {
+  finished_run run() {
     start();
     began_ = clock::now();
-    waiter waiting(setting_, lane_, plan_, {*programs_, *truth_, *sender_, result_.shown.start_up});
+    waiter waiting(setting_, plan_, {*programs_, *oracle_, *sender_, finished_.shown.start_up});
     for (auto next = plan_.requests.begin(); next != plan_.requests.end();) {
-      const std::size_t strikes = programs_->look().strikes;
+      const std::size_t faults_fired = programs_->look().faults_fired;
       for (const sim::instant wave = next->at; next != plan_.requests.end() && next->at == wave; ++next) {
         place(*next);
       }
       if (next != plan_.requests.end()) {
-        waiting.for_wave(strikes);
+        waiting.for_wave(faults_fired);
       }
     }
     const std::optional<std::string> undrained = waiting.for_end();
     if (plan_.faults.empty()) {
-      require_plain_run_to_work();
+      require_baseline_run_to_work();
     }
     return conclude(undrained);
   }
 
  private:
   void start() {
-    lane_.database.reset();
-    lane_.broker->reset();
-    if (file_.has_external) {
-      where_.external_port = outside_
-                                 .emplace([this](const std::string& request, bool acts) {
-                                   truth_ ? truth_->note_outside_call(request, acts) : void();
-                                 })
-                                 .port();
+    std::vector<endpoint> endpoints;
+    for (const auto& each : servers_.parts) {
+      each->reset();
+      endpoints.push_back(each->open_endpoint());
     }
     tokens_.by_order.idle = setting_.known.idle;
-    programs_.emplace(nodes_, where_, plan_, tokens_,
-                      [this](const wire::broker_message& copy) { lane_.broker->publish(copy); });
+    programs_.emplace(setting_.drill, std::move(endpoints), plan_, tokens_);
     if (setting_.purpose == run_purpose::survey) {
       programs_->look_for_children();
     }
-    result_.programs_began = clock::now();
+    programs_began_ = clock::now();
     while (!setting_.starts.try_acquire()) {
       tick(setting_.stop);
     }
     const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
         &setting_.starts, [](auto* starts) { starts->release(); });
-    result_.shown.start_up = start_programs(nodes_, file_, setting_.known.start_up, *programs_, setting_.stop);
+    finished_.shown.start_up = start_programs(*programs_, setting_.known.start_up, setting_.stop);
     if (file_.observe.queue) {
-      lane_.broker->ensure(file_.observe.queue.text);
+      servers_.broker().ensure(file_.observe.queue.text);
     }
-    truth_.emplace(nodes_, lane_, plan_, tokens_);
-    sender_.emplace(nodes_, lane_, *programs_);
+    oracle_.emplace(nodes_, file_.observe, servers_, plan_, tokens_);
+    sender_.emplace(servers_, *programs_);
   }
 
   void place(const sim::request& work) {
     if (file_.send.by == sending::way::publish) {
-      truth_->note_commit(work.id);
+      oracle_->note_commit(work.id);
     }
     if (work.kind != sim::number(request_kind::rollback)) {
       programs_->note_placed(work.id);
@@ -123,19 +107,20 @@ class trial {
     sender_->send(work, tokens_.token_of(number(work.id) - 1));
   }
 
-  void require_plain_run_to_work() {
-    const testbed::snapshot now = programs_->look();
+  void require_baseline_run_to_work() {
+    const program_set::snapshot now = programs_->look();
     if (const std::optional<std::string> refusal = sender_->first_refusal()) {
       const std::string what = "a plain request that " + *refusal;
       const std::vector<std::size_t> takers =
           nodes_.copies_of(file_.send.by == sending::way::to ? file_.send.target.text : sender_name);
-      throw takers.empty() ? files::input_error(file_.send.target.where, "with no fault, this is " + what)
-                           : blame(nodes_, *programs_, takers.front(), "is given " + what + "; look at [send]");
+      throw takers.empty() ? input_error(file_.send.target.where, "with no fault, this is " + what)
+                           : blame(*programs_, takers.front(), "is given " + what + "; look at [send]");
     }
     for (std::size_t node = 0;
-         node < now.nodes.size() && truth_->owed() != 0 && messages_of(plan_, request_kind::poison) == 0; ++node) {
-      if (now.nodes[node].exit_code != 0 && !nodes_.members[node].runs_once) {
-        throw blame(nodes_, *programs_, node,
+         node < now.nodes.size() && oracle_->undelivered() != 0 && messages_of(plan_, request_kind::poison) == 0;
+         ++node) {
+      if (now.nodes[node].exit_code != 0 && !nodes_.copies[node].runs_once) {
+        throw blame(*programs_, node,
                     fmt::format("exits with code {}, though no fault has struck", now.nodes[node].exit_code));
       }
     }
@@ -146,10 +131,10 @@ class trial {
     for (std::size_t group = 0; group < std::max<std::size_t>(1, file_.observe.applied.size()); ++group) {
       events.push_back({.kind = &model::events::subscribed, .group = static_cast<std::uint16_t>(group)});
     }
-    if (file_.has_external) {
+    if (file_.server_for(server_role::external) != nullptr) {
       events.push_back({&model::outbox::events::calls_outside});
     }
-    std::ranges::copy(truth_->events(), std::back_inserter(timed));
+    std::ranges::copy(oracle_->events(), std::back_inserter(timed));
     std::ranges::stable_sort(timed, {}, &timed_event::at);
     for (const auto& [what, at] : timed) {
       if (!plays_no_part(what, nodes_, plan_) && (at >= began_ || what.message != sim::message_id::none)) {
@@ -162,36 +147,33 @@ class trial {
     return events;
   }
 
-  trial_result conclude(const std::optional<std::string>& undrained) {
-    const testbed::snapshot now = programs_->look();
-    result_.programs_ended = now.last_activity;
+  finished_run conclude(const std::optional<std::string>& undrained) {
+    const program_set::snapshot now = programs_->look();
+    result_.programs_time = now.last_activity - programs_began_;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      lane_.broker->learn(now.nodes[node].traffic);
-      result_.started_late |=
-          now.nodes[node].traffic.consumes && !std::exchange(result_.shown.start_up[node].consumes, true);
+      finished_.started_late |=
+          now.nodes[node].traffic.consumes && !std::exchange(finished_.shown.start_up[node].consumes, true);
     }
-    const std::optional<std::string> mismatch = undrained ? std::nullopt : truth_->mismatch_with_tables();
-    if (!undrained && truth_->owed() != 0) {
-      truth_->note_set_aside(setting_.known.copying_queues);
+    const std::optional<std::string> mismatch = undrained ? std::nullopt : oracle_->mismatch_with_tables();
+    if (!undrained && oracle_->undelivered() != 0) {
+      oracle_->note_set_aside(setting_.known.copying_queues);
     } else if (setting_.purpose == run_purpose::rehearsal && !undrained) {
-      result_.shown.copying_queues = truth_->unread_queues_with_healthy_messages();
+      finished_.shown.copying_queues = oracle_->unread_queues_with_healthy_messages();
     }
-    testbed::record seen = programs_->take_record();
+    program_set::record seen = programs_->take_record();
     sim::outcome& ran = result_.ran;
     ran.ended = !undrained;
     ran.events = history_of(std::move(seen.events), ran.ended);
-    result_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
-    for (const auto& [place, traits] : seen.sites) {
-      ran.sites.push_back(place);
-      result_.traits.push_back(traits);
-    }
-    result_.shown.idle = std::move(seen.idle);
+    finished_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
+    ran.sites = std::move(seen.sites);
+    result_.facts = std::move(seen.facts);
+    finished_.shown.idle = std::move(seen.idle);
     result_.misses = std::move(seen.misses);
     ran.claims = model::outbox::judge(ran.events);
     const sim::message_id suspect = plan_.faults.empty() ? plan_.requests.front().id : plan_.faults.front().message;
     ran.claims.push_back(undrained ? not_drained(*undrained, suspect) : sim::judgement{});
     for (const sim::judgement& each : ran.claims) {
-      ran.evidence.push_back(each.outcome == sim::verdict::violated ? truth_->evidence(each.proof.what.message)
+      ran.evidence.push_back(each.outcome == sim::verdict::violated ? oracle_->evidence(each.proof.what.message)
                                                                     : std::vector<std::string>());
     }
     if (undrained) {
@@ -199,12 +181,12 @@ class trial {
     }
     doubt_blind_spots(now);
     if (setting_.purpose == run_purpose::rehearsal) {
-      std::ranges::for_each(seen.with_untied_messages, std::bind_front(&trial::doubt_unless_tied_to_broker, this));
+      std::ranges::for_each(seen.with_untied_messages, std::bind_front(&single_run::doubt_unless_tied_to_broker, this));
     }
     if (plan_.faults.empty()) {
       doubt_unseen_tokens();
       doubt_committed_rollback();
-      if (truth_->cannot_follow_outside_calls()) {
+      if (oracle_->cannot_follow_outside_calls()) {
         doubt_everything("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
       }
     } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
@@ -216,15 +198,15 @@ class trial {
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       ran.logs.push_back(programs_->output_of(node));
     }
-    return std::move(result_);
+    return std::move(finished_);
   }
 
-  void doubt_blind_spots(const testbed::snapshot& now) {
+  void doubt_blind_spots(const program_set::snapshot& now) {
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
         result_.ran.remarks.push_back(
             {sim::remark::level::doubt, fmt::format("the proxy could not follow a connection of {}, which carried {}",
-                                                    nodes_.members[node].runs.name, cause)});
+                                                    nodes_.copies[node].runs.name, cause)});
       }
     }
   }
@@ -243,28 +225,30 @@ class trial {
 
   /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.
   void doubt_unseen_tokens() {
-    const wire::message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
-    const bool uncommitted = (expected & ~truth_->committed()) != 0;
+    const message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
+    const bool uncommitted = (expected & ~oracle_->committed()) != 0;
     // Beside a rollback or a poison message, the loss of all others is a finding.
     const bool all_healthy =
         (messages_of(plan_, request_kind::rollback) | messages_of(plan_, request_kind::poison)) == 0;
-    if (!uncommitted && (expected == 0 || !all_healthy || (truth_->owed() & expected) != expected)) {
+    if (!uncommitted && (expected == 0 || !all_healthy || (oracle_->undelivered() & expected) != expected)) {
       return;
     }
     const observing& observed = file_.observe;
-    const std::string place = uncommitted      ? "the table " + observed.committed.text
-                              : observed.queue ? (file_.kafka ? "the topic " : "the queue ") + observed.queue.text
-                                               : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
+    const std::string place =
+        uncommitted ? "the table " + observed.committed.text
+        : observed.queue
+            ? fmt::format("the {} {}", file_.server_for(server_role::broker)->queue_key, observed.queue.text)
+            : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
     const auto first =
-        sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~truth_->committed() : expected));
+        sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~oracle_->committed() : expected));
     doubt_everything(
         fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
                     "[observe]; if the programs are only slow, raise faults.longest",
-                    sim::printable(place), fmt::join(truth_->evidence(first), "; ")));
+                    sim::printable(place), fmt::join(oracle_->evidence(first), "; ")));
   }
 
   void doubt_committed_rollback() {
-    if ((messages_of(plan_, request_kind::rollback) & truth_->committed()) != 0) {
+    if ((messages_of(plan_, request_kind::rollback) & oracle_->committed()) != 0) {
       result_.ran.remarks.push_back(
           {sim::remark::level::doubt,
            "the request of send.rollback_body has committed, so no rollback was tested; give it one that fails"});
@@ -276,25 +260,25 @@ class trial {
     std::ranges::fill(result_.ran.claims, sim::judgement{sim::verdict::inconclusive});
   }
 
-  const trial_setting& setting_;
-  const cast& nodes_;
-  lane& lane_;
+  const run_setting& setting_;
+  const node_table& nodes_;
+  const worker& servers_;
   const drill_file& file_;
   const sim::plan& plan_;
-  wire::token_book tokens_;
-  venue where_;
-  std::optional<truth> truth_;
-  std::optional<outside_api> outside_;
-  std::optional<testbed> programs_;
+  token_book tokens_;
+  std::optional<oracle> oracle_;
+  std::optional<program_set> programs_;
   std::optional<request_sender> sender_;
   clock::time_point began_;
-  trial_result result_;
+  clock::time_point programs_began_;
+  finished_run finished_;
+  run_result& result_ = finished_.result;
 };
 
 }  // namespace
 
-trial_result run_trial(const trial_setting& setting, lane& place, const sim::plan& planned) {
-  return trial(setting, place, planned).run();
+finished_run run_once(const run_setting& setting, const worker& servers, const sim::plan& planned) {
+  return single_run(setting, servers, planned).run();
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -2,14 +2,14 @@
 
 #include <numeric>
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 using namespace std::chrono_literals;
 
 /// The longest timer of the broker that a run waits out, whatever `faults.longest` is.
 constexpr sim::duration longest_timer = 5min;
 
-sim::duration waiter::quiet_time(const testbed::snapshot& now) {
+sim::duration waiter::quiet_time(const program_set::snapshot& now) {
   const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
   if (since() > 100ms && clock::now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, 1s)) {
     // What the log shows now was committed before the wire fell quiet, unless a program has bypassed the proxy.
@@ -20,15 +20,15 @@ sim::duration waiter::quiet_time(const testbed::snapshot& now) {
   return {};
 }
 
-void waiter::for_wave(std::size_t strikes_before) {
+void waiter::for_wave(std::size_t faults_before) {
   last_news_ = clock::now();
   for (const auto deadline = clock::now() + file_.bounds.longest; clock::now() < deadline; tick(setting_.stop)) {
-    const testbed::snapshot now = run_.programs.look();
-    if (now.strikes > strikes_before) {
+    const program_set::snapshot now = run_.programs.look();
+    if (now.faults_fired > faults_before) {
       std::this_thread::sleep_for(50ms);
       return;
     }
-    if (run_.sender.all_answered() && quiet_time(now) > 0s && run_.facts.owed() == 0) {
+    if (run_.sender.all_answered() && quiet_time(now) > 0s && run_.facts.undelivered() == 0) {
       return;
     }
   }
@@ -44,24 +44,25 @@ std::optional<std::string> waiter::for_end() {
   std::string why = "the programs never fall quiet";
   clock::time_point last_down{};
   for (auto waiting_since = clock::now();; tick(setting_.stop)) {
-    const testbed::snapshot now = run_.programs.look();
+    const program_set::snapshot now = run_.programs.look();
     if (clock::now() > std::max(waiting_since, now.calm_from) + patience()) {
       run_.facts.update();
       return clock::now() - longest < last_down ? "a program does not come back up" : why;
     }
     // Nothing can be called lost while a program is down.
-    if (!has_poison && !all_ready(setting_.nodes, file_, run_.shown, now)) {
+    if (!has_poison && !all_ready(setting_.drill.nodes, file_, run_.shown, now)) {
       last_news_ = last_down = clock::now();
     }
     const sim::duration quiet = quiet_time(now);
     if (quiet < 300ms) {
       continue;
     }
-    const wire::message_set owed = run_.facts.owed();
+    const message_set missing = run_.facts.undelivered();
     const std::optional<backlog> left =
-        has_poison && owed == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
+        has_poison && missing == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
     why = left ? sim::printable(left->what) : why;
     if (left && left->timer > std::max<sim::duration>(longest, longest_timer)) {
+      run_.facts.update();
       return why + "; the drill waits that long only if faults.longest is as long";
     }
     if (left && left->timer > 0s) {
@@ -69,7 +70,7 @@ std::optional<std::string> waiter::for_end() {
       last_news_ = clock::now();
     }
     // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
-    const wire::message_set awaited = file_.observe.pending ? owed & ~run_.facts.parked() : owed;
+    const message_set awaited = file_.observe.pending ? missing & ~run_.facts.parked() : missing;
     if (!left && quiet >= (awaited != 0 ? longest : usual_wait) && !run_.facts.catch_up() &&
         run_.programs.look().last_activity == now.last_activity) {
       return std::nullopt;
@@ -81,17 +82,16 @@ sim::duration waiter::patience() const {
   return 3 * (file_.bounds.longest + std::reduce(timers_.begin(), timers_.end())) + 10s;
 }
 
-std::optional<backlog> waiter::work_left(const testbed::snapshot& now) {
+std::optional<backlog> waiter::work_left(const program_set::snapshot& now) {
   if (!run_.sender.all_answered()) {
     return backlog{"a request has had no answer"};
   }
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-    lane_.broker->learn(now.nodes[node].traffic);
     if (now.nodes[node].traffic.unacknowledged > 0) {
-      return backlog{setting_.nodes.names.nodes[node] + " has not acknowledged a delivery"};
+      return backlog{setting_.drill.nodes.names.nodes[node] + " has not acknowledged a delivery"};
     }
   }
   return run_.facts.work_left();
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -1,6 +1,6 @@
 #include "drill/sweep/fault_coverage.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 void fault_coverage::add(const listed_plan& listed, const std::vector<std::string>& misses, bool is_scripted) {
   for (std::size_t index = 0; index < misses.size(); ++index) {
@@ -47,4 +47,4 @@ bool fault_coverage::is_covered(const listed_plan& listed) const {
   return !listed.is_steady && std::ranges::count(kinds_at(fault.at), fault.kind->name) > 0;
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -2,12 +2,12 @@
 
 #include "drill/sweep/plans.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 /// Which faults of a sweep have taken effect, and which should have and did not.
 class fault_coverage {
  public:
-  /// Takes the last try of a plan, with `trial_result::misses`. The second fault of a pair often has nothing left to
+  /// Takes the last try of a plan, with `run_result::misses`. The second fault of a pair often has nothing left to
   /// strike, which is a gap only if the file has scripted it.
   void add(const listed_plan& listed, const std::vector<std::string>& misses, bool is_scripted);
 
@@ -30,4 +30,4 @@ class fault_coverage {
   std::vector<std::pair<listed_plan, std::string>> missed_;
 };
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

@@ -3,23 +3,26 @@
 #include <deque>
 #include <future>
 
-#include "drill/sweep/confirmation.hpp"
 #include "drill/config/claims.hpp"
 #include "drill/faults/points.hpp"
 #include "drill/sweep/plans.hpp"
+#include "sim/search/confirmer.hpp"
 #include "sim/search/fault_space.hpp"
 #include "sim/search/shrink.hpp"
 #include "sim/search/tally.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
 
 class sweeper {
  public:
-  sweeper(const drill_file& file, rig& programs, const sweep_options& options)
-      : file_(file), rig_(programs), options_(options), confirmer_(programs) {
+  sweeper(const drill_file& file, plan_runner& programs, const sweep_options& options)
+      : file_(file),
+        runner_(programs),
+        options_(options),
+        confirmer_({.runner = {std::shared_ptr<void>(), &programs}}) {
     found_.claims.resize(programs.system().claims.size());
     suspects_.resize(found_.claims.size());
   }
@@ -35,7 +38,7 @@ class sweeper {
       if (found_.claims[claim].findings.empty() && !suspects_[claim].empty()) {
         const auto& [planned, ran] = suspects_[claim].front();
         found_.claims[claim].findings.push_back(
-            {planned, ran, cause_of(rig_.system(), planned, ran, claim), planned, sim::repetition{}});
+            {planned, ran, cause_of(runner_.system(), planned, ran, claim), planned, sim::repetition{}});
       }
     }
     return std::move(found_);
@@ -50,11 +53,11 @@ class sweeper {
     for (bool over = false; !over;) {
       over = working.wait_for(100ms) == std::future_status::ready;
       const std::scoped_lock lock(guard_);
-      for (const auto& [claim, finding] : std::exchange(untold_, {})) {
+      for (const auto& [claim, finding] : std::exchange(unreported_, {})) {
         options_.on_finding(claim, finding);
       }
       if (!over && !options_.go_on(found_.runs, waiting_.size() + under_way_)) {
-        rig_.stop();
+        runner_.stop();
         found_.interrupted = true;
       }
     }
@@ -68,10 +71,10 @@ class sweeper {
   }
 
   void explore() {
-    std::vector<sim::plan> plain = plain_plans(file_);
+    std::vector<sim::plan> baseline = baseline_plans(file_);
     const bool scripted = file_.script != sim::plan{};
-    found_.first_plan = {file_.script.requests.empty() ? plain.front().requests : file_.script.requests, {}};
-    trial_result first = rig_.rehearse(found_.first_plan);
+    found_.first_plan = {file_.script.requests.empty() ? baseline.front().requests : file_.script.requests, {}};
+    run_result first = runner_.rehearse(found_.first_plan);
     if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
       found_.first_plan.faults = file_.script.faults;
       first = attempt({found_.first_plan});
@@ -79,7 +82,7 @@ class sweeper {
     found_.first_run = first.ran;
     enter(found_.first_plan, first);
     if (!scripted && first.ran.remarks.empty()) {
-      list_single_faults(plain);
+      list_single_faults(baseline);
       work_through_list();
     }
     for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
@@ -87,31 +90,31 @@ class sweeper {
     }
   }
 
-  void list_single_faults(const std::vector<sim::plan>& plain) {
+  void list_single_faults(const std::vector<sim::plan>& baseline) {
     constexpr std::size_t overlapping = 1;
     const auto start = [this](const sim::plan& planned, bool lists_faults) {
       return std::async(std::launch::async, [=, this] {
         return attempt({planned}, lists_faults ? run_purpose::survey : run_purpose::test);
       });
     };
-    std::vector<std::array<std::future<trial_result>, 2>> running;
+    std::vector<std::array<std::future<run_result>, 2>> running;
     const auto lists_faults = [&](std::size_t index) {
-      return file_.bounds.most > 0 && index != overlapping && messages_of(plain[index], request_kind::poison) == 0;
+      return file_.bounds.most > 0 && index != overlapping && messages_of(baseline[index], request_kind::poison) == 0;
     };
-    for (std::size_t index = 0; index < plain.size(); ++index) {
-      running.push_back({start(plain[index], lists_faults(index)), file_.bounds.most > 0
-                                                                       ? start(plain[index], lists_faults(index))
-                                                                       : std::future<trial_result>()});
+    for (std::size_t index = 0; index < baseline.size(); ++index) {
+      running.push_back({start(baseline[index], lists_faults(index)), file_.bounds.most > 0
+                                                                          ? start(baseline[index], lists_faults(index))
+                                                                          : std::future<run_result>()});
     }
-    for (std::size_t index = 0; index < plain.size(); ++index) {
-      const trial_result one = running[index][0].get();
-      enter(plain[index], one);
+    for (std::size_t index = 0; index < baseline.size(); ++index) {
+      const run_result one = running[index][0].get();
+      enter(baseline[index], one);
       if (file_.bounds.most > 0) {
-        const trial_result other = running[index][1].get();
-        enter(plain[index], other);
+        const run_result other = running[index][1].get();
+        enter(baseline[index], other);
         if (lists_faults(index)) {
           const std::scoped_lock lock(guard_);
-          std::ranges::move(single_faults(file_, plain[index], one, other), std::back_inserter(waiting_));
+          std::ranges::move(single_faults(file_, baseline[index], one, other), std::back_inserter(waiting_));
         }
       }
     }
@@ -122,7 +125,7 @@ class sweeper {
   }
 
   void work_through_list() {
-    std::vector<std::future<void>> workers(rig_.lanes());
+    std::vector<std::future<void>> workers(runner_.workers());
     std::ranges::generate(workers, [this] { return std::async(std::launch::async, &sweeper::work, this); });
     try {
       for (std::future<void>& each : workers) {
@@ -132,7 +135,7 @@ class sweeper {
         each.get();
       }
     } catch (...) {
-      rig_.stop();
+      runner_.stop();
       throw;
     }
   }
@@ -145,7 +148,7 @@ class sweeper {
       if (!next) {
         return;
       }
-      const trial_result run = attempt(*next);
+      const run_result run = attempt(*next);
       enter(next->planned, run);
       const std::scoped_lock lock(guard_);
       --under_way_;
@@ -153,7 +156,7 @@ class sweeper {
       list_pairs(next->planned, run);
     }
   } catch (...) {
-    rig_.stop();
+    runner_.stop();
     throw;
   }
 
@@ -175,8 +178,8 @@ class sweeper {
     return next;
   }
 
-  /// A second fault strikes the recovery from the first.
-  void list_pairs(const sim::plan& single, const trial_result& run) {
+  /// A second fault faults_fired the recovery from the first.
+  void list_pairs(const sim::plan& single, const run_result& run) {
     if (single.faults.size() == 1 && file_.bounds.most > 1 && (options_.time || options_.runs) && run.ran.ended) {
       for (const sim::fault& second :
            faults_for(file_, single, run, site_of_last_fault(single, run.ran).value_or(0) + 1)) {
@@ -186,10 +189,10 @@ class sweeper {
   }
 
   /// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
-  trial_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
+  run_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
     for (int tries = 1;; ++tries) {
       const auto began = clock::now();
-      trial_result run = rig_.try_plan(listed.planned, purpose);
+      run_result run = runner_.try_plan(listed.planned, purpose);
       const std::scoped_lock lock(guard_);
       time_in_runs_ += clock::now() - began - waiting_time_of(listed.planned);
       ++timed_runs_;
@@ -201,7 +204,7 @@ class sweeper {
     }
   }
 
-  [[nodiscard]] int tries_for(const listed_plan& listed, const trial_result& run) const {
+  [[nodiscard]] int tries_for(const listed_plan& listed, const run_result& run) const {
     constexpr int usual_tries = 3;
     const bool did_not_drain = !run.ran.ended && !run.ran.events.empty();
     const bool has_missed = std::ranges::any_of(run.misses, std::not_fn(&std::string::empty));
@@ -228,27 +231,27 @@ class sweeper {
     for (const listed_plan& each : waiting_) {
       total += usual_run + waiting_time_of(each.planned);
     }
-    return std::max(usual_run, total / static_cast<int>(rig_.lanes()));
+    return std::max(usual_run, total / static_cast<int>(runner_.workers()));
   }
 
-  void enter(const sim::plan& planned, const trial_result& run) {
+  void enter(const sim::plan& planned, const run_result& run) {
     const std::scoped_lock lock(guard_);
     ++found_.runs;
     found_.events += run.ran.events.size();
     for (const sim::remark& each : run.ran.remarks) {
-      found_.doubts.emplace_back(planned, each.text);
+      found_.inconclusive_runs.emplace_back(planned, each.text);
     }
     note_violations(planned, run.ran);
   }
 
   void note_violations(const sim::plan& planned, const sim::outcome& ran) {
     for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
-      const bool is_judged = std::ranges::count(claims_beyond_a_drill, rig_.system().claims[claim].name) == 0;
+      const bool is_judged = std::ranges::count(claims_beyond_a_drill, runner_.system().claims[claim].name) == 0;
       if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
         ++found_.claims[claim].violated;
         constexpr int most_for_a_cause = 8;
         if (file_.stated[claim] != scenarios::expectation::ignore &&
-            ++witnesses_of_[{claim, cause_of(rig_.system(), planned, ran, claim)}] <= most_for_a_cause) {
+            ++witnesses_of_[{claim, cause_of(runner_.system(), planned, ran, claim)}] <= most_for_a_cause) {
           suspects_[claim].emplace_back(planned, ran);
         }
       }
@@ -278,7 +281,7 @@ class sweeper {
           known, [&](const auto& each) { return !options_.every_cause || each.cause == finding.cause; });
       // One that seldom repeats waits for the report, as a later witness may do better.
       if (repeats_well(finding) && options_.urgent[claim]) {
-        untold_.emplace_back(claim, finding);
+        unreported_.emplace_back(claim, finding);
       }
       if (rival == known.end()) {
         known.push_back(std::move(finding));
@@ -295,7 +298,7 @@ class sweeper {
       return std::ranges::any_of(known, [&](const sim::counterexample& finding) {
         return !options_.urgent[claim] ||
                (repeats_well(finding) &&
-                (!options_.every_cause || finding.cause == cause_of(rig_.system(), each.first, each.second, claim)));
+                (!options_.every_cause || finding.cause == cause_of(runner_.system(), each.first, each.second, claim)));
       });
     });
     // If a run with no fault does not drain, the file is likely at fault, and more runs would only delay that news.
@@ -306,9 +309,9 @@ class sweeper {
   }
 
   const drill_file& file_;
-  rig& rig_;
+  plan_runner& runner_;
   const sweep_options& options_;
-  confirmer confirmer_;
+  sim::confirmer confirmer_;
   clock::time_point began_ = clock::now();
   std::mutex confirming_;
 
@@ -325,13 +328,13 @@ class sweeper {
   /// By claim: the runs that have broken it, and have not been looked into.
   std::vector<std::deque<witness>> suspects_;
   std::map<std::pair<std::size_t, std::string>, int> witnesses_of_;
-  std::vector<std::pair<std::size_t, sim::counterexample>> untold_;
+  std::vector<std::pair<std::size_t, sim::counterexample>> unreported_;
 };
 
 }  // namespace
 
-sweep_result sweep(const drill_file& file, rig& programs, const sweep_options& options) {
+sweep_result sweep(const drill_file& file, plan_runner& programs, const sweep_options& options) {
   return sweeper(file, programs, options).run();
 }
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

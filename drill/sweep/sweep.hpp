@@ -1,10 +1,9 @@
 #pragma once
 
 #include "drill/sweep/fault_coverage.hpp"
-#include "drill/runner/deployment.hpp"
 #include "sim/search/counterexample.hpp"
 
-namespace outboxlab::live::drill {
+namespace outboxlab::drill {
 
 struct sweep_options {
   std::optional<std::uint64_t> runs = {};
@@ -37,12 +36,12 @@ struct sweep_result {
   sim::duration time_left{};
   fault_coverage coverage;
   /// Why some runs showed nothing, each with its plan.
-  std::vector<std::pair<sim::plan, std::string>> doubts;
+  std::vector<std::pair<sim::plan, std::string>> inconclusive_runs;
   bool interrupted = false;
 };
 
 /// Runs the file's own plan, if it has one. Otherwise it runs the plain plans, then every single fault, and then, if a
 /// number of runs or a time is given, pairs. Throws `input_error`.
-sweep_result sweep(const drill_file& file, rig& programs, const sweep_options& options);
+sweep_result sweep(const drill_file& file, plan_runner& programs, const sweep_options& options);
 
-}  // namespace outboxlab::live::drill
+}  // namespace outboxlab::drill

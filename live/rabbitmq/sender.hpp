@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "servers/rabbitmq/connection.hpp"
 #include "live/runtime/waiting.hpp"
+#include "servers/rabbitmq/connection.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
@@ -18,7 +18,7 @@ class sender {
   awaitable<void> read();
 
   std::string url_;
-  std::optional<connection> connection_;
+  std::optional<rabbitmq::connection> connection_;
   std::set<std::uint64_t> unanswered_;
   std::map<std::uint64_t, notice::kind> answers_;
   bool reading_ = false;

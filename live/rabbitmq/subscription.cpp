@@ -52,7 +52,7 @@ class consumer_session {
   topic& topic_;
   std::uint16_t group_;
   std::uint32_t serial_;
-  connection connection_;
+  rabbitmq::connection connection_;
   std::map<std::uint64_t, message_id> held_;
 };
 

@@ -75,7 +75,7 @@ sim::history topic::take_facts() {
 }
 
 void topic::remove_queues() try {
-  connection fresh(url_);
+  rabbitmq::connection fresh(url_);
   std::ranges::for_each(queues_, [&fresh](const queue& each) { fresh.remove(each.name); });
 } catch (const std::exception& failed) {
   std::cerr << "outboxlab: the queues " << name_ << ".* are left to expire in a day: " << failed.what() << '\n';

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "servers/rabbitmq/connection.hpp"
 #include "live/runtime/real_broker.hpp"
 #include "model/broker/message.hpp"
+#include "servers/rabbitmq/connection.hpp"
 
 namespace outboxlab::live::rabbitmq {
 
@@ -48,7 +48,7 @@ class topic final : public real_broker {
   const design& design_;
   std::string url_;
   std::string name_;
-  connection observer_;
+  rabbitmq::connection observer_;
   std::vector<queue> queues_;
   std::vector<std::string> routes_;
   int unbound_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/broker/config.hpp"
+#include "live/runtime/vocabulary.hpp"
 #include "servers/kafka/server.hpp"
 #include "servers/postgres/server.hpp"
 #include "servers/process/addresses.hpp"
