@@ -5,7 +5,7 @@ include("${FOLDERS}")
 
 # The deepest declared folder that holds the path. The public headers belong to the folder that implements them.
 function(folder_of path result)
-  string(REGEX REPLACE "^(include/)?outboxlab/" "scenarios/library/" path "${path}")
+  string(REGEX REPLACE "^(include/)?outboxlab/" "library/" path "${path}")
   while(path MATCHES "[^/]" AND NOT path IN_LIST folders)
     cmake_path(GET path PARENT_PATH path)
   endwhile()

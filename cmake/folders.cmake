@@ -7,6 +7,8 @@ function(outboxlab_group_by_folder target)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    # Folders that lie deeper than four levels are small, and go with their parent.
+    string(REGEX REPLACE "^([^/]+/[^/]+/[^/]+/[^/]+)/.*" "\\1" folder "${folder}")
     string(MAKE_C_IDENTIFIER "${folder}" group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
@@ -15,6 +17,9 @@ endfunction()
 # For a library that would otherwise have no source file.
 set(empty_source "${PROJECT_BINARY_DIR}/generated/empty.cpp")
 file(CONFIGURE OUTPUT "${empty_source}" CONTENT "")
+
+# The linker keeps the first copy of each inline function, so a program links this to get the simulator's copies first.
+add_library(outboxlab_hot_code INTERFACE)
 
 # The headers of other people's libraries are parsed once, for all folders.
 function(outboxlab_precompile target header)
@@ -26,8 +31,9 @@ endfunction()
 # outboxlab_folder(sim/net USES sim/kernel LIBRARIES fmt::fmt) makes the library outboxlab_sim_net from the source files
 # below that folder, less those that match the pattern EXCEPT. They may include headers only of the folders that it
 # uses, directly or not. With BUILD_IF, it declares the folder either way, and builds it only if the variable is true.
+# A HOT folder has code that runs for each event or byte. The others are optimised less, as that compiles much faster.
 function(outboxlab_folder folder)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "EXCEPT;BUILD_IF" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 given "HOT" "EXCEPT;BUILD_IF" "USES;LIBRARIES")
   set(reachable ${given_USES})
   foreach(used IN LISTS given_USES)
     get_property(further GLOBAL PROPERTY outboxlab_uses_${used})
@@ -59,6 +65,11 @@ function(outboxlab_folder folder)
   target_precompile_headers(${target} REUSE_FROM outboxlab_headers)
   outboxlab_group_by_folder(${target} ${sources})
   add_dependencies(${target} outboxlab_include_check)
+  if(NOT given_HOT)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  elseif(folder MATCHES "^(sim|model)/")
+    target_link_libraries(outboxlab_hot_code INTERFACE $<TARGET_OBJECTS:${target}>)
+  endif()
 endfunction()
 
 function(outboxlab_targets_of result)

@@ -16,13 +16,13 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(outboxlab_test_support STATIC)
 outboxlab_test_sources(outboxlab_test_support ${sources})
-target_link_libraries(outboxlab_test_support PUBLIC outboxlab_allocator outboxlab_cli outboxlab_scenarios_library
+target_link_libraries(outboxlab_test_support PUBLIC outboxlab_allocator outboxlab_cli outboxlab_library
                                                     GTest::gmock_main rapidcheck)
 target_compile_definitions(outboxlab_test_support PRIVATE OUTBOXLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                           OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
 
 # Makes one program of the tests in a folder, and labels them with its name. Tests whose names hold "Slow" get "/slow" added
-# to the label, and only `./lab test --all` runs them.
+# to the label, and only `./lab test --all` runs them. Suites whose names begin with "Real" use real servers.
 function(outboxlab_tests folder)
   string(MAKE_C_IDENTIFIER "outboxlab_tests_${folder}" target)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -36,6 +36,10 @@ function(outboxlab_tests folder)
   set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
   gtest_discover_tests(${target} TEST_FILTER "-Real*:*Slow*" ${discovery} PROPERTIES LABELS ${folder})
   gtest_discover_tests(${target} TEST_FILTER "*Slow*-Real*" ${discovery} PROPERTIES LABELS ${folder}/slow)
+  set(real "${CMAKE_CURRENT_BINARY_DIR}/${target}_real.cmake")
+  file(GENERATE OUTPUT "${real}" CONTENT "set(program \"$<TARGET_FILE:${target}>\")\nset(folder ${folder})
+include(\"${CMAKE_CURRENT_SOURCE_DIR}/discover_real_tests.cmake\")\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${real}")
 endfunction()
 
 foreach(folder sim model/database model/outbox model/redis model/transaction scenarios bench cli)
@@ -50,30 +54,10 @@ target_link_libraries(outboxlab_contract PUBLIC outboxlab_test_support)
 outboxlab_tests(contract outboxlab_contract)
 
 if(OUTBOXLAB_LIVE)
-  outboxlab_tests(live outboxlab_contract outboxlab_live_calibrate $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
-  outboxlab_tests(wire outboxlab_live_wire)
-  outboxlab_tests(drill outboxlab_live_drill)
-  # Servers take seconds to start, so the tests that share them are one test here. One that is not built is skipped.
-  function(outboxlab_real_test name label filter)
-    string(REPLACE /slow "" folder ${label})
-    add_test(NAME ${name} COMMAND outboxlab_tests_${folder} --gtest_filter=${filter})
-    set_tests_properties(${name} PROPERTIES LABELS ${label} COST 1000 TIMEOUT 3600 SKIP_REGULAR_EXPRESSION
-                                            "\\[  SKIPPED \\];0 tests from 0 test suites")
-  endfunction()
-  outboxlab_real_test(RealContract live "Real/Ports.*:RealReproduction.OfACrashAfterPublish")
-  outboxlab_real_test(RealCommands live "RealCommand.*:RealReproduction.*:RealInterleavings.*-*OfACrashAfterPublish")
-  outboxlab_real_test(RealPostgres live "RealSql.*:RealPostgres.*")
-  outboxlab_real_test(RealRedis live "RealRedis.*")
-  outboxlab_real_test(RealSlowCommands live/slow "Real*Slow*")
-  outboxlab_real_test(RealDrill drill "RealDrill*")
-  set(slow_drills "*RealSlowDrill*:RealSlowJudging.*" "*RealSlowDriver.*" "RealSlowVariant.*" "*RealSlowSoundVariant.*"
-                  "RealSlowLanguage.*:RealSlowLibrary.*" "RealSlowKafkaDrill.*" "RealSlowKafkaLibrary.*")
-  set(names Basics Drivers PlantedBugs SoundVariant Languages Kafka KafkaLibraries)
-  foreach(name filter IN ZIP_LISTS names slow_drills)
-    outboxlab_real_test(RealSlowDrill${name} drill/slow ${filter})
-    # A sweep takes all cores, and its programs must keep up with their own timers.
-    set_tests_properties(RealSlowDrill${name} PROPERTIES RUN_SERIAL ON)
-  endforeach()
+  outboxlab_tests(live outboxlab_contract outboxlab_live_calibrate outboxlab_drill_protocols
+                  $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
+  outboxlab_tests(protocols outboxlab_drill_protocols)
+  outboxlab_tests(drill outboxlab_drill_report)
 endif()
 
 add_test(NAME Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler
