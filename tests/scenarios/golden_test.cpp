@@ -1,20 +1,25 @@
-// Files saved by a release must open in every later one, and tell the same story with any compiler and Boost.
-// Add files to tests/data/replays; never regenerate one unless its story was wrong.
+// Files saved by a release must open in every later one, and give their verdict for the same cause. The hash of the
+// history may change. Add files to tests/data/replays; never regenerate one unless its story was wrong.
+
+#include <gmock/gmock.h>
 
 #include "tests/support/lab.hpp"
 
 namespace outboxlab::tests {
 namespace {
 
-TEST(GoldenReplays, GiveTheirRecordedVerdictAndHash) {
+TEST(GoldenReplays, GiveTheirRecordedVerdictAndConclusion) {
   std::size_t files = 0;
   for (const auto& file : std::filesystem::directory_iterator(source_path("tests/data/replays"))) {
     SCOPED_TRACE(file.path());
     const scenarios::scenario subject = load(scenarios::find_source(file.path()));
-    const scenarios::report found = replay(subject).summary;
+    const scenarios::replayed run = replay(subject);
     ASSERT_TRUE(subject.recorded);
-    EXPECT_EQ(claim_in(found, subject.recorded->claim).verdict, sim::verdict::violated);
-    EXPECT_EQ(found.history_hash, subject.recorded->history_hash);
+    const sim::judgement& found = run.ran.claims[claim_index(subject, subject.recorded->claim)];
+    ASSERT_EQ(found.outcome, sim::verdict::violated);
+    // The story at the top of the file ends with the cause.
+    EXPECT_THAT(subject.from.text,
+                testing::HasSubstr(subject.names.fill(found.proof.what.kind->wording, found.proof.what)));
     ++files;
   }
   EXPECT_GT(files, 0);

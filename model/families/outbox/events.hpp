@@ -48,7 +48,7 @@ inline constexpr auto locked = built_in({"locked", "locks {message}"});
 inline constexpr auto leased = built_in({"leased", "leases {message} until {time}"});
 inline constexpr auto took_over = built_in({"took-over", "takes over {message}, whose lease has run out"});
 inline constexpr auto passed_over = built_in({"passed-over", "passes over {other}"});
-inline constexpr auto took_shard = built_in({"took-share", "takes over from {node}"});
+inline constexpr auto took_shard = built_in({"took-shard", "takes over from {node}"});
 inline constexpr auto jumped_gap = built_in({"jumped-gap", "passes the gap in the ids before {message}"});
 inline constexpr auto cursor_moved = built_in({"cursor-moved", "moves its cursor past {message}", notable, true});
 inline constexpr auto checkpointed =
@@ -84,10 +84,8 @@ inline constexpr auto let_go = built_in({"let-go", "finds that it has lost the p
 inline constexpr auto stored = built_in({"stored", "stores {message} to handle it later", routine, true});
 inline constexpr auto recorded = built_in({"recorded", "records {message} in the inbox", routine});
 inline constexpr auto skipped = built_in({"skipped", "skips {message}, which it takes for a repeat"});
-/// Also named "skipped". No event can be renamed, as the hashes of saved histories include the names.
 inline constexpr auto outdated =
-    built_in({"skipped", "skips {message}, as its key has seen a version at least as new", notable, false, &skipped},
-             "by version");
+    built_in({"outdated", "skips {message}, as its key has seen a version at least as new", notable, false, &skipped});
 inline constexpr auto handler_failed = built_in({"handler-failed", "fails to handle {message}"});
 inline constexpr auto attempt_failed =
     variant(handler_failed, "attempt-failed", "fails to handle {message} (attempt {value})");

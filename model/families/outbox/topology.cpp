@@ -23,7 +23,7 @@ class node_placer {
   node_placer(topology& into, duties work)
       : into_(into), work_(std::move(work)), index_(into.services.size() - 1), own_(into.services.back()) {}
 
-  // The order of the nodes decides which of two tasks at one moment runs first, so saved histories depend on it.
+  // The order of the nodes decides which of two tasks at one moment runs first, so a saved run depends on it.
   void place() {
     design& config = own_.config;
     layout& nodes = own_.nodes;
