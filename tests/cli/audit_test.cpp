@@ -123,8 +123,8 @@ TEST_F(Program, AuditAgreesWithTheReplayOfAnyPlanOfTheOutboxCatalog) {
       if (count_of(ran.events, "committed") > 0) {
         write("trace", audit::trace_of(ran.events, planned, subject));
         audit::logged_history log = audit::read_history({folder() / "trace"});
-        EXPECT_TRUE(std::ranges::equal(audit(subject, log).claims, ran.claims, {}, &scenarios::claim_report::verdict,
-                                       &sim::judgement::outcome))
+        EXPECT_TRUE(std::ranges::equal(audit::audit(subject, log).claims, ran.claims, {},
+                                       &scenarios::claim_report::verdict, &sim::judgement::outcome))
             << name << " " << seed;
       }
     }

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "files/input/reading.hpp"
 #include "tests/support/effort.hpp"
 #include "tests/support/program.hpp"
 

@@ -2,10 +2,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "drill/faults/fault_types.hpp"
 #include "servers/process/addresses.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
+
+inline const sim::fault_kind* kind_named(std::string_view name) {
+  return *std::ranges::find(drill::fault_kinds(), name, &sim::fault_kind::name);
+}
 
 /// Replaces the one place where a file of a program has some text.
 struct edit {

@@ -3,15 +3,16 @@
 #include <gmock/gmock.h>
 
 #include "drill/faults/points.hpp"
+#include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {
 namespace {
 
-using namespace live::drill;
+using namespace drill;
 
 listed_plan crash_at_pass(std::uint32_t nth, bool is_steady) {
   const sim::fault crash{
-      .kind = &faults::crash, .at = &point_at("app", live::wire::side::client, "COMMIT"), .nth = nth};
+      .kind = kind_named("crash"), .at = &point_at("app", drill::side::client, "COMMIT"), .nth = nth};
   return {{{}, {crash}}, is_steady};
 }
 

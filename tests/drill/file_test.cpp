@@ -1,7 +1,8 @@
-#include "drill/report/drill_report.hpp"
-#include "drill/config/drill_file.hpp"
+#include "drill/config/finding_file.hpp"
 #include "drill/faults/points.hpp"
+#include "drill/report/drill_report.hpp"
 #include "drill/sweep/plans.hpp"
+#include "tests/drill/drilling.hpp"
 #include "tests/support/program.hpp"
 
 namespace outboxlab::tests {
@@ -66,13 +67,13 @@ TEST_F(DrillFile, IsRunByNoOtherCommand) {
 }
 
 TEST_F(DrillFile, OfAFindingHasJustItsPlanWhateverItsSqlSays) {
-  using namespace live::drill;
+  using namespace drill;
   using namespace std::chrono_literals;
   write("drill.toml", least);
   const drill_file file = read_drill_file(folder() / "drill.toml", {"programs.app.count=2"});
-  sim::plan planned = plain_plans(file).front();
-  planned.faults.push_back({.kind = &faults::pause,
-                            .at = &point_at("app", live::wire::side::server, R"(SELECT "a\b" FROM "'{t}'")"),
+  sim::plan planned = baseline_plans(file).front();
+  planned.faults.push_back({.kind = kind_named("pause"),
+                            .at = &point_at("app", drill::side::server, R"(SELECT "a\b" FROM "'{t}'")"),
                             .message = sim::message_id{3},
                             .nth = 2,
                             .length = 1500ms});
@@ -88,8 +89,7 @@ TEST_F(DrillFile, LeavesDefaultClaimsInForceUnlessItIsAFindingOfTheFirstRevision
   const auto required = [this](const std::string& text) {
     write("drill.toml", text);
     std::vector<std::string_view> names;
-    for (const auto& each :
-         live::drill::blank_report(live::drill::read_drill_file(folder() / "drill.toml", {})).claims) {
+    for (const auto& each : drill::blank_report(drill::read_drill_file(folder() / "drill.toml", {})).claims) {
       names.insert(names.end(), each.expected ? 1 : 0, each.claim.name);
     }
     return names;
@@ -102,7 +102,7 @@ TEST_F(DrillFile, LeavesDefaultClaimsInForceUnlessItIsAFindingOfTheFirstRevision
 }
 
 TEST_F(DrillFile, OfFormat1Opens) {
-  const live::drill::drill_file saved = live::drill::read_drill_file(source_path("tests/data/finding.toml"), {});
+  const drill::drill_file saved = drill::read_drill_file(source_path("tests/data/finding.toml"), {});
   EXPECT_EQ(saved.folder, source_path("examples/drill/python"));
   ASSERT_EQ(saved.script.faults.size(), 1);
   EXPECT_EQ(saved.script.faults[0].at->name, "relay before basic.publish");

@@ -39,7 +39,7 @@ class RealSlowDrillTables : public Drilling, public testing::WithParamInterface<
  protected:
   void take_worker(const table_kind& table) const {
     take("tests/drill/programs/worker",
-         {{"drill.toml", "EFFECT = ", "EFFECT =  + table.effect + \n# "},
+         {{"drill.toml", "EFFECT = ", "EFFECT = '''" + table.effect + " '''\n# "},
           {"drill.toml", R"(applied = "invoices")", "applied = '" + table.observed + "'"}});
     write("schema.sql", table.schema);
   }

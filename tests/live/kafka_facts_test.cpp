@@ -32,20 +32,19 @@ class RealSlowKafkaFacts : public testing::Test {
 
   /// How many copies one send leaves, if the first reply to it is lost.
   std::size_t copies_after_a_lost_reply(const kafka::properties& settings) {
-    namespace wire = live::wire;
-    wire::token_book tokens(std::array{boost::uuids::random_generator()()});
-    wire::recogniser messages(tokens);
-    wire::traffic_notes notes;
-    wire::kafka_memory memory;
+    drill::token_book tokens(std::array{boost::uuids::random_generator()()});
+    drill::tracker messages(tokens);
+    drill::traffic_notes notes;
+    drill::kafka::kafka_memory memory;
     int replies = 0;
-    const auto lose_first_reply = [&replies](const wire::passage& what, auto... /*ports*/) {
-      return what.from == wire::side::server && ++replies == 1 ? wire::treatment{wire::treatment::action::cut}
-                                                               : wire::treatment{};
+    const auto lose_first_reply = [&replies](const drill::call& what, auto... /*ports*/) {
+      return what.from == drill::side::server && ++replies == 1 ? drill::treatment{drill::treatment::action::cut}
+                                                                : drill::treatment{};
     };
-    wire::asio::io_context io;
+    drill::asio::io_context io;
     const kafka::broker_node only = cluster_->nodes().front();
-    const wire::proxy between(io, wire::address_of(only.host, std::to_string(only.port)),
-                              {[&] { return kafka_tap(messages, notes, memory); }, lose_first_reply});
+    const drill::proxy between(io, drill::address_of(only.host, std::to_string(only.port)),
+                               {[&] { return drill::kafka::make_codec(messages, notes, memory); }, lose_first_reply});
     memory.directory.proxy_ports[static_cast<std::uint64_t>(only.id)] = between.port();
     const kafka::client producer =
         kafka::make_client(RD_KAFKA_PRODUCER, "127.0.0.1:" + std::to_string(between.port()), settings);

@@ -26,12 +26,12 @@ inline std::string framed(bool is_postgres, std::uint64_t choice, const std::str
              : amqp::frame(other_frames.at(choice / 2 % other_frames.size()), fields);
 }
 
-/// Reads any bytes as the script of a conversation, and plays it. False if the tap has changed or lost a byte.
+/// Reads any bytes as the script of a conversation, and plays it. False if the codec has changed or lost a byte.
 inline bool passes_unchanged(std::string_view script) {
-  live::wire::byte_reader steps(script);
+  servers::wire::byte_reader steps(script);
   const std::uint64_t protocol = steps.number(1);
   const bool is_postgres = protocol % 2 == 0;
-  conversation talk(is_postgres ? live::wire::postgres_tap : live::wire::amqp_tap);
+  conversation talk(is_postgres ? drill::postgres::make_codec : amqp_codec);
   if (protocol >= 16) {
     talk.say(conversation::side::client, is_postgres ? pg::start_up() : amqp::start_up());
   }
@@ -51,17 +51,18 @@ inline bool passes_unchanged(std::string_view script) {
 
 /// The same for Kafka, where some replies are changed on purpose. False if a request is, or if a reply is lost or cut.
 inline bool passes_whole_to_kafka(std::string_view script) {
-  using live::wire::kafka_api;
+  using servers::kafka::kafka_api;
   constexpr std::array<std::uint8_t, 9> apis{0, 1, 3, 8, 10, 14, 18, 26, 28};
-  live::wire::kafka_memory memory{{{{0, 7}, {1, 8}}}};
+  drill::kafka::kafka_memory memory{{{{0, 7}, {1, 8}}}};
   kafka_wire::connection talk(memory);
-  for (live::wire::byte_reader steps(script); !steps.rest().empty();) {
+  for (servers::wire::byte_reader steps(script); !steps.rest().empty();) {
     const auto api = static_cast<kafka_api>(apis.at(steps.number(1) % apis.size()));
     const std::uint64_t version = steps.number(1) % 20;
     const std::string asked = kafka_wire::request(api, version, std::string(steps.bytes(steps.number(1))));
     const std::string_view body = steps.bytes(steps.number(1));
     // Random bytes would seldom get as far as a batch.
-    live::wire::records_in(kafka_wire::zeros(8) + kafka_wire::sized(kafka_wire::zeros(4) + "\2" + std::string(body)));
+    servers::kafka::records_in(kafka_wire::zeros(8) +
+                               kafka_wire::sized(kafka_wire::zeros(4) + "\2" + std::string(body)));
     if (talk.say(conversation::side::client, asked).at(0).bytes != asked) {
       return false;
     }

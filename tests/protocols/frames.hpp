@@ -11,7 +11,7 @@ namespace outboxlab::tests {
 
 // Frames as clients and servers send them, for the tests and the fuzzer.
 
-using live::wire::big_endian;
+using servers::wire::big_endian;
 
 namespace pg {
 
@@ -52,7 +52,7 @@ inline std::string frame(char type, const std::string& payload, std::uint16_t ch
 }
 template <class Fields>
 std::string method(amqp_method_number_t id, Fields fields) {
-  return live::wire::method_frame(1, id, &fields);
+  return servers::rabbitmq::method_frame(1, id, &fields);
 }
 
 inline std::string content(const std::string& body) {

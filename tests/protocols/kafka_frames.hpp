@@ -7,8 +7,8 @@ namespace outboxlab::tests::kafka_wire {
 
 // Kafka's frames, in the versions before the flexible ones; the drills of real clients have those.
 
-using live::wire::big_endian;
-using live::wire::kafka_api;
+using servers::kafka::kafka_api;
+using servers::wire::big_endian;
 
 inline std::string sized(const std::string& bytes, int width = 4) { return big_endian(bytes.size(), width) + bytes; }
 inline std::string zeros(std::size_t count) { return std::string().append(count, '\0'); }
@@ -40,8 +40,9 @@ inline std::string batch(std::uint64_t base_offset, const std::vector<std::strin
 
 class connection : public conversation {
  public:
-  explicit connection(live::wire::kafka_memory& memory)
-      : conversation([&memory](auto& messages, auto& seen) { return kafka_tap(messages, seen, memory); }) {}
+  explicit connection(drill::kafka::kafka_memory& memory)
+      : conversation(
+            [&memory](auto& messages, auto& seen) { return drill::kafka::make_codec(messages, seen, memory); }) {}
 };
 
 }  // namespace outboxlab::tests::kafka_wire

@@ -1,8 +1,8 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "drill/protocols/postgres/sql_text.hpp"
-#include "tests/support/property.hpp"
 #include "tests/protocols/any_traffic.hpp"
+#include "tests/support/property.hpp"
 
 namespace outboxlab::tests {
 
@@ -11,16 +11,16 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using enum live::wire::side;
+using enum drill::side;
 
 std::string binary_uuid(const std::string& text) {
   const boost::uuids::uuid id = uuid_of(text);
   return {id.begin(), id.end()};
 }
 
-class PostgresTap : public testing::Test {
+class PostgresCodec : public testing::Test {
  protected:
-  PostgresTap() { talk_.say(client, pg::start_up()); }
+  PostgresCodec() { talk_.say(client, pg::start_up()); }
 
   void exchange(const std::string& request, const std::string& reply) {
     // A byte at a time, as no frame need arrive whole.
@@ -28,20 +28,20 @@ class PostgresTap : public testing::Test {
     talk_.say(server, reply);
   }
 
-  conversation talk_{live::wire::postgres_tap};
+  conversation talk_{drill::postgres::make_codec};
 };
 
-TEST_F(PostgresTap, TiesACommitToItsTransactionsMessage) {
+TEST_F(PostgresCodec, TiesACommitToItsTransactionsMessage) {
   exchange(pg::query("BEGIN"), pg::ready('T'));
   exchange(pg::query("INSERT INTO t VALUES ('" + second_token + "')"), pg::ready('T'));
   exchange(pg::query("COMMIT"), pg::ready('I'));
   exchange(pg::query("SELECT 1"), pg::ready('I'));
-  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?): 2", "after INSERT INTO t VALUES (?): 2",
-                                          "before COMMIT: 2", "after COMMIT: 2"));
+  EXPECT_THAT(talk_.calls, ElementsAre("before INSERT INTO t VALUES (?): 2", "after INSERT INTO t VALUES (?): 2",
+                                       "before COMMIT: 2", "after COMMIT: 2"));
   EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
-TEST_F(PostgresTap, FollowsTheIdsThatAPollHasShown) {
+TEST_F(PostgresCodec, FollowsTheIdsThatAPollHasShown) {
   const std::string id = "99999999-aaaa-4bbb-8ccc-0123456789ab";
   const std::string poll = pg::query("SELECT * FROM t LIMIT 7");
   exchange(poll, pg::ready('I'));
@@ -50,93 +50,92 @@ TEST_F(PostgresTap, FollowsTheIdsThatAPollHasShown) {
            pg::ready('I'));
   exchange(pg::execute("mark", {id}) + pg::sync(), pg::ready('I'));
   exchange(poll, pg::ready('I'));
-  EXPECT_THAT(talk_.passages, ElementsAre("after SELECT * FROM t LIMIT ?: 3", "before UPDATE t SET a = ?: 1",
-                                          "after UPDATE t SET a = ?: 1", "before UPDATE t SET a = ?: 2",
-                                          "after UPDATE t SET a = ?: 2"));
+  EXPECT_THAT(talk_.calls, ElementsAre("after SELECT * FROM t LIMIT ?: 3", "before UPDATE t SET a = ?: 1",
+                                       "after UPDATE t SET a = ?: 1", "before UPDATE t SET a = ?: 2",
+                                       "after UPDATE t SET a = ?: 2"));
 }
 
-TEST_F(PostgresTap, FollowsAStatementThatHasRunWithAnEmptyListOfIds) {
+TEST_F(PostgresCodec, FollowsAStatementThatHasRunWithAnEmptyListOfIds) {
   exchange(pg::parse("mark", "DELETE FROM t WHERE id = ANY($1)") + pg::execute("mark", {"{}"}) + pg::sync(),
            pg::ready('I'));
   exchange(pg::query("SELECT * FROM t"), pg::row({"7", first_token}) + pg::ready('I'));
   exchange(pg::execute("mark", {"{7}"}) + pg::sync(), pg::ready('I'));
-  EXPECT_THAT(talk_.passages, testing::Contains(testing::StartsWith("before DELETE")));
+  EXPECT_THAT(talk_.calls, testing::Contains(testing::StartsWith("before DELETE")));
 }
 
-TEST_F(PostgresTap, TakesAPipelineAsOneCallWithTokensInAnyForm) {
+TEST_F(PostgresCodec, TakesAPipelineAsOneCallWithTokensInAnyForm) {
   talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1)") + pg::execute("", {binary_uuid(first_token)}) +
                         pg::execute("", {"\\x" + boost::algorithm::hex_lower(second_token)}) + pg::sync());
-  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?): 3"));
+  EXPECT_THAT(talk_.calls, ElementsAre("before INSERT INTO t VALUES (?): 3"));
 }
 
-TEST_F(PostgresTap, RollsBackACommitThatIsToFail) {
+TEST_F(PostgresCodec, RollsBackACommitThatIsToFail) {
   exchange(pg::query("INSERT INTO t VALUES ('" + first_token + "')"), pg::ready('T'));
-  live::wire::unit commit = talk_.say(client, pg::query("COMMIT")).at(0);
-  talk_.follower->fail(commit);
+  drill::unit commit = talk_.say(client, pg::query("COMMIT")).at(0);
+  talk_.decoder->fail(commit);
   EXPECT_THAT(commit.bytes, testing::AllOf(HasSubstr("ROLLBACK; "), HasSubstr("RAISE")));
-  const live::wire::unit reply = talk_.say(server, pg::frame('C', "ROLLBACK") + pg::frame('E') + pg::ready('I')).at(0);
+  const drill::unit reply = talk_.say(server, pg::frame('C', "ROLLBACK") + pg::frame('E') + pg::ready('I')).at(0);
   EXPECT_EQ(reply.bytes, pg::frame('E') + pg::ready('I'));
-  EXPECT_TRUE(reply.passes->is_error);
+  EXPECT_TRUE(reply.carries->is_error);
 }
 
-TEST_F(PostgresTap, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
+TEST_F(PostgresCodec, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
   exchange(pg::parse("insert", "INSERT INTO t VALUES ($1)") + pg::frame('H'), pg::frame('1'));
-  EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).passes->can_fail);
+  EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).carries->can_fail);
   talk_.say(server, pg::frame('2') + pg::frame('C', "INSERT 0 1"));
   // Only the Sync commits it.
-  EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).passes->can_fail);
-  EXPECT_THAT(talk_.passages,
+  EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).carries->can_fail);
+  EXPECT_THAT(talk_.calls,
               ElementsAre("before INSERT INTO t VALUES (?): 1", "after INSERT INTO t VALUES (?): 1", "before Sync: 1"));
 }
 
-TEST_F(PostgresTap, FollowsALargeStatementAndSaysWhenOneIsPastItsLimit) {
+TEST_F(PostgresCodec, FollowsALargeStatementAndSaysWhenOneIsPastItsLimit) {
   talk_.say(client, pg::parse("", "INSERT INTO t VALUES ($1, $2)") +
                         pg::execute("", {std::string(20 << 20, 'x'), first_token}) + pg::sync());
-  EXPECT_THAT(talk_.passages, ElementsAre("before INSERT INTO t VALUES (?, ?): 1"));
+  EXPECT_THAT(talk_.calls, ElementsAre("before INSERT INTO t VALUES (?, ?): 1"));
   EXPECT_EQ(talk_.notes.blind_spot, "");
-  talk_.say(client, "Q" + big_endian(live::wire::tap::most_held + 1, 4));
+  talk_.say(client, "Q" + big_endian(drill::codec::most_held + 1, 4));
   EXPECT_THAT(talk_.notes.blind_spot, HasSubstr("256 MiB"));
 }
 
-TEST_F(PostgresTap, HoldsNothingOfAReplicationStreamBack) {
+TEST_F(PostgresCodec, HoldsNothingOfAReplicationStreamBack) {
   exchange(pg::query("START_REPLICATION"), pg::frame('W'));
   EXPECT_EQ(talk_.say(server, pg::frame('d', "keepalive")).at(0).bytes, pg::frame('d', "keepalive"));
   talk_.say(server, pg::frame('d', "INSERT " + first_token));
-  EXPECT_THAT(talk_.passages, ElementsAre("after a replicated change: 1"));
+  EXPECT_THAT(talk_.calls, ElementsAre("after a replicated change: 1"));
 }
 
-TEST(Taps, DeclineTlsAndNoteAClientThatThenGivesUp) {
-  conversation talk(live::wire::postgres_tap);
+TEST(Codecs, DeclineTlsAndNoteAClientThatThenGivesUp) {
+  conversation talk(drill::postgres::make_codec);
   EXPECT_EQ(talk.say(client, pg::ssl_request()).at(0).bytes, "N");
-  talk.follower.reset();
+  talk.decoder.reset();
   EXPECT_TRUE(talk.notes.wants_tls);
 }
 
-class AmqpTap : public testing::Test {
+class AmqpCodec : public testing::Test {
  protected:
-  AmqpTap() { talk_.say(client, amqp::start_up() + amqp::select_confirms()); }
+  AmqpCodec() { talk_.say(client, amqp::start_up() + amqp::select_confirms()); }
 
-  conversation talk_{live::wire::amqp_tap};
+  conversation talk_{amqp_codec};
 };
 
-TEST_F(AmqpTap, TiesAConfirmOfSeveralToTheirPublishes) {
+TEST_F(AmqpCodec, TiesAConfirmOfSeveralToTheirPublishes) {
   talk_.say(client, amqp::publish(first_token) + amqp::publish("no token") + amqp::publish(second_token));
   talk_.say(server, amqp::ack(3, true));
-  EXPECT_THAT(talk_.passages,
-              ElementsAre("before basic.publish: 1", "before basic.publish: 2", "after basic.publish: 3"));
+  EXPECT_THAT(talk_.calls, ElementsAre("before basic.publish: 1", "before basic.publish: 2", "after basic.publish: 3"));
   EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
-TEST_F(AmqpTap, CountsWhatIsUnacknowledged) {
+TEST_F(AmqpCodec, CountsWhatIsUnacknowledged) {
   talk_.say(server, amqp::deliver(1, first_token) + amqp::deliver(2, second_token));
   talk_.say(client, amqp::ack(2));
-  EXPECT_THAT(talk_.passages, ElementsAre("after basic.deliver: 1", "after basic.deliver: 2", "before basic.ack: 2"));
+  EXPECT_THAT(talk_.calls, ElementsAre("after basic.deliver: 1", "after basic.deliver: 2", "before basic.ack: 2"));
   EXPECT_EQ(talk_.notes.unacknowledged, 1);
-  talk_.follower.reset();
+  talk_.decoder.reset();
   EXPECT_EQ(talk_.notes.unacknowledged, 0);
 }
 
-TEST_F(AmqpTap, KnowsWhichConsumersOfAChannelAcknowledge) {
+TEST_F(AmqpCodec, KnowsWhichConsumersOfAChannelAcknowledge) {
   for (const auto& [name, no_ack] : {std::pair{"manual", 0}, {"automatic", 1}}) {
     const amqp_basic_consume_t consume{.consumer_tag = amqp_cstring_bytes(name), .no_ack = no_ack};
     talk_.say(client, amqp::method(AMQP_BASIC_CONSUME_METHOD, consume));
@@ -148,26 +147,26 @@ TEST_F(AmqpTap, KnowsWhichConsumersOfAChannelAcknowledge) {
   }
 }
 
-TEST_F(AmqpTap, TurnsTheConfirmOfAPublishThatIsToFailIntoANack) {
-  live::wire::unit publish = talk_.say(client, amqp::publish(first_token)).at(0);
-  talk_.follower->fail(publish);
+TEST_F(AmqpCodec, TurnsTheConfirmOfAPublishThatIsToFailIntoANack) {
+  drill::unit publish = talk_.say(client, amqp::publish(first_token)).at(0);
+  talk_.decoder->fail(publish);
   EXPECT_THAT(publish.bytes, HasSubstr("outboxlab.nowhere"));
   EXPECT_EQ(talk_.say(server, amqp::ack(1)).at(0).bytes, amqp::method(AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{1}));
 }
 
-TEST_F(AmqpTap, LetsAHeartbeatOvertake) {
+TEST_F(AmqpCodec, LetsAHeartbeatOvertake) {
   EXPECT_EQ(talk_.say(client, amqp::frame(AMQP_FRAME_HEARTBEAT, "", 0)).at(0).goes,
-            live::wire::unit::route::ahead_of_any_hold);
+            drill::unit::route::ahead_of_any_hold);
 }
 
-TEST_F(AmqpTap, PassesOnAtOnceWhatItDoesNotUnderstand) {
+TEST_F(AmqpCodec, PassesOnAtOnceWhatItDoesNotUnderstand) {
   EXPECT_EQ(talk_.say(client, "\x7f?").at(0).bytes, "\x7f?");
   talk_.say(client, amqp::publish(first_token));
-  EXPECT_THAT(talk_.passages, IsEmpty());
+  EXPECT_THAT(talk_.calls, IsEmpty());
   EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
-TEST(Taps, PassAnyTrafficUnchanged) {
+TEST(Codecs, PassAnyTrafficUnchanged) {
   const property_result found = for_seeded(effort(300, 20'000), [] {
     const auto script =
         *rc::gen::container<std::vector<std::uint8_t>>(600, rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>()));
@@ -177,8 +176,8 @@ TEST(Taps, PassAnyTrafficUnchanged) {
   EXPECT_TRUE(found.held) << found.message;
 }
 
-TEST(Taps, NameAStatementAlikeWhateverItsValues) {
-  using live::wire::statement_name;
+TEST(Codecs, NameAStatementAlikeWhateverItsValues) {
+  using drill::postgres::statement_name;
   EXPECT_EQ(statement_name("/* trace 1 */ UPDATE t\n  SET a = 'x' WHERE id IN (1, 2, 3);"),
             "UPDATE t SET a = ? WHERE id IN (?)");
   EXPECT_EQ(statement_name("BEGIN; UPDATE t SET a = $1 WHERE id IN ($2)"), "UPDATE t SET a = ? WHERE id IN (?)");

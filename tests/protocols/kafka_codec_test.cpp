@@ -7,9 +7,9 @@ namespace outboxlab::tests::kafka_wire {
 namespace {
 
 using testing::ElementsAre;
-using enum live::wire::side;
+using enum drill::side;
 
-class KafkaTap : public testing::Test {
+class KafkaCodec : public testing::Test {
  protected:
   void fetch(std::uint64_t from, const std::string& batches) {
     talk_.say(client, request(kafka_api::fetch, 4, zeros(17) + of_orders(big_endian(from, 8) + zeros(4))));
@@ -22,35 +22,35 @@ class KafkaTap : public testing::Test {
     talk_.say(server, reply(zeros(4) + of_orders(big_endian(error, 2))));
   }
 
-  live::wire::kafka_memory memory_{{{{1, 7}}}};
+  drill::kafka::kafka_memory memory_{{{{1, 7}}}};
   connection talk_{memory_};
 };
 
-TEST_F(KafkaTap, TiesACommitToTheFetchedRecordsBelowItUntilItSucceeds) {
+TEST_F(KafkaCodec, TiesACommitToTheFetchedRecordsBelowItUntilItSucceeds) {
   fetch(5, batch(5, {first_token, second_token}));
   commit(6, 27);
   commit(6);
   commit(6);
   commit(7);
-  EXPECT_THAT(talk_.passages,
+  EXPECT_THAT(talk_.calls,
               ElementsAre("after Fetch: 3", "before OffsetCommit: 1", "after OffsetCommit: 1", "before OffsetCommit: 1",
                           "after OffsetCommit: 1", "before OffsetCommit: 2", "after OffsetCommit: 2"));
   EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
-TEST_F(KafkaTap, PassesOverRecordsBeforeTheOffsetAndMarkersAndABatchCutShort) {
+TEST_F(KafkaCodec, PassesOverRecordsBeforeTheOffsetAndMarkersAndABatchCutShort) {
   const std::string last = batch(8, {first_token, "more"});
   fetch(6, batch(5, {first_token, second_token}) + batch(7, {first_token}, 32) + last.substr(0, last.size() - 1));
-  EXPECT_THAT(talk_.passages, ElementsAre("after Fetch: 2"));
+  EXPECT_THAT(talk_.calls, ElementsAre("after Fetch: 2"));
 }
 
-TEST_F(KafkaTap, KeepsTheOrderOfTheRecordsInAProduce) {
+TEST_F(KafkaCodec, KeepsTheOrderOfTheRecordsInAProduce) {
   const std::string records = of_orders(sized(batch(0, {second_token, first_token, second_token})));
   const auto sent = talk_.say(client, request(kafka_api::produce, 7, zeros(8) + records));
-  EXPECT_THAT(sent.at(0).passes->records, ElementsAre(2, 1, 2));
+  EXPECT_THAT(sent.at(0).carries->records, ElementsAre(2, 1, 2));
 }
 
-TEST_F(KafkaTap, FailsAProduceOnlyIfItWillHaveAReply) {
+TEST_F(KafkaCodec, FailsAProduceOnlyIfItWillHaveAReply) {
   const auto produce = [this](std::uint64_t acks) {
     return talk_
         .say(client, request(kafka_api::produce, 7,
@@ -58,15 +58,15 @@ TEST_F(KafkaTap, FailsAProduceOnlyIfItWillHaveAReply) {
                                  of_orders(sized(batch(0, {first_token})))))
         .at(0);
   };
-  EXPECT_FALSE(produce(0).passes->can_fail);
-  live::wire::unit failed = produce(1);
-  ASSERT_TRUE(failed.passes->can_fail);
-  talk_.follower->fail(failed);
+  EXPECT_FALSE(produce(0).carries->can_fail);
+  drill::unit failed = produce(1);
+  ASSERT_TRUE(failed.carries->can_fail);
+  talk_.decoder->fail(failed);
   EXPECT_EQ(failed.bytes, produce(2).bytes);
-  EXPECT_TRUE(talk_.say(server, reply(of_orders(big_endian(21, 2) + zeros(24)) + zeros(4))).at(0).passes->is_error);
+  EXPECT_TRUE(talk_.say(server, reply(of_orders(big_endian(21, 2) + zeros(24)) + zeros(4))).at(0).carries->is_error);
 }
 
-TEST_F(KafkaTap, GivesTheProxysAddressForEachBrokers) {
+TEST_F(KafkaCodec, GivesTheProxysAddressForEachBrokers) {
   const auto broker = [](const std::string& host, std::uint64_t port) {
     return big_endian(1, 4) + sized(host, 2) + big_endian(port, 4);
   };
@@ -78,7 +78,7 @@ TEST_F(KafkaTap, GivesTheProxysAddressForEachBrokers) {
             reply(zeros(2) + broker("127.0.0.1", 7)));
 }
 
-TEST_F(KafkaTap, OffersNoVersionThatItCannotRead) {
+TEST_F(KafkaCodec, OffersNoVersionThatItCannotRead) {
   const auto offer = [](std::uint64_t fetch) {
     return reply(zeros(2) + big_endian(2, 4) + big_endian(1, 2) + zeros(2) + big_endian(fetch, 2) + big_endian(11, 2) +
                  zeros(2) + big_endian(99, 2));
@@ -88,7 +88,7 @@ TEST_F(KafkaTap, OffersNoVersionThatItCannotRead) {
 }
 
 TEST(KafkaCodecs, ReadSnappyBareAndInJavasBlocksAndNothingThatIsBroken) {
-  using live::wire::compression;
+  using servers::wire::compression;
   const std::string block = "\x03\x08" + std::string("abc");
   EXPECT_EQ(decompress(compression::snappy, block), "abc");
   EXPECT_EQ(decompress(compression::snappy, "\x82SNAPPY" + zeros(9) + sized(block) + sized(block)), "abcabc");

@@ -1,0 +1,110 @@
+// The sweep, on programs that are only pretended. These tests need no server.
+
+#include "drill/config/claims.hpp"
+#include "drill/faults/points.hpp"
+#include "drill/report/drill_report.hpp"
+#include "tests/drill/drilling.hpp"
+
+namespace outboxlab::tests {
+namespace {
+
+using namespace drill;
+using scenarios::standing;
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr sim::event_kind lost{"lost", "{message} is lost"};
+
+/// A program that makes two calls for each request.
+class pretended_program final : public plan_runner {
+ public:
+  /// The point at which a crash loses the message, and the one at which no fault takes effect.
+  std::string bug;
+  std::string immune;
+
+  run_result rehearse(const sim::plan& planned) override { return try_plan(planned, run_purpose::rehearsal); }
+  void stop() override {}
+  [[nodiscard]] std::size_t workers() const override { return 2; }
+  [[nodiscard]] const sim::outline& system() const override { return outline_; }
+
+  [[nodiscard]] run_result try_plan(const sim::plan& planned, run_purpose /*purpose*/) const override {
+    run_result result{{.events = {{&sim::events::end}},
+                       .claims = std::vector<sim::judgement>(outline_.claims.size()),
+                       .ended = true}};
+    for (const sim::request& work : planned.requests) {
+      for (const char* name : {"INSERT", "COMMIT"}) {
+        result.ran.sites.push_back({&point_at("app", side::client, name), work.id});
+        result.facts.push_back({.is_request = true});
+      }
+    }
+    for (const sim::fault& each : planned.faults) {
+      result.misses.emplace_back(on_wire(each.at).call == immune ? never_fired : "");
+      if (on_wire(each.at).call == bug && each.kind->name == "crash") {
+        result.ran.claims.front() = sim::judgement::broken({&lost, each.message});
+      }
+    }
+    return result;
+  }
+
+ private:
+  sim::outline outline_{.nodes = {"app-1"}, .claims = drill_claims()};
+};
+
+class Sweep : public Program {
+ protected:
+  scenarios::report swept(std::optional<std::uint64_t> runs = {}, const std::vector<std::string>& overrides = {}) {
+    write("drill.toml",
+          "programs.app.run = 'true'\nsend = { publish = 'q', body = '{token}' }\nobserve.applied = 't'\n"
+          "faults.kinds = ['cut', 'crash']\n");
+    const drill_file file = read_drill_file(folder() / "drill.toml", overrides);
+    return report_on(file, sweep(file, program,
+                                 {.runs = runs,
+                                  .urgent = std::vector(drill_claims().size(), true),
+                                  .go_on = [](auto... /*progress*/) { return true; },
+                                  .on_finding = [](const auto&... /*finding*/) {}}));
+  }
+
+  pretended_program program;
+};
+
+TEST_F(Sweep, PassesOnceEveryFaultHasTakenEffectAtEveryPoint) {
+  const scenarios::report found = swept();
+  EXPECT_EQ(found.overall(), standing::as_expected);
+  EXPECT_THAT(found.coverage, Contains(HasSubstr("all of their 8 single faults")));
+  ASSERT_EQ(found.points.size(), 2);
+  EXPECT_THAT(found.points[1].faults, testing::ElementsAre("crash", "cut"));
+}
+
+TEST_F(Sweep, ShrinksAFindingToOneRequestAndRepeatsIt) {
+  program.bug = "COMMIT";
+  const scenarios::report found = swept();
+  EXPECT_EQ(found.overall(), standing::differs);
+  const sim::counterexample& finding = found.claims.front().counterexamples.at(0);
+  EXPECT_EQ(finding.planned.requests.size(), 1);
+  EXPECT_EQ(finding.planned.faults.at(0).message, sim::message_id{1});
+  EXPECT_EQ(finding.repeats.value().reproduced, 5);
+}
+
+TEST_F(Sweep, NeitherShrinksNorFailsOnAnIgnoredClaim) {
+  program.bug = "COMMIT";
+  const scenarios::report found = swept({}, {"expect.at-least-once=ignore"});
+  EXPECT_EQ(found.overall(), standing::as_expected);
+  EXPECT_THAT(found.claims.front().counterexamples, testing::IsEmpty());
+}
+
+TEST_F(Sweep, IsInconclusiveIfAFaultNeverTakesEffect) {
+  program.immune = "INSERT";
+  const scenarios::report found = swept();
+  EXPECT_EQ(found.overall(), standing::inconclusive);
+  EXPECT_THAT(found.warnings, Contains("with crash of app before INSERT for m1: the fault never fired"));
+}
+
+TEST_F(Sweep, IsInconclusiveIfItIsCutShortAndGoesOnToPairsIfItHasRunsLeft) {
+  const scenarios::report cut_short = swept(8);
+  EXPECT_EQ(cut_short.overall(), standing::inconclusive);
+  EXPECT_THAT(cut_short.warnings, Contains(HasSubstr("5 single faults still untried")));
+  EXPECT_THAT(swept(20).coverage, Contains(HasSubstr("single faults and 7 pairs")));
+}
+
+}  // namespace
+}  // namespace outboxlab::tests
