@@ -144,6 +144,33 @@ void wrong_verdicts(benchmark::State& state) {
   }
 }
 
+/// Counts the violated default claims that the default search finds only with its listed pairs of faults, and only
+/// without them. The argument is the number of designs. They come from a seed that the search was not tuned on.
+void listed_pairs(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(state.range(0)); ++number) {
+      sim::random rng(2, number);
+      const scenarios::scenario subject = draw_design(rng);
+      const auto found_by = [&tried = subject.experiment](bool lists_pairs) {
+        return search(tried,
+                      *guided_plans(tried, {.budget = scenarios::default_budget, .lists_hard_pairs = lists_pairs}), {})
+            .found;
+      };
+      const sim::tally with = found_by(true);
+      const sim::tally without = found_by(false);
+      for (std::size_t claim = 0; claim < with.claims.size(); ++claim) {
+        const bool is_found_with = with.claims[claim].violated > 0;
+        const bool is_found_without = without.claims[claim].violated > 0;
+        if (subject.expected()[claim] && (is_found_with || is_found_without)) {
+          state.counters[is_found_with == is_found_without ? "both"
+                         : is_found_with                   ? "only_with"
+                                                           : "only_without"] += 1;
+        }
+      }
+    }
+  }
+}
+
 void both_searches(benchmark::internal::Benchmark* declared) {
   declared->ArgName("guided")->Arg(1)->Arg(0)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 }
@@ -161,6 +188,7 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
     ->Apply(both_searches);
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
+BENCHMARK(listed_pairs)->Name("long/listed_pairs")->Arg(100)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 // The second takes hours on two cores, so it runs only when a filter names it.
 BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(wrong_verdicts)

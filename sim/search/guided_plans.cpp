@@ -114,6 +114,8 @@ class novelty_explorer final : public guided_explorer {
     }
     if (!options_.extra) {
       singles_.shuffle(random(options_.seed, ~std::uint64_t{0}));
+    }
+    if (!options_.extra && options_.lists_hard_pairs) {
       list_orphaned_calls(tried_, hard_pairs_);
       list_stalled_steps(tried_, hard_pairs_);
       hard_pairs_.shuffle(random(options_.seed, ~std::uint64_t{1}));

@@ -18,6 +18,8 @@ struct guided_options {
   std::uint64_t seed = 1;
   /// If given, plans get one of these faults, beside those within the experiment's bounds.
   std::optional<fault_menu> extra = {};
+  /// Whether it lists the pairs of faults of orphaned_calls.hpp and stalled_steps.hpp. A benchmark turns them off.
+  bool lists_hard_pairs = true;
 };
 
 /// A search that learns. It works through the single faults of the small workloads, and follows each that showed
