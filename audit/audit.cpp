@@ -43,7 +43,8 @@ class auditor {
     }
     say_what_was_understood(books);
     note_what_is_missing();
-    std::ranges::for_each(log_.doubts, [this](const std::string& each) { found_.cast_doubt(each); });
+    std::ranges::for_each(log_.inconclusive_reasons,
+                          [this](const std::string& each) { found_.mark_inconclusive(each); });
     return std::move(found_);
   }
 
@@ -180,7 +181,7 @@ class auditor {
       }
     }
     if (lacks(facts::committed) && lacks(facts::applied)) {
-      log_.doubts.emplace_back("with no commits and no effects, there is nothing to judge");
+      log_.inconclusive_reasons.emplace_back("with no commits and no effects, there is nothing to judge");
     }
     // If global order holds, key order does too, whatever the missing keys were.
     if (log_.keyless > 0 && claim("global-order").verdict != sim::verdict::holds) {

@@ -270,7 +270,7 @@ void event_reader::note_unused_names() {
   for (const auto& [name, fact] : names_.mapped_events()) {
     // Other events may well never happen.
     if (const bool is_needed = *fact == facts::committed || *fact == facts::applied; !match(name, met)) {
-      (is_needed ? log_.doubts : log_.warnings)
+      (is_needed ? log_.inconclusive_reasons : log_.warnings)
           .push_back(fmt::format("--event {}={}: no line has that event; give a flag for each name, as it is logged",
                                  fact->name, name));
     }

@@ -52,7 +52,7 @@ class history_reader {
       }
     }
     if (lines.is_cut_short) {
-      log_.doubts.push_back(
+      log_.inconclusive_reasons.push_back(
           fmt::format("the gzip data of {} stops in the middle: the history is cut short", lines.name));
     }
     lines_before_ += lines.number;
@@ -78,7 +78,7 @@ class history_reader {
     const bool begins_an_object =
         text.starts_with('{') && text.substr(std::min(text.find_first_not_of(' ', 1), text.size())).starts_with('"');
     if (lines.is_unfinished && text.starts_with('{') && !text.ends_with('}') && !log_.events.empty()) {
-      log_.doubts.push_back(
+      log_.inconclusive_reasons.push_back(
           fmt::format("{}: the last line stops in the middle: the history is cut short", lines.place()));
     } else if (text.find("}\r{") != std::string_view::npos) {
       throw input_error(lines.place(), "its lines end with CR alone; they must end with LF or CRLF");

@@ -65,7 +65,7 @@ struct logged_history {
   bool has_bare_end = false;
   std::vector<std::string> warnings;
   /// Each takes back every "holds".
-  std::vector<std::string> doubts;
+  std::vector<std::string> inconclusive_reasons;
 };
 
 }  // namespace outboxlab::audit

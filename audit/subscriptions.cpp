@@ -58,7 +58,7 @@ void assign_readers(logged_history& log, ledger& books) {
   if (const auto unread =
           std::ranges::find(written, std::uint64_t{0}, [&readers](std::uint16_t each) { return readers[each]; });
       unread != written.end()) {
-    log.doubts.push_back(fmt::format(
+    log.inconclusive_reasons.push_back(fmt::format(
         R"(no group has consumed from the topic {0:?}, so its messages may all be lost; say who should, with a line )"
         R"({{"event":"subscribed","group":"NAME","topic":{0:?}}}, or leave its lines out)",
         log.topics[*unread]));

@@ -14,9 +14,9 @@
 namespace outboxlab::cli {
 namespace {
 
-std::string text_of(const reports::told_remedy& told, std::size_t number) {
-  std::string text = fmt::format("\n{}. {}\n", number, told.flags);
-  for (const auto& [label, note] : told.notes) {
+std::string text_of(const reports::remedy_text& shown, std::size_t number) {
+  std::string text = fmt::format("\n{}. {}\n", number, shown.flags);
+  for (const auto& [label, note] : shown.notes) {
     text += reports::wrapped("   " + label + ": ", note);
   }
   return text;
@@ -33,7 +33,7 @@ reports::json json_for(const ranked_remedy& ranked) {
       ranked.capacity ? reports::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : reports::json();
   line["gives_up"] = cure.gives_up;
   line["still_broken"] = cure.still_broken;
-  line["conditions"] = cure.mended.model->all_conditions();
+  line["conditions"] = cure.fixed.model->all_conditions();
   return line;
 }
 
@@ -73,10 +73,10 @@ exit_code advise(const advise_arguments& given) {
     add_advice(found, subject, design);
     write_review(given, {design});
   }
-  if (!found.complete || (found.broken.empty() && !found.doubts.empty())) {
+  if (!found.complete || (found.broken.empty() && !found.inconclusive_reasons.empty())) {
     return inconclusive;
   }
-  return found.mends_all() ? as_expected : differs;
+  return found.fixes_all() ? as_expected : differs;
 }
 
 }  // namespace outboxlab::cli

@@ -94,7 +94,9 @@ exit_code audit(const audit_arguments& given) {
   } else {
     std::cout << reports::heading(name, "") << reports::verdict_table(found);
     for (const scenarios::claim_report& each : found.claims) {
-      each.proof.empty() ? void() : print_proof(each, log.names, given.ids);
+      if (!each.proof.empty()) {
+        print_proof(each, log.names, given.ids);
+      }
     }
     std::cout << reports::closing_text(found);
   }

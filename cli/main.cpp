@@ -90,7 +90,7 @@ void add_review(CLI::App& command, review_arguments& arguments) {
 
 void declare_check(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
-      declare(app, outcome, check, "check", "Search for runs that break a claim, and tell the shortest");
+      declare(app, outcome, check, "check", "Search for runs that break a claim, and print the shortest");
   add_scenario(command, arguments, true);
   add_search(command, arguments);
   command.add_option("--time", arguments.time, "Search for this long, such as 30s")->type_name("DURATION");
@@ -98,7 +98,7 @@ void declare_check(CLI::App& app, exit_code& outcome) {
       ->type_name("K")
       ->transform(whole_number(0, 4))
       ->excludes("--runs");
-  command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
+  command.add_flag("--all", arguments.all, "Print a story for each distinct cause");
   command.add_flag("--strict", arguments.strict, "Also fail on what breaks one step beyond the bounds");
   add_path(command, "--out", arguments.out, "DIR", "Folder for replay files (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
@@ -107,7 +107,7 @@ void declare_check(CLI::App& app, exit_code& outcome) {
 }
 
 void declare_replay(CLI::App& app, exit_code& outcome) {
-  auto [command, arguments] = declare(app, outcome, replay, "replay", "Run exactly one plan, and tell its story");
+  auto [command, arguments] = declare(app, outcome, replay, "replay", "Run exactly one plan, and print its story");
   add_scenario(command, arguments);
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
   add_path(command, "--trace", arguments.trace, "FILE", "Write the history as JSON Lines, as audit reads it");
@@ -133,7 +133,7 @@ void declare_audit(CLI::App& app, exit_code& outcome) {
 
 void declare_advise(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
-      declare(app, outcome, advise, "advise", "Find the smallest changes of design that mend it");
+      declare(app, outcome, advise, "advise", "Find the smallest changes of design that fix it");
   add_scenario(command, arguments);
   add_search(command, arguments);
   add_repeatable(command, "--keep", arguments.keep, "KEY", "A setting or a table to leave alone; repeatable");
@@ -160,7 +160,8 @@ void add_servers(CLI::App& command, server_arguments& arguments) {
 
 void declare_drill(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
-      declare(app, outcome, drill, "drill", "Run your own programs on real servers, and strike each of their calls");
+      declare(app, outcome, drill, "drill",
+              "Run your own programs on real servers, and inject faults into each of their calls");
   command.add_option("file", arguments.scenarios, "A drill file")->required()->expected(1)->allow_extra_args(false);
   add_common(command, arguments.overrides, arguments.json);
   command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
@@ -168,7 +169,7 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
   command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, or on Kafka 2)")
       ->transform(whole_number(1, 48));
-  command.add_flag("--all", arguments.all, "Tell a story for each distinct cause");
+  command.add_flag("--all", arguments.all, "Print a story for each distinct cause");
   add_path(command, "--out", arguments.out, "DIR", "Folder for findings and their logs (default outboxlab-out)");
   add_path(command, "--junit", arguments.junit, "FILE", "Write a JUnit report");
   add_review(command, arguments);

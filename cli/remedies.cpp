@@ -47,9 +47,9 @@ scenarios::advice watched_advice(const scenarios::scenario& subject, const searc
 std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies) {
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
-    auto design = bench::outbox_of(each.mended);
+    auto design = bench::outbox_of(each.fixed);
     // The few keys that help a search would limit every design that keeps a key's order to the same rate.
-    if (design && !each.mended.explicit_settings.contains("workload.keys")) {
+    if (design && !each.fixed.explicit_settings.contains("workload.keys")) {
       design->services.front().config.workload.keys = keys_of_a_real_load;
     }
     ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
@@ -60,12 +60,12 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
 }
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject) {
-  if (found.broken.empty() && found.complete && !found.doubts.empty()) {
-    return fmt::format("Inconclusive: {}.", fmt::join(found.doubts, "; "));
+  if (found.broken.empty() && found.complete && !found.inconclusive_reasons.empty()) {
+    return fmt::format("Inconclusive: {}.", fmt::join(found.inconclusive_reasons, "; "));
   }
   if (found.broken.empty()) {
     return found.complete
-               ? fmt::format("Nothing to mend: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
+               ? fmt::format("Nothing to fix: the search finds no run that breaks {}.", fmt::join(found.wanted, ", "))
                : "Interrupted before anything was found.";
   }
   const std::string broken = fmt::format("Does not hold: {}.", fmt::join(found.broken, ", "));
@@ -76,31 +76,32 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
   }
   if (found.remedies.empty()) {
     return fmt::format(
-        "{} Nothing helps: no set of up to {} design changes mends it ({}). Advice leaves alone the workload, "
-        "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` tells the "
+        "{} Nothing helps: no set of up to {} design changes fixes it ({}). Advice leaves alone the workload, "
+        "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` prints "
+        "the "
         "story.",
         broken, scenarios::most_changes, tried, design_arguments(subject));
   }
   return fmt::format(
       "{}{} Under each remedy below, a fresh search finds no run that breaks {}, except where it says so ({}).", broken,
-      found.mends_all() || !found.complete
+      found.fixes_all() || !found.complete
           ? ""
-          : fmt::format(" No set of up to {} changes mends all of it.", scenarios::most_changes),
+          : fmt::format(" No set of up to {} changes fixes all of it.", scenarios::most_changes),
       fmt::join(found.wanted, ", "), tried);
 }
 
-reports::told_remedy in_words(const ranked_remedy& ranked) {
+reports::remedy_text in_words(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
-  reports::told_remedy told;
+  reports::remedy_text shown;
   for (const scenarios::change& each : cure.changes) {
-    told.flags += (told.flags.empty() ? "--set " : " --set ") + reports::shell_word(each.as_override());
-    told.notes.emplace_back("In practice", each.remedy.in_practice);
+    shown.flags += (shown.flags.empty() ? "--set " : " --set ") + reports::shell_word(each.as_override());
+    shown.notes.emplace_back("In practice", each.remedy.in_practice);
   }
   for (const std::string& each : cure.gives_up) {
-    told.notes.emplace_back("Gives up", each);
+    shown.notes.emplace_back("Gives up", each);
   }
   if (!cure.still_broken.empty()) {
-    told.notes.emplace_back(
+    shown.notes.emplace_back(
         "Stays broken",
         fmt::format("{}{}", fmt::join(cure.still_broken, ", "),
                     cure.only_for_set_aside ? ", but only for a message that is dead-lettered or parked" : ""));
@@ -108,16 +109,16 @@ reports::told_remedy in_words(const ranked_remedy& ranked) {
   if (ranked.capacity) {
     const bench::stage_capacity limit = ranked.capacity->bottleneck();
     const auto relays = ranked.capacity->rate_of("relay");
-    told.notes.emplace_back(
+    shown.notes.emplace_back(
         "Modelled throughput",
         fmt::format("{} {} a second, limited by the {}{}", bench::rate_text(limit.messages_per_s),
-                    cure.mended.system ? "requests" : "messages", limit.stage,
+                    cure.fixed.system ? "requests" : "messages", limit.stage,
                     relays && limit.role() != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
   }
-  for (const std::string& each : cure.mended.model->all_conditions()) {
-    told.notes.emplace_back("Only while", each);
+  for (const std::string& each : cure.fixed.model->all_conditions()) {
+    shown.notes.emplace_back("Only while", each);
   }
-  return told;
+  return shown;
 }
 
 }  // namespace outboxlab::cli

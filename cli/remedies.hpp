@@ -22,6 +22,6 @@ struct ranked_remedy {
 std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies);
 
 std::string summary_of(const scenarios::advice& found, const scenarios::scenario& subject);
-reports::told_remedy in_words(const ranked_remedy& ranked);
+reports::remedy_text in_words(const ranked_remedy& ranked);
 
 }  // namespace outboxlab::cli

@@ -24,7 +24,7 @@ void write_files(const replay_arguments& given, const scenarios::scenario& subje
     return;
   }
   const reports::timeline drawn =
-      reports::timeline_of(subject, run.planned, reports::claims_to_tell(subject, run.summary));
+      reports::timeline_of(subject, run.planned, reports::claims_to_report(subject, run.summary));
   write_output({mermaid_output, given.mermaid}, [&] { return mermaid_of(drawn); });
   write_output({html_output, given.html},
                [&] { return page_of(drawn, subject.from.name, subject.title, subject.names, run.summary); });

@@ -1,6 +1,6 @@
+#include "library/extension.hpp"
 #include "model/workload/workload.hpp"
 #include "outboxlab/protocol.hpp"
-#include "library/extension.hpp"
 #include "sim/kernel/scheduler.hpp"
 
 namespace outboxlab::scenarios {

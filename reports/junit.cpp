@@ -13,7 +13,7 @@ void junit_report::add(const std::string& scenario, const report& found, const s
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
     const claim_report& each = found.claims[index];
     const standing stands =
-        std::max(each.against_expectation(), found.doubted ? standing::inconclusive : standing::as_expected);
+        std::max(each.against_expectation(), found.is_inconclusive ? standing::inconclusive : standing::as_expected);
     const std::string_view tag = !each.expected                     ? "skipped"
                                  : stands == standing::differs      ? "failure"
                                  : stands == standing::inconclusive ? "error"

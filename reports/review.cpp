@@ -62,14 +62,14 @@ class design_section {
       }
       breaks_beyond = breaks_beyond || !each.breaks_if.empty();
     }
-    const auto& [held, doubtful, broken] = by_verdict;
+    const auto& [held, undecided, broken] = by_verdict;
     std::vector<std::string> clauses;
     const auto say = [&clauses](std::string_view wording, const std::vector<std::string_view>& claims) {
       clauses.insert(clauses.end(), claims.empty() ? 0 : 1,
                      fmt::format(fmt::runtime(wording), fmt::join(claims, ", ")));
     };
     say("this design can violate {}", broken);
-    say("nothing can be said of {}", doubtful);
+    say("nothing can be said of {}", undecided);
     say("no run within the bounds broke {}", held);
     return fmt::format("{}: {}{}.",
                        found_.overall() == standing::as_expected ? "As expected" : result_text(found_.overall()),
@@ -92,13 +92,13 @@ class design_section {
   }
 
   void add_story(std::size_t claim, std::size_t which) {
-    const sim::counterexample& told = found_.claims[claim].counterexamples[which];
+    const sim::counterexample& shown = found_.claims[claim].counterexamples[which];
     add_heading(fmt::format("How {} breaks", found_.claims[claim].claim.name));
     add(document::paragraph{"In this run, " +
-                            sentence_of(told.ran.claims[claim].proof, told.ran.events, told.planned, design_.names) +
+                            sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, design_.names) +
                             "."});
     add(document::code{counterexample_text(found_, claim, which, design_.names)});
-    add(design_.draw(told, claim));
+    add(design_.draw(shown, claim));
   }
 
   void add_breaking_conditions() {
@@ -125,7 +125,7 @@ class design_section {
     }
     add_heading("Remedies");
     add(document::paragraph{design_.advice});
-    for (const told_remedy& each : design_.remedies) {
+    for (const remedy_text& each : design_.remedies) {
       add(document::code{each.flags});
       document::list notes{{}, true};
       for (const auto& [label, text] : each.notes) {
@@ -144,11 +144,10 @@ class design_section {
         fmt::format("It rests on {} that your system may not share", counted(found_.assumptions.size(), "default")));
     std::vector<std::string> points;
     for (const point_report& each : found_.points) {
-      points.push_back(
-          fmt::format("{}, {}: {}", each.program, each.place,
-                      each.faults.empty() ? "not struck" : fmt::format("{}", fmt::join(each.faults, ", "))));
+      points.push_back(fmt::format("{}, {}: {}", each.program, each.place,
+                                   each.faults.empty() ? "no fault" : fmt::format("{}", fmt::join(each.faults, ", "))));
     }
-    add_list(points, "", fmt::format("The faults that struck at each of {}", counted(points.size(), "point")));
+    add_list(points, "", fmt::format("The faults injected at each of {}", counted(points.size(), "point")));
   }
 
   const reviewed& design_;

@@ -5,7 +5,7 @@
 namespace outboxlab::reports {
 
 /// One way to mend a design, in words.
-struct told_remedy {
+struct remedy_text {
   /// The flags that make it.
   std::string flags;
   /// What it means in practice, what it gives up and what it costs, each under a label.
@@ -25,7 +25,7 @@ struct reviewed {
   std::function<timeline(const sim::counterexample&, std::size_t claim)> draw = {};
   /// Empty if no remedy was looked for.
   std::string advice = {};
-  std::vector<told_remedy> remedies = {};
+  std::vector<remedy_text> remedies = {};
 };
 
 /// The scenario must outlive the result.

@@ -40,14 +40,14 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
 
 std::string point_table(const std::vector<point_report>& points) {
   constexpr std::size_t widest = 84;
-  const bool any_struck = std::ranges::any_of(points, [](const point_report& each) { return !each.faults.empty(); });
+  const bool any_fault = std::ranges::any_of(points, [](const point_report& each) { return !each.faults.empty(); });
   std::string table =
       points.empty() ? ""
-                     : (any_struck ? "The points, and how many kinds of fault struck at each:\n" : "The points:\n");
+                     : (any_fault ? "The points, and how many kinds of fault took effect at each:\n" : "The points:\n");
   for (const point_report& each : points) {
     const std::string place = sim::printable(
         each.place.size() > widest ? each.place.substr(0, each.place.rfind(' ', widest)) + " ..." : each.place);
-    table += fmt::format("  {:<10} {}{}\n", each.program, any_struck ? fmt::format("{:>2}  ", each.faults.size()) : "",
+    table += fmt::format("  {:<10} {}{}\n", each.program, any_fault ? fmt::format("{:>2}  ", each.faults.size()) : "",
                          place);
   }
   return table;
@@ -206,7 +206,7 @@ std::string deciding_stories(const report& found, const sim::labels& names) {
   return text;
 }
 
-std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary) {
+std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary) {
   std::vector<std::size_t> claims;
   for (std::size_t index = 0; index < summary.claims.size(); ++index) {
     const claim_report& each = summary.claims[index];
@@ -220,7 +220,7 @@ std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& s
 
 std::string stories_of(const scenario& subject, const replayed& run) {
   std::string text;
-  for (const std::size_t claim : claims_to_tell(subject, run.summary)) {
+  for (const std::size_t claim : claims_to_report(subject, run.summary)) {
     text += "\n" + counterexample_text(run.summary, claim, 0, subject.names);
   }
   const bool is_lesson = !subject.recorded && !subject.experiment.script.requests.empty();
@@ -249,7 +249,7 @@ std::string closing_text(const report& found, length wanted, const std::string& 
                 ? fmt::format(
                       "It rests on {} that your system may not share; --verbose lists them, and all that was tried.\n",
                       counted(found.assumptions.size(), "default"))
-                : "--verbose tells all that was tried.\n";
+                : "--verbose lists all that was tried.\n";
   } else if (any_holds && !found.assumptions.empty()) {
     std::vector<std::string> compact = found.assumptions;
     std::ranges::for_each(compact, [](std::string& each) {

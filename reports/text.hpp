@@ -30,7 +30,7 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 std::string deciding_stories(const report& found, const sim::labels& names);
 
 /// The violated claims that are expected, or that the file was saved for; in other files, the default ones too.
-std::vector<std::size_t> claims_to_tell(const scenario& subject, const report& summary);
+std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary);
 
 /// The violations that matter; and, where there is none or the run was written by hand, all that happened.
 std::string stories_of(const scenario& subject, const replayed& run);

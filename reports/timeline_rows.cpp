@@ -87,16 +87,16 @@ class row_builder {
   void add_arrow(std::size_t index) {
     const sim::site& passed = sites_[index];
     const sim::fault* next = fault_at(passed.after_events);
-    const bool struck =
+    const bool faulted =
         next != nullptr && same_point(next->at, passed.at) && events_[passed.after_events].time == passed.time;
     const bool is_reply = passed.at->where == sim::point::place::reply;
     const bool lost = !is_reply
                           ? !run_.arrived[index]
                           : is_out_of_reach(passed.passer) || is_out_of_reach(passed.server) ||
-                                (struck && (next->kind == &sim::faults::drop || next->kind == &sim::faults::crash ||
-                                            next->kind == &sim::faults::netsplit));
+                                (faulted && (next->kind == &sim::faults::drop || next->kind == &sim::faults::crash ||
+                                             next->kind == &sim::faults::netsplit));
     const auto call = std::tuple(passed.passer, passed.server, passed.at->wording, passed.message);
-    if (passed.at->where == sim::point::place::step || (is_reply && asked_.erase(call) > 0 && !struck && !lost)) {
+    if (passed.at->where == sim::point::place::step || (is_reply && asked_.erase(call) > 0 && !faulted && !lost)) {
       return;
     }
     if (!is_reply) {

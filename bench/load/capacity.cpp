@@ -1,7 +1,7 @@
 #include "bench/load/capacity.hpp"
 
+#include "bench/load/loaded_system.hpp"
 #include "bench/load/meter.hpp"
-#include "bench/load/rig.hpp"
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/timers.hpp"
 #include "model/sagas/ids.hpp"
@@ -84,7 +84,7 @@ class phased_run {
   }
 
   void run(std::size_t messages) {
-    rig bench(whole_, {}, {.observer = [this](const sim::event& what) { observe(what); }});
+    loaded_system bench(whole_, {}, {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / whole_.shared().requests.per_transaction, 0s,
                 [this](const sim::request& work) { flow_.note_arrival(work, {}); });
     // A stage that stays busy without progress keeps the clock from skipping to the next stage, so the run stops there.
@@ -158,9 +158,13 @@ class phased_run {
       if (what.time < phase) {
         credit(stage_of(sent.sender, role::service), what.time);
       }
-      has_relays ? give(stage_of(sent.sender, role::relay), what.time) : void();
+      if (has_relays) {
+        give(stage_of(sent.sender, role::relay), what.time);
+      }
     } else if (added == meter::news::publish) {
-      has_relays ? credit(stage_of(sent.sender, role::relay), what.time) : void();
+      if (has_relays) {
+        credit(stage_of(sent.sender, role::relay), what.time);
+      }
       note_mail(system != nullptr ? system->topic_of(sent) : 0, what.time);
     } else if (added == meter::news::last_effect || (added == meter::news::effect && system != nullptr)) {
       credit(stage_of(whole_.placements[number(what.node)].service, role::consumer), what.time);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "bench/load/rig.hpp"
+#include "bench/load/loaded_system.hpp"
 #include "files/input/input_error.hpp"
 #include "files/output/counts.hpp"
 #include "scenarios/analysis/report.hpp"
@@ -124,7 +124,8 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
 
   load_result result;
   // Idle polls are part of the load, so none is skipped.
-  rig bench(whole, subject.experiment.script.faults, {.idle = sim::idling::take_every_turn, .observer = observe});
+  loaded_system bench(whole, subject.experiment.script.faults,
+                      {.idle = sim::idling::take_every_turn, .observer = observe});
   const auto requests = std::llround(messages_offered(config) / static_cast<double>(config.requests.per_transaction));
   bench.offer(static_cast<std::uint64_t>(std::max(requests, 1LL)), load_ends,
               [&](const sim::request& work) { flow.note_arrival(work, bench.scheduler().now()); });

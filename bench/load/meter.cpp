@@ -28,7 +28,7 @@ void meter::note_arrival(const sim::request& work, sim::instant time) {
     return;
   }
   for (std::size_t id = number(work.id); id < number(work.id) + work.messages; ++id) {
-    passage_of(sim::to_id<sim::message_id>(id))->arrived = time;
+    progress_of(sim::to_id<sim::message_id>(id))->arrived = time;
   }
 }
 
@@ -42,7 +42,7 @@ meter::news meter::observe(const sim::event& what) {
     return news::none;
   }
   advance_to(what.time);
-  passage* message = passage_of(what.message);
+  progress_of_message* message = progress_of(what.message);
   news added = news::none;
   if (fact == events::published) {
     added = on_publish(message);
@@ -61,7 +61,7 @@ meter::news meter::observe(const sim::event& what) {
   return added;
 }
 
-meter::passage* meter::passage_of(sim::message_id id) {
+meter::progress_of_message* meter::progress_of(sim::message_id id) {
   if (whole_.system) {
     return &derived_[id];
   }
@@ -74,9 +74,9 @@ meter::passage* meter::passage_of(sim::message_id id) {
   return &under_way_[number(id) - first_id_];
 }
 
-void meter::on_commit(passage& message, sim::message_id id) {
+void meter::on_commit(progress_of_message& message, sim::message_id id) {
   // A handler's next attempt takes the id of one that has rolled back.
-  message = message.over ? passage{} : message;
+  message = message.over ? progress_of_message{} : message;
   ++read_.committed;
   read_.last_progress = message.committed = now_;
   if (!message.published) {
@@ -93,7 +93,7 @@ void meter::on_commit(passage& message, sim::message_id id) {
   finish_if_applied(message, id);
 }
 
-meter::news meter::on_publish(passage* message) {
+meter::news meter::on_publish(progress_of_message* message) {
   if (message == nullptr || std::exchange(message->published, true)) {
     ++read_.duplicates;
     return news::none;
@@ -108,7 +108,7 @@ meter::news meter::on_publish(passage* message) {
   return news::publish;
 }
 
-meter::news meter::on_effect(passage& message, const sim::event& what) {
+meter::news meter::on_effect(progress_of_message& message, const sim::event& what) {
   const auto bit = static_cast<std::uint8_t>(1U << whole_.groups[what.group].reader);
   if ((std::exchange(message.applied, message.applied | bit) & bit) != 0 || message.committed == sim::never) {
     return news::none;
@@ -121,7 +121,7 @@ meter::news meter::on_effect(passage& message, const sim::event& what) {
   return finish_if_applied(message, what.message) ? news::last_effect : news::effect;
 }
 
-bool meter::finish_if_applied(passage& message, sim::message_id id) {
+bool meter::finish_if_applied(progress_of_message& message, sim::message_id id) {
   const std::size_t topic =
       whole_.system ? whole_.system->topic_of(whole_.system->emissions[*model::sagas::emission_of(id)]) : 0;
   if (static_cast<std::size_t>(std::popcount(message.applied)) != whole_.topics[topic].readers.size()) {
@@ -155,7 +155,7 @@ void meter::forget_finished() {
 
 sim::duration meter::oldest_age() {
   for (; !commits_.empty(); commits_.pop_front()) {
-    if (const passage* oldest = passage_of(commits_.front()); oldest != nullptr && !oldest->published) {
+    if (const progress_of_message* oldest = progress_of(commits_.front()); oldest != nullptr && !oldest->published) {
       return now_ - oldest->committed;
     }
   }

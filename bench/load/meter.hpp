@@ -66,7 +66,7 @@ class meter {
   readings finish() &&;
 
  private:
-  struct passage {
+  struct progress_of_message {
     sim::instant arrived{};
     sim::instant committed = sim::never;
     /// A bit for each reader of its topic.
@@ -84,11 +84,11 @@ class meter {
   };
 
   /// Null for a message that is over and forgotten.
-  passage* passage_of(sim::message_id id);
-  void on_commit(passage& message, sim::message_id id);
-  news on_publish(passage* message);
-  news on_effect(passage& message, const sim::event& what);
-  bool finish_if_applied(passage& message, sim::message_id id);
+  progress_of_message* progress_of(sim::message_id id);
+  void on_commit(progress_of_message& message, sim::message_id id);
+  news on_publish(progress_of_message* message);
+  news on_effect(progress_of_message& message, const sim::event& what);
+  bool finish_if_applied(progress_of_message& message, sim::message_id id);
   void finish_sagas();
   void advance_to(sim::instant time);
   void sample();
@@ -99,10 +99,10 @@ class meter {
   const model::outbox::topology& whole_;
   readings read_;
   sim::instant now_{};
-  std::deque<passage> under_way_;
+  std::deque<progress_of_message> under_way_;
   std::size_t first_id_ = 1;
   /// A system's ids are not consecutive, and it keeps them all.
-  boost::unordered_flat_map<sim::message_id, passage> derived_;
+  boost::unordered_flat_map<sim::message_id, progress_of_message> derived_;
   std::vector<saga> sagas_;
   /// In commit order; those at the front are unsent.
   std::deque<sim::message_id> commits_;

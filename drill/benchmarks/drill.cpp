@@ -50,7 +50,7 @@ void example_sweep(benchmark::State& state) {
     whole.push_back(seconds_for([&] { plain = programs.try_plan(baseline_plans(file).at(1), run_purpose::test); }));
     own.push_back(whole.back() - std::chrono::duration<double>(plain.programs_time).count());
   }
-  state.counters["plain_run_s"] = median_of(whole);
+  state.counters["baseline_run_s"] = median_of(whole);
   state.counters["labs_share_s"] = median_of(own);
 }
 

@@ -82,7 +82,11 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   void on_read(stream& way, std::string_view bytes) {
     stream& opposite = &way == &requests_ ? replies_ : requests_;
     units found;
-    way.ended ? codec_->finish(way.from, found) : codec_->read(way.from, bytes, found);
+    if (way.ended) {
+      codec_->finish(way.from, found);
+    } else {
+      codec_->read(way.from, bytes, found);
+    }
     for (unit& each : found) {
       (each.goes == unit::route::back ? opposite : way).waiting.push_back(std::move(each));
     }
@@ -135,7 +139,11 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
       cut();
       return false;
     }
-    decided.then == treatment::action::fail ? codec_->fail(next) : hooks_.on_forward(*next.carries);
+    if (decided.then == treatment::action::fail) {
+      codec_->fail(next);
+    } else {
+      hooks_.on_forward(*next.carries);
+    }
     return true;
   }
 

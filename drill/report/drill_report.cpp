@@ -28,24 +28,24 @@ std::string plan_text(const sim::plan& planned) {
   return parts.empty() ? "" : fmt::format("with {}: ", fmt::join(parts, " and "));
 }
 
-void note_doubts(const sweep_result& swept, scenarios::report& found) {
+void note_inconclusive_runs(const sweep_result& swept, scenarios::report& found) {
   constexpr std::size_t most_listed = 20;
-  std::vector<std::pair<sim::plan, std::string>> doubts = swept.inconclusive_runs;
-  std::ranges::copy(swept.coverage.gaps(), std::back_inserter(doubts));
+  std::vector<std::pair<sim::plan, std::string>> inconclusive_reasons = swept.inconclusive_runs;
+  std::ranges::copy(swept.coverage.gaps(), std::back_inserter(inconclusive_reasons));
   std::set<std::string> distinct;
-  for (const auto& [planned, why] : doubts) {
+  for (const auto& [planned, why] : inconclusive_reasons) {
     if (const std::string text = sim::printable(plan_text(planned) + why);
         distinct.insert(text).second && distinct.size() <= most_listed) {
-      found.cast_doubt(text);
+      found.mark_inconclusive(text);
     }
   }
   if (distinct.size() > most_listed) {
     found.warnings.push_back(fmt::format("and {} more like those", distinct.size() - most_listed));
   }
   if (swept.interrupted) {
-    found.cast_doubt("the drill was interrupted after " + counted(swept.runs, "run"));
+    found.mark_inconclusive("the drill was interrupted after " + counted(swept.runs, "run"));
   } else if (swept.singles_run < swept.singles) {
-    found.cast_doubt(
+    found.mark_inconclusive(
         fmt::format("--time or --runs ended the sweep with {} still untried; they would take about {} more",
                     counted(swept.singles - swept.singles_run, "single fault"),
                     sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(swept.time_left))));
@@ -71,15 +71,16 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
   for (const program& each : file.programs) {
     if (!swept.first_run.events.empty() &&
         std::ranges::count(found.points, each.name, &scenarios::point_report::program) == 0) {
-      found.cast_doubt(fmt::format(
-          "no call of {} had a token, or an id that was seen beside one, so nothing of it could be struck", each.name));
+      found.mark_inconclusive(fmt::format(
+          "no call of {} had a token, or an id that was seen beside one, so no fault could be injected into it",
+          each.name));
     }
   }
 }
 
-void note_what_was_not_struck(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
-  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.doubted) {
-    found.cast_doubt("no fault of faults.kinds fits any point, so nothing was struck");
+void note_if_no_fault_fits(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.is_inconclusive) {
+    found.mark_inconclusive("no fault of faults.kinds fits any point, so no fault was injected");
   }
 }
 
@@ -139,8 +140,8 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   }
   found.coverage.push_back(coverage_of(file, swept));
   list_points(file, swept, found);
-  note_doubts(swept, found);
-  note_what_was_not_struck(file, swept, found);
+  note_inconclusive_runs(swept, found);
+  note_if_no_fault_fits(file, swept, found);
   return found;
 }
 
@@ -158,13 +159,13 @@ void save_findings(scenarios::report& found, const drill_file& file, const node_
     const scenarios::claim_report& about = found.claims[claim];
     for (std::size_t which = 0; which < about.replay_files.size(); ++which) {
       const auto logs_folder = std::filesystem::path(about.replay_files[which]).replace_extension("logs");
-      const sim::counterexample& told = about.counterexamples[which];
+      const sim::counterexample& shown = about.counterexamples[which];
       scenarios::report of_this_run = blank_report(file);
-      judge_one_run(of_this_run, told.planned, told.ran);
+      judge_one_run(of_this_run, shown.planned, shown.ran);
       files::write_file(logs_folder / "replay.html",
-                        reports::page_of(reports::timeline_of(told, nodes.names, found, claim), file.name, file.title,
+                        reports::page_of(reports::timeline_of(shown, nodes.names, found, claim), file.name, file.title,
                                          nodes.names, of_this_run));
-      const std::vector<std::string>& logs = told.ran.logs;
+      const std::vector<std::string>& logs = shown.ran.logs;
       for (std::size_t node = 0; node < logs.size(); ++node) {
         if (!nodes.copies[node].runs_once || !logs[node].empty()) {
           files::write_file(logs_folder / (nodes.names.nodes[node] + ".log"), logs[node]);

@@ -51,7 +51,7 @@ run_result deployment::try_plan(const sim::plan& planned, run_purpose purpose) c
 } catch (const input_error& refusal) {
   run_result failed{.misses = std::vector<std::string>(planned.faults.size(), never_fired)};
   failed.ran.claims.assign(outline_.claims.size(), {sim::verdict::inconclusive});
-  failed.ran.remarks.push_back({sim::remark::level::doubt, refusal.what()});
+  failed.ran.remarks.push_back({sim::remark::level::inconclusive, refusal.what()});
   return failed;
 }
 

@@ -110,7 +110,7 @@ class single_run {
   void require_baseline_run_to_work() {
     const program_set::snapshot now = programs_->look();
     if (const std::optional<std::string> refusal = sender_->first_refusal()) {
-      const std::string what = "a plain request that " + *refusal;
+      const std::string what = "a normal request that " + *refusal;
       const std::vector<std::size_t> takers =
           nodes_.copies_of(file_.send.by == sending::way::to ? file_.send.target.text : sender_name);
       throw takers.empty() ? input_error(file_.send.target.where, "with no fault, this is " + what)
@@ -121,7 +121,7 @@ class single_run {
          ++node) {
       if (now.nodes[node].exit_code != 0 && !nodes_.copies[node].runs_once) {
         throw blame(*programs_, node,
-                    fmt::format("exits with code {}, though no fault has struck", now.nodes[node].exit_code));
+                    fmt::format("exits with code {}, though no fault has been injected", now.nodes[node].exit_code));
       }
     }
   }
@@ -177,23 +177,24 @@ class single_run {
                                                                     : std::vector<std::string>());
     }
     if (undrained) {
-      ran.remarks.push_back({sim::remark::level::doubt, "the system did not drain: " + *undrained});
+      ran.remarks.push_back({sim::remark::level::inconclusive, "the system did not drain: " + *undrained});
     }
-    doubt_blind_spots(now);
+    check_for_blind_spots(now);
     if (setting_.purpose == run_purpose::rehearsal) {
-      std::ranges::for_each(seen.with_untied_messages, std::bind_front(&single_run::doubt_unless_tied_to_broker, this));
+      std::ranges::for_each(seen.with_untied_messages,
+                            std::bind_front(&single_run::check_broker_calls_were_tied, this));
     }
     if (plan_.faults.empty()) {
-      doubt_unseen_tokens();
-      doubt_committed_rollback();
+      check_tokens_were_seen();
+      check_rollback_failed();
       if (oracle_->cannot_follow_outside_calls()) {
-        doubt_everything("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
+        refuse_to_judge("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
       }
     } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
-      doubt_everything("the lab's own publish " + *refusal);
+      refuse_to_judge("the lab's own publish " + *refusal);
     }
     if (mismatch) {
-      doubt_everything(*mismatch + ", so the run cannot be judged");
+      refuse_to_judge(*mismatch + ", so the run cannot be judged");
     }
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       ran.logs.push_back(programs_->output_of(node));
@@ -201,22 +202,22 @@ class single_run {
     return std::move(finished_);
   }
 
-  void doubt_blind_spots(const program_set::snapshot& now) {
+  void check_for_blind_spots(const program_set::snapshot& now) {
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
-        result_.ran.remarks.push_back(
-            {sim::remark::level::doubt, fmt::format("the proxy could not follow a connection of {}, which carried {}",
-                                                    nodes_.copies[node].runs.name, cause)});
+        result_.ran.remarks.push_back({sim::remark::level::inconclusive,
+                                       fmt::format("the proxy could not follow a connection of {}, which carried {}",
+                                                   nodes_.copies[node].runs.name, cause)});
       }
     }
   }
 
-  void doubt_unless_tied_to_broker(const std::string& program) {
+  void check_broker_calls_were_tied(const std::string& program) {
     if (std::ranges::none_of(result_.ran.sites, [&](const sim::site& each) {
           return each.server == nodes_.broker && on_wire(each.at).program == program;
         })) {
       result_.ran.remarks.push_back(
-          {sim::remark::level::doubt,
+          {sim::remark::level::inconclusive,
            fmt::format("no message that {} has published or received could be tied to a request, so no fault can reach "
                        "its calls to the broker; put the token, or a UUID that is stored beside it, in the messages",
                        program)});
@@ -224,7 +225,7 @@ class single_run {
   }
 
   /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.
-  void doubt_unseen_tokens() {
+  void check_tokens_were_seen() {
     const message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
     const bool uncommitted = (expected & ~oracle_->committed()) != 0;
     // Beside a rollback or a poison message, the loss of all others is a finding.
@@ -241,22 +242,22 @@ class single_run {
             : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
     const auto first =
         sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~oracle_->committed() : expected));
-    doubt_everything(
+    refuse_to_judge(
         fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
                     "[observe]; if the programs are only slow, raise faults.longest",
                     sim::printable(place), fmt::join(oracle_->evidence(first), "; ")));
   }
 
-  void doubt_committed_rollback() {
+  void check_rollback_failed() {
     if ((messages_of(plan_, request_kind::rollback) & oracle_->committed()) != 0) {
       result_.ran.remarks.push_back(
-          {sim::remark::level::doubt,
+          {sim::remark::level::inconclusive,
            "the request of send.rollback_body has committed, so no rollback was tested; give it one that fails"});
     }
   }
 
-  void doubt_everything(std::string reason) {
-    result_.ran.remarks.push_back({sim::remark::level::doubt, std::move(reason)});
+  void refuse_to_judge(std::string reason) {
+    result_.ran.remarks.push_back({sim::remark::level::inconclusive, std::move(reason)});
     std::ranges::fill(result_.ran.claims, sim::judgement{sim::verdict::inconclusive});
   }
 

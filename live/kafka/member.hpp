@@ -3,8 +3,8 @@
 #include <deque>
 #include <set>
 
-#include "servers/kafka/client.hpp"
 #include "live/runtime/vocabulary.hpp"
+#include "servers/kafka/client.hpp"
 
 namespace outboxlab::live::kafka {
 

@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "servers/kafka/client.hpp"
 #include "live/runtime/waiting.hpp"
+#include "servers/kafka/client.hpp"
 
 namespace outboxlab::live::kafka {
 

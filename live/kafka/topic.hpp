@@ -1,9 +1,9 @@
 #pragma once
 
-#include "servers/kafka/log_reader.hpp"
 #include "live/kafka/member.hpp"
 #include "live/runtime/real_broker.hpp"
 #include "model/broker/producing.hpp"
+#include "servers/kafka/log_reader.hpp"
 
 namespace outboxlab::live::kafka {
 

@@ -5,9 +5,9 @@
 #include <memory>
 #include <optional>
 
+#include "live/runtime/waiting.hpp"
 #include "servers/postgres/plain_connection.hpp"
 #include "servers/postgres/query.hpp"
-#include "live/runtime/waiting.hpp"
 
 namespace outboxlab::live::postgres {
 

@@ -34,9 +34,9 @@ void compare_with_servers(const sim::history& stored, sim::outcome& ran) {
 
   for (const auto& [fact, seen] : facts) {
     if (seen.recorded != seen.stored) {
-      ran.remarks.push_back({doubt, fmt::format("the history has {} {} {}, but the servers show {}",
-                                                sim::labels{}.label(std::get<1>(fact)), std::get<0>(fact),
-                                                counted(seen.recorded, "time"), seen.stored)});
+      ran.remarks.push_back({inconclusive, fmt::format("the history has {} {} {}, but the servers show {}",
+                                                       sim::labels{}.label(std::get<1>(fact)), std::get<0>(fact),
+                                                       counted(seen.recorded, "time"), seen.stored)});
     }
   }
   ran.remarks.push_back({coverage, fmt::format("Read back from the servers: {}, {} and {}.",

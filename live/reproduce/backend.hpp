@@ -1,8 +1,8 @@
 #pragma once
 
 #include "live/runtime/vocabulary.hpp"
-#include "servers/process/addresses.hpp"
 #include "model/families/outbox/family.hpp"
+#include "servers/process/addresses.hpp"
 
 namespace outboxlab::live {
 

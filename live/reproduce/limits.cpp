@@ -65,7 +65,7 @@ void check_faults(const design& config, const scenarios::replayed& simulated, re
       found.insert("a clock-skew fault would need a server's own clock; search again without it in faults.kinds");
     } else if (sim::same_point(each.at, &points::database_before_lock)) {
       found.insert("database.before-lock lies inside one statement, where a real server cannot be held");
-    } else if (each.kind->strikes == sim::fault_kind::victim::deployment &&
+    } else if (each.kind->acts_on == sim::fault_kind::victim::deployment &&
                (each.kind != &faults::unbind || config.broker.kind == broker_kind::log)) {
       found.insert(
           fmt::format("the fault {} has no adapter; search again without it in faults.kinds", each.kind->name));

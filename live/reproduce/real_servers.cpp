@@ -60,7 +60,7 @@ std::unique_ptr<subscription> real_servers::subscribe(sim::node& from, std::uint
 }
 
 // `require_runnable` refuses every one of the family's own faults but unbind.
-void real_servers::strike(const sim::fault& what) {
+void real_servers::inject(const sim::fault& what) {
   topic_->unbind();
   scheduler_.when_fault_ends(what.length, [this] { topic_->bind(); });
 }

@@ -35,7 +35,7 @@ class real_servers final : public model::outbox::server_ports {
   }
   std::unique_ptr<external_api> connect_outside(sim::node& /*from*/) override { not_offered("an outside API"); }
 
-  void strike(const sim::fault& what) override;
+  void inject(const sim::fault& what) override;
   /// Reads everything back from the servers, which empties the queues.
   void record_pending() override;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) override;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "live/runtime/vocabulary.hpp"
-#include "servers/process/addresses.hpp"
 #include "model/families/outbox/family.hpp"
 #include "scenarios/analysis/report.hpp"
+#include "servers/process/addresses.hpp"
 
 namespace outboxlab::live {
 

@@ -5,10 +5,10 @@
 #include <atomic>
 #include <bit>
 
-#include "scenarios/analysis/excusing.hpp"
 #include "files/input/input_error.hpp"
-#include "scenarios/file/presets.hpp"
 #include "files/input/spelling.hpp"
+#include "scenarios/analysis/excusing.hpp"
+#include "scenarios/file/presets.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -115,14 +115,14 @@ sim::experiment experiment_on(const scenario& design) {
 }
 
 /// Why a search that has found nothing shows nothing.
-std::vector<std::string> doubts_about(const scenario& design, const sim::tally& seen) {
-  std::vector<std::string> doubts(has_committed_nothing(design, seen) ? 1 : 0, nothing_committed);
+std::vector<std::string> inconclusive_reasons_for(const scenario& design, const sim::tally& seen) {
+  std::vector<std::string> inconclusive_reasons(has_committed_nothing(design, seen) ? 1 : 0, nothing_committed);
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
     if (!seen.script_fired[index]) {
-      doubts.push_back(never_fired(design, index));
+      inconclusive_reasons.push_back(never_fired(design, index));
     }
   }
-  return doubts;
+  return inconclusive_reasons;
 }
 
 /// The remedies that leave the fewest claims broken, and of those the smallest. They must be offered by rising size.
@@ -214,31 +214,31 @@ class adviser {
     best_remedies& rivals = losses.empty() ? free_ : costly_;
     const int tolerance =
         std::min(rivals.tolerance(changes.size()), losses.empty() ? free_.broken() : std::max(free_.broken() - 1, 0));
-    std::optional<scenario> mended = tolerance >= 0 ? changed(changes) : std::nullopt;
-    if (!mended) {
+    std::optional<scenario> fixed = tolerance >= 0 ? changed(changes) : std::nullopt;
+    if (!fixed) {
       return;
     }
     ++result_.designs_tried;
     const auto will_do = [&](claim_set broken) {
       return (broken & ~broken_) == 0 && std::popcount(broken) <= tolerance;
     };
-    if (const claim_set broken = broken_under(*mended, will_do); will_do(broken) && result_.complete) {
+    if (const claim_set broken = broken_under(*fixed, will_do); will_do(broken) && result_.complete) {
       const bool only_set_aside = broken != 0 && broken >> subject_.family->claims.size() == 0;
-      rivals.offer({changes, std::move(*mended), std::move(losses), names_in(broken), only_set_aside},
+      rivals.offer({changes, std::move(*fixed), std::move(losses), names_in(broken), only_set_aside},
                    std::popcount(broken));
     }
   }
 
   /// A change might only make a bug rarer, so a remedy is searched harder than `check` would.
-  claim_set broken_under(const scenario& mended, const std::function<bool(claim_set)>& will_do) {
-    const sim::experiment tried = experiment_on(mended);
+  claim_set broken_under(const scenario& fixed, const std::function<bool(claim_set)>& will_do) {
+    const sim::experiment tried = experiment_on(fixed);
     if (!will_do(broken_by_known_plans(tried, will_do))) {
       return ~claim_set{0};
     }
     const sim::search_budget usual = budget_for(options_.runs);
     const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
     const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
-    if (!will_do(broken_in(guided)) || !doubts_about(mended, guided).empty()) {
+    if (!will_do(broken_in(guided)) || !inconclusive_reasons_for(fixed, guided).empty()) {
       return ~claim_set{0};
     }
     return broken_in(guided) |
@@ -261,7 +261,7 @@ class adviser {
     constexpr std::size_t kept_for_a_claim = 20;
     const sim::experiment tried = experiment_on(subject_);
     sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
-    result_.doubts = doubts_about(subject_, found);
+    result_.inconclusive_reasons = inconclusive_reasons_for(subject_, found);
     for (const std::size_t claim : wanted_) {
       std::vector<sim::tally::witness> witnesses;
       std::ranges::transform(found.claims[claim].witnesses, std::back_inserter(witnesses),

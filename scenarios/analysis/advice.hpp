@@ -16,7 +16,7 @@ struct change {
 
 struct remedy {
   std::vector<change> changes;
-  scenario mended;
+  scenario fixed;
   /// What the design loses by them, apart from speed.
   std::vector<std::string> gives_up;
   /// The wanted claims that they do not mend.
@@ -36,11 +36,11 @@ struct advice {
   /// unless those mend less. None if nothing helps, or nothing is broken.
   std::vector<remedy> remedies;
   /// What the search of the design as it is has left untested.
-  std::vector<std::string> doubts;
+  std::vector<std::string> inconclusive_reasons;
   std::size_t designs_tried = 0;
   bool complete = true;
 
-  [[nodiscard]] bool mends_all() const {
+  [[nodiscard]] bool fixes_all() const {
     return broken.empty() ||
            std::ranges::any_of(remedies, [](const remedy& each) { return each.still_broken.empty(); });
   }

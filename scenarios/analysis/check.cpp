@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "files/input/spelling.hpp"
+#include "files/output/counts.hpp"
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/analysis/coverage.hpp"
-#include "files/output/counts.hpp"
 #include "scenarios/file/presets.hpp"
-#include "files/input/spelling.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -50,7 +50,7 @@ void state_what_lies_beyond(const scenario& subject, const beyond_summary& beyon
 void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found) {
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
     if (!seen.script_fired[index]) {
-      found.cast_doubt(never_fired(subject, index));
+      found.mark_inconclusive(never_fired(subject, index));
     }
   }
   if (has_committed_nothing(subject, seen)) {
@@ -132,10 +132,10 @@ report report_on(const scenario& subject, const check_options& options, const se
   std::ranges::copy(subject.model->blind_spots(beyond.reached), std::back_inserter(found.warnings));
   if (!beyond.complete) {
     found.warnings.emplace_back("the steps beyond the bounds were interrupted");
-    found.doubted |= options.strict;
+    found.is_inconclusive |= options.strict;
   }
   if (!searched.complete) {
-    found.cast_doubt(
+    found.mark_inconclusive(
         fmt::format("the search was interrupted, or ran out of time, after {}", counted(found.runs, "run")));
   }
   return found;

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "files/output/counts.hpp"
 #include "files/input/spelling.hpp"
+#include "files/output/counts.hpp"
 #include "sim/search/fault_space.hpp"
 
 namespace outboxlab::scenarios {
@@ -40,7 +40,7 @@ std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_
                   counted(faults, "fault"), counted(searched.found.runs, "run")),
       fmt::format("Workloads, as key@time: {}.", fmt::join(workloads, " ")),
       fmt::format("Faults: {}; lasting {}.", kinds_text(subject), fmt::join(lengths, ", ")),
-      fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client is struck "
+      fmt::format("Places: every point passed with a message in hand, up to its pass number {}. A client gets faults "
                   "at its steps and as a reply comes; a server as a request comes and, by a crash, before it replies.",
                   sim::deepest_occurrence)};
 }

@@ -17,15 +17,15 @@ standing claim_report::against_expectation() const {
 }
 
 standing report::overall() const {
-  standing worst = doubted ? standing::inconclusive : standing::as_expected;
+  standing worst = is_inconclusive ? standing::inconclusive : standing::as_expected;
   for (const claim_report& each : claims) {
     worst = std::max(worst, each.against_expectation());
   }
   return worst;
 }
 
-void report::cast_doubt(std::string reason) {
-  doubted = true;
+void report::mark_inconclusive(std::string reason) {
+  is_inconclusive = true;
   warnings.push_back(std::move(reason));
   for (claim_report& each : claims) {
     each.verdict = each.is_moot() ? each.verdict : std::max(each.verdict, sim::verdict::inconclusive);
@@ -68,7 +68,7 @@ bool has_committed_nothing(const scenario& subject, const sim::tally& seen) {
 void note_that_nothing_committed(const scenario& subject, report& found) {
   const std::string fact = nothing_committed;
   if (subject.experiment.script == sim::plan{}) {
-    found.cast_doubt(fact + "; look at workload.rollback_rate, and at [costs] against costs.timeout");
+    found.mark_inconclusive(fact + "; look at workload.rollback_rate, and at [costs] against costs.timeout");
   } else if (!subject.recorded) {
     found.warnings.push_back(fact);
   }
@@ -87,12 +87,12 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
   std::ranges::copy(subject.preset_notes, std::back_inserter(summary.coverage));
   for (std::size_t index = 0; index < planned.faults.size(); ++index) {
     if (!ran.fired(index)) {
-      summary.cast_doubt(never_fired(subject, index));
+      summary.mark_inconclusive(never_fired(subject, index));
     }
   }
   for (const auto& [weight, text] : ran.remarks) {
-    if (weight == sim::remark::level::doubt) {
-      summary.cast_doubt(text);
+    if (weight == sim::remark::level::inconclusive) {
+      summary.mark_inconclusive(text);
     } else {
       (weight == sim::remark::level::warning ? summary.warnings : summary.coverage).push_back(text);
     }
@@ -102,7 +102,7 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
     note_that_nothing_committed(subject, summary);
   }
   if (!ran.ended) {
-    summary.cast_doubt("the run was still busy when its budget of steps ran out");
+    summary.mark_inconclusive("the run was still busy when its budget of steps ran out");
   }
   return summary;
 }
@@ -119,7 +119,7 @@ replayed replay(const scenario& subject) {
     summary.warnings.push_back(fmt::format("this run differs from the recorded one (history hash {}, recorded {}): {}",
                                            summary.history_hash, subject.recorded->history_hash,
                                            subject.from.overrides.empty()
-                                               ? "the file was edited, or this release tells another story"
+                                               ? "the file was edited, or this release records another history"
                                                : "--set has changed the design"));
   }
   return result;
@@ -130,7 +130,7 @@ void warn_of_idle_faults(const sim::plan& planned, const sim::outcome& ran, repo
     if (each.is(sim::events::fault)) {
       if (const sim::fault& late = planned.faults[static_cast<std::size_t>(each.value)]; late.at == nullptr) {
         found.warnings.push_back(
-            fmt::format("the {} at {} strikes after all traffic has ended, so it tests nothing; give it an earlier "
+            fmt::format("the {} at {} comes after all traffic has ended, so it tests nothing; give it an earlier "
                         "time, or a point with `at`",
                         late.kind->name, sim::exact_text(late.time)));
       }

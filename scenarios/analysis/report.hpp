@@ -81,14 +81,14 @@ struct report {
   /// Of a single run.
   std::string history_hash;
   /// The result is at best inconclusive; a warning says why.
-  bool doubted = false;
+  bool is_inconclusive = false;
   /// What a story puts before the name of its replay file.
   std::string_view replay_command = "outboxlab replay ";
 
   [[nodiscard]] standing overall() const;
 
   /// Adds a warning, and takes back every "holds".
-  void cast_doubt(std::string reason);
+  void mark_inconclusive(std::string reason);
 };
 
 /// The scenario's claims, expectations and warnings, with nothing found yet.

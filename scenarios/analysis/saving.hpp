@@ -1,7 +1,7 @@
 #pragma once
 
-#include "scenarios/analysis/report.hpp"
 #include "files/output/findings_folder.hpp"
+#include "scenarios/analysis/report.hpp"
 
 namespace outboxlab::scenarios {
 

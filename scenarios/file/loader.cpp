@@ -25,8 +25,12 @@ class loader {
     read_design();
     if (build_design()) {
       refuse_meaningless_settings();
-      mistakes_.attempt([this] { requests_ ? read_requests(*requests_, read_) : void(); });
-      mistakes_.attempt([this] { injections_ ? read_injections(*injections_, read_) : void(); });
+      if (requests_) {
+        mistakes_.attempt([this] { read_requests(*requests_, read_); });
+      }
+      if (injections_) {
+        mistakes_.attempt([this] { read_injections(*injections_, read_); });
+      }
     }
     mistakes_.raise();
     warn_of_unused_settings();

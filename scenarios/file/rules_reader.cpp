@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/sagas/flow.hpp"
 #include "files/input/keyed_table.hpp"
+#include "model/sagas/flow.hpp"
 #include "sim/core/choices.hpp"
 
 namespace outboxlab::scenarios {

@@ -1,9 +1,9 @@
 #include "scenarios/file/scenario.hpp"
 
-#include "scenarios/file/embedded.hpp"
-#include "files/input/reading.hpp"
 #include "files/input/input_error.hpp"
+#include "files/input/reading.hpp"
 #include "files/input/spelling.hpp"
+#include "scenarios/file/embedded.hpp"
 #include "sim/run/simulator.hpp"
 
 namespace outboxlab::scenarios {

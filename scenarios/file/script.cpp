@@ -38,7 +38,7 @@ sim::message_id message_in(const entry& given, const scenario& subject) {
 
 /// One of a family's own faults strikes its usual node, unless the design has several that it can strike.
 void choose_victim(const keyed_table& given, const scenario& subject, sim::fault& fault) {
-  const std::optional<sim::node_id> usual = subject.model->node_named(fault.kind->always_strikes);
+  const std::optional<sim::node_id> usual = subject.model->node_named(fault.kind->fixed_victim);
   const auto possible = subject.model->possible_victims.find(fault.kind);
   if (possible == subject.model->possible_victims.end()) {
     fault.target = usual ? usual : fault.target;
@@ -47,7 +47,7 @@ void choose_victim(const keyed_table& given, const scenario& subject, sim::fault
   const auto is_possible = [&](std::optional<sim::node_id> node) {
     return std::ranges::count(possible->second, node) > 0;
   };
-  const bool needs_target = !fault.kind->always_strikes.empty();
+  const bool needs_target = !fault.kind->fixed_victim.empty();
   if (!fault.target && needs_target) {
     fault.target = is_possible(fault.node) && (fault.at == nullptr || !usual) ? fault.node : usual;
   }
@@ -150,7 +150,7 @@ sim::fault fault_in(const keyed_table& given, const scenario& subject) {
   choose_victim(given, subject, fault);
   if (!fits(*fault.kind, fault.at)) {
     const bool duplicates = fault.kind == &sim::faults::duplicate;
-    const bool holds_up = fault.kind->strikes == sim::fault_kind::victim::task;
+    const bool holds_up = fault.kind->acts_on == sim::fault_kind::victim::task;
     const std::string place = fault.kind->only_at != nullptr ? fault.kind->only_at->name
                               : holds_up                     ? "a step: a point that does not end in .request or .reply"
                               : duplicates ? "a point that ends in .request and is no database statement"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "files/input/foreign_words.hpp"
 #include "model/families/outbox/family.hpp"
 #include "scenarios/file/families.hpp"
-#include "files/input/foreign_words.hpp"
 
 namespace outboxlab::scenarios {
 namespace {

@@ -78,9 +78,10 @@ std::vector<std::span<const model::setting>> tables_of(const scenario& subject) 
   std::vector<std::span<const model::setting>> tables;
   for (const model::setting& each : subject.family->settings) {
     if (!each.path.starts_with("services.")) {
-      const bool continues = !tables.empty() && tables.back().front().table() == each.table();
-      continues ? void(tables.back() = {tables.back().data(), tables.back().size() + 1})
-                : void(tables.emplace_back(&each, 1));
+      if (tables.empty() || tables.back().front().table() != each.table()) {
+        tables.emplace_back(&each, 0);
+      }
+      tables.back() = {tables.back().data(), tables.back().size() + 1};
     }
   }
   return tables;

@@ -27,7 +27,7 @@ struct site {
 /// Something that a report must say about how a run went.
 struct remark {
   /// A doubt takes back every "holds" of the run.
-  enum class level : std::uint8_t { coverage, warning, doubt };
+  enum class level : std::uint8_t { coverage, warning, inconclusive };
 
   level weight;
   std::string text;

@@ -9,10 +9,10 @@ bool fits(const fault_kind& kind, const point* at) {
   if (kind.only_at != nullptr) {
     return same_point(at, kind.only_at);
   }
-  if (kind.strikes == fault_kind::victim::task) {
+  if (kind.acts_on == fault_kind::victim::task) {
     return at != nullptr && at->where == point::place::step;
   }
-  if (kind.strikes != fault_kind::victim::traffic) {
+  if (kind.acts_on != fault_kind::victim::traffic) {
     return true;
   }
   return at != nullptr && at->where != point::place::step && (&kind != &faults::duplicate || at->can_duplicate);

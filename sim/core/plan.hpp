@@ -18,12 +18,12 @@ struct fault_kind {
   enum class victim : std::uint8_t { node, traffic, task, deployment };
 
   std::string_view name;
-  victim strikes;
+  victim acts_on;
   bool has_length;
   /// What the story says; may use {length} and {message}.
   std::string_view wording;
   /// A family's own kind may name the node that it always strikes, and the only point it makes sense at.
-  std::string_view always_strikes = {};
+  std::string_view fixed_victim = {};
   const point* only_at = nullptr;
   /// Completes "breaks if ..."; {} stands for the victim.
   std::string_view in_brief = {};

@@ -14,12 +14,12 @@ using namespace std::chrono_literals;
 std::string describe_fault(const fault& what, message_id about, const labels& names) {
   const event facts{.message = about, .value = what.length.count()};
   std::string action = names.fill(what.kind->wording, facts);
-  if (what.at == nullptr || !what.kind->always_strikes.empty() || what.kind->only_at != nullptr) {
+  if (what.at == nullptr || !what.kind->fixed_victim.empty() || what.kind->only_at != nullptr) {
     return action;
   }
   const std::string place = names.fill(what.at->wording, facts);
   const bool request = what.at->where == point::place::request;
-  if (what.kind->strikes == fault_kind::victim::traffic) {
+  if (what.kind->acts_on == fault_kind::victim::traffic) {
     return fmt::format("{}its {} {}", request ? "" : "the answer to ", place, action);
   }
   if (what.at->where == point::place::step) {

@@ -6,9 +6,9 @@ namespace outboxlab::sim {
 namespace {
 
 node_id victim_of(const fault& what, node_id passer) {
-  const bool strikes_passer =
-      what.kind->strikes == fault_kind::victim::traffic || what.kind->strikes == fault_kind::victim::task;
-  return strikes_passer ? passer : what.target.value_or(what.node.value_or(passer));
+  const bool acts_on_passer =
+      what.kind->acts_on == fault_kind::victim::traffic || what.kind->acts_on == fault_kind::victim::task;
+  return acts_on_passer ? passer : what.target.value_or(what.node.value_or(passer));
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ void injector::start() {
       scheduler_.disturbed_until(each.time);
       scheduler_.schedule(each.time, nullptr, [this, index, at = each.node.value_or(node_id{})] {
         disturbance no_traffic;
-        strike(index, scheduler_.at(at), message_id::none, no_traffic);
+        inject(index, scheduler_.at(at), message_id::none, no_traffic);
       });
     }
   }
@@ -48,11 +48,11 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
     const fault& each = faults_[index];
     if (each.is_addressed_to(place, about, passer.id(), server.id()) && scheduler_.now() >= each.time &&
         ++matches_[index] == each.nth) {
-      strike(index, passer, about, injected);
+      inject(index, passer, about, injected);
       injected.server_crashes |= each.kind == &faults::crash && victim_of(each, passer.id()) == server.id();
     }
   }
-  if (injected.struck) {
+  if (injected.has_fault) {
     // The delays at one site add up, and the copy of a request comes after them all.
     scheduler_.disturbed_until(scheduler_.now() + injected.delay + injected.copy_after.value_or(duration{}));
   }
@@ -62,13 +62,13 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
   return injected;
 }
 
-void injector::strike(std::size_t index, node& passer, message_id about, disturbance& injected) {
+void injector::inject(std::size_t index, node& passer, message_id about, disturbance& injected) {
   const fault& what = faults_[index];
   node& victim = scheduler_.at(victim_of(what, passer.id()));
   victim.changed();
   victim.record({.kind = &events::fault, .message = about, .value = static_cast<std::int64_t>(index)});
   scheduler_.disturbed_until(scheduler_.now() + what.length);
-  injected.struck = true;
+  injected.has_fault = true;
 
   if (what.kind == &faults::crash) {
     scheduler_.soon(nullptr, [&victim, length = what.length] { victim.crash(length); });
@@ -82,7 +82,7 @@ void injector::strike(std::size_t index, node& passer, message_id about, disturb
     injected.drop = true;
   } else if (what.kind == &faults::error) {
     injected.error = true;
-  } else if (what.kind == &faults::delay || what.kind->strikes == fault_kind::victim::task) {
+  } else if (what.kind == &faults::delay || what.kind->acts_on == fault_kind::victim::task) {
     injected.delay += what.length;
   } else if (what.kind == &faults::duplicate) {
     injected.copy_after = what.length;

@@ -36,7 +36,7 @@ class injector final : public interceptor {
   [[nodiscard]] std::vector<site> take_sites() { return std::move(sites_); }
 
  private:
-  void strike(std::size_t index, node& passer, message_id about, disturbance& injected);
+  void inject(std::size_t index, node& passer, message_id about, disturbance& injected);
 
   scheduler& scheduler_;
   std::span<const fault> faults_;

@@ -15,7 +15,7 @@ struct fault_kind;
 /// What the faults at one site do to the request, reply or task that passes it.
 struct disturbance {
   /// Whether any fault struck, be it only a node.
-  bool struck = false;
+  bool has_fault = false;
   bool drop = false;
   bool error = false;
   bool server_crashes = false;

@@ -54,7 +54,7 @@ void node::changes_at(instant time) { scheduler_.quiet().changes_at(time); }
 
 awaitable<void> node::pass(const point& place, message_id about) {
   note_busy();
-  if (const disturbance injected = scheduler_.pass(place, *this, *this, about); injected.struck) {
+  if (const disturbance injected = scheduler_.pass(place, *this, *this, about); injected.has_fault) {
     // A crash or a pause cannot stop a running coroutine, so suspend to let it take effect.
     co_await sleep(injected.delay);
   }

@@ -10,7 +10,7 @@ execution::execution(const model& subject, std::span<const fault> faults, schedu
       scheduler_(subject.nodes.size(), std::move(options)),
       injector_(
           scheduler_, faults,
-          [this](const fault& what, node_id victim, message_id about) { deployment_->strike(what, victim, about); }),
+          [this](const fault& what, node_id victim, message_id about) { deployment_->inject(what, victim, about); }),
       deployment_(subject.deploy(scheduler_)) {
   try {
     scheduler_.start_nodes(subject.spare_nodes);

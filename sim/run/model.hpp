@@ -21,7 +21,7 @@ class deployment {
   virtual void offer(const request& work) = 0;
 
   /// Carries out a fault of one of the family's own kinds.
-  virtual void strike(const fault& /*what*/, node_id /*victim*/, message_id /*about*/) {}
+  virtual void inject(const fault& /*what*/, node_id /*victim*/, message_id /*about*/) {}
 
   /// Records what is still pending at the end, so that claims can tell stuck from lost by the history alone.
   virtual void conclude() {}

@@ -33,7 +33,7 @@ class fault_chain {
       if (attempt % 16 == 0) {
         kind = pick_kind();
         // A run has few steps among its many calls, and most bugs lie at steps, so favour them.
-        steps_only = kind->strikes != fault_kind::victim::traffic && rng_.chance(0.5);
+        steps_only = kind->acts_on != fault_kind::victim::traffic && rng_.chance(0.5);
       }
       const std::size_t site = pick_site(sites, attempt);
       if (const point& place = *ran.sites[site].at;
@@ -74,7 +74,7 @@ class fault_chain {
     if (chosen.kind->has_length) {
       chosen.length = rng_.pick(menu_.lengths);
     }
-    if (chosen.kind->strikes == fault_kind::victim::node && chosen.kind != &faults::clock_skew && rng_.chance(0.1)) {
+    if (chosen.kind->acts_on == fault_kind::victim::node && chosen.kind != &faults::clock_skew && rng_.chance(0.1)) {
       chosen.target = to_id<node_id>(rng_.below(system_.working_nodes()));
     }
     return chosen;

@@ -24,7 +24,7 @@ std::vector<std::optional<node_id>> targets_of(const outline& system, const faul
       targets.push_back(target);
     }
   }
-  return targets.empty() ? std::vector{system.node_named(kind.always_strikes)} : targets;
+  return targets.empty() ? std::vector{system.node_named(kind.fixed_victim)} : targets;
 }
 
 /// The caller has given up before such a reply comes, so it is never delivered, just as if it were lost.
@@ -119,14 +119,14 @@ void add_faults_at(const outline& system, const outcome& ran, std::size_t site, 
     if (where == point::place::step) {
       std::ranges::for_each(ran.wall_clock_users, add);
     }
-  } else if (kind.strikes == fault_kind::victim::node) {
+  } else if (kind.acts_on == fault_kind::victim::node) {
     if (where != point::place::request) {
       add(std::nullopt);
     }
     if (where == point::place::request || (where == point::place::reply && &kind == &faults::crash)) {
       add(here.server);
     }
-  } else if (kind.strikes != fault_kind::victim::deployment || where == point::place::step) {
+  } else if (kind.acts_on != fault_kind::victim::deployment || where == point::place::step) {
     std::ranges::for_each(targets_of(system, kind), add);
   }
 }

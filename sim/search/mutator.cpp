@@ -79,8 +79,8 @@ bool mutator::add_fault_under_traffic(plan& planned, const outcome& ran, random&
   if (!add_fault(planned, ran, faults_, rng)) {
     return false;
   }
-  const instant struck = ran.sites[site_of_last_fault(planned, ran).value_or(0)].time;
-  const instant end = std::chrono::floor<std::chrono::microseconds>(struck + planned.faults.back().length);
+  const instant faulted = ran.sites[site_of_last_fault(planned, ran).value_or(0)].time;
+  const instant end = std::chrono::floor<std::chrono::microseconds>(faulted + planned.faults.back().length);
   const key_id key = rng.pick(planned.requests).key;
   add_request(planned, std::max(instant{}, end - rng.pick(race_lengths_)), key, rng);
   add_request(planned, end + rng.pick(race_lengths_), key, rng);
@@ -89,14 +89,14 @@ bool mutator::add_fault_under_traffic(plan& planned, const outcome& ran, random&
 
 // Trouble seldom strikes once: a slow node is slow for its next calls too.
 bool mutator::repeat_fault(plan& planned, const outcome& ran, random& rng) const {
-  const std::optional<std::size_t> struck = site_of_last_fault(planned, ran);
-  if (!struck || planned.faults.back().kind == &faults::race || is_extra(planned.faults.back())) {
+  const std::optional<std::size_t> faulted = site_of_last_fault(planned, ran);
+  if (!faulted || planned.faults.back().kind == &faults::race || is_extra(planned.faults.back())) {
     return false;
   }
   const fault last = planned.faults.back();
-  const node_id troubled = rng.chance(0.5) ? ran.sites[*struck].passer : ran.sites[*struck].server;
+  const node_id troubled = rng.chance(0.5) ? ran.sites[*faulted].passer : ran.sites[*faulted].server;
   std::vector<fault> choices;
-  for (std::size_t index = *struck + 1; index < ran.sites.size() && (choices.empty() || rng.chance(0.5)); ++index) {
+  for (std::size_t index = *faulted + 1; index < ran.sites.size() && (choices.empty() || rng.chance(0.5)); ++index) {
     if ((ran.sites[index].passer == troubled || ran.sites[index].server == troubled) && !too_deep(ran, index)) {
       add_faults_at(tried_.system(), ran, index, *last.kind, choices);
     }

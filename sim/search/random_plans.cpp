@@ -34,14 +34,14 @@ class random_explorer final : public explorer {
     if (plain.requests.empty()) {
       plain.requests = tried_.system().draw_workload(rng);
     }
-    const outcome plain_run = tried_.run(plain);
-    bool go_on = visit(plain, plain_run);
+    const outcome baseline_run = tried_.run(plain);
+    bool go_on = visit(plain, baseline_run);
     for (std::uint64_t count = 0; go_on && count < chains_per_workload; ++count) {
       fault_chain chain(tried_.system(), menu_, rng);
       plan planned = plain;
       outcome latest;
       for (std::size_t added = 0; go_on && added < tried_.bounds.most; ++added) {
-        const std::optional<fault> next = chain.next(added == 0 ? plain_run : latest);
+        const std::optional<fault> next = chain.next(added == 0 ? baseline_run : latest);
         if (!next) {
           break;
         }

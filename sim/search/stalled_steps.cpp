@@ -20,15 +20,15 @@ std::set<node_id> servers_in(const outcome& ran) {
 
 /// Each server crashes as the stall begins. Unless the script fixes it, a second request comes just before the stall
 /// ends, so that it is still under way then.
-void crash_during_stall(const experiment& tried, plan stalled, const outcome& plain_run, plan_queue& into) {
+void crash_during_stall(const experiment& tried, plan stalled, const outcome& baseline_run, plan_queue& into) {
   const fault stall = stalled.faults.back();
   if (tried.script.requests.empty() && stalled.requests.size() > 1) {
-    const instant begins = plain_run.sites[site_of_last_fault(stalled, plain_run).value_or(0)].time;
+    const instant begins = baseline_run.sites[site_of_last_fault(stalled, baseline_run).value_or(0)].time;
     const instant ends = std::chrono::floor<std::chrono::microseconds>(begins + stall.length);
     stalled.requests.back().at = std::max(stalled.requests.front().at, ends - race_ladder(tried).front());
   }
   std::vector<fault> crashes;
-  for (const node_id server : servers_in(plain_run)) {
+  for (const node_id server : servers_in(baseline_run)) {
     fault& crash = crashes.emplace_back(stall);
     crash.kind = &faults::crash;
     crash.target = server;

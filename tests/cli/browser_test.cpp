@@ -80,10 +80,10 @@ std::string event_in(const json& row) {
 void expect_rows_to_be_the_history(const json& rows, const std::string& name) {
   const scenarios::scenario subject = load(scenarios::find_source(golden_replay(name)));
   const scenarios::replayed again = replay(subject);
-  std::vector<std::string> told;
+  std::vector<std::string> shown;
   for (const sim::event& each : again.ran.events) {
     if (each.kind->matters != sim::weight::silent) {
-      told.push_back(subject.names.label(each.node) + " " + describe(each, again.planned, subject.names));
+      shown.push_back(subject.names.label(each.node) + " " + describe(each, again.planned, subject.names));
     }
   }
   std::vector<std::string> drawn;
@@ -91,7 +91,7 @@ void expect_rows_to_be_the_history(const json& rows, const std::string& name) {
     EXPECT_TRUE(row["in_view"]) << row["text"];
     drawn.insert(drawn.end(), is_event(row) ? 1 : 0, event_in(row));
   }
-  EXPECT_EQ(drawn, told);
+  EXPECT_EQ(drawn, shown);
 }
 
 /// The events of one step of a server change its data together, so the first of them may already show the last.

@@ -102,7 +102,7 @@ TEST_F(Program, BenchApprovesNoDesignThatCommitsNothing) {
               testing::AllOf(HasSubstr("INCONCLUSIVE"), HasSubstr("nothing was tested"), Not(HasSubstr("CHEAPEST"))));
 }
 
-TEST_F(Program, AdviceHasTheDoubtsAndWarningsOfACheck) {
+TEST_F(Program, AdviceHasTheInconclusiveReasonsAndWarningsOfACheck) {
   write("late.toml", "relay.lease = '1s'\n[[inject]]\nat = 'relay.after-publish'\ndo = 'crash'\nnth = 999\n");
   const ran result = lab("advise late.toml --runs 200");
   EXPECT_EQ(result.exit_code, 3);

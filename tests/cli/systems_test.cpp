@@ -28,7 +28,7 @@ TEST_F(ASystem, IsReplayedDrawnTracedAndAudited) {
   EXPECT_THAT(lab("audit run.jsonl").out, HasSubstr("add --scenario"));
 }
 
-TEST_F(ASystem, IsMendedByAdviceForOneService) {
+TEST_F(ASystem, IsFixedByAdviceForOneService) {
   EXPECT_THAT(lab("advise chain-dual-write --runs 2000").out,
               HasSubstr("1. --set services.billing.service.write=outbox\n"));
 }

@@ -42,7 +42,7 @@ TEST_F(RealSlowDrillDraining, TakesNeitherARecoveredDeliveryNorAStreamForWorkLef
   }
 }
 
-TEST_F(RealSlowDrillDraining, ARunThatDoesNotDrainIsToldAndSavedLikeAFinding) {
+TEST_F(RealSlowDrillDraining, ARunThatDoesNotDrainIsReportedAndSavedLikeAFinding) {
   take_worker("plain");
   // A lock that is taken in one transaction, and given back in the next.
   const std::string locking =

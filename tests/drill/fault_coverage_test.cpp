@@ -16,7 +16,7 @@ listed_plan crash_at_pass(std::uint32_t nth, bool is_steady) {
   return {{{}, {crash}}, is_steady};
 }
 
-TEST(FaultCoverage, AFaultThatMissesAtASteadySiteIsAGapWhateverElseHasStruck) {
+TEST(FaultCoverage, AFaultThatMissesAtASteadySiteIsAGapWhateverElseHasTakenEffect) {
   fault_coverage covered;
   covered.add(crash_at_pass(1, true), {""}, false);
   covered.add(crash_at_pass(2, true), {"it has missed"}, false);

@@ -17,7 +17,7 @@ class RealDrill : public Drilling {
   }
 };
 
-TEST_F(RealDrill, FindsTheExamplesBugAndSavesAFindingThatTheFixMends) {
+TEST_F(RealDrill, FindsTheExamplesBugAndSavesAFindingThatPassesOnceItIsFixed) {
   take_example();
   const ran found = drill(
       "drill.toml --jobs 5 --runs 14 --set faults.kinds=hold-crash --set faults.longest=700ms --junit report.xml");
@@ -29,9 +29,9 @@ TEST_F(RealDrill, FindsTheExamplesBugAndSavesAFindingThatTheFixMends) {
   EXPECT_TRUE(exists("outboxlab-out/drill.at-least-once.logs/relay-1.log"));
 
   take_example({confirms});
-  const ran mended = drill("outboxlab-out/drill.at-least-once.toml --jobs 1");
-  EXPECT_EQ(mended.exit_code, 0) << mended.out << mended.err;
-  EXPECT_THAT(mended.out, HasSubstr("CRASHES"));
+  const ran fixed = drill("outboxlab-out/drill.at-least-once.toml --jobs 1");
+  EXPECT_EQ(fixed.exit_code, 0) << fixed.out << fixed.err;
+  EXPECT_THAT(fixed.out, HasSubstr("CRASHES"));
 }
 
 TEST_F(RealDrill, SaysWhatToChangeWhenAProgramDoesNotStart) {
@@ -41,7 +41,7 @@ TEST_F(RealDrill, SaysWhatToChangeWhenAProgramDoesNotStart) {
 
 using RealSlowDrill = RealDrill;
 
-TEST_F(RealSlowDrill, ShowsWhatThePlainRunSaw) {
+TEST_F(RealSlowDrill, ShowsWhatTheBaselineRunSaw) {
   take_example();
   expect_message("", 0, {"has committed the effect of m3", "consumer   before basic.ack"});
 }

@@ -52,12 +52,12 @@ TEST_F(RealSlowJudging, LetsAServiceRefuseAllButOneOfTheWritesThatOverlap) {
   expect_drill("--set faults.max=0", 0, "Result: as expected");
 }
 
-TEST_F(RealSlowJudging, DoubtsARollbackThatCommits) {
+TEST_F(RealSlowJudging, IsInconclusiveIfARollbackCommits) {
   take_example({confirms, {"drill.toml", "\"amount\": 0", "\"amount\": 5"}});
   expect_drill("--set faults.max=0", 3, "no rollback was tested");
 }
 
-TEST_F(RealSlowJudging, StrikesAPointThatOnlySomeRunsPass) {
+TEST_F(RealSlowJudging, InjectsFaultsAtAPointThatOnlySomeRunsPass) {
   // The relay makes one more query in each of its lives, but for the eight that follow the seven plain runs.
   take_example({confirms,
                 {"relay.py", "while True:", "print(end='.', file=open('lives', 'a'))\nwhile True:"},
@@ -70,11 +70,11 @@ TEST_F(RealSlowJudging, StrikesAPointThatOnlySomeRunsPass) {
   EXPECT_THAT(result.out, testing::HasSubstr("1  before SELECT sent_at"));
 }
 
-TEST_F(RealSlowJudging, DoesNotPassASweepThatStrikesNothing) {
+TEST_F(RealSlowJudging, DoesNotPassASweepThatInjectsNothing) {
   take_example({confirms,
                 {"drill.toml", "[programs.consumer]\nrun = \"/usr/bin/python3 consumer.py\"\n", ""},
                 {"drill.toml", "applied = \"invoices\"", "queue = \"billing\""}});
-  expect_drill("--set faults.kinds=duplicate", 3, "nothing was struck");
+  expect_drill("--set faults.kinds=duplicate", 3, "no fault was injected");
   add_fault("relay", "before basic.publish", "duplicate");
   expect_drill("", 3, "the fault never fired");
 }

@@ -27,7 +27,7 @@ TEST_F(RealSlowKafkaDrill, FindsAnEarlyCommitThroughTheJavaClient) {
   expect_early_commit_found_and_fix_passed("tests/drill/programs/kafka-java");
 }
 
-TEST_F(RealSlowKafkaDrill, StrikesAConsumerWhoseEventsHoldOnlyAnId) {
+TEST_F(RealSlowKafkaDrill, InjectsFaultsIntoAConsumerWhoseEventsHoldOnlyAnId) {
   take("tests/drill/programs/librdkafka",
        {{"billing.py", R"(" ".join([note[:8]] * 50 + [note]))", "str(row)"},
         {"billing.py", "INTO invoices VALUES (%s)", "INTO invoices SELECT note FROM orders WHERE id = %s"},

@@ -74,8 +74,8 @@ TEST_F(RealSlowKafkaLibrary, WatermillPublishesByTransactionIdWithNoProxy) {
 TEST_F(RealSlowKafkaLibrary, SpringModulithLosesAnEventInACrashUnlessItIsResubmitted) {
   take("examples/drill/spring-modulith");
   expect_found("at-least-once", "--jobs 2 --set faults.kinds=crash");
-  const ran mended = drill("outboxlab-out/drill.at-least-once.toml --json --jobs 1 --set programs.shop.env.RESUBMIT=1");
-  EXPECT_EQ(nlohmann::json::parse(mended.out)["claims"]["at-least-once"]["verdict"], "holds") << mended.err;
+  const ran fixed = drill("outboxlab-out/drill.at-least-once.toml --json --jobs 1 --set programs.shop.env.RESUBMIT=1");
+  EXPECT_EQ(nlohmann::json::parse(fixed.out)["claims"]["at-least-once"]["verdict"], "holds") << fixed.err;
 }
 
 TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoProxy) {

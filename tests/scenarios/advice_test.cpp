@@ -21,8 +21,8 @@ TEST(SlowAdvice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
   EXPECT_THAT(remedies, testing::UnorderedElementsAre("relay.head_of_key=true", "relay.coordination=row-lock",
                                                       "relay.coordination=leader", "relay.coordination=partition"));
   for (const std::string& each : remedies) {
-    const scenarios::scenario mended = lesson("textbook", "relay.count=2 relay.coordination=lease " + each);
-    EXPECT_EQ(check(mended, {.seed = 77}).overall(), scenarios::standing::as_expected) << each;
+    const scenarios::scenario fixed = lesson("textbook", "relay.count=2 relay.coordination=lease " + each);
+    EXPECT_EQ(check(fixed, {.seed = 77}).overall(), scenarios::standing::as_expected) << each;
   }
 }
 
@@ -54,11 +54,11 @@ TEST(SlowAdvice, KeepsTheDeadLettersAndSaysWhatStaysBroken) {
   EXPECT_THAT(found.remedies.back().still_broken, testing::IsEmpty());
 }
 
-TEST(Advice, OffersTheBestPartialRemedyWhereNothingMendsAll) {
+TEST(Advice, OffersTheBestPartialRemedyWhereNothingFixesAll) {
   const scenarios::advice found =
       advise(lesson("textbook", "consumer.dedupe=none consumer.max_attempts=3 workload.poison=1"),
              {.keep = {"broker", "relay"}, .runs = 500});
-  EXPECT_FALSE(found.mends_all());
+  EXPECT_FALSE(found.fixes_all());
   EXPECT_THAT(remedies_in(found),
               testing::ElementsAre("consumer.dedupe=inbox", "consumer.dedupe=inbox consumer.exhausted=block-key"));
 }

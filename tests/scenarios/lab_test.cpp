@@ -203,7 +203,7 @@ TEST(OwnEventKind, MatchesByNameAndNeverABuiltInOne) {
   EXPECT_FALSE(event{&events::published}.is(sought));
 }
 
-TEST(OwnClaim, IsSearchedShrunkAndTold) {
+TEST(OwnClaim, IsSearchedShrunkAndReported) {
   const auto within_a_minute = [](const history& events) -> std::optional<breach> {
     const auto late =
         std::ranges::find_if(events, [](const event& each) { return each.is(events::applied) && each.time > 1min; });

@@ -61,22 +61,22 @@ TEST(Search, AnInterruptedSearchSaysNothingHolds) {
   EXPECT_EQ(claim_in(found, "at-least-once").verdict, sim::verdict::inconclusive);
 }
 
-TEST(Search, EveryDefaultKindStrikesAndServersAreAmongTheVictims) {
+TEST(Search, EveryDefaultKindIsInjectedAndServersAreAmongTheVictims) {
   const scenarios::scenario subject = lesson("leased-relays");
-  std::set<std::string> struck;
+  std::set<std::string> faulted;
   for_each_run(subject, *guided_plans(subject.experiment, {.budget = {3000}}),
                [&](const sim::plan& planned, const sim::outcome& ran) {
                  for (const sim::event& each : ran.events) {
                    if (each.is(sim::events::fault)) {
-                     struck.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
-                                   subject.names.label(each.node));
+                     faulted.insert(std::string(planned.faults[static_cast<std::size_t>(each.value)].kind->name) + " " +
+                                    subject.names.label(each.node));
                    }
                  }
                });
-  EXPECT_THAT(struck, testing::IsSupersetOf({"crash service-1", "crash relay-1", "crash consumer-2", "crash database",
-                                             "crash broker", "pause consumer-database", "netsplit broker",
-                                             "delay relay-1", "drop service-2", "duplicate relay-1", "error consumer-1",
-                                             "clock-skew database"}));
+  EXPECT_THAT(faulted, testing::IsSupersetOf({"crash service-1", "crash relay-1", "crash consumer-2", "crash database",
+                                              "crash broker", "pause consumer-database", "netsplit broker",
+                                              "delay relay-1", "drop service-2", "duplicate relay-1",
+                                              "error consumer-1", "clock-skew database"}));
 }
 
 TEST(Search, KeepsToItsBounds) {

@@ -37,7 +37,11 @@ class kafka_codec final : public codec {
   }
 
   void on_frame(side from, std::string_view frame, units& out) override {
-    from == side::client ? on_request(frame, out) : on_reply(frame, out);
+    if (from == side::client) {
+      on_request(frame, out);
+    } else {
+      on_reply(frame, out);
+    }
   }
 
   void on_request(std::string_view frame, units& out) {

@@ -150,7 +150,11 @@ class postgres_codec final : public codec {
         on_sync(offset, out);
         break;
       case 'H':  // Flush
-        building_.answers > 0 ? end_call(out, ending::flush) : release(side::client, out);
+        if (building_.answers > 0) {
+          end_call(out, ending::flush);
+        } else {
+          release(side::client, out);
+        }
         break;
       case 'd':  // CopyData
         in_copy_ |= messages_.in_record(std::array{fields.rest()});

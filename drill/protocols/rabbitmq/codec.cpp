@@ -306,7 +306,11 @@ class amqp_codec final : public codec {
     // The client names a consumer in its request, or else the broker does in its answer.
     const auto name_consumer = [&on](const auto& fields) {
       const std::string tag = string_of(fields.consumer_tag);
-      on.asked_for_no_ack ? void(on.no_ack_consumers.insert(tag)) : void(on.no_ack_consumers.erase(tag));
+      if (on.asked_for_no_ack) {
+        on.no_ack_consumers.insert(tag);
+      } else {
+        on.no_ack_consumers.erase(tag);
+      }
     };
     switch (method.id) {
       case AMQP_CHANNEL_OPEN_METHOD:

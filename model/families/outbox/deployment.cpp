@@ -40,13 +40,13 @@ class outbox_deployment final : public sim::deployment {
     offer_at(work.node, placed);
   }
 
-  void strike(const sim::fault& what, sim::node_id victim, message_id about) override {
+  void inject(const sim::fault& what, sim::node_id victim, message_id about) override {
     if (what.kind == &faults::client_retry) {
       repeat_request(about);
     } else if (what.kind == &faults::deploy) {
       rollouts_.begin(victim, what.length, what.at != nullptr && !what.target);
     } else {
-      servers_->strike(what);
+      servers_->inject(what);
     }
   }
 

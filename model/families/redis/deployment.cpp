@@ -21,7 +21,7 @@ class deployment final : public sim::deployment {
     clients_[number(work.node) - node_count].offer(work);
   }
 
-  void strike(const sim::fault& what, node_id /*victim*/, message_id about) override {
+  void inject(const sim::fault& what, node_id /*victim*/, message_id about) override {
     servers_.migrate(key_of(about), what.length);
   }
 

@@ -46,8 +46,8 @@ std::string phrase_for(sim::node_id id, const scenario& subject) {
 
 /// The first fault of the plan that passes the test, and the node that it struck.
 template <class Test>
-std::optional<std::pair<sim::fault, std::string>> first_struck(const sim::plan& planned, const sim::outcome& ran,
-                                                               const scenario& subject, Test test) {
+std::optional<std::pair<sim::fault, std::string>> first_injected(const sim::plan& planned, const sim::outcome& ran,
+                                                                 const scenario& subject, Test test) {
   for (const sim::event& each : ran.events) {
     const auto index = static_cast<std::size_t>(each.value);
     if (each.is(sim::events::fault) && !planned.faults[index].scripted && test(planned.faults[index])) {
@@ -57,8 +57,8 @@ std::optional<std::pair<sim::fault, std::string>> first_struck(const sim::plan& 
   return std::nullopt;
 }
 
-std::string in_brief(const std::pair<sim::fault, std::string>& struck) {
-  return fmt::format(fmt::runtime(struck.first.kind->in_brief), struck.second);
+std::string in_brief(const std::pair<sim::fault, std::string>& faulted) {
+  return fmt::format(fmt::runtime(faulted.first.kind->in_brief), faulted.second);
 }
 
 std::string threshold_text(sim::duration length) {
@@ -130,10 +130,10 @@ std::optional<further_step> long_fault(const scenario& subject) {
   further_step step = step_by_fault(subject, {}, long_fault_cause, tried, std::move(outages));
   step.has_threshold = true;
   step.condition = [subject, longest = bounds.longest](const sim::plan& planned, const sim::outcome& ran) {
-    const auto struck =
-        first_struck(planned, ran, subject, [longest](const sim::fault& each) { return each.length > longest; });
-    return struck ? condition_text(in_brief(*struck) + " for over " + threshold_text(struck->first.length))
-                  : std::nullopt;
+    const auto faulted =
+        first_injected(planned, ran, subject, [longest](const sim::fault& each) { return each.length > longest; });
+    return faulted ? condition_text(in_brief(*faulted) + " for over " + threshold_text(faulted->first.length))
+                   : std::nullopt;
   };
   return step;
 }
@@ -185,9 +185,9 @@ further_step other_kind(const scenario& subject, const sim::fault_kind& kind) {
       step_by_fault(subject, {{"faults.kinds", kinds}}, kind.name, std::string(kind.name), {{&kind}, {}});
   step.extra = {{&kind}, coarse_ladder(step.experiment)};
   step.condition = [subject, &kind](const sim::plan& planned, const sim::outcome& ran) {
-    const auto struck =
-        first_struck(planned, ran, subject, [&kind](const sim::fault& each) { return each.kind == &kind; });
-    return struck ? condition_text(in_brief(*struck)) : std::nullopt;
+    const auto faulted =
+        first_injected(planned, ran, subject, [&kind](const sim::fault& each) { return each.kind == &kind; });
+    return faulted ? condition_text(in_brief(*faulted)) : std::nullopt;
   };
   return step;
 }

@@ -43,7 +43,7 @@ class side {
   void crash(const client& victim) { scheduler_.at(victim.id).crash(1h); }
   void pause(const client& victim, duration length) { scheduler_.at(victim.id).pause(length); }
   void split(const client& victim, duration length) { scheduler_.at(victim.id).split(length); }
-  void unbind(duration length) { servers_->strike({.kind = &faults::unbind, .length = length}); }
+  void unbind(duration length) { servers_->inject({.kind = &faults::unbind, .length = length}); }
 
   template <class Value>
   pending<Value> send(const client& by, awaitable<result<Value>> call) {

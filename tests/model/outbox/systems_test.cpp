@@ -11,7 +11,7 @@ scenarios::scenario edited(const std::string& name, const std::string& old_text,
   return from_text(text.replace(text.find(old_text), old_text.size(), new_text));
 }
 
-TEST(Saga, ARuleThatRemembersAnEarlyCancellationMendsTheOvertaking) {
+TEST(Saga, ARuleThatRemembersAnEarlyCancellationFixesTheOvertaking) {
   const std::string last_rule = R"(set = "refunded" },)";
   expect_verdicts(edited("saga-overtaken", last_rule,
                          last_rule + R"({ message = "OrderCancelled", when = "none", set = "declined" },)"),

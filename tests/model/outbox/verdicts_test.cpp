@@ -52,8 +52,8 @@ void expect_small_and_replayable(const verdict_row& row, const scenarios::scenar
   EXPECT_EQ(again.history_hash, hash_of(found.ran.events));
 
   if (row.core && claim_in(again, claim).expected) {
-    const scenarios::report mended = replay(from_text(file, core_remedies.at(split(row.overrides).back()))).summary;
-    EXPECT_EQ(mended.overall(), scenarios::standing::as_expected) << file;
+    const scenarios::report fixed = replay(from_text(file, core_remedies.at(split(row.overrides).back()))).summary;
+    EXPECT_EQ(fixed.overall(), scenarios::standing::as_expected) << file;
   }
 }
 

@@ -22,7 +22,7 @@ std::string crash_of(std::string_view node, std::string_view time, std::string_v
 sim::history history_of(const std::string& family, const std::string& faults, const std::string& overrides = "") {
   const scenarios::replayed once =
       replay(from_text(fmt::format("family = '{}'\n{}", family, faults), "workload.messages=1 " + overrides));
-  EXPECT_FALSE(once.summary.doubted);
+  EXPECT_FALSE(once.summary.is_inconclusive);
   return once.ran.events;
 }
 

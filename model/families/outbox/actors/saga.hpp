@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/actors/consumer/effect.hpp"
+#include "model/families/outbox/actors/drain.hpp"
 #include "model/families/outbox/actors/service/write_path.hpp"
 #include "model/families/outbox/ports/saga.hpp"
 

@@ -35,7 +35,7 @@ class server_ports {
   virtual std::unique_ptr<external_api> connect_outside(sim::node& from) = 0;
 
   /// Carries out one of the family's own faults that strike a server.
-  virtual void strike(const sim::fault& what) = 0;
+  virtual void inject(const sim::fault& what) = 0;
   /// Records each message that still waits in some server.
   virtual void record_pending() = 0;
   /// What an operator would find of a message, a line for each place to look.

@@ -75,7 +75,7 @@ std::unique_ptr<external_api> simulated_servers::connect_outside(sim::node& from
   return own(from).outside->connect(from);
 }
 
-void simulated_servers::strike(const sim::fault& what) {
+void simulated_servers::inject(const sim::fault& what) {
   if (what.kind == &faults::failover && what.target == whole_.broker) {
     broker_.host().scheduler().soon(nullptr, [this, outage = what.length] {
       broker_.host().crash(outage);

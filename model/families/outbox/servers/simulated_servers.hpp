@@ -25,7 +25,7 @@ class simulated_servers final : public server_ports {
   std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, std::uint16_t group) override;
   std::unique_ptr<external_api> connect_outside(sim::node& from) override;
 
-  void strike(const sim::fault& what) override;
+  void inject(const sim::fault& what) override;
   void record_pending() override;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) override;
 

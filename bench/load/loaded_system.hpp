@@ -7,9 +7,9 @@
 namespace outboxlab::bench {
 
 /// The actors and servers of a checked run, under open-loop load: requests come whatever the backlog.
-class rig {
+class loaded_system {
  public:
-  rig(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options);
+  loaded_system(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options);
 
   /// Each request comes at a random moment within its own slot of time. The rate is then exact, and yet arrivals do not
   /// keep step with any poll.

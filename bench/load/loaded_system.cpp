@@ -1,4 +1,4 @@
-#include "bench/load/rig.hpp"
+#include "bench/load/loaded_system.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -14,10 +14,11 @@ model::outbox::topology with_batches_in_flight(model::outbox::topology whole) {
 
 }  // namespace
 
-rig::rig(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options)
+loaded_system::loaded_system(const model::outbox::topology& whole, std::vector<sim::fault> faults,
+                             sim::scheduler_options options)
     : model_(model_under_load(whole)), faults_(std::move(faults)), execution_(model_, faults_, std::move(options)) {}
 
-model::design_model rig::model_under_load(const model::outbox::topology& whole) {
+model::design_model loaded_system::model_under_load(const model::outbox::topology& whole) {
   model::design_model made =
       model_of(with_batches_in_flight(whole), {}, [this](sim::scheduler& tasks, const auto& kept) {
         auto simulated = std::make_unique<model::outbox::simulated_servers>(tasks, kept);
@@ -33,7 +34,8 @@ model::design_model rig::model_under_load(const model::outbox::topology& whole) 
   return made;
 }
 
-void rig::offer(std::uint64_t requests, sim::duration over, std::function<void(const sim::request&)> on_arrival) {
+void loaded_system::offer(std::uint64_t requests, sim::duration over,
+                          std::function<void(const sim::request&)> on_arrival) {
   on_arrival_ = std::move(on_arrival);
   requests_ = requests;
   slot_ = static_cast<double>(over.count()) / static_cast<double>(requests);
@@ -41,7 +43,7 @@ void rig::offer(std::uint64_t requests, sim::duration over, std::function<void(c
   schedule_request(0);
 }
 
-void rig::schedule_request(std::uint64_t position) {
+void loaded_system::schedule_request(std::uint64_t position) {
   constexpr std::uint64_t steps = 1024;
   const double moment = slot_ * (static_cast<double>(position) + static_cast<double>(rng_.below(steps)) / steps);
   scheduler().schedule(sim::instant{static_cast<sim::instant::rep>(moment)}, nullptr, [this, position] {
@@ -54,7 +56,7 @@ void rig::schedule_request(std::uint64_t position) {
   });
 }
 
-bool rig::run(std::function<sim::instant()> last_progress, std::function<bool()> go_on) {
+bool loaded_system::run(std::function<sim::instant()> last_progress, std::function<bool()> go_on) {
   return execution_.run({.advance = [this] { return scheduler().advance(4096); },
                          .go_on = std::move(go_on),
                          .last_progress = std::move(last_progress),
