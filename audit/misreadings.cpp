@@ -35,7 +35,11 @@ void misreadings::watch(const logged_history& log, log_line& line, bool has_time
   }
   messages_.resize(std::max<std::size_t>(messages_.size(), number(what.message) + 1));
   messages_[number(what.message)].applied |= !is_commit;
-  is_commit ? watch_commit(log) : watch_group(log, line);
+  if (is_commit) {
+    watch_commit(log);
+  } else {
+    watch_group(log, line);
+  }
   if (log_line::value& last = last_time_.at(is_commit ? 0 : 1); !has_time && !line.unknown_time.text.empty()) {
     unordered_time_ =
         line.unknown_time.path == last.path && line.unknown_time.text < last.text ? last.path : unordered_time_;

@@ -146,7 +146,11 @@ TEST_F(RealSql, EveryStatementRunsAndReadsFewRowsUnderABacklog) {
   for (const std::string& each : statements_on("docs/sql.md")) {
     const bool sets_up =
         each.starts_with("CREATE") || each.starts_with("INSERT INTO shards") || each.starts_with("INSERT INTO relays");
-    sets_up ? commit(each) : statements.push_back(each);
+    if (sets_up) {
+      commit(each);
+    } else {
+      statements.push_back(each);
+    }
   }
   EXPECT_THAT(run(lead), testing::SizeIs(4));
   run("ROLLBACK");
