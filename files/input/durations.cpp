@@ -39,7 +39,7 @@ std::string_view take_while(std::string_view& text, std::string_view letters, bo
   return taken;
 }
 
-/// ISO 8601 differs only by its P and T, once months and years are refused.
+/// Removes the P and T of an ISO 8601 duration. Returns nothing if the duration has months or years.
 std::optional<std::string> without_iso_marks(std::string text) {
   if (!text.starts_with('p')) {
     return text;

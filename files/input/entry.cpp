@@ -54,7 +54,7 @@ bool flag_in(const entry& given) {
   return *position % 2 == 1;
 }
 
-/// An array; or one value; or, as a shell leaves it, the words of "[a, b]" or "a,b".
+/// Reads a list from a TOML array, from a single value, or from "[a, b]" or "a,b" as a shell passes it.
 template <class Read>
 auto list_in(const entry& given, Read read) {
   std::vector<decltype(read(given))> items;
@@ -75,7 +75,7 @@ auto list_in(const entry& given, Read read) {
   return items;
 }
 
-/// toml++ recurses once for each part of a dotted key, with no limit.
+/// Rejects keys with too many dots, because toml++ recurses once for each part of a dotted key, with no limit.
 void require_shallow_keys(std::string_view text, const std::string& file) {
   constexpr int most_dots = 64;
   int line = 1;

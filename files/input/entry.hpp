@@ -8,7 +8,7 @@
 
 namespace outboxlab::files {
 
-/// One `key = value` as it was typed, in a file, a preset or a `--set`. Its readers throw `input_error`.
+/// One `key = value` as it was typed in a file, a preset or a `--set`. Its accessors throw `input_error`.
 struct entry {
   std::string path;
   const toml::node* node;
@@ -19,35 +19,35 @@ struct entry {
   [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] sim::duration length(sim::duration least, sim::duration most) const;
   [[nodiscard]] std::size_t one_of(std::string_view noun, const words& valid) const;
-  /// The elements of a list; or else this one value.
+  /// The elements of the value if it is a list, or else the value alone.
   [[nodiscard]] std::vector<entry> items() const;
-  /// The same as text, also where a shell has left a list as "[a, b]" or "a,b".
+  /// The value as a list of strings. Also accepts "[a, b]" or "a,b", which is how a shell passes a list.
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] model::value value_for(const model::setting& declared) const;
 
   [[nodiscard]] input_error error(const std::string& cause) const { return {where, path + " " + cause}; }
 };
 
-/// "file:line" of something that the parser has read.
+/// The "file:line" where a parsed TOML node was written.
 std::string place_of(const toml::node& node);
 
-/// Throws `input_error`.
+/// Throws `input_error` if the text is not valid TOML.
 toml::table parse_toml(std::string_view text, const std::string& file);
 
 /// The text as a TOML string, with its quotes.
 std::string toml_string(std::string_view text);
 
-/// The keys of a table, in the order of their lines, with `prefix` before each.
+/// The entries of a table in line order, with `prefix` before each key.
 std::vector<entry> entries_of(const toml::table& table, const std::string& prefix = "");
 
-/// The same, but the keys inside a table come under their dotted paths, unless it is one of `whole`. An empty table is
-/// listed itself, as it may switch a feature on.
+/// The entries of a table, with each subtable replaced by its keys as dotted paths. A subtable stays one entry if
+/// `whole` names it, or if it is empty, as an empty table may switch a feature on.
 std::vector<entry> flattened(const toml::table& table, const words& whole = {});
 
-/// The rest of the entry's path, if it lies in the table.
+/// The entry's path without the leading "`table`.", or nothing if the entry is not in that table.
 std::optional<std::string> within(const entry& given, std::string_view table);
 
-/// Removes the entries for a path, and returns the last.
+/// Removes all entries with this path, and returns the last of them.
 std::optional<entry> take(std::vector<entry>& entries, std::string_view path);
 
 }  // namespace outboxlab::files

@@ -5,9 +5,9 @@
 
 namespace outboxlab::files {
 
-// What the words of real brokers, databases and libraries are called in an outbox scenario, or that they have no model.
+// Hints for users who type a setting of a real broker, database or library: its name here, or that it is not modelled.
 
-/// In whichever table it stands.
+/// The hint for a key of a real product, if there is one. The key may be in any table.
 std::optional<std::string_view> translate_key(std::string_view path);
 std::optional<std::string_view> translate_value(std::string_view path, std::string_view value);
 

@@ -26,10 +26,10 @@ struct located {
   explicit operator bool() const { return !text.empty(); }
 };
 
-/// Gathers input errors, so that a user hears of them all at once.
+/// Collects input errors, so that the user sees them all at once.
 class mistakes {
  public:
-  /// Returns false, and keeps the error, if the step throws one.
+  /// Runs the step. If it throws `input_error`, keeps the error and returns false.
   template <class Step>
   bool attempt(Step step) try {
     step();
@@ -42,7 +42,7 @@ class mistakes {
   void add(const input_error& found) { lines_.emplace_back(found.what()); }
   [[nodiscard]] bool any() const { return !lines_.empty(); }
 
-  /// Throws them as one error, with a line for each; or does nothing.
+  /// Throws the collected errors as one, with a line for each. Does nothing if there are none.
   void raise() const {
     constexpr std::size_t most_listed = 30;
     std::string text;

@@ -7,13 +7,13 @@
 
 namespace outboxlab::files {
 
-/// A table whose keys are checked, and may be spelt in any of the usual ways.
+/// A TOML table that may have only the given keys. Case, "-", "_" and spaces in a key are ignored.
 class keyed_table {
  public:
-  /// `heading` is as a file writes it: "[send]", "[[inject]]", or nothing for the top level. Throws `input_error`.
+  /// `heading` is the table's header: "[send]", "[[inject]]", or empty for the top level. Throws `input_error`.
   keyed_table(const toml::table& table, const std::string& heading, const words& keys);
 
-  /// Null if it is not given.
+  /// The entry for this key, or null if the table does not have it.
   [[nodiscard]] const entry* operator[](std::string_view key) const;
   [[nodiscard]] const std::string& where() const { return where_; }
   [[nodiscard]] input_error error(const std::string& cause) const { return {where_, cause}; }
@@ -23,11 +23,11 @@ class keyed_table {
   std::map<std::string_view, entry> entries_;
 };
 
-/// Reads each table under [[name]], and throws the mistakes of all. One table in place of a list of them will do.
+/// Calls `read` for each [[name]] table, then throws all their errors together. Also accepts a single table.
 void read_tables(const entry& list, const std::string& name, const words& keys, std::size_t most,
                  const std::function<void(const keyed_table&)>& read);
 
-/// 1, or "m1" as stories write it.
+/// Reads a message id, written as 1 or as "m1".
 sim::message_id message_in(const entry& given);
 
 inline constexpr std::int64_t highest_id = 1'000'000;

@@ -7,12 +7,12 @@ namespace outboxlab::files {
 /// One `--set table.key=value`.
 class override_flag {
  public:
-  /// The value is TOML, or else a bare word. `example` is a right flag, for the message. Throws `input_error`.
+  /// Parses the value as TOML, or else as a bare word. Throws `input_error`, which may show `example` as a valid flag.
   override_flag(const std::string& typed, std::string_view example);
 
-  /// The entry points into this object.
+  /// The flag as an entry, which is valid only while this object lives.
   [[nodiscard]] entry as_entry() const { return {path_, holder_.get("value"), where_}; }
-  /// Writes the value into a document, under the document's own spelling of each key. Throws `input_error`.
+  /// Writes the value into a document, and keeps the document's spelling of each key. Throws `input_error`.
   void apply_to(toml::table& document) &&;
 
  private:

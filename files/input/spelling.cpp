@@ -36,7 +36,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-/// What follows the last dot. The commonest mistake is the right key in the wrong table.
+/// The part of a path after its last dot. The most common mistake is the right key in the wrong table.
 std::string_view tail_of(std::string_view path) { return path.substr(path.rfind('.') + 1); }
 
 }  // namespace
@@ -69,7 +69,7 @@ std::string unknown(std::string_view noun, std::string_view typed, const words& 
   };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
   const bool lists = valid.size() > 1 && valid.size() <= most_listed;
-  // A word that is far off would only mislead.
+  // Suggest the nearest word only if it is close. A very different word would mislead.
   if (distance(nearest) < (lists ? 2 * letters_of(nearest).size() : 4 + letters_of(tail_of(nearest)).size()) ||
       tail_of(letters) == tail_of(letters_of(nearest))) {
     text += fmt::format("; did you mean \"{}\"?", nearest);

@@ -10,16 +10,16 @@ namespace outboxlab::files {
 
 using words = std::vector<std::string_view>;
 
-/// The position of `typed` among the words, whatever its case and whether it has "-", "_" or spaces between its parts.
+/// The position of `typed` in `valid`, ignoring case, "-", "_" and spaces.
 std::optional<std::size_t> match(std::string_view typed, const words& valid);
 
-/// A word that is at most two letters off.
+/// The first valid word that differs from `typed` by at most two letters.
 std::optional<std::string_view> near_miss(std::string_view typed, const words& valid);
 
-/// `unknown NOUN "typed"; did you mean "nearest"?`, with all the words if they are few.
+/// The error text `unknown NOUN "typed"; did you mean "nearest"?`. It also lists the valid words if they are few.
 std::string unknown(std::string_view noun, std::string_view typed, const words& valid);
 
-/// As `match`, but throws `input_error`.
+/// Like `match`, but throws `input_error` if no word matches.
 std::size_t require_match(std::string_view noun, std::string_view typed, const words& valid, const std::string& where);
 
 template <class Range, class Name>

@@ -6,10 +6,10 @@
 
 namespace outboxlab::files {
 
-/// 10000 as "10,000".
+/// Formats 10000 as "10,000".
 std::string with_commas(std::uint64_t count);
 
-/// "1 fault", "2 faults".
+/// Formats a count with its noun: "1 fault", "2 faults".
 std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace outboxlab::files

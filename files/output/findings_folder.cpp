@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view signature_lead = "\n# Found in: ";
 
-/// Nothing if it is not there: another process may be at work in the same folder.
+/// The file's text, or nothing if the file is gone: another process may be working in the same folder.
 std::optional<std::string> text_in(const fs::path& file) try {
   return start_of_file(file, 2 * largest_file);
 } catch (const input_error& /*unreadable*/) {
@@ -52,7 +52,7 @@ std::vector<fs::path> findings_folder::files_of_stem() const {
     if (each.path().extension() == ".toml" && name.starts_with(stem_ + ".") && each.is_regular_file()) {
       std::vector<std::string> parts;
       boost::split(parts, name.substr(stem_.size() + 1), boost::is_any_of("."));
-      // A second claim in a name marks a finding of a saved finding, which has a longer stem.
+      // A name with two claims comes from checking a saved finding, so it belongs to a longer stem.
       if (parts.size() <= 2 && match(parts.front(), claims_) && (parts.size() == 1 || !match(parts.back(), claims_))) {
         files.push_back(each.path());
       }
@@ -70,12 +70,12 @@ bool findings_folder::is_from_source(const fs::path& file) const {
   const std::string first_line = text.substr(0, text.find('\n'));
   const bool is_finding = first_line.starts_with("# ") &&
                           (first_line.ends_with(" is violated:") || first_line.ends_with(" is inconclusive:"));
-  // A finding that names no scenario, as those of the first release do not, counts as this one's.
+  // Findings of the first release do not name their scenario. They count as coming from this source.
   return is_finding && (text.find(signature_lead) == std::string::npos || text.find(signature_) != std::string::npos);
 }
 
 void findings_folder::set_aside(const fs::path& file) const {
-  // The name depends on the text, so it replaces only a copy of itself.
+  // The new name has a hash of the text, so the move can overwrite only an identical file.
   const fs::path moved = stale() / fmt::format("{}.{:08x}.toml", file.stem().string(),
                                                std::hash<std::optional<std::string>>()(text_in(file)) >> 32);
   const auto logs_of = [](fs::path finding) { return finding.replace_extension("logs"); };

@@ -8,19 +8,19 @@
 
 namespace outboxlab::files {
 
-/// Where one scenario's or drill's findings are saved, as STEM.CLAIM.toml or STEM.CLAIM.MORE.toml. It loses no file,
-/// and leaves none that could be taken for this run's: those of earlier runs move to the folder "stale" inside it.
+/// The folder where the findings of one scenario or drill are saved, as STEM.CLAIM.toml or STEM.CLAIM.MORE.toml. Files
+/// of earlier runs move to the subfolder "stale", so they are neither lost nor mistaken for this run's.
 class findings_folder {
  public:
-  /// The stem is that of `source`, a file or a catalog name. If a file that did not come from it has that stem, or one
-  /// of the `inputs` has, it gets "~2" or a higher number.
+  /// STEM comes from `source`, a file name or a catalog name. It gets the suffix "~2", or a higher number, if a file
+  /// from another source or one of the `inputs` already uses it.
   findings_folder(std::filesystem::path folder, const std::string& source, const std::vector<sim::claim>& claims,
                   const std::vector<std::string>& inputs = {});
 
-  /// `name` is the part between the stem and ".toml". Returns the file's path.
+  /// Saves `text` as STEM.`name`.toml, and returns the file's path.
   std::filesystem::path save(const std::string& name, const std::string& text);
 
-  /// Call it after the last `save`. Returns how many files of earlier runs it has moved.
+  /// Moves the files of earlier runs to "stale", and returns their number. Call it after the last `save`.
   std::size_t set_aside_the_rest();
 
   [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
@@ -33,7 +33,7 @@ class findings_folder {
 
   std::filesystem::path folder_;
   words claims_;
-  /// The last line of each file, which says where it came from.
+  /// The last line of each saved file, which names the scenario or drill that it came from.
   std::string signature_;
   std::string stem_;
   std::set<std::filesystem::path> saved_;

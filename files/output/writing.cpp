@@ -27,7 +27,7 @@ fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".outbox
 
 std::error_code replace(const fs::path& path, std::string_view text) {
   std::error_code failed;
-  // Through a link, it is the file at the other end that is replaced.
+  // If the path is a symbolic link, replace the file that it points to.
   const fs::path target = fs::weakly_canonical(fs::absolute(path, failed), failed);
   if (failed || (fs::create_directories(target.parent_path(), failed), failed)) {
     return failed;

@@ -13,7 +13,7 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// What --keep may call a setting: its path and each table around it, in a service with or without that service.
+/// The names that --keep accepts for a setting: its path and each enclosing table, with or without "services.NAME.".
 words names_for(const model::setting& declared) {
   words names;
   const std::string_view path = declared.path;
@@ -27,7 +27,7 @@ words names_for(const model::setting& declared) {
   return names;
 }
 
-/// In a system, a top-level setting is worth changing only if that changes several services at once.
+/// False for a setting that --keep names. In a system, a top-level setting must also change several services at once.
 bool is_worth_changing(const model::setting& declared, const scenario& subject,
                        const std::set<std::string_view>& kept) {
   const auto is_kept = [&kept](const model::setting& one) {
@@ -69,7 +69,7 @@ std::vector<change> possible_changes(const scenario& subject, const std::vector<
   return changes;
 }
 
-/// The same plan for a design whose nodes may differ. None if that lacks a node which the plan names.
+/// Converts a plan to the node ids of another design. Returns nothing if that design lacks a node of the plan.
 std::optional<sim::plan> carried_over(sim::plan planned, const sim::outline& from, const sim::outline& to) {
   bool fits = true;
   const auto carry = [&](sim::node_id node) {
@@ -103,18 +103,18 @@ std::vector<std::string> losses_by(const std::vector<change>& changes, const sce
   return losses;
 }
 
-/// A bit for each claim of `experiment_on`.
+/// A set of claims, with one bit for each claim of the experiment that `experiment_on` returns.
 using claim_set = std::uint64_t;
 
-/// A claim that breaks only for dead letters and parked rows counts as half mended: they are what a limit on attempts
-/// is for.
+/// The design's experiment, with a second copy of each claim that ignores dead letters and parked rows. A claim that
+/// breaks only for such messages then counts as half fixed, because a limit on attempts is meant to produce them.
 sim::experiment experiment_on(const scenario& design) {
   sim::experiment tried = design.experiment;
   tried.runner = also_excusing_set_aside(tried.runner, design.model);
   return tried;
 }
 
-/// Why a search that has found nothing shows nothing.
+/// The reasons why a search is inconclusive even if it found no violation.
 std::vector<std::string> inconclusive_reasons_for(const scenario& design, const sim::tally& seen) {
   std::vector<std::string> inconclusive_reasons(has_committed_nothing(design, seen) ? 1 : 0, nothing_committed);
   for (std::size_t index = 0; index < seen.script_fired.size(); ++index) {
@@ -125,12 +125,12 @@ std::vector<std::string> inconclusive_reasons_for(const scenario& design, const 
   return inconclusive_reasons;
 }
 
-/// The remedies that leave the fewest claims broken, and of those the smallest. They must be offered by rising size.
+/// Keeps the smallest of the remedies that leave the fewest claims broken. Offer them in order of increasing size.
 class best_remedies {
  public:
   explicit best_remedies(int broken) : broken_(broken) {}
 
-  /// How many claims a remedy of this size may leave broken, and still be among the best. Negative if none can be.
+  /// How many claims a remedy of this size may leave broken and still be kept. Negative if no such remedy can be kept.
   [[nodiscard]] int tolerance(std::size_t size) const {
     return !found_.empty() && found_.front().changes.size() == size ? broken_ : broken_ - 1;
   }
@@ -191,7 +191,7 @@ class adviser {
     }
   }
 
-  /// None if the changes mean nothing together, or one of them has no effect.
+  /// The scenario with the changes applied. Returns nothing if the result is invalid, or if a change has no effect.
   [[nodiscard]] std::optional<scenario> changed(const std::vector<change>& changes) const {
     model::values values = subject_.values;
     source edited = subject_.from;
@@ -229,7 +229,7 @@ class adviser {
     }
   }
 
-  /// A change might only make a bug rarer, so a remedy is searched harder than `check` would.
+  /// The claims that the changed design breaks. It searches longer than `check`, as a change may only make a bug rarer.
   claim_set broken_under(const scenario& fixed, const std::function<bool(claim_set)>& will_do) {
     const sim::experiment tried = experiment_on(fixed);
     if (!will_do(broken_by_known_plans(tried, will_do))) {
@@ -245,7 +245,7 @@ class adviser {
            broken_in(searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
   }
 
-  /// Most changes leave the design's own counterexamples as they are, which a few runs can show.
+  /// Replays the original counterexamples on a changed design. Most changes do not fix them, which a few runs show.
   claim_set broken_by_known_plans(const sim::experiment& tried, const std::function<bool(claim_set)>& will_do) const {
     claim_set broken = 0;
     for (auto each = known_plans_.begin(); each != known_plans_.end() && will_do(broken); ++each) {
@@ -273,7 +273,7 @@ class adviser {
     return found;
   }
 
-  /// Stops as soon as the claims broken so far will not do.
+  /// Runs a search, and stops it as soon as `will_do` rejects the set of claims broken so far.
   sim::tally searched(const sim::experiment& tried, sim::explorer& plans,
                       const std::function<bool(claim_set)>& will_do) {
     std::atomic<claim_set> broken = 0;
@@ -324,10 +324,10 @@ class adviser {
   std::vector<std::size_t> wanted_;
   std::vector<change> possible_;
   advice result_;
-  /// Plans that break the design as it is.
+  /// Plans that break the unchanged design.
   std::vector<sim::plan> known_plans_;
   claim_set broken_;
-  /// Those that give up nothing, and those that give up something.
+  /// The best remedies that give up nothing (`free_`), and the best that give up something (`costly_`).
   best_remedies free_;
   best_remedies costly_;
 };
@@ -338,7 +338,7 @@ std::vector<std::size_t> wanted_claims(const scenario& subject) {
   scenario asking = subject;
   asking.recorded.reset();
   if (subject.from.from_catalog || std::ranges::count(subject.stated, expectation::holds) == 0) {
-    // Such a file shows a fault and accepts none, so its default claims are wanted.
+    // Such a file demonstrates a bug and does not accept it, so a remedy must make the default claims hold.
     std::ranges::replace_if(
         asking.stated, [](expectation each) { return each != expectation::ignore; }, expectation::unstated);
   }

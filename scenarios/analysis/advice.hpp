@@ -10,32 +10,32 @@ struct change {
   const model::setting* setting;
   model::setting::remedy remedy;
 
-  /// As `--set` takes it.
+  /// The change as an argument for `--set`: "table.key=value".
   [[nodiscard]] std::string as_override() const;
 };
 
 struct remedy {
   std::vector<change> changes;
   scenario fixed;
-  /// What the design loses by them, apart from speed.
+  /// What the design loses through these changes, apart from speed.
   std::vector<std::string> gives_up;
-  /// The wanted claims that they do not mend.
+  /// The wanted claims that the changes do not fix.
   std::vector<std::string_view> still_broken;
-  /// Whether those break only for messages that are dead-lettered or parked.
+  /// Whether the claims in `still_broken` break only for messages that are dead-lettered or parked.
   bool only_for_set_aside;
 
-  /// One that gives up nothing ranks above any that does, even if it mends less.
+  /// The sort key; lower is better. A remedy that gives up nothing comes first, even if it fixes fewer claims.
   [[nodiscard]] auto rank() const { return std::tuple(!gives_up.empty(), still_broken.size()); }
 };
 
 struct advice {
-  /// The claims to be made to hold, and those of them that do not.
+  /// The claims that should hold, and those among them that the current design breaks.
   std::vector<std::string_view> wanted;
   std::vector<std::string_view> broken;
-  /// By rank: the smallest of the best that give up nothing, and then the smallest of the best that give up something,
-  /// unless those mend less. None if nothing helps, or nothing is broken.
+  /// The remedies that fix the most claims with the fewest changes. Remedies that give up nothing come first. Remedies
+  /// that give up something follow, unless they fix less. Empty if nothing helps or nothing is broken.
   std::vector<remedy> remedies;
-  /// What the search of the design as it is has left untested.
+  /// The reasons why the search of the unchanged design is inconclusive, if any.
   std::vector<std::string> inconclusive_reasons;
   std::size_t designs_tried = 0;
   bool complete = true;
@@ -47,17 +47,17 @@ struct advice {
 };
 
 struct advice_options {
-  /// Settings, or whole tables, to leave as they are.
+  /// Settings, or whole tables, that a remedy must not change.
   std::vector<std::string> keep = {};
   std::optional<std::uint64_t> runs = {};
   std::uint64_t seed = 1;
   sim::search_options search = {};
 };
 
-/// The claims that the scenario expects to hold; the family's default ones if it expects none to, or is a lesson.
+/// The claims that the scenario expects to hold. If there are none, or it is a catalog scenario, the default claims.
 std::vector<std::size_t> wanted_claims(const scenario& subject);
 
-/// Finds the smallest sets of design changes under which a fresh search finds the most wanted claims to hold.
+/// Finds the smallest sets of design changes that make the most wanted claims hold in a new search.
 advice advise(const scenario& subject, const advice_options& options = {});
 
 }  // namespace outboxlab::scenarios

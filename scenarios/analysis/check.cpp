@@ -23,7 +23,7 @@ void state_premises(const scenario& subject, report& found) {
   found.coverage.insert(found.coverage.end(), subject.preset_notes.begin(), subject.preset_notes.end());
 }
 
-/// Lists as conditions only the bounds that no step has gone beyond.
+/// Adds the steps beyond the bounds to the report. Only the bounds that no step has tested are listed as conditions.
 void state_what_lies_beyond(const scenario& subject, const beyond_summary& beyond, report& found) {
   const auto among = [](const std::vector<std::string>& causes, std::string_view cause) {
     return std::ranges::count(causes, cause) > 0;

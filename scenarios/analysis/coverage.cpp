@@ -45,7 +45,7 @@ std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_
                   sim::deepest_occurrence)};
 }
 
-/// Whether more runs would help.
+/// A sentence that says whether more runs would find new behaviour.
 std::string novelty_text(const sim::tally& found) {
   const std::uint64_t all = found.seen.first_seen_from(0);
   const std::uint64_t late = found.seen.first_seen_from(found.chunks * 9 / 10);

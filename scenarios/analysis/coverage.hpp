@@ -5,10 +5,10 @@
 /// What a search has tried, in words.
 namespace outboxlab::scenarios {
 
-/// The most requests in an exhaustive search. Each further fault multiplies the plans by several hundred.
+/// The maximum number of requests in an exhaustive search. Each further fault multiplies the plans by several hundred.
 inline std::size_t requests_for(std::size_t faults) { return faults <= 1 ? 3 : 2; }
 
-/// A sentence for each part of it.
+/// Describes in full sentences what the search has tried.
 std::vector<std::string> coverage_of(const scenario& subject, const check_options& options,
                                      const search_summary& searched);
 

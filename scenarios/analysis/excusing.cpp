@@ -16,7 +16,7 @@ std::vector<sim::judgement> verdicts_without(const message_set& excused, const s
   if (excused.empty()) {
     return verdicts;
   }
-  // Events are blanked and not removed, as a violation names its culprit by position.
+  // Events are blanked, not removed, because a violation refers to an event by its position.
   sim::history of_the_others = ran.events;
   for (sim::event& each : of_the_others) {
     each.kind = excused.contains(request_of(each.message)) ? &blank : each.kind;

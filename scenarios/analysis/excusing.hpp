@@ -6,12 +6,12 @@
 
 namespace outboxlab::scenarios {
 
-/// Takes back each violation that only the messages of one kind of request suffer.
+/// Wraps a back end so that it ignores violations that affect only the messages of one kind of request.
 std::shared_ptr<const sim::backend> excusing(std::uint8_t request_kind, std::shared_ptr<const sim::backend> inner,
                                              std::shared_ptr<const sim::model> judged_by);
 
-/// Has each claim twice. The second copies, which follow all the first, excuse the messages that were dead-lettered or
-/// parked.
+/// Wraps a back end so that it judges each claim twice. The second verdicts come after all the first ones, and ignore
+/// the messages that were dead-lettered or parked.
 std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<const sim::backend> inner,
                                                             std::shared_ptr<const sim::model> judged_by);
 

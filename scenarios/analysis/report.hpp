@@ -11,50 +11,50 @@ namespace outboxlab::scenarios {
 /// How a claim that holds within the bounds of its search breaks one step beyond them.
 struct breaking_condition {
   std::string cause;
-  /// Completes "holds, but breaks if ...".
+  /// The text that completes "holds, but breaks if ...".
   std::string text;
   sim::counterexample found;
   std::string replay_text;
-  /// Once it is saved.
+  /// The path of the replay file; empty until it is saved.
   std::string replay_file = {};
 };
 
 struct claim_report {
   sim::claim claim;
   sim::verdict verdict = sim::verdict::holds;
-  /// Set if the claim decides the exit code.
+  /// The required verdict. It is set only if the claim affects the exit code.
   std::optional<sim::verdict> expected = {};
-  /// What the file's [expect] says of it.
+  /// What the file's [expect] table says about the claim.
   expectation stated = expectation::unstated;
-  /// Whether it must hold unless [expect] says otherwise.
+  /// Whether the claim must hold unless [expect] says otherwise.
   bool is_default = false;
-  /// False if it is about something that the design lacks.
+  /// False if the claim is about something that the design does not have.
   bool applicable = true;
   std::uint64_t violated_runs = 0;
-  /// The shortest first.
+  /// The runs that break the claim, shortest first.
   std::vector<sim::counterexample> counterexamples = {};
-  /// For each counterexample, once it is saved.
+  /// The path of each counterexample's replay file; empty until they are saved.
   std::vector<std::string> replay_files = {};
   std::vector<breaking_condition> breaks_if = {};
-  /// Whether those count against it.
+  /// Whether an entry in `breaks_if` makes the claim fail.
   bool strict = false;
-  /// In an audit, which has no plans: the lines of the history that show the violation.
+  /// For an audit, which has no plans: the log lines that show the violation.
   std::string proof = {};
-  /// There too: all the messages that it is broken for.
+  /// For an audit: all the messages for which the claim is broken.
   std::vector<sim::message_id> messages = {};
-  /// In a live run: what the model says of the same plan, which must be the same.
+  /// For a live run: the simulator's verdict on the same plan. The real verdict must match it.
   std::optional<sim::verdict> simulated = {};
 
   [[nodiscard]] standing against_expectation() const;
   /// An ignored claim is still judged, but its violations are not shrunk, saved or printed.
   [[nodiscard]] bool is_ignored() const { return stated == expectation::ignore; }
-  /// Whether a report should tell its stories.
+  /// Whether a report should print the claim's counterexamples.
   [[nodiscard]] bool matters() const { return !is_ignored() && (expected || is_default); }
-  /// Whether it holds only because it does not apply.
+  /// Whether the claim holds only because it does not apply to the design.
   [[nodiscard]] bool is_moot() const { return !applicable && verdict == sim::verdict::holds; }
 };
 
-/// A point of a real program, and the kinds of fault that a drill has struck there.
+/// A point in a real program, and the kinds of fault that a drill has injected there.
 struct point_report {
   std::string program;
   std::string place;
@@ -65,33 +65,33 @@ struct point_report {
 struct report {
   std::uint64_t runs = 0;
   std::uint64_t events = 0;
-  /// What a reader must know before any verdict.
+  /// Notes that a reader must see before the verdicts.
   std::vector<std::string> premises;
   std::vector<claim_report> claims;
-  /// What was tried, a sentence each.
+  /// Sentences that describe what was tried.
   std::vector<std::string> coverage;
-  /// The same in brief, where it is long.
+  /// A short form of `coverage`; empty if there is no short form.
   std::vector<std::string> brief_coverage;
   std::vector<point_report> points;
-  /// Defaults that the scenario left unsaid and a pass rests on, as "path = value".
+  /// The defaults that a pass depends on and that the scenario did not set, as "path = value".
   std::vector<std::string> assumptions;
-  /// Each completes "only while ...".
+  /// The conditions under which the claims hold. Each completes "only while ...".
   std::vector<std::string> conditions;
   std::vector<std::string> warnings;
-  /// Of a single run.
+  /// The hash of the run's history. It is set only in the report of a single run.
   std::string history_hash;
-  /// The result is at best inconclusive; a warning says why.
+  /// If true, the result cannot be "as expected". A warning says why.
   bool is_inconclusive = false;
-  /// What a story puts before the name of its replay file.
+  /// The text printed before the name of a replay file, which says how to run it.
   std::string_view replay_command = "outboxlab replay ";
 
   [[nodiscard]] standing overall() const;
 
-  /// Adds a warning, and takes back every "holds".
+  /// Adds the reason as a warning, and changes "holds" to "inconclusive" for every claim that applies.
   void mark_inconclusive(std::string reason);
 };
 
-/// The scenario's claims, expectations and warnings, with nothing found yet.
+/// A report with the scenario's claims, expectations and warnings, and no findings yet.
 report blank_report(const scenario& subject);
 
 struct replayed {
@@ -106,18 +106,18 @@ replayed replay(const scenario& subject);
 /// Fills in the verdicts and counterexamples of a single run.
 void judge_one_run(report& summary, const sim::plan& planned, const sim::outcome& ran);
 
-/// The same for a run of the scenario's own plan, which doubts a fault that never fired.
+/// The report for one run of the scenario's own plan. It is inconclusive if a scripted fault never fired.
 report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran);
 
 inline constexpr const char* nothing_committed = "no request ever committed, so nothing was tested";
 bool has_committed_nothing(const scenario& subject, const sim::tally& seen);
 
-/// Runs in which no request took effect pass every claim. That is a doubt, unless the file's own script asks for it.
+/// Marks the report inconclusive, as runs with no commit pass every claim. A scripted file gets at most a warning.
 void note_that_nothing_committed(const scenario& subject, report& found);
 
 std::string never_fired(const scenario& subject, std::size_t fault);
 
-/// Warns of each fault that is scripted for a time when the run's last message has had its last event.
+/// Warns of each fault that is scripted for a time after the last event of the last message.
 void warn_of_idle_faults(const sim::plan& planned, const sim::outcome& ran, report& found);
 
 }  // namespace outboxlab::scenarios

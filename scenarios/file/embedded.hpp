@@ -5,7 +5,7 @@
 
 namespace outboxlab {
 
-/// Text by file name, less any ".toml". The build generates the functions below from folders of the source tree.
+/// Maps a file name, without ".toml", to its text. The build generates the functions below from source folders.
 using embedded_files = std::map<std::string_view, std::string_view>;
 
 const embedded_files& catalog_files();

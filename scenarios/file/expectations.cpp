@@ -11,7 +11,7 @@ const words stated_words{"holds", "violated", "ignore"};
 
 bool is_verdict(expectation stated) { return stated == expectation::holds || stated == expectation::violated; }
 
-/// Whether a default claim that [expect] left out had to hold when a run of revision 1 was saved.
+/// Whether a default claim that [expect] does not list must hold in a saved run of revision 1.
 bool counted_in_revision_1(std::string_view claim, const std::vector<expectation>& stated) {
   return claim != "no-orphan-action" && std::ranges::none_of(stated, is_verdict);
 }
@@ -53,7 +53,7 @@ std::vector<std::optional<sim::verdict>> required_verdicts(const std::vector<sim
     if (stated[index] == expectation::holds || (stated[index] == expectation::unstated && counts_by_default)) {
       required[index] = sim::verdict::holds;
     } else if (stated[index] == expectation::violated && (!recorded || recorded->claim == claim)) {
-      // A saved run shows one violation. It need not show the others that its file expected of some run.
+      // A saved run must show only the violation that it was saved for. Other expected violations may need other runs.
       required[index] = sim::verdict::violated;
     }
   }

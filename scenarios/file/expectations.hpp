@@ -17,7 +17,7 @@ namespace outboxlab::scenarios {
 /// What [expect] says of one claim.
 enum class expectation : std::uint8_t { unstated, holds, violated, ignore };
 
-/// The word that a file has for it.
+/// The word for an expectation in a file: "holds", "violated" or "ignore".
 std::string_view name_of(expectation stated);
 
 /// Reads one line of [expect]. Throws `input_error`.
@@ -28,7 +28,7 @@ struct recording {
   /// The claim that the run breaks.
   std::string claim;
   std::string history_hash = {};
-  /// Runs that are saved now have `newest_revision`. In revision 1, an [expect] table left nothing to the defaults.
+  /// The revision of the saved run. In revision 1, a verdict in [expect] switched the default claims off.
   std::int64_t revision = 1;
 };
 
@@ -37,10 +37,10 @@ inline constexpr std::int64_t newest_revision = 2;
 /// Reads one line of [recorded], whose key is `key`. Throws `input_error`.
 void read_recording(const entry& given, std::string_view key, const std::vector<sim::claim>& claims, recording& into);
 
-/// The table for a run that is saved now.
+/// The text of the [recorded] table for a newly saved run.
 std::string recording_text(std::string_view claim, std::string_view history_hash = "");
 
-/// For each claim, the verdict that the exit code asks of it, if any. A default claim must hold unless it is stated.
+/// For each claim, the verdict needed for exit code 0, if any. A default claim must hold unless [expect] lists it.
 std::vector<std::optional<sim::verdict>> required_verdicts(const std::vector<sim::claim>& claims,
                                                            const std::vector<expectation>& stated,
                                                            const std::vector<std::string_view>& defaults,

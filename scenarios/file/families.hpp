@@ -4,7 +4,7 @@
 
 namespace outboxlab::scenarios {
 
-/// The first is the default.
+/// All built-in families. The first is the default.
 const std::vector<const model::family*>& families();
 
 }  // namespace outboxlab::scenarios

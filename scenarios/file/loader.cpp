@@ -129,7 +129,7 @@ class loader {
     }
   }
 
-  /// Notes what each preset follows and leaves out, unless the scenario uses it already.
+  /// Adds a note on what each preset follows and leaves out. Skips presets that the scenario already uses.
   void note_presets(const settings_reader& settings) {
     for (const preset* used : settings.presets) {
       if (std::ranges::count(read_.all_presets(), used) > 0) {
@@ -146,7 +146,7 @@ class loader {
     }
   }
 
-  /// A saved run has every setting written out, so there only a value other than the default says anything.
+  /// Whether the user has left consumer.dedupe unset. In a saved run, which lists every setting, a default is unset.
   [[nodiscard]] bool leaves_dedupe_unsaid(const preset& used, const settings_reader& settings) const {
     const std::string path = "consumer.dedupe";
     return !settings.places.contains(path) ||
@@ -218,14 +218,14 @@ class loader {
     read_.build();
     return true;
   } catch (const model::bad_design& refused) {
-    // After another mistake, the design is not the one that was meant.
+    // Report this only if there is no earlier error, which may have caused it.
     if (const auto place = places_.find(refused.path); !mistakes_.any()) {
       mistakes_.add({place != places_.end() ? place->second : read_.from.name, refused.what()});
     }
     return false;
   }
 
-  /// The settings through which one has its effect: in a system, those of the services that follow it.
+  /// The settings of services that inherit this top-level setting, or the setting itself if none does.
   [[nodiscard]] std::vector<std::string> followers_of(const std::string& path) const {
     std::vector<std::string> followers;
     for (const auto& [own, top_level] : read_.inherited) {
@@ -236,7 +236,7 @@ class loader {
     return followers.empty() ? std::vector{path} : followers;
   }
 
-  /// A saved run has every setting written out, whether or not the user gave it.
+  /// Rejects settings that mean nothing in this design. A saved run is exempt, because it lists every setting.
   void refuse_meaningless_settings() {
     const auto& reasons = read_.model->meaningless_settings;
     for (const std::string& path : read_.explicit_settings) {
@@ -265,7 +265,7 @@ class loader {
     }
   }
 
-  /// A saved run has every setting written out, and so overrides a preset that --set adds to it.
+  /// Warns if --set adds a preset to a saved run. A saved run lists every setting, and so overrides the preset.
   void warn_of_undone_presets() {
     if (!read_.recorded || !has_preset_from_override_) {
       return;

@@ -48,8 +48,8 @@ std::string one_name_in(const entry& given) {
   return names.front();
 }
 
-/// A name that nothing defines is allowed, as in a design that is half written, and a warning then says that its rule
-/// never fired. But if it is nearly a name that is defined, it is a slip.
+/// Rejects an undefined name that is close to a defined one, as it is probably a typo. Other undefined names are
+/// allowed, as the design may be half written. A warning then says that the rule never fired.
 void refuse_a_slip(const entry& given, const std::string& name, const words& defined, std::string_view complaint) {
   if (const auto meant = near_miss(name, defined); meant && !match(name, defined)) {
     throw given.error(fmt::format("is {:?}, {}; did you mean {:?}?", name, complaint, *meant));
@@ -107,7 +107,7 @@ class system_reader {
     }
   }
 
-  /// What a rule does. It defines the names that the triggers of all rules then refer to.
+  /// Reads what a rule does. This defines the states and messages that the triggers of all rules may refer to.
   sagas::rule& read_effects(const keyed_table& given, std::size_t owner) {
     if (++rules_ > sagas::most_rules) {
       throw given.error(fmt::format("a system can have at most {} rules", sagas::most_rules));
@@ -200,7 +200,7 @@ class system_reader {
   }
 
   void read_topics(std::vector<entry>& top_level) {
-    // A --set comes later than the file, and replaces its list.
+    // A --set comes after the file's entry for the same topic, and replaces it.
     std::vector<entry> lists;
     std::erase_if(top_level, [&](const entry& each) {
       if (within(each, "topics")) {
@@ -303,10 +303,10 @@ class system_reader {
   sagas::system whole_;
   mistakes mistakes_;
   std::size_t rules_ = 0;
-  /// So many of the messages, and of each service's states, come from an `emit` or a `set`.
+  /// How many messages some `emit` defines, and how many states of each service some `set` defines.
   std::size_t emitted_ = 0;
   std::vector<std::size_t> states_set_;
-  /// The readers of the triggers, which must wait for all of those.
+  /// Functions that read the rules' triggers. They run after all messages and states are defined.
   std::vector<std::function<void()>> references_;
 };
 

@@ -6,17 +6,17 @@
 
 namespace outboxlab::scenarios {
 
-/// The entries of one [services.NAME], with the paths that they have below it.
+/// The entries of one [services.NAME] table. Their paths are relative to that table.
 struct service_entries {
   std::string name;
   std::string where;
   std::vector<entry> entries = {};
 };
 
-/// Takes all that lies under [services] from the entries. Adds its mistakes to `found`.
+/// Removes everything under [services] from `entries`, and returns it by service. Adds any errors to `found`.
 std::vector<service_entries> take_services(std::vector<entry>& entries, mistakes& found);
 
-/// Takes each service's `start` and `on`, and [topics] and [[outcome]] from the top level. Throws `input_error`.
+/// Builds the system from the `start`, `on`, [topics] and [[outcome]] entries, and removes them. Throws `input_error`.
 model::sagas::system take_system(std::vector<service_entries>& services, std::vector<entry>& top_level);
 
 }  // namespace outboxlab::scenarios

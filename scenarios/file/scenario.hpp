@@ -14,17 +14,17 @@ namespace outboxlab::scenarios {
 /// The newest version of the scenario and replay format.
 inline constexpr int file_format = 1;
 
-/// A scenario as it was given, before it is read.
+/// The raw input of a scenario, before it is parsed.
 struct source {
-  /// What messages call it: a path, or a catalog name.
+  /// The name used in output and errors: a path, or a catalog name.
   std::string name;
   std::string text;
-  /// Each is "table.key=value".
+  /// The `--set` arguments, each "table.key=value".
   std::vector<std::string> overrides = {};
   bool from_catalog = false;
 };
 
-/// A file if there is one of this name, or else a scenario of the catalog. Throws `input_error`.
+/// Reads the file of this name if there is one, or else the catalog scenario. Throws `input_error`.
 source find_source(const std::string& file_or_name, std::vector<std::string> overrides = {});
 
 struct preset;
@@ -33,49 +33,49 @@ struct scenario {
   source from;
   std::string title;
   const model::family* family = nullptr;
-  /// Null unless it declares services. It then has a family of its own, with the settings of each service.
+  /// Null unless the scenario declares services. Then `own_family` is the family plus the settings of each service.
   std::shared_ptr<const model::sagas::system> system;
   std::shared_ptr<const model::family> own_family;
-  /// For each setting of a service that only follows a top-level one, the path of that one.
+  /// Maps each service setting that inherits its value to the path of the top-level setting that it inherits from.
   std::map<std::string, std::string> inherited;
   /// A value for every setting of the family.
   model::values values;
-  /// What each would be with only the presets.
+  /// The value that each setting would have if only the presets were applied.
   model::values preset_values;
-  /// The settings that the file or an override gave.
+  /// The settings that the file or a `--set` has set.
   std::set<std::string, std::less<>> explicit_settings;
-  /// For each preset used, what it follows and leaves out.
+  /// A note for each preset in use, on what it follows and what it leaves out.
   std::vector<std::string> preset_notes;
   std::vector<const preset*> presets;
-  /// By service: the presets that it names itself.
+  /// The presets that each service selects for itself, by service name.
   std::map<std::string, std::vector<const preset*>> service_presets;
-  /// What a reader must know before any verdict.
+  /// Notes that a reader must see before the verdicts.
   std::vector<std::string> premises;
   std::shared_ptr<const model::design_model> model;
   sim::experiment experiment;
   sim::labels names;
-  /// For each claim of the family, as the [expect] table has it.
+  /// What the [expect] table says about each claim of the family.
   std::vector<expectation> stated;
   std::optional<recording> recorded;
   std::vector<std::string> warnings;
 
   [[nodiscard]] std::vector<const preset*> all_presets() const;
 
-  /// For each claim, the verdict that the exit code asks of it, if any.
+  /// For each claim, the verdict needed for exit code 0, if any.
   [[nodiscard]] std::vector<std::optional<sim::verdict>> expected() const;
 
   /// Makes `model` and `experiment` from `values`, and keeps the script. Throws `bad_design`.
   void build();
   /// The same scenario with some settings changed, none of which may add or remove a node. Throws `bad_design`.
   [[nodiscard]] scenario with(const model::values& changes) const;
-  /// The file's own plan, or else the plain workload with the scripted faults.
+  /// The file's own plan. If the file has no requests, the plan has the default workload and the scripted faults.
   [[nodiscard]] sim::plan one_plan() const;
 };
 
-/// Applies presets, then the file, then the overrides. Throws `input_error`.
+/// Parses a scenario. It applies the presets, then the file, then the overrides. Throws `input_error`.
 scenario load(source given);
 
-/// The same, with families other than the built-in ones. The first is the default.
+/// Parses a scenario with the `known` families instead of the built-in ones. The first family is the default.
 scenario load(source given, const std::vector<const model::family*>& known);
 
 }  // namespace outboxlab::scenarios

@@ -18,7 +18,7 @@ constexpr sim::duration latest = 3650 * 24h;
 
 sim::node_id node_in(const entry& given, const scenario& subject) {
   words names(subject.names.nodes.begin(), subject.names.nodes.end());
-  // The nodes that only a deploy starts may be named, but an error does not list them.
+  // Nodes that start only during a deploy are accepted, but an error does not list them.
   names.resize(match(given.node->value_or(""), names) ? names.size() : subject.model->working_nodes());
   return to_id<sim::node_id>(given.one_of("node", names));
 }
@@ -36,7 +36,7 @@ sim::message_id message_in(const entry& given, const scenario& subject) {
   return *named;
 }
 
-/// One of a family's own faults strikes its usual node, unless the design has several that it can strike.
+/// Sets and checks the target of a family's own fault: its usual node, unless the design has several possible ones.
 void choose_victim(const keyed_table& given, const scenario& subject, sim::fault& fault) {
   const std::optional<sim::node_id> usual = subject.model->node_named(fault.kind->fixed_victim);
   const auto possible = subject.model->possible_victims.find(fault.kind);
@@ -86,7 +86,7 @@ void read_course(const keyed_table& given, const scenario& subject, sim::request
   }
 }
 
-/// Keys "a" to "z", and "k27" on, have fixed numbers. Other names take the lowest numbers that the file leaves free.
+/// Gives each key name a number. "a" to "z", and "k27" onward, have fixed numbers. Others get the lowest free ones.
 void number_keys(const std::vector<std::string>& typed, scenario& into) {
   const auto fixed_number = [](const std::string& name) -> std::optional<std::size_t> {
     const std::size_t guess = name.size() == 1 ? static_cast<std::size_t>(name[0] - 'a')

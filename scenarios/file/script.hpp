@@ -6,11 +6,11 @@
 /// The [[request]] and [[inject]] lists of a scenario file.
 namespace outboxlab::scenarios {
 
-/// These need the scenario's design, and add to its script.
+/// Both functions read a list into the scenario's script. The scenario's design must already be built.
 void read_requests(const entry& list, scenario& into);
 void read_injections(const entry& list, scenario& into);
 
-/// What an [[inject]] may say, in one sort of file.
+/// The values that an [[inject]] may have. Scenario files and drill files have different limits.
 struct fault_limits {
   std::vector<const sim::fault_kind*> kinds;
   sim::duration usual_length;

@@ -9,7 +9,7 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// TOML takes a key such as `max.poll.records` for tables within tables.
+/// The whole dotted key as it was typed. TOML parses a key such as `max.poll.records` as nested tables.
 std::string full_path(entry given) {
   while (given.node->is_table() && !given.node->as_table()->empty()) {
     given = entries_of(*given.node->as_table(), given.path + ".").front();
@@ -28,7 +28,7 @@ void settings_reader::declare(const std::vector<model::setting>& more) {
   }
 }
 
-// A library's settings, such as its producer's, go over those of the broker.
+// The library's preset comes second, so its settings, such as its producer's, override the broker's.
 void settings_reader::read_presets(std::vector<entry>& entries, mistakes& found) {
   for (const std::string_view selector : {"broker.like", "like"}) {
     if (const std::optional<entry> named = take(entries, selector)) {
@@ -80,7 +80,7 @@ const std::string& settings_reader::read_setting(const entry& given) {
   return declared.path;
 }
 
-/// A table with an `enabled` key is switched on by its presence.
+/// Switches on a table that has an `enabled` key, as such a table is enabled by being present.
 void settings_reader::mention(std::string_view table) {
   const auto switch_on = values.find(fmt::format("{}.enabled", table));
   if (switch_on != values.end() && !places.contains(switch_on->first)) {
@@ -106,7 +106,7 @@ const model::setting& settings_reader::setting_for(const entry& given) const {
                                          : unknown("key", given.path, paths));
 }
 
-/// For the right name in the wrong form.
+/// Throws a specific error for a known name that is written in the wrong place or form.
 void settings_reader::require_right_place(const entry& given) const {
   if (match(given.path, names_of(settings_, &model::setting::table))) {
     throw given.error(fmt::format("is a table; write its settings under one [{}]", given.path));

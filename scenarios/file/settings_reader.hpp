@@ -7,34 +7,34 @@
 
 namespace outboxlab::scenarios {
 
-/// Gathers the values of a design from presets and entries. A service of a system starts from a copy of the top
-/// level's.
+/// Collects the values of a design from presets and entries. Each service of a system starts with a copy of the
+/// top-level reader.
 class settings_reader {
  public:
-  /// The family must outlive this.
+  /// The family must outlive this object.
   explicit settings_reader(const model::family& family);
 
   /// Adds settings that the family does not list.
   void declare(const std::vector<model::setting>& more);
 
-  /// Takes `broker.like` and `like` from the entries, and applies them.
+  /// Removes `broker.like` and `like` from the entries, and applies the presets that they name.
   void read_presets(std::vector<entry>& entries, mistakes& found);
 
-  /// One setting, or an empty table. Throws `input_error`.
+  /// Reads one setting, or an empty table. Throws `input_error`.
   void read(const entry& given);
 
   /// Applies the part of the presets that depends on what the entries have set.
   void finish_presets();
 
   model::values values;
-  /// What each would be with only the presets.
+  /// The value that each setting would have if only the presets were applied.
   model::values preset_values;
-  /// Those that an entry has given.
+  /// The settings that an entry has set.
   std::set<std::string, std::less<>> explicit_settings;
-  /// Where each was last given, by an entry or a preset.
+  /// Where each setting was last set, by an entry or a preset.
   std::map<std::string, std::string, std::less<>> places;
   std::vector<const preset*> presets;
-  /// Other keys that may stand where the entries do, for an error to suggest.
+  /// Valid keys that are not settings. An error about an unknown key may suggest one of them.
   std::vector<std::string> other_keys;
 
  private:

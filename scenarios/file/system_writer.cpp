@@ -60,7 +60,7 @@ std::string rules_text(const model::sagas::service& owner, const model::sagas::s
          (others.empty() ? "" : "on = " + listed(others) + "\n");
 }
 
-/// What a service gets from a top level that has been written out. A table that is switched off is not written.
+/// The value that a service inherits when the written file is loaded. A disabled top-level table is not written.
 const model::value& default_for(const model::setting& own, const std::string& local, const scenario& subject) {
   const auto top_level = subject.values.find(local);
   const auto enabled = subject.values.find(local.substr(0, local.find('.')) + ".enabled");
@@ -76,7 +76,7 @@ std::string own_settings_text(const model::sagas::service& owner, const scenario
   }
   for (const model::setting& each : subject.family->settings) {
     const std::string local = each.path.starts_with(prefix) ? each.path.substr(prefix.size()) : "";
-    // The rules decide whether there is an outside API; and the mere mention of a table would switch it on.
+    // Skip external.enabled, which the rules decide, and unused cleanup keys, which would switch [cleanup] on.
     if (local.empty() || local == "external.enabled" ||
         (local.starts_with("cleanup.") && local != "cleanup.enabled" &&
          !applies(each, subject.family->settings, subject.values))) {

@@ -4,8 +4,8 @@
 
 namespace outboxlab::scenarios {
 
-/// The [services], [topics] and [[outcome]] of a scenario file; nothing for a single hop. A service lists only the
-/// settings in which it differs from the top level.
+/// The text of the [services], [topics] and [[outcome]] tables of a scenario file; empty for a single hop. A service
+/// lists only the settings in which it differs from the top level.
 std::string system_text(const scenario& subject);
 
 }  // namespace outboxlab::scenarios

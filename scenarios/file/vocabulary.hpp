@@ -2,7 +2,7 @@
 
 #include "files/input/input_error.hpp"
 
-/// Scenario files, and the searches on them. They are read with the tools of files/, whose names need no prefix here.
+/// Scenario files, and the searches on them. This namespace uses the names of files/ without a prefix.
 namespace outboxlab::scenarios {
 using namespace files;
 }  // namespace outboxlab::scenarios

@@ -55,7 +55,7 @@ std::string range_of(const model::setting& declared) {
   return range;
 }
 
-/// Beside the line if it fits, and otherwise above it.
+/// Adds a setting's documentation to its line, as a comment: beside the line if it fits, and otherwise above it.
 std::string with_comment(const std::string& line, const model::setting& declared, bool with_conditions) {
   constexpr std::size_t width = 116;
   std::string comment(declared.doc);
@@ -87,13 +87,13 @@ std::vector<std::span<const model::setting>> tables_of(const scenario& subject) 
   return tables;
 }
 
-/// Such a table switches its feature on by being present.
+/// Whether the table's `enabled` key is false. Writing such a table to a file would switch its feature on.
 bool is_switched_off(std::string_view table, const scenario& subject) {
   const auto enabled = subject.values.find(fmt::format("{}.enabled", table));
   return enabled != subject.values.end() && !std::get<bool>(enabled->second);
 }
 
-/// What a table that is switched off must say to stay so, if a preset would switch it on.
+/// The text that keeps a disabled table off if a preset would switch it on. Empty if no preset would.
 std::string switched_off_table(std::string_view table, const scenario& subject) {
   const bool is_on_in_preset = std::get<bool>(subject.preset_values.at(fmt::format("{}.enabled", table)));
   return is_on_in_preset ? fmt::format("\n[{}]\nenabled = false\n", table) : "";
@@ -124,7 +124,7 @@ std::string commented_table(std::span<const model::setting> table, const scenari
   std::string lines = name == "broker" ? preset_line(subject, "broker.like") : "";
   bool must_show = false;
   for (const model::setting& each : table) {
-    // A default that was written out would override any preset that the user then adds or changes.
+    // Defaults are written as comments. Otherwise they would override any preset that the user adds or changes later.
     const bool is_said = subject.values.at(each.path) != subject.preset_values.at(each.path) ||
                          subject.explicit_settings.contains(each.path);
     const bool decides_claims =

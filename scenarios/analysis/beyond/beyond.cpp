@@ -27,7 +27,7 @@ bool keeps_to(const sim::fault_bounds& bounds, sim::plan planned) {
 
 sim::duration unit_for(sim::duration length) { return length > 10s ? 1s : length > 1s ? 100ms : 10ms; }
 
-/// Rising: from each timer upward, first unit by unit for as long as a common cycle of polls, and then in larger steps.
+/// Fault lengths to try, from each timer up: first in small steps that cover a common poll cycle, then in larger ones.
 std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) {
   std::set<sim::duration> lengths;
   for (const sim::duration timer : timers) {
@@ -43,7 +43,7 @@ std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) 
   return lengths;
 }
 
-/// Turns what one step has found against one claim into the shortest story, with the least fault.
+/// Shrinks what one step has found against one claim to the smallest counterexample, with the shortest fault.
 class threshold_finder {
  public:
   threshold_finder(const further_step& step, const sim::fault_bounds& usual, std::size_t claim)
@@ -72,15 +72,15 @@ class threshold_finder {
   }
 
  private:
-  /// A plan may shrink into the bounds, but not into what another step is about.
+  /// Whether the plan breaks the claim, either in this step's way or within the usual bounds. Other ways do not count.
   [[nodiscard]] bool fails(const sim::plan& planned) const {
     const sim::outcome ran = step_.experiment.run(planned);
     return ran.claims[claim_].outcome == sim::verdict::violated &&
            (step_.condition(planned, ran) || keeps_to(usual_, planned));
   }
 
-  /// Shortens the step's fault to the least round length that breaks the claim. A longer fault may do no harm, if it
-  /// ends at another moment in a cycle of polls. So this goes up from each timer, and bisects only the last gap.
+  /// Shortens the step's fault to the smallest round length that breaks the claim. A longer fault may be harmless if it
+  /// ends at another moment of the poll cycle. So this scans up from each timer, and bisects only the last gap.
   [[nodiscard]] sim::plan at_threshold(sim::plan planned) const {
     const std::optional<std::size_t> extra = step_.has_threshold ? step_.extra_fault(planned) : std::nullopt;
     if (!extra) {
@@ -110,7 +110,7 @@ class threshold_finder {
   std::size_t claim_;
 };
 
-/// "m1 is lost", or "consumer-1 applies m1 for the second time".
+/// The result of a violation in a few words: "m1 is lost", or "consumer-1 applies m1 for the second time".
 std::string consequence_of(const sim::counterexample& found, std::size_t claim, const sim::labels& names) {
   const sim::violation& proof = found.ran.claims[claim].proof;
   const std::string conclusion = names.fill(proof.what.kind->wording, proof.what);
@@ -125,7 +125,7 @@ breaking_condition condition_from(const further_step& step, const std::string& c
   const std::string text =
       fmt::format("{}{}: {}", condition, other_faults > 0 ? ", with " + counted(other_faults, "other fault") : "",
                   consequence_of(found, claim, step.subject.names));
-  // A lesson's saved runs replay as expected. A user's replay as any counterexample does: they fail until mended.
+  // A catalog scenario's replay file expects its violations. A user's replay file fails until the design is fixed.
   scenario saved = step.subject;
   if (saved.from.from_catalog) {
     for (std::size_t other = 0; other < saved.stated.size(); ++other) {
@@ -150,8 +150,8 @@ std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::se
 
 using step_search = std::function<sim::search_result(const further_step&)>;
 
-/// A search favours its longest faults, and a shorter one may break the claim in another way. So this searches again
-/// below the finding's threshold, with no more faults than the finding has, until nothing is found.
+/// Looks for a counterexample with a shorter fault, as a search favours its longest faults. It searches again below the
+/// finding's threshold, with no more faults than the finding has, until it finds nothing.
 sim::counterexample with_least_threshold(further_step step, const sim::fault_bounds& usual, std::size_t claim,
                                          sim::counterexample found, const step_search& search_step) {
   while (step.has_threshold && step.condition(found.planned, found.ran)) {

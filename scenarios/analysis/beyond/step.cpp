@@ -13,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 using condition_text = std::optional<std::string>;
 
-/// Some designs work in proportion to the length of an outage. Runs longer than this are left unfinished.
+/// A run stops unfinished after this many tasks. For some designs, the work grows with the length of an outage.
 constexpr std::uint64_t tasks_for_a_run = 200'000;
 
 further_step step_on(scenario subject, std::string_view cause, std::string tried) {
@@ -22,7 +22,7 @@ further_step step_on(scenario subject, std::string_view cause, std::string tried
   return {std::string(cause), std::move(tried), std::move(subject), std::move(experiment)};
 }
 
-/// The extra fault takes the place of one within the bounds, so that no finding needs more than `faults.max`.
+/// A step that adds one fault to each plan, in place of an ordinary one, so no finding needs more than `faults.max`.
 further_step step_by_fault(const scenario& subject, const model::values& changes, std::string_view cause,
                            std::string tried, sim::fault_menu extra) {
   further_step step = step_on(subject.with(changes), cause, std::move(tried));
@@ -32,7 +32,7 @@ further_step step_by_fault(const scenario& subject, const model::values& changes
   return step;
 }
 
-/// "the broker", "a relay", or "a pod of orders".
+/// Names a node for a sentence: "the broker", "a relay", or "a pod of orders".
 std::string phrase_for(sim::node_id id, const scenario& subject) {
   const std::string node = subject.names.label(id);
   const std::string_view role = sim::role_of(node);
@@ -44,7 +44,7 @@ std::string phrase_for(sim::node_id id, const scenario& subject) {
   return fmt::format("{} {}", role == node ? "the" : (begins_with_vowel ? "an" : "a"), role);
 }
 
-/// The first fault of the plan that passes the test, and the node that it struck.
+/// The first unscripted fault of the run that passes the test, and a name for the node that it was injected into.
 template <class Test>
 std::optional<std::pair<sim::fault, std::string>> first_injected(const sim::plan& planned, const sim::outcome& ran,
                                                                  const scenario& subject, Test test) {
@@ -65,7 +65,7 @@ std::string threshold_text(sim::duration length) {
   return sim::rounded_text(length > 1h ? std::chrono::round<std::chrono::minutes>(length) : length);
 }
 
-/// Just above each timer, of those that lie between the two.
+/// A fault length a little longer than each of the design's timers, for the timers from about `above` to `up_to`.
 std::vector<sim::duration> outlasting_timers(const scenario& subject, sim::duration above, sim::duration up_to) {
   std::vector<sim::duration> lengths;
   for (const sim::duration timer : subject.model->timers) {
@@ -138,7 +138,7 @@ std::optional<further_step> long_fault(const scenario& subject) {
   return step;
 }
 
-/// More than `usual` requests. Half of the time, some come all at once, and the rest while those are worked on.
+/// Draws more than `usual` requests. In half of the draws, some arrive at once, and the rest while those are handled.
 std::vector<sim::request> draw_backlog(const std::shared_ptr<const model::workload>& traffic, std::size_t usual,
                                        const std::vector<sim::duration>& gaps, sim::random& rng) {
   const std::size_t count = usual + 1 + rng.below(std::max<std::size_t>(1, traffic->most_requests() - usual));

@@ -5,23 +5,23 @@
 
 namespace outboxlab::scenarios {
 
-/// One step beyond one bound of a search.
+/// An extra search that goes one step beyond one bound of the main search.
 struct further_step {
-  /// The name of what it finds, in JSON and in file names.
+  /// The name for this step's findings, in JSON and in file names.
   std::string cause;
-  /// For the list of what was tried: "a slow handler".
+  /// The step's description in the report, such as "a slow handler".
   std::string tried;
-  /// The scenario, with any setting changed that the step needs. Its replay files are made from this.
+  /// The scenario, with the settings changed as the step needs. The step's replay files are made from it.
   scenario subject;
   sim::experiment experiment;
-  /// Each plan gets one of these faults, if there are any.
+  /// If set, each plan gets one extra fault from this menu.
   std::optional<sim::fault_menu> extra = {};
-  /// Whether the length of that fault is what lies beyond the bound, so that a finding has a threshold.
+  /// Whether the step is about the length of the extra fault. A finding then reports the shortest harmful length.
   bool has_threshold = false;
-  /// Above 0 if the step is about workloads of up to so many messages, which a guided search would pass over for small
-  /// ones.
+  /// If above 0, the step tests large workloads of up to this many messages. It then draws random plans, because a
+  /// guided search would prefer small workloads.
   std::size_t messages = 0;
-  /// For a plan that has broken a claim, what completes "breaks if ...". Nothing if the plan lies within the bounds.
+  /// Returns the text after "breaks if" for a plan that broke a claim, or nothing if the plan is within the bounds.
   std::function<std::optional<std::string>(const sim::plan&, const sim::outcome&)> condition = {};
 
   /// The position in the plan of the fault that the step has added.
@@ -31,10 +31,10 @@ struct further_step {
 inline constexpr std::size_t largest_backlog = 500;
 inline constexpr std::string_view long_fault_cause = "long-fault";
 
-/// Those that mean something for this design, in the order in which a report lists them.
+/// The steps that apply to this design, in the order in which a report lists them.
 std::vector<further_step> further_steps(const scenario& subject);
 
-/// The kinds of fault that the scenario's search leaves out, and that its design could meet.
+/// The kinds of fault that could happen to the design, but that the scenario's search leaves out.
 std::vector<const sim::fault_kind*> untried_kinds(const scenario& subject);
 
 }  // namespace outboxlab::scenarios
