@@ -49,7 +49,7 @@ class auditor {
   }
 
  private:
-  /// The scenario's consumer groups that logged nothing count as having missed every message.
+  /// Adds the scenario's consumer groups that logged nothing. They count as having missed every message.
   void add_silent_groups(std::size_t groups) {
     while (log_.names.groups.size() < groups) {
       log_.events.push_back(
@@ -71,8 +71,8 @@ class auditor {
     }
   }
 
-  /// Whether two commits, or two effects of a group, have one time but are in different files. `queue_of` says which
-  /// events must keep their order: those for which it gives the same number.
+  /// Whether two commits, or two effects of one group, have the same time but are in different files. Events are
+  /// compared only if `queue_of` gives their messages the same number, which means that they must keep their order.
   template <class Queue>
   [[nodiscard]] bool has_tie_across_files(bool by_sequence, Queue queue_of) const {
     boost::unordered_flat_map<std::pair<int, std::size_t>, std::size_t> last;
@@ -94,8 +94,8 @@ class auditor {
     return false;
   }
 
-  /// Between files, only times tell what came first. A violation rests on the order of its two messages, and a pass on
-  /// that of all.
+  /// Makes an order claim inconclusive if it depends on events in different files whose times do not show their order.
+  /// A violation depends on the order of its two messages, and a pass on the order of all messages.
   void weigh_order(claim_report& about, const sim::violation& broken, const model::outbox::ledger& books) {
     const bool is_global = about.claim.name == "global-order";
     const bool is_violated = about.verdict == sim::verdict::violated;

@@ -29,7 +29,7 @@ bool event_reader::read(log_line& line, std::uint32_t number) {
   sim::event& made = log_.events.emplace_back(event_for(*fact));
   log_.lines.push_back(number);
   const std::optional<sim::instant> time = own_time();
-  // A line with no time stays after the one before it.
+  // A line with no time gets the time of the line before it.
   last_time_ = time ? time : last_time_;
   made.time = last_time_.value_or(sim::instant{});
   note_topic(made);
@@ -42,7 +42,7 @@ bool event_reader::read(log_line& line, std::uint32_t number) {
   return true;
 }
 
-/// A line may say what happened in several fields, of which the first that names a known event counts.
+/// The line's event. Several fields may name an event, and the first field that names a known one is used.
 std::pair<const sim::event_kind*, const log_line::value*> event_reader::fact_of_line() {
   for (std::size_t skipped = 0;; ++skipped) {
     const log_line::value& named = (*line_)(field::event, skipped);
@@ -74,7 +74,7 @@ const sim::event_kind* event_reader::fact_named(const std::string& name) {
   return fact;
 }
 
-/// Applications have events of these names too, which lack what the audit's would have.
+/// Whether the line is an application's own event with the name of an audit event. It then lacks the needed fields.
 bool event_reader::is_the_applications_own(const sim::event_kind& fact, const std::string& name) {
   if (fact == facts::subscribed) {
     return (*line_)(field::group).text.empty();
@@ -113,7 +113,7 @@ sim::event event_reader::event_for(const sim::event_kind& fact) {
     made.other = business.empty() ? made.message : to_id<sim::message_id>(1 + messages_.position_of(business));
   }
   if (fact == facts::committed) {
-    // A message with no key gets a key of its own. No valid UTF-8 starts with this byte, so it clashes with none.
+    // A message with no key gets a key of its own. No valid UTF-8 starts with 0xFF, so it cannot clash with a real key.
     const std::string& key = take(field::key);
     log_.keyless += key.empty() ? 1U : 0U;
     made.key = to_id<sim::key_id>(keys_.position_of(key.empty() ? "\xFF" + log_.names.label(made.message) : key));
@@ -147,7 +147,7 @@ std::optional<sim::instant> event_reader::own_time() {
     return std::nullopt;
   }
   std::optional<sim::instant> time = time_in_text(found->text);
-  // Beside a timestamp, "time" may be how long something took.
+  // If the line also has a timestamp, its "time" may be a duration. So try the next field if this time looks wrong.
   if (const auto* second = !time || *time < 24h * 365 ? &(*line_)(field::time, 1) : nullptr;
       second != nullptr && time_in_text(second->text)) {
     time = time_in_text((found = second)->text);
@@ -222,11 +222,12 @@ bool event_reader::is_premature(const end_line& end, sim::instant latest) const 
   }
   const auto file = static_cast<std::size_t>(&log_.file_of(log_.lines[end.event]) - log_.files.data());
   const bool is_followed = last_event_in_.contains(file) && last_event_in_.at(file) > end.event;
-  // Where logs with times have been joined, the place of a line without one says nothing.
+  // Logs with times may have been concatenated, so the position of a line without a time proves nothing.
   return is_followed && !(log_.timed && end.is_bare);
 }
 
-/// An end with events after it is the application's own word, and then so is a later one that looks like it.
+/// Drops each "end" that has events after it, as it is the application's own event. If there is one, every "end" with
+/// extra fields is dropped too.
 void event_reader::drop_premature_ends() {
   sim::instant latest{};
   for (const sim::event& each : log_.events) {
@@ -268,7 +269,7 @@ void event_reader::sort_by_time() {
 void event_reader::note_unused_names() {
   const words met = names_of(facts_by_name_, [](const auto& each) { return std::string_view(each.first); });
   for (const auto& [name, fact] : names_.mapped_events()) {
-    // Other events may well never happen.
+    // An unused --event for commits or effects is inconclusive. Other events may never happen, so they only warn.
     if (const bool is_needed = *fact == facts::committed || *fact == facts::applied; !match(name, met)) {
       (is_needed ? log_.inconclusive_reasons : log_.warnings)
           .push_back(fmt::format("--event {}={}: no line has that event; give a flag for each name, as it is logged",

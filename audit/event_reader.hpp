@@ -6,13 +6,13 @@
 
 namespace outboxlab::audit {
 
-/// Makes a history of the lines that are JSON objects.
+/// Builds a history from the log lines that are JSON objects.
 class event_reader {
  public:
   event_reader(const vocabulary& names, logged_history& into) : names_(names), log_(into), signs_(names) {}
 
   void begin_file() { last_time_.reset(); }
-  /// False if it has passed the line over. `number` is counted through all the files. Throws `input_error`.
+  /// Reads one line, and returns false if it skips it. `number` counts through all the files. Throws `input_error`.
   bool read(log_line& line, std::uint32_t number);
   /// Puts the events in time order. Throws `input_error`.
   void finish();
@@ -23,7 +23,7 @@ class event_reader {
   struct end_line {
     std::size_t event;
     bool has_time;
-    /// It says nothing but that it is the end, and perhaps when.
+    /// Whether the line has no fields other than the event name and perhaps a time.
     bool is_bare;
   };
 
@@ -57,9 +57,9 @@ class event_reader {
   std::optional<bool> sequenced_;
   bool has_warned_of_time_ = false;
   std::vector<end_line> ends_;
-  /// By file: the position of its last event about a message.
+  /// For each file, the position of its last event about a message.
   std::map<std::size_t, std::size_t> last_event_in_;
-  /// By message id: the topic that its consumers name. It counts only if they always agree, and no writer names one.
+  /// By message id, the topic that its consumers logged. It is used only if they all agree and no writer logs a topic.
   std::vector<std::uint16_t> topic_as_read_;
   bool readers_disagree_ = false;
 };

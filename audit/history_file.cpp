@@ -71,7 +71,7 @@ class history_reader {
     require(events_.name_bytes(), most_.name_bytes, "bytes of ids and keys");
   }
 
-  /// Banners and stack traces are no part of a history. What may be an event is never passed over.
+  /// Skips a line that is not a JSON object, such as a banner or a stack trace. Throws if the line may hold an event.
   void pass_over_or_refuse(std::string_view text, std::size_t column, const line_source& lines) {
     require_utf8(lines.is_unfinished ? text.substr(0, text.size() - std::min<std::size_t>(text.size(), 3)) : text,
                  lines.name, lines.number);
@@ -108,7 +108,7 @@ class history_reader {
             " --event committed=OrderSaved --event applied=OrderBilled");
   }
 
-  /// A misspelt --field would otherwise go unnoticed.
+  /// Throws if no event has the field that a --field names. A misspelt --field would otherwise go unnoticed.
   void require_mapped_fields() const {
     for (std::size_t index = 0; index < field_names.size(); ++index) {
       const auto& sources = names_.sources_of(sim::to_id<field>(index));

@@ -7,11 +7,11 @@ namespace outboxlab::audit {
 struct history_limits {
   std::size_t events = 20'000'000;
   std::size_t lines = 200'000'000;
-  /// Of all distinct ids and keys together.
+  /// The limit on the total size of all distinct ids and keys.
   std::size_t name_bytes = 2'000'000'000;
 };
 
-/// Of those that were passed over, with their counts.
+/// The most common event names that the audit skipped, with their counts.
 std::string commonest_other_events(const logged_history& log);
 
 /// Reads logs of JSON Lines, and keeps only the events that claims need. Throws `input_error`.

@@ -40,7 +40,7 @@ bool line_source::read_more() {
 
 std::optional<std::string_view> line_source::next() {
   number += begins_line_ ? 1 : 0;
-  // The end of the buffer is a NUL too.
+  // `strcspn` stops at a newline or a NUL. The buffer also ends with a NUL.
   std::size_t length = std::strcspn(buffer_.c_str() + start_, "\n");
   while (start_ + length == buffer_.size() && !is_unfinished) {
     is_unfinished = !read_more();

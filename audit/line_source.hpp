@@ -8,22 +8,22 @@ struct gzFile_s;
 
 namespace outboxlab::audit {
 
-/// The lines of a file, or of standard input for "-", whether or not gzip has packed it. Throws `input_error`.
+/// Reads the lines of a file, or of standard input for "-". The data may be gzipped. Throws `input_error`.
 class line_source {
  public:
   explicit line_source(const std::string& path);
 
-  /// Valid until the next call. NUL bytes, which a crash or a rotation leaves in a log, part a line into several.
+  /// The next line, valid until the next call. NUL bytes, which a crash or a log rotation leaves, also end a line.
   std::optional<std::string_view> next();
 
-  /// "file:line" of that one.
+  /// The "file:line" of the line that `next` returned last.
   [[nodiscard]] std::string place() const { return name + ":" + std::to_string(number); }
 
   std::string name;
   std::uint32_t number = 0;
-  /// Whether the input has ended within that line.
+  /// Whether the input ended in the middle of the current line.
   bool is_unfinished = false;
-  /// Whether the packed data has stopped in the middle.
+  /// Whether the gzip data is truncated.
   bool is_cut_short = false;
   bool has_nuls = false;
 

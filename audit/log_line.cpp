@@ -73,7 +73,7 @@ class log_line::picker {
   static bool on_comment(json_text /*part*/, error_code& /*failed*/) { return true; }
 
  private:
-  /// Text with escapes comes in parts.
+  /// The whole text of a token. The parser delivers text with escapes in several parts.
   std::string_view whole(std::string_view last_part) { return parts_.empty() ? last_part : parts_.append(last_part); }
 
   bool keep(std::string_view text, bool is_misshapen = false) {
@@ -129,7 +129,7 @@ void log_line::keep(std::size_t position, const std::string& path, std::string_v
   if (position == unwanted) {
     return;
   }
-  // Of two spellings in one line, the vocabulary's own counts.
+  // If a line has two spellings of one path, the vocabulary's spelling wins.
   if (value& kept = values_[position]; kept.path != names_.paths[position] || path == kept.path) {
     kept.text = text;
     kept.path = path;

@@ -6,15 +6,15 @@
 
 namespace outboxlab::audit {
 
-/// The fields of one line of a log, as text. Null counts as absent.
+/// The fields of one line of a log, as text. A JSON null counts as a missing field.
 class log_line {
  public:
   struct value {
     std::string text;
-    /// As the line spells it.
+    /// The field's path, as the line spells it.
     std::string path;
     bool is_certain = false;
-    /// A list, an object or a flag.
+    /// Whether the value is an array, an object or a boolean, and so cannot be read as text.
     bool is_misshapen = false;
   };
 
@@ -22,10 +22,10 @@ class log_line {
   log_line(const log_line&) = delete;
   log_line& operator=(const log_line&) = delete;
 
-  /// The text begins with "{". Returns the column at which it stops being one JSON object, if it does.
+  /// Parses a line that begins with "{". If it is not one valid JSON object, returns the column of the error.
   std::optional<std::size_t> parse(std::string_view text, const std::string& file);
 
-  /// From the best place that has it, or the one after `skipped` such places. Its text is empty if there is none.
+  /// The field's value from the best source that has it, after skipping `skipped` such sources. Empty text if none.
   const value& operator()(field wanted, std::size_t skipped = 0);
 
   /// How many fields the line has, at its top level.
@@ -42,12 +42,12 @@ class log_line {
   void keep(std::size_t position, const std::string& path, std::string_view text, bool is_misshapen);
 
   const vocabulary& names_;
-  /// By the vocabulary's paths; and the positions of those that this line has.
+  /// The value for each path of the vocabulary. `filled_` has the positions of the values that this line has set.
   std::vector<value> values_;
   std::vector<std::size_t> filled_;
-  /// For each path as it has been spelt, its position or `unwanted`.
+  /// A cache from each path, as the log spells it, to its position in `values_` or to `unwanted`.
   boost::unordered_flat_map<std::string, std::size_t> positions_;
-  /// Of each field's sources, those that some line has had.
+  /// For each field, the sources that have appeared in some line so far.
   std::array<std::vector<const vocabulary::source*>, field_count> met_;
   std::array<value, field_count> joined_;
   std::string file_path_{vocabulary::file_path};

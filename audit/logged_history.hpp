@@ -12,59 +12,59 @@ namespace outboxlab::audit {
 inline const std::string unnamed_group = "the unnamed group";
 inline const std::string silent_group = "a group that the history never mentions";
 
-/// What the logs of a real system say.
+/// The history read from the logs of a real system.
 struct logged_history {
   struct file {
     std::string name;
-    /// Of all the files before it.
+    /// The total number of lines in all earlier files.
     std::uint32_t lines_before;
 
-    /// Up to the first dot, so that it is the same for a rotated log.
+    /// The file's name up to its first dot, so that a rotated log has the same stem.
     [[nodiscard]] std::string stem() const {
       const std::string last = std::filesystem::path(name).filename();
       return last.substr(0, last.find('.'));
     }
   };
 
-  /// Of a line as `lines` counts them.
+  /// The file that has this line. The line number counts through all the files, as in `lines`.
   [[nodiscard]] const file& file_of(std::uint32_t line) const {
     return *std::prev(std::ranges::lower_bound(files, std::max(line, 1U), {}, &file::lines_before));
   }
-  /// "file:line".
+  /// The "file:line" for a line number that counts through all the files.
   [[nodiscard]] std::string place_of(std::uint32_t line) const {
     return file_of(line).name + ":" + std::to_string(line - file_of(line).lines_before);
   }
 
-  /// In time order.
+  /// The events, in time order.
   sim::history events;
   /// For each event, the line that it came from, counted through all the files.
   std::vector<std::uint32_t> lines;
   std::vector<file> files;
   sim::labels names;
 
-  /// The first has no name, and stands for none.
+  /// The topic names. The first is empty, and stands for "no topic".
   std::vector<std::string> topics{""};
-  /// By message id.
+  /// The topic of each message, by message id, as an index into `topics`.
   std::vector<std::uint16_t> topic_of;
-  /// Each is "SERVICE.STATE". The value of a "saga-state" event is a position here.
+  /// The logged saga states, each "SERVICE.STATE". The value of a "saga-state" event is an index into this list.
   std::vector<std::string> states;
-  /// Each is a topic and a group that is said to read it.
+  /// The pairs of a topic and a group that the log's "subscribed" events declare.
   std::set<std::pair<std::uint16_t, std::uint16_t>> subscriptions;
 
   /// For each field, the paths that it was read from.
   std::array<std::set<std::string>, field_count> fields_used;
-  /// The names of the events that were passed over, with their counts.
+  /// The names of the events that were skipped, with their counts.
   std::map<std::string, std::size_t> other_events;
   std::size_t passed_over = 0;
   std::size_t not_json = 0;
-  /// Commits with no key.
+  /// The number of commits that have no key.
   std::size_t keyless = 0;
   bool sequenced = false;
   bool timed = false;
-  /// Whether some end says nothing but that, and perhaps when.
+  /// Whether some "end" line has no fields other than the event name and perhaps a time.
   bool has_bare_end = false;
   std::vector<std::string> warnings;
-  /// Each takes back every "holds".
+  /// The reasons why the audit is inconclusive. Any reason changes every "holds" to "inconclusive".
   std::vector<std::string> inconclusive_reasons;
 };
 

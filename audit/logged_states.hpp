@@ -5,8 +5,8 @@
 
 namespace outboxlab::audit {
 
-/// Turns the names of the states in a log into those of the system, as the claim `consistent` needs them. Throws
-/// `input_error` for one that the system does not have.
+/// Converts the state names in a log to the system's states, which the claim `consistent` needs. Throws `input_error`
+/// for a state that the system does not have.
 void resolve_states(logged_history& log, const std::shared_ptr<const model::sagas::system>& whole);
 
 }  // namespace outboxlab::audit

@@ -8,7 +8,7 @@ namespace outboxlab::audit {
 
 namespace {
 
-/// Without what numbers the copies of one service, as in billing-1, billing2 or billing-x7d9f-klmnp.
+/// A service's name without its instance suffix: "billing" for billing-1, billing2 or billing-x7d9f-klmnp.
 std::string service_in(const std::string& name) {
   const std::size_t digit = name.find_first_of("0123456789", name.find_first_of("-_."));
   const std::string words = name.substr(0, digit == std::string::npos ? digit : name.find_last_of("-_.", digit));

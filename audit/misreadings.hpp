@@ -5,20 +5,20 @@
 
 namespace outboxlab::audit {
 
-/// Watches for the signs that a log means something else than the audit takes it to.
+/// Watches for signs that the audit misreads a log, such as using the wrong field as the message id.
 class misreadings {
  public:
   explicit misreadings(const vocabulary& names) : names_(names) {}
 
-  /// Call it for each event about a message, once it is the last of the log. Throws `input_error`.
+  /// Call this for each event about a message, just after adding it to the log. Throws `input_error`.
   void watch(const logged_history& log, log_line& line, bool has_time);
-  /// And this for each line that is passed over.
+  /// Call this for each line that the audit skips.
   void watch_other(logged_history& log, log_line& line, std::uint32_t number);
 
-  /// Whether the log's last event, which it has yet to watch, commits a message for the second time.
+  /// Whether the log's last event commits a message for the second time. Call it before `watch` sees that event.
   [[nodiscard]] bool is_recommit(const logged_history& log) const;
 
-  /// Throws `input_error` if the ids are not ids; and adds warnings.
+  /// Throws `input_error` if the field read as the message id does not identify messages. Also adds warnings.
   void conclude(logged_history& log) const;
 
  private:
@@ -27,23 +27,23 @@ class misreadings {
   void require_real_ids(const logged_history& log) const;
 
   struct message {
-    /// Of its first commit, counted from 1.
+    /// The position of the message's first commit among the events, counted from 1; or 0 if there is none.
     std::uint32_t commit = 0;
     bool applied = false;
   };
 
   const vocabulary& names_;
   std::vector<message> messages_;
-  /// The first line whose id has spaces, and the first that has another id beside it, with that one's path.
+  /// The first line whose id has spaces; the first line that also has a different id field; and that field's path.
   std::uint32_t prose_line_ = 0;
   std::uint32_t other_id_line_ = 0;
   std::string other_id_path_;
-  /// The first two commits of one id under two keys; and whether any id was committed twice.
+  /// The first two commits that have the same id but different keys; and whether any id was committed twice.
   std::optional<std::pair<std::size_t, std::size_t>> clash_;
   bool recommitted_ = false;
-  /// By where it stood: the name of whoever logged the first effect with no group.
+  /// Maps a field's path to the consumer name that it had in the first effect with no group.
   std::map<std::string, std::string> first_consumer_;
-  /// The last unknown time among commits, and among effects; and the path of one that has gone backwards.
+  /// The last timestamp seen in an unknown field, for commits and for effects; and the path of one that went backwards.
   std::array<log_line::value, 2> last_time_;
   std::string unordered_time_;
   bool has_met_stray_event_ = false;

@@ -6,7 +6,7 @@
 namespace outboxlab::audit {
 namespace {
 
-/// The length of the UUID with which the text begins, or 0. It may have braces, and may lack any of its hyphens.
+/// The length of the UUID at the start of the text, or 0. The UUID may have braces, and may lack any of its hyphens.
 std::size_t length_of_uuid(std::string_view text) {
   const bool has_braces = text.starts_with('{');
   std::size_t length = has_braces ? 1 : 0;
@@ -25,7 +25,7 @@ std::size_t length_of_uuid(std::string_view text) {
   return length;
 }
 
-/// The name, with each UUID in it as 32 digits in small letters.
+/// The name, with each UUID in it written as 32 lowercase hex digits.
 std::string with_plain_uuids(std::string_view name) {
   constexpr std::size_t shortest_uuid = 32;
   std::string plain;

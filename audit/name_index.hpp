@@ -6,8 +6,8 @@
 
 namespace outboxlab::audit {
 
-/// Numbers names in the order they come. Each is stored once, in the list that labels use. Names that
-/// differ only in how they spell a UUID are one name, which keeps its first spelling.
+/// Gives each name a number, in order of first appearance. Each name is stored once, in the list that labels use. Names
+/// that differ only in how they spell a UUID count as one name, which keeps its first spelling.
 class name_index {
  public:
   explicit name_index(std::vector<std::string>& names)

@@ -37,7 +37,7 @@ std::string proof_of(const sim::violation& broken, const logged_history& log) {
       shown.push_back(index);
     }
   }
-  // Commit order may be known only from lines further on.
+  // Also show later commits of the two messages, as the commit order may be known only from those lines.
   for (std::size_t index = broken.culprit.value_or(log.events.size()) + 1; index < log.events.size(); ++index) {
     const sim::event& each = log.events[index];
     if (each.is(facts::committed) && broken.what.other != sim::message_id::none &&

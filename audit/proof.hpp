@@ -5,7 +5,7 @@
 
 namespace outboxlab::audit {
 
-/// The lines about the messages concerned, up to the one that breaks the claim.
+/// The log lines about the messages of a violation, up to the line that breaks the claim.
 std::string proof_of(const sim::violation& broken, const logged_history& log);
 
 }  // namespace outboxlab::audit

@@ -10,7 +10,7 @@ namespace {
 
 using model::outbox::ledger;
 
-/// A consumer may name its group as it subscribes, and never again.
+/// Merges the unnamed group with the only named one, or warns. A consumer may log its group only when it subscribes.
 void reconcile_unnamed_group(logged_history& log, ledger& books) {
   const auto unnamed = std::ranges::find(log.names.groups, unnamed_group);
   if (unnamed == log.names.groups.end() || log.names.groups.size() == 1) {

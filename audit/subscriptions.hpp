@@ -5,8 +5,9 @@
 
 namespace outboxlab::audit {
 
-/// Says in the ledger which groups owe which messages, and adds to the log's warnings and doubts what is unclear.
-/// With several topics, a group owes those that it has consumed from or is said to subscribe to; and all, if none.
+/// Records in the ledger which groups must receive each message. Adds a warning or an inconclusive reason where that is
+/// unclear. With several topics, a group must receive the topics that it has consumed from or subscribed to. A group
+/// with no such topic must receive all of them.
 void assign_readers(logged_history& log, model::outbox::ledger& books);
 
 }  // namespace outboxlab::audit

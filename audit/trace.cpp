@@ -10,7 +10,7 @@ namespace outboxlab::audit {
 
 namespace {
 
-/// Says what `audit` cannot tell from the ids of a system: topics, senders, and the service of a state.
+/// Adds the fields that `audit` cannot derive from a system's ids: topics, senders, and the service of a state.
 void add_system_fields(const sim::event& what, const model::sagas::system& whole, nlohmann::ordered_json& line) {
   if (line.contains("group")) {
     const model::sagas::subscription& read = whole.subscriptions[what.group];
@@ -21,7 +21,7 @@ void add_system_fields(const sim::event& what, const model::sagas::system& whole
     const model::sagas::emission& sent = whole.emissions[*emission];
     line["key"] = whole.services[sent.sender].name + "/" + line["key"].get<std::string>();
     line["topic"] = whole.topics[whole.topic_of(sent)];
-    // An audit would doubt a log in which a topic has no reader.
+    // Rename the event if its topic has no reader. Otherwise an audit of this trace would be inconclusive.
     if (std::ranges::count(whole.subscriptions, whole.topic_of(sent), &model::sagas::subscription::topic) == 0) {
       line["event"] = "committed-for-nobody";
     }

@@ -10,7 +10,7 @@ namespace outboxlab::audit {
 /// A run's history as JSON Lines, which `audit` can read.
 std::string trace_of(const sim::history& events, const sim::plan& planned, const scenario& subject);
 
-/// Goes before a trace of any family but the outbox, whose events of the same names mean other things.
+/// The first line of a trace of any family but the outbox. `audit` rejects it, as its event names mean other things.
 std::string foreign_trace_heading();
 
 }  // namespace outboxlab::audit

@@ -8,10 +8,10 @@ namespace outboxlab::audit {
 
 namespace {
 
-/// Where loggers put the fields that an application gives them.
+/// The objects in which common logging libraries nest an application's fields.
 const words envelopes{"", "properties.", "state.", "fields.", "mdc.", "context.", "extra.", "meta.", "attributes."};
 
-/// The position of OURS, and THEIRS.
+/// Parses "OURS=THEIRS". Returns the position of OURS in `ours`, and the text of THEIRS.
 std::pair<std::size_t, std::string> mapping_in(const std::string& flag, const std::string& typed, const words& ours,
                                                const char* example) {
   const std::string where = "--" + flag + " " + typed;
@@ -56,7 +56,7 @@ vocabulary::vocabulary(const std::vector<std::string>& fields, const std::vector
 
   mapped_events_ = events_.size();
   for (const sim::event_kind* each : known_facts) {
-    // Naming another end is the way to have an application's own "end" passed over.
+    // After --event end=NAME, "end" itself is not a known event. This lets users skip an application's own "end".
     if (*each != sim::events::end || !is_mapped(*each)) {
       events_.emplace_back(each->name, each);
     }
@@ -104,13 +104,13 @@ void vocabulary::add_clues(field wanted, const words& paths_anywhere) {
 }
 
 void vocabulary::add_usual(field wanted, const words& names) {
-  // A hand-made {"event": "end"} counts beside a logger's own field for events.
+  // A --field replaces the usual names, except "event", so that a hand-written {"event": "end"} still counts.
   if (is_mapped(wanted) && wanted != field::event) {
     return;
   }
   for (const std::string_view name : names) {
     for (const std::string_view envelope : envelopes) {
-      // A logger's own "Sequence" or "Business" is unlikely to mean what ours does.
+      // A nested "Sequence" or "Business" field is unlikely to mean what the audit's field means.
       if (!envelope.empty() && (wanted == field::sequence || wanted == field::business)) {
         continue;
       }

@@ -11,7 +11,7 @@ namespace outboxlab::audit {
 
 namespace facts = model::outbox::events;
 
-/// What the audit reads in a line. Those after `saga_state` are only clues to a field that the user has yet to name.
+/// The fields that the audit reads in a line. Those after `saga_state` only help to suggest a missing --field.
 enum class field : std::uint8_t {
   event,
   message,
@@ -31,7 +31,7 @@ inline constexpr std::size_t field_count = 13;
 inline const words field_names{"event",    "message",  "key",   "group",     "time",
                                "sequence", "business", "topic", "saga_state"};
 
-/// The first five are the core of a history: it must have one of them, and their misspellings are warned of.
+/// The events that the audit knows. A history needs one of the first five, and misspellings of those get a warning.
 inline constexpr std::array known_facts{&facts::committed,     &facts::applied,        &facts::published,
                                         &facts::rolled_back,   &facts::dead_lettered,  &facts::parked,
                                         &facts::alerted,       &facts::charged,        &facts::refunded,
@@ -48,39 +48,39 @@ bool is_about_a_group(const sim::event_kind& fact);
 /// The names that a log may have for the fields and the events: the usual ones, and those of --field and --event.
 class vocabulary {
  public:
-  /// One place where a field may be. Its value is that of the paths, joined.
+  /// One place in a line where a field may be. If it has several paths, their values are joined.
   struct source {
     /// Positions in `paths`.
     std::vector<std::size_t> parts;
-    /// A value that cannot be read there is a mistake, and not just some other field of the same name.
+    /// If true, an unreadable value here is an error. If false, it may be an unrelated field with the same name.
     bool is_certain;
   };
 
-  /// Stands for the name of the line's file, up to its first dot.
+  /// A special path whose value is the name of the line's file, up to its first dot.
   static constexpr std::string_view file_path = "@file";
 
-  /// Stands for no field at all.
+  /// A special path that switches a field off, as in --field topic=none.
   static constexpr std::string_view no_path = "none";
 
-  /// Each is "OURS=THEIRS". Throws `input_error`.
+  /// Takes the arguments of --field and of --event, each "OURS=THEIRS". Throws `input_error`.
   explicit vocabulary(const std::vector<std::string>& fields = {}, const std::vector<std::string>& events = {});
 
-  /// The best first.
+  /// The places where a field may be, best first.
   [[nodiscard]] const std::vector<source>& sources_of(field wanted) const { return sources_.at(sim::number(wanted)); }
   [[nodiscard]] bool is_mapped(field wanted) const { return !flag_for(wanted).empty(); }
   [[nodiscard]] bool is_mapped(const sim::event_kind& fact) const;
 
-  /// The flag that has mapped the field, as it was typed.
+  /// The --field flag that mapped this field, as it was typed; empty if there is none.
   [[nodiscard]] const std::string& flag_for(field wanted) const { return flags_.at(sim::number(wanted)); }
   /// Each name that --event has given, with its fact.
   [[nodiscard]] auto mapped_events() const { return std::span(events_).first(mapped_events_); }
 
-  /// Null for an event of the application's own.
+  /// The known event that a logged name stands for, or null for an application's own event.
   [[nodiscard]] const sim::event_kind* fact_named(std::string_view name) const;
-  /// Whether text that is not a JSON object still has the names of the event field and of a known event, in quotes.
+  /// Whether a line that is not a JSON object may hold an event: it quotes the event field and a known event's name.
   [[nodiscard]] bool may_hide_an_event(std::string_view text) const;
 
-  /// With dots between the names of nested objects; "*." stands for any of them.
+  /// The JSON paths to read, with dots between nested names. "*." matches any enclosing objects.
   std::vector<std::string> paths;
 
  private:

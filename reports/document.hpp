@@ -21,7 +21,7 @@ struct document {
     std::vector<std::string> items;
     /// Whether backquotes mark code, as they do in the lab's own advice.
     bool has_code = false;
-    /// If set, the list is folded under it.
+    /// If set, the list is collapsed under this text.
     std::string summary = {};
   };
   /// The first row is the header.
@@ -38,10 +38,10 @@ struct document {
   std::vector<block> blocks = {};
 };
 
-/// One self-contained page, with no script.
+/// The document as one self-contained HTML page, with no script.
 std::string html_of(const document& page);
 
-/// As GitHub and GitLab show it, with its pictures in Mermaid.
+/// The document as Markdown for GitHub and GitLab, with its pictures in Mermaid.
 std::string markdown_of(const document& page);
 
 }  // namespace outboxlab::reports

@@ -27,7 +27,7 @@ std::string with_code_spans(const std::string& text) {
   return boost::join(parts, "`");
 }
 
-/// The fence is longer than any run of backquotes within.
+/// Wraps text in a code block. The fence is longer than any run of backquotes in the text.
 std::string fenced(std::string_view language, const std::string& text) {
   std::string fence = "```";
   while (text.find(fence) != std::string::npos) {
@@ -86,7 +86,7 @@ struct markdown_writer {
     return fenced("mermaid", text);
   }
 
-  /// Folded, as it is long. Mermaid refuses a diagram of over 50,000 characters.
+  /// The diagram is collapsed, because it is long. Mermaid rejects a diagram of over 50,000 characters.
   std::string operator()(const timeline& given) const {
     const std::string diagram = mermaid_of(given);
     return diagram.size() < 50'000 ? folded("The diagram", fenced("mermaid", diagram))
@@ -97,7 +97,7 @@ struct markdown_writer {
 }  // namespace
 
 std::string markdown_of(const document& page) {
-  // The comment tells the lab, and a job that updates its comment on a pull request, that this is such a report.
+  // The HTML comment marks the text as a review, for outboxlab and for a CI job that updates a pull request comment.
   std::string text = fmt::format("<!-- outboxlab review -->\n# {}\n",
                                  markdown_text(page.title.empty() ? page.name : page.name + ": " + page.title));
   for (const document::block& each : page.blocks) {

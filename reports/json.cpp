@@ -40,7 +40,7 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
 
 json json_line() { return {{"format", 1}}; }
 
-// In ASCII, so that no character of a title or an id can drive a terminal.
+// The output is ASCII, so that a title or an id cannot send control characters to a terminal.
 void print_line(const json& line) {
   std::cout << line.dump(-1, ' ', true, json::error_handler_t::replace) << std::endl;
 }

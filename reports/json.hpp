@@ -9,7 +9,7 @@ namespace outboxlab::reports {
 
 using json = nlohmann::ordered_json;
 
-/// An object that so far holds only the version of the output's format.
+/// A new JSON object for a line of output. It holds only the version of the output format.
 json json_line();
 
 void print_line(const json& line);

@@ -5,7 +5,7 @@
 
 namespace outboxlab::reports {
 
-/// A suite for each scenario, and a case for each claim. Claims that do not decide the exit code are skipped.
+/// A JUnit report with a suite for each scenario and a case for each claim. Claims that are not required are skipped.
 class junit_report {
  public:
   void add(const std::string& scenario, const report& found, const sim::labels& names);

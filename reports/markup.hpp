@@ -10,7 +10,7 @@ namespace outboxlab::reports {
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
 
-/// With Mermaid's own character codes for all that its parser or its HTML labels could take for syntax.
+/// Escapes text for Mermaid. Characters that its parser or its HTML labels could read as syntax become codes.
 std::string mermaid_text(std::string_view text);
 
 /// A whole page, which loads nothing from anywhere. `body` is HTML; the name and the title are text.

@@ -11,7 +11,7 @@
 namespace outboxlab::reports {
 namespace {
 
-/// Column 1 holds the time. Each lane has two more, so that an arrow can start at the line between them.
+/// The grid line in the middle of a lane, where arrows start. Column 1 holds the time, and each lane has two columns.
 std::size_t middle_of(std::size_t lane) { return 2 * lane + 3; }
 
 std::string columns_of(const timeline::row& shown, std::size_t lanes) {
@@ -26,7 +26,7 @@ std::string columns_of(const timeline::row& shown, std::size_t lanes) {
   return fmt::format("{}/{}", middle_of(left) - reach, middle_of(left) + reach);
 }
 
-/// With `steps`, it has a radio button, which lies over its text so that a browser keeps that in view.
+/// One row as HTML. With `steps`, a radio button lies over the row's text, so the browser keeps that text in view.
 std::string row_html(const timeline& run, std::size_t index, bool steps) {
   constexpr std::array<std::string_view, 5> sorts{"note", "arrow", "fault", "quiet", "violation"};
   const timeline::row& shown = run.rows[index];
@@ -85,7 +85,7 @@ std::string state_html(const timeline& run, std::size_t index, const sim::labels
   return html + "</aside>\n";
 }
 
-/// What broke and what struck, each of which leads to its row.
+/// The page's summary: the violations and the faults, each linked to its row, and then the verdicts.
 std::string summary_html(const timeline& run, const report& summary) {
   constexpr std::size_t most_listed = 8;
   std::string html;

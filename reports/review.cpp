@@ -160,7 +160,7 @@ class design_section {
 
 reviewed review_of(const scenario& subject, report found) {
   reviewed made{subject.from.name, subject.title, subject.names, std::move(found)};
-  // A role that only a fault brings into play shows in a counterexample.
+  // Some roles take part only after a fault, so the calls of the counterexamples are included too.
   std::vector<sim::site> sites = run(*subject.model, subject.one_plan()).sites;
   for (const claim_report& claim : made.found.claims) {
     for (const sim::counterexample& each : claim.counterexamples) {

@@ -4,26 +4,26 @@
 
 namespace outboxlab::reports {
 
-/// One way to mend a design, in words.
+/// One way to fix a design, in words.
 struct remedy_text {
-  /// The flags that make it.
+  /// The `--set` flags that apply the remedy.
   std::string flags;
-  /// What it means in practice, what it gives up and what it costs, each under a label.
+  /// Pairs of a label and a text: what the remedy means in practice, what it gives up and what it costs.
   std::vector<std::pair<std::string, std::string>> notes;
 };
 
-/// All that a review says of one design, or of one drill.
+/// Everything that a review reports about one design or one drill.
 struct reviewed {
   std::string name;
   std::string title;
   sim::labels names;
   report found;
   role_graph roles = {};
-  /// What its file has changed from the defaults, as "path = value".
+  /// The settings that the design's file sets, as "path = value".
   std::vector<std::string> settings = {};
   /// Draws a counterexample to a claim.
   std::function<timeline(const sim::counterexample&, std::size_t claim)> draw = {};
-  /// Empty if no remedy was looked for.
+  /// The summary of the search for remedies; empty if there was no such search.
   std::string advice = {};
   std::vector<remedy_text> remedies = {};
 };
@@ -31,7 +31,7 @@ struct reviewed {
 /// The scenario must outlive the result.
 reviewed review_of(const scenario& subject, report found);
 
-/// A row for each design, under a header: its expected and default claims, and its result.
+/// The cells of a comparison table: a header, then a row for each design with its main verdicts and its result.
 std::vector<std::vector<std::string>> comparison_of(const std::vector<reviewed>& designs);
 inline constexpr const char* comparison_key =
     "* something beyond the bounds of the search breaks it; - it does not apply";

@@ -15,21 +15,21 @@ struct role_graph {
   struct role {
     std::string name;
     std::size_t nodes;
-    /// Whether it is first seen as it is called.
+    /// Whether the role first appears as the receiver of a call.
     bool is_server;
 
-    /// "relay (2)".
+    /// The role's name, with its number of nodes if there are several: "relay (2)".
     [[nodiscard]] std::string label() const;
   };
 
   std::vector<role> roles;
-  /// Positions among the roles: who calls, and who is called.
+  /// Pairs of a caller and the role that it calls, as indexes into `roles`.
   std::vector<std::pair<std::size_t, std::size_t>> calls;
 };
 
 role_graph roles_in(const std::vector<sim::site>& sites, const sim::labels& names);
 
-/// Callers on the left, and servers on the right.
+/// Draws the graph as SVG, with callers on the left and servers on the right.
 std::string svg_of(const role_graph& graph);
 
 }  // namespace outboxlab::reports

@@ -3,13 +3,13 @@
 #include "reports/vocabulary.hpp"
 #include "scenarios/analysis/report.hpp"
 
-/// Reports as people read them.
+/// Reports as plain text for a terminal.
 namespace outboxlab::reports {
 
-/// Breaks lines at spaces to fit a terminal; `first` begins the first line, and as many spaces the others.
+/// Wraps text at spaces to fit a terminal. The first line begins with `first`, and the others are indented to match.
 std::string wrapped(std::string_view first, std::string_view text);
 
-/// So that it can be pasted into a shell.
+/// Quotes a word, if needed, so that it can be pasted into a shell.
 std::string shell_word(const std::string& word);
 
 std::string heading(const std::string& name, const std::string& title);
@@ -17,10 +17,10 @@ std::string heading(const std::string& name, const std::string& title);
 /// A brief report has only the expected and the default claims, and only sums up what was tried and assumed.
 enum class length : std::uint8_t { brief, full };
 
-/// A line for each claim.
+/// The table of verdicts, with a line for each claim.
 std::string verdict_table(const report& found, length wanted = length::full);
 
-/// What breaks one step beyond the bounds, under a heading.
+/// The section on what breaks a claim one step beyond the bounds; empty if nothing does.
 std::string breaking_conditions(const report& found, length wanted = length::full);
 
 /// One counterexample: its size, story, evidence and replay file.
@@ -29,24 +29,24 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 /// The counterexamples of the expected and the default claims.
 std::string deciding_stories(const report& found, const sim::labels& names);
 
-/// The violated claims that are expected, or that the file was saved for; in other files, the default ones too.
+/// The violated claims to print: the expected ones, plus a saved run's own claim or any other file's default claims.
 std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary);
 
-/// The violations that matter; and, where there is none or the run was written by hand, all that happened.
+/// The stories of the violations to report. If there are none, or the run is hand-written, the whole run comes first.
 std::string stories_of(const scenario& subject, const replayed& run);
 
-/// Coverage, assumptions, conditions and warnings; then the command to type next, if any, and the outcome in a line.
+/// The end of a report: coverage, assumptions, conditions, warnings, any command to run next, and the result line.
 std::string closing_text(const report& found, length wanted = length::full, const std::string& next_command = "");
 
-/// "as expected", or in capitals what else it is.
+/// The overall result as text: "as expected", "INCONCLUSIVE" or "NOT AS EXPECTED".
 std::string_view result_text(standing overall);
 
-/// One claim of one design, in a word or two: "VIOLATED", "holds*" if something beyond the bounds breaks it.
+/// A claim's verdict for a table cell, such as "VIOLATED", or "holds*" if it breaks beyond the bounds.
 std::string verdict_cell(const claim_report& claim);
-/// In its place, where what would break the claim is listed further down.
+/// Replaces "holds*" in reports that list further down what would break the claim.
 inline constexpr const char* holds_with_conditions = R"(holds, but see "What would break it")";
 
-/// The cells in columns. Numbers are flush right.
+/// Lays out the cells in columns. They are right-aligned if `numbers` is set.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers);
 
 }  // namespace outboxlab::reports

@@ -13,7 +13,7 @@
 namespace outboxlab::reports {
 namespace {
 
-/// Hears which requests reach their servers.
+/// Records which requests reach their servers.
 class arrival_log final : public sim::call_observer {
  public:
   void on_request(const sim::observed_call& made) override {
@@ -25,7 +25,7 @@ class arrival_log final : public sim::call_observer {
   void on_reply(const sim::observed_call& /*made*/, sim::message_id /*about*/) override {}
   void on_hang_up(const sim::node& /*client*/, const sim::node& /*server*/) override {}
 
-  /// For each site, whether it is a request that arrived. Of several alike, an arrival is taken for the latest's.
+  /// For each site, whether it is a request that arrived. Among identical requests, an arrival counts for the latest.
   [[nodiscard]] std::vector<bool> among(const std::vector<sim::site>& sites) const {
     std::vector<bool> arrived(sites.size());
     std::map<call, std::vector<std::size_t>> under_way;
@@ -47,7 +47,7 @@ class arrival_log final : public sim::call_observer {
   std::vector<std::pair<call, sim::instant>> arrivals_;
 };
 
-/// Those of the violations and the faults, and then the first ones.
+/// Chooses the messages that the reader can follow: those in violations and faults, and then the earliest ones.
 void choose_messages(timeline& made) {
   for (const auto wanted : {timeline::sort::violation, timeline::sort::fault, timeline::sort::note}) {
     for (const timeline::row& each : made.rows) {
@@ -81,8 +81,8 @@ timeline timeline_of(const scenario& subject, const sim::plan& planned, const st
   timeline made = rows_of(drawn);
   choose_messages(made);
 
-  // Evidence is slow to gather, so a second run gathers it only for the rows that are kept. A row shows what its whole
-  // task has left, as a server may record an event before it changes its data, or after.
+  // Evidence is slow to collect, so a second run collects it only for the rows that are kept. A row shows the state
+  // after its whole task, because a server may record an event before or after it changes its data.
   auto next = made.rows.begin();
   timeline::state now;
   const auto watch = [&](const sim::deployment& deployment, std::size_t position) {

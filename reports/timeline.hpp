@@ -12,22 +12,22 @@ struct timeline {
   struct row {
     sort is;
     sim::instant time;
-    /// Lanes; the same unless it is an arrow.
+    /// Indexes into `lanes`. They are equal unless the row is an arrow.
     std::size_t from;
     std::size_t to;
     std::string text;
     sim::message_id message = sim::message_id::none;
-    /// How many events and sites the run had had by the end of this row.
+    /// The number of events and sites in the run up to the end of this row.
     std::size_t position = 0;
-    /// An arrow that never arrived.
+    /// Whether the row is an arrow that never arrived.
     bool lost = false;
-    /// A second message that it tells of.
+    /// A second message that the row is about, if any.
     sim::message_id other = sim::message_id::none;
-    /// Among `states`.
+    /// The row's index into `states`.
     std::size_t state = 0;
   };
 
-  /// "locks", "lease", or the name of a fault, over the rows from `first` to `last`.
+  /// A bar on a lane, from row `first` to row `last`. `what` is "locks", "lease", or the name of a fault.
   struct bar {
     std::size_t lane;
     std::string_view what;
@@ -35,7 +35,7 @@ struct timeline {
     std::size_t last;
   };
 
-  /// What an operator would find of each of `messages`.
+  /// For each of `messages`, what an operator would find stored about it at one moment.
   using state = std::vector<std::vector<std::string>>;
 
   std::vector<std::string> lanes;
@@ -49,20 +49,20 @@ struct timeline {
 inline constexpr std::size_t most_rows = 1500;
 inline constexpr std::size_t most_messages_followed = 24;
 
-/// Runs the plan again, and watches it. Marks the violations of `claims`. Past `most_rows`, it keeps the two ends, and
-/// what lies near each fault and violation.
+/// Runs the plan again to build its timeline, and marks the violations of `claims`. If there are over `most_rows` rows,
+/// it keeps the start, the end, and the rows near each fault and violation.
 timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims);
 
-/// The same for a run that cannot be repeated, from its events alone. A state counts each message's facts so far.
+/// Builds a timeline from the events of a run that cannot be repeated. Each state counts the facts of each message.
 timeline timeline_of(const sim::counterexample& found, const sim::labels& names, const report& summary,
                      std::size_t claim);
 
 std::string mermaid_of(const timeline& run);
 
-/// The rows alone, for a page with replay.css.
+/// The diagram alone as HTML, for a page that includes replay.css.
 std::string diagram_html(const timeline& run);
 
-/// One self-contained page. It has no script: radio buttons and style rules do the stepping and the following.
+/// The run as a self-contained page. It has no script: radio buttons and CSS step through rows and follow a message.
 std::string page_of(const timeline& run, const std::string& name, const std::string& title, const sim::labels& names,
                     const report& summary);
 

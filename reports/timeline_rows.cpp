@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 using row_sort = timeline::sort;
 
-/// The event with which a fault of this name ends, if it is one that lasts.
+/// The kind of event that ends a fault of this name, or null if the fault has no such end.
 const sim::event_kind* end_of_fault(std::string_view name) {
   static const std::map<std::string_view, const sim::event_kind*> ends{{"crash", &sim::events::restarted},
                                                                        {"pause", &sim::events::resumed},
@@ -50,7 +50,7 @@ class row_builder {
   }
 
  private:
-  /// A fault that lasts, from one position to another.
+  /// A fault that lasts for a while. `from` and `to` are positions in the run, as in `timeline::row`.
   struct outage {
     sim::node_id node;
     std::string_view what;
@@ -83,7 +83,8 @@ class row_builder {
     });
   }
 
-  /// A reply is drawn only if it carries the message, as a poll's does, or if it is struck or lost.
+  /// Adds the arrow for a request or a reply. A reply is drawn only if it carries the message, as a poll's reply does,
+  /// or if it has a fault or is lost.
   void add_arrow(std::size_t index) {
     const sim::site& passed = sites_[index];
     const sim::fault* next = fault_at(passed.after_events);
@@ -111,7 +112,7 @@ class row_builder {
     }
   }
 
-  /// A crash is recorded when it is due, and lets what the node is just sending go out first.
+  /// Moves the newest arrow before its sender's crash. A crash is recorded first, but lets a send in progress go out.
   void move_ahead_of_crash(sim::node_id sender) {
     for (const outage& each : outages_) {
       if (each.node == sender && each.what == "crash" && each.to == SIZE_MAX) {
@@ -147,7 +148,7 @@ class row_builder {
          proof.what.message, position});
   }
 
-  /// Keeps the rows that are nearest to an end, a fault or a violation.
+  /// Cuts the timeline to about `most_rows`. It keeps the rows nearest to the start, the end, a fault or a violation.
   void shorten() {
     std::vector<timeline::row>& rows = made_.rows;
     if (rows.size() <= most_rows) {
@@ -187,7 +188,7 @@ class row_builder {
     rows = std::move(kept);
   }
 
-  /// Until now, rows have held node numbers.
+  /// Gives each node a lane, and replaces the node numbers in the rows with lane numbers.
   void choose_lanes() {
     for (const timeline::row& each : made_.rows) {
       lane_of_[each.from] = lane_of_[each.to] = 0;
@@ -201,7 +202,7 @@ class row_builder {
     }
   }
 
-  /// A fault's bar goes by the order of events, as much else can happen at the instant of a fault.
+  /// Adds the bars. A fault's bar is placed by event order, not by time, as many events can share the fault's instant.
   void add_bars() {
     const auto add_bar = [this](sim::node_id node, std::string_view what, auto from, auto to, auto place_of) {
       const auto first = std::ranges::lower_bound(made_.rows, from, {}, place_of) - made_.rows.begin();

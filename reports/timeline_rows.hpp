@@ -4,18 +4,18 @@
 
 namespace outboxlab::reports {
 
-/// What a picture is drawn from.
+/// The data from which a timeline is drawn.
 struct drawn_run {
   const sim::plan& planned;
   const sim::outcome& ran;
   const sim::labels& names;
-  /// The violations to mark, by the claim's name and position.
+  /// The violated claims to mark, each as its name and its index.
   std::vector<std::pair<std::string_view, std::size_t>> claims;
   /// For each site, whether it is a request that reached its server. Empty to draw no calls.
   std::vector<bool> arrived = {};
 };
 
-/// All of a timeline but its messages and states.
+/// Builds a timeline, except for its `messages` and `states`.
 timeline rows_of(const drawn_run& run);
 
 }  // namespace outboxlab::reports
