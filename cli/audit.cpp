@@ -17,7 +17,7 @@ namespace outboxlab::cli {
 
 namespace {
 
-/// Shells make it easy to name a file twice, and every effect in it would then be a repeat.
+/// Rejects a file that is named twice, which is easy to do in a shell. Every effect in it would look like a duplicate.
 void require_distinct(const std::vector<std::string>& paths) {
   std::set<std::filesystem::path> seen;
   for (const std::string& each : paths) {

@@ -33,13 +33,13 @@ scenarios::check_options options_from(const check_arguments& given, const sim::m
           .every_cause = given.all,
           .beyond = true,
           .strict = given.strict,
-          // A launcher starts a process for each core.
+          // An MPI launcher starts a process for each core, so the default there is one thread.
           .search = {.jobs = given.jobs == 0 && sim::mpi_job::under_launcher() ? 1 : given.jobs,
                      .part = peers.rank(),
                      .parts = peers.size()}};
 }
 
-/// "1,200 runs of about 3,000,000 (0%), about 4 min left".
+/// The progress line: "1,200 runs of about 3,000,000 (0%), about 4 min left".
 std::string progress_text(const sim::search_progress& so_far, sim::duration spent) {
   std::string runs = files::counted(so_far.runs, "run");
   if (so_far.runs == 0 || so_far.runs >= so_far.expected_runs) {
@@ -52,7 +52,7 @@ std::string progress_text(const sim::search_progress& so_far, sim::duration spen
                      100 * done, sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(left)));
 }
 
-/// Every process gets the result of the whole job.
+/// Runs the search across all MPI processes. Every process gets the result of the whole job.
 scenarios::search_summary search_together(const scenarios::scenario& subject, scenarios::check_options options,
                                           const sim::mpi_job& peers) {
   progress_line progress;
@@ -76,7 +76,7 @@ scenarios::report watched_report(const scenarios::scenario& subject, scenarios::
   return report_on(subject, options, searched);
 }
 
-/// Only the leader reads the files, and it finds any bad input before the others start.
+/// Loads the scenarios. Only the MPI leader reads the files, so it finds any bad input before the others start.
 std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, const sim::mpi_job& peers) {
   std::vector<scenarios::scenario> loaded;
   std::vector<std::string> texts;
@@ -100,7 +100,7 @@ std::vector<scenarios::scenario> shared_scenarios(const check_arguments& given, 
   return loaded;
 }
 
-/// A check in a read-only folder, with no --out, must still give its verdicts.
+/// Saves the replay files, or only warns if it cannot. A check in a read-only folder must still give its verdicts.
 void save_if_possible(scenarios::report& found, const scenarios::scenario& subject, const check_arguments& given) {
   const std::string folder = given.out.value_or(usual_out);
   try {
@@ -120,12 +120,12 @@ bool breaks_what_matters(const scenarios::report& found) {
                              [](const auto& each) { return each.matters() && each.verdict == sim::verdict::violated; });
 }
 
-/// To mend a design that is broken, and to search one that is not for longer.
+/// The command to suggest next: `advise` for a broken design, or else a longer search or a review page.
 std::string next_command(const scenarios::scenario& subject, const scenarios::report& found,
                          const check_arguments& given) {
   const std::string design = design_arguments(subject);
   if (breaks_what_matters(found)) {
-    // A shorter search, or one from another seed, might not find what this one has.
+    // Pass on the runs and the seed, as a shorter search or another seed might miss what this search found.
     const bool searched_longer =
         !given.exhaustive && found.runs > scenarios::default_runs && (given.runs || given.time);
     return fmt::format("outboxlab advise {}{}{}", design, searched_longer ? fmt::format(" --runs {}", found.runs) : "",
@@ -142,7 +142,7 @@ void print_report(const scenarios::scenario& subject, const scenarios::report& f
             << reports::closing_text(found, wanted, next_command(subject, found, given)) << std::flush;
 }
 
-/// One table, the stories of the violations that were not expected, and one result.
+/// Prints a table of all designs, the stories of unexpected violations, and one overall result.
 void print_comparison(const std::vector<reports::reviewed>& designs, scenarios::standing worst, bool with_details) {
   std::cout << reports::aligned(comparison_of(designs), false) << "\n  " << reports::comparison_key << "\n";
   for (const reports::reviewed& each : with_details ? std::span(designs) : std::span<const reports::reviewed>()) {

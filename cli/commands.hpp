@@ -8,7 +8,7 @@
 
 #include "scenarios/analysis/standing.hpp"
 
-/// The subcommands, as main.cpp hands them their arguments. Each returns the exit code, or throws `input_error`.
+/// The subcommands and the arguments that main.cpp passes to them. Each returns the exit code, or throws `input_error`.
 namespace outboxlab::cli {
 
 enum exit_code : std::uint8_t { as_expected = 0, differs = 1, bad_input = 2, inconclusive = 3 };

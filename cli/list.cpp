@@ -15,7 +15,7 @@ namespace {
 
 struct listed {
   std::string name;
-  /// The family; for a preset, the key that selects it.
+  /// The heading to list the item under: its family or, for a preset, the key that selects it.
   std::string under;
   std::string about;
 };

@@ -13,7 +13,7 @@
 namespace outboxlab::cli {
 namespace {
 
-/// Declares a subcommand that runs `command` on arguments of its own.
+/// Declares a subcommand that runs `command`. Returns the subcommand and the struct that receives its arguments.
 template <class Arguments>
 std::pair<CLI::App&, Arguments&> declare(CLI::App& app, exit_code& outcome, exit_code (*command)(const Arguments&),
                                          const std::string& name, const std::string& purpose) {
@@ -25,16 +25,16 @@ std::pair<CLI::App&, Arguments&> declare(CLI::App& app, exit_code& outcome, exit
 
 CLI::Option* add_repeatable(CLI::App& command, const std::string& flag, std::vector<std::string>& values,
                             const std::string& form, const std::string& purpose) {
-  // Through a function, as CLI11 would otherwise split a value in brackets.
+  // Use a callback, because CLI11 would split a value in brackets if it filled the vector itself.
   const auto add = [&values](const std::string& each) { values.push_back(each); };
   return command.add_option_function<std::string>(flag, add, purpose)->trigger_on_parse()->type_name(form);
 }
 
-/// CLI11 would read 010 as eight, and refuse 1e6 and 10,000.
+/// Parses a whole number. CLI11's own parser would read 010 as eight, and reject 1e6 and 10,000.
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
   const auto read = [least, most](std::string& text) {
     static const std::regex grouped(R"(\d{1,3}([,_']\d{3})+)");
-    // Not 1.000, which is a thousand in much of the world.
+    // "1.000" is rejected, because it means a thousand in much of the world.
     static const std::regex plain(R"(\+?\d+|0x[0-9a-f]+|\d+(\.\d+)?e\+?\d{1,2})", std::regex::icase);
     constexpr std::size_t longest = 40;
     text.resize(std::min(text.size(), longest));

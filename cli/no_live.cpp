@@ -1,4 +1,4 @@
-// Takes the place of the folder live/ in a build without the client libraries.
+// Stubs that replace cli/live/ in a build without the client libraries for real servers.
 
 #include "cli/commands.hpp"
 #include "files/input/input_error.hpp"

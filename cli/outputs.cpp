@@ -24,10 +24,10 @@ bool is_earlier_report(const output& wanted) {
           }));
 }
 
-/// The files that this command has replaced, each with the copy that it has kept.
+/// The files that this command has overwritten, each with the path of its backup.
 std::vector<std::pair<std::string, std::string>> kept_copies;
 
-/// Whether one path is the other, or leads through it.
+/// Whether the paths are equal, or one lies inside the other.
 bool overlap(const fs::path& one, const fs::path& other) {
   const auto [rest_of_one, rest_of_other] = std::ranges::mismatch(one, other);
   return rest_of_one == one.end() || rest_of_other == other.end();
@@ -73,7 +73,7 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
                      const std::string& findings_folder) {
   std::vector<fs::path> taken;
   if (std::error_code unknown; !findings_folder.empty()) {
-    // It stands for the findings; a report may lie beside them.
+    // This path stands for the finding files. It reserves their folder, but a report may still go inside it.
     taken.push_back(weakly_canonical(fs::absolute(findings_folder), unknown) / "*.toml");
   }
   for (const output& each : outputs) {

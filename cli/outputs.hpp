@@ -9,12 +9,12 @@
 
 namespace outboxlab::cli {
 
-/// A sort of report, and how to know an earlier one, which may be replaced.
+/// A kind of report file, and how to recognize an earlier report of that kind, which may be overwritten.
 struct report_kind {
   std::string flag;
-  /// Its beginning has one of these.
+  /// An earlier report has one of these strings near its beginning.
   files::words marks;
-  /// Another file with such a name is replaced too, once a copy has been kept.
+  /// Any other file with one of these extensions is also overwritten, after a backup copy is made.
   files::words extensions = {};
 };
 
@@ -23,7 +23,7 @@ inline const report_kind html_output{"--html", {"<link rel=\"icon\" href=\"data:
 inline const report_kind mermaid_output{"--mermaid", {"sequenceDiagram\n  participant n"}, {".mmd", ".mermaid"}};
 inline const report_kind markdown_output{"--markdown", {"<!-- outboxlab review -->"}, {".md", ".markdown"}};
 inline const report_kind csv_output{"--csv", {"format,throughput_per_s,"}, {".csv"}};
-/// It has no extension: a .jsonl file may be a user's history, which must never be replaced.
+/// A trace lists no extensions, because a .jsonl file may be a user's history, which must never be overwritten.
 inline const report_kind trace_output{
     "--trace",
     {R"({"time":0.0,"event":"subscribed","group":")", R"({"time":0.0,"event":"calls-outside"})",
@@ -31,20 +31,20 @@ inline const report_kind trace_output{
 
 struct output {
   const report_kind& kind;
-  /// Empty if the flag was not given.
+  /// The file to write; empty if the flag was not given.
   const std::string& path;
 };
 
-/// Call it before the work. Throws `input_error` for an output that cannot be written, or that would replace an input,
-/// another output, or a file of another kind. If one is "-", what a person reads goes to standard
-/// error.
+/// Checks the outputs before the work starts. Throws `input_error` for an output that cannot be written, or that would
+/// overwrite an input, another output, or a file of another kind. If an output is "-", the text for people goes to
+/// standard error.
 void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::string>& inputs, bool prints_json,
                      const std::string& findings_folder = "");
 
-/// Does nothing if the flag was not given. Keeps a copy of what it replaces, unless that is an earlier report.
+/// Writes an output, if its flag was given. Makes a backup of any file that it overwrites, except an earlier report.
 void write_output(const output& wanted, const std::function<std::string()>& make_text);
 
-/// For a command that is refused after it has begun to write: puts back each file of which it has kept a copy.
+/// Restores each overwritten file from its backup. It is for a command that meets bad input after it began to write.
 void restore_replaced_files();
 
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.

@@ -14,14 +14,14 @@
 namespace outboxlab::cli {
 namespace {
 
-/// In seconds of the monotonic clock; 0 until then.
+/// The time of the first interrupt, in seconds of the monotonic clock; 0 if there has been none.
 std::atomic<double> interrupted_at = 0;
 
 extern "C" void on_interrupt(int signal) {
   timespec now{};
   ::clock_gettime(CLOCK_MONOTONIC, &now);
   const double seconds = static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-  // `timeout` sends its one signal twice, to the process and to its group.
+  // Ignore a second signal within 0.25 s, because `timeout` signals both the process and its group.
   if (double first = 0; !interrupted_at.compare_exchange_strong(first, seconds) && seconds - first > 0.25) {
     std::ignore = std::signal(signal, SIG_DFL);
     std::ignore = std::raise(signal);
@@ -34,7 +34,7 @@ constexpr const char* clear_line = "\r\033[K";
 
 progress_line::progress_line() : on_terminal_(::isatty(STDERR_FILENO) == 1) {
   for (const int each : {SIGINT, SIGTERM, SIGHUP}) {
-    // One that nohup or a shell has turned off stays off, except that scripts may always send Ctrl-C.
+    // A signal that nohup or a shell has ignored stays ignored, except SIGINT, so that scripts can always interrupt.
     if (std::signal(each, on_interrupt) == SIG_IGN && each != SIGINT) {
       std::ignore = std::signal(each, SIG_IGN);
     }

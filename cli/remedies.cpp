@@ -17,7 +17,7 @@ using files::counted;
 
 constexpr std::size_t keys_of_a_real_load = 1000;
 
-/// Where another stage sets the pace for several remedies, the relays' own capacity breaks the tie.
+/// The key that sorts remedies by speed: the bottleneck's capacity, and then the relays' capacity to break a tie.
 std::pair<double, double> speed_of(const ranked_remedy& ranked) {
   const std::optional<bench::capacities>& capacity = ranked.capacity;
   return capacity ? std::pair(std::round(capacity->bottleneck().messages_per_s), capacity->rate_of("relay").value_or(0))
@@ -48,7 +48,7 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
     auto design = bench::outbox_of(each.fixed);
-    // The few keys that help a search would limit every design that keeps a key's order to the same rate.
+    // Use many keys. With the few keys of a search, all designs that keep key order would get the same rate.
     if (design && !each.fixed.explicit_settings.contains("workload.keys")) {
       design->services.front().config.workload.keys = keys_of_a_real_load;
     }

@@ -7,14 +7,14 @@
 
 namespace outboxlab::cli {
 
-/// The scenario and its `--set`s, as a suggested command must repeat them.
+/// The scenario's name and its `--set` flags, quoted for use in a suggested command.
 std::string design_arguments(const scenarios::scenario& subject);
 
-/// With a progress line.
+/// Runs `advise` while showing a progress line.
 scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
                                  const std::vector<std::string>& keep = {});
 
-/// A remedy, with the rates that its stages can sustain where the family has a load model.
+/// A remedy, with the capacities of its stages if the family has a load model.
 struct ranked_remedy {
   const scenarios::remedy* cure;
   std::optional<bench::capacities> capacity;

@@ -18,10 +18,10 @@ struct extension {
   std::vector<own_claim> claims;
 };
 
-/// The family with those added. Its models count the runs that they begin in `runs_begun`. Both must outlive it.
+/// The family plus the added points and claims. It counts its runs in `runs_begun`; that and `added` must outlive it.
 model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun);
 
-/// A family with no claims of its own, around a user's protocol.
+/// Wraps a user's protocol in a family that has no built-in claims.
 model::family family_of(const protocol& own);
 
 }  // namespace outboxlab::scenarios

@@ -45,7 +45,7 @@ struct lab::loaded {
     return base;
   }
 
-  /// Refuses a user's actor that the scenario would never run, and a protocol with no claim: both would pass untested.
+  /// Rejects a user's actor that the scenario would never run, and a protocol with no claim. Both would pass untested.
   void require_sense() const {
     if (subject.system && (from->actors.relay || from->actors.consumer)) {
       throw misuse("the scenario " + subject.from.name + " is a system; your own actors can take part in a single hop");
@@ -63,7 +63,7 @@ struct lab::loaded {
     }
   }
 
-  /// A loop with no co_await in it never returns to the simulator, and nothing can unwind it.
+  /// Runs `work`, and aborts if one run takes too long. An actor's loop with no co_await cannot be stopped otherwise.
   template <class Work>
   auto watched(Work work) const {
     constexpr std::chrono::seconds limit{20};
@@ -101,7 +101,7 @@ struct lab::loaded {
       std::ranges::for_each(claim.counterexamples, [this](const auto& each) { require_honest_idling(each.planned); });
     }
     if (save) {
-      // Many labs may share a name and a folder, so the files of others are not stale.
+      // Many labs may share a name and a folder, so the other files there are not moved to "stale".
       files::findings_folder folder(from->folder, subject.from.name, subject.family->claims);
       save_replays(summary, subject, folder);
     }
@@ -207,7 +207,7 @@ findings lab::run(const plan& planned) const {
   return loaded_lab.watched([&] {
     loaded_lab.require_sound(planned);
     scenarios::report summary = blank_report(loaded_lab.subject);
-    // One plan of many need not show a violation that the scenario expects of some.
+    // An expected violation need not appear in every plan, so only "holds" is required here.
     for (scenarios::claim_report& each : summary.claims) {
       each.expected = each.expected == verdict::holds ? each.expected : std::nullopt;
     }

@@ -12,10 +12,10 @@ namespace {
 using namespace std::chrono_literals;
 namespace outbox = model::outbox;
 
-// The stages start one after another. This leaves room for the slowest, and the quiet time between is skipped.
+// The time between the starts of two stages. It is enough for the slowest stage, and idle time is skipped.
 constexpr sim::duration phase = 1000 * 24h;
 
-/// When a count first and last rose, within one phase.
+/// Measures a rate within one phase, from a count and the times of its first and last increase.
 struct pace {
   std::uint64_t count = 0;
   sim::instant first{};
@@ -30,8 +30,8 @@ struct pace {
   }
 };
 
-/// The design without bad messages, background jobs and timeouts, which would distort its capacity. The pool of the
-/// handlers is a stage of its own, so it is left out too.
+/// The design without bad messages, background jobs and timeouts, which would distort its capacity. The handlers'
+/// connection pool is also left out, because it is measured as a separate stage.
 outbox::topology healthy(outbox::topology whole) {
   for (outbox::placed_service& each : whole.services) {
     outbox::design& config = each.config;
@@ -59,15 +59,15 @@ struct stage {
   std::size_t service;
   role is;
   sim::instant starts{};
-  /// The work that has piled up by then, and its pace on just that.
+  /// The work that has piled up when the stage starts, and the stage's pace on that work alone.
   std::uint64_t backlog = 0;
   pace on_backlog = {};
-  /// With what it has done later.
+  /// All the work that the stage has done, on the backlog and after it.
   std::uint64_t total = 0;
   sim::instant first_work = sim::never;
 };
 
-/// One run in which each stage is held back until its start, and then works flat out.
+/// One run in which each stage is held back until its start time, and then works at full speed.
 class phased_run {
  public:
   phased_run(outbox::topology whole, std::vector<stage> stages)
@@ -87,7 +87,7 @@ class phased_run {
     loaded_system bench(whole_, {}, {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / whole_.shared().requests.per_transaction, 0s,
                 [this](const sim::request& work) { flow_.note_arrival(work, {}); });
-    // A stage that stays busy without progress keeps the clock from skipping to the next stage, so the run stops there.
+    // Stop if a stage stays busy without progress, as the clock then cannot skip ahead to the next stage.
     const sim::duration longest_stall = 100 * progress_timeout_of(whole_);
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
@@ -98,7 +98,7 @@ class phased_run {
               });
   }
 
-  /// In the order in which they first had work, each a phase after the last.
+  /// The stages in the order in which they first had work, with start times one phase apart.
   [[nodiscard]] std::vector<stage> stages_in_turn() const {
     std::vector<stage> sorted = stages_;
     std::ranges::stable_sort(sorted, {}, &stage::first_work);
@@ -140,7 +140,7 @@ class phased_run {
   static void credit(stage& by, sim::instant time) {
     by.first_work = std::min(by.first_work, time);
     if (time < by.starts) {
-      // The service has published it, and left the relay nothing to do.
+      // The service has published this message itself, so the relay has nothing to do for it.
       by.backlog -= std::min<std::uint64_t>(by.backlog, 1);
     } else if (++by.total <= by.backlog || by.is == role::service) {
       by.on_backlog.note(time);
@@ -223,7 +223,7 @@ capacities measure_capacities(const outbox::topology& whole) {
     widest = std::max({widest, config.relay.batch * config.relay.count, config.requests.writers * config.service.pool,
                        5 * config.consumer.count * config.consumer.threads});
   }
-  // A stage must start after those that give it work. In a system, a few requests show that order.
+  // A stage must start after the stages that give it work. For a system, a short trial run finds that order.
   phased_run rehearsal(healthy(whole), std::move(stages));
   if (whole.system) {
     rehearsal.run(100);

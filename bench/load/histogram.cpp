@@ -7,7 +7,7 @@
 namespace outboxlab::bench {
 namespace {
 
-// A bucket is a length's leading eight bits, and how far they are shifted.
+// A duration's bucket is made from its eight highest bits and their shift.
 constexpr std::uint64_t kept_bits = 8;
 constexpr std::uint64_t buckets_per_shift = std::uint64_t{1} << kept_bits;
 

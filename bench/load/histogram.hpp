@@ -7,12 +7,12 @@
 
 namespace outboxlab::bench {
 
-/// Percentiles of any number of lengths, to within 1%, in a few kilobytes.
+/// Computes percentiles of any number of durations, to within 1%, in a few kilobytes.
 class histogram {
  public:
   void add(sim::duration length);
 
-  /// The length that this fraction of all does not exceed; zero if there are none.
+  /// The duration that this fraction of the samples does not exceed; zero if there are no samples.
   [[nodiscard]] sim::duration percentile(double fraction) const;
   [[nodiscard]] sim::duration max() const { return max_; }
   [[nodiscard]] double mean_seconds() const { return count_ > 0 ? sum_seconds_ / static_cast<double>(count_) : 0; }

@@ -16,7 +16,7 @@ double messages_offered(const model::outbox::design& config) {
   return config.workload.rate * seconds(config.requests.offered_for);
 }
 
-/// The end of the last fault that is scripted by time, or else of the load.
+/// When the drain is timed from: the end of the last fault that is scripted by time, or else the end of the load.
 sim::instant drain_start(const scenarios::scenario& subject, sim::duration load_ends) {
   std::optional<sim::instant> last;
   for (const sim::fault& each : subject.experiment.script.faults) {
@@ -27,7 +27,7 @@ sim::instant drain_start(const scenarios::scenario& subject, sim::duration load_
   return last.value_or(load_ends);
 }
 
-/// A poll's wait, and a batch's work with room to spare.
+/// The age that an unsent row may reach with no backlog: one poll interval plus the time for a batch, with a margin.
 sim::duration normal_age(const model::outbox::design& config) {
   const auto& costs = config.costs;
   const sim::duration row = 2 * costs.network + costs.publish + 2 * costs.row;
@@ -44,7 +44,7 @@ void read_servers(const model::outbox::topology& whole, model::outbox::simulated
       into.server_capacities.push_back({stage, static_cast<double>(messages) / seconds(server.busy())});
     }
   };
-  // A system's servers have done the work of so many whole requests.
+  // For a system, count the servers' work in whole requests, not in messages.
   const std::uint64_t sent =
       whole.system ? read.requests * read.applied / std::max<std::uint64_t>(read.committed, 1) : read.published;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
@@ -131,7 +131,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
               [&](const sim::request& work) { flow.note_arrival(work, bench.scheduler().now()); });
   bench.scheduler().schedule(load_ends, nullptr, [&] {
     read_servers(whole, bench.servers(), flow.so_far(), load_ends, result);
-    // From here on they are not counted, and a long timer must not cost a poll for each moment of it.
+    // After the load ends, idle polls are not counted. Skip them, or a long timer would cost very many polls.
     bench.scheduler().quiet().switch_to(sim::idling::skip);
   });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; }, [&] { return !go_on || go_on(); });

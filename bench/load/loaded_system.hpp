@@ -6,16 +6,16 @@
 
 namespace outboxlab::bench {
 
-/// The actors and servers of a checked run, under open-loop load: requests come whatever the backlog.
+/// The same actors and servers as in `check`, under open-loop load: requests arrive regardless of the backlog.
 class loaded_system {
  public:
   loaded_system(const model::outbox::topology& whole, std::vector<sim::fault> faults, sim::scheduler_options options);
 
-  /// Each request comes at a random moment within its own slot of time. The rate is then exact, and yet arrivals do not
-  /// keep step with any poll.
+  /// Schedules the requests, each at a random moment within its own time slot. The rate is then exact, but arrivals do
+  /// not synchronize with any poll.
   void offer(std::uint64_t requests, sim::duration over, std::function<void(const sim::request&)> on_arrival);
 
-  /// Until nothing more can happen, or nothing makes progress. False if `go_on` stopped it.
+  /// Runs until nothing more can happen, or nothing makes progress. Returns false if `go_on` stopped the run.
   bool run(std::function<sim::instant()> last_progress, std::function<bool()> go_on);
 
   [[nodiscard]] sim::scheduler& scheduler() { return execution_.scheduler(); }

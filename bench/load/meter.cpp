@@ -75,7 +75,7 @@ meter::progress_of_message* meter::progress_of(sim::message_id id) {
 }
 
 void meter::on_commit(progress_of_message& message, sim::message_id id) {
-  // A handler's next attempt takes the id of one that has rolled back.
+  // A handler's retry reuses the message id of the attempt that rolled back.
   message = message.over ? progress_of_message{} : message;
   ++read_.committed;
   read_.last_progress = message.committed = now_;
@@ -162,7 +162,7 @@ sim::duration meter::oldest_age() {
   return {};
 }
 
-// Between two events rows only grow older, so this fills in the samples for the time that has passed.
+// Fills in the backlog samples up to `time`. Between two events, the only change is that rows grow older.
 void meter::advance_to(sim::instant time) {
   if (now_ < timing_.drain_from && time >= timing_.drain_from) {
     const sim::duration age_then = unsent_ > 0 ? oldest_age() + (timing_.drain_from - now_) : sim::duration{};

@@ -10,14 +10,14 @@
 
 namespace outboxlab::bench {
 
-/// The worst of one stretch of time.
+/// The largest backlog and the greatest age of an unsent row within one interval of time.
 struct backlog_sample {
   sim::instant at;
   std::uint64_t unsent;
   sim::duration oldest;
 };
 
-/// What a load run has shown. A row is unsent from its commit until the broker first stores its message.
+/// The measurements of a load run. A row is unsent from its commit until the broker first stores its message.
 struct readings {
   std::uint64_t committed = 0;
   std::uint64_t published = 0;
@@ -25,11 +25,11 @@ struct readings {
   /// In a system: the requests that have committed, and those that had their last effect while load was offered.
   std::uint64_t requests = 0;
   std::uint64_t finished_under_load = 0;
-  /// In every group.
+  /// The messages that have taken effect in every group.
   std::uint64_t applied = 0;
   std::uint64_t duplicates = 0;
   std::uint64_t wasted_polls = 0;
-  /// In a system these two go from end to end: from a request's first commit, or its arrival, to its last effect.
+  /// Latencies. In a system they are end to end: from a request's first commit, or its arrival, to its last effect.
   histogram commit_to_effect;
   histogram arrival_to_effect;
   std::uint64_t backlog_peak = 0;
@@ -37,27 +37,27 @@ struct readings {
   histogram commit_to_publish;
   double backlog_area = 0;
   sim::duration oldest_unsent{};
-  /// None if the relays never caught up.
+  /// The time that the relays took to catch up, or nothing if they never did.
   std::optional<sim::duration> drain;
   std::vector<backlog_sample> backlog;
   sim::instant last_progress{};
 };
 
-/// Reads a run's events as they come. It remembers only the messages that are under way.
+/// Takes measurements from a run's events as they happen. It remembers only the messages that are in progress.
 class meter {
  public:
   struct timing {
     sim::duration load_ends;
-    /// From when the drain is timed.
+    /// The moment from which the drain time is measured.
     sim::instant drain_from;
     /// The relays have caught up once the oldest unsent row is no older than this.
     sim::duration normal_age;
   };
 
-  /// What an event has added. A repeat adds nothing.
+  /// The progress that an event stands for. A duplicate is `none`.
   enum class news : std::uint8_t { none, commit, publish, effect, last_effect };
 
-  /// The topology must outlive this.
+  /// The topology must outlive this object.
   meter(const timing& given, const model::outbox::topology& whole);
 
   void note_arrival(const sim::request& work, sim::instant time);
@@ -69,7 +69,7 @@ class meter {
   struct progress_of_message {
     sim::instant arrived{};
     sim::instant committed = sim::never;
-    /// A bit for each reader of its topic.
+    /// One bit for each reader of the message's topic, set once that reader has applied it.
     std::uint8_t applied = 0;
     bool published = false;
     bool over = false;
@@ -83,7 +83,7 @@ class meter {
     std::uint32_t messages_under_way = 0;
   };
 
-  /// Null for a message that is over and forgotten.
+  /// The message's progress, or null if the message is finished and its record has been dropped.
   progress_of_message* progress_of(sim::message_id id);
   void on_commit(progress_of_message& message, sim::message_id id);
   news on_publish(progress_of_message* message);
@@ -101,10 +101,10 @@ class meter {
   sim::instant now_{};
   std::deque<progress_of_message> under_way_;
   std::size_t first_id_ = 1;
-  /// A system's ids are not consecutive, and it keeps them all.
+  /// The progress of a system's messages. Their ids are not consecutive, so they are in a map and are never dropped.
   boost::unordered_flat_map<sim::message_id, progress_of_message> derived_;
   std::vector<saga> sagas_;
-  /// In commit order; those at the front are unsent.
+  /// Committed messages in commit order, starting at the oldest unsent one.
   std::deque<sim::message_id> commits_;
   std::uint64_t unsent_ = 0;
   sim::duration sample_width_;

@@ -17,7 +17,7 @@ struct figure {
   double (*read)(const combination&);
 };
 
-/// A message that never takes effect has no latency within any bound.
+/// A latency percentile in seconds. A message that never takes effect counts as infinitely slow.
 double latency(const combination& one, double fraction, histogram readings::*since = &readings::commit_to_effect) {
   const readings& read = one.load.read;
   const double finished =

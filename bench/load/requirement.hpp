@@ -7,13 +7,13 @@ namespace outboxlab::bench {
 /// A bound on one figure of a report, such as "p99<1s" or "throughput>=5000".
 class requirement {
  public:
-  /// Throws `input_error`.
+  /// Throws `input_error` if the text is not a valid requirement.
   explicit requirement(std::string typed);
 
   [[nodiscard]] bool met_by(const combination& one) const;
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] std::string_view figure_name() const { return name_; }
-  /// A duration is in seconds.
+  /// The limit on the figure. A duration is in seconds.
   [[nodiscard]] double bound() const { return bound_; }
 
  private:

@@ -21,7 +21,7 @@ struct axis {
   std::vector<std::string> values;
 };
 
-/// A comma inside brackets belongs to a list.
+/// Parses one `--vary` argument. A comma inside brackets is part of a list value, and does not separate values.
 axis axis_from(const std::string& typed) {
   const std::string where = "--vary " + typed;
   const std::size_t equals = typed.find('=');
@@ -30,7 +30,7 @@ axis axis_from(const std::string& typed) {
   }
   files::words paths = files::names_of(model::outbox::outbox_family().settings, &model::setting::path);
   paths.insert(paths.end(), {"like", "broker.like"});
-  // The loader knows the settings of a system's services, and checks those.
+  // A setting of a system's service is not checked here. The scenario loader checks it.
   const std::string path = typed.substr(0, equals);
   axis read{
       path.starts_with("services.") ? path : std::string(paths[files::require_match("setting", path, paths, where)]),
@@ -88,7 +88,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   }
   one.capacity = measure_capacities(*outbox_of(one.design));
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
-  // A stage that works alone on a backlog can fall into a slower rhythm than it has under load.
+  // A stage can be slower alone on a backlog than under load, so its capacity is at least the measured throughput.
   for (stage_capacity& each : one.capacity.stages) {
     if (one.design.system || !each.stage.starts_with("consumer")) {
       each.messages_per_s = std::max(each.messages_per_s, one.load.throughput_per_s);
@@ -108,7 +108,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   return searched.complete;
 }
 
-/// Fewer machines; then less work for the database.
+/// The sort key for "cheapest": acceptable combinations first, then fewer nodes, then less database work.
 auto cost_of(const combination& one) {
   return std::tuple(!one.acceptable(), one.design.model->working_nodes(), one.load.database_busy);
 }
@@ -135,7 +135,7 @@ std::optional<sim::duration> combination::shortest_safe_lease() const {
   sim::duration overhead{};
   for (const model::outbox::topology whole = *outbox_of(design);
        const model::outbox::placed_service& each : whole.services) {
-    // A lease on shards must last from one poll to the next, with its own renewal and the fetch.
+    // A lease on shards must also cover the poll interval, its own renewal and the fetch.
     const model::outbox::design& config = each.config;
     const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
     const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;

@@ -7,54 +7,54 @@ namespace outboxlab::bench {
 
 inline constexpr std::size_t most_combinations = 256;
 
-/// One combination of settings, and all that the report says of it.
+/// One combination of settings, and its results.
 struct combination {
   scenarios::scenario design;
   /// The varied settings, by path.
   std::vector<std::pair<std::string, model::value>> set;
   load_result load = {};
-  /// Of the actors and of the servers.
+  /// The capacities of the actors and of the servers.
   capacities capacity = {};
-  /// Those of the wanted claims that a search did not find to hold.
+  /// The wanted claims that the search found violated or inconclusive.
   std::vector<std::string_view> broken_claims = {};
-  /// If not, those are only inconclusive.
+  /// Whether a claim in `broken_claims` is violated. If false, they are all only inconclusive.
   bool violates_claims = false;
-  /// The requirements that it misses, as they were typed.
+  /// The requirements that the combination misses, as they were typed.
   std::vector<std::string> unmet = {};
   bool cheapest = false;
 
-  /// How many times the rate the bottleneck could take.
+  /// The bottleneck's capacity divided by the needed rate.
   [[nodiscard]] double headroom() const;
-  /// Those that cannot take the load. If there is any, the combination meets no requirement.
+  /// The stages that cannot keep up with the load. If there is any, the combination meets no requirement.
   [[nodiscard]] std::vector<std::string> short_stages() const;
 
-  /// The lease that no healthy batch outlives; none without relays.
+  /// The shortest lease that is longer than any batch without faults; nothing if there are no relays.
   [[nodiscard]] std::optional<sim::duration> shortest_safe_lease() const;
   [[nodiscard]] bool acceptable() const { return unmet.empty() && broken_claims.empty(); }
 };
 
 struct sizing_options {
-  /// Each is "table.key=A,B,C".
+  /// The `--vary` arguments, each "table.key=A,B,C".
   std::vector<std::string> vary = {};
-  /// Each is like "p99<1s".
+  /// The `--require` arguments, such as "p99<1s".
   std::vector<std::string> require = {};
-  /// For the search that checks each combination's claims.
+  /// The number of runs in the search that checks each combination's claims.
   std::uint64_t runs = scenarios::default_runs;
   std::uint64_t seed = 1;
   unsigned jobs = 0;
-  /// Called now and then with the combinations finished and their number; false stops.
+  /// Called from time to time with the number of finished combinations and the total. Return false to stop.
   std::function<bool(std::size_t, std::size_t)> go_on = {};
 };
 
 struct sizing {
-  /// Only those that were finished.
+  /// The combinations that were finished. An interrupt leaves out the rest.
   std::vector<combination> combinations;
   bool complete = true;
-  /// The bound that a requirement puts on a figure, by the name that it has there.
+  /// The limit that the requirements put on each figure, by the figure's name, such as "p99".
   std::map<std::string_view, double> limits = {};
 };
 
-/// Throws `input_error` before it runs anything.
+/// Runs every combination under load, and checks its claims. Bad input throws `input_error` before anything runs.
 sizing run_sizing(const scenarios::source& base, const sizing_options& options);
 
 /// A sentence on where a scenario's costs come from.

@@ -1,4 +1,4 @@
-// The program's audit of a long history, as a user runs it: time and peak memory.
+// Benchmarks the time and peak memory of `outboxlab audit` on a long history, run as a user runs it.
 
 #include <fmt/os.h>
 #include <sys/resource.h>
@@ -11,7 +11,7 @@
 namespace outboxlab::bench {
 namespace {
 
-/// Three services' logs, one after the other, so that the audit must sort them.
+/// Writes the logs of three services one after the other, so that the audit must sort them.
 void write_history(const std::filesystem::path& path, std::int64_t events) {
   auto out = fmt::output_file(path.string());
   int service = 0;

@@ -1,4 +1,4 @@
-// The kernel alone: an event, a call and a crash.
+// Benchmarks the simulator's kernel alone: the cost of an event, a call and a crash.
 
 #include <cstdio>
 
@@ -37,7 +37,7 @@ void kernel_event(benchmark::State& state) {
   measure(state, events_per_turn, [&scheduler] { scheduler.advance(events_per_turn); });
 }
 
-/// The script times itself, which leaves Python's start out.
+/// The cost of an event in SimPy, for comparison. The script times itself, so Python's start-up is not counted.
 void simpy_event(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     const std::unique_ptr<FILE, int (*)(FILE*)> script(::popen("'" OUTBOXLAB_SIMPY_SCRIPT "'", "r"), ::pclose);

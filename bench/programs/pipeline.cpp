@@ -1,4 +1,4 @@
-// Load runs: the simulator's time and memory, and the modelled throughput of relays.
+// Benchmarks load runs: the simulator's time and memory, and the modelled throughput of relays.
 
 #include <fmt/format.h>
 #include <mimalloc.h>
@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::int64_t rate = 1000;
 
-/// A small deployment with room to spare at that rate. With `outage`, the broker is down until the load has ended.
+/// A small deployment with spare capacity at `rate`. With `outage`, the broker is down until the load has ended.
 scenarios::scenario deployment(std::int64_t messages, bool outage) {
   const std::string length = fmt::format("{}s", messages / rate);
   return scenarios::load(
@@ -22,7 +22,7 @@ scenarios::scenario deployment(std::int64_t messages, bool outage) {
         "workload.keys=1000", "relay.batch=100", "broker.partitions=4", "consumer.count=4"}});
 }
 
-/// The blocks that this thread has in use, at their rounded-up sizes.
+/// The heap bytes that this thread has in use, with each block at its rounded-up size.
 double heap_bytes() {
   std::size_t total = 0;
   const auto add = [](const mi_heap_t* /*heap*/, const mi_heap_area_t* area, void* /*block*/, std::size_t /*size*/,
@@ -40,7 +40,7 @@ void pipeline(benchmark::State& state, bool outage) {
   measure(state, messages, [&subject] { benchmark::DoNotOptimize(run_load(subject)); });
 }
 
-/// The peak of the heap: with an outage every message is a backlog row then, and without one nearly all are finished.
+/// Peak heap bytes per message. With `outage`, all messages are in the backlog; without it, nearly all are finished.
 void memory(benchmark::State& state, bool outage) {
   const scenarios::scenario subject = deployment(state.range(0), outage);
   for ([[maybe_unused]] auto iteration : state) {
@@ -69,7 +69,7 @@ void relay_throughput(benchmark::State& state) {
       find_setting(any.family->settings, "relay.coordination")->choices[sim::number(config.relay.coordination)]));
 }
 
-/// A week's retention must cost no more than the load itself.
+/// Times a load run with and without cleanup. A week's retention must cost no more than the load itself.
 void with_cleanup(benchmark::State& state) {
   const auto seconds_with = [](const std::string& tables) {
     const scenarios::scenario subject =

@@ -17,8 +17,8 @@ double runs_to_violation(const sim::experiment& tried, sim::explorer& plans, std
   return static_cast<double>(search(tried, plans, {.go_on_after = holds}).found.runs);
 }
 
-/// The argument is 1 for the guided search, and 0 for its baseline, random plans with no feedback. A seed that has
-/// found nothing after `most` runs counts as that many, so the baseline's figures may be lower bounds.
+/// Counts the runs needed to find a hard bug. The argument is 1 for the guided search, and 0 for purely random plans. A
+/// seed that finds nothing in `most` runs counts as `most`, so the figures for random plans may be lower bounds.
 void hard_bug(benchmark::State& state, const char* name, std::vector<std::string> overrides, std::string_view claim,
               std::uint64_t seeds, std::uint64_t most) {
   const scenarios::scenario subject = load(scenarios::find_source(name, std::move(overrides)));
@@ -39,7 +39,7 @@ void hard_bug(benchmark::State& state, const char* name, std::vector<std::string
   state.counters["seeds_that_missed"] = static_cast<double>(std::ranges::count(runs, static_cast<double>(most)));
 }
 
-/// One value for a setting: any of its words, the other truth value, or a number or length around its default.
+/// Draws a value for a setting: any of its choices, the opposite boolean, or a number or duration near its default.
 std::string draw_value(const model::setting& declared, sim::random& rng) {
   using namespace std::chrono_literals;
   if (const auto* flag = std::get_if<bool>(&declared.initial)) {
@@ -56,7 +56,7 @@ std::string draw_value(const model::setting& declared, sim::random& rng) {
   return declared.choices.empty() ? model::text_of(declared.initial) : std::string(rng.pick(declared.choices));
 }
 
-/// Two to four changes from the textbook, each of which has an effect.
+/// Draws a design with two to four changes from `textbook`, each of which has an effect.
 scenarios::scenario draw_design(sim::random& rng) {
   const scenarios::scenario textbook = load(scenarios::find_source("textbook"));
   scenarios::scenario drawn = textbook;
@@ -81,8 +81,8 @@ scenarios::scenario draw_design(sim::random& rng) {
   return drawn;
 }
 
-/// A run that was called stuck, but goes on if no turn of a loop is skipped, or keeps the claim if it is given a
-/// hundred times as long.
+/// Whether a run was wrongly called stuck: it goes on if no turn of a loop is skipped, or it keeps the claim if it is
+/// given a hundred times as long.
 bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found, std::size_t claim) {
   sim::model patient = *subject.model;
   patient.progress_timeout *= 100;
@@ -96,13 +96,13 @@ bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found
 constexpr int designs_in_a_row = 10;
 
 struct misjudgement {
-  /// The story that breaks a claim which the default search let hold; empty if there is none.
+  /// The story of a violation that the default search missed; empty if there is none.
   std::string wrong_holds;
   bool false_stuck;
 };
 
-/// Compares the default search with a longer one from another seed. That stops once it has broken a default claim that
-/// the default search let hold.
+/// Compares the default search with a longer one from another seed. The longer one stops once it has broken a default
+/// claim that held in the default search.
 misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t times_as_long) {
   const sim::tally usual = run_search(subject, {}).found;
   std::vector<std::size_t> held;
@@ -128,7 +128,8 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
   return found;
 }
 
-/// The arguments are the number of the first of ten designs, and how many times as long the longer search is.
+/// Counts wrong verdicts on ten designs. The arguments are the number of the first design, and how many times as long
+/// as the default search the longer search is.
 void wrong_verdicts(benchmark::State& state) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
   for ([[maybe_unused]] auto iteration : state) {
@@ -145,7 +146,7 @@ void wrong_verdicts(benchmark::State& state) {
 }
 
 /// Counts the violated default claims that the default search finds only with its listed pairs of faults, and only
-/// without them. The argument is the number of designs. They come from a seed that the search was not tuned on.
+/// without them. The argument is the number of designs, which come from a seed that the search was not tuned on.
 void listed_pairs(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(state.range(0)); ++number) {
@@ -189,7 +190,7 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
 BENCHMARK(listed_pairs)->Name("long/listed_pairs")->Arg(100)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-// The second takes hours on two cores, so it runs only when a filter names it.
+// "long/wrong_verdicts" takes hours on two cores, so it runs only when a filter names it.
 BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(wrong_verdicts)
     ->Name("long/wrong_verdicts")

@@ -13,13 +13,13 @@ using value_text = std::function<std::string(double)>;
 struct bar {
   std::string label;
   double value;
-  /// A second, paler, bar behind the first.
+  /// The value of a second, paler bar behind the first.
   double behind;
   std::string note;
   bool flagged;
 };
 
-/// A dashed line at a value, if that is above zero.
+/// A dashed line at `value`. It is drawn only if `value` is above zero.
 struct limit_mark {
   double value = 0;
   std::string label = {};
@@ -48,14 +48,14 @@ struct shading {
 };
 
 struct line_chart {
-  /// Over time, in seconds.
+  /// The lines to draw. The x value of each point is a time in seconds.
   std::vector<series> lines;
   value_text text;
   bool values_are_seconds = false;
   limit_mark limit = {};
   std::vector<shading> shaded = {};
 
-  /// With its legend.
+  /// The chart and its legend as HTML.
   [[nodiscard]] std::string html() const;
 };
 

@@ -49,7 +49,7 @@ json figures_of(const combination& one) {
   return line;
 }
 
-/// Text is quoted. It is only ever a setting's checked value or a name of ours, so it cannot be a formula.
+/// One CSV cell. Text is always a validated setting or a built-in name, so it cannot be a spreadsheet formula.
 std::string csv_cell(const json& value) {
   if (value.is_string() || value.is_array()) {
     return '"' + boost::replace_all_copy(value.is_string() ? value.get<std::string>() : value.dump(), "\"", "\"\"") +

@@ -16,7 +16,7 @@ std::string bare(const model::value& given) {
   return sim::printable(text);
 }
 
-/// In the terms in which people size a deployment.
+/// Advice on how to raise a stage's capacity, in the terms that people use to size a deployment.
 std::string_view way_to_grow(std::string_view stage, bool is_system) {
   if (stage.ends_with("service")) {
     return is_system ? "more pods, or a larger service.pool"

@@ -40,7 +40,7 @@ reports::json calibration_json(const live::calibration& found) {
   return line;
 }
 
-/// All of it is TOML, to be pasted into a scenario.
+/// Prints the results as valid TOML, so that they can be pasted into a scenario.
 void print_calibration(const live::calibration& found) {
   fmt::print("[costs]\n");
   for (const auto& [name, cost] : costs_of(found)) {

@@ -4,9 +4,9 @@
 
 namespace outboxlab::cli {
 
-/// Makes Ctrl-C and SIGTERM end a command that is stuck on a server. A command notices them only between its calls, so
-/// if it has not ended 5 s after one, this cuts its connections: the stuck call then fails, and the clean-up goes on.
-/// After 30 s it ends the process.
+/// Makes Ctrl-C and SIGTERM end a command that is stuck on a server. A command notices signals only between its calls.
+/// So 5 s after a signal, this cuts the command's connections: the stuck call fails, and the clean-up can go on. After
+/// 30 s it ends the process.
 class watchdog {
  public:
   watchdog();

@@ -1,7 +1,7 @@
 #pragma once
 
-// What actor code is written against. Only the names that these headers put directly in `outboxlab`, with the members
-// that docs/library.md lists, are promised to stay.
+// The types that actor code uses. The stable API is only the names that these headers put directly in `outboxlab`, with
+// the members that docs/library.md lists.
 
 #include "sim/core/host.hpp"
 #include "sim/core/result.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Checks and replays, from a test of your own.
+// Runs checks and replays from your own tests.
 
 #include <cstdint>
 #include <iosfwd>
@@ -25,7 +25,7 @@ struct protocol;
 
 /// How a history breaks a claim of yours.
 struct breach {
-  /// Ends the story. It may use {message}. It must outlive the lab, as a string literal does.
+  /// The last sentence of the violation's story. It may use {message}. It must outlive the lab, as a literal does.
   std::string_view explanation;
   message_id message = message_id::none;
   /// The position in the history of the event to blame, if there is one.
@@ -35,7 +35,7 @@ struct breach {
 struct findings {
   struct claim_result {
     outboxlab::verdict verdict;
-    /// If violated: the file that replays the shortest counterexample.
+    /// If the claim is violated, the file that replays its shortest counterexample.
     std::string replay_file;
   };
 
@@ -44,7 +44,7 @@ struct findings {
   std::map<std::string, claim_result, std::less<>> claims;
   /// The report, with its stories, as the command line prints it.
   std::string text;
-  /// Of a single run.
+  /// The hash of the run's history. It is set by `replay` and `run`, but not by `check`.
   std::string history_hash;
 };
 
@@ -53,9 +53,9 @@ std::ostream& operator<<(std::ostream& out, const findings& found);
 struct check_options {
   std::uint64_t runs = 10'000;
   std::uint64_t seed = 1;
-  /// Above 1, your actors and claims are called from several threads, each for runs of its own.
+  /// The number of threads. Above 1, your actors and claims are called from several threads, each with its own runs.
   unsigned jobs = 1;
-  /// Every plan of at most this many faults, in place of random ones.
+  /// If set, runs every plan with at most this many faults, instead of random plans.
   std::optional<std::size_t> exhaustive = {};
 };
 
@@ -63,29 +63,29 @@ struct check_options {
 /// for actor code that cannot be simulated. A copy is independent of the original.
 class lab {
  public:
-  /// A scenario file, a replay file, or a name from the catalog.
+  /// `scenario` is a scenario file, a replay file, or a name from the catalog.
   explicit lab(std::string scenario = "textbook");
-  /// With a replay file that such a lab has saved, it runs that plan.
+  /// A lab for your own protocol. To run a saved plan, pass a replay file that such a lab has written.
   explicit lab(const protocol& own, std::string replay_file = "");
 
-  /// "table.key=value", as `--set` takes it.
+  /// Changes a setting. The form is "table.key=value", as for `--set`.
   lab& set(std::string setting);
-  /// Where replay files go; "outboxlab-out" unless told.
+  /// Sets the folder for replay files. The default is "outboxlab-out".
   lab& save_under(std::string folder);
 
   lab& with_relay(std::function<awaitable<void>(relay_context)> relay);
   lab& with_consumer(std::function<awaitable<void>(consumer_context)> consumer);
-  /// Optional: a step that your actors must pass. The report warns if no run does, and shrinking moves faults there.
-  /// It must outlive the lab.
+  /// Optional: declares a step that your actors must pass. The report warns if no run does, and shrinking moves faults
+  /// there. The point must outlive the lab.
   lab& with_point(const point& step);
-  /// It must hold, unless an [expect] table says otherwise.
+  /// Adds a claim of your own. It must hold, unless an [expect] table says otherwise.
   lab& with_claim(std::string name, std::function<std::optional<breach>(const history&)> check);
 
   [[nodiscard]] findings check(const check_options& options = {}) const;
-  /// Runs the scenario's own plan, or its plain workload.
+  /// Runs the scenario's own plan, or its default workload if it has no requests.
   [[nodiscard]] findings replay() const;
 
-  /// For property tests: one plan from a seed, the plans one step simpler, and one run.
+  /// For property tests: `draw` makes a plan from a seed, `simpler` lists plans one step simpler, and `run` runs one.
   [[nodiscard]] plan draw(std::uint64_t seed) const;
   [[nodiscard]] std::vector<plan> simpler(const plan& planned) const;
   [[nodiscard]] findings run(const plan& planned) const;

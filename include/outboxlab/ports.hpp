@@ -23,7 +23,7 @@ using model::delivery;
 using model::outbox::consumer_context;
 using model::outbox::novelty;
 
-/// The built-in actors' points, for yours to pass too, so that the same [[inject]] entries strike them.
+/// The points of the built-in actors. If your actors pass them too, the same [[inject]] entries work on yours.
 namespace points {
 using model::outbox::points::consumer_after_commit;
 using model::outbox::points::consumer_after_receive;
@@ -33,7 +33,7 @@ using model::outbox::points::relay_after_mark;
 using model::outbox::points::relay_after_publish;
 }  // namespace points
 
-/// What the servers record, for claims of your own.
+/// The events that the servers record, for use in your own claims.
 namespace events {
 using model::outbox::events::applied;
 using model::outbox::events::committed;

@@ -1,6 +1,6 @@
 #pragma once
 
-// For any protocol of your own: nodes, and calls between them.
+// Simulates any protocol of your own, as nodes and the calls between them.
 
 #include <functional>
 #include <string>
@@ -20,13 +20,13 @@ using sim::request;
 using sim::simulation;
 
 struct protocol {
-  /// A node's id is its position here. Requests arrive at the first.
+  /// The node names. A node's id is its index here. Requests arrive at the first node.
   std::vector<std::string> nodes;
-  /// May be left empty: operations register themselves.
+  /// This list may be left empty, because operations register themselves.
   std::vector<const operation*> operations;
-  /// The protocol's own timeouts and intervals. Faults last just under and just over them.
+  /// The protocol's own timeouts and intervals. The search tries faults just shorter and just longer than each.
   std::vector<duration> timers;
-  /// Sets up one run, and returns what to do with each request. What that function owns lives until the run ends.
+  /// Sets up one run, and returns the handler for requests. Whatever the handler owns lives until the run ends.
   std::function<std::function<void(const request&)>(simulation&)> build;
 };
 

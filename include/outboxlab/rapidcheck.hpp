@@ -1,6 +1,6 @@
 #pragma once
 
-// Optional: link RapidCheck yourself.
+// Optional support for RapidCheck. To use this header, link RapidCheck yourself.
 
 #include <rapidcheck.h>
 
@@ -8,7 +8,7 @@
 
 namespace outboxlab {
 
-/// Workloads and faults, as `check` draws them, which shrink as its counterexamples do.
+/// A generator of plans (workloads and faults). It draws and shrinks them in the same way as `check`.
 inline rc::Gen<plan> plans(const lab& subject) {
   const auto shared = std::make_shared<const lab>(subject);
   const auto seeds = rc::gen::noShrink(rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>()));
@@ -16,7 +16,7 @@ inline rc::Gen<plan> plans(const lab& subject) {
                          [shared](const plan& larger) { return rc::seq::fromContainer(shared->simpler(larger)); });
 }
 
-/// The body of a property. Falsified, it reports the story, and leaves the replay file of the smallest case.
+/// The body of a property. On failure, it reports the story and saves the replay file of the smallest case.
 inline void require_claims(const lab& subject) {
   const findings found = subject.run(*plans(subject));
   if (!found.passed) {
