@@ -8,7 +8,7 @@ namespace outboxlab::live {
 
 namespace {
 
-/// What the model predicts of one relay with batches of 100, beside what `calibrate` measures in the same run.
+/// Compares the model's throughput for one relay with batches of 100 with what `calibrate` measures in the same run.
 void predicted_throughput(benchmark::State& state, broker_kind kind) {
   const progress quietly = [](const std::string& /*doing*/) {};
   const server_set real({}, kind, quietly);

@@ -12,7 +12,7 @@ struct line {
   double slope;
 };
 
-/// Least squares on relative errors; on absolute ones, the largest batch alone would decide the fit.
+/// Fits a line by least squares on relative errors. With absolute errors, the largest batch alone would decide the fit.
 line fit(const std::array<double, batch_sizes.size()>& times) {
   double weights = 0;
   double x = 0;
@@ -32,7 +32,7 @@ line fit(const std::array<double, batch_sizes.size()>& times) {
   return {(y - slope * x) / weights, slope};
 }
 
-/// In nanoseconds.
+/// The median of one timing over all rounds, in nanoseconds.
 double median_of(const std::vector<timings>& rounds, const std::function<duration(const timings&)>& pick) {
   std::vector<duration> picked;
   std::ranges::transform(rounds, std::back_inserter(picked), pick);
@@ -78,7 +78,7 @@ design with_fitted_costs(design config, const std::vector<timings>& rounds) {
   config.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
   config.costs.commit = to_cost(mark.intercept - fetch.intercept);
   config.costs.publish = to_cost(publish - round_trip);
-  // The first of a burst is written alone, and all the others wait for it and make a second batch.
+  // The first publish of a burst is written alone. All the others wait for it, and form a second batch.
   const double two_batches = median_of(rounds, &timings::publish_burst) - round_trip;
   config.costs.batched_publish =
       std::clamp<duration>(to_cost((two_batches - 2 * (publish - round_trip)) / (burst - 2), 100ns), 100ns,

@@ -3,22 +3,22 @@
 #include "live/runtime/vocabulary.hpp"
 #include "servers/process/addresses.hpp"
 
-/// Measures what single operations cost on real servers, and tests the model's predictions from that.
+/// Measures the cost of single operations on real servers, and tests what the model predicts from those costs.
 namespace outboxlab::live {
 
 inline constexpr std::array<std::size_t, 4> batch_sizes{1, 10, 100, 1000};
 
-/// Mean times as the client sees them.
+/// The mean times of operations, as the client sees them.
 struct timings {
-  /// Of a statement that does nothing.
+  /// The time of a statement that does nothing.
   duration round_trip{};
   duration publish{};
-  /// Of each publish, with several connections at work.
+  /// The time of one publish while `crowd` connections publish at once.
   duration crowded_publish{};
-  /// For each of the batch sizes. A mark includes its commit.
+  /// The times of a fetch and of a mark, for each of `batch_sizes`. A mark includes its commit.
   std::array<duration, batch_sizes.size()> fetch{};
   std::array<duration, batch_sizes.size()> mark{};
-  /// Of a whole burst of publishes on one connection.
+  /// The time of a whole burst of publishes on one connection.
   duration publish_burst{};
 };
 
@@ -30,13 +30,13 @@ timings time_operations(const addresses& where, broker_kind kind, const progress
 /// The design with `[costs]` and `broker.connections` fitted to the median of each timing.
 design with_fitted_costs(design config, const std::vector<timings>& rounds);
 
-/// Messages a second, for the design's relays on a real backlog that lasts about a second.
+/// Measures the messages a second that the design's relays publish from a real backlog, which lasts about a second.
 double drain_backlog(const design& config, const addresses& where, const progress& report);
 
 struct trial {
   relay_config relays;
   double predicted_per_s = 0;
-  /// One for each round, rising.
+  /// The measured rate of each round, in ascending order.
   std::vector<double> measured_per_s = {};
 
   [[nodiscard]] double median_per_s() const { return measured_per_s[measured_per_s.size() / 2]; }
@@ -48,7 +48,7 @@ struct calibration {
   std::vector<trial> trials;
 };
 
-/// Each round times the operations and then runs every trial, so that a drift in the machine's speed meets them alike.
+/// Each round times the operations and then runs every trial, so a drift in the machine's speed affects both alike.
 calibration calibrate(const addresses& where, broker_kind kind, std::size_t rounds, const progress& report);
 
 }  // namespace outboxlab::live

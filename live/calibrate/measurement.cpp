@@ -1,4 +1,4 @@
-// The part of calibration that meets the servers.
+// The part of calibration that talks to the real servers.
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@
 namespace outboxlab::live {
 namespace {
 
-/// Single operations, through the same ports as a relay's.
+/// Times single operations, through the same ports that a relay uses.
 class stopwatch {
  public:
   stopwatch(const addresses& where, broker_kind kind)
@@ -75,7 +75,7 @@ class stopwatch {
     co_return std::move(*answer);
   }
 
-  /// Adds its part of the mean over so many connections.
+  /// Times publishes on one connection, and adds its share to `mean`, which is the mean over all `connections`.
   awaitable<void> time_publishes(duration& mean, int connections) {
     producer& broker = connect_producer();
     const message payload{.id = message_id{1}};
@@ -85,7 +85,7 @@ class stopwatch {
     }
   }
 
-  /// Through the relay's own publisher, and between a fetch and a mark, as bursts that follow one another go faster.
+  /// Times bursts through the relay's publisher, each between a fetch and a mark: back-to-back bursts would run faster.
   awaitable<void> time_bursts(duration& mean) {
     constexpr int bursts = 40;
     const publisher_config at_once{.in_flight = burst};

@@ -8,39 +8,39 @@
 
 namespace outboxlab::live::kafka {
 
-/// One process's membership of a consumer group. It lasts while `poll` is called; a member that is not polled for a
-/// session leaves its group, and one that is destroyed says no goodbye.
+/// One process's membership of a consumer group. A member that is not polled for a session timeout leaves its group. A
+/// member that is destroyed does not tell the group, as if its process had crashed.
 class member {
  public:
-  /// `generations` counts assignments, so that a delivery tells to which it belongs.
+  /// `generations` counts assignments. Each delivery carries the number of the assignment that it belongs to.
   member(const std::string& brokers, std::string topic, properties settings, std::uint32_t& generations);
   member(const member&) = delete;
   member& operator=(const member&) = delete;
   ~member();
 
-  /// Takes in what the library has fetched, and serves rebalances.
+  /// Buffers the records that librdkafka has fetched, and handles rebalances.
   void poll();
 
   [[nodiscard]] bool is_assigned() const { return generation_ != 0 && !revoked_; }
-  /// Whether it has fetched each of its partitions up to this offset.
+  /// Whether the member has fetched each of its partitions up to that partition's offset in `ends`.
   [[nodiscard]] bool has_reached(const std::map<std::int32_t, std::int64_t>& ends) const;
 
-  /// One from each partition in turn.
+  /// Takes up to `most` buffered records, one from each partition in turn.
   deliveries take(std::size_t most);
-  /// Says whether the last that were taken have reached the consumer. If not, they can be taken again.
+  /// Records whether the last records taken have reached the consumer. If they have not, they can be taken again.
   void settle_taken(bool arrived);
 
-  /// Commits up to the smallest unfinished offset. False if the partition is no longer its own.
+  /// Commits up to the smallest unfinished offset. Returns false if the member has lost the partition.
   bool acknowledge(const delivery& handled);
 
   void leave();
 
  private:
   struct partition {
-    /// From the committed offset on.
+    /// The fetched records, from the committed offset on.
     std::deque<delivery> records;
     std::set<std::uint64_t> finished;
-    /// How many of the records have been taken, and how many have arrived.
+    /// How many of the records have been taken, and how many of those have reached the consumer.
     std::size_t taken = 0;
     std::size_t arrived = 0;
     std::int64_t fetched_to = 0;
@@ -51,9 +51,9 @@ class member {
 
   std::string topic_;
   std::uint32_t& generations_;
-  /// 0 while it has no assignment.
+  /// The number of the current assignment, or 0 while the member has none.
   std::uint32_t generation_ = 0;
-  /// The group waits for it to give its partitions up, which it does once it has finished what it has taken.
+  /// Whether a rebalance waits for this member's partitions. It releases them once its taken records are finished.
   bool revoked_ = false;
   std::map<std::int32_t, partition> partitions_;
   std::int32_t last_served_ = -1;

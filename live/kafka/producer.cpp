@@ -35,7 +35,7 @@ class log_producer final : public producer {
   }
 
  private:
-  /// What a process has of its producer.
+  /// The producer state that lives in one process, and is lost when it crashes.
   struct session {
     session(asio::io_context& io, const topic& to, properties settings)
         : client(io, to.brokers_, to.name_, std::move(settings)) {}
@@ -48,15 +48,15 @@ class log_producer final : public producer {
   };
 
   void connect(properties settings = {}) {
-    // With no lingering, a window of publishes falls apart into a request for each record.
+    // With linger.ms=0, publishes that are in flight together would each go in a separate request.
     settings.insert({{"linger.ms", "1"},
                      {"acks", config_.confirms_early() ? "1" : "all"},
                      {"enable.idempotence", config_.is_idempotent() ? "true" : "false"}});
     session_ = std::make_shared<session>(channel_.runtime().io(), topic_, std::move(settings));
   }
 
-  /// The library numbers its own retries. So a stamp that comes again stands for one of those, and is not sent as a new
-  /// record.
+  /// Publishes one message. librdkafka gives its own retries sequence numbers, so a repeated `stamp` stands for such a
+  /// retry, and is not sent as a new record.
   awaitable<result<confirmation>> store(session& on, message payload, std::optional<sequence> stamp, const call& made) {
     const bool is_stamped = stamp && config_.is_idempotent() && payload.defect != flaw::unpublishable;
     if (const sequence_status place = is_stamped ? admit(*stamp, on.expected_stamp) : sequence_status::next;

@@ -10,7 +10,7 @@ namespace outboxlab::live::kafka {
 /// A producer on which any number of publishes can wait at once.
 class sender {
  public:
-  /// It connects, and finds the topic's leaders, before it returns.
+  /// Connects, and finds the topic's partition leaders, before it returns.
   sender(asio::io_context& io, const std::string& brokers, const std::string& topic, properties settings);
   sender(const sender&) = delete;
   sender& operator=(const sender&) = delete;
@@ -28,9 +28,9 @@ class sender {
   awaitable<void> read();
 
   client client_;
-  /// An eventfd, to which the library writes when it has reports.
+  /// An eventfd, to which librdkafka writes when it has delivery reports.
   int wake_up_;
-  /// A node for each publish under way, whose address the library has.
+  /// A slot for the report of each publish in flight. It is a list because librdkafka holds each slot's address.
   std::list<std::optional<report>> reports_;
   bool reading_ = false;
   condition news_;

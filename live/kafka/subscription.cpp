@@ -53,7 +53,7 @@ class log_subscription final : public subscription {
   const std::shared_ptr<member>& join() {
     if (!member_) {
       const std::string session = std::to_string(config_.session / 1ms);
-      // Kafka sorts members by their client ids, and so deals out the partitions as the model does.
+      // Kafka sorts members by client id, so with these ids it assigns the partitions as the model does.
       const properties settings{
           {"group.id", topic_.group_name(group_)},
           {"client.id", fmt::format("node-{:03}", number(host().id()))},
@@ -68,8 +68,8 @@ class log_subscription final : public subscription {
     return member_;
   }
 
-  /// A paused node is only a coroutine here, and the library's heartbeats go on. So the lab stops polling for it, and
-  /// the library leaves the group a session later. It does the same for a handler that is about to overrun max_poll.
+  /// Polls while the node is reachable. Pausing a node does not stop librdkafka's heartbeats, so this stops polling,
+  /// and librdkafka leaves the group a session later. It also stops for a handler that is about to exceed max_poll.
   awaitable<void> keep_polling() {
     for (;;) {
       const bool overruns = busy_since_ && host().now() > *busy_since_ + config_.max_poll - config_.session;
@@ -81,7 +81,7 @@ class log_subscription final : public subscription {
   }
 
   awaitable<result<deliveries>> take(std::weak_ptr<member> as, call& made, std::size_t most) {
-    // As in the model, a poll should find all that has been confirmed, though the library fetches in its own time.
+    // As in the model, a poll should see every confirmed record, so wait a while for librdkafka's background fetch.
     const instant no_longer = host().now() + 300ms;
     deliveries taken;
     while (made.awaited() && !as.expired()) {
@@ -123,7 +123,7 @@ class log_subscription final : public subscription {
   const consumer_config& config_;
   std::uint16_t group_;
   std::shared_ptr<member> member_;
-  /// When the last poll returned, while its messages are being worked on, and if there is a limit to that.
+  /// When the last poll returned. It is set only while its messages are being handled, and only if max_poll is set.
   std::optional<instant> busy_since_;
 };
 

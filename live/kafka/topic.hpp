@@ -18,7 +18,7 @@ class topic final : public real_broker {
 
   std::unique_ptr<producer> connect_producer(const link& via, const sim::operation& publish) override;
   std::unique_ptr<subscription> subscribe(const link& via, std::uint16_t group) override;
-  /// Has each of them join its group, and waits for the rebalances.
+  /// Makes each subscription join its group, and waits for the rebalances.
   void warm_up() override;
   [[nodiscard]] bool has_work() override { return !pending().empty(); }
   sim::history take_facts() override;
@@ -40,15 +40,15 @@ class topic final : public real_broker {
   std::string name_;
   cluster cluster_;
   log_reader every_copy_;
-  /// With the consumers' isolation level.
+  /// A reader that uses the consumers' isolation level.
   log_reader as_consumers_;
   partitioner partitioner_;
   /// For each partition, the offset after the last record that a producer has had confirmed.
   std::map<std::int32_t, std::int64_t> ends_;
-  /// By group, partition and offset.
+  /// The records that have been delivered at least once, as group, partition and offset.
   std::set<std::tuple<std::uint16_t, std::uint32_t, std::uint64_t>> ever_offered_;
   std::uint32_t generations_ = 0;
-  /// For each subscription: gives its member, which joins now if it has not.
+  /// For each subscription, a function that returns its member, and first joins the group if needed.
   std::vector<std::function<member&()>> members_;
 };
 

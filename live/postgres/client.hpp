@@ -6,13 +6,13 @@
 
 namespace outboxlab::live::postgres {
 
-/// What statements have answered, for a port to read its value from.
+/// The results of a call's statements, from which a port reads its return value.
 struct answer {
-  /// One for each statement.
+  /// The rows of each statement.
   std::vector<rows> results;
-  /// A poll sets it to the first message that it finds.
+  /// The message that the call is about. A poll sets it to the first message that it finds.
   message_id& about;
-  /// Recorded once the transaction has committed.
+  /// Events to record once the transaction has committed.
   sim::history& at_commit;
 };
 
@@ -40,7 +40,7 @@ class client {
   [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
  private:
-  /// The server's side of the connection. It connects at its first statement.
+  /// The server's side of the connection. It connects to PostgreSQL at its first statement.
   class server_process {
    public:
     server_process(sim::node& host, const schema& tables) : host_(host), tables_(tables) {}
@@ -85,7 +85,7 @@ class client {
   bool in_transaction_ = false;
 };
 
-/// The part of a connection port that every real one shares.
+/// The base class of all connection ports on real PostgreSQL.
 template <class Port>
 class real : public Port {
  public:
@@ -103,7 +103,7 @@ class real : public Port {
     return client_.template execute<Value>(what, about, std::move(statements), std::move(read));
   }
 
-  /// For statements that have nothing to return.
+  /// Runs statements that return no value.
   awaitable<result<done>> execute(const sim::operation& what, message_id about, queries statements,
                                   sim::history at_commit = {}) {
     return execute<done>(what, about, std::move(statements), [at_commit = std::move(at_commit)](answer given) {

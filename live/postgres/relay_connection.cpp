@@ -133,7 +133,7 @@ class real_relay final : public real<relay_connection> {
   }
 
  private:
-  /// Also records the event `what` for each row.
+  /// Builds a batch from the rows, and records the event `what` for each row.
   batch batch_of(const rows& found, std::size_t limit, sim::event what) {
     batch taken{.rows = {}, .full = found.size() == limit};
     for (const row& each : found) {
@@ -144,7 +144,7 @@ class real_relay final : public real<relay_connection> {
   }
 
   const schema& tables_;
-  /// The latest lease and how many rows it covers. Settling all of them needs no further statement to end it.
+  /// The latest lease and its number of rows. If all those rows are settled, no extra statement has to end the lease.
   std::pair<lease_token, std::size_t> last_lease_;
   message_id last_fetched_{};
 };

@@ -30,7 +30,7 @@ queries tables_for(const design& config) {
   made.insert(
       made.end(),
       {{fmt::format("INSERT INTO shards SELECT generate_series(0, {})", shards - 1)},
-       // All count as alive at first, or the first relay to ask would take every shard.
+       // All relays start as alive. Otherwise the first relay to ask would take every shard.
        {fmt::format("INSERT INTO relays SELECT generate_series(0, {}), now() + interval '{} microseconds'",
                     config.relay.count - 1, config.relay.lease / 1us)},
        {"CREATE TABLE keys (key integer PRIMARY KEY, version integer NOT NULL)"},
@@ -59,9 +59,9 @@ schema::schema(std::string address, const design& config)
 
 schema::~schema() {
   try {
-    // On a new connection, as the observer's may have been cut.
+    // Use a new connection, as the observer's may have been cut.
     session cleaner(address_, name_);
-    // A statement that waits for a lock outlives its client, and would hold up the drop.
+    // End the run's other sessions first. One that waits for a lock outlives its client, and would block the DROP.
     cleaner.run(
         {{"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = :name", {{"name", name_}}}});
     cleaner.run({{"DROP SCHEMA " + name_ + " CASCADE"}});

@@ -5,7 +5,7 @@
 
 namespace outboxlab::live::postgres {
 
-/// The tables of one run, in a schema of their own that goes with this object. The service and the consumers share it.
+/// The tables of one run, in their own schema, which the destructor drops. The service and the consumers share it.
 class schema {
  public:
   /// Throws `input_error` if the server cannot be reached, or refuses.
@@ -15,17 +15,17 @@ class schema {
   ~schema();
 
   [[nodiscard]] std::unique_ptr<session> connect() const;
-  /// For looking on, outside the run.
+  /// A connection for inspecting the tables, which takes no part in the run.
   [[nodiscard]] session& observer() { return observer_; }
 
-  /// The ports' transaction ids count from the making of the schema, as the server's would not fit them.
+  /// Converts a PostgreSQL xid to a port's smaller transaction id, which counts from the creation of the schema.
   [[nodiscard]] transaction_id transaction_of(const std::string& xid) const;
   [[nodiscard]] std::uint64_t xid_of(std::uint32_t transaction) const;
 
-  /// From the columns id, payload, writer and attempts.
+  /// Builds an outbox row from the columns id, payload, writer and attempts.
   [[nodiscard]] outbox_row outbox_row_of(const row& columns) const;
 
-  /// A backlog of committed rows.
+  /// Inserts a backlog of committed rows into the outbox.
   void fill_outbox(std::size_t rows);
 
   /// The facts that the tables show: committed, parked, applied, and what is pending.
@@ -35,7 +35,7 @@ class schema {
  private:
   std::string address_;
   std::string name_;
-  /// The condition under which the relay's position has passed a row.
+  /// The SQL condition that is true for a row that the relay's cursor has passed.
   std::string passed_;
   session observer_;
   std::uint64_t first_xid_ = 0;

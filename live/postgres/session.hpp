@@ -11,8 +11,8 @@
 
 namespace outboxlab::live::postgres {
 
-/// One libpq connection. Statements sent together take one round trip and, outside BEGIN, make one transaction.
-/// It closes as a killed process does, with no goodbye.
+/// One libpq connection. Statements sent together take one round trip and, outside BEGIN, make one transaction. It
+/// closes its socket without telling the server, as a killed process does.
 class session {
  public:
   /// Throws `input_error` if the server cannot be reached.
@@ -21,15 +21,15 @@ class session {
   session& operator=(const session&) = delete;
   ~session();
 
-  /// The rows of each statement, or nothing if the server ended a deadlock with it. Any other error throws.
+  /// Returns the rows of each statement, or nothing if the server aborted them to end a deadlock. Other errors throw.
   awaitable<std::optional<std::vector<rows>>> ask(queries statements);
 
-  /// Blocks. Returns the rows of the last statement.
+  /// Runs the statements, and blocks until they finish. Returns the rows of the last statement.
   rows run(const queries& statements);
 
  private:
   void send(const queries& statements);
-  /// Takes one result; false after the last.
+  /// Reads one result. Returns false once all results have been read.
   bool take_result();
   void require(bool succeeded) const;
 

@@ -9,7 +9,7 @@
 /// The statements that users may copy. A test keeps docs/sql.md the same as these.
 namespace outboxlab::live::postgres::sql {
 
-/// The outbox, and the tables in which relays coordinate.
+/// The statements that create the outbox, and the tables in which relays coordinate.
 std::vector<std::string> relay_tables();
 
 std::string scan(const model::outbox::scan_query& query);

@@ -20,7 +20,7 @@ awaitable<void> sender::read() {
   co_await readable(connection_->socket());
   while (const std::optional<notice> answer = connection_->next_notice()) {
     if (answer->is == notice::kind::returned) {
-      // Its confirm follows, and must not replace this.
+      // RabbitMQ also confirms a returned message. That confirm comes later, and must not replace this answer.
       answers_.emplace(answer->number, answer->is);
       continue;
     }

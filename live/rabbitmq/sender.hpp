@@ -7,7 +7,7 @@
 
 namespace outboxlab::live::rabbitmq {
 
-/// A connection in confirm mode, on which any number of publishes can wait at once. It connects at the first.
+/// A connection in confirm mode, on which any number of publishes can wait at once. It connects at the first publish.
 class sender {
  public:
   sender(asio::io_context& io, std::string url) : url_(std::move(url)), news_(io) {}

@@ -33,7 +33,7 @@ class consumer_session {
     return taken;
   }
 
-  /// RabbitMQ closes the channel over a tag that it does not know, so those are left out.
+  /// Acknowledges a delivery only if this session holds it, because RabbitMQ closes the channel on an unknown tag.
   void acknowledge(const delivery& handled) {
     if (handled.generation == serial_ && held_.erase(handled.receipt) > 0) {
       connection_.acknowledge(handled.receipt);
@@ -59,7 +59,7 @@ class consumer_session {
 class real_subscription final : public subscription {
  public:
   real_subscription(const link& via, topic& queues, const design& config, std::uint16_t group)
-      // The model hangs up even before its first delivery, so there must always be something to close.
+      // The model hangs up even before its first delivery, so return something to close even if there is no session.
       : channel_(via, [this] { return std::make_shared<std::shared_ptr<consumer_session>>(std::move(session_)); }),
         topic_(queues),
         group_(group),
@@ -92,7 +92,7 @@ class real_subscription final : public subscription {
  private:
   [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
-  // With basic.get, because a push would not wait for its place in the order of calls.
+  // Polls with basic.get, because a pushed delivery would not wait for its place in the order of calls.
   awaitable<result<deliveries>> poll(call& made, std::size_t most) {
     constexpr duration interval = 5ms;
     deliveries taken;
@@ -133,8 +133,8 @@ class real_subscription final : public subscription {
     co_return done{};
   }
 
-  /// A paused node is only a coroutine here, so RabbitMQ's heartbeat timeout never fires. This closes the connection in
-  /// its place.
+  /// Closes the connection after missed heartbeats. RabbitMQ's own heartbeat timeout never fires, because pausing a
+  /// node pauses only a coroutine.
   awaitable<void> watch_heartbeats(duration session) {
     for (;;) {
       co_await channel_.runtime().sleep_until(host().now() + session / beats_per_session);

@@ -34,7 +34,7 @@ topic::topic(std::string url, const design& config, auditing audit)
 
   try {
     for (queue& each : wanted) {
-      // So that they go even if this program is killed.
+      // The queues expire, so that they are removed even if this program is killed.
       each.arguments["x-expires"] = 24h / 1ms;
       observer_.declare(each.name, each.arguments);
       queues_.push_back(each);

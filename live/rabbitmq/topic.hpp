@@ -8,7 +8,7 @@
 
 namespace outboxlab::live::rabbitmq {
 
-/// A queue for each group. An audited topic has one more, which nobody consumes.
+/// A topic on RabbitMQ, as a queue for each group. With auditing, one more queue keeps a copy of every message.
 class topic final : public real_broker {
  public:
   /// Throws `input_error` if the server cannot be reached, or refuses.
@@ -29,10 +29,10 @@ class topic final : public real_broker {
   [[nodiscard]] std::vector<std::string> routes_of(const message& published) const;
   [[nodiscard]] std::string queue_of(std::uint16_t group) const;
   [[nodiscard]] std::string dead_letters_of(std::uint16_t group) const { return queue_of(group) + ".dead"; }
-  /// Messages expire from it into the group's queue.
+  /// The name of the delay queue for a backoff. Its messages expire into the group's queue.
   [[nodiscard]] std::string delay_of(std::uint16_t group, duration backoff) const;
 
-  /// Deliveries that a consumer holds, by group. AMQP has no way to ask for them.
+  /// The deliveries that consumers hold, by group. They are tracked here because AMQP has no way to list them.
   std::multiset<std::pair<std::uint16_t, message_id>> unacknowledged;
 
  private:

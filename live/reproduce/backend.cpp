@@ -14,7 +14,7 @@ namespace {
 using files::counted;
 using enum sim::remark::level;
 
-/// The history gives the order of things, but it is trusted only as far as the servers' own data agrees with it.
+/// Compares the recorded history with the data in the servers. Any difference makes the run inconclusive.
 void compare_with_servers(const sim::history& stored, sim::outcome& ran) {
   struct counts {
     std::uint64_t recorded = 0;

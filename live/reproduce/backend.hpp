@@ -6,7 +6,7 @@
 
 namespace outboxlab::live {
 
-/// The back end that runs a design's actors on real servers, holding their calls to the simulated order.
+/// The back end that runs a design's actors on real servers, and keeps their calls in the simulated order.
 class real_backend final : public sim::backend {
  public:
   /// The design and its plans must be ones that `require_runnable` accepts.

@@ -12,7 +12,7 @@ namespace outboxlab::live {
 namespace {
 
 constexpr duration longest_run = 5min;
-/// RabbitMQ's and PostgreSQL's usual limits are not far above.
+/// This limit is a little below the usual connection limits of RabbitMQ and PostgreSQL.
 constexpr std::size_t most_connections = 90;
 
 using reasons = std::set<std::string>;

@@ -5,11 +5,11 @@
 
 namespace outboxlab::live {
 
-/// Throws `input_error` for a design or a plan that real servers cannot run, with each reason and what would do
-/// instead.
+/// Throws `input_error` for a design or a plan that real servers cannot run. The error lists each reason, and what to
+/// use instead.
 void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated);
 
-/// If no message has passed any point for this long, no actor is still working on one.
+/// The idle time that ends a run. If no message has passed a point for this long, no actor is still working on one.
 sim::duration quiet_spell(const model::outbox::design& config);
 
 }  // namespace outboxlab::live

@@ -59,7 +59,7 @@ std::unique_ptr<subscription> real_servers::subscribe(sim::node& from, std::uint
   return topic_->subscribe(link_to(broker_, from), group);
 }
 
-// `require_runnable` refuses every one of the family's own faults but unbind.
+// The fault is always an unbind, because `require_runnable` rejects the family's other faults.
 void real_servers::inject(const sim::fault& what) {
   topic_->unbind();
   scheduler_.when_fault_ends(what.length, [this] { topic_->bind(); });

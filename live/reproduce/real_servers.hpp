@@ -9,11 +9,11 @@
 
 namespace outboxlab::live {
 
-/// The outbox family's servers on PostgreSQL, with Kafka for a log and RabbitMQ for a queue. Its tables and topic go
-/// with this object.
+/// The outbox family's servers on real PostgreSQL, with Kafka for a log and RabbitMQ for a queue. The destructor
+/// removes their tables and topic.
 class real_servers final : public model::outbox::server_ports {
  public:
-  /// Puts the scheduler on the wall clock. The topology, a single hop, must outlive this.
+  /// Makes the scheduler follow the wall clock. The topology must be a single hop, and must outlive this object.
   real_servers(sim::scheduler& scheduler, const topology& whole, const addresses& where,
                std::vector<sequenced_call> calls = {}, auditing audit = auditing::on);
 
@@ -40,7 +40,7 @@ class real_servers final : public model::outbox::server_ports {
   void record_pending() override;
   [[nodiscard]] std::vector<std::string> evidence(message_id about) override;
 
-  /// Call it once the actors have their ports, and before the run.
+  /// Prepares the subscriptions. Call it after the actors have their ports, and before the run.
   void warm_up() { topic_->warm_up(); }
 
   /// Whether a message still waits in a table or at the broker.
@@ -60,7 +60,7 @@ class real_servers final : public model::outbox::server_ports {
   node_id broker_;
   postgres::schema tables_;
   std::unique_ptr<real_broker> topic_;
-  /// After the tables and the topic, to which its coroutines refer.
+  /// Declared after the tables and the topic, so that it is destroyed first: its coroutines refer to them.
   real_time runtime_;
   sim::history read_back_;
 };

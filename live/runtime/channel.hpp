@@ -14,11 +14,11 @@ struct link {
   bool keeps_order = false;
 };
 
-/// A call, as the work at the server sees it.
+/// A call in progress, as its `server_work` sees it.
 struct call {
-  /// A poll sets it to the first message that it finds.
+  /// The message that the call is about. A poll sets it to the first message that it finds.
   message_id about;
-  /// False once the caller has had its answer, has timed out or has crashed.
+  /// Whether the caller still waits. False once it has had its answer, has timed out or has crashed.
   std::function<bool()> awaited;
 };
 
@@ -29,8 +29,8 @@ using server_work = std::function<awaitable<result<Value>>(call&)>;
 /// A `sim::channel` whose server is real.
 class channel {
  public:
-  /// After any failure, and at a crash, `give_up` hands over the client's connection, if it has one. That closes once
-  /// what was sent has arrived.
+  /// After a failure or a crash, the channel calls `give_up` to take the client's connection, if there is one. It
+  /// closes that connection once everything already sent has arrived.
   explicit channel(const link& via, std::function<std::shared_ptr<void>()> give_up = {});
 
   [[nodiscard]] sim::node& client() const { return link_.client; }
@@ -40,8 +40,8 @@ class channel {
   template <class Value>
   awaitable<result<Value>> ask(const sim::operation& what, message_id about, server_work<Value> work) {
     auto arrive = [this, &what, about, work = std::move(work)](const sim::reply<Value>& answer) mutable {
-      // The work keeps its connection open, so it is kept only where a copy of the request would run it again. The
-      // copy of a long poll only joins the first.
+      // Holding `work` keeps its connection open, so keep it only if a duplicate request would run it again. A
+      // duplicate of a long poll only joins the first poll.
       const bool may_run_again = what.request.can_duplicate && !what.is_long_poll;
       if (server_work<Value> now = may_run_again ? work : std::exchange(work, nullptr)) {
         answer.park();
@@ -57,13 +57,13 @@ class channel {
                         server_work<Value> work) {
     call made{about, [&answer] { return answer.awaited(); }};
     const std::optional<std::size_t> place = co_await wait_for_place(what, made);
-    // The time for which the lab has held the call back does not count against its deadline.
+    // The deadline starts here, so the time that the sequencer held the call back does not count.
     if (!what.is_long_poll) {
       answer.start_deadline();
     }
     result<Value> value = co_await work(made);
     runtime().call_order().end(place, made.about == message_id::none);
-    // Or a relay that drains a backlog would be taken for a loop that never waits.
+    // Declare a change. Otherwise a relay that drains a backlog would look like a loop that never waits.
     server().changed();
     answer.send_about(made.about, std::move(value));
   }

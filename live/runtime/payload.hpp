@@ -7,10 +7,10 @@
 
 namespace outboxlab::live {
 
-/// A message, with its failed attempts, as the real servers store it.
+/// Encodes a message and its number of failed attempts as the text that the real servers store.
 std::string payload_of(const message& given, std::uint32_t attempts = 0);
 
-/// The reverse. The lane is the key's.
+/// Decodes the text that `payload_of` made. The delivery's lane is the message's key.
 delivery read_payload(const std::string& text);
 
 }  // namespace outboxlab::live

@@ -5,10 +5,10 @@
 
 namespace outboxlab::live {
 
-/// An audited topic keeps what is needed to count its copies afterwards, which costs some brokers time.
+/// Whether a topic keeps the data needed to count each message's copies afterwards. That slows some brokers down.
 enum class auditing : std::uint8_t { off, on };
 
-/// One run's topic on a real broker, under a unique name. All that it has made there goes with this object.
+/// One run's topic on a real broker, under a unique name. The destructor removes all that it created on the broker.
 class real_broker {
  public:
   virtual ~real_broker() = default;
@@ -16,15 +16,15 @@ class real_broker {
   virtual std::unique_ptr<producer> connect_producer(const link& via, const sim::operation& publish) = 0;
   virtual std::unique_ptr<subscription> subscribe(const link& via, std::uint16_t group) = 0;
 
-  /// Lets the subscriptions so far do what would be slow at their first poll.
+  /// Lets the existing subscriptions do their slow set-up before their first poll.
   virtual void warm_up() {}
 
-  /// No publish has a route until each `unbind` has had its `bind`.
+  /// Makes every publish unroutable, until `bind` has been called as many times as `unbind`.
   virtual void unbind() { not_offered("an unbound topic"); }
   virtual void bind() {}
 
   [[nodiscard]] virtual bool has_work() = 0;
-  /// The facts that the broker shows: published, dead-lettered, and what is pending. It may take the messages away.
+  /// The facts that the broker shows: published, dead-lettered and pending. Reading them may remove the messages.
   virtual sim::history take_facts() = 0;
 };
 

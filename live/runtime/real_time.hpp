@@ -9,14 +9,14 @@ namespace outboxlab::live {
 /// the servers is real: it runs here, as coroutines on an io_context.
 class real_time {
  public:
-  /// The scheduler must take `idling::plain_sleep`, because real servers declare no changes.
+  /// The scheduler must use `idling::plain_sleep`, because real servers do not declare their changes.
   explicit real_time(sim::scheduler& tasks, std::vector<sequenced_call> calls = {});
 
   [[nodiscard]] asio::io_context& io() { return io_; }
   [[nodiscard]] sequencer& call_order() { return sequencer_; }
   [[nodiscard]] instant now() const { return scheduler_.now(); }
 
-  /// The clock starts at the first call. Rethrows what escapes a coroutine.
+  /// Runs tasks and I/O for this long. The clock starts at the first call. Rethrows any exception from a coroutine.
   void run_for(duration length);
 
   void launch(awaitable<void> work);
@@ -26,7 +26,7 @@ class real_time {
  private:
   sim::scheduler& scheduler_;
   std::chrono::steady_clock::time_point origin_;
-  /// Before the sequencer, whose timer must be destroyed first.
+  /// Declared before the sequencer, whose timer must be destroyed first.
   asio::io_context io_{1};
   sequencer sequencer_;
 };

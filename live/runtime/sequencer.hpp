@@ -8,7 +8,7 @@ namespace outboxlab::live {
 
 class real_time;
 
-/// The closing of a connection has a place in the order of calls too.
+/// The operation that stands for closing a connection, which also has a place in the order of calls.
 inline const sim::operation hang_up("hang-up", "", sim::operation::transport::stream, "");
 
 struct call_id {
@@ -25,7 +25,7 @@ struct sequenced_call {
   call_id call;
   std::string_view name;
   instant time;
-  /// It met a lock, so later calls must not wait for its answer.
+  /// Whether the call waited for a lock in the simulation. Later calls then must not wait for its answer.
   bool waits = false;
 };
 
@@ -37,13 +37,14 @@ class sequencer {
  public:
   sequencer(real_time& on, std::vector<sequenced_call> calls);
 
-  /// Waits for the call's place in the order, while it is `wanted`. A call that has no place waits until all others are
-  /// over.
+  /// Waits for the call's turn, for as long as `wanted` is true, and returns its place in the order. A call that is not
+  /// in the order waits until all the others are over.
   awaitable<std::optional<std::size_t>> begin(call_id call, std::function<bool()> wanted);
-  /// A late call delays all later ones by as much, unless it was an empty poll: many of those would add up to a lease.
+  /// Ends a call. If it was late, all later calls are delayed by as much. An `idle` (empty) poll adds no delay, because
+  /// many such delays would add up to a lease.
   void end(std::optional<std::size_t> taken, bool idle);
 
-  /// Call it now and then. A call that has come, but has no answer yet, gets `slowest_answer` longer.
+  /// Gives up if the next call is overdue; call it regularly. A call that awaits its answer gets `slowest_answer` more.
   void give_up_if_overdue(duration slowest_answer);
 
   [[nodiscard]] bool sequencing() const { return next_ < calls_.size() && !given_up_; }

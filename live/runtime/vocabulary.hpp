@@ -8,7 +8,7 @@
 #include "model/families/outbox/operations.hpp"
 #include "servers/process/progress.hpp"
 
-// Each of these folders builds on the clients in the folder of the same name in servers/.
+// The client namespaces of servers/. Each folder of live/ with one of these names builds on that namespace.
 namespace outboxlab::servers::kafka {}
 namespace outboxlab::servers::postgres {}
 namespace outboxlab::servers::rabbitmq {}
@@ -32,7 +32,7 @@ using namespace servers::rabbitmq;
 namespace events = model::outbox::events;
 namespace operations = model::outbox::operations;
 
-/// For the parts of a port that only a design which `require_runnable` refuses would call.
+/// Throws from a port method that has no real version. `require_runnable` rejects the designs that would call it.
 [[noreturn]] inline void not_offered(const std::string& part) {
   throw std::logic_error(part + " is not offered on real servers");
 }

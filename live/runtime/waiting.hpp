@@ -1,7 +1,7 @@
 #pragma once
 
 #include "live/runtime/vocabulary.hpp"
-// clang-format off: after the include that mends Asio 1.81
+// clang-format off: these must come after the include that fixes Asio 1.81
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/steady_timer.hpp>
 // clang-format on
