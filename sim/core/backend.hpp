@@ -10,24 +10,24 @@
 
 namespace outboxlab::sim {
 
-/// Steps and kinds of event, by the ids of their names. Which of them a search has reached shows what it has tested.
+/// The name ids of steps and kinds of event. A search collects the ones it has reached, to show what it has tested.
 using probe_set = boost::unordered_flat_set<name_id>;
 
 /// What a search must know of the system under test in order to make plans for it.
 struct outline {
   std::vector<std::string> nodes;
-  /// So many of the last nodes are not started, unless a fault brings them in.
+  /// How many nodes at the end of `nodes` are spares. A spare starts only if a fault, such as a deploy, starts it.
   std::size_t spare_nodes = 0;
-  /// For a family's own kinds of fault: each target that a search tries. None stands for the node at the step. A kind
-  /// that is not listed strikes its usual node.
+  /// The target nodes that a search tries for each of a family's own kinds of fault. An empty target means the node
+  /// that passes the step. A kind that is not listed acts on its usual node.
   std::vector<std::pair<const fault_kind*, std::optional<node_id>>> fault_targets;
   std::vector<claim> claims;
-  /// The steps that its actors can pass.
+  /// The steps that the system's actors can pass.
   std::vector<const point*> steps;
-  /// The lengths of time at which its behaviour changes: polls, timeouts, leases, retentions.
+  /// The durations at which the system's behaviour changes: polls, timeouts, leases, retentions.
   std::vector<duration> timers;
   std::function<std::vector<request>(random&)> draw_workload;
-  /// The workloads of an exhaustive search, each of at most so many requests.
+  /// Lists the workloads for an exhaustive search. The argument is the most requests that one may have.
   std::function<std::vector<std::vector<request>>(std::size_t)> small_workloads;
 
   [[nodiscard]] std::size_t working_nodes() const { return nodes.size() - spare_nodes; }
@@ -47,7 +47,7 @@ class backend {
 
   [[nodiscard]] virtual const outline& system() const = 0;
 
-  /// A search may call it from several threads at once.
+  /// Runs one plan. A search may call this from several threads at once.
   [[nodiscard]] virtual outcome run(const plan& planned, run_detail wanted) const = 0;
 
   /// Whether every run of one plan has the same outcome.

@@ -6,18 +6,18 @@
 
 namespace outboxlab::sim {
 
-/// How a request goes wherever the model may go several ways: a list of numbers from 1, of which each such place takes
-/// the next. The last one repeats, and an empty list always takes the first way.
+/// The choices that a request makes wherever the model can go several ways, such as between two matching rules. Each
+/// such place takes the next number, counted from 1. The last number repeats; an empty list always means the first way.
 class choice_list {
  public:
   static constexpr std::size_t most_ways = 15;
   static constexpr std::size_t longest = 8;
 
   choice_list() = default;
-  /// At most `longest` numbers, each from 1 to `most_ways`.
+  /// `ways` holds at most `longest` numbers, each from 1 to `most_ways`.
   explicit choice_list(const std::vector<std::size_t>& ways) {
     for (const std::size_t each : std::views::reverse(ways)) {
-      // A last number that repeats the one before it says nothing, and equal lists must compare equal.
+      // Drop a last number that repeats the one before it: it changes nothing, and equal lists must compare equal.
       digits_ = digits_ == each ? digits_ : digits_ << digit_bits | static_cast<std::uint32_t>(each);
     }
     digits_ = digits_ == 1 ? 0 : digits_;
@@ -48,7 +48,7 @@ class choice_list {
  private:
   static constexpr int digit_bits = 4;
 
-  /// The next one is the lowest.
+  /// The choices, four bits each. The next choice is in the lowest bits.
   std::uint32_t digits_ = 0;
 };
 

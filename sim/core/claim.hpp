@@ -21,9 +21,9 @@ constexpr std::string_view name_of(verdict given) {
 
 /// How one history breaks one claim.
 struct violation {
-  /// Its name is the cause, such as "lost"; its wording ends the story.
+  /// Describes the violation. The kind's name is the cause, such as "lost"; its wording is the story's last line.
   event what;
-  /// The event of the history that breaks the claim; none if the fault is that something never happened.
+  /// The position of the event that breaks the claim. Empty if the violation is that something never happened.
   std::optional<std::size_t> culprit = {};
 };
 

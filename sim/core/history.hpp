@@ -10,21 +10,22 @@
 
 namespace outboxlab::sim {
 
-/// How much an event matters to a story.
+/// How important an event is, which decides whether a printed story shows it.
 enum class weight : std::uint8_t { silent, routine, notable };
 
-/// Two kinds are the same if their names are.
+/// A kind of event. Two kinds are equal if their names are equal.
 struct event_kind {
   std::string_view name;
-  /// May use {message}, {other}, {key} and {group}; and the value as {value}, {time}, {length}, {node} or {state}.
+  /// The event's text. May use {message}, {other}, {key} and {group}, and show the event's value as {value}, {time},
+  /// {length}, {node} or {state}.
   std::string_view wording;
   weight matters = weight::notable;
-  /// Whether its first occurrence for a message counts as progress, and so shows that the system is not stuck.
+  /// Whether the first such event for a message counts as progress, which shows that the system is not stuck.
   bool progress = false;
-  /// Set if claims should take it for another kind, and only its wording differs.
+  /// If set, claims treat this kind as that other kind; only the wording differs.
   const event_kind* variant_of = nullptr;
   name_id id = id_of_name(name);
-  /// Cleaning up, which belongs in a story only if its message comes again.
+  /// Marks a cleanup event. A story shows it only if its message appears again later.
   bool is_housekeeping = false;
 
   friend constexpr bool operator==(const event_kind& left, const event_kind& right) { return left.id == right.id; }
@@ -32,13 +33,13 @@ struct event_kind {
   [[nodiscard]] constexpr const event_kind& fact() const { return variant_of != nullptr ? *variant_of : *this; }
 };
 
-/// A kind of the lab's own. Whatever its name, it never equals a user's kind, nor one of another scope.
+/// Makes one of the lab's own kinds. It never equals a user's kind, or one of another scope, even with the same name.
 constexpr event_kind built_in(event_kind kind, std::string_view scope = "outboxlab") {
   kind.id = id_of_name(kind.name, id_of_name(scope));
   return kind;
 }
 
-/// The same event in other words, where the story can tell why it happened. It keeps its name and its id.
+/// Copies a kind with another wording, so that a story can say why the event happened. The name and id stay the same.
 constexpr event_kind reworded(event_kind kind, std::string_view wording) {
   kind.wording = wording;
   return kind;
@@ -59,24 +60,24 @@ struct event {
   node_id node{};
   instant time{};
 
-  /// Whether it is of this kind, or of a variant of it.
+  /// Whether the event is of the kind `wanted`, or of a variant of that kind.
   [[nodiscard]] bool is(const event_kind& wanted) const { return *kind == wanted || kind->fact() == wanted; }
 };
 
 using history = std::vector<event>;
 
 namespace events {
-/// `value` is the fault's position in the plan.
+/// A fault was injected. `value` is the fault's position in the plan.
 inline constexpr auto fault = built_in({"fault", ""});
 inline constexpr auto restarted = built_in({"restarted", "restarts"});
 inline constexpr auto resumed = built_in({"resumed", "resumes"});
 inline constexpr auto reconnected = built_in({"reconnected", "is reachable again"});
 inline constexpr auto clock_corrected = built_in({"clock-corrected", "has its clock put right"});
-/// Closes a history in which nothing more will happen.
+/// The last event of a history in which nothing more will happen.
 inline constexpr auto end = built_in({"end", "", weight::silent});
 }  // namespace events
 
-/// The same on every compiler, platform and Boost version.
+/// Hashes a history. The hash is the same on every compiler, platform and Boost version.
 std::string hash_of(const history& events);
 
 }  // namespace outboxlab::sim

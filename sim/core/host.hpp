@@ -18,7 +18,7 @@ class host {
  public:
   virtual ~host() = default;
 
-  /// Monotonic: clock skew does not move it.
+  /// The monotonic time, which clock skew does not move.
   [[nodiscard]] virtual instant now() const = 0;
 
   virtual awaitable<void> sleep(duration length) = 0;
@@ -27,16 +27,16 @@ class host {
   /// changes. That lets the simulator skip such turns, and see when a run is over.
   virtual awaitable<void> idle(cycle& loop, duration length) = 0;
 
-  /// Declares a change of memory that makes some loop's next turn differ from its last.
+  /// Reports a change in memory that can make some loop's next turn differ from its last.
   virtual void changed() = 0;
 
-  /// Declares that the current turn would go differently from `time` on.
+  /// Reports that the current turn of a loop would have a different result from `time` on.
   virtual void changes_at(instant time) = 0;
 
-  /// A place where a fault may strike. Without a message it is no fault site.
+  /// Passes a point where a fault may be injected. No fault is injected if `about` is `message_id::none`.
   virtual awaitable<void> pass(const point& place, message_id about) = 0;
 
-  /// Adds to the history; the host fills in node and time.
+  /// Adds an event to the history. The host fills in its node and time.
   virtual void record(event what) = 0;
 
   /// Starts a task, which dies with the node.

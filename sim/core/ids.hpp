@@ -6,7 +6,7 @@
 
 namespace outboxlab::sim {
 
-/// Permanent: shrinking a plan never changes which message an id names. Ids start at 1.
+/// Identifies a message, counting from 1. Ids are stable: shrinking a plan never changes which message an id names.
 enum class message_id : std::uint32_t { none = 0 };
 
 enum class key_id : std::uint32_t {};
@@ -25,15 +25,15 @@ constexpr Id to_id(Number value) {
   return static_cast<Id>(value);
 }
 
-/// A request may lead to messages that no plan lists. Each has the request's id in its low bits and a serial number
-/// above them, so it too is permanent, and a search can tell whose it is.
+/// A request may lead to messages that no plan lists. The id of such a message has the request's id in these low bits
+/// and a serial number above them. That keeps the id stable, and lets a search find the message's request.
 inline constexpr int request_id_bits = 20;
 
 constexpr message_id derived_id(message_id request, std::size_t serial) {
   return to_id<message_id>(number(request) | serial << request_id_bits);
 }
 
-/// 0 for an id that is not derived.
+/// The serial number of a derived id, or 0 if the id is not derived.
 constexpr std::size_t serial_of(message_id id) { return number(id) >> request_id_bits; }
 
 constexpr message_id request_of(message_id id) {

@@ -8,25 +8,25 @@
 
 namespace outboxlab::sim {
 
-/// Users' text as valid UTF-8 that cannot break a line, drive a terminal or spoil XML: such bytes become "\n" or
-/// "\x1b".
+/// Makes a user's text safe to print. Bytes that are not valid UTF-8, or that could break a line, control a terminal or
+/// spoil XML, become escapes such as "\n" or "\x1b".
 std::string printable(std::string_view text);
-/// The same, but it keeps the lines.
+/// Like `printable`, but keeps line breaks.
 std::string printable_lines(std::string_view text);
 
-/// "relay" for "relay-2", and "db1" for "db1-2".
+/// A node's name without its number: "relay" for "relay-2", and "db1" for "db1-2".
 std::string_view role_of(std::string_view node);
 
-/// The names by which stories call things. Messages, keys and groups with no name here get a plain one.
+/// The names that stories print. A message, key or group with no name here gets a default one, such as "m1".
 struct labels {
   std::vector<std::string> nodes = {};
   std::vector<std::string> keys = {};
   std::vector<std::string> groups = {};
-  /// The first is that of message 1.
+  /// The names of the messages, starting with message 1.
   std::vector<std::string> messages = {};
-  /// If set, it names every message.
+  /// If set, names every message, and `messages` is not used.
   std::function<std::string(message_id)> name_of_message = {};
-  /// Words an event's value as the placeholder {state}.
+  /// Turns an event's value into the text for the placeholder {state}.
   std::function<std::string(std::int64_t)> name_of_state = {};
 
   [[nodiscard]] std::string label(node_id id) const { return nodes.at(number(id)); }

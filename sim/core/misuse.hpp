@@ -8,7 +8,7 @@
 
 namespace outboxlab::sim {
 
-/// Actor code has done something that cannot be simulated.
+/// Thrown when actor code does something that cannot be simulated.
 struct misuse : std::logic_error {
   explicit misuse(const std::string& what, std::optional<node_id> by = {}) : logic_error(what), culprit(by) {}
   std::optional<node_id> culprit;

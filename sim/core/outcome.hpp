@@ -10,15 +10,15 @@
 
 namespace outboxlab::sim {
 
-/// One passing of a point with a message in hand: a place where a further fault could go.
+/// One moment at which a run passed a point with a message. A search can add a fault there.
 struct site {
   const point* at;
   message_id message;
   node_id passer;
-  /// The other end of a call; for a step, the passer again.
+  /// The node that is called. For a step, the same as `passer`.
   node_id server;
   instant time;
-  /// How many events the history had by then.
+  /// How many events the history had at that moment.
   std::size_t after_events;
   /// For a call, how long its caller waits.
   duration timeout = never;
@@ -26,7 +26,7 @@ struct site {
 
 /// Something that a report must say about how a run went.
 struct remark {
-  /// A doubt takes back every "holds" of the run.
+  /// An `inconclusive` remark turns every "holds" of the run into "inconclusive".
   enum class level : std::uint8_t { coverage, warning, inconclusive };
 
   level weight;
@@ -38,19 +38,19 @@ struct outcome {
   history events;
   std::vector<site> sites;
   std::vector<span> spans;
-  /// One for each claim of the system.
+  /// One judgement for each claim of the system.
   std::vector<judgement> claims;
-  /// For each claim, if asked for and violated: what an operator would find afterwards.
+  /// For each violated claim, what an operator would find afterwards. Filled only with `run_detail::evidence`.
   std::vector<std::vector<std::string>> evidence;
   std::vector<node_id> wall_clock_users;
   std::vector<remark> remarks;
-  /// From real programs: what each node has printed.
+  /// What each node has printed. Only runs of real programs have logs.
   std::vector<std::string> logs = {};
   std::uint64_t tasks_run = 0;
   /// False if the run was stopped while it was still busy.
   bool ended = false;
 
-  /// Whether the fault at this position of the plan struck.
+  /// Whether the fault at this position of the plan was injected.
   [[nodiscard]] bool fired(std::size_t fault) const {
     return std::ranges::any_of(events, [fault](const event& each) {
       return each.is(events::fault) && static_cast<std::size_t>(each.value) == fault;

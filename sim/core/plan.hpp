@@ -13,23 +13,23 @@
 
 namespace outboxlab::sim {
 
-/// Each kind is declared once, and compared by address. A family may add kinds, which its deployment carries out.
+/// A kind of fault, declared once and compared by address. A family may add kinds, which its deployment injects.
 struct fault_kind {
   enum class victim : std::uint8_t { node, traffic, task, deployment };
 
   std::string_view name;
   victim acts_on;
   bool has_length;
-  /// What the story says; may use {length} and {message}.
+  /// The fault's text in a story. May use {length} and {message}.
   std::string_view wording;
-  /// A family's own kind may name the node that it always strikes, and the only point it makes sense at.
+  /// For a family's own kind, both optional: the node that it always acts on, and the only point where it can happen.
   std::string_view fixed_victim = {};
   const point* only_at = nullptr;
-  /// Completes "breaks if ..."; {} stands for the victim.
+  /// The text that completes "breaks if ..." in a report. {} stands for the affected node.
   std::string_view in_brief = {};
 };
 
-/// The same kind, with the words that `in_brief` takes.
+/// Returns `kind` with its `in_brief` text set.
 constexpr fault_kind known_as(std::string_view in_brief, fault_kind kind) {
   kind.in_brief = in_brief;
   return kind;
@@ -48,34 +48,34 @@ inline constexpr auto netsplit = known_as("{} is cut off", {"netsplit", node, tr
 inline constexpr auto clock_skew =
     known_as("the clock of {} jumps", {"clock-skew", node, true, "has its CLOCK JUMP {length} ahead"});
 
-/// These hold up one task at a step, while the rest of its node, heartbeats included, goes on. A race is the ordinary
-/// unevenness of threads, shorter than any timer, and does not count as a fault. `faults.kinds` names neither.
+/// These two faults hold up one task at a step, while the rest of its node, heartbeats included, goes on. A race is
+/// ordinary thread jitter, shorter than any timer, and does not count as a fault. `faults.kinds` lists neither.
 inline constexpr fault_kind race{"race", task, true, "is held up for {length}"};
 inline constexpr fault_kind stall{"stall", task, true, "STALLS for {length}"};
 
 inline constexpr std::array built_in{&crash, &pause, &delay, &drop, &duplicate, &error, &netsplit, &clock_skew};
 }  // namespace faults
 
-/// Whether a fault of this kind means anything at the point; a null point stands for a fault set by time.
+/// Whether a fault of this kind can be injected at the point. A null point means a fault that is triggered by time.
 bool fits(const fault_kind& kind, const point* at);
 
-/// A named deviation from the plain run.
+/// One planned fault: its kind, where and when it is injected, and how long it lasts.
 struct fault {
   const fault_kind* kind = &faults::crash;
-  /// Null for a fault that strikes at `time`. With a point, only passes from `time` on count.
+  /// The point to inject at; only passes from `time` on count. If null, the fault is injected at `time`.
   const point* at = nullptr;
   instant time{};
   /// Only passes that involve this node, and about this message, count towards `nth`.
   std::optional<node_id> node = {};
   message_id message = message_id::none;
   std::uint32_t nth = 1;
-  /// The victim, where it is not `node` or else the node that passes the point.
+  /// The node that the fault acts on. If empty, that is `node`, or else the node that passes the point.
   std::optional<node_id> target = {};
   duration length{};
-  /// Part of the scenario, so shrinking leaves it alone.
+  /// True if the scenario file lists this fault. Shrinking then leaves it alone.
   bool scripted = false;
 
-  /// Whether such a pass counts towards `nth`.
+  /// Whether this pass of a point matches the fault, and so counts towards `nth`.
   [[nodiscard]] bool is_addressed_to(const point& place, message_id about, node_id passer, node_id server) const {
     return same_point(at, &place) && (message == about || message == message_id::none) &&
            (!node || node == passer || node == server);
@@ -98,12 +98,12 @@ struct request {
   instant at{};
   node_id node{};
   key_id key{};
-  /// A position in the model's list of request kinds; 0 is the plainest.
+  /// A position in the model's list of request kinds. 0 is the ordinary kind.
   std::uint8_t kind = 0;
   /// How many consecutive ids, from `id`, the request uses.
   std::uint32_t messages = 1;
   choice_list choices = {};
-  /// Where a request leads to several sorts of message: the one that its kind applies to.
+  /// If the request leads to several types of message: the type that `kind` applies to.
   std::uint8_t affects = 0;
 
   friend bool operator==(const request&, const request&) = default;
@@ -116,7 +116,7 @@ struct plan {
 
   [[nodiscard]] std::size_t messages() const;
   [[nodiscard]] std::size_t races() const;
-  /// Not counting races.
+  /// The number of faults, not counting races.
   [[nodiscard]] std::size_t fault_count() const { return faults.size() - races(); }
 
   friend bool operator==(const plan&, const plan&) = default;

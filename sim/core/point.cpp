@@ -10,7 +10,7 @@ namespace {
 
 struct point_registry {
   std::mutex guard;
-  /// By families and name, because two families may use one name in different words.
+  /// Keyed by families and name, because two families may give one name different wordings.
   std::map<std::pair<std::string_view, std::string>, point> points;
 };
 
@@ -35,7 +35,7 @@ auto listing_order(const point* place) {
 
 const point* register_point(const point& declared) {
   const std::scoped_lock lock(registry().guard);
-  // Member by member, because `declared.registered` has no value until this returns.
+  // Copy member by member, because `declared.registered` has no value until this function returns.
   const point copy{declared.name, declared.wording, declared.families, declared.where, declared.can_duplicate,
                    declared.id,   nullptr};
   const auto [entry, fresh] = registry().points.try_emplace({declared.families, declared.name}, copy);

@@ -10,22 +10,22 @@ namespace outboxlab::sim {
 
 struct point;
 
-/// The `families` of a user's own point, which a scenario of any family may name.
+/// The value of `point::families` for a user's own point, which a scenario of any family may name.
 inline constexpr std::string_view any_family = "*";
 
 /// Returns the registry's copy of the point, which lives as long as the program.
 const point* register_point(const point& declared);
 
-/// A named place where a fault can strike. Making one registers it, so that scenario files can name it.
-/// Two points are the same if their names are.
+/// A named place where a fault can be injected. Constructing a point registers it, so that scenario files can name it.
+/// Two points are equal if their names are equal.
 struct point {
   enum class place : std::uint8_t { step, request, reply };
 
   std::string name;
-  /// For a step, the state of affairs: "with {message} published but not marked sent".
+  /// The point's text in a story. For a step, the situation: "with {message} published but not marked sent".
   /// For a request or reply, what is asked: "publish of {message}".
   std::string wording;
-  /// The names of the families that have it, separated by spaces.
+  /// The names of the families that have this point, separated by spaces.
   std::string_view families = any_family;
   place where = place::step;
   bool can_duplicate = false;
@@ -36,7 +36,7 @@ struct point {
   friend bool operator==(const point& left, const point& right) { return left.id == right.id; }
 };
 
-/// Like `==` on the points, and null equals only null.
+/// Whether two pointers lead to equal points. Null equals only null.
 inline bool same_point(const point* left, const point* right) {
   return left == right || (left != nullptr && right != nullptr && *left == *right);
 }

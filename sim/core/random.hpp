@@ -5,7 +5,7 @@
 
 namespace outboxlab::sim {
 
-/// SplitMix64 with its own distributions: those of the standard library differ between implementations.
+/// A SplitMix64 random generator. It has its own distributions, as the standard library's differ between platforms.
 class random {
  public:
   /// Streams of one seed are independent, so work can be shared out in any order.
@@ -13,7 +13,7 @@ class random {
 
   std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
 
-  /// In [0, bound).
+  /// A random number in [0, bound).
   std::uint64_t below(std::uint64_t bound) { return next() % bound; }
 
   bool chance(double probability) { return static_cast<double>(next() >> 11) < probability * 0x1p53; }

@@ -14,10 +14,10 @@ enum class failure : std::uint8_t { timeout, error, refused };
   throw std::logic_error("the call has failed, and has no value");
 }
 
-/// The answer of a call that has nothing else to say.
+/// The result of a call that succeeds and returns no data.
 struct done {};
 
-/// Failures are values: a thrown exception costs as much as thirty calls.
+/// A call's value, or its failure. Failures are not thrown, because one exception costs as much as thirty calls.
 template <class Value>
 using result = boost::system::result<Value, failure>;
 

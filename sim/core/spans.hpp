@@ -17,7 +17,7 @@ struct span {
   instant to = never;
 };
 
-/// Keeps nothing unless it is switched on.
+/// Collects the spans of a run. It keeps nothing until `switch_on` is called.
 class span_log {
  public:
   using handle = std::optional<std::size_t>;

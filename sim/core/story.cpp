@@ -35,7 +35,7 @@ struct line {
   bool open;
 };
 
-/// Joins what one node does in quick succession.
+/// Turns events into lines. Events of one node that come in quick succession share a line.
 std::vector<line> lines_of(std::span<const event* const> shown, const plan& planned, const labels& names) {
   constexpr std::size_t widest = 84;
   std::vector<line> lines;
@@ -53,7 +53,7 @@ std::vector<line> lines_of(std::span<const event* const> shown, const plan& plan
 }
 
 std::string laid_out(const std::vector<line>& lines, const labels& names) {
-  // A system that retries for ever would fill pages.
+  // Print only the first and last lines, because a system that retries for ever would fill pages.
   constexpr std::size_t kept_at_each_end = 60;
   std::size_t time_width = 8;
   std::size_t node_width = 0;
@@ -74,8 +74,8 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Of a repeated event it keeps the first, and the last unless it is routine. It keeps the second too if that is a
-/// second copy or effect, and not only a second attempt.
+/// Thins out repeated events. Keeps the first, and the last unless the event is routine. Keeps the second too if it is
+/// a second copy or effect, and not just a second attempt.
 void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {
@@ -90,7 +90,7 @@ void drop_repetition(std::vector<const event*>& shown) {
   });
 }
 
-/// Drops cleaning up that has led to nothing, and restarts and the like at the very end.
+/// Drops cleanup events that led to nothing, and final events that are about no message, such as restarts.
 void drop_loose_ends(std::vector<const event*>& shown) {
   std::map<message_id, const event*> last_about;
   for (const event* each : shown) {

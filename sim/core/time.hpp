@@ -12,10 +12,10 @@ using instant = duration;
 
 inline constexpr instant never = instant::max();
 
-/// Exact, as scenario files write it: "1m30s".
+/// Formats a duration exactly, as scenario files write it: "1m30s".
 std::string exact_text(duration length);
 
-/// Rounded, as stories tell it: "5.2 s".
+/// Formats a duration rounded, as stories print it: "5.2 s".
 std::string rounded_text(duration length);
 
 }  // namespace outboxlab::sim

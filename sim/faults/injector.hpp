@@ -12,19 +12,19 @@ namespace outboxlab::sim {
 
 class scheduler;
 
-/// Carries out a plan's faults, and notes the sites that the run passes.
+/// Injects a plan's faults, and records the sites that the run passes.
 class injector final : public interceptor {
  public:
-  /// Carries out a fault of one of a family's own kinds.
+  /// Injects a fault of one of a family's own kinds.
   using deployment_fault_handler = std::function<void(const fault&, node_id victim, message_id)>;
 
-  /// From now on, the scheduler's nodes and calls pass their points here, if there is anything to strike or note.
+  /// Makes the scheduler report each passed point to this injector, unless there are no faults and no sites to record.
   injector(scheduler& target, std::span<const fault> faults, deployment_fault_handler on_deployment_fault = {});
   injector(const injector&) = delete;
   injector& operator=(const injector&) = delete;
   ~injector() override = default;
 
-  /// Schedules the faults that strike by time.
+  /// Schedules the faults that are triggered by time, not by a point.
   void start();
 
   disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout) override;
@@ -40,7 +40,7 @@ class injector final : public interceptor {
 
   scheduler& scheduler_;
   std::span<const fault> faults_;
-  /// For each fault, how many passes have matched its address so far.
+  /// For each fault, how many passes have matched it so far.
   std::vector<std::uint32_t> matches_;
   std::vector<site> sites_;
   deployment_fault_handler on_deployment_fault_;

@@ -24,7 +24,7 @@ class agenda {
   [[nodiscard]] instant now() const { return now_; }
   [[nodiscard]] bool has_ready() const { return next_ready_ < ready_.size(); }
 
-  /// For a run in real time, where tasks run late: no task is scheduled before this from now on.
+  /// Moves the clock to `time`, for a run in real time, where tasks run late. No later task is scheduled before it.
   void catch_up(instant time) { now_ = time; }
   /// When the next task is due; `never` if there is none.
   [[nodiscard]] instant next_time() const;
@@ -64,11 +64,11 @@ class agenda {
     return task_ptr(first.work);
   }
 
-  /// Moves the tasks of `owner`, or all tasks for null, to `out`.
+  /// Moves the tasks of `owner` to `out`. If `owner` is null, moves all tasks.
   void withdraw(const node* owner, std::vector<task_ptr>& out);
 
  private:
-  /// Owns its task through a plain pointer, so that entries move as bytes.
+  /// A timed task. It owns the task through a raw pointer, so that entries can be moved as bytes.
   struct entry {
     instant time;
     std::uint64_t tie_break;
@@ -96,8 +96,8 @@ class agenda {
 
   instant now_{};
   std::uint64_t arrivals_ = 0;
-  /// Most tasks are due within a few hops, and a short sorted list, latest first, takes them faster than a heap.
-  /// When it is full, its latest tasks go to the heap.
+  /// The tasks that are due soonest, sorted latest first. Most tasks are due within a few network hops, and a short
+  /// list is faster for them than a heap. When the list is full, its latest tasks move to the heap `far_`.
   std::array<entry, 24> near_{};
   std::size_t near_size_ = 0;
   std::vector<entry> far_;

@@ -6,7 +6,7 @@
 #include "sim/core/point.hpp"
 #include "sim/core/time.hpp"
 
-/// The two ways in which the layers above take part in a run.
+/// The hooks through which higher layers take part in a run: `interceptor` and `call_observer`.
 namespace outboxlab::sim {
 
 class node;
@@ -14,7 +14,7 @@ struct fault_kind;
 
 /// What the faults at one site do to the request, reply or task that passes it.
 struct disturbance {
-  /// Whether any fault struck, be it only a node.
+  /// Whether any fault was injected here, even one that acts only on a node.
   bool has_fault = false;
   bool drop = false;
   bool error = false;
@@ -23,26 +23,26 @@ struct disturbance {
   std::optional<duration> copy_after;
 };
 
-/// Decides what happens when a point is passed with a message in hand.
+/// Decides which faults to inject when a node passes a point with a message.
 class interceptor {
  public:
   virtual ~interceptor() = default;
-  /// For a step, `server` is the passer again, and there is no timeout.
+  /// Called at each pass. For a step, `server` is the same node as `passer`, and there is no timeout.
   virtual disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout) = 0;
   [[nodiscard]] virtual bool plans(const fault_kind& kind) const = 0;
 };
 
 struct observed_call {
-  /// The same for a request and its reply.
+  /// Identifies the call. A request and its reply have the same value.
   const void* identity;
   const node& client;
   const node& server;
   const operation& what;
-  /// The message of the request. A poll has none.
+  /// The message that the request is about. A poll has none.
   message_id about;
 };
 
-/// Hears what servers do, as they do it.
+/// Is notified of each request, reply and closed connection at a server, as it happens.
 class call_observer {
  public:
   virtual ~call_observer() = default;

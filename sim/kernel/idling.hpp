@@ -4,13 +4,13 @@
 
 namespace outboxlab::sim {
 
-/// What the scheduler makes of `host::idle`.
+/// How the scheduler treats `host::idle`.
 enum class idling : std::uint8_t {
   /// A loop sleeps through the turns that would only repeat, and the run ends when no other turns are left.
   skip,
-  /// Every turn runs, but the repeats are still known as such, and the run ends in the same way.
+  /// Every turn runs, but repeated turns are still recognised, so the run ends as it does with `skip`.
   take_every_turn,
-  /// As `host::sleep`: for servers that do not declare their changes.
+  /// `idle` is the same as `host::sleep`. This is for servers that do not report their changes.
   plain_sleep
 };
 

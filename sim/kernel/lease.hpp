@@ -4,8 +4,8 @@
 
 namespace outboxlab::sim {
 
-/// A server's record that something holds until a time, unless it is renewed. Use it in place of a plain timestamp:
-/// renewing in time is no change, so a loop of heartbeats can be skipped.
+/// A server's record that something is held until a deadline, unless it is renewed. Use it in place of a plain
+/// timestamp: a renewal in time does not count as a change, so a loop of heartbeats can be skipped.
 class lease {
  public:
   enum class clock : std::uint8_t { monotonic, wall };
@@ -25,7 +25,7 @@ class lease {
     scheduler.spans().end_at(shown_, expiry_.at);
   }
 
-  /// Has pictures draw it, from now on, in its holder's lane.
+  /// Makes pictures draw the lease, from this moment on, in the lane of `holder`.
   void show_in(node_id holder) {
     shown_ = server_.scheduler().spans().open({holder, "lease", server_.now(), expiry_.at});
   }

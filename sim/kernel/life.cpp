@@ -9,8 +9,8 @@
 namespace outboxlab::sim {
 namespace {
 
-/// Dispatches inline, as io_context does. An executor that always queues orders actors differently from one Boost
-/// version to the next, and lets nested co_spawn use freed memory.
+/// The Asio executor of one life. It dispatches inline, as io_context does. An executor that always queued would order
+/// actors differently from one Boost version to the next, and let nested co_spawn use freed memory.
 class life_executor {
  public:
   explicit life_executor(life& owner, bool may_block = true) noexcept : life_(&owner), may_block_(may_block) {}

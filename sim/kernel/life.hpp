@@ -10,7 +10,7 @@ namespace outboxlab::sim {
 
 class node;
 
-/// A node from one start to its next crash: the memory that the crash loses.
+/// A node from one start to its next crash. It owns the memory that the crash loses.
 class life {
  public:
   explicit life(node& owner) : node_(owner) {}
@@ -23,13 +23,13 @@ class life {
 
   void keep(std::shared_ptr<void> memory) { memory_.push_back(std::move(memory)); }
 
-  /// From here on, whatever is given to this life's executor is destroyed without being run.
+  /// Ends the life. Any work given to its executor afterwards is destroyed without being run.
   void end() { alive_ = false; }
 
-  /// Frees the memory, and the waiters of Asio's own objects such as channels.
+  /// Frees the life's memory, and the coroutines that wait on Asio's own objects, such as channels.
   void release();
 
-  /// Made on demand: only Asio's I/O objects ask for it.
+  /// The life's Asio context. It is created on first use, because only Asio's I/O objects need it.
   asio::execution_context& context();
 
  private:

@@ -41,7 +41,7 @@ class node final : public host {
     lives_.front().keep(std::move(actor));
   }
 
-  /// The same at each start.
+  /// Calls `launch(make)` each time the node starts.
   template <class Make>
   void run(Make make) {
     on_start([this, make] { launch(make); });
@@ -50,7 +50,7 @@ class node final : public host {
   void on_start(std::function<void()> hook) { start_hooks_.push_back(std::move(hook)); }
   void on_crash(std::function<void()> hook) { crash_hooks_.push_back(std::move(hook)); }
 
-  /// A timer that survives crashes: runs at `time`, or as soon after it as the node is running.
+  /// Sets a timer that survives crashes: `work` runs at `time`, or as soon after it as the node is running.
   void durably_at(instant time, std::function<void()> work);
 
   /// The time of day, which clock skew moves.
@@ -61,7 +61,7 @@ class node final : public host {
   /// The time of day, to be stored in a row. Unlike `wall_clock`, it does not make this node a target for clock skew.
   [[nodiscard]] instant timestamp() const { return now() + skew_; }
 
-  /// Whether the wall clock has reached `time`. If not, declares that the answer will change then.
+  /// Whether the wall clock has reached `time`. If not, calls `changes_at`, so that idle loops wake up then.
   [[nodiscard]] bool has_reached(instant time) {
     const bool reached = wall_clock() >= time;
     if (!reached) {
@@ -82,9 +82,9 @@ class node final : public host {
   [[nodiscard]] std::uint32_t incarnation() const { return incarnation_; }
 
   void start();
-  /// Only while none of the node's coroutines is running.
+  /// Crashes the node, and restarts it after `length`. Call it only while none of the node's coroutines is running.
   void crash(duration length);
-  /// A crash with no restart. Until its first start, a node counts as retired too.
+  /// Crashes the node with no restart. A node that has never started also counts as retired.
   void retire();
   [[nodiscard]] bool retired() const { return retired_; }
   void pause(duration length);
@@ -120,7 +120,7 @@ class node final : public host {
   instant paused_until_{};
   instant cut_off_until_{};
   duration skew_{};
-  /// The newest first. Ended lives stay, because copies of their executors may.
+  /// The node's lives, newest first. Ended lives are kept, because copies of their executors may still exist.
   std::forward_list<life> lives_;
   open_calls calls_;
   std::vector<task_ptr> held_;

@@ -22,8 +22,8 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
     loop.settled_at_turn = loop.turn;
     loop.period = this_period;
   }
-  // A repeat may have waited for the lock of another repeat. It would not have if either had been skipped, so the
-  // shortest turn sets the pace.
+  // A repeated turn may have waited for a lock of another repeated turn. That would not happen if either were skipped,
+  // so use the shortest turn as the period.
   loop.period = std::min(loop.period, this_period);
   const instant next_turn = loop.woke + loop.period;
 

@@ -16,7 +16,7 @@ struct cycle_state {
   std::uint64_t woke_in = 0;
   std::uint64_t turn = 0;
   duration wait{};
-  /// The epoch in which a whole turn changed nothing; that turn; and how long such a turn takes with its wait.
+  /// The epoch in which a whole turn changed nothing, the number of that turn, and its length including the wait.
   std::uint64_t settled_in = 0;
   std::uint64_t settled_at_turn = 0;
   duration period{};
@@ -28,7 +28,7 @@ struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boo
   duration length{};
   const cycle_state* renewer = nullptr;
   std::uint64_t renewed_at_turn = 0;
-  /// The node whose skew moves it, if any.
+  /// The node whose clock skew moves this expiry, if any.
   const sim::node* clock = nullptr;
 };
 
@@ -60,7 +60,7 @@ class quiet_time {
     watch_from_ = std::min(watch_from_, time);
   }
 
-  /// Call after the clock has moved: an alarm or expiry that has passed is a change.
+  /// Call this after the clock has moved. It counts any alarm or lease expiry that has passed as a change.
   void observe_clock() {
     if (tasks_.now() >= watch_from_) {
       notice_what_passed();
@@ -70,10 +70,10 @@ class quiet_time {
 
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in >= epoch_; }
-  /// For a task that a finished repeat has left behind, and that will do nothing: it stays a repeat, whatever changes.
+  /// Marks a task as a repeat, whatever changes later. For a task that a repeated turn left behind and that is a no-op.
   static void disregard(task& left_over) { left_over.origin.repeats_in = std::numeric_limits<std::uint64_t>::max(); }
 
-  /// A repeat has met the lock of another.
+  /// Notes that one repeated turn has run into a lock that another repeated turn holds.
   void note_meeting() { first_meeting_ = std::min(first_meeting_, tasks_.now()); }
   [[nodiscard]] instant first_meeting() const { return first_meeting_; }
 
@@ -85,7 +85,7 @@ class quiet_time {
 
   void renew(expiry& lease, duration length, const lineage& origin);
 
-  /// The wall clock of `skewed` has jumped by `step`.
+  /// Moves the leases that follow the wall clock of `skewed`, after that clock has jumped by `step`.
   void step_clock(const node& skewed, duration step);
 
  private:
@@ -97,7 +97,7 @@ class quiet_time {
   idling mode_;
   std::uint64_t epoch_ = 1;
   instant alarm_ = never;
-  /// No alarm or expiry comes before this.
+  /// No alarm or lease expiry is due before this time.
   instant watch_from_ = never;
   instant observed_{};
   instant first_meeting_ = never;

@@ -4,8 +4,7 @@
 
 namespace outboxlab::sim {
 
-/// Makes a real timer or socket on this context throw `misuse`. It would otherwise start a thread, and fire on wall
-/// time.
+/// Makes a real Asio timer or socket on this context throw `misuse`, as it would start a thread and use real time.
 void forbid_real_io(boost::asio::execution_context& context);
 
 }  // namespace outboxlab::sim

@@ -31,7 +31,7 @@ class resource {
     return *slot - arrival;
   }
 
-  /// Likewise, where jobs that queue together are done as one batch: the first costs `work`, and each other `more`.
+  /// Like `book`, but jobs that queue together form one batch: the first costs `work`, and each further one `more`.
   duration book_in_batch(duration work, duration more, duration lead) {
     const instant arrival = server_.now() + lead;
     if (arrival < next_batch_begins_) {
@@ -42,7 +42,7 @@ class resource {
     return taken;
   }
 
-  /// The work booked so far, for each unit of capacity.
+  /// The total work booked so far, divided by the capacity.
   [[nodiscard]] duration busy() const { return busy_ / static_cast<duration::rep>(capacity_); }
 
  private:

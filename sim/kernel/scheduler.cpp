@@ -12,7 +12,7 @@ scheduler::scheduler(std::size_t nodes, scheduler_options options)
   graveyard_.reserve(16);
 }
 
-// The nodes refer to the members of this class, so they must not wait for the destructor of its base.
+// The nodes refer to members of this class, so destroy them here, before the base class would.
 scheduler::~scheduler() {
   halt();
   nodes_.clear();

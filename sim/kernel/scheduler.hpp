@@ -13,7 +13,7 @@ namespace outboxlab::sim {
 
 struct scheduler_options {
   idling idle = idling::skip;
-  /// If given, it receives each event, and neither history nor sites are kept: for runs too long to keep in memory.
+  /// If set, receives each event, and no history or sites are kept. For runs that are too long to keep in memory.
   std::function<void(const event&)> observer = {};
   call_observer* calls = nullptr;
 };
@@ -28,16 +28,16 @@ class scheduler : public simulation {
 
   [[nodiscard]] instant now() const { return real_clock_ ? real_clock_() : tasks_.now(); }
 
-  /// All but the last so many.
+  /// Starts all nodes except the last `spares`.
   void start_nodes(std::size_t spares = 0);
-  /// In virtual time: runs until nothing more can happen, which returns true, or until `steps` tasks have run. Tasks
-  /// that only repeat an earlier turn of their loop do not count.
+  /// Runs in virtual time until `steps` tasks have run, or until nothing more can happen, in which case it returns
+  /// true. Tasks that only repeat an earlier turn of their loop do not count as steps.
   bool advance(std::uint64_t steps);
   void finish() { finished_ = true; }
 
-  /// Gives up virtual time for this clock. The caller then drives the run with `run_due`.
+  /// Switches from virtual time to `real_clock`. The caller then drives the run with `run_due`.
   void follow(std::function<instant()> real_clock) { real_clock_ = std::move(real_clock); }
-  /// Runs the tasks that are due by now, and returns when the next one is.
+  /// Runs the tasks that are due, and returns the time of the next one.
   instant run_due();
 
   /// Destroys every coroutine. Call it before destroying what they refer to.
@@ -69,18 +69,18 @@ class scheduler : public simulation {
               }));
   }
 
-  /// Until then, a lack of progress does not show that the system is stuck.
+  /// Notes that until `time`, a lack of progress does not mean that the system is stuck.
   void disturbed_until(instant time) { calm_from_ = std::max(calm_from_, time); }
   [[nodiscard]] instant calm_from() const { return calm_from_; }
 
   void intercept_with(interceptor& faults) { interceptor_ = &faults; }
-  /// Without a message, a pass is no site for faults.
+  /// Asks the interceptor which faults to inject at a point. A pass with no message gets none.
   disturbance pass(const point& place, node& passer, node& server, message_id about, duration timeout = never) {
     return about == message_id::none || interceptor_ == nullptr
                ? disturbance{}
                : interceptor_->pass(place, passer, server, about, timeout);
   }
-  /// Whether the plan has such a fault: lets a server skip the bookkeeping that only that fault needs.
+  /// Whether the plan has a fault of this kind. If not, a server can skip the bookkeeping that only this kind needs.
   [[nodiscard]] bool may_meet(const fault_kind& kind) const {
     return interceptor_ != nullptr && interceptor_->plans(kind);
   }
@@ -105,7 +105,7 @@ class scheduler : public simulation {
   void clear_graveyard();
 
  private:
-  /// False if the task's node is paused, and keeps it for later.
+  /// Runs a task. If its node is paused, keeps the task for later and returns false.
   bool run_task(task_ptr work);
 
   [[nodiscard]] std::uint16_t rank_of(const task& work) const {

@@ -12,10 +12,10 @@ class signal {
  public:
   awaitable<void> wait();
 
-  /// Does nothing when nobody waits.
+  /// Wakes the waiting task. Does nothing if no task waits.
   void notify();
 
-  /// Unwinds the waiting task.
+  /// Destroys the waiting task without resuming it.
   void forget() { waiter_.reset(); }
 
  private:

@@ -7,7 +7,7 @@
 
 namespace outboxlab::sim {
 
-/// The nodes of one run: all of the scheduler that a user's protocol sees.
+/// The nodes of one run. This is the only part of the scheduler that a user's protocol sees.
 class simulation {
  public:
   [[nodiscard]] node& at(node_id id) { return *nodes_[number(id)]; }

@@ -12,7 +12,7 @@ struct cycle_state;
 /// The loop whose turn has led to a task. A task inherits it from the task that schedules it.
 struct lineage {
   cycle_state* loop = nullptr;
-  /// Until `quiet_time` leaves this epoch, the turn is known to repeat an earlier one that changed nothing.
+  /// The epoch in which the turn is known to repeat an earlier turn that changed nothing.
   std::uint64_t repeats_in = 0;
 };
 
@@ -22,7 +22,7 @@ class task {
   virtual ~task() = default;
   virtual void run() = 0;
 
-  /// A crash of the owner destroys the task, and a pause holds it. Null for the network's and the faults' tasks.
+  /// The task's node. A crash of it destroys the task, and a pause holds it. Null for network and fault tasks.
   node* owner = nullptr;
   lineage origin;
 };

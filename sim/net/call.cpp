@@ -47,8 +47,7 @@ void call::arrive() {
     arm_deadline();
   } else if (server.paused()) {
     arm_deadline();
-    // A repeated turn may be skipped, so its request must leave no trace: hold it only if it can still be answered in
-    // time.
+    // A repeated turn may be skipped, so its request must leave no trace: keep it only if it can be answered in time.
     if (!server.scheduler().repeating() || deadline_ >= server.paused_until()) {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }
@@ -128,7 +127,7 @@ task& call::fail_at(instant time, failure why) {
 void call::close() {
   if (std::exchange(awaited_, false)) {
     link_.client.calls().remove(*this);
-    // Had the turn been skipped, there would be no timer to count among the run's steps.
+    // A skipped turn would have set no timer, so the timer of a repeated turn must not count as a step of the run.
     if (timer_ != nullptr && link_.client.scheduler().quiet().repeats(origin_)) {
       quiet_time::disregard(*timer_);
     }

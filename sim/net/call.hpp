@@ -13,14 +13,14 @@
 
 namespace outboxlab::sim {
 
-/// The way from one node to another.
+/// The network path from a client node to a server node.
 struct link {
   node& client;
   node& server;
-  /// One way.
+  /// The latency in one direction.
   duration latency;
   duration timeout;
-  /// Runs at the client before any call of it fails.
+  /// Runs at the client just before any call on this link fails.
   std::function<void()> on_failure = {};
   /// Whether a request waits behind a delayed one, as on one TCP connection. A failure or a crash ends that connection.
   bool keeps_order = false;
@@ -36,7 +36,7 @@ class call : public open_call {
  public:
   call(const sim::link& link, const operation& what, message_id about) : link_(link), what_(what), about_(about) {}
 
-  /// Returns when the last copy of the request reaches the server.
+  /// Sends the request. Returns the time at which its last copy reaches the server.
   instant send(duration service_time);
 
   [[nodiscard]] const sim::link& link() const { return link_; }
@@ -48,16 +48,15 @@ class call : public open_call {
 
   [[nodiscard]] bool reply_received() const { return reply_received_; }
 
-  /// Before `send`: nobody will wait for a reply.
+  /// Makes this a call whose sender does not wait for a reply. Call it before `send`.
   void make_one_way() { awaited_ = false; }
 
-  /// Stops the deadline while a running server has nothing to answer, which saves simulating one empty poll after
-  /// another.
+  /// Suspends the timeout while a running server has nothing to answer, so that empty polls need not be simulated.
   void park() { parked_ = true; }
   void arm_deadline();
 
  protected:
-  /// Passes the reply's point. Returns when the reply reaches the client, unless a fault has lost it or made it late.
+  /// Passes the reply's point. Returns the reply's time of arrival, or nothing if it is lost, fails or is too late.
   std::optional<instant> dispatch_reply(message_id about, duration service_time);
   void deliver_at(instant time, task_ptr delivery) const;
   /// Whether a reply that arrives now reaches a waiting caller. If so, the call is closed.

@@ -47,12 +47,12 @@ class reply {
     call_->answer(std::move(value), call_->about(), service_time);
   }
 
-  /// For a poll, whose reply is about a message though its request was about none.
+  /// Sends a reply that is about a message although the request was not, as with a poll.
   void send_about(message_id about, result<Value> value, duration service_time = {}) const {
     call_->answer(std::move(value), about, service_time);
   }
 
-  /// Stops the deadline, as for a long poll. If the server then crashes, it must call `start_deadline`.
+  /// Suspends the caller's timeout, as for a long poll. If the server then crashes, it must call `start_deadline`.
   void park() const { call_->park(); }
   void start_deadline() const { call_->arm_deadline(); }
 
@@ -67,7 +67,7 @@ class reply {
   boost::intrusive_ptr<typed_call<Value>> call_;
 };
 
-/// A client's way to call one server. It must outlive its calls, so keep it outside the node's memory.
+/// A client's connection to one server. It must outlive its calls, so keep it outside the memory that a crash frees.
 class channel {
  public:
   explicit channel(sim::link link) : link_(std::move(link)) {}
@@ -95,7 +95,7 @@ class channel {
   /// Runs `serve()` at the server, if the request gets there. There is no reply.
   void tell(const operation& what, message_id about, duration service_time, std::function<void()> serve);
 
-  /// Closes the stream: `notice` runs at the server after all that was sent, once the network lets it through.
+  /// Closes the connection. `notice` runs at the server after all earlier requests, once the network lets it through.
   void hang_up(std::function<void()> notice);
 
  private:

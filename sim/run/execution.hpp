@@ -8,34 +8,34 @@ namespace outboxlab::sim {
 
 /// How a run is driven: in virtual time or in real time, and for how long.
 struct driver {
-  /// Runs a short stretch. True once nothing more can happen.
+  /// Runs a short stretch of the run. Returns true once nothing more can happen.
   std::function<bool()> advance;
-  /// Asked after each stretch. False stops the run.
+  /// Called after each stretch. Returning false stops the run.
   std::function<bool()> go_on = {};
-  /// For a run that keeps no history to read it from.
+  /// Gives the time of the last progress. Needed only if the run keeps no history to read that from.
   std::function<instant()> last_progress = {};
-  /// After how many stretches in a row without progress the run is stuck. A short stretch may end just after a long
-  /// skip, before the work that follows it, so one is not always enough.
+  /// The run is stuck after this many stretches in a row without progress. One is not always enough: a stretch may end
+  /// just after a long skip of quiet time, before the work that follows it.
   int stretches_until_stuck = 2;
 };
 
 /// One run of a model under a list of faults. The simulator, `bench` and `live` all go through it.
 class execution {
  public:
-  /// Deploys the model, and starts its nodes. The model and the faults must outlive this.
+  /// Deploys the model, and starts its nodes. The model and the faults must outlive this object.
   execution(const model& subject, std::span<const fault> faults, scheduler_options options = {});
   execution(const execution&) = delete;
   execution& operator=(const execution&) = delete;
-  /// Coroutines refer to the deployment, so they go first, also when an actor has thrown.
+  /// Destroys the coroutines first, even if an actor has thrown, because they refer to the deployment.
   ~execution() { scheduler_.halt(); }
 
-  /// Has the requests offered, each at its time. They must outlive this.
+  /// Schedules each request to be offered at its time. The requests must outlive this object.
   void submit(std::span<const request> requests);
   /// Offers one request now.
   void offer(const request& work);
 
-  /// Until nothing more can happen, or nothing has made progress for the model's timeout. False if the driver stopped
-  /// it before that. Throws `misuse`.
+  /// Runs until nothing more can happen, or until there is no progress for the model's `progress_timeout`. Returns
+  /// false if the driver stopped the run before that. Throws `misuse`.
   bool run(const driver& pace);
 
   /// Closes the history and judges it.

@@ -14,7 +14,7 @@ namespace {
 struct observation {
   history events;
   std::vector<site> sites;
-  /// The history is whole up to this moment.
+  /// The history is complete up to this moment.
   instant until;
   instant first_meeting_of_repeats;
 };
@@ -27,7 +27,8 @@ observation observe(const model& subject, const plan& planned, idling mode, std:
   return {tasks_run.events(), running.sites(), over ? never : tasks_run.now(), tasks_run.quiet().first_meeting()};
 }
 
-/// A plain run also counts the passes of turns that only repeat. So each fault is tied to the moment when it struck.
+/// Ties each fault to the time at which the skipping run injected it. A run without skipping also counts the passes of
+/// repeated turns, so `nth` alone would pick another pass.
 plan pinned(plan planned, const observation& skipping) {
   for (fault& each : planned.faults) {
     if (each.at == nullptr) {
@@ -47,7 +48,7 @@ plan pinned(plan planned, const observation& skipping) {
 
 auto identity_of(const event& what) { return std::tuple(what.kind->id, what.node, what.message, what.group); }
 
-/// Progress, and the first of every other event. Their repeats are what skipping leaves out.
+/// Keeps the progress events, and the first occurrence of every other event. Skipping may leave out the rest.
 history landmarks(const history& events, instant until) {
   history kept;
   std::set<decltype(identity_of({}))> seen;
@@ -62,8 +63,8 @@ history landmarks(const history& events, instant until) {
 std::optional<std::string> what_skipping_changes(const model& subject, const plan& planned, std::uint64_t tasks) {
   const observation skipping = observe(subject, planned, idling::skip, tasks);
   const observation plain = observe(subject, pinned(planned, skipping), idling::plain_sleep, tasks);
-  // Of the requests that a loop repeats to a paused server, the simulator keeps only the first few and the last. The
-  // plain run serves them all, which shifts all that comes after.
+  // Compare only up to the end of the first pause. Of the requests that a loop repeats to a paused server, skipping
+  // keeps only the first few and the last. The other run serves them all, which shifts all later events.
   const auto resumed =
       std::ranges::find_if(skipping.events, [](const event& each) { return each.is(events::resumed); });
   const instant until =
@@ -79,7 +80,7 @@ std::optional<std::string> what_skipping_changes(const model& subject, const pla
   const bool plain_first =
       in_skipped == skipped.end() || (in_taken != taken.end() && in_taken->time <= in_skipped->time);
   const event& odd = plain_first ? *in_taken : *in_skipped;
-  // Two repeats that meet at a lock hold each other up only in the plain run, and no actor is to blame for that.
+  // Two repeated turns that meet at a lock delay each other only without skipping. That is not an actor's mistake.
   if (observe(subject, planned, idling::take_every_turn, tasks).first_meeting_of_repeats <= odd.time) {
     return std::nullopt;
   }

@@ -14,16 +14,16 @@ class deployment {
  public:
   virtual ~deployment() = default;
 
-  /// Before the first request: all those of the plan, which outlive the run.
+  /// Called before the first request with all the plan's requests, which outlive the run.
   virtual void expect(std::span<const request> /*planned*/) {}
 
-  /// A request reaches its node.
+  /// Called when a request reaches its node.
   virtual void offer(const request& work) = 0;
 
-  /// Carries out a fault of one of the family's own kinds.
+  /// Injects a fault of one of the family's own kinds.
   virtual void inject(const fault& /*what*/, node_id /*victim*/, message_id /*about*/) {}
 
-  /// Records what is still pending at the end, so that claims can tell stuck from lost by the history alone.
+  /// Records what is still pending at the end, so that claims can tell a stuck message from a lost one.
   virtual void conclude() {}
 
   /// What an operator would find afterwards, a line for each place to look.
@@ -35,7 +35,7 @@ struct model : outline {
   /// The longest that a healthy system can go without progress once the faults have ended.
   duration progress_timeout{};
   std::function<std::unique_ptr<deployment>(scheduler&)> deploy;
-  /// One judgement for each claim, from the history alone.
+  /// Judges a history, and returns one judgement for each claim.
   std::function<std::vector<judgement>(const history&)> judge;
 };
 

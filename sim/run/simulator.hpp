@@ -7,15 +7,15 @@ namespace outboxlab::sim {
 
 class call_observer;
 
-/// Tasks, not counting repeats, after which a run that has not ended is inconclusive.
+/// The default limit on a run's tasks, not counting repeats. A run that has not ended by then is inconclusive.
 inline constexpr std::uint64_t usual_budget = 5'000'000;
 
 struct run_options {
   idling idle = idling::skip;
   run_detail wanted = run_detail::verdicts;
   std::uint64_t budget = usual_budget;
-  /// For pictures: called at the start and after each task, with how many events and sites there have been in all. If
-  /// given, the run also keeps its spans.
+  /// For pictures: called at the start and after each task, with the number of events plus sites so far. If set, the
+  /// run also keeps its spans.
   std::function<void(const deployment&, std::size_t)> watch = {};
   call_observer* calls = nullptr;
 };

@@ -4,13 +4,13 @@
 namespace outboxlab::sim {
 namespace {
 
-/// A fault, and its place in the order of all faults that a run offers.
+/// A fault that a run allows, and its position among all such faults: its site, then its rank at that site.
 struct choice {
   fault what;
   std::pair<std::size_t, std::size_t> place;
 };
 
-/// How many sets of at most `most` faults there would be if no fault changed which others can follow it.
+/// Estimates the number of sets of at most `most` faults, assuming that no fault changes which others can follow it.
 double sets_of_up_to(std::size_t most, std::size_t faults) {
   double sets = 1;
   double of_this_size = 1;
@@ -21,8 +21,8 @@ double sets_of_up_to(std::size_t most, std::size_t faults) {
   return sets;
 }
 
-/// Lists faults in the order in which they would strike. A run is the same up to its first differing fault, so adding
-/// only later faults meets each set of faults once.
+/// Tries every set of faults, adding them in the order in which they would be injected. Two runs are the same up to
+/// their first differing fault, so adding only later faults visits each set once.
 class exhaustive_explorer final : public explorer {
  public:
   exhaustive_explorer(experiment tried, std::size_t faults, std::size_t most_requests, pruning mode)

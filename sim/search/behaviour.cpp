@@ -7,7 +7,7 @@
 namespace outboxlab::sim {
 namespace {
 
-/// Messages whose ids differ by this many are read as one. Only the largest workloads have any.
+/// Messages whose ids differ by a multiple of this share one track. That happens only in the largest workloads.
 constexpr std::size_t slots = 64;
 
 struct message_track {
@@ -15,7 +15,7 @@ struct message_track {
   key_id key{};
   std::uint64_t alone = 0;
   std::uint64_t with_next = 0;
-  /// A bit for each kind of event, by its hash, that has come once and twice.
+  /// Bit sets of the kinds of event, by hash, that have occurred at least once and at least twice.
   std::uint64_t once = 0;
   std::uint64_t twice = 0;
 };
@@ -45,7 +45,7 @@ behaviours behaviour_reader::read(const plan& planned, const history& events) co
       tracks[id % slots] = {.present = true, .key = each.key};
     }
   }
-  // By serial number, and then as `tracks` is.
+  // The tracks of derived messages, keyed by serial number and then by slot in `tracks`.
   boost::container::flat_map<std::size_t, message_track> derived;
   const auto track_of = [&](std::size_t serial, std::size_t id) -> message_track& {
     return serial == 0 ? tracks[id % slots] : derived[serial * slots + id % slots];
@@ -54,7 +54,7 @@ behaviours behaviour_reader::read(const plan& planned, const history& events) co
     message_track& own = track_of(serial_of(each.message), number(each.message));
     const std::uint64_t what = number(each.kind->id) ^ (number(roles_[number(each.node)]) + each.group);
     const std::uint64_t bit = std::uint64_t{1} << (what >> 58);
-    // A third retry tells no more than the second did.
+    // Count each kind of event at most twice, because a third retry shows no more than the second did.
     if (each.message == message_id::none || each.is(events::fault) || (own.twice & bit) != 0) {
       continue;
     }

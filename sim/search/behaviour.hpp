@@ -10,7 +10,7 @@
 
 namespace outboxlab::sim {
 
-/// A run's place in its search: the chunk, and the count of earlier runs in it.
+/// Identifies a run within a search: its chunk, and the number of earlier runs in that chunk.
 using run_number = std::pair<std::uint64_t, std::uint64_t>;
 
 /// The hash of something that a run did, with the times and the faults left out: either all that happened to one
@@ -19,7 +19,7 @@ enum class behaviour : std::uint64_t {};
 
 using behaviours = boost::container::small_vector<behaviour, 24>;
 
-/// Reads the behaviours of runs. It tells nodes apart only by their roles.
+/// Extracts the behaviours from a run's history. Nodes of the same role count as one.
 class behaviour_reader {
  public:
   explicit behaviour_reader(const outline& system);
@@ -35,11 +35,11 @@ struct corpus {
   struct entry {
     std::uint64_t runs = 0;
     std::uint64_t first_chunk = 0;
-    /// The smallest plan that showed it.
+    /// The smallest plan that showed this behaviour.
     std::shared_ptr<const plan> smallest;
     run_number number;
 
-    /// Smaller plans come first, and then those whose faults are over sooner.
+    /// Sorts entries: smaller plans first, then plans whose faults are shorter in total.
     using order = std::tuple<plan_size, duration, run_number>;
     [[nodiscard]] order rank() const;
   };
@@ -47,15 +47,15 @@ struct corpus {
   void add(const behaviours& seen, const plan& planned, run_number number);
   void merge(const corpus& other);
 
-  /// Forgets the newest entries beyond `most`, to bound the memory of a long search. They are then new once more.
+  /// Forgets the newest entries beyond `most`, to bound the memory of a long search. They count as new if seen again.
   void trim(std::size_t most);
 
   [[nodiscard]] bool knows_all(const behaviours& seen) const;
-  /// How many were first seen in this chunk or later, those forgotten included.
+  /// How many behaviours were first seen in this chunk or later, including forgotten ones.
   [[nodiscard]] std::uint64_t first_seen_from(std::uint64_t chunk) const;
 
   boost::unordered_flat_map<behaviour, entry> entries;
-  /// How many entries `trim` has forgotten, by the chunk of the first of them.
+  /// How many entries `trim` has forgotten, keyed by the chunk of the oldest entry that each call dropped.
   std::map<std::uint64_t, std::uint64_t> forgotten;
 };
 

@@ -26,7 +26,7 @@ std::vector<counterexample> counterexamples(const experiment& tried, const tally
     witnesses.push_back(&witness);
   }
   std::ranges::sort(witnesses, {}, &tally::witness::rank);
-  // Greedy shrinking can stall, so it starts from several plans even when one story is wanted.
+  // Greedy shrinking can get stuck, so start from several plans even when only one counterexample is wanted.
   witnesses.resize(std::min<std::size_t>(witnesses.size(), every_cause ? 200 : 6));
 
   std::vector<counterexample> shrunk;

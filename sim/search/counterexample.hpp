@@ -17,11 +17,11 @@ struct counterexample {
   std::string cause = {};
   /// The plan as it was found.
   plan unshrunk = {};
-  /// Only from a back end whose runs may differ.
+  /// How often reruns reproduced the violation. Set only on a back end whose runs may differ.
   std::optional<repetition> repeats = {};
 };
 
-/// Shrinks the smallest witnesses against one claim. Gives the shortest counterexample first and then, if asked,
+/// Shrinks the smallest plans that broke one claim. Returns the shortest counterexample first and, with `every_cause`,
 /// the shortest for each other cause. Throws `misuse` if a back end says that its runs repeat, and they do not.
 std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
                                             bool every_cause);

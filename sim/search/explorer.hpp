@@ -24,15 +24,15 @@ class explorer {
   [[nodiscard]] virtual std::uint64_t expected_runs() const = 0;
 };
 
-/// Exactly `runs` plans, drawn from the seed with no feedback. Each further fault is chosen from the run that holds the
-/// earlier ones. It is the baseline for `guided_plans`.
+/// Explores exactly `runs` random plans, drawn from the seed with no feedback. Each further fault is chosen from the
+/// run with the earlier faults. `guided_plans` is measured against this explorer.
 std::unique_ptr<explorer> random_plans(const experiment& tried, std::uint64_t seed, std::uint64_t runs);
 
-/// One plan such as `random_plans` draws.
+/// Draws one random plan, in the way that `random_plans` does.
 plan draw_plan(const experiment& tried, std::uint64_t seed);
 
-/// Every plan of at most `faults` faults, on the coarse ladder, over the small workloads of at most `requests`.
-/// With pruning, it leaves out the faults that provably do just what another one does.
+/// Explores every plan of at most `faults` faults, with lengths from the coarse ladder, on the small workloads of at
+/// most `requests` requests. Pruning leaves out each fault that provably has the same effect as another.
 std::unique_ptr<explorer> all_plans(const experiment& tried, std::size_t faults, std::size_t requests = 2,
                                     pruning mode = pruning::on);
 

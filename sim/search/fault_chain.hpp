@@ -8,7 +8,7 @@ namespace outboxlab::sim {
 /// together.
 class fault_chain {
  public:
-  /// The first fault mostly goes at or after the site `after`. The menu must outlive this.
+  /// The first fault usually goes at or after the site `after`. The menu must outlive this object.
   fault_chain(const outline& system, const fault_menu& menu, random& rng, std::optional<std::size_t> after = {})
       : system_(system), menu_(menu), rng_(rng), close_together_(rng.chance(0.4)), last_site_(after) {
     // Some chains use few kinds, which makes two faults of one kind likely.
@@ -54,7 +54,7 @@ class fault_chain {
   }
 
  private:
-  /// Crashes and pauses find the most bugs, so they are drawn twice as often.
+  /// Draws a kind of fault. Crashes and pauses find the most bugs, so they are drawn twice as often.
   const fault_kind* pick_kind() {
     const fault_kind* first = rng_.pick(kinds_);
     const fault_kind* second = rng_.pick(kinds_);

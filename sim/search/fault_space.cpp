@@ -27,7 +27,7 @@ std::vector<std::optional<node_id>> targets_of(const outline& system, const faul
   return targets.empty() ? std::vector{system.node_named(kind.fixed_victim)} : targets;
 }
 
-/// The caller has given up before such a reply comes, so it is never delivered, just as if it were lost.
+/// Whether the fault delays a reply beyond the caller's timeout, which has the same effect as losing the reply.
 bool is_as_good_as_lost(const fault& what, const site& here) {
   return what.kind == &faults::delay && here.at->where == point::place::reply && what.length > here.timeout;
 }
@@ -101,7 +101,8 @@ bool too_deep(const outcome& ran, std::size_t site) {
   return std::ranges::count_if(std::span(ran.sites).first(site + 1), same) > deepest_occurrence;
 }
 
-// A client is struck between its calls, and a server as a request comes or, by a crash, before its reply leaves.
+// Node faults hit a client between its calls, and a server when a request arrives. A crash can also hit a server just
+// before its reply leaves.
 void add_faults_at(const outline& system, const outcome& ran, std::size_t site, const fault_kind& kind,
                    std::vector<fault>& out) {
   const auto& here = ran.sites[site];

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::uint64_t runs_per_chunk = 16;
 
-/// Plans to be drawn at random, each by its weight.
+/// A set of plans to draw from at random, each with a chance in proportion to its weight.
 class lottery {
  public:
   void add(const plan& ticket, std::uint64_t weight) {
@@ -51,7 +51,7 @@ class novelty_explorer final : public guided_explorer {
     so_far_ = &so_far;
     choose_parents();
 
-    // Early rounds are short, as each teaches the next much. Later ones are long, to keep many cores busy.
+    // Early rounds are short, because each one guides the next. Later rounds are long, to keep many cores busy.
     const std::uint64_t length = std::clamp<std::uint64_t>(so_far.runs / 4, 8 * runs_per_chunk, 65'536);
     round_runs_ = std::min(length / runs_per_chunk * runs_per_chunk, budget.most_runs - so_far.runs);
     listed_ = std::exchange(plain_plans_, {});
@@ -101,7 +101,7 @@ class novelty_explorer final : public guided_explorer {
     }
     fault_menu menu = options_.extra.value_or(fault_menu{tried_.bounds.kinds, coarse_ladder(tried_)});
     if (options_.extra) {
-      // Such a search is short, so it tries each place with the longest fault only.
+      // A search with extra faults is short, so it tries each place with the longest fault only.
       menu.lengths = {menu.lengths.back()};
     }
     for (const auto& requests : covered_workloads(tried_, 2)) {
@@ -122,8 +122,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Each race, and then a pause at each later step. A race may change only what no history shows, such as the order
-  /// of two ids, so these do not wait for it to show anything new.
+  /// Lists plans with one race and then a pause at a later step. A race may change only things that no history shows,
+  /// such as the order of two ids, so every race is followed up, whether or not it showed a new behaviour.
   void list_interleavings(const plan& plain, const outcome& ran) {
     for (const fault& race : faults_from(tried_.system(), ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
       plan raced = plain;
@@ -132,7 +132,7 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Lists the plan with such a fault at each step after its last fault, if the bounds allow the kind.
+  /// Lists `parent` with one more fault of this kind at each step after its last fault, if the bounds allow the kind.
   void follow_up(const plan& parent, const fault_kind& kind, duration length) {
     if (tried_.bounds.allows(kind)) {
       const outcome ran = tried_.run(parent);
@@ -141,8 +141,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Follows each small plan that showed something new by one fault, the simplest first, with a second fault at each
-  /// later step: the shortest crash, and the longest pause. Stops once enough plans are waiting.
+  /// Takes the small one-fault plans that showed a new behaviour, simplest first, and adds a second fault at each later
+  /// step: the shortest crash, or the longest pause. Stops once `enough` plans are waiting.
   void list_follow_ups(std::size_t enough) {
     const std::size_t most_requests = std::max<std::size_t>(2, tried_.script.requests.size());
     std::map<corpus::entry::order, const plan*> fresh;
@@ -163,8 +163,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// A behaviour weighs the less the more runs have shown it. Varying its plan often shows it again, so no plan is
-  /// favoured for long.
+  /// Weighs the plans to vary: the fewer runs have shown a behaviour, the more its plan weighs. Varying a plan often
+  /// shows its behaviour again, so no plan is favoured for long.
   void choose_parents() {
     std::vector<std::pair<behaviour, const corpus::entry*>> sorted;
     sorted.reserve(so_far_->seen.entries.size());
@@ -180,7 +180,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// First the number of faults, and then the plan. Deep plans show far more behaviours, and would crowd out the rest.
+  /// Picks a plan to vary. It draws the number of faults first, because plans with many faults show far more behaviours
+  /// and would crowd out the rest.
   [[nodiscard]] plan pick_parent(random& rng) const {
     const std::size_t most = tried_.bounds.most;
     std::size_t depth = rng.chance(0.2) ? 0 : 1;
@@ -224,11 +225,11 @@ class novelty_explorer final : public guided_explorer {
   guided_options options_;
   behaviour_reader reader_;
   mutator mutator_;
-  /// Until the first round takes them.
+  /// The baseline plans of the small workloads, kept until the first round takes them.
   std::vector<plan> plain_plans_;
   plan_queue singles_;
   plan_queue follow_ups_;
-  /// Pairs of faults that novelty does not lead to.
+  /// Plans with pairs of faults that following new behaviours does not find.
   plan_queue hard_pairs_;
   /// The runs whose plans have been given their follow-ups.
   std::set<run_number> followed_;
@@ -236,9 +237,9 @@ class novelty_explorer final : public guided_explorer {
   // The current round.
   const tally* so_far_ = nullptr;
   std::uint64_t round_runs_ = 0;
-  /// Its first plans; the rest are variations.
+  /// The plans that the round runs first. Its other runs are random variations.
   std::vector<plan> listed_;
-  /// By their number of faults.
+  /// The plans to vary, indexed by their number of faults.
   std::vector<lottery> parents_;
 };
 

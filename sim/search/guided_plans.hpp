@@ -8,7 +8,7 @@ namespace outboxlab::sim {
 /// How long a guided search goes on. It counts no real time, so the result does not depend on the machine.
 struct search_budget {
   std::uint64_t least_runs;
-  /// Between the two, it stops after the first round by which it has run `tasks` tasks.
+  /// Between `least_runs` and `most_runs`, the search stops after the round in which it reaches `tasks` tasks.
   std::uint64_t most_runs = least_runs;
   std::uint64_t tasks = 0;
 };
@@ -16,14 +16,14 @@ struct search_budget {
 struct guided_options {
   search_budget budget;
   std::uint64_t seed = 1;
-  /// If given, plans get one of these faults, beside those within the experiment's bounds.
+  /// If set, each plan gets one of these faults, in addition to those within the experiment's bounds.
   std::optional<fault_menu> extra = {};
-  /// Whether it lists the pairs of faults of orphaned_calls.hpp and stalled_steps.hpp. A benchmark turns them off.
+  /// Whether to try the fault pairs of orphaned_calls.hpp and stalled_steps.hpp. A benchmark turns them off.
   bool lists_hard_pairs = true;
 };
 
-/// A search that learns. It works through the single faults of the small workloads, and follows each that showed
-/// something new with a second fault. Meanwhile it varies at random the plans whose runs showed a rare behaviour.
+/// A search that learns from its runs. It tries the single faults of the small workloads, and adds a second fault to
+/// each that showed a new behaviour. Meanwhile it randomly varies the plans that showed a rare behaviour.
 class guided_explorer : public explorer {
  public:
   /// How many single faults the small workloads have, and how many of them the rounds so far have taken.

@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Ids stay in the order of arrival, so the requests after this one come no sooner than it does.
+/// Delays the requests from `moved` on as needed, so that requests still arrive in the order of their ids.
 void keep_in_order(std::vector<request>& requests, std::size_t moved) {
   for (std::size_t index = std::max<std::size_t>(moved, 1); index < requests.size(); ++index) {
     requests[index].at = std::max(requests[index].at, requests[index - 1].at);
@@ -74,7 +74,7 @@ bool mutator::add_fault(plan& planned, const outcome& ran, const fault_menu& men
   return next.has_value();
 }
 
-// Requests that come just before and just after a fault's end meet the system as it recovers.
+// Adds a fault, and requests just before and just after its end, which meet the system as it recovers.
 bool mutator::add_fault_under_traffic(plan& planned, const outcome& ran, random& rng) const {
   if (!add_fault(planned, ran, faults_, rng)) {
     return false;
@@ -87,7 +87,7 @@ bool mutator::add_fault_under_traffic(plan& planned, const outcome& ran, random&
   return true;
 }
 
-// Trouble seldom strikes once: a slow node is slow for its next calls too.
+// Repeats the last fault at a later call of the same node, because a node that is slow once is often slow again.
 bool mutator::repeat_fault(plan& planned, const outcome& ran, random& rng) const {
   const std::optional<std::size_t> faulted = site_of_last_fault(planned, ran);
   if (!faulted || planned.faults.back().kind == &faults::race || is_extra(planned.faults.back())) {
@@ -165,7 +165,7 @@ bool mutator::move_request(plan& planned, const outcome& ran, random& rng) const
   return true;
 }
 
-/// Just before or after something that happened in the run, such as a fetch or the end of a fault.
+/// Draws a time just before or after some event of the run, such as a fetch or the end of a fault.
 instant mutator::draw_moment(const outcome& ran, random& rng) const {
   const duration offset = rng.chance(0.4) ? 100us * static_cast<int>(rng.below(15)) : rng.pick(race_lengths_);
   const instant near = std::chrono::floor<std::chrono::microseconds>(rng.pick(ran.events).time);

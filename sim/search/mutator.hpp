@@ -4,13 +4,13 @@
 
 namespace outboxlab::sim {
 
-/// Makes plans that differ from a given one in one way, aimed by what that one's run did.
+/// Makes plans that differ from a given plan in one way. The given plan's run guides where the change goes.
 class mutator {
  public:
-  /// The experiment must outlive this. A plan with none of the `extra` faults gets one before anything else.
+  /// The experiment must outlive this object. A plan that has none of the `extra` faults gets one as its first change.
   mutator(const experiment& tried, std::optional<fault_menu> extra);
 
-  /// The plan itself, if nothing about it can be varied.
+  /// Returns `parent` with one random change, or unchanged if nothing can be varied.
   [[nodiscard]] plan vary(const plan& parent, const outcome& ran, random& rng) const;
 
   /// How many of the plan's faults count towards the experiment's bound.
@@ -19,7 +19,7 @@ class mutator {
  private:
   [[nodiscard]] bool is_extra(const fault& what) const;
 
-  // Each returns false if it does not apply.
+  // Each of these functions makes one kind of change, and returns false if it cannot.
   bool change_somehow(plan& planned, const outcome& ran, random& rng) const;
   bool add_fault(plan& planned, const outcome& ran, const fault_menu& menu, random& rng) const;
   bool add_fault_under_traffic(plan& planned, const outcome& ran, random& rng) const;

@@ -6,7 +6,7 @@
 namespace outboxlab::sim {
 namespace {
 
-/// One plan for each length of the caller's outage.
+/// Lists plans that delay the call at `here` and crash its caller, one plan for each length of the outage.
 void orphan_call_at(const experiment& tried, plan planned, const site& here, const fault& delay, plan_queue& into) {
   planned.faults.push_back(delay);
   for (const duration outage : coarse_ladder(tried)) {

@@ -19,8 +19,8 @@ class plan_queue {
     }
   }
 
-  /// Into random order, but by their pass of the point, as many nodes of one role repeat each other's passes; and then
-  /// with the faults at steps first, and those of no length next: they are few, and find the most.
+  /// Shuffles the plans, then sorts them by `nth`, because many nodes of one role repeat each other's passes. Within
+  /// one `nth`, faults at steps come first, then faults with no length: both are few, and find the most bugs.
   void shuffle(random rng) {
     for (std::size_t left = entries_.size(); left > 1; --left) {
       std::swap(entries_[left - 1], entries_[rng.below(left)]);

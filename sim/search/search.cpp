@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// About 200 MB.
+/// The most behaviours that a search remembers. They take about 200 MB.
 constexpr std::size_t most_behaviours = 400'000;
 
 class searcher {

@@ -15,21 +15,21 @@ struct search_result {
 };
 
 struct search_options {
-  /// 0 for one thread on each core.
+  /// The number of threads. 0 means one for each core.
   unsigned jobs = 0;
   /// Called about ten times a second, on the calling thread. Returns false to stop the search.
   std::function<bool(const search_progress&)> go_on = {};
-  /// Stops the search once a run fails this test.
+  /// If set, called with each run's outcome. Returns false to stop the search.
   std::function<bool(const outcome&)> go_on_after = {};
 
-  /// For one of several processes that search together: it runs only the chunks whose number is `part`, modulo `parts`.
+  /// When several processes search together, this one runs only the chunks whose number modulo `parts` is `part`.
   std::uint64_t part = 0;
   std::uint64_t parts = 1;
-  /// After each round, turns this part's result into that of all parts.
+  /// Called after each round with this process's result. Returns the merged result of all processes.
   std::function<search_result(search_result)> exchange = {};
 };
 
-/// A complete search gives the same result for any number of jobs and parts.
+/// Runs the explorer's plans. A search that completes gives the same result for any number of jobs and parts.
 search_result search(const experiment& tried, explorer& plans, const search_options& options = {});
 
 }  // namespace outboxlab::sim

@@ -29,7 +29,7 @@ plan renumbered(const plan& planned) {
   return edited;
 }
 
-/// The shortest start of the plan's requests that still fails, or the first `most` of them if that is longer.
+/// Drops requests from the end of the plan for as long as it still fails and has more than `most` requests.
 plan without_last_requests(plan failing, std::size_t most, const plan_test& fails) {
   for (std::size_t passing = 0; failing.requests.size() > std::max(most, passing + 1);) {
     plan fewer = failing;
@@ -197,8 +197,8 @@ class simplifier {
     }
   }
 
-  /// Shortens the gap before one request, to nothing, to a round length or by whole timers, and moves the later ones
-  /// with it.
+  /// Shortens the gap before one request, and moves the later requests with it. The new gap is zero, a length from the
+  /// ladder, or the old gap less a whole number of timer periods.
   void bring_forward(std::size_t index) {
     const duration gap = plan_.requests[index].at - (index == 0 ? instant{} : plan_.requests[index - 1].at);
     std::vector<duration> gaps = coarse_ladder(tried_);

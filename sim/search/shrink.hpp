@@ -7,8 +7,8 @@
 
 namespace outboxlab::sim {
 
-/// Orders plans by how long a story they make. Faults at steps come before those at calls: they read best, and a
-/// changed design still passes the same steps.
+/// Orders plans by how long their stories are. Faults at steps rank before faults at calls: they are easier to read,
+/// and a changed design still passes the same steps.
 struct plan_size {
   std::size_t parts;
   std::size_t faults;
@@ -19,13 +19,13 @@ struct plan_size {
   friend auto operator<=>(const plan_size&, const plan_size&) = default;
 };
 
-/// The plans one step simpler than this one, the largest cuts first. Repeating it always comes to an end.
+/// The plans that are one step simpler than this one, the largest cuts first. Simplifying again and again always ends.
 std::vector<plan> smaller_plans(const experiment& tried, const plan& planned);
 
 using plan_test = std::function<bool(const plan&)>;
 
-/// Takes smaller plans for as long as one of them still fails. If the back end's runs do not repeat, they are slow, and
-/// so `fails` is called from several threads at once.
+/// Replaces the plan by a smaller one for as long as some smaller one still fails. A back end whose runs do not repeat
+/// is slow, so there `fails` is called from several threads at once.
 plan shrink(const experiment& tried, plan failing, const plan_test& fails);
 
 }  // namespace outboxlab::sim

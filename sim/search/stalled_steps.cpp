@@ -18,8 +18,8 @@ std::set<node_id> servers_in(const outcome& ran) {
   return servers;
 }
 
-/// Each server crashes as the stall begins. Unless the script fixes it, a second request comes just before the stall
-/// ends, so that it is still under way then.
+/// Lists plans that crash each server as the stall begins. Unless the script fixes the requests, a second request comes
+/// just before the stall ends, so that it is still in progress then.
 void crash_during_stall(const experiment& tried, plan stalled, const outcome& baseline_run, plan_queue& into) {
   const fault stall = stalled.faults.back();
   if (tried.script.requests.empty() && stalled.requests.size() > 1) {
@@ -37,7 +37,7 @@ void crash_during_stall(const experiment& tried, plan stalled, const outcome& ba
   into.add(stalled, crashes);
 }
 
-/// The server of each later call about the stalled message crashes.
+/// Lists plans that crash the server at each later call about the stalled message.
 void crash_after_stall(const experiment& tried, const plan& stalled, plan_queue& into) {
   const fault_menu shortest_crash{{&faults::crash}, {coarse_ladder(tried).front()}};
   const outcome ran = tried.run(stalled);

@@ -8,13 +8,13 @@ namespace {
 
 /// A caller cannot tell a paused node from one that is cut off or slow, so all of these count as one symptom.
 std::string_view symptom_of(const fault_kind& kind) {
-  // By name, as the drill has kinds of its own with these names.
+  // Compare by name, because the drill has its own kinds with these names.
   const std::array silent{faults::pause.name, faults::netsplit.name, faults::delay.name, faults::drop.name,
                           faults::error.name};
   return std::ranges::count(silent, kind.name) > 0 ? "silence" : kind.name;
 }
 
-/// The place for a witness, unless a smaller one is there already.
+/// Returns where to store a witness for this cause, or null if a smaller witness is stored already.
 tally::witness* slot_for(tally::claim_tally& claim, const std::string& cause, const plan& planned, run_number number) {
   const auto [known, fresh] = claim.witnesses.try_emplace(cause);
   return fresh || std::pair(plan_size(planned), number) < known->second.rank() ? &known->second : nullptr;

@@ -14,7 +14,7 @@ struct tally {
   struct witness {
     plan planned;
     run_number number;
-    /// Kept only if runs may differ, so that this one cannot be had again.
+    /// The run itself. Kept only on a back end whose runs may differ, where it cannot be made again.
     std::shared_ptr<const outcome> ran = {};
 
     [[nodiscard]] auto rank() const { return std::pair(plan_size(planned), number); }
@@ -35,14 +35,14 @@ struct tally {
   [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
 
   std::uint64_t runs = 0;
-  /// Of the rounds that are over.
+  /// The number of chunks in the rounds that have finished.
   std::uint64_t chunks = 0;
   std::uint64_t tasks_run = 0;
   std::vector<claim_tally> claims;
   /// The steps that some run has passed, and the kinds of event that some run has recorded.
   probe_set reached;
   corpus seen;
-  /// For each scripted fault, whether it struck in any run.
+  /// For each scripted fault, whether any run injected it.
   std::vector<bool> script_fired;
 };
 

@@ -15,17 +15,17 @@ class mpi_job {
   mpi_job();
   mpi_job(const mpi_job&) = delete;
   mpi_job& operator=(const mpi_job&) = delete;
-  /// Leaving by an exception ends every process, as the others would wait for ever.
+  /// If an exception destroys the job, every process is ended, because the others would wait for ever.
   ~mpi_job();
 
   [[nodiscard]] std::size_t rank() const { return static_cast<std::size_t>(rank_); }
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(size_); }
   [[nodiscard]] bool leads() const { return rank_ == 0; }
 
-  /// Every process gets the leader's texts.
+  /// Sends the leader's texts to every process, and returns them.
   [[nodiscard]] std::vector<std::string> broadcast(std::vector<std::string> texts) const;
 
-  /// Every process gets the merged results of all. Points travel by name, and are looked up in `family`.
+  /// Merges the results of all processes, and returns that to each. Points are sent by name and looked up in `family`.
   [[nodiscard]] search_result merge(search_result own, const experiment& tried, std::string_view family) const;
 
  private:

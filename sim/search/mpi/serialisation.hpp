@@ -1,6 +1,6 @@
 #pragma once
 
-// For the adapter that hands `known_names` to the functions below.
+// Enables cereal's UserDataAdapter, which hands `known_names` to the functions below.
 #define CEREAL_FUTURE_EXPERIMENTAL
 
 #include <cereal/archives/adapters.hpp>
@@ -16,7 +16,7 @@
 
 #include "sim/search/search.hpp"
 
-/// What the processes of an MPI job send each other. They all run one build, so this is no file format.
+/// Serialises what the processes of an MPI job send each other. They all run one build, so the format may change.
 namespace outboxlab::sim {
 
 /// The points and the kinds of fault that a plan may name.
@@ -25,7 +25,7 @@ struct known_names {
   std::vector<const fault_kind*> kinds;
 };
 
-/// A pointer travels as the name of what it points to.
+/// Serialises a pointer as the name of what it points to.
 template <class Archive, class Named>
 void serialize_by_name(Archive& archive, const Named*& pointer, std::vector<const Named*> known_names::*among) {
   std::string name(pointer != nullptr ? pointer->name : "");
