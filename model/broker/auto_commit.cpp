@@ -28,7 +28,7 @@ class auto_committer final : public forwarding_subscription {
       host_.changed();
     }
     result<deliveries> received = co_await inner().receive(most);
-    // A real client retries within its poll, so a failure does not end one.
+    // A real client retries inside its poll, so after a failure the user still counts as polling.
     polling_ = !received;
     if (received && is_stopping_()) {
       received->clear();
@@ -61,7 +61,7 @@ class auto_committer final : public forwarding_subscription {
     }
   }
 
-  /// What fails is left for the next time.
+  /// Acknowledges all that has been handed out. After a failure, the rest is left for the next commit.
   awaitable<void> commit() {
     if (std::exchange(overdue_, false)) {
       host_.changed();
@@ -89,7 +89,7 @@ class auto_committer final : public forwarding_subscription {
   std::function<bool()> is_stopping_;
   boost::container::deque<delivery> handed_out_;
   bool polling_ = false;
-  /// An interval has ended while the user was not polling.
+  /// Whether a commit interval has ended while the user was not polling.
   bool overdue_ = false;
 };
 

@@ -11,8 +11,8 @@ namespace outboxlab::model {
 /// own, as librdkafka does.
 enum class auto_commit_place : std::uint8_t { poll, background };
 
-/// A subscription that ignores its user's acknowledgements, and at each interval acknowledges all that it has handed
-/// out. Once `is_stopping` says so, a poll hands out nothing, as one does that a shutdown hook has interrupted.
+/// Wraps a subscription in auto-commit: it ignores its user's acknowledgements, and at each interval acknowledges all
+/// that it has handed out. Once `is_stopping` is true, polls return nothing, as when a shutdown hook interrupts them.
 std::unique_ptr<subscription> auto_committing(sim::node& host, subscription& inner, duration interval,
                                               auto_commit_place place, std::function<bool()> is_stopping);
 

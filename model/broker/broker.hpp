@@ -10,7 +10,7 @@ namespace outboxlab::model {
 /// The topics of one server, and what they share.
 class broker {
  public:
-  /// The configs must outlive this. There is at least one.
+  /// `topics` must not be empty, and must outlive this object.
   broker(sim::node& host, std::span<const topic_config> topics)
       : host_(host),
         workers_(host, topics.front().broker.connections),
@@ -26,7 +26,7 @@ class broker {
   [[nodiscard]] sim::resource& workers() { return workers_; }
   [[nodiscard]] transaction_coordinator& transactions() { return transactions_; }
 
-  /// Returns how long one more publish queues and takes.
+  /// Books the work of one more publish, and returns how long it takes, queueing included.
   duration book_publish(const producer_config& by) {
     return by.batched_publish_cost > 0s
                ? workers_.book_in_batch(by.publish_cost, by.batched_publish_cost, by.costs.network)
@@ -47,7 +47,7 @@ class broker {
 std::unique_ptr<producer> connect_producer(sim::node& from, broker& to, const producer_config& config,
                                            const sim::operation& publish);
 
-/// Also keeps up the heartbeat, as a client library does behind its user's back.
+/// Joins a consumer group. The subscription also sends heartbeats in the background, as a client library does.
 std::unique_ptr<subscription> subscribe(sim::node& from, topic& to, topic::reader& as);
 std::unique_ptr<subscription> subscribe_to_dead_letters(sim::node& from, topic& to, topic::reader& as);
 

@@ -5,7 +5,7 @@
 #include "model/broker/half_ports.hpp"
 #include "model/settings/common.hpp"
 
-/// The members are documented where a family declares them as settings.
+/// The broker's configuration. Each member is documented where a family declares it as a setting.
 namespace outboxlab::model {
 
 enum class broker_kind : std::uint8_t { log, queue };
@@ -57,17 +57,17 @@ struct producer_config {
   half_config half;
   cost_config costs;
   duration publish_cost;
-  /// 0 if the broker does not batch.
+  /// The cost of a publish that joins a batch, or 0 if the broker does not batch.
   duration batched_publish_cost;
 };
 
-/// And of a consumer group.
+/// What a broker needs to know of a consumer group.
 struct reader_config {
-  /// Its number among the groups of all topics.
+  /// The group's number among the groups of all topics.
   std::uint16_t group;
   duration session;
   duration lease_trust;
-  /// 0 for no limit.
+  /// The longest that a consumer may go without polling, or 0 for no limit.
   duration max_poll;
   isolation_level isolation;
   dead_letter_care dead_letters;

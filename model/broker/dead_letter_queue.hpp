@@ -9,7 +9,7 @@ namespace outboxlab::model {
 /// The messages that one group has given up on, oldest first.
 class dead_letter_queue {
  public:
-  /// If letters block their keys, each keeps its place until it has been handled, however often it is sent again.
+  /// With `blocks_keys`, a dead letter keeps its place until it has been handled, however often it is sent again.
   explicit dead_letter_queue(bool blocks_keys) : blocks_keys_(blocks_keys) {}
 
   void add(const message& failed) {
@@ -33,7 +33,7 @@ class dead_letter_queue {
     std::erase_if(letters_, [handled](const letter& each) { return each.id() == handled; });
   }
 
-  /// An operator mends the handler first, so a poison message now gets through.
+  /// Takes the dead letters to send again. An operator fixes the handler first, so poison messages then succeed.
   std::vector<message> take_for_redrive() {
     std::vector<message> taken;
     for (letter& each : letters_) {

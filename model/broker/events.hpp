@@ -2,7 +2,7 @@
 
 #include "sim/core/history.hpp"
 
-/// What a broker records, and how stories word it.
+/// The events that a broker records, with their text in stories.
 namespace outboxlab::model::events {
 
 using sim::built_in;

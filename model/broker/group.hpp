@@ -13,7 +13,7 @@ namespace outboxlab::model {
 struct stored_message {
   message payload;
   std::uint32_t attempts = 0;
-  /// Rises with each copy that the broker stores.
+  /// A number that rises with each copy that the broker stores.
   std::uint64_t serial = 0;
 };
 
@@ -37,9 +37,9 @@ class group {
   virtual ~group() = default;
 
   void receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer);
-  /// False if the member is not known, as when its session has run out.
+  /// Renews a member's session. Returns false if the member is unknown, as when its session has run out.
   bool heartbeat(member_id who);
-  /// Gives its work to the others at once.
+  /// Removes a member, and gives its work to the others at once.
   void leave(member_id who);
   void on_crash();
   void on_restart();
@@ -48,7 +48,7 @@ class group {
   virtual void acknowledge(member_id who, const delivery& handled) = 0;
   virtual void on_hang_up(member_id /*who*/) {}
   [[nodiscard]] virtual ownership_status ownership_of(const delivery& /*held*/) const { return ownership_status::kept; }
-  /// Forgets the copies from this serial on.
+  /// Drops the stored copies whose serial number is `serial` or higher.
   virtual void truncate(std::uint64_t serial) = 0;
   [[nodiscard]] virtual std::vector<message_id> unacknowledged() const = 0;
 
@@ -57,7 +57,7 @@ class group {
     member_id id;
     sim::lease session;
     std::optional<sim::reply<deliveries>> poll = {};
-    /// Above zero while the poll waits for messages.
+    /// The most messages that the waiting poll accepts, or 0 if no poll is waiting.
     std::size_t wants = 0;
   };
 
@@ -66,13 +66,13 @@ class group {
   void record_for(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
 
   [[nodiscard]] sim::node& broker() const { return broker_; }
-  /// Sorted by id.
+  /// The members, sorted by id.
   [[nodiscard]] const std::list<member>& members() const { return members_; }
   [[nodiscard]] bool is_member(member_id who) const { return std::ranges::count(members_, who, &member::id) > 0; }
 
  private:
-  /// A member polls; `got_last` says whether the answer to its previous poll reached it. True if that frees work for
-  /// others.
+  /// Called when a member polls. `got_last` says whether the answer to its previous poll reached it. Returns true if
+  /// that frees work for other members.
   virtual bool on_poll(member_id /*who*/, bool /*got_last*/) { return false; }
   virtual void on_members_changed() = 0;
   virtual void on_connections_lost() {}
@@ -88,10 +88,10 @@ class group {
   member_id last_served_;
 };
 
-/// Partitions with offsets, each read by one member at a time.
+/// Makes a group on a log: partitions with offsets, each read by one member at a time.
 std::unique_ptr<group> make_log_group(sim::node& broker, const broker_config& config, const reader_config& reader);
 
-/// One queue, with competing consumers and an acknowledgement for each message.
+/// Makes a group on a queue, with competing consumers and an acknowledgement for each message.
 std::unique_ptr<group> make_queue_group(sim::node& broker, const broker_config& config, const reader_config& reader);
 
 }  // namespace outboxlab::model

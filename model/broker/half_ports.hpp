@@ -5,12 +5,12 @@
 /// RocketMQ's transactional messages.
 namespace outboxlab::model {
 
-/// A message that the broker holds, unseen by consumers, until it hears how its transaction ended.
+/// A message that the broker hides from consumers until it learns how the message's transaction ended.
 struct half_message {
   message payload;
-  /// The id of the request whose transaction decides it.
+  /// The id of the request whose transaction decides whether the message is delivered.
   message_id transaction{};
-  /// The broker's names for it: each check stores it anew, and an answer resolves only the copy that it names.
+  /// These two identify the broker's copy. Each check-back stores a new copy, and an answer resolves only that copy.
   std::uint64_t serial = 0;
   std::uint32_t checks = 0;
 };
@@ -24,10 +24,10 @@ class half_producer {
  public:
   virtual ~half_producer() = default;
 
-  /// Returns the message with the broker's names for it.
+  /// Stores a half message at the broker. Returns it with `serial` and `checks` filled in.
   virtual awaitable<result<half_message>> send(const half_message& half) = 0;
 
-  /// One way: no reply, and no retry.
+  /// Sends the verdict on a half message, with no reply and no retry.
   virtual void end(const half_message& half, half_verdict verdict) = 0;
 };
 

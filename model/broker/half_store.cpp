@@ -50,7 +50,7 @@ result<half_message> half_store::store(half_message half) {
   return half;
 }
 
-// The broker never looks for an earlier resolution: a second commit makes a second copy, and a rollback bars nothing.
+// The broker never looks for an earlier verdict: a second commit makes a second copy, and a rollback blocks no commit.
 void half_store::end(const half_message& half, half_verdict verdict) {
   host_.changed();
   const auto held = unresolved_.find(half.serial);
@@ -70,7 +70,7 @@ void half_store::end(const half_message& half, half_verdict verdict) {
   }
 }
 
-// There is one scan for the whole broker, on a fixed beat, not a timer for each message.
+// The whole broker has one scan, at a fixed interval. There is no timer for each message.
 void half_store::schedule_scan() {
   if (!unresolved_.empty() && !std::exchange(scan_scheduled_, true)) {
     const duration beat = config_.half.check_every;

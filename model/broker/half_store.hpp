@@ -11,7 +11,7 @@ namespace outboxlab::model {
 /// The broker's half messages, and its scan that checks back with the producers.
 class half_store {
  public:
-  /// For the producers of one service.
+  /// Makes the store for the producers of one service.
   half_store(broker& owner, const producer_config& config);
 
   /// Joins a producer to the group. The broker's checks reach it through `checks`.
@@ -44,9 +44,9 @@ class half_store {
   sim::node& host_;
   const producer_config& config_;
   std::list<producer_link> producers_;
-  /// By serial.
+  /// The half messages that have no verdict yet, by serial number.
   std::map<std::uint64_t, held_half> unresolved_;
-  /// With async durability: when each was resolved, while a crash could still undo that.
+  /// With async durability: the half messages whose verdict a crash could still undo, each with the verdict's time.
   std::list<std::pair<instant, held_half>> just_resolved_;
   std::vector<message_id> parked_;
   std::uint64_t last_serial_ = 0;

@@ -8,18 +8,18 @@ namespace outboxlab::model {
 namespace {
 
 struct partition {
-  /// From the committed offset on.
+  /// The records from the committed offset on.
   boost::container::deque<stored_message> records;
   std::uint64_t committed = 0;
   /// Offsets above the committed one that the owner has finished. The commit stops at the smallest unfinished.
   boost::container::flat_set<std::uint64_t> finished;
-  /// How far the owner is known to have got, how far it has been sent, and how far anybody ever was.
+  /// Three offsets: how far the owner is known to have received, how far it was sent, and how far any owner was sent.
   std::uint64_t received = 0;
   std::uint64_t sent = 0;
   std::uint64_t ever_sent = 0;
 
   std::optional<member_id> owner;
-  /// Whom the current membership gives it to.
+  /// The member that the current assignment gives this partition to. It becomes the owner in `hand_over`.
   std::optional<member_id> assignee;
   /// Counts owners, to fence the acknowledgements of earlier ones.
   std::uint32_t generation = 0;
@@ -114,7 +114,8 @@ class log_group final : public group {
     }
   }
 
-  /// A live owner first finishes what it has been given, as in a rebalance that waits for its members.
+  /// Gives the partition to its assignee, and returns whether it did. A live owner first finishes what it was sent, as
+  /// in a rebalance that waits for its members.
   bool hand_over(partition& part) {
     if (!part.assignee || part.owner == part.assignee || part.sent > part.committed) {
       return false;

@@ -9,9 +9,9 @@ enum class flaw : std::uint8_t { none, poison, unpublishable };
 struct message {
   message_id id{};
   key_id key{};
-  /// The business request that it tells of. A client's retry gives one request a second message.
+  /// The business request that the message is about. A client's retry gives one request a second message.
   message_id business{};
-  /// Rises with each change to the key.
+  /// The key's version, which rises with each change to the key.
   std::uint32_t version = 0;
   flaw defect = flaw::none;
   std::uint8_t topic = 0;

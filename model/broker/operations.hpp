@@ -20,7 +20,7 @@ inline const operation dead_letter("consumer.dead-letter", "dead letter for {mes
 inline const operation confirm_owner("consumer.confirm", "lease check for {message}", datagram, "outbox");
 inline const operation check_key("consumer.check-key", "look for dead letters ahead of {message}", datagram, "outbox");
 inline const operation unblock_key("consumer.unblock-key", "removal of the dead letter {message}", datagram, "outbox");
-/// Heartbeats, renewals and sweeps. They are about no message, so no fault is addressed to them.
+/// The call for heartbeats, renewals and sweeps. These are about no message, so no fault is injected into them.
 inline const operation upkeep("upkeep", "", stream, "");
 
 }  // namespace outboxlab::model::operations

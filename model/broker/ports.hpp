@@ -13,7 +13,7 @@ struct sequence {
   std::uint64_t oldest = 0;
 };
 
-/// Only a producer with a transactional id can be fenced.
+/// The broker's answer to a publish. Only a producer with a transactional id can be `fenced`.
 enum class confirmation : std::uint8_t { stored, out_of_sequence, fenced };
 
 class producer {
@@ -21,22 +21,22 @@ class producer {
   virtual ~producer() = default;
   virtual awaitable<result<confirmation>> publish(const message& payload, std::optional<sequence> stamp) = 0;
 
-  /// As a producer that is not idempotent.
+  /// Publishes without a sequence number, as a producer that is not idempotent does.
   awaitable<result<confirmation>> publish(const message& payload) { return publish(payload, std::nullopt); }
 
-  /// Takes a transactional id, which fences its last holder and aborts that one's open transaction. From then on,
-  /// publishes gather in a transaction.
+  /// Takes a transactional id, which fences the id's last holder and aborts its open transaction. Later publishes are
+  /// part of a transaction.
   virtual awaitable<result<done>> take_transactional_id(std::uint32_t /*id*/) { co_return failure::refused; }
   virtual awaitable<result<confirmation>> commit_transaction(message_id /*about*/) { co_return failure::refused; }
 };
 
 struct delivery {
   message payload;
-  /// Deliveries of one lane are meant to be handled in order: a partition, or a key where there are none.
+  /// The partition, or the key if there are no partitions. Deliveries of one lane should be handled in order.
   std::uint32_t lane = 0;
-  /// Failed attempts before it was requeued.
+  /// How many attempts failed before the message was requeued.
   std::uint32_t attempts = 0;
-  /// For the subscription's own use.
+  /// These two identify the delivery to the broker. Only the subscription reads them.
   std::uint32_t generation = 0;
   std::uint64_t receipt = 0;
 };
@@ -45,7 +45,7 @@ using deliveries = std::vector<delivery>;
 
 enum class ownership_status : std::uint8_t { kept, lost };
 
-/// Where dead letters block their keys: a message is free of them, is itself the first of them, or is behind one.
+/// Whether a message's key has no dead letters, has this message as its first dead letter, or is blocked by another.
 enum class key_status : std::uint8_t { free, first_letter, blocked };
 
 /// One consumer's membership of its group.
@@ -53,22 +53,22 @@ class subscription {
  public:
   virtual ~subscription() = default;
 
-  /// Waits for messages, and gives at most `most`; now and then, none.
+  /// Waits for messages, and returns at most `most`. It may sometimes return none.
   virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
   /// Whether heartbeats are recent enough to assume that the consumer still owns its deliveries; if not, it must ask.
   [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
   virtual awaitable<result<ownership_status>> confirm(const delivery& /*held*/) { co_return ownership_status::kept; }
-  /// Succeeds, to no effect, if the work has since been given to another consumer.
+  /// Acknowledges a delivery. If another consumer has since been given the work, it succeeds but has no effect.
   virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
-  /// Puts a copy at the tail, once `after` has passed.
+  /// Puts a copy of the message at the tail of its queue or partition, once `after` has passed.
   virtual awaitable<result<done>> requeue(const delivery& failed, duration after) = 0;
   virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
 
   virtual awaitable<result<key_status>> check_key(const delivery& /*held*/) { co_return key_status::free; }
-  /// For a first letter that has now been handled.
+  /// Removes the first dead letter of a key after it has been handled, so that it stops blocking the key.
   virtual awaitable<result<done>> unblock_key(const delivery& /*handled*/) { co_return done{}; }
 
-  /// Leaves the group, as a process does that ends in good order.
+  /// Leaves the group, as a process does in a clean shutdown.
   virtual awaitable<void> close() { co_return; }
 };
 

@@ -13,7 +13,7 @@ class partitioner {
  public:
   explicit partitioner(routing_kind routing) : routing_(routing) {}
 
-  /// `shift` moves every key on by so many partitions.
+  /// Chooses the partition for a key. With routing by key, `shift` moves every key on by that many partitions.
   std::uint32_t choose(key_id key, std::size_t partitions, std::size_t shift = 0) {
     if (routing_ == routing_kind::hash_selector) {
       return select_queue(fmt::format("order-{}", number(key) + 1), partitions);
@@ -30,7 +30,7 @@ class partitioner {
 
 enum class sequence_status : std::uint8_t { next, repeated, early };
 
-/// Holds an idempotent producer's stamp against the number that is expected of it, and moves that on.
+/// Compares an idempotent producer's sequence number with `expected`, and advances `expected` if they match.
 inline sequence_status admit(const sequence& stamp, std::uint64_t& expected) {
   expected = std::max(expected, stamp.oldest);
   if (stamp.number != expected) {

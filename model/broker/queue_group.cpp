@@ -51,7 +51,7 @@ class queue_group final : public group {
     instant due{};
     std::uint32_t times_delivered = 0;
   };
-  /// By serial, so that a message that comes back takes its old place.
+  /// Messages keyed by serial number, so that one that comes back takes its old place.
   using entries = std::map<std::uint64_t, entry>;
 
   [[nodiscard]] bool still_out(const delivery& made) const {
@@ -78,7 +78,7 @@ class queue_group final : public group {
   }
 
   deliveries take(member_id who, std::size_t most) override {
-    // A queue with key groups looks only so far past the keys that are busy.
+    // With key groups, the queue skips at most this many messages of busy keys.
     constexpr std::size_t furthest_look = 1000;
     std::set<key_id> busy;
     if (config_.key_groups) {

@@ -15,7 +15,7 @@ constexpr std::int32_t java_hash(std::string_view text) {
   return static_cast<std::int32_t>(hash);
 }
 
-/// RocketMQ's SelectMessageQueueByHash: the remainder first, and then its absolute value.
+/// Chooses a queue as RocketMQ's SelectMessageQueueByHash does: the remainder first, and then its absolute value.
 inline std::uint32_t select_queue(std::string_view argument, std::size_t queues) {
   return static_cast<std::uint32_t>(std::abs(java_hash(argument) % static_cast<std::int32_t>(queues)));
 }

@@ -96,7 +96,7 @@ class subscription_link final : public subscription {
     co_return received;
   }
 
-  /// The thread that sends heartbeats notices, and leaves the group. The handler runs on.
+  /// Whether `max_poll` has just been exceeded. The heartbeat thread then leaves the group, while the handler runs on.
   bool has_just_overrun_max_poll() {
     sim::node& host = channel_.link().client;
     if (!last_poll_) {
@@ -161,8 +161,8 @@ class subscription_link final : public subscription {
   bool has_connection_;
   duration trust_length_;
   sim::lease trust_;
-  /// Once heartbeats have failed for too long, any delivery in hand may belong to another consumer, so each is
-  /// confirmed.
+  /// Set once heartbeats have failed for too long. Any delivery may then belong to another consumer, so each one is
+  /// confirmed with the broker.
   bool lapsed_ = false;
   /// When the last poll returned, while its messages are being worked on.
   std::optional<instant> last_poll_;

@@ -12,7 +12,7 @@
 
 namespace outboxlab::model {
 
-/// One client object of one process. After a restart it is another producer.
+/// Identifies one client object of one process. After a restart, the client counts as a new producer.
 struct producer_id {
   member_id process;
   std::uint32_t client = 0;
@@ -20,16 +20,16 @@ struct producer_id {
   friend auto operator<=>(const producer_id&, const producer_id&) = default;
 };
 
-/// For each idempotent producer, the number that it must send next, to whichever topic.
+/// The sequence number that each idempotent producer must send next. One sequence covers all topics.
 using next_sequences = boost::container::flat_map<producer_id, std::uint64_t>;
 
 /// One publish, as it reaches the broker.
 struct publication {
   producer_id producer;
   message payload;
-  /// Only from an idempotent producer.
+  /// The sequence number. Only an idempotent producer sends one.
   std::optional<sequence> stamp = {};
-  /// The producer has stopped waiting for the answer.
+  /// Whether the producer has stopped waiting for the answer.
   bool late = false;
   std::shared_ptr<const transaction_state> transaction = {};
 };
@@ -41,12 +41,12 @@ class topic {
   struct reader {
     const reader_config& config;
     std::unique_ptr<group> consumers;
-    /// The dead letters as a listener gets them; null if there is no listener.
+    /// The group through which a listener reads the dead letters. Null if there is no listener.
     std::unique_ptr<group> listeners;
     dead_letter_queue letters;
   };
 
-  /// The config must outlive this.
+  /// The config must outlive this object.
   topic(sim::node& host, const topic_config& config, next_sequences& expected);
   topic(const topic&) = delete;
   topic& operator=(const topic&) = delete;
@@ -65,10 +65,10 @@ class topic {
   void unbind(duration length);
   void redrive();
   void redrive_dead_letters(duration after);
-  /// Call it while the host is down. A follower takes over, without the newest records.
+  /// Fails over to a follower, which lacks the newest records. The host must be down.
   void fail_over();
 
-  /// Lets read-committed groups see what a transaction that has ended was holding back.
+  /// Delivers to read-committed groups the records that were waiting for a transaction that has ended.
   void release_held_records();
 
   void record_pending() const;
@@ -83,11 +83,11 @@ class topic {
   struct unflushed_copy {
     instant at;
     stored_message copy;
-    /// None for a copy that the broker has made itself, as for a retry.
+    /// The producer and sequence number. Empty for a copy that the broker made itself, as for a retry.
     std::optional<numbered_send> origin;
   };
 
-  /// Confirmed by the leader alone. No consumer sees it until a follower has it.
+  /// A record that only the leader has confirmed. No consumer sees it until a follower has it.
   struct unreplicated_copy {
     instant at;
     publication sent;
@@ -105,10 +105,10 @@ class topic {
   void tell_groups(void (group::*news)());
   [[nodiscard]] std::uint32_t route(key_id key);
   bool within_dedupe_window(message_id id);
-  /// Appends it: at once, or when a follower has it.
+  /// Appends a publish to the log: at once, or with `acks = "leader"`, when a follower has it.
   void take_in(const publication& sent, std::uint32_t partition);
   void append(const publication& sent, std::uint32_t partition);
-  /// A new copy for the groups, which a crash loses until it is flushed.
+  /// Makes a new copy of a message for the groups. A crash loses the copy until it is flushed.
   stored_message written(const message& payload, std::uint32_t attempts = 0, std::optional<numbered_send> origin = {});
   void store(const stored_message& copy, std::uint32_t partition,
              const std::shared_ptr<const transaction_state>& transaction = {});
@@ -125,9 +125,9 @@ class topic {
   boost::unordered_flat_map<message_id, instant> first_stored_;
   boost::container::deque<unflushed_copy> unflushed_;
   std::list<unreplicated_copy> unreplicated_;
-  /// In an open transaction, or behind one.
+  /// The records that read-committed groups cannot see yet: those in an open transaction, or behind one.
   std::list<log_record> held_;
-  /// `bench` keeps none, to save memory.
+  /// Every stored record, for redrives and evidence. `bench` keeps none, to save memory.
   std::vector<log_record> retained_;
   /// Requeued messages whose backoff has not passed, by group.
   std::list<std::pair<std::uint16_t, message_id>> delayed_;

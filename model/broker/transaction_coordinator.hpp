@@ -11,7 +11,7 @@ namespace outboxlab::model {
 
 enum class transaction_state : std::uint8_t { open, committed, aborted };
 
-/// A transactional id, as one of its holders has it.
+/// A transactional id, with the epoch that tells its holders apart.
 struct transaction_holder {
   std::uint32_t id;
   std::uint32_t epoch;

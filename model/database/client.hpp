@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::database {
 
-/// The names under which one role ends its transactions.
+/// The commit and rollback operations of one role, such as "relay.commit" and "relay.rollback".
 struct ending_operations {
   ending_operations(const std::string& role, std::string_view families)
       : commit(role + ".commit", "commit of {message}", sim::operation::transport::stream, families),
@@ -22,7 +22,7 @@ class client {
  public:
   client(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings);
 
-  /// From now on its transactions take their connection from the pool of the handlers, if the database has one.
+  /// Makes this client's transactions take their connection from the handlers' pool, if the database has one.
   void join_handlers_pool();
 
   void begin();
@@ -75,7 +75,7 @@ class client {
   }
   // NOLINTEND(misc-no-recursion)
 
-  /// Commits a statement that stands alone. Returns the time that its rows and that commit take.
+  /// Commits the statement if it ran outside a transaction (`alone`). Returns the time that its rows and commit take.
   duration finish(const statement& ran, bool alone);
   const session_ptr& current_session();
   void release_connection_of(const session_ptr& ended);
@@ -90,13 +90,13 @@ class client {
   std::optional<pool_user> pooled_;
 };
 
-/// The part of a connection port that every simulated one shares.
+/// The base of every simulated connection port. It implements begin, commit and rollback.
 template <class Port>
 class simulated : public Port {
  public:
   simulated(sim::node& from, engine& to, const cost_config& costs, const ending_operations& endings)
       : own_(std::in_place, from, to, costs, endings), client_(*own_) {}
-  /// Several ports on one client share its transaction.
+  /// Makes a port on an existing client. All ports on one client share its transaction.
   explicit simulated(client& shared) : client_(shared) {}
 
   void begin() final { client_.begin(); }

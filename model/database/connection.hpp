@@ -15,10 +15,10 @@ class connection {
  public:
   virtual ~connection() = default;
 
-  /// BEGIN travels with the next statement.
+  /// Starts a transaction. BEGIN is sent with the next statement.
   virtual void begin() = 0;
   virtual awaitable<result<done>> commit(message_id about) = 0;
-  /// Does nothing when no transaction is open.
+  /// Rolls back the open transaction. Does nothing if there is none.
   virtual awaitable<result<done>> rollback(message_id about) = 0;
 };
 

@@ -15,7 +15,7 @@ engine::engine(sim::node& host, const engine_config& config)
   }
 }
 
-// A waiting statement and its session hold each other.
+// A waiting statement and its session own each other, so break that cycle here.
 engine::~engine() {
   std::ranges::for_each(waiting_, [](const session_ptr& each) { each->retry_ = nullptr; });
 }
@@ -50,7 +50,7 @@ bool engine::repeat_meets_repeat(const session& open) const {
   return scheduler.repeating() && scheduler.quiet().repeats(open.origin_);
 }
 
-// Two turns that only repeat never meet if they are skipped, so their meeting must leave no trace.
+// Two repeated turns never meet if they are skipped, so their meeting must leave no trace.
 void engine::notice(session& open) { open.noticed_ |= !repeat_meets_repeat(open); }
 
 void engine::make_noticeable(session& holder) {

@@ -6,7 +6,7 @@
 #include "model/database/pool.hpp"
 #include "sim/kernel/resource.hpp"
 
-/// A small transactional database at READ COMMITTED, after PostgreSQL.
+/// A small transactional database at READ COMMITTED, modelled on PostgreSQL.
 namespace outboxlab::model::database {
 
 using row_key = std::uint64_t;
@@ -19,14 +19,14 @@ using undo_log = std::vector<std::function<void()>>;
 class lockable {
  public:
   virtual ~lockable() = default;
-  /// Frees a row's lock. If `keep`, the holder's write becomes visible, and `undo`, if given, learns to revert it.
+  /// Frees a row's lock. If `keep`, the holder's write becomes visible, and `undo`, if given, gets a step to revert it.
   virtual void release(row_key key, bool keep, undo_log* undo) = 0;
 };
 
 /// The server's side of a connection, with its transaction.
 class session : public boost::intrusive_ref_counter<session, boost::thread_unsafe_counter> {
  public:
-  /// Pictures draw its locks in the lane of `client`, or else of the database.
+  /// Pictures draw the session's locks in the lane of `client`, or in the database's lane if there is no client.
   explicit session(std::optional<node_id> client = {}) : client_(client) {}
 
   [[nodiscard]] transaction_id id() const { return id_; }
@@ -44,7 +44,7 @@ class session : public boost::intrusive_ref_counter<session, boost::thread_unsaf
   transaction_id id_ = transaction_id::none;
   /// The turn of a loop in which the transaction began, if any.
   sim::lineage origin_;
-  /// Another statement's answer depended on this transaction being open, so even its rollback must wake idle loops.
+  /// Whether another statement's answer depended on this open transaction. If so, even a rollback wakes idle loops.
   bool noticed_ = false;
   bool prepared_ = false;
   boost::container::small_vector<std::pair<lockable*, row_key>, 4> locks_;
@@ -58,7 +58,7 @@ using session_ptr = boost::intrusive_ptr<session>;
 /// Which transactions had ended at some moment.
 struct snapshot {
   transaction_id next;
-  /// Rising.
+  /// The ids of the transactions that were open, in rising order.
   std::vector<transaction_id> open;
 
   [[nodiscard]] transaction_id oldest_open() const { return open.empty() ? next : open.front(); }
@@ -71,13 +71,13 @@ struct engine_config {
   std::size_t connections = 16;
   /// A crash loses commits younger than this.
   duration flush{};
-  /// And a failover those younger than this.
+  /// A failover loses commits younger than this.
   duration replica_lag{};
-  /// Whether no more handlers than `connections` can have a transaction open, in `bench`.
+  /// Whether, in `bench`, at most `connections` handlers can have a transaction open at once.
   bool pools_handlers = false;
 };
 
-/// Transactions, waiting and recovery. Rows and their locks are in `table`.
+/// The database engine: transactions, lock waits and crash recovery. Rows and their locks are in `table`.
 class engine {
  public:
   engine(sim::node& host, const engine_config& config);
@@ -87,7 +87,7 @@ class engine {
 
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] sim::resource& workers() { return workers_; }
-  /// Null if handlers need not wait for a connection.
+  /// The connection pool that handlers share, or null if they need not wait for a connection.
   [[nodiscard]] pool* handlers_pool() { return pool_ ? &*pool_ : nullptr; }
   [[nodiscard]] duration flush() const { return flush_; }
   [[nodiscard]] bool may_lose_commits() const { return at_risk_ > duration{}; }
@@ -96,43 +96,43 @@ class engine {
   /// Gives the transaction its id if it has none yet.
   transaction_id enlist(session& writer);
   void note_lock(session& holder, lockable& table, row_key key);
-  /// `asker` has met a lock of `holder`; if it then calls `wait`, this is whom it waits for.
+  /// Notes that `asker` has run into a lock of `holder`. If `asker` then calls `wait`, it waits for `holder`.
   void note_conflict(session& asker, session& holder);
 
-  /// For locks that another relay's poll could meet: declares a change now, and another when the transaction ends.
+  /// Reports a change now, and another when the transaction ends. For locks that another relay's poll could run into.
   void make_noticeable(session& holder);
 
   /// Calls `retry` once the transaction that blocked `asker` has ended, unless `asker` is closed before.
   void wait(session& asker, std::function<void()> retry);
 
-  /// Some transaction must be open.
+  /// The id of the oldest open transaction. At least one must be open.
   [[nodiscard]] transaction_id oldest_open() const { return open_.front()->id(); }
 
-  /// For a statement whose answer shows which transactions are open.
+  /// Takes a snapshot for a statement whose answer depends on which transactions are open.
   snapshot take_snapshot(const session& reader);
-  /// For a statement that waits, and needs its view only to tell which rows it may see.
+  /// Takes a snapshot for a waiting statement, which uses it only to decide which rows it may see.
   snapshot view_for_waiting(const session& reader);
 
-  /// Whether the session can take a statement. A refusal is a change: the client then opens another session.
+  /// Whether the session can run a statement. A refusal counts as a change, as the client then opens another session.
   bool admits(const session& asker);
 
-  /// False if the transaction had failed, and was rolled back.
+  /// Commits the transaction. If it had failed, rolls it back and returns false.
   bool commit(session& ended);
   void rollback(session& ended);
-  /// A statement's error: frees the locks at once, and refuses all else until the transaction is ended.
+  /// Handles a statement's error: frees the locks at once, and refuses further statements until the transaction ends.
   void fail(session& broken);
-  /// Rolls back, cancels a statement that waits for a lock, and refuses all else for good.
+  /// Closes the session for good: rolls back, cancels any statement that waits for a lock, and refuses new ones.
   void close(session& abandoned);
-  /// From now on the transaction survives crashes, with its locks, until it is committed or rolled back.
+  /// Prepares the transaction: it then survives crashes, with its locks, until it is committed or rolled back.
   static void prepare(session& kept) { kept.prepared_ = true; }
 
-  /// Call it while the host is down. The standby has neither the latest commits nor their transaction ids.
+  /// Fails over to the standby, which lacks the latest commits and their transaction ids. The host must be down.
   void promote_standby();
 
  private:
   struct recent_commit {
     instant at;
-    /// The highest id of the transactions that had committed before it.
+    /// The highest id among the transactions that committed before this one.
     std::uint32_t newest_before;
     undo_log undo;
   };

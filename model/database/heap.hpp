@@ -20,7 +20,7 @@ class heap {
     return present ? &found->second.rows[key % page_size] : nullptr;
   }
 
-  /// An empty `row` erases the one under the key.
+  /// Stores `row` under the key. An empty `row` erases the key's row.
   void set(key_type key, const std::optional<Row>& row) {
     if (row) {
       page& home = pages_[key / page_size];

@@ -15,7 +15,7 @@ class pool {
  public:
   explicit pool(std::size_t size) : size_(size), free_(size) {}
 
-  /// For how long transactions have held connections so far, for each connection.
+  /// The total time for which transactions have held connections, divided by the size of the pool.
   [[nodiscard]] duration busy() const { return busy_ / static_cast<duration::rep>(size_); }
 
  private:
@@ -32,7 +32,7 @@ class pool_user {
  public:
   pool_user(pool& shared, sim::node& host) : pool_(shared), host_(host) {}
 
-  /// Takes a connection, or a place in the queue for one. It does not wait, as BEGIN does not.
+  /// Takes a connection, or a place in the queue for one. It does not wait, because `begin` does not wait either.
   void request();
   /// Whether the next statement must first call `wait`.
   [[nodiscard]] bool is_held_up() const { return queued_at_.has_value(); }

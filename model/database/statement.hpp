@@ -8,14 +8,14 @@ namespace outboxlab::model::database {
 /// is then run again from the start.
 struct statement {
   session& in;
-  /// Who sent it.
+  /// The node that sent the statement.
   sim::node& client;
-  /// Set once it has waited: it keeps the view with which it began.
+  /// The snapshot with which the statement began. Set only once it has had to wait.
   std::optional<snapshot> view = {};
   /// Set by the body: how many rows it handled, and, for a poll, the first message that it found.
   std::size_t rows = 1;
   message_id about = message_id::none;
-  /// Set by a body that returns no value because a race holds it up for so long, and no lock.
+  /// How long a race delays the statement. Set by a body that returns no value because of a race, not a lock.
   duration held_up{};
   /// Set by a body that renews a lease. That writes no row here, but takes as long as a commit.
   bool renews = false;

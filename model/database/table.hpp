@@ -17,7 +17,7 @@ class table final : public lockable {
 
   [[nodiscard]] const heap<Row>& committed() const { return rows_; }
 
-  /// Changes the committed rows past all locks: for a table with no unique key, and to forget finished rows.
+  /// The committed rows, writable without locks. For a table with no unique key, and for dropping finished rows.
   heap<Row>& unguarded() { return rows_; }
 
   /// The row as this transaction sees it.
@@ -29,7 +29,7 @@ class table final : public lockable {
     return rows_.find(key);
   }
 
-  /// False if another transaction holds the key; the caller then skips it, or waits.
+  /// Locks a row. Returns false if another transaction holds the lock; the caller then skips the row, or waits.
   [[nodiscard]] bool lock(session& asker, row_key key) {
     const auto [held, fresh] = locks_.try_emplace(key, &asker);
     if (fresh) {
@@ -41,7 +41,7 @@ class table final : public lockable {
     return true;
   }
 
-  /// The key must be locked. An empty `row` deletes it.
+  /// Writes a row whose key the transaction has locked. An empty `row` deletes it.
   void write(row_key key, const std::optional<Row>& row) {
     row_lock& held = locks_.at(key);
     held.written = true;

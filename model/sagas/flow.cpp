@@ -29,8 +29,8 @@ std::vector<bool> recurring_states(const service& owner) {
   return recurs;
 }
 
-/// Upper bounds on what one request can do in a run with no faults. They start at 0, and rise until they fit each
-/// other.
+/// Computes upper bounds on the rule firings and messages of one request in a run with no faults. The bounds start at
+/// 0, and rise until none changes.
 class flow_bounds {
  public:
   explicit flow_bounds(const system& whole) : whole_(whole), sent_(whole.messages.size()) {
@@ -84,7 +84,7 @@ class flow_bounds {
     return one.message ? std::min(chances, sent_[*one.message]) : chances;
   }
 
-  /// False once a limit is passed.
+  /// Adds the messages that `more` further firings of a rule send. Returns false once a limit is exceeded.
   bool count_messages(const rule& fired, std::size_t firings, std::size_t more) {
     for (const std::size_t each : fired.emits) {
       sent_[whole_.emissions[each].message] += more;

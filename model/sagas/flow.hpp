@@ -4,15 +4,16 @@
 
 namespace outboxlab::model::sagas {
 
-/// A request may lead to at most so many messages of one type, and so many in all.
+/// The most messages that one request may lead to: of one type, and in all.
 inline constexpr std::size_t most_of_a_type = 16;
 inline constexpr std::size_t most_for_a_request = 100;
 
-/// A rule by which one request could pass those limits, as it does if rules set each other off in a circle. Null if
-/// there is none.
+/// Finds a rule by which one request could exceed the limits on messages, as when rules trigger each other in a cycle.
+/// Returns null if there is none.
 const rule* runaway_rule(const system& whole);
 
-/// The rules that a trigger can fire in a state: a type of message, a timeout of some length, or with neither, a start.
+/// Matches the rules that a trigger can fire in a state. The trigger is a type of message, a timeout of length `after`,
+/// or, if neither is set, the start of a request.
 struct rule_filter {
   std::optional<std::size_t> message;
   duration after;
@@ -23,7 +24,7 @@ struct rule_filter {
   }
 };
 
-/// How many rules match at once with this one, at most, itself included.
+/// The largest number of rules that can match together with `one`, counting `one` itself.
 std::size_t alternatives_to(const rule& one, const service& owner);
 
 /// The types of message that are sent, and that no rule takes.

@@ -4,8 +4,8 @@
 
 namespace outboxlab::model::sagas {
 
-// A serial number has a slot, which is an emission or a service's outside action, and above that a count of the ids
-// that the request has already used in that slot.
+// The serial number of a derived id has two parts. The low part is a slot, which names an emission or a service's
+// outside action. The high part counts the ids that the request has already used in that slot.
 inline constexpr std::size_t slots = 64;
 inline constexpr std::size_t first_action_slot = slots - most_services;
 inline constexpr std::size_t most_repeats = 63;
@@ -14,12 +14,12 @@ constexpr message_id emitted_id(message_id request, std::size_t emission, std::s
   return derived_id(request, 1 + emission + slots * repeat);
 }
 
-/// Stands for all that a service's outside API does for the request.
+/// The id that stands for all that a service's outside API does for the request.
 constexpr message_id action_id(message_id request, std::size_t service) {
   return derived_id(request, first_action_slot + service);
 }
 
-/// None for the id of a request or an action.
+/// The position of the emission that a message id belongs to. Empty for the id of a request or an action.
 constexpr std::optional<std::size_t> emission_of(message_id id) {
   const std::size_t slot = serial_of(id) % slots;
   return slot > 0 && slot < first_action_slot ? std::optional(slot - 1) : std::nullopt;
@@ -39,7 +39,7 @@ struct state_set {
     return {others | static_cast<std::int64_t>(number(state) + 1) << (8 * service)};
   }
 
-  /// The newer states, and these for the other services.
+  /// Returns these states, with each one that `newer` has replaced by the newer one.
   [[nodiscard]] state_set updated(state_set newer) const {
     state_set merged = *this;
     for (std::size_t service = 0; service < most_services; ++service) {
@@ -49,17 +49,17 @@ struct state_set {
   }
 };
 
-/// "request 1"; "request 1 (billing)" for an outside action; "OrderPlaced#1"; or "OrderPlaced#1/2" for the request's
-/// second message of that type.
+/// Names an id: "request 1"; "request 1 (billing)" for an outside action; "OrderPlaced#1" for a message; or
+/// "OrderPlaced#1/2" for the request's second message of that type.
 std::string name_of(message_id id, const system& whole);
 
-/// The reverse. "OrderPlaced" alone is that of request 1.
+/// Finds the id that `name_of` gives this name. "OrderPlaced" alone means "OrderPlaced#1".
 std::optional<message_id> message_named(std::string_view name, const system& whole);
 
-/// "OrderPlaced"; or "billing.OrderFailed", if several services send it.
+/// Names an emission: "OrderPlaced", or "billing.OrderFailed" if several services send that type.
 std::string name_of(const emission& sent, const system& whole);
 
-/// "placed" for one service's state; "orders = placed, billing = none" for several.
+/// Names states: "placed" for one service, or "orders = placed, billing = none" for several.
 std::string name_of(state_set states, const system& whole);
 
 }  // namespace outboxlab::model::sagas

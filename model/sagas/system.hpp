@@ -16,7 +16,7 @@ inline constexpr std::size_t most_outcomes = 64;
 inline constexpr std::size_t most_states = 100;
 inline constexpr std::size_t most_emissions = 48;
 inline constexpr std::size_t most_subscriptions = 64;
-/// Rules may not form a cycle, but redeliveries can close one. A request with more timeouts is taken never to end.
+/// A request with more timeouts than this counts as endless. Rules may not form a cycle, but redeliveries can make one.
 inline constexpr std::size_t most_timeouts = 200;
 
 /// A position in a service's list of states.
@@ -24,18 +24,18 @@ enum class state_id : std::uint8_t { none = 0 };
 
 enum class outside_step : std::uint8_t { none, act, undo };
 
-/// One transaction of a service: what sets it off, the states that it fires in, and what it does.
+/// One transaction of a service: what triggers it, the states that it fires in, and what it does.
 struct rule {
-  /// A position in `system::messages`. A rule with neither this nor `after` starts a request.
+  /// The triggering message, as a position in `system::messages`. With neither this nor `after`, it is a start rule.
   std::optional<std::size_t> message = {};
   duration after{};
-  /// Empty for any state.
+  /// The states in which the rule fires. Empty means any state.
   std::vector<state_id> when = {};
   std::optional<state_id> set = {};
-  /// Positions in `system::emissions`.
+  /// The messages that the rule sends, as positions in `system::emissions`.
   std::vector<std::size_t> emits = {};
   outside_step outside = outside_step::none;
-  /// "file:line".
+  /// Where the rule is declared, as "file:line".
   std::string place = {};
 
   [[nodiscard]] bool fires_in(state_id state) const { return when.empty() || std::ranges::count(when, state) > 0; }
@@ -70,7 +70,7 @@ struct emission {
   friend bool operator==(const emission&, const emission&) = default;
 };
 
-/// A service reads each topic in a consumer group of its own.
+/// One service reading one topic, in a consumer group of its own.
 struct subscription {
   std::size_t reader;
   std::size_t topic;
@@ -91,7 +91,7 @@ struct system {
   std::vector<std::string> topics;
   std::vector<emission> emissions;
   std::vector<outcome> outcomes;
-  /// A group's number is its position here.
+  /// One subscription for each consumer group. A group's number is its position here.
   std::vector<subscription> subscriptions;
 
   [[nodiscard]] std::size_t topic_of(const emission& sent) const { return messages[sent.message].topic; }

@@ -32,7 +32,7 @@ struct storage_config {
   durability mode = durability::sync;
   sim::duration flush = 500ms;
 
-  /// How young a write must be for a crash to lose it.
+  /// A crash loses the writes that are younger than this.
   [[nodiscard]] sim::duration window() const { return mode == durability::async ? flush : 0s; }
 };
 
@@ -50,10 +50,10 @@ void describe(settings_table& table, workload_config& workload);
 void describe(settings_table& table, cost_config& costs);
 void describe(settings_table& table, fault_config& faults, fault_kinds known);
 
-/// Lists the kinds in the order of `known`, so the order in a file does not matter.
+/// Makes a search's fault bounds. The kinds are in the order of `known`, so their order in a file does not matter.
 sim::fault_bounds bounds_of(const fault_config& faults, fault_kinds known);
 
-/// Refuses costs under which no request could be answered in time.
+/// Throws `bad_design` if the costs are so high that every request would time out.
 void require_time_to_answer(const cost_config& costs, sim::duration slowest_work);
 
 }  // namespace outboxlab::model

@@ -14,10 +14,10 @@ namespace outboxlab::model {
 using value = std::variant<bool, std::int64_t, double, std::string, sim::duration, std::vector<sim::duration>,
                            std::vector<std::string>>;
 
-/// By path, such as "relay.count".
+/// The values of settings, keyed by path, such as "relay.count".
 using values = std::map<std::string, value, std::less<>>;
 
-/// As a scenario file writes it.
+/// Formats a value as a scenario file writes it.
 std::string text_of(const value& given);
 
 /// The one declaration of a setting. Parsing, errors, `show`, `advise` and the reference page all read it.
@@ -33,18 +33,18 @@ struct setting {
     value to;
     /// The SQL, in backquotes, or the client setting that the change stands for.
     std::string_view in_practice;
-    /// What a design loses by it, apart from speed; empty if nothing.
+    /// What a design loses by this change, apart from speed. Empty if it loses nothing.
     std::string_view gives_up;
   };
 
   std::string path;
   std::string_view doc;
-  /// The default, which also gives the type.
+  /// The default value, which also gives the setting's type.
   value initial;
   /// Bounds on a number or a length, or on each length of a list.
   value least = {};
   value most = {};
-  /// The words allowed, if it is a word or a list of words.
+  /// The allowed words, if the setting is a word or a list of words.
   std::vector<std::string_view> choices = {};
   std::vector<condition> conditions = {};
   std::vector<remedy> remedies = {};
@@ -52,27 +52,27 @@ struct setting {
 
   setting& when(std::string other, std::vector<value> any_of);
   setting& unless(std::string other, std::vector<value> any_of);
-  /// Lets `advise` try this value.
+  /// Adds a value that `advise` may try as a fix.
   setting& remedied_by(value to, std::string_view in_practice, std::string_view gives_up = {});
-  /// Marks a default that real systems often lack, so that a pass says it rests on it.
+  /// Marks a default that real systems often lack, so that a passing report says that it assumes this default.
   setting& assumed();
 
   [[nodiscard]] std::string_view table() const { return std::string_view(path).substr(0, path.rfind('.')); }
   [[nodiscard]] std::string_view key() const { return std::string_view(path).substr(path.rfind('.') + 1); }
-  /// "relay.source is "scan"", or nothing.
+  /// The conditions in words, such as `relay.source is "scan"`. Empty if there are none.
   [[nodiscard]] std::string conditions_text() const;
 };
 
-/// Null if there is none.
+/// Finds the setting with this path, or returns null.
 const setting* find_setting(const std::vector<setting>& settings, std::string_view path);
 
 /// Whether the setting has any effect in this design. `given` has a value for every setting.
 bool applies(const setting& one, const std::vector<setting>& settings, const values& given);
 
-/// For a setting that does not apply: "relay.source is "cursor"".
+/// Says why a setting does not apply, such as `relay.source is "cursor"`. Empty if it does apply.
 std::string why_unused(const setting& one, const std::vector<setting>& settings, const values& given);
 
-/// A combination of settings that means nothing. `path` is the one to blame.
+/// Thrown for a combination of settings that makes no sense. `path` is the setting to blame.
 struct bad_design : std::runtime_error {
   bad_design(std::string blamed, const std::string& reason) : runtime_error(reason), path(std::move(blamed)) {}
   std::string path;

@@ -5,7 +5,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Sums of a thousand such lengths still fit in 64 bits of nanoseconds.
+// The longest duration that a setting may have. The sum of a thousand of them still fits in 64 bits of nanoseconds.
 constexpr sim::duration longest_length = 90 * 24h;
 constexpr sim::duration longest_wait = 24h;
 

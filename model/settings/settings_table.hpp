@@ -20,7 +20,7 @@ class settings_table {
   setting& words(std::string path, std::vector<std::string>& member, std::vector<std::string_view> choices,
                  std::string_view doc);
 
-  /// `names` are in the order of the enumerators.
+  /// Declares a setting for an enum. `names` are in the order of the enumerators.
   template <class Enum>
   setting& choice(std::string path, Enum& member, std::vector<std::string_view> names, std::string_view doc) {
     auto position = static_cast<std::size_t>(member);

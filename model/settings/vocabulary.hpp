@@ -5,7 +5,7 @@
 #include "sim/core/host.hpp"
 #include "sim/core/result.hpp"
 
-/// The kernel's words that every part of a model uses.
+/// The names from `sim` that every part of a model uses.
 namespace outboxlab::model {
 
 using namespace std::chrono_literals;

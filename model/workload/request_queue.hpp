@@ -17,7 +17,7 @@ class request_source {
   virtual awaitable<Request> next() = 0;
 };
 
-/// Requests wait here, outside the node, while it is busy or down. One that it has taken dies with it.
+/// Holds requests outside a node while it is busy or down. A request that the node has taken is lost if it crashes.
 template <class Request>
 class request_queue final : public request_source<Request> {
  public:
@@ -33,7 +33,7 @@ class request_queue final : public request_source<Request> {
     }
   }
 
-  /// Passes on those that still wait.
+  /// Moves the requests that are still waiting to `other`.
   void hand_over_to(request_queue& other) {
     for (const Request& each : std::exchange(waiting_, {})) {
       other.offer(each);
@@ -51,7 +51,7 @@ class request_queue final : public request_source<Request> {
 
  private:
   boost::container::deque<Request> waiting_;
-  /// One for each task that waits for a request.
+  /// One signal for each task that waits for a request.
   std::list<sim::signal> takers_;
 };
 

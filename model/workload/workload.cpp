@@ -7,7 +7,7 @@ namespace {
 
 using sim::to_id;
 
-/// The plain kind, unless the rate of another leaves no room for it.
+/// The kind of an ordinary request: 0, unless a special kind has a rate of 1.
 std::uint8_t usual_kind(const workload& shape) {
   const auto certain = std::ranges::find(shape.special_kinds, 1.0, &workload::special_kind::rate);
   return certain != shape.special_kinds.end() ? certain->kind : 0;
@@ -31,7 +31,7 @@ sim::request drawn_request(const workload& shape, std::size_t position, std::siz
   return drawn;
 }
 
-/// In a steady stream, the special kinds with a fixed count come first.
+/// The special kind of the request at this position of a steady stream, if any. Kinds with a fixed count come first.
 std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t position) {
   for (const workload::special_kind& each : shape.special_kinds) {
     if (position < each.count) {
@@ -42,7 +42,7 @@ std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t posi
   return std::nullopt;
 }
 
-// Mostly two or three requests, which most bugs need; now and then the most allowed, so that batches fill.
+// Draws a number of requests: usually two or three, which most bugs need, and sometimes `most`, so that batches fill.
 std::size_t draw_size(std::size_t most, sim::random& rng) {
   const std::uint64_t roll = rng.below(20);
   if (roll == 0) {
@@ -54,7 +54,8 @@ std::size_t draw_size(std::size_t most, sim::random& rng) {
   return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + rng.below(roll < 9 ? 4 : 2));
 }
 
-/// A single hop has none of these to draw, and must use no random number on them.
+/// Draws a request's choices, and the message that its kind affects. A single hop has neither, and must use up no
+/// random number here.
 void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
   if (shape.ways > 1) {
     std::vector<std::size_t> ways(1 + rng.below(std::min(shape.places_of_choice + 1, sim::choice_list::longest)));
@@ -66,7 +67,8 @@ void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
   }
 }
 
-/// Each way throughout; and for each place, the second way from there on, or there alone.
+/// The choice lists for small workloads: the same way at every place; and for each place, the second way from there on,
+/// or only there.
 std::vector<sim::choice_list> short_choice_lists(const workload& shape) {
   std::vector<sim::choice_list> lists;
   for (std::size_t way = 2; way <= shape.ways; ++way) {
@@ -117,7 +119,7 @@ std::vector<sim::request> workload::plain() const {
     next.at = mean_gap() * static_cast<int>(position);
     next.key = to_id<sim::key_id>(position % config.keys);
     for (const special_kind& each : special_kinds) {
-      // Evenly spread: a rate of 0.1 takes the tenth.
+      // Spread the kind evenly: with a rate of 0.1, every tenth request has it.
       const auto so_far = [&each](std::size_t count) {
         return std::floor(each.rate * static_cast<double>(count) + 1e-9);
       };
