@@ -19,10 +19,10 @@ struct business_request {
   message_id business{};
   std::uint32_t messages = 1;
   request_kind kind = request_kind::commit;
-  /// As in `sim::request`.
+  /// These two are copied from `sim::request`.
   sim::choice_list choices = {};
   std::uint8_t affects = 0;
-  /// If there are any, these are its messages.
+  /// The request's messages. If this is empty, `message_at` makes them from the fields above.
   std::vector<message> listed = {};
 
   [[nodiscard]] flaw defect() const {

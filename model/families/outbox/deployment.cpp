@@ -86,7 +86,8 @@ class outbox_deployment final : public sim::deployment {
            std::ranges::any_of(offered_, [&](const auto& each) { return overlaps(each.first); });
   }
 
-  /// The repeat's id is the original's plus 1000, or the next free multiple, so that later faults can address it.
+  /// Offers a request again, as a client's retry. Its id is the original's plus 1000, or plus the next free multiple of
+  /// 1000, so that later faults can name it.
   void repeat_request(message_id about) {
     constexpr std::size_t id_step = 1000;
     const auto id_of = [](const auto& each) { return each.first.id; };
@@ -105,7 +106,7 @@ class outbox_deployment final : public sim::deployment {
   std::unique_ptr<server_ports> servers_;
   const topology& whole_;
   const own_actors& own_;
-  /// By node; null for a server, and for a spare node until a deploy needs it.
+  /// The actors of each node. Null for a server, and for a spare node until a deploy needs it.
   std::vector<std::unique_ptr<wired_node>> wired_;
   rollouts rollouts_;
   std::span<const sim::request> planned_;

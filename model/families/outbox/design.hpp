@@ -34,7 +34,7 @@ struct database_config {
   duration replica_lag = 500ms;
   bool failover_slots = false;
   std::size_t connections = 16;
-  /// No setting: `bench` turns it off to measure what the consumers could do with a pool of any size.
+  /// This is not a setting. `bench` turns it off to measure what the consumers could do with an unlimited pool.
   bool pools_handlers = true;
 };
 
@@ -149,7 +149,7 @@ struct deploy_config {
 
 enum class unmatched_policy : std::uint8_t { ignore, retry };
 
-/// What only a service of a system has.
+/// The settings that only a service of a system has.
 struct member_config {
   std::size_t pods = 0;
   unmatched_policy unmatched = unmatched_policy::ignore;
@@ -188,10 +188,10 @@ struct design {
 };
 
 void describe(settings_table& table, design& config);
-/// Under paths with no table, which a system puts below [services.NAME].
+/// Declares a service's own settings. Their paths have no table; a system puts them under [services.NAME].
 void describe(settings_table& table, member_config& member);
 
-/// Throws `bad_design` for a combination that means nothing.
+/// Throws `bad_design` for a combination of settings that makes no sense.
 void validate(const design& config);
 
 }  // namespace outboxlab::model::outbox

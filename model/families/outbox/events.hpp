@@ -2,7 +2,7 @@
 
 #include "model/broker/events.hpp"
 
-/// What the outbox family records, and how stories word it.
+/// The events that the outbox family records, with their text in stories.
 namespace outboxlab::model::outbox::events {
 
 using namespace model::events;
@@ -11,21 +11,21 @@ using namespace model::events;
 
 /// Declares that effects call an outside API.
 inline constexpr auto calls_outside = built_in({"calls-outside", "", silent});
-/// `other` is the business request. A `value` above 0 gives the key's commit order.
+/// A message's transaction committed. `other` is the business request. A `value` above 0 gives the key's commit order.
 inline constexpr auto committed = built_in({"committed", "commits {message} (key {key})", notable, true});
 inline constexpr auto rolled_back = built_in({"rolled-back", "rolls back {message}", notable, true});
 inline constexpr auto applied = built_in({"applied", "applies {message}", notable, true});
 inline constexpr auto alerted = built_in({"alerted", "alerts a person to {message}", notable, true});
-/// `other` is the business request.
+/// The outside API acted, or undid an action. `other` is the business request.
 inline constexpr auto charged = built_in({"charged", "acts on {message}", notable, true});
 inline constexpr auto refunded = built_in({"refunded", "undoes one action for {message}", notable, true});
 
-/// `value` is a `sagas::state_set` with the service's new state.
+/// A request's state changed. `value` is a `sagas::state_set` with the service's new state.
 inline constexpr auto moved = built_in({"saga-state", "sets {message} to {state}", notable, true});
-/// A delivery that no rule takes is dealt with, though it has no effect.
+/// No rule matched a delivery. It counts as handled, though it has no effect.
 inline constexpr auto ignored =
     built_in({"saga-ignored", "ignores {message}, having no rule for it in the state {state}", notable, true});
-/// From now on the service's state calls for the outside action `other`, or for its undoing, or for neither.
+/// These say that the service's state now needs the outside action `other`, needs it undone, or needs neither.
 inline constexpr auto action_wanted = built_in({"action-wanted", "", silent});
 inline constexpr auto action_revoked = built_in({"action-revoked", "", silent});
 inline constexpr auto action_unwanted = built_in({"action-unwanted", "", silent});
@@ -38,7 +38,7 @@ inline constexpr auto commit_unreplicated =
     variant(rolled_back, "commit-unreplicated", "LOSES the commit of {message}, which the standby does not have");
 inline constexpr auto applied_for = variant(applied, "applied-for", "applies {message} for {group}");
 
-// The rest is for stories.
+// The remaining events are mainly for stories.
 
 inline constexpr auto forgot = built_in({"forgot", "writes no outbox row for {message}"});
 inline constexpr auto overtook =

@@ -96,14 +96,14 @@ void choose_claims(const topology& whole, const own_actors& own, design_model& i
   if (!own.consumer && !any_service(whole, [](const design& each) { return each.consumer.makes_dead_letters(); })) {
     into.inapplicable_claims.emplace_back("dead-letters-seen");
   }
-  // Without outcomes, a request can still break the claim by never ending, if it has timeouts to go round by.
+  // Even with no outcomes listed, a request can break the claim `consistent` if its timeouts fire for ever.
   const bool judges_endings =
       whole.system &&
       (!whole.system->outcomes.empty() || std::ranges::any_of(whole.system->services, &sagas::service::has_timeouts));
   (judges_endings ? into.default_claims : into.inapplicable_claims).emplace_back("consistent");
 }
 
-/// Whether a service reads a log or a queue is the choice of the services that send to it.
+/// Lists the log-only settings of services that read no log. The senders decide whether a topic is a log or a queue.
 void list_meaningless_settings(const topology& whole, design_model& into) {
   for (std::size_t index = 0; whole.system && index < whole.services.size(); ++index) {
     const sagas::service& owner = whole.system->services[index];

@@ -11,12 +11,12 @@ class server_ports;
 /// Makes the servers of one run.
 using server_factory = std::function<std::unique_ptr<server_ports>(sim::scheduler&, const topology&)>;
 
-/// With no factory, the servers are simulated.
+/// Builds the runnable model of a topology. Without `make_servers`, the servers are simulated.
 design_model model_of(topology placed, own_actors own = {}, server_factory make_servers = {});
 
 const family& outbox_family();
 
-/// By name, as a system, or a scenario with a user's actors, has its own copy of the family.
+/// Compares by name, because a system, or a scenario with a user's actors, has its own copy of the family.
 inline bool is_outbox(const family& one) { return one.name == outbox_family().name; }
 
 /// The settings of one service of a system, with their paths in the scenario.

@@ -50,7 +50,7 @@ void list_victims(const topology& whole, design_model& into) {
   if (std::ranges::any_of(whole.topics, [](const topic_config& each) { return each.broker.confirms_early(); })) {
     into.fault_targets.emplace_back(&faults::failover, whole.broker);
   }
-  // A deploy at the node of the step tries SIGTERM at that very step. One with a target tries the overlap first.
+  // A deploy with no target sends SIGTERM to the node at the step, at once. With a target, the overlap comes first.
   into.fault_targets.emplace_back(&faults::deploy, std::nullopt);
   for (const std::vector<node_id>& fleet : whole.fleets) {
     into.fault_targets.emplace_back(&faults::deploy, fleet.front());

@@ -9,7 +9,7 @@ namespace outboxlab::model::outbox {
 /// What the design could meet beyond its scenario's bounds.
 hazards hazards_of(const topology& whole, const own_actors& own);
 
-/// Says which nodes a failover and a deploy can strike.
+/// Lists the nodes that a failover and a deploy can target.
 void list_victims(const topology& whole, design_model& into);
 
 }  // namespace outboxlab::model::outbox

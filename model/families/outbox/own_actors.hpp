@@ -12,11 +12,11 @@ struct relay_context {
   sim::host& host;
   relay_connection& database;
   producer& broker;
-  /// From 0 to `relay.count` - 1.
+  /// The relay's number, from 0 to `relay.count` - 1.
   std::size_t index;
 };
 
-/// The same for a user's own consumer.
+/// What a user's own consumer works with. The references stay valid until the node crashes.
 struct consumer_context {
   sim::host& host;
   subscription& broker;

@@ -2,7 +2,7 @@
 
 #include "sim/core/plan.hpp"
 
-/// The steps of the actors at which faults can strike, and the faults that only this family has.
+/// The steps of the actors at which faults can be injected, and the faults that only this family has.
 namespace outboxlab::model::outbox {
 
 namespace points {

@@ -7,27 +7,27 @@
 
 namespace outboxlab::model::outbox {
 
-/// Rolling deploys. In turn for each node of a fleet, its successor starts, and a while later the node gets SIGTERM.
+/// Runs rolling deploys. For each node of a fleet in turn, a successor starts, and a while later the node gets SIGTERM.
 class rollouts {
  public:
-  /// Gives a node's actors, and wires the node if that is yet to be done.
+  /// Returns a node's actors, and sets them up on first use.
   using node_source = std::function<wired_node&(node_id)>;
 
   rollouts(sim::scheduler& scheduler, const topology& whole, node_source wired)
       : scheduler_(scheduler), whole_(whole), wired_(std::move(wired)) {}
 
-  /// Starts with `first`, which gets its SIGTERM `at_once` or after the overlap as the others do. It does nothing for
-  /// a node of no fleet, or while that fleet's last deploy is still going on.
+  /// Starts a deploy with the node `first`, which gets SIGTERM `at_once`, or after the overlap like the others. Does
+  /// nothing if the node is in no fleet, or if that fleet's last deploy is still going on.
   void begin(node_id first, duration overlap, bool at_once);
 
-  /// The node that now takes the requests for this one.
+  /// The node that takes the requests meant for `original`: that node, or its successor after a deploy.
   [[nodiscard]] node_id serving_for(node_id original) const {
     return replaced_.contains(original) ? successor_of(original) : original;
   }
 
  private:
   struct rollout {
-    /// The node that is being replaced is the last.
+    /// The nodes still to replace. The last one is being replaced now.
     std::vector<node_id> left;
     duration overlap;
   };
@@ -41,11 +41,11 @@ class rollouts {
   sim::scheduler& scheduler_;
   const topology& whole_;
   node_source wired_;
-  /// By fleet.
+  /// The deploys in progress, by fleet.
   std::map<std::size_t, rollout> under_way_;
-  /// Those that have had their SIGTERM, and have not been started since.
+  /// The nodes that have had their SIGTERM, and have not been started since.
   std::set<node_id> replaced_;
-  /// Rises as a node gets SIGTERM and as it goes, so that the end of an earlier grace finds nothing to kill.
+  /// For each node, counts its SIGTERMs and exits, so that the timer of an earlier grace period kills nothing.
   std::map<node_id, std::uint32_t> terminations_;
 };
 

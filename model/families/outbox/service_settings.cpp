@@ -21,7 +21,7 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
         each.path == "consumer.count") {
       each.when("pods", {std::int64_t{0}});
     }
-    // What a service reads is the senders' choice, so its own [broker] says nothing of that.
+    // The senders decide what kind of topic a service reads, so its own `broker.kind` does not apply to reading.
     std::erase_if(each.conditions,
                   [&](const setting::condition& needed) { return is_for_reading && needed.path == "broker.kind"; });
     each.is_assumption = false;

@@ -14,7 +14,7 @@ class timer_list {
     }
   }
 
-  /// Against a silent server, each attempt also waits for its timeout.
+  /// Adds a timer for all attempts together. If the server is silent, each attempt also waits for its timeout.
   void add_attempts(const retry_policy& retry, duration timeout, std::string_view condition) {
     const auto attempts = static_cast<duration::rep>(retry.max_attempts);
     add(attempts > 0, retry.span() + attempts * timeout, true, condition);

@@ -11,7 +11,7 @@ namespace {
 
 /// What a service has to do, which decides the roles that it needs.
 struct duties {
-  /// Empty for a single hop.
+  /// The service's name. Empty for a single hop.
   std::string name;
   bool starts = true;
   bool sends = true;
@@ -158,7 +158,7 @@ values values_of(const sagas::service& owner, const values& given) {
   return own;
 }
 
-/// A topic is as the [broker] of the services that send to it says.
+/// A topic's broker settings. They come from the [broker] tables of the services that send to it, which must agree.
 broker_config broker_for(std::size_t topic, const sagas::system& whole, const std::vector<values>& of_service) {
   std::optional<std::size_t> first;
   for (const sagas::emission& each : whole.emissions) {

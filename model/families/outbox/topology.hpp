@@ -14,9 +14,9 @@ struct layout {
   std::vector<node_id> services;
   node_id database{};
   std::vector<node_id> relays;
-  /// In a single hop: those of the first group, then those of the second, and so on.
+  /// The consumer nodes. In a single hop: those of the first group, then those of the second, and so on.
   std::vector<node_id> consumers;
-  /// In a system, the same as `database`.
+  /// The consumers' database. In a system, it is the same node as `database`.
   node_id consumer_database{};
   std::optional<node_id> external;
   std::optional<node_id> janitor;
@@ -24,14 +24,14 @@ struct layout {
 };
 
 struct placed_service {
-  /// Its counts of writers, relays and consumers are those of `nodes`.
+  /// The service's design. Its counts of writers, relays and consumers match `nodes`.
   design config;
   layout nodes = {};
   std::vector<std::uint16_t> groups = {};
-  /// In a system it is the sender's [broker] that says what a topic is, and not this service's.
+  /// Whether the service reads any topic that is a log. In a system, the sender's [broker] decides that, not its own.
   bool reads_a_log = false;
   producer_config sending = {};
-  /// `bench` holds these roles back, to measure each alone.
+  /// When the relays and the consumers start. `bench` delays them, to measure each role alone.
   instant relays_start{};
   instant consumers_start{};
 };
@@ -40,13 +40,13 @@ struct placed_service {
 struct placement {
   std::size_t service = 0;
   bool takes_requests = false;
-  /// Its position among the service's relays.
+  /// The node's position among the service's relays, if it runs one.
   std::optional<std::size_t> relay = {};
   bool consumes = false;
   std::vector<std::uint16_t> groups = {};
   /// A position in `topology::fleets`, for a node that a deploy can replace.
   std::optional<std::size_t> fleet = {};
-  /// The node that then takes its place, and whose place it takes in the next deploy.
+  /// The node that replaces this one in a deploy. In the next deploy, this one replaces it in turn.
   node_id successor{};
 };
 
@@ -57,37 +57,38 @@ struct placement {
 struct topology {
   struct group_place {
     std::size_t topic;
-    /// Its position among that topic's readers.
+    /// The group's position among that topic's readers.
     std::size_t reader;
   };
 
-  /// Throws `bad_design`.
+  /// Lays out a single hop. Throws `bad_design`.
   explicit topology(design single_hop);
-  /// A service's settings are under "services.NAME.". With no system, a single hop. Throws `bad_design`.
+  /// Lays out a system, or a single hop if `whole` is null. A service's settings are under "services.NAME.". Throws
+  /// `bad_design`.
   topology(const values& given, std::shared_ptr<const sagas::system> whole);
 
   [[nodiscard]] const placed_service& service_at(node_id node) const {
     return services[placements[number(node)].service];
   }
-  /// The workload and the faults are the same in every service's design.
+  /// A design to read the workload and the faults from. They are the same in every service's design.
   [[nodiscard]] const design& shared() const { return services.front().config; }
   [[nodiscard]] std::vector<node_id> entry_nodes() const;
 
-  /// Null for a single hop.
+  /// The services and their rules. Null for a single hop.
   std::shared_ptr<const sagas::system> system;
   std::vector<placed_service> services;
   std::vector<topic_config> topics;
   std::vector<group_place> groups;
   node_names nodes;
   node_id broker{};
-  /// One for each node.
+  /// What each node runs, indexed by node id.
   std::vector<placement> placements;
-  /// The nodes that run one program, which a deploy replaces one after another. Their successors are the last nodes.
+  /// A fleet is the nodes that run one program, which a deploy replaces in turn. Successors come last in `nodes`.
   std::vector<std::vector<node_id>> fleets;
   std::size_t spare_nodes = 0;
 };
 
-/// "services.orders.".
+/// The prefix of a service's setting paths, such as "services.orders.".
 inline std::string settings_prefix(const sagas::service& owner) { return "services." + owner.name + "."; }
 
 }  // namespace outboxlab::model::outbox

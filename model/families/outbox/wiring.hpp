@@ -11,20 +11,20 @@ namespace outboxlab::model::outbox {
 /// One node's actors, and their connections to the servers.
 class wired_node {
  public:
-  /// The actors run from the node's next start. All of these must outlive this.
+  /// Sets up the node's actors, which run from its next start. All arguments must outlive this object.
   wired_node(sim::node& host, server_ports& backing, const topology& whole, const own_actors& own);
   wired_node(const wired_node&) = delete;
   wired_node& operator=(const wired_node&) = delete;
   ~wired_node() = default;
 
-  /// Null unless the node takes requests.
+  /// The node's queue of requests. Null unless the node takes requests.
   [[nodiscard]] request_queue<business_request>* requests() const { return requests_; }
   [[nodiscard]] drain& work() { return drain_; }
 
   awaitable<void> leave_groups();
 
  private:
-  /// A restarted node takes the connections of its last life again, in the same order.
+  /// A node's connections of one type. After a restart, the node reuses them in the same order.
   template <class Connection>
   struct pool {
     std::vector<Connection> made;

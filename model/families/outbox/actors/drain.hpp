@@ -9,7 +9,7 @@ namespace outboxlab::model::outbox {
 /// Counts the work that a process has in hand, so that after SIGTERM it can tell when it may exit.
 class drain {
  public:
-  /// From then on, actors take no new work.
+  /// Whether the process has had SIGTERM. If so, actors take no new work.
   [[nodiscard]] bool requested() const { return requested_; }
 
   void take(std::size_t count = 1) { in_hand_ += count; }
@@ -25,7 +25,7 @@ class drain {
     tell_if_done();
   }
 
-  /// The work of the last life died with it.
+  /// Resets the count after a restart, because the work in hand died with the process.
   void on_start() { in_hand_ = 0; }
 
  private:

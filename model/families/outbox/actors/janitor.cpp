@@ -7,7 +7,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-// A call that fails, or one that races with a handler's, is put right in the next round.
+// Makes the missing charges and refunds the extra ones. The next round fixes a call that fails or races with a handler.
 awaitable<void> settle_differences(external_api& outside, wanted_actions actions, std::vector<charge> charges) {
   std::set<message_id> charged(actions.revoked.begin(), actions.revoked.end());
   for (const charge& each : charges) {

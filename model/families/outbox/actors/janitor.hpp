@@ -18,7 +18,7 @@ awaitable<void> sweep(sim::host& host, relay_connection& outbox, consumer_connec
 
 using action_lister = std::function<awaitable<result<wanted_actions>>()>;
 
-/// For a single hop, where each effect calls for an action.
+/// Lists the outside actions that a single hop needs: one for each effect.
 awaitable<result<wanted_actions>> actions_for_effects(consumer_connection& database);
 
 /// Compares the effects with the outside API's records, makes the charges that are missing, and refunds those that are

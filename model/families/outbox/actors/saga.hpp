@@ -10,16 +10,16 @@ namespace outboxlab::model::outbox {
 /// All that one thread of a service needs to fire its rules.
 struct saga_ports {
   saga_connection& states;
-  /// On the same connection.
+  /// Writes the rule's messages, on the same connection as `states`.
   std::unique_ptr<write_path> messages;
   outside_caller outside;
   std::size_t service;
 };
 
-/// Fires the rule that starts a request.
+/// Makes the write path that fires the rule that starts a request.
 std::unique_ptr<write_path> make_saga_start(saga_ports ports);
 
-/// Fires the rules for messages, or for timeouts.
+/// Makes the handler logic that fires the rules for messages, or for timeouts.
 std::unique_ptr<business_logic> make_saga_logic(saga_ports ports, trigger_kind kind);
 
 /// Looks in the database for requests that have stayed in a state for too long, so no crash loses a timeout.
@@ -39,7 +39,7 @@ class timeout_poller {
 
 inline constexpr duration longest_timeout_poll = 1s;
 
-/// That, or less if a timeout is shorter.
+/// How often a service polls for timeouts: `longest_timeout_poll`, or its shortest timeout if that is less.
 duration timeout_poll_of(const sagas::service& owner);
 
 }  // namespace outboxlab::model::outbox

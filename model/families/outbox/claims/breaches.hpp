@@ -16,7 +16,7 @@ struct breaches {
     }
   }
 
-  /// For what later events could still put right, unless it is final.
+  /// Adds a breach if it is final. If later events could still fix it, only makes the verdict inconclusive.
   void add_if(bool is_final, const sim::event& what) {
     if (is_final) {
       add(what);
@@ -26,7 +26,7 @@ struct breaches {
   }
 
   sim::judgement first = {};
-  /// Kept only if it is set. A message may come several times.
+  /// If set, collects the message of every breach. A message may appear several times.
   std::optional<std::vector<message_id>> messages = {};
 };
 

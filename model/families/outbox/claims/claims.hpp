@@ -20,10 +20,10 @@ void consistent(const ledger& books, breaches& found);
 
 const std::vector<sim::claim>& claims();
 
-/// In the order of `claims()`. With a system, the history's ids must be that system's.
+/// Judges a history by each claim, in the order of `claims()`. If `whole` is given, the history must use its ids.
 std::vector<sim::judgement> judge(const sim::history& events, const sagas::system* whole = nullptr);
 
-/// For one of those claims, with every message that it is broken for, each once.
+/// Judges one claim, by its position in `claims()`, and lists each message that breaks it once.
 breaches all_breaches(const ledger& books, std::size_t claim);
 
 }  // namespace outboxlab::model::outbox

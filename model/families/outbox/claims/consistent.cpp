@@ -23,7 +23,7 @@ std::set<message_id> endless_requests(const sim::history& events) {
   return requests;
 }
 
-/// Where the story of an endless request can stop, having gone round once.
+/// The position of the event where a request first returns to an earlier state. An endless request's story ends there.
 std::optional<std::size_t> first_return_to_a_state(const sim::history& events, message_id request) {
   std::set<std::int64_t> entered;
   for (std::size_t index = 0; index < events.size(); ++index) {
@@ -35,7 +35,7 @@ std::optional<std::size_t> first_return_to_a_state(const sim::history& events, m
   return std::nullopt;
 }
 
-/// Those for which some message has been committed, and is so still.
+/// The requests that have a committed message whose commit was not lost later.
 std::set<message_id> requests_with_messages(const sim::history& events) {
   std::map<message_id, message_id> request_of;
   for (const sim::event& each : events) {
@@ -50,7 +50,7 @@ std::set<message_id> requests_with_messages(const sim::history& events) {
   return requests;
 }
 
-/// Leaves out a request that has left neither a state nor a message, as one does that is rolled back.
+/// The final states of each request. Omits requests that left no state and no message, such as rolled-back ones.
 std::map<message_id, sagas::state_set> final_states(const sim::history& events, const sagas::system& whole) {
   sagas::state_set untouched;
   for (std::size_t service = 0; service < whole.services.size(); ++service) {

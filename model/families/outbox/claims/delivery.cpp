@@ -1,4 +1,4 @@
-// at-least-once and accounted-for: they differ only in what they excuse.
+// The claims at-least-once and accounted-for. They differ only in which undelivered messages they accept.
 
 #include <bit>
 
@@ -40,7 +40,8 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
   return message.outdated ? superseded : lost;
 }
 
-/// A message that keeps failing is no news. If a healthy one suffers too, the verdict is about that one.
+/// Checks that each committed message took effect, unless `excused`. A message that keeps failing is expected to be
+/// missing, so if a healthy one is missing too, the verdict names the healthy one.
 template <class Excused>
 void delivered(const ledger& books, breaches& found, Excused excused) {
   const auto missing_in = [&](const ledger::account& each) {

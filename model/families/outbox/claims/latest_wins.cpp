@@ -8,7 +8,7 @@ namespace {
 constexpr sim::event_kind stale{"stale", "key {key} ends in the state of {other}, though {message} was committed last"};
 constexpr sim::event_kind never_set{"stale", "key {key} never gets the state of {message}, its last commit"};
 
-/// One key, as one group has it.
+/// The last commit and the last effect of one key, for one group.
 struct key_state {
   const ledger::account* last_commit = nullptr;
   message_id last_effect = message_id::none;

@@ -19,25 +19,25 @@ class ledger {
     bool rolled_back = false;
     bool parked = false;
     bool pending = false;
-    /// A handler has failed on it, or the broker has refused it.
+    /// Whether a handler has failed on the message, or the broker has refused it.
     bool failed = false;
-    /// A consumer has skipped it for a newer version.
+    /// Whether a consumer has skipped the message because it had seen a newer version.
     bool outdated = false;
-    /// A position in `readers`.
+    /// The message's topic, as a position in `readers`.
     std::uint16_t topic = 0;
-    /// The service that has sent it. Two services have no order between their commits.
+    /// The service that sent the message. The commits of two services have no order between them.
     std::uint8_t sender = 0;
-    /// Its place in commit order: among all messages, and among those of its key.
+    /// The message's place in commit order: among all messages, and among those of its key.
     std::int64_t rank = 0;
     std::int64_t key_rank = 0;
-    /// A bit for each group.
+    /// Each of these has a bit for each consumer group.
     std::uint64_t applied = 0;
     std::uint64_t ignored = 0;
     std::uint64_t dead_lettered = 0;
     std::uint64_t alerted = 0;
     std::uint64_t pending_in = 0;
 
-    /// The same for the messages that key order holds between.
+    /// Identifies the message's key and sender. Key order applies only between messages for which this is equal.
     [[nodiscard]] std::uint64_t sequence() const { return number(key) * sagas::most_services + sender; }
   };
 
@@ -51,7 +51,7 @@ class ledger {
 
   explicit ledger(const sim::history& events, const sagas::system* whole = nullptr);
 
-  /// For a history whose ids are those of `system`: who has sent each message, and who reads it.
+  /// Fills in each message's sender and topic, and each topic's readers. The history must use the ids of `system`.
   void assign_hops();
 
   /// The groups that must apply the message.
@@ -60,9 +60,9 @@ class ledger {
   }
 
   const sim::history& history;
-  /// Null for a single hop.
+  /// The services and their rules. Null for a single hop.
   const sagas::system* system;
-  /// In order of first mention.
+  /// One account for each message, in order of first mention.
   std::vector<account> accounts;
   std::vector<entry> effects;
   std::vector<entry> publishes;
@@ -70,10 +70,10 @@ class ledger {
   std::uint64_t groups = 0;
   /// For each topic, the groups that read it. Empty if all read everything.
   std::vector<std::uint64_t> readers;
-  /// Without an end, what has not happened may yet happen.
+  /// Whether the history is complete. If not, what has not happened may still happen.
   bool ended = false;
   bool calls_outside = false;
-  /// Whether it is the history of a system, in which states say what the outside API should have done.
+  /// Whether the history is of a system, whose states say what the outside API should have done.
   bool has_states = system != nullptr;
 
  private:

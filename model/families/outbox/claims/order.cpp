@@ -1,4 +1,4 @@
-// key-order and global-order: the same rule, over one key or all.
+// The claims key-order and global-order. They are the same rule, over one key or over all keys.
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -9,7 +9,7 @@ namespace {
 
 constexpr sim::event_kind reordered{"reordered", "after {other}, though committed before it"};
 
-/// 1,2,1 goes backwards; 1,1,2 and 1,3 do not. A message that is not committed has no place in the order.
+/// Checks that effects follow commit order: 1,2,1 goes backwards; 1,1,2 and 1,3 do not. Skips uncommitted messages.
 void never_backwards(const ledger& books, breaches& found, bool by_key) {
   const auto rank = by_key ? &ledger::account::key_rank : &ledger::account::rank;
   boost::unordered_flat_map<std::uint64_t, const ledger::account*> furthest;

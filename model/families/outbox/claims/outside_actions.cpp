@@ -1,4 +1,4 @@
-// external-once and no-orphan-action: both compare the outside API's actions with the effects.
+// The claims external-once and no-orphan-action. Both compare the outside API's actions with the effects.
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -30,7 +30,7 @@ boost::unordered_flat_map<message_id, std::int64_t> standing_actions(const ledge
   return actions;
 }
 
-/// For each action of a system: the last event that says whether it should stand.
+/// For each outside action of a system, the last event that says whether the action is wanted.
 boost::unordered_flat_map<message_id, const sim::event_kind*> wishes_in(const ledger& books) {
   boost::unordered_flat_map<message_id, const sim::event_kind*> wishes;
   for (const sim::event& each : books.history) {

@@ -1,4 +1,4 @@
-// effect-once and publish-once: the same rule, on different events.
+// The claims effect-once and publish-once. They are the same rule, on different events.
 
 #include <boost/container/small_vector.hpp>
 

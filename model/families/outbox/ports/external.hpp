@@ -20,14 +20,14 @@ class external_api {
  public:
   virtual ~external_api() = default;
 
-  /// With a key that it remembers, it answers as before and does nothing.
+  /// Makes a charge. If the API remembers the key, it answers as before and does nothing.
   virtual awaitable<result<done>> make_charge(const message& cause, std::optional<idempotency_key> key) = 0;
-  /// The charges that stand, for one business request or, for none, all.
+  /// Lists the charges that are not refunded: of one business request, or of all for `message_id::none`.
   virtual awaitable<result<std::vector<charge>>> list_charges(message_id business) = 0;
   virtual awaitable<result<done>> refund(charge made) = 0;
 
-  /// Compensates the request's charge, by naming the request and not the charge. So unless a key stops it, it does so
-  /// each time that it is asked. It does nothing for a request that was never charged.
+  /// Undoes a request's charge, naming the request and not the charge. Each call compensates again, unless an
+  /// idempotency key stops it. It does nothing for a request that was never charged.
   virtual awaitable<result<done>> compensate(const message& cause, std::optional<idempotency_key> key) = 0;
 };
 

@@ -17,12 +17,12 @@ class consumer_connection : public connection {
   virtual awaitable<result<done>> record_unchecked(const message& received) = 0;
   /// Raises the key's stored version to the message's, if that is newer.
   virtual awaitable<result<novelty>> advance_version(const message& received) = 0;
-  /// The business effect.
+  /// Writes the message's business effect.
   virtual awaitable<result<done>> apply(const message& received) = 0;
 
   /// Keeps a message to be handled later, by this consumer, no sooner than `after`.
   virtual awaitable<result<done>> store(const delivery& received, duration after) = 0;
-  /// This consumer's stored messages that are due, oldest first, but for those with the receipts in `except`.
+  /// This consumer's stored messages that are due, oldest first, without those whose receipts are in `except`.
   virtual awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) = 0;
   virtual awaitable<result<done>> remove_stored(const delivery& handled) = 0;
 
@@ -30,7 +30,7 @@ class consumer_connection : public connection {
 
   /// The business requests that have taken effect.
   virtual awaitable<result<std::vector<message_id>>> list_effects() = 0;
-  /// Deletes old ids. Returns the first, if there was one.
+  /// Deletes old ids from the inbox. Returns the first one deleted, if any.
   virtual awaitable<result<message_id>> purge(duration older_than) = 0;
 };
 

@@ -34,7 +34,7 @@ struct shard_set {
 
 enum class scan_order : std::uint8_t { id, newest, none, created_at };
 
-/// `head_of_key` looks only at so many of the oldest unsent rows, which keeps it fast under any backlog.
+/// `head_of_key` looks only at this many of the oldest unsent rows, which keeps it fast under any backlog.
 inline constexpr std::size_t head_of_key_reach = 2000;
 enum class row_locking : std::uint8_t { none, wait, skip };
 
@@ -43,13 +43,13 @@ struct scan_query {
   scan_order order = scan_order::id;
   duration min_age{};
   row_locking locking = row_locking::none;
-  /// Above zero, the rows are leased for this long.
+  /// If above zero, the scan leases the rows for this long.
   duration lease{};
   bool head_of_key = false;
   shard_set shards = {};
 };
 
-/// How far a cursor or a log reader has got. `major` is a transaction id or a place in the log, where those count.
+/// How far a cursor or a log reader has got. `major` is the transaction id for an xid cursor, or the place in the log.
 struct position {
   std::uint32_t major = 0;
   row_id row{};
@@ -61,20 +61,20 @@ struct cursor_query {
   std::size_t limit = 1;
   /// Leaves out the rows of transactions younger than the oldest open one.
   bool below_open_writers = false;
-  /// Moves by (transaction, id), not by id.
+  /// Orders and advances the cursor by (transaction id, row id), not by row id alone.
   bool by_transaction = false;
-  /// Only inside a transaction.
+  /// Locks the cursor's row. Use it only inside a transaction.
   bool lock_cursor = false;
 };
 
 struct batch {
   std::vector<outbox_row> rows;
-  /// More rows may be waiting.
+  /// Whether the fetch reached its limit, so that more rows may be waiting.
   bool full = false;
   lease_token token{};
   /// Where a cursor or a log reader stood before these rows.
   position from = {};
-  /// The oldest transaction that was open, or else the next to begin; and that next one.
+  /// The oldest transaction that was open at the fetch, and the next id to be given out. Equal if none was open.
   transaction_id oldest_open{};
   transaction_id next_transaction{};
 
@@ -91,11 +91,11 @@ struct settlement {
   std::vector<row_id> sent;
   std::vector<row_id> parked;
   std::vector<retry> failed;
-  /// Ends this lease.
+  /// The lease that this settlement ends, if any.
   lease_token token{};
-  /// Leaves alone the rows that have since been leased under another token.
+  /// If set, rows that have since been leased under another token are left alone.
   bool check_token = false;
-  /// Saves this position, unless a later one is saved.
+  /// The position to save, unless a later one is saved already.
   std::optional<position> reached = {};
   /// The broker's transaction has failed, so the whole batch must come again.
   bool aborted = false;
@@ -107,27 +107,29 @@ class service_connection : public connection {
  public:
   /// Changes the key's business row, and so locks it. Returns the version of the request's first message.
   virtual awaitable<result<std::uint32_t>> change_key(const business_request& work) = 0;
-  /// A message with no version takes its row id for one.
+  /// Inserts an outbox row. A message with no version gets the row's id as its version.
   virtual awaitable<result<outbox_row>> insert(const message& payload) = 0;
   virtual awaitable<result<done>> mark_sent(std::vector<row_id> rows, message_id about) = 0;
 
-  /// For half messages: inserts the transaction's marker under a unique key. Rollback if a fence got there first.
+  /// For half messages: inserts the transaction's marker under a unique key. Returns `rollback` if a check-back has
+  /// inserted its own marker first.
   virtual awaitable<result<half_verdict>> write_marker(message_id transaction) = 0;
-  /// A fence first inserts a rollback marker, unless there is one, so it waits for a transaction that is open.
+  /// Reads a transaction's marker, for a check-back. `fence` first inserts a rollback marker unless a marker exists,
+  /// and so waits for a transaction that is still open.
   virtual awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) = 0;
 };
 
 class relay_connection : public connection {
  public:
   virtual awaitable<result<batch>> scan(const scan_query& query) = 0;
-  /// Reads on from the saved position.
+  /// Reads the rows after the saved cursor position.
   virtual awaitable<result<batch>> read_cursor(const cursor_query& query) = 0;
   /// Reads inserts in commit order, after `from` or else after the saved position.
   virtual awaitable<result<batch>> read_log(std::optional<position> from, std::size_t limit) = 0;
   virtual awaitable<result<done>> settle(settlement outcome, message_id about) = 0;
 
   virtual awaitable<result<done>> renew(lease_token token, duration length) = 0;
-  /// Renews this relay's shards of the keys, and takes those that have fallen to it.
+  /// Renews this relay's shards of the keys, and takes over the free shards that are now assigned to it.
   virtual awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) = 0;
 
   /// Deletes old rows. Returns the message of the first, if there was one.

@@ -11,9 +11,9 @@ enum class trigger_kind : std::uint8_t { start, message, timeout };
 /// What may fire a rule.
 struct trigger {
   trigger_kind kind;
-  /// For a start or a timeout, it has only the request's id and key.
+  /// The triggering message. For a start or a timeout, it holds only the request's id and key.
   message cause;
-  /// Only for a start.
+  /// The request. Set only for a start.
   business_request request = {};
 };
 
@@ -22,11 +22,11 @@ struct saga_step {
   /// False if no rule fires and the transaction must fail.
   bool goes_on = true;
   sagas::outside_step outside = sagas::outside_step::none;
-  /// Its `listed` messages, if it has any, go through the service's write path.
+  /// The messages to send, in `listed`. They go through the service's write path.
   business_request emitted = {};
 };
 
-/// The outside actions that a database calls for, and those that it wants undone.
+/// The outside actions that a service's database says should be done, and those that should be undone.
 struct wanted_actions {
   std::vector<message_id> wanted;
   std::vector<message_id> revoked = {};
@@ -43,7 +43,7 @@ class saga_connection {
   /// Locks the request's state, chooses a rule, and writes the new state.
   virtual awaitable<result<saga_step>> take_step(const trigger& by) = 0;
 
-  /// The cause for a timeout that is due; one with no id if there is none.
+  /// Finds a timeout that is due, and returns its `trigger::cause`. The message has no id if none is due.
   virtual awaitable<result<message>> find_timeout() = 0;
 
   virtual awaitable<result<wanted_actions>> list_actions() = 0;

@@ -22,7 +22,7 @@ class server_ports {
   virtual std::unique_ptr<service_connection> connect_service(sim::node& from) = 0;
   virtual std::unique_ptr<relay_connection> connect_relay(sim::node& from) = 0;
   virtual std::unique_ptr<consumer_connection> connect_consumer(sim::node& from, std::uint16_t group) = 0;
-  /// With no group, for a node that takes requests.
+  /// Connects to a service's database in a system. `group` is empty for a node that takes requests.
   virtual std::unique_ptr<saga_connection> connect_saga(sim::node& from, std::optional<std::uint16_t> group) = 0;
 
   virtual std::unique_ptr<producer> connect_producer(sim::node& from, const sim::operation& publish) = 0;
@@ -34,7 +34,7 @@ class server_ports {
 
   virtual std::unique_ptr<external_api> connect_outside(sim::node& from) = 0;
 
-  /// Carries out one of the family's own faults that strike a server.
+  /// Injects one of the family's own faults that act on a server.
   virtual void inject(const sim::fault& what) = 0;
   /// Records each message that still waits in some server.
   virtual void record_pending() = 0;

@@ -98,7 +98,7 @@ deliveries inbox_store::read_stored(statement& running, std::span<const std::uin
                                     std::uint16_t group) {
   deliveries due;
   stored_.committed().ascend(0, [&](row_key key, const stored_delivery& row) {
-    // The messages of a node that a deploy has removed go to the first that looks for any.
+    // If a deploy has removed a message's node, the first consumer that looks takes the message over.
     if (row.group == group && host_.scheduler().at(row.consumer).retired()) {
       stored_.unguarded().set(key, stored_delivery{row.kept, running.client.id(), group, row.not_before});
       host_.changed();

@@ -8,13 +8,13 @@
 
 namespace outboxlab::model::outbox {
 
-/// The consumers' tables: inbox, versions, stored messages and effects. All groups share it.
+/// The consumers' tables: inbox, versions, stored messages and effects. All groups share them.
 /// Each function that takes a statement is the body of one SQL statement.
 class inbox_store {
  public:
   using statement = database::statement;
 
-  /// `groups` counts those of all services.
+  /// `groups` is the number of consumer groups in all services.
   inbox_store(database::engine& engine, const design& config, std::size_t groups);
 
   [[nodiscard]] database::engine& engine() { return engine_; }
@@ -51,7 +51,7 @@ class inbox_store {
 
   sim::node& host_;
   std::size_t groups_;
-  /// 1 if the inbox is keyed by message alone.
+  /// How many groups have inbox rows of their own. It is 1 if the inbox is keyed by message alone.
   std::size_t inbox_groups_;
   bool names_groups_;
   bool lists_effects_;
@@ -61,10 +61,10 @@ class inbox_store {
   database::table<std::uint32_t> versions_;
   database::table<stored_delivery> stored_;
   std::uint64_t last_stored_ = 0;
-  /// Ids recorded a second time, for want of a unique key.
+  /// The ids that were recorded a second time, because the inbox has no unique key.
   std::vector<message_id> second_rows_;
   std::vector<message_id> effects_;
-  /// No id in the inbox is older.
+  /// No id in the inbox was recorded before this time.
   instant oldest_id_ = sim::never;
 };
 

@@ -22,7 +22,7 @@ class row_view {
 
  private:
   const database::table<stored_row>& rows_;
-  /// Null if it has written nothing, which saves a look-up for each row.
+  /// The reader's session, or null if it has written nothing, which saves a look-up for each row.
   const database::session* writer_;
 };
 
@@ -44,14 +44,14 @@ class head_finder {
  public:
   head_finder(const row_view& rows, std::size_t reach) : rows_(rows), rows_left_(reach) {}
 
-  /// Takes this order for that of the ids.
+  /// Finds the earliest rows by the order of `unsent`, instead of by id.
   void follow(std::span<const row_key> unsent) {
     for (const row_key id : unsent.first(std::min(unsent.size(), std::exchange(rows_left_, 0)))) {
       heads_.emplace(rows_.committed().find(id)->payload.key, id);
     }
   }
 
-  /// 0 if the key has no row within reach.
+  /// The key's earliest unsent row, or 0 if the key has none within reach.
   row_key head_of(key_id key) {
     if (!heads_.contains(key) && rows_left_ > 0) {
       rows_.committed().ascend(read_, [&](row_key id, const stored_row& row) {
@@ -74,7 +74,7 @@ class head_finder {
   boost::unordered_flat_map<key_id, row_key> heads_;
 };
 
-/// With no ORDER BY, rows come in whatever order they lie. Swapping each pair of ids stands for that.
+/// Visits rows as a query with no ORDER BY might. It models the arbitrary order by swapping each pair of ids.
 template <class Visit>
 void visit_unordered(const row_heap& rows, Visit visit) {
   std::optional<std::pair<row_key, const stored_row*>> held_back;

@@ -28,7 +28,7 @@ outbox_store::outbox_store(sim::node& host, const design& config)
       leases_(host, config.relay.count) {}
 
 std::optional<std::uint32_t> outbox_store::change_key(statement& running, const business_request& work) {
-  // A transaction gets its id before it gets the lock. Only a cursor that follows those ids can tell.
+  // A transaction gets its id before it gets the lock. That matters only to a cursor that follows transaction ids.
   if (by_transaction_ && running.in.id() == transaction_id::none) {
     engine_.enlist(running.in);
     running.held_up = host_.scheduler().pass(points::database_before_lock, host_, host_, work.id).delay;
@@ -86,7 +86,7 @@ void outbox_store::on_insert_ended(row_id id, ending how) {
   if (how == ending::lost) {
     // PostgreSQL issues again the ids that a crash has lost.
     last_row_ -= number(id) == last_row_ ? 1 : 0;
-    // A reader that has lost its slot may have seen the entry, whose place must then not be used again.
+    // A reader that has lost its slot may have seen the lost entry. In that case keep it, so its place is not reused.
     if (!log_.empty() && slot_start_) {
       log_.pop_back();
       slot_start_ = std::min(*slot_start_, log_start_ + static_cast<std::uint32_t>(log_.size()));
@@ -104,7 +104,7 @@ void outbox_store::on_insert_ended(row_id id, ending how) {
 }
 
 std::optional<done> outbox_store::settle(statement& running, const settlement& outcome) {
-  // Every lock before any write, so that running again after a wait changes nothing twice.
+  // Take every lock before any write, so that running again after a wait changes nothing twice.
   const auto lock = [&](row_id id) {
     const stored_row* row = rows_.find(running.in, number(id));
     return !is_unsent(row) || !row->yields_to(outcome) || rows_.lock(running.in, number(id));

@@ -72,7 +72,7 @@ class outbox_store {
   bool save_position(statement& running, position reached, sim::history& at_commit);
   void forget_up_to(position reached);
   void make_new_slot(sim::node& reader);
-  /// As committed, unless the reader has moved it since.
+  /// The relay's saved position: the committed one, or the one that `reader` has written in its open transaction.
   [[nodiscard]] position saved_position(const database::session* reader = nullptr) const;
   [[nodiscard]] bool passed(database::row_key id, const stored_row& row, position saved) const;
 
@@ -93,12 +93,12 @@ class outbox_store {
   std::uint32_t last_row_ = 0;
   std::size_t keys_ = 0;
   instant latest_stamp_{};
-  /// Until some row is stamped before an earlier one, the order of creation is that of the ids.
+  /// Whether some row has an earlier timestamp than the row before it. Until then, creation order is id order.
   bool stamps_out_of_order_ = false;
   boost::container::small_vector<std::pair<row_id, message_id>, 4> uncommitted_;
   boost::container::deque<log_entry> log_;
   std::uint32_t log_start_ = 0;
-  /// The place in the log at which the reader's slot was made; none from a failover until the next read.
+  /// Where in the log the reader's replication slot was made. Empty from a failover until the next read.
   std::optional<std::uint32_t> slot_start_ = 0;
   bool failing_over_ = false;
 };

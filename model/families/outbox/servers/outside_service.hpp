@@ -9,7 +9,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// The outside API. It acts, and reserves the idempotency key, as a request arrives; both survive its crashes.
+/// The outside API. It acts, and stores the idempotency key, as soon as a request arrives. Both survive its crashes.
 class outside_service {
  public:
   outside_service(sim::node& host, const design& config);

@@ -36,7 +36,7 @@ std::size_t relay_leases::assignee_of(std::size_t shard_index) const {
 
 shard_set relay_leases::claim_shards(sim::node& claimant, std::size_t relay, std::size_t shards, duration length) {
   if (shards_.empty()) {
-    // All count as alive at first, or the first relay to ask would take every shard.
+    // All relays count as alive at first. Otherwise the first one to ask would take every shard.
     const sim::lease unheld(host_, sim::lease::clock::wall);
     shards_ = std::vector(shards, shard{unheld});
     alive_ = std::vector(relays_, unheld);

@@ -17,7 +17,8 @@ class relay_leases {
   void end(lease_token token);
   [[nodiscard]] bool held(lease_token token) const;
 
-  /// A lone shard stays with its holder. Of several, each goes to its own relay, or to the next that is alive.
+  /// Renews and returns a relay's shards. A single shard stays with its holder. With several, shard N goes to relay N,
+  /// or to the next relay that is alive.
   shard_set claim_shards(sim::node& claimant, std::size_t relay, std::size_t shards, duration length);
 
  private:

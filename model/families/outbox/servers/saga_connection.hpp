@@ -6,7 +6,8 @@
 
 namespace outboxlab::model::outbox {
 
-/// The three sets of tables must be in one database. With no group, it is for a node that takes requests.
+/// Connects to a service's inbox, states and outbox, which must be in one database. `group` is empty for a node that
+/// takes requests.
 std::unique_ptr<saga_connection> connect_saga(sim::node& from, inbox_store& inbox, state_store& states,
                                               outbox_store& outbox, const cost_config& costs,
                                               std::optional<std::uint16_t> group);

@@ -12,7 +12,7 @@ namespace outboxlab::model::outbox {
 
 class simulated_servers final : public server_ports {
  public:
-  /// The topology must outlive this.
+  /// The topology must outlive this object.
   simulated_servers(sim::scheduler& scheduler, const topology& whole);
 
   std::unique_ptr<service_connection> connect_service(sim::node& from) override;
@@ -40,7 +40,7 @@ class simulated_servers final : public server_ports {
 
     const design& config;
     outbox_store outbox;
-    /// Only in a single hop.
+    /// The consumers' own database. Only a single hop has one.
     std::optional<database::engine> consumers_own;
     inbox_store inbox;
     std::optional<state_store> states;

@@ -151,9 +151,9 @@ business_request state_store::messages_of(const sagas::rule& fired, const messag
   return emitted;
 }
 
-// Real programs make a new id for each attempt. That shows only where an attempt's message can leave before its commit;
-// elsewhere the next attempt takes the same id, which keeps a retry loop skippable.
-// For the same reason, only the first few attempts are told apart.
+// Real programs make a new id for each attempt. That matters only if an attempt's message can leave before its commit.
+// Otherwise the next attempt reuses the id, so that the simulator can skip a retry loop. For the same reason, only the
+// first few attempts get ids of their own.
 message_id state_store::new_id(message_id request, std::size_t emission, database::session& in) {
   constexpr std::uint8_t most_attempts_told_apart = 8;
   const message_id first = sagas::emitted_id(request, emission, 0);

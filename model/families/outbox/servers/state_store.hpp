@@ -11,11 +11,11 @@
 
 namespace outboxlab::model::outbox {
 
-/// What the plan says of a request, for every service to go by.
+/// What the plan says about one request: its choices and its kind. All services read the same copy.
 struct request_course {
   sim::choice_list choices;
   request_kind kind = request_kind::commit;
-  /// The emission that its kind applies to.
+  /// The emission that the request's kind applies to.
   std::size_t affects = 0;
 };
 
@@ -36,13 +36,13 @@ class state_store {
  private:
   struct state_row {
     sagas::state_id state{};
-    /// That of the last rule that had one.
+    /// The outside step of the last fired rule that had one.
     sagas::outside_step outside{};
-    /// How many have fired, up to one more than `most_timeouts`.
+    /// How many timeouts have fired. Counting stops at `most_timeouts` + 1.
     std::uint8_t timeouts = 0;
     key_id key{};
     instant entered{};
-    /// The longest timeout that has fired since then.
+    /// The longest timeout that has fired since the request entered its state.
     duration elapsed{};
   };
 
@@ -70,7 +70,7 @@ class state_store {
   const design& design_;
   request_courses& courses_;
   database::table<state_row> rows_;
-  /// An index by deadline. It keeps an entry that is out of date until that comes first.
+  /// The requests, ordered by their next timeout. A stale entry is dropped only when it reaches the front.
   std::set<std::pair<instant, message_id>> deadlines_;
   boost::unordered_flat_map<message_id, id_count> ids_;
 };

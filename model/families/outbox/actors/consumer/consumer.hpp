@@ -10,7 +10,7 @@ struct consumer_ports {
   sim::host& host;
   subscription& broker;
   stored_subscription::connection_source connect;
-  /// Gives the ports for one more thread.
+  /// Makes the ports for one more thread.
   std::function<handler_ports()> equip_thread;
   drain& work;
 };

@@ -13,7 +13,7 @@ class guarded_effect : public dedupe {
  protected:
   static bool fresh(const result<novelty>& answer) { return answer && *answer == novelty::fresh; }
 
-  /// Ends an attempt that found the message seen, or got no answer.
+  /// Ends an attempt that found a duplicate (returns true) or got no answer from the database (returns false).
   awaitable<bool> stop(const message& received, bool answered) {
     if (answered) {
       effect_.host().record({&skip_, received.id});
@@ -40,7 +40,7 @@ struct no_dedupe final : guarded_effect {
   awaitable<bool> handle(const message& received) override { return apply(received); }
 };
 
-/// The id and the effect commit together, and the unique key makes a rival wait.
+/// Dedupes with an inbox row that commits with the effect. The unique key makes a second consumer wait.
 struct inbox final : guarded_effect {
   using guarded_effect::guarded_effect;
   awaitable<bool> handle(const message& received) override {
@@ -50,7 +50,7 @@ struct inbox final : guarded_effect {
   }
 };
 
-/// Skips whatever is no newer than what the key has seen, repeat or not.
+/// Dedupes by version: skips any message that is no newer than its key's stored version, even if it is not a repeat.
 struct by_version final : guarded_effect {
   explicit by_version(effect guarded) : guarded_effect(std::move(guarded), events::outdated) {}
   awaitable<bool> handle(const message& received) override {
@@ -60,7 +60,7 @@ struct by_version final : guarded_effect {
   }
 };
 
-/// Two consumers can both look before either has committed.
+/// Looks for the id, then inserts it with no unique key. Two consumers can both look before either has committed.
 struct check_then_insert final : guarded_effect {
   using guarded_effect::guarded_effect;
   awaitable<bool> handle(const message& received) override {
@@ -74,7 +74,7 @@ struct check_then_insert final : guarded_effect {
   }
 };
 
-/// A failure between the two transactions loses the effect.
+/// Commits the id first, then the effect. A failure between the two transactions loses the effect.
 struct record_before_effect final : guarded_effect {
   using guarded_effect::guarded_effect;
   awaitable<bool> handle(const message& received) override {
@@ -83,7 +83,7 @@ struct record_before_effect final : guarded_effect {
   }
 };
 
-/// A failure between the two transactions repeats the effect.
+/// Commits the effect first, then the id. A failure between the two transactions repeats the effect.
 struct record_after_effect final : guarded_effect {
   using guarded_effect::guarded_effect;
   awaitable<bool> handle(const message& received) override {
@@ -96,7 +96,7 @@ struct record_after_effect final : guarded_effect {
   }
 };
 
-/// A crash forgets, and other consumers never knew.
+/// Keeps the ids in the process's memory. A crash loses them, and other consumers never see them.
 class in_memory final : public guarded_effect {
  public:
   in_memory(effect guarded, remembered_ids& seen) : guarded_effect(std::move(guarded)), seen_(seen) {}

@@ -16,7 +16,7 @@ class dedupe {
  public:
   virtual ~dedupe() = default;
 
-  /// One attempt. True when the message is dealt with, whether applied or skipped.
+  /// Makes one attempt to handle a message. Returns true if the message was applied or skipped.
   virtual awaitable<bool> handle(const message& received) = 0;
 };
 

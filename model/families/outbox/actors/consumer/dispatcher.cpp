@@ -7,7 +7,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// The thread that polls also handles.
+/// Handles deliveries one at a time, on the thread that polls.
 class in_turn final : public dispatcher {
  public:
   in_turn(worker only, std::size_t prefetch) : worker_(std::move(only)), prefetch_(prefetch) {}
@@ -24,7 +24,7 @@ class in_turn final : public dispatcher {
   std::size_t prefetch_;
 };
 
-/// Polling goes on, into a buffer, while a pool of threads works.
+/// Handles deliveries on a pool of threads, while polling goes on into a buffer.
 class thread_pool final : public dispatcher {
  public:
   thread_pool(sim::host& host, worker_factory make_worker, const consumer_config& config)

@@ -12,11 +12,11 @@ class dispatcher {
  public:
   virtual ~dispatcher() = default;
 
-  /// Returns, with the number that it has room for, once it wants more.
+  /// Hands deliveries to the threads. Returns once there is room for more, with the number that it can take.
   virtual awaitable<std::size_t> dispatch(deliveries received) = 0;
 };
 
-/// A pool starts its threads only as it needs them.
+/// Makes the worker for one more thread. A pool starts its threads only as it needs them.
 using worker_factory = std::function<worker()>;
 
 std::unique_ptr<dispatcher> make_dispatcher(sim::host& host, worker_factory make_worker, const consumer_config& config);

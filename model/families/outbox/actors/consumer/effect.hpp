@@ -7,20 +7,20 @@
 
 namespace outboxlab::model::outbox {
 
-/// What a handler does for a message, apart from dedupe. False means that the handler has failed.
+/// What a handler does for a message, apart from dedupe. Its functions return false if the handler has failed.
 class business_logic {
  public:
   virtual ~business_logic() = default;
 
-  /// In the open transaction.
+  /// Writes the message's effect, in the open transaction.
   virtual awaitable<bool> write(const message& received) = 0;
-  /// Only after a commit that the database has acknowledged.
+  /// Called only after a commit that the database has acknowledged.
   virtual awaitable<bool> after_commit(const message& received) = 0;
-  /// Only when `write` has failed, so no COMMIT was sent.
+  /// Called only when `write` has failed, so no COMMIT was sent.
   virtual void after_rollback() {}
 };
 
-/// That of a single hop: one write, and one outside call if there is an API.
+/// The business logic of a single hop: one write, and one outside call if there is an API.
 std::unique_ptr<business_logic> make_plain_logic(consumer_connection& database, const outside_caller& outside);
 
 /// The ports of one consumer thread.

@@ -9,13 +9,13 @@ namespace outboxlab::model::outbox {
 /// One thread's calls to the outside API, guarded as the design says.
 class outside_caller {
  public:
-  /// `outside` is null if there is no such API. `identity` differs between any two threads, and two lives of one.
+  /// `outside` is null if there is no such API. `identity` is unique to the thread, and changes when it restarts.
   outside_caller(external_api* outside, const external_config& config, std::uint32_t identity)
       : outside_(outside), config_(config), identity_(identity) {}
 
   [[nodiscard]] bool calls(call_timing when) const { return outside_ != nullptr && config_.call == when; }
 
-  /// These return false if the call has failed.
+  /// These make the outside call, or undo it. Each returns false if the call has failed.
   awaitable<bool> act(message cause);
   awaitable<bool> undo(message cause);
 

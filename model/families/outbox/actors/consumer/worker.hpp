@@ -6,7 +6,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// One consumer thread: sees a delivery through its attempts to its acknowledgement.
+/// One consumer thread. It handles a delivery, retries it as needed, and acknowledges it.
 class worker {
  public:
   worker(handler_ports ports, subscription& source, const design& config, remembered_ids& memory, drain& work)
@@ -32,8 +32,8 @@ class worker {
   sim::host& host_;
   subscription& source_;
   const consumer_config& config_;
-  /// With `unmatched = "retry"`, a failure may mean that no rule matched. The database records that, so the event of
-  /// the failure names no cause.
+  /// With `unmatched = "retry"`, a failure may mean that no rule matched. The database records that itself, so the
+  /// worker's failure event gives no cause.
   bool may_lack_rule_;
   drain& drain_;
   std::unique_ptr<dedupe> handler_;

@@ -4,7 +4,8 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// A missing id is a transaction that has rolled back, or one that has yet to commit. No query can tell which.
+/// Decides when a cursor may pass a gap in the ids. A missing id belongs to a transaction that has rolled back, or to
+/// one that has yet to commit, and no query can tell which.
 class gap_rule {
  public:
   gap_rule(sim::host& host, const relay_config& config)

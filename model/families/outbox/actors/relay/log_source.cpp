@@ -3,7 +3,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// Keeps its place in memory and saves it now and then, so a crash repeats all since the last checkpoint.
+/// Reads the commit log. It saves its position only at checkpoints, so a crash repeats all rows since the last one.
 class log_source final : public source {
  public:
   log_source(sim::host& host, relay_connection& database, const relay_config& config)

@@ -12,7 +12,7 @@ class ownership {
  public:
   virtual ~ownership() = default;
 
-  /// Asked before each batch. Nothing stops a relay that loses its shards from finishing the batch in hand.
+  /// Returns the relay's shards, before each batch. A relay that then loses them still finishes that batch.
   virtual awaitable<shard_set> hold() = 0;
 };
 

@@ -38,7 +38,7 @@ class confirming_publisher final : public publisher {
         const sequence stamp{first_number_ + index, first_number_ + oldest_};
         const result<confirmation> answer = co_await broker_.publish(row.payload, stamp);
         if (answer && *answer == confirmation::out_of_sequence) {
-          // An earlier row is in trouble, not this one, so it costs no attempt.
+          // An earlier row has failed, not this one, so this does not count as an attempt.
           co_await host_.idle(retries, reconnect_pause);
         } else if (answer && *answer == confirmation::fenced) {
           // The commit will be refused too, and then the batch is given up.
@@ -61,7 +61,7 @@ class confirming_publisher final : public publisher {
     }
   }
 
-  /// False if the row is to be tried again here and now.
+  /// Notes the result of one attempt at a row. Returns false if the lane must retry the row.
   bool resolve(const outbox_row& row, bool confirmed, std::size_t attempts) {
     if (confirmed) {
       outcome_.sent.push_back(row.id);

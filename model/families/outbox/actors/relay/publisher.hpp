@@ -14,14 +14,14 @@ class publisher {
  public:
   virtual ~publisher() = default;
 
-  /// Every row ends up in one list of the settlement, unless the producer is fenced.
+  /// Publishes the rows. Each ends up in one list of the settlement, unless the producer is fenced.
   virtual awaitable<settlement> publish(std::span<const outbox_row> rows) = 0;
 };
 
-/// Counts a row as sent when the broker has confirmed it.
+/// Makes a publisher that counts a row as sent when the broker has confirmed it.
 std::unique_ptr<publisher> make_confirming_publisher(sim::host& host, producer& broker, const publisher_config& config);
 
-/// Counts a row as sent when the client library has taken it.
+/// Makes a publisher that counts a row as sent when the client library has taken it.
 std::unique_ptr<publisher> make_unconfirmed_publisher(sim::host& host, producer& broker);
 
 }  // namespace outboxlab::model::outbox

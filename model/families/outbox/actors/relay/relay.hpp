@@ -13,11 +13,11 @@ namespace outboxlab::model::outbox {
 struct relay_ports {
   sim::host& host;
   relay_connection& database;
-  /// For renewing row leases while the first connection is busy.
+  /// A second connection, for renewing row leases while the first is busy.
   relay_connection& spare_database;
   producer& broker;
   drain& work;
-  /// Set if it publishes in transactions.
+  /// Set if the relay publishes in broker transactions.
   std::optional<std::uint32_t> transactional_id;
 };
 

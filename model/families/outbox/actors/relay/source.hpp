@@ -12,24 +12,24 @@ class source {
  public:
   virtual ~source() = default;
 
-  /// Empty when there is nothing, or the database does not answer.
+  /// Fetches the next batch. It is empty if there are no rows, or if the database does not answer.
   virtual awaitable<batch> next(shard_set shards) = 0;
 
-  /// A failure is not retried: the rows come again, and are published again.
+  /// Records what became of a batch. A failure is not retried: the rows are fetched and published again.
   virtual awaitable<void> settle(const batch& fetched, settlement outcome) = 0;
 };
 
-/// Unsent rows, under locks or leases as `relay.coordination` says.
+/// Makes a source that scans for unsent rows, under locks or leases as `relay.coordination` says.
 std::unique_ptr<source> make_scan_source(sim::host& host, relay_connection& database, relay_connection& spare,
                                          const relay_config& config);
 
-/// Rows past a saved id.
+/// Makes a source that reads the rows after a saved id.
 std::unique_ptr<source> make_cursor_source(sim::host& host, relay_connection& database, const relay_config& config);
 
-/// Inserts from the commit log.
+/// Makes a source that reads inserts from the commit log.
 std::unique_ptr<source> make_log_source(sim::host& host, relay_connection& database, const relay_config& config);
 
-/// Settles each batch as sent before it hands it over.
+/// Wraps a source so that it marks each batch as sent before the relay publishes it.
 std::unique_ptr<source> settling_first(std::unique_ptr<source> inner);
 
 /// Writes a settlement, and ends the transaction that holds the batch's locks if there is one.

@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// Runs business transactions, one at a time. One that fails is not tried again: its client hears of the error.
+/// Runs business transactions, one at a time. A failed one is not retried: its client gets the error.
 class service {
  public:
   service(const service_ports& ports, request_source<business_request>& requests, std::unique_ptr<write_path> path,

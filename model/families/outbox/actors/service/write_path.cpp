@@ -86,7 +86,7 @@ class through_outbox : public message_writer {
   bool key_first_;
 };
 
-/// Publishes from memory at once, and leaves to the relay what fails.
+/// Also publishes from memory straight after the commit. The relay publishes whatever fails here.
 class with_fast_path final : public through_outbox {
  public:
   using through_outbox::through_outbox;

@@ -12,7 +12,7 @@ struct service_ports {
   sim::host& host;
   service_connection& database;
   producer& broker;
-  /// Only in a design with half messages.
+  /// Null unless the design uses half messages.
   half_producer* halves;
 };
 
@@ -21,13 +21,13 @@ class write_path {
  public:
   virtual ~write_path() = default;
 
-  /// All that happens before the commit. False rolls back the transaction, if one has begun.
+  /// Does all the work before the commit. If it returns false, the service rolls back any open transaction.
   virtual awaitable<bool> write(const business_request& work) = 0;
 
-  /// Only after a commit that the database has acknowledged.
+  /// Called only after a commit that the database has acknowledged.
   virtual awaitable<void> after_commit() { co_return; }
 
-  /// Only when no COMMIT was sent.
+  /// Called after a rollback, and only when no COMMIT was sent.
   virtual void after_rollback() {}
 };
 
