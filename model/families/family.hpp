@@ -10,7 +10,7 @@
 
 namespace outboxlab::model {
 
-/// What a design could meet outside its scenario's bounds. Each text completes "breaks if ...".
+/// What a design could meet outside its scenario's bounds. Each text completes "breaks if ..." in a report.
 struct hazards {
   /// A kind of request whose message can never get through, and the setting that puts one in each plan.
   struct bad_message {
@@ -37,24 +37,24 @@ struct design_model : sim::model {
   sim::fault_bounds bounds;
   /// The claims that must hold unless [expect] says otherwise.
   std::vector<std::string_view> default_claims;
-  /// Those about something that the design lacks.
+  /// The claims that do not apply, because they are about something that the design lacks.
   std::vector<std::string_view> inapplicable_claims;
-  /// Settings of a system's services that can have no effect for reasons outside the settings, each with its reason.
+  /// Maps a service's setting to the reason that it has no effect, where that reason is not another of its settings.
   std::map<std::string, std::string> meaningless_settings;
   std::shared_ptr<const workload> traffic;
   /// Names for the messages, groups and states, where the design has its own.
   sim::labels names;
-  /// For some of the family's own kinds of fault: the nodes that a script may have them strike.
+  /// For some of the family's own kinds of fault: the nodes that a scripted fault may target.
   std::map<const sim::fault_kind*, std::vector<sim::node_id>> possible_victims;
 
-  /// What the model takes for granted, and the timers that no fault within the bounds could outlast. Each completes
-  /// "only while ...".
+  /// The model's assumptions, and the timers that no fault within the bounds could outlast. Each text completes "only
+  /// while ..." in a report.
   std::vector<std::string> conditions;
   std::vector<std::string> unreached_timers;
   hazards beyond;
-  /// Runs that never record this have tested nothing. Null for a design that is meant to refuse every request.
+  /// The event that shows real work: runs without it have tested nothing. Null if the design may refuse every request.
   const sim::event_kind* sign_of_work = nullptr;
-  /// What a search left untried, given the probes that it hit.
+  /// Lists what a search left untried, given the probes that it reached.
   std::function<std::vector<std::string>(const sim::probe_set&)> blind_spots = [](const sim::probe_set& /*seen*/) {
     return std::vector<std::string>();
   };
@@ -75,7 +75,7 @@ struct design_model : sim::model {
 /// All that a scenario says of a design.
 struct design_source {
   values settings;
-  /// Null unless it declares services.
+  /// The services and their rules. Null unless the scenario declares services.
   std::shared_ptr<const sagas::system> system = {};
 };
 
@@ -84,11 +84,11 @@ struct family {
   std::string_view name;
   std::vector<sim::claim> claims;
   std::vector<const sim::fault_kind*> faults;
-  /// The names of `sim::request::kind`.
+  /// The name of each value of `sim::request::kind`.
   std::vector<std::string_view> request_kinds;
 
   std::vector<setting> settings;
-  /// Throws `bad_design`.
+  /// Builds the model of one design. Throws `bad_design`.
   std::function<design_model(const design_source& given)> build;
 };
 

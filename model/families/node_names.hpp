@@ -15,7 +15,7 @@ class node_names {
     return sim::to_id<sim::node_id>(names_.size() - 1);
   }
 
-  /// "relay-1", "relay-2" and so on.
+  /// Adds `count` nodes of one role, named "relay-1", "relay-2" and so on.
   std::vector<sim::node_id> add(const std::string& role, std::size_t count) {
     std::vector<sim::node_id> ids;
     for (std::size_t index = 1; index <= count; ++index) {

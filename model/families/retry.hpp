@@ -7,9 +7,9 @@
 namespace outboxlab::model {
 
 struct retry_policy {
-  /// The last one repeats.
+  /// The waits between attempts. The last one repeats.
   std::vector<duration> backoff = {100ms, 1s};
-  /// 0 for no limit.
+  /// The most attempts to make, or 0 for no limit.
   std::size_t max_attempts = 0;
 
   [[nodiscard]] bool exhausted(std::size_t attempts) const { return max_attempts != 0 && attempts >= max_attempts; }
@@ -18,7 +18,7 @@ struct retry_policy {
     return backoff[std::min(attempts, backoff.size()) - 1];
   }
 
-  /// All the waits until the attempts run out or, with no limit, until the waits begin to repeat.
+  /// The sum of the waits until the attempts run out or, with no limit, until the waits begin to repeat.
   [[nodiscard]] duration span() const {
     duration total{};
     for (std::size_t attempt = 1; attempt < (max_attempts != 0 ? max_attempts : backoff.size() + 1); ++attempt) {

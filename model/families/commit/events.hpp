@@ -2,7 +2,7 @@
 
 #include "model/families/transaction/events.hpp"
 
-/// How stories word what happens in a commit protocol, beside the facts that claims read.
+/// The events of the commit protocols, with their text in stories. The facts that claims read are in `transaction`.
 namespace outboxlab::model::commit::events {
 
 using namespace transaction::facts;

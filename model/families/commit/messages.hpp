@@ -38,7 +38,7 @@ inline const sim::operation xa_forget{"xa.forget", "XA FORGET of {message}", str
 struct message {
   const sim::operation& travels_as;
   void (participant::*handler)(const sim::request&, const participant::reply&);
-  /// The step between sending it to one participant and to the next.
+  /// The step that the sender passes between sending the message to one participant and to the next.
   const sim::point* between = nullptr;
   bool answered = true;
 };
@@ -51,7 +51,7 @@ inline const message one_way_commit{operations::commit, &participant::on_commit,
 inline const message abort{operations::abort, &participant::on_abort, &points::between_decisions, false};
 inline const message state{operations::state, &participant::on_state_request};
 
-/// XA START, the update and XA END.
+/// One message that stands for XA START, the update and XA END.
 inline const message xa_work{operations::xa_work, &participant::on_work};
 inline const message xa_work_and_prepare{operations::xa_work, &participant::on_work_and_prepare,
                                          &points::between_prepares};

@@ -142,7 +142,7 @@ void participant::start(const sim::request& work, const reply& then) {
   if (fresh && transaction::is_doomed(work) && part_ + 1 == design_.participants) {
     decide(work.id, events::refused);
   }
-  // A copy that finds the first still waiting for its lock leaves the answer to it.
+  // If this is a duplicate and the first request still waits for its lock, only the first one answers.
   if (begun->second.state != phase::active) {
     then();
   } else if (fresh) {

@@ -39,7 +39,7 @@ class participant {
   /// What XA RECOVER lists: the branches in doubt, and those decided alone.
   [[nodiscard]] std::vector<message_id> recoverable() const;
 
-  // The messages. Any of them may come late, or twice.
+  // The handlers of the messages. Any message may come late, or twice.
   void on_work(const sim::request& work, const reply& answer);
   void on_prepare(const sim::request& work, const reply& answer);
   void on_work_and_prepare(const sim::request& work, const reply& answer);
@@ -51,7 +51,7 @@ class participant {
 
   /// Ends a branch, unless it has ended already.
   void decide(message_id id, phase outcome);
-  /// The same, for the reason that `how` gives: a variant of `applied` or of `discarded`.
+  /// Ends a branch unless it has ended, and records `how`, which is a variant of `applied` or of `discarded`.
   void decide(message_id id, const sim::event_kind& how);
   void decide_heuristically(message_id id, const sim::event_kind& how);
 

@@ -6,7 +6,8 @@
 namespace outboxlab::model::commit {
 namespace {
 
-/// The unanswered calls of one round. Only they own it, so a crash that destroys them also destroys the waiting task.
+/// Counts the unanswered calls of one round. Only the calls own it, so a crash that destroys them also destroys the
+/// waiting task.
 struct open_round {
   explicit open_round(std::size_t calls) : open(calls) {}
   std::size_t open;

@@ -13,11 +13,11 @@ namespace outboxlab::model::commit {
 /// A set of participants.
 using parts = std::bitset<most_participants>;
 
-/// What a round of messages has brought back.
+/// The participants' answers to one round of messages.
 struct answers {
   std::array<std::optional<report>, most_participants> from;
 
-  /// Those who answered, and whose answer passes the test.
+  /// The participants that answered, and whose answer passes the test.
   template <class Test>
   [[nodiscard]] parts where(Test test) const {
     parts passed;
@@ -34,7 +34,7 @@ struct answers {
   }
 };
 
-/// An event whose {node} is this participant.
+/// Makes an event whose placeholder {node} is this participant.
 inline sim::event naming(const participant& named, const sim::event_kind& kind, message_id id) {
   return {.kind = &kind, .message = id, .value = static_cast<std::int64_t>(number(named.host().id()))};
 }
@@ -55,27 +55,28 @@ class protocol : public sim::deployment {
   virtual awaitable<void> recover(message_id id, phase logged) = 0;
   /// What a participant does while it is in doubt.
   virtual awaitable<void> doubt(participant& self, message_id id) = 0;
-  /// Sends the outcome once, and returns who need not be sent it again. Under presumed abort, it is a commit.
+  /// Sends the outcome once, and returns the participants that need no resend. By default it sends only commits,
+  /// because aborts are presumed.
   virtual awaitable<parts> deliver(message_id id, phase outcome, parts whom);
 
-  /// Sends to each in turn without waiting, and then waits for the answers or their timeouts.
+  /// Sends a message to each participant in `whom` without waiting, then waits for their answers or timeouts.
   awaitable<answers> ask_all(sim::node& from, const message& what, sim::request work, parts whom);
   awaitable<answers> ask_all(sim::node& from, const message& what, message_id id, parts whom);
   awaitable<result<report>> ask_coordinator(participant& asker, message_id id);
   sim::channel& link(sim::node& from, sim::node& to);
 
-  /// The first phase. Unless all vote yes, it aborts the transaction and tells those who do not know.
+  /// Runs the voting phase. Unless all vote yes, it aborts the transaction and tells those that have not aborted.
   awaitable<bool> vote(sim::request work);
   /// Writes to the coordinator's log, and waits for the disk.
   awaitable<void> force(message_id id, phase reached);
-  /// The commit point.
+  /// Logs the decision to commit. This is the transaction's commit point.
   awaitable<void> decide_commit(message_id id);
-  /// Logs nothing: a transaction that is neither running nor logged has aborted.
+  /// Decides to abort. It logs nothing, because a transaction that is neither running nor logged counts as aborted.
   void decide_abort(message_id id);
   /// Delivers the outcome until every participant has it, and then drops the log's record.
   awaitable<void> complete(message_id id, phase outcome);
   void forget(message_id id);
-  /// All that the coordinator knows. `active` means that it is still at work.
+  /// What the coordinator knows of a transaction. `active` means that it is still working on it.
   [[nodiscard]] report coordinator_report(message_id id) const;
 
   [[nodiscard]] sim::node& coordinator() const { return coordinator_; }
@@ -91,9 +92,9 @@ class protocol : public sim::deployment {
   sim::node& coordinator_;
   request_queue<sim::request> requests_;
   std::deque<participant> participants_;
-  /// From each node to each.
+  /// A channel for each ordered pair of nodes, made on first use.
   std::vector<std::optional<sim::channel>> links_;
-  /// The coordinator's disk, and its memory.
+  /// The coordinator's log, which is on disk, and its running transactions, which are in memory.
   std::map<message_id, phase> log_;
   std::set<message_id> running_;
 };

@@ -1,4 +1,4 @@
-// Three-phase commit with its termination protocol. It takes silence for a crash, and is right only while that is so.
+// Three-phase commit with its termination protocol. It is correct only if every silent node has really crashed.
 
 #include "model/families/commit/protocol.hpp"
 
@@ -30,7 +30,7 @@ class three_phase final : public protocol {
     }
     co_await force(work.id, phase::precommitted);
     coordinator().record({&events::precommitting, work.id});
-    // Whoever does not acknowledge has crashed, and will ask when it is back.
+    // The protocol assumes that a participant that does not acknowledge has crashed, and will ask when it is back.
     co_await ask_all(coordinator(), messages::precommit, work, all);
     co_await decide_commit(work.id);
     co_await announce_commit(work.id);
@@ -88,8 +88,8 @@ class three_phase final : public protocol {
       co_return;
     }
 
-    // A node that has restarted may have missed a round, so it has no say. After a total failure nobody has one, until
-    // all are back and so it is certain that none of them has decided.
+    // A node that has restarted may have missed a round, so it does not take part. If all have restarted, they wait
+    // until all are back, as only then is it certain that none of them has decided.
     parts live = states.where([](const report& each) { return !each.restarted; });
     if (live.none() && coordinator_is_back && states.heard() == everyone()) {
       live = everyone();

@@ -1,4 +1,4 @@
-// XA: two-phase commit in which the databases never ask. The coordinator must find what it has left behind.
+// XA: two-phase commit in which the databases never ask for the outcome. The coordinator must find unfinished branches.
 
 #include <fmt/format.h>
 
@@ -78,7 +78,7 @@ class xa final : public protocol {
     co_return (got.heard() & ~decided_alone) | forgotten.heard();
   }
 
-  /// XA can only tell an operator; it repairs nothing.
+  /// Reports a heuristic outcome that went against the decision. XA can only tell an operator; it repairs nothing.
   void report_damage(const participant& at, message_id id, phase outcome) {
     if (damage_.emplace(id, at.part(), outcome).second) {
       coordinator().changed();

@@ -138,7 +138,7 @@ class notifier final : public sim::deployment {
           co_await receiver_.pass(points::after_query, id);
           co_await receiver_.sleep(local_transaction());
         }
-        // Its notice may have come meanwhile.
+        // The message's notice may have arrived in the meantime.
         if (unheard_of(id)) {
           apply(id, events::reconciled);
         }
@@ -155,7 +155,7 @@ class notifier final : public sim::deployment {
   sim::channel to_receiver_;
   sim::channel to_sender_;
   std::map<message_id, instant> committed_at_;
-  /// For each notice that the sender is still trying to deliver.
+  /// The number of failed attempts for each notice that the sender is still trying to deliver.
   std::map<message_id, std::size_t> failed_attempts_;
   boost::container::flat_set<message_id> applied_;
 };

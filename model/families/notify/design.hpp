@@ -6,7 +6,7 @@
 namespace outboxlab::model::notify {
 
 struct design : transaction::common_design {
-  /// One wait before each further attempt.
+  /// The waits before the retries, one for each retry.
   std::vector<sim::duration> schedule = {1s, 5s, 30s};
   bool dedupe = true;
   bool reconcile = false;

@@ -2,7 +2,7 @@
 
 #include "model/families/transaction/events.hpp"
 
-/// The sender's commit is the outcome of the whole, and the receiver is its one other part.
+/// The events of notification. The sender's commit decides the transaction, and the receiver is its only part.
 namespace outboxlab::model::notify::events {
 
 using namespace transaction::facts;

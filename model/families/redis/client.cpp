@@ -59,7 +59,7 @@ awaitable<client::ending> client::attempt() {
   co_return ended;
 }
 
-// Inside MULTI a read answers only at EXEC, too late to compute a write from. So it has to come before.
+// Reads the counter before MULTI. Inside MULTI a read answers only at EXEC, too late to compute a write from.
 awaitable<std::optional<command>> client::plan_update() {
   const sim::request work = *memory_.work;
   const std::string counter = counter_name(work.key, design_);

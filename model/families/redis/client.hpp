@@ -14,10 +14,10 @@ class client {
   void record_pending() const;
 
  private:
-  /// How one attempt at a transaction ends. After `again` and `refused`, nothing of it has run.
+  /// How one attempt at a transaction ends. After `again` and `refused`, none of its commands has run.
   enum class ending : std::uint8_t { done, again, refused, partly_done, unknown };
 
-  /// Lost in a crash.
+  /// The client's state that a crash loses.
   struct memory {
     slot_map slots;
     std::optional<sim::request> work;
@@ -25,15 +25,15 @@ class client {
     std::array<std::shared_ptr<servers::connection>, node_count> connections;
     /// The nodes that have been sent MULTI, in the order of their first commands.
     std::vector<std::size_t> opened;
-    /// The attempt has met something that will pass: a conflict, or a slot on the move.
+    /// Whether the attempt met a temporary problem: a conflict, or a slot that is being migrated.
     bool worth_retrying = false;
   };
 
   awaitable<void> run();
   awaitable<ending> attempt();
-  /// The command that adds one to the counter; none if the read failed.
+  /// Builds the command that adds one to the counter. Returns nothing if reading the counter failed.
   awaitable<std::optional<command>> plan_update();
-  /// False if a connection failed.
+  /// Queues a write inside MULTI. Returns false if the connection failed.
   awaitable<bool> queue(command write);
   awaitable<ending> exec();
   awaitable<void> discard();

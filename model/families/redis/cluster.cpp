@@ -21,7 +21,7 @@ std::size_t slot_map::owner(slot hash_slot) const {
   if (const auto found = moved_.find(hash_slot); found != moved_.end()) {
     return found->second;
   }
-  // Where `redis-cli --cluster create` divides three masters.
+  // These are the slot boundaries that `redis-cli --cluster create` gives three masters.
   constexpr std::array<slot, node_count - 1> first_of_next{5461, 10923};
   return static_cast<std::size_t>(std::ranges::upper_bound(first_of_next, hash_slot) - first_of_next.begin());
 }

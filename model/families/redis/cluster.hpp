@@ -17,7 +17,7 @@ class slot_map {
   [[nodiscard]] std::size_t owner(slot hash_slot) const;
   void assign(slot moved, std::size_t node) { moved_[moved] = node; }
 
-  /// Follows a MOVED error. False if it says nothing new.
+  /// Updates the map from a MOVED error. Returns false if the map already had that owner.
   bool learn(const reply& moved);
 
  private:
@@ -28,7 +28,7 @@ class slot_map {
 struct session {
   std::size_t node = 0;
   bool in_multi = false;
-  /// A command was refused while queueing.
+  /// Whether a command was refused while the transaction was being queued. EXEC then fails.
   bool spoilt = false;
   bool asking = false;
   std::vector<command> queued = {};

@@ -32,7 +32,7 @@ class deployment final : public sim::deployment {
   }
 
  private:
-  /// A fault that strikes by time is about no message, and takes the first key.
+  /// The key of a message. A fault that is triggered by time has no message, and gets the first key.
   [[nodiscard]] key_id key_of(message_id id) const {
     const auto found = keys_.find(id);
     return found != keys_.end() ? found->second : key_id{};

@@ -2,7 +2,7 @@
 
 #include "model/families/transaction/events.hpp"
 
-/// The counter is a transaction's first part, and the stream its second.
+/// The events of Redis transactions. The counter is a transaction's first part, and the stream is its second.
 namespace outboxlab::model::redis::events {
 
 using namespace transaction::facts;
@@ -18,7 +18,7 @@ inline constexpr auto succeeded =
 inline constexpr auto failed =
     built_in({.name = "failed", .wording = "reports that {message} was not done", .variant_of = &rolled_back});
 
-// The rest is for stories.
+// The remaining events are only for stories.
 
 inline constexpr auto read = built_in({"read", "reads {value} from counter {key} for {message}"});
 inline constexpr auto conflict = built_in({"conflict", "runs nothing of {message}: the watched counter has changed"});

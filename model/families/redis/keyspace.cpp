@@ -11,7 +11,7 @@ namespace {
 
 struct signature {
   std::string_view name;
-  /// As COMMAND INFO gives it: the number of words, or if negative the least number.
+  /// The number of words, as COMMAND INFO gives it. A negative number means at least that many.
   int arity;
   /// The distance from one key to the next, or 0 if only the first argument is a key.
   std::size_t key_step = 0;

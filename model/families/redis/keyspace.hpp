@@ -8,16 +8,16 @@
 
 namespace outboxlab::model::redis {
 
-/// An error if the command is unknown, or has the wrong number of arguments.
+/// Returns an error if the command is unknown, or has the wrong number of arguments.
 std::optional<reply> syntax_error(const command& given);
 
-/// The command must be well formed.
+/// The keys that a command names. The command must be well formed.
 std::vector<std::string_view> keys_of(const command& given);
 
 /// One node's data: strings, and streams of which only the length is kept.
 class keyspace {
  public:
-  /// GET, SET, INCR, DEL, MGET, MSET, XADD or XLEN, well formed.
+  /// Runs a well-formed GET, SET, INCR, DEL, MGET, MSET, XADD or XLEN.
   reply run(const command& given);
 
   [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
@@ -25,13 +25,13 @@ class keyspace {
   /// Counts the writes to a key, its deletion included. WATCH compares it.
   [[nodiscard]] std::uint64_t version(std::string_view key) const;
 
-  /// MIGRATE.
+  /// Moves a key to another node, as MIGRATE does.
   void move(const std::string& key, keyspace& target);
 
  private:
   struct value {
     std::string text;
-    /// Above 0 for a stream.
+    /// The number of entries if the value is a stream, or 0 if it is a string.
     std::int64_t entries = 0;
   };
 

@@ -6,7 +6,7 @@
 
 namespace outboxlab::model::redis {
 
-/// The name in capitals, and then the arguments.
+/// A Redis command: its name in capitals, and then its arguments.
 using command = std::vector<std::string>;
 
 // NOLINTBEGIN(misc-no-recursion): replies nest

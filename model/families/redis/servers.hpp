@@ -10,13 +10,13 @@ namespace outboxlab::model::redis {
 std::string counter_name(key_id key, const design& config);
 std::string stream_name(key_id key, const design& config);
 
-/// The cluster on simulated nodes, which come first among the nodes. A crash closes connections and loses no data.
+/// Runs the cluster on the first nodes of the simulation. A crash closes connections and loses no data.
 class servers {
  public:
   /// The server's end of a connection. A late request keeps it alive after the client has gone.
   struct connection {
     session state;
-    /// Of the node, once it has heard of the connection.
+    /// The node's incarnation when it first saw the connection. After a restart it differs, so the connection fails.
     std::optional<std::uint32_t> incarnation = {};
   };
 

@@ -8,7 +8,7 @@ namespace outboxlab::model::redis {
 using slot = std::uint16_t;
 inline constexpr std::size_t slot_count = 16384;
 
-/// CLUSTER KEYSLOT.
+/// The hash slot of a key, as CLUSTER KEYSLOT computes it.
 slot slot_of(std::string_view key);
 
 }  // namespace outboxlab::model::redis

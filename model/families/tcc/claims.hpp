@@ -4,7 +4,8 @@
 
 namespace outboxlab::model::tcc {
 
-/// Cancel is business code, and can be wrong. So these also ask that it undoes exactly what Try did.
+/// These judge `atomic` and `no-phantom`, and also check that Cancel undoes exactly what Try did. Cancel is business
+/// code, so it can be wrong.
 sim::judgement judge_atomic_with_cancel(const transaction::ledger& books);
 sim::judgement judge_no_phantom_with_cancel(const transaction::ledger& books);
 

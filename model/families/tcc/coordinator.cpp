@@ -86,7 +86,7 @@ class coordinator final : public sim::deployment {
     co_await finish(state, outcome);
   }
 
-  /// A decision that is already on disk stands, whatever is proposed.
+  /// Logs the decision, then confirms or cancels every branch. A decision that is already logged overrides `proposed`.
   awaitable<void> finish(record state, decision proposed) {
     const message_id id = state.work.id;
     if (state.decided == decision::none) {

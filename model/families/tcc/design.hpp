@@ -2,14 +2,14 @@
 
 #include "model/families/transaction/blueprint.hpp"
 
-/// Try, Confirm, Cancel.
+/// The TCC protocol: Try, Confirm, Cancel.
 namespace outboxlab::model::tcc {
 
 struct design : transaction::common_design {
   std::size_t participants = 3;
   std::size_t stock = 4;
   bool barrier = true;
-  /// Try also changes something that its local transaction cannot roll back.
+  /// Whether Try also changes something that its local transaction cannot roll back.
   bool outside_effect = false;
 };
 

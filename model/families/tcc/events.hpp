@@ -20,7 +20,7 @@ inline constexpr auto barred = built_in({.name = "barred",
 inline constexpr auto acted_outside = built_in({"acted-outside", "acts outside its database for {message}"});
 inline constexpr auto undid_outside = built_in({"undid-outside", "undoes its outside action for {message}"});
 
-// The rest is for stories.
+// The remaining events are only for stories.
 
 inline constexpr auto try_failed = built_in({"try-failed", "fails its Try of {message}, and rolls it back"});
 inline constexpr auto skipped =

@@ -6,7 +6,7 @@
 #include "model/families/node_names.hpp"
 #include "model/families/transaction/claims.hpp"
 
-/// What the families have in common whose requests are transactions over several nodes.
+/// The parts shared by the families whose requests are transactions over several nodes.
 namespace outboxlab::model::transaction {
 
 /// Whether the business logic will reject this transaction.
@@ -28,7 +28,7 @@ struct blueprint {
   node_names nodes;
   std::vector<sim::node_id> entry_nodes;
   std::vector<const sim::point*> steps;
-  /// Other than `costs.timeout`.
+  /// The design's timers, other than `costs.timeout`.
   std::vector<sim::duration> timers;
   std::vector<std::string_view> default_claims;
   std::vector<std::string> conditions;
@@ -39,11 +39,11 @@ struct blueprint {
 
   /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
   void add_limit(sim::duration length, const fault_config& faults, std::string_view condition);
-  /// Adds `allowance` as a limit: `non-blocking` cannot be violated by a shorter crash.
+  /// Adds a limit for `design.allowance()`, because a shorter crash cannot violate `non-blocking`.
   void add_allowance(const common_design& design);
 };
 
-/// Throws `bad_design`. The rules must outlive the model.
+/// Builds the runnable model of a blueprint. Throws `bad_design`. The rules must outlive the model.
 design_model model_of(blueprint drawn, const common_design& design, std::span<const rule> rules,
                       fault_kinds known = sim::faults::built_in);
 

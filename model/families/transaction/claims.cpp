@@ -15,7 +15,7 @@ constexpr sim::event_kind lost{"lost",
 constexpr sim::event_kind phantom{"phantom", "though {message} is never decided to be committed"};
 constexpr sim::event_kind repeated{"repeated", "for the second time"};
 
-/// Blames `cause` on the transaction and the node of the event at `witness`.
+/// Makes a violation of the kind `cause`, naming the transaction and the node of the event at `witness`.
 sim::judgement broken(const ledger& books, const sim::event_kind& cause, std::size_t witness,
                       ledger::position culprit = {}) {
   const sim::event& seen = books.history[witness];
@@ -27,7 +27,7 @@ sim::judgement broken(const ledger& books, const sim::event_kind& cause, std::si
 
 sim::judgement judge_atomic(const ledger& books) {
   for (const auto& [id, each] : books.accounts) {
-    // Look first for two parts that disagree. That makes a plainer story than a part that disagrees with the decision.
+    // Look first for two parts that disagree. That makes a clearer story than a part that disagrees with the decision.
     const ledger::position yes = each.applied ? each.applied : each.committed;
     const ledger::position no = each.discarded ? each.discarded : each.rolled_back;
     if (yes && no) {

@@ -2,19 +2,19 @@
 
 #include "sim/core/history.hpp"
 
-/// The facts about a transaction with several parts. A family tells them in its own words through `variant_of`.
-/// A transaction goes by its request's message id, and `group` is the position of a part.
+/// The facts about a transaction with several parts. A family gives them its own wording through `variant_of`.
+/// An event's `message` is the id of the transaction's request, and its `group` is the position of a part.
 namespace outboxlab::model::transaction::facts {
 
 using sim::event_kind;
 using enum sim::weight;
 
-/// The outbox has kinds of the same names, which mean other things.
+/// Makes a kind in the scope "transaction", because the outbox has kinds of the same names that mean other things.
 constexpr event_kind built_in(const event_kind& kind) { return sim::built_in(kind, "transaction"); }
 
 /// Declares that each transaction has `value` parts.
 inline constexpr auto has_parts = built_in({"has-parts", "", silent});
-/// The outcome of the whole, from whoever decides it.
+/// The outcome of the whole transaction, recorded by the node that decides it.
 inline constexpr auto committed = built_in({"committed", "decides to commit {message}", notable, true});
 inline constexpr auto rolled_back = built_in({"rolled-back", "decides to abort {message}", notable, true});
 /// A part has given up the right to decide for itself.
@@ -26,7 +26,7 @@ inline constexpr auto discarded = built_in({"discarded", "aborts {message}", not
 inline constexpr auto pending = built_in({"pending", "", silent});
 /// The coordinator has crashed. `value` is the undisturbed time that participants are allowed for deciding without it.
 inline constexpr auto coordinator_down = built_in({"coordinator-down", "", silent});
-/// A write that its node waits for.
+/// A write was forced to disk, and its node waited for that.
 inline constexpr auto forced = built_in({"forced", "", silent});
 /// A probe: some part of some transaction has taken effect.
 inline constexpr auto took_effect = built_in({"took-effect", "", silent});

@@ -9,10 +9,10 @@ namespace outboxlab::model::transaction {
 
 /// A history, summed up by transaction.
 struct ledger {
-  /// Of an event in the history.
+  /// The position of an event in the history, if there is such an event.
   using position = std::optional<std::size_t>;
 
-  /// Each position is that of the first such event.
+  /// What the history says of one transaction. Each position is that of the first such event.
   struct account {
     position committed;
     position rolled_back;
@@ -20,7 +20,7 @@ struct ledger {
     position discarded;
     position applied_again;
     position pending;
-    /// A bit for each part.
+    /// A bit for each part that has taken effect.
     std::uint32_t parts_applied = 0;
   };
 

@@ -1,5 +1,5 @@
-// A participant is blocked if it stays in doubt through a whole allowance of time in which the coordinator is down and
-// no fault begins or ends. One that has crashed or paused since it prepared is not live, and may wait.
+// The claim non-blocking. A participant is blocked if it stays in doubt for the whole `allowance`, while the
+// coordinator is down and no fault begins or ends. A participant that has crashed or paused since it prepared may wait.
 
 #include <algorithm>
 #include <span>
@@ -19,7 +19,7 @@ bool disturbs(const sim::event& each) {
   return each.is(sim::events::fault) || each.is(sim::events::reconnected) || wakes(each);
 }
 
-/// The coordinator's latest crash, for as long as it is down.
+/// Tracks the coordinator's outage: returns its latest crash if it is still down after the event `each`, or else null.
 const sim::event* outage_after(const sim::event& each, const sim::event* outage) {
   if (each.is(facts::coordinator_down)) {
     return &each;
@@ -27,7 +27,7 @@ const sim::event* outage_after(const sim::event& each, const sim::event* outage)
   return outage != nullptr && each.node == outage->node && each.is(sim::events::restarted) ? nullptr : outage;
 }
 
-/// `rest` begins with the event in which the participant prepares.
+/// Whether a participant stays in doubt for too long. `rest` begins with the event in which it prepares.
 bool stays_in_doubt(std::span<const sim::event> rest, const sim::event* outage) {
   const sim::event& vote = rest.front();
   const auto wakes_here = [&vote](const sim::event& each) { return each.node == vote.node && wakes(each); };
