@@ -26,7 +26,7 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// The Python example's single faults, beside plain runs of it one at a time.
+/// Times a sweep of the Python example's single faults, and then its baseline runs, one at a time.
 void example_sweep(benchmark::State& state) {
   const drill_file file = read_drill_file(OUTBOXLAB_DRILL_EXAMPLE, {});
   deployment programs(file, {}, usual_workers(file), silently);
@@ -54,7 +54,7 @@ void example_sweep(benchmark::State& state) {
   state.counters["labs_share_s"] = median_of(own);
 }
 
-/// Returns the transactions a second that it reports, if any.
+/// Runs pgbench. Returns the transactions per second that it reports, or 0 if it reports none.
 double run_pgbench(const std::string& arguments) {
   const auto [exit_code, log] = servers::run_command(
       servers::in_shell((servers::postgres_server::programs() / "pgbench").string() + " " + arguments, "/", {}), [] {});
@@ -65,7 +65,7 @@ double run_pgbench(const std::string& arguments) {
   return rate != std::string::npos ? std::stod(log.substr(rate + 6)) : 0;
 }
 
-/// Its own mix of statements, on four connections, by turns directly and through a proxy that looks for three tokens.
+/// Runs pgbench's default load on four connections, alternately direct and through a proxy that looks for three tokens.
 void pgbench(benchmark::State& state, const char* protocol) {
   const servers::postgres_server server(silently);
   const servers::postgres::plain_connection login(server.url());
@@ -83,7 +83,7 @@ void pgbench(benchmark::State& state, const char* protocol) {
   });
 
   run_pgbench("--initialize --scale 4 " + server.url());
-  // With no wait for the disk, which would hide the proxy's cost.
+  // Turn off synchronous commit, as waiting for the disk would hide the proxy's cost.
   const std::string load =
       fmt::format("--protocol {} --client 4 --time 3 '{}?options=-csynchronous_commit%3Doff", protocol, server.url());
   std::vector<double> direct;

@@ -25,7 +25,7 @@ using sim::to_id;
 
 located located_in(const entry* given) { return given != nullptr ? located{given->text(), given->where} : located{}; }
 
-/// Numbers and flags will do for text.
+/// Reads a table of strings. Numbers and booleans are converted to text.
 std::map<std::string, std::string> texts_in(const entry* given) {
   std::map<std::string, std::string> texts;
   for (const entry& each : given != nullptr ? files::entries_of(given->table()) : std::vector<entry>()) {
@@ -109,7 +109,7 @@ sending sending_in(const entry& given, const std::vector<program>& programs) {
   return send;
 }
 
-/// Each broker has its own word for a queue in [observe].
+/// Each broker has its own key for a queue in [observe]. Throws if the file uses the key of another broker.
 void refuse_other_brokers_word(const keyed_table& observe, const protocol& broker) {
   for (const protocol* other : protocols()) {
     if (const entry* wrong = observe[other->queue_key]; wrong != nullptr && other->queue_key != broker.queue_key) {
@@ -121,7 +121,7 @@ void refuse_other_brokers_word(const keyed_table& observe, const protocol& broke
   }
 }
 
-/// The keys, and those that the protocols add.
+/// Returns `keys`, plus the key that each protocol names in its member `added`.
 words with_keys_of_protocols(words keys, std::string_view protocol::*added) {
   for (const protocol* each : protocols()) {
     if (!(each->*added).empty() && std::ranges::count(keys, each->*added) == 0) {
@@ -232,7 +232,7 @@ void read_script(const keyed_table& top, drill_file& file) {
 void read_expectations(const entry* given, drill_file& file) {
   words claims = names_of(drill_claims(), &sim::claim::name);
   file.stated.resize(claims.size());
-  // A run that has not drained has shown nothing, so that claim cannot be switched off.
+  // [expect] cannot switch off `drains`, as a run that has not drained proves nothing.
   claims.resize(drains_claim());
   const toml::table none;
   const keyed_table table(given != nullptr ? given->table() : none, "[expect]", claims);
@@ -247,7 +247,7 @@ void read_expectations(const entry* given, drill_file& file) {
   }
 }
 
-/// A finding of revision 1 has no [recorded] table. Its first line names its claim.
+/// Reads [recorded]. A finding saved by revision 1 has no such table, so its claim is read from its first line.
 std::optional<scenarios::recording> recording_in(const entry* given, std::string_view text) {
   if (given != nullptr) {
     scenarios::recording recorded;
@@ -271,7 +271,7 @@ void read_programs(const entry* given, drill_file& file) {
   }
 }
 
-/// For each role: the server whose table the file has, or else the one that needs no table.
+/// Chooses a server for each role: the one whose table is in the file, or else the default, which needs no table.
 void choose_servers(const keyed_table& top, drill_file& file) {
   const auto is_asked_for = [&top](const protocol* each) { return top[each->table] != nullptr; };
   for (const protocol* each : protocols()) {
@@ -292,7 +292,7 @@ void complete_settings(server_choice& chosen, const drill_file& file) {
   std::erase_if(settings.queues, std::logical_not());
   settings.observed_tables = file.observe.tables();
   settings.longest_fault = file.bounds.longest;
-  // This checks them.
+  // Making the server object validates the settings; the object itself is not needed.
   chosen.kind->make_server(settings);
 }
 

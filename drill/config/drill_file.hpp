@@ -11,11 +11,12 @@ namespace outboxlab::drill {
 enum class request_kind : std::uint8_t { commit, rollback, poison };
 inline const files::words request_kinds{"commit", "rollback", "poison"};
 
-/// A plan's requests go in waves. A request's `at` is the number of earlier waves, times this.
+/// Requests are sent in groups, called waves. A request's `at` is `one_wave` times the number of earlier waves.
 inline constexpr sim::duration one_wave = std::chrono::seconds(1);
 inline constexpr std::size_t most_requests = 16;
 
-/// The wire shows no alert to a person, no outcome of a system, and not which publishes the broker has kept.
+/// The claims that a drill cannot judge. Network traffic does not show alerts to people, the outcome of a whole system,
+/// or which publishes the broker has kept.
 inline const files::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
 
 struct program {
@@ -29,25 +30,25 @@ struct sending {
   enum class way : std::uint8_t { to, run, sql, publish };
 
   way by = way::to;
-  /// The program, the command, the statement, or the routing key or topic.
+  /// Depending on `by`: the program, the command, the SQL statement, or the routing key or topic.
   located target;
   std::string path = "/";
   std::string exchange;
   std::map<std::string, std::string> headers;
-  /// For each kind of request: a body, or else a command or a statement. None for a kind that the file does not have.
+  /// The body, command or SQL statement for each `request_kind`; nullopt for a kind that the file does not define.
   std::array<std::optional<std::string>, 3> texts;
 };
 
 struct observing {
   located committed;
-  /// A group for each.
+  /// The tables that record effects. Each table counts as one consumer group.
   std::vector<located> applied;
-  /// In place of those, a queue or a topic: the lab is the consumer.
+  /// The queue or topic that the lab consumes itself, if the file gives no `applied` tables.
   located queue;
   located pending;
   located parked;
 
-  /// Those of `applied`, and then that of `committed`.
+  /// All observed tables: the `applied` tables first, and then the `committed` table.
   [[nodiscard]] std::vector<located> tables() const {
     std::vector<located> all = applied;
     if (committed) {
@@ -65,7 +66,7 @@ struct server_choice {
 struct drill_file {
   std::string name;
   std::string title;
-  /// Where commands run.
+  /// The folder in which the file's commands run.
   std::filesystem::path folder;
   located setup;
   sim::duration setup_timeout = std::chrono::minutes(10);
@@ -76,14 +77,14 @@ struct drill_file {
   std::vector<server_choice> servers;
   sim::fault_bounds bounds;
   sim::plan script;
-  /// For each of `drill_claims`, as [expect] has it.
+  /// What [expect] says about each of `drill_claims`.
   std::vector<scenarios::expectation> stated;
-  /// Set in a saved finding.
+  /// The [recorded] table, which only a saved finding has.
   std::optional<scenarios::recording> recorded;
-  /// With the overrides applied.
+  /// The parsed file, with the --set overrides applied.
   std::shared_ptr<toml::table> document;
 
-  /// Null if the programs have no server in that role.
+  /// The protocol of the server in that role, or null if the programs have no such server.
   [[nodiscard]] const protocol* server_for(server_role role) const {
     const auto found = std::ranges::find(servers, role, [](const server_choice& each) { return each.kind->role; });
     return found != servers.end() ? found->kind : nullptr;
@@ -93,11 +94,11 @@ struct drill_file {
 /// The messages of a plan's requests of one kind.
 message_set messages_of(const sim::plan& planned, request_kind kind);
 
-/// The name of the program that `send.run` stands for, and of the one that runs `setup`.
+/// The program names under which the commands of `send.run` and `setup` run.
 inline constexpr const char* sender_name = "sender";
 inline constexpr const char* setup_name = "setup";
 
-/// Throws `input_error`.
+/// Reads a drill file, and applies the --set overrides. Throws `input_error`.
 drill_file read_drill_file(const std::string& path, const std::vector<std::string>& overrides);
 
 }  // namespace outboxlab::drill

@@ -5,7 +5,7 @@
 
 namespace outboxlab::drill {
 
-/// The nodes of a drill: a copy of a program each, and then the servers and the lab.
+/// The nodes of a drill: one for each copy of a program, and then the servers and the lab.
 struct node_table {
   explicit node_table(const drill_file& file) {
     for (const program& each : file.programs) {
@@ -26,7 +26,7 @@ struct node_table {
     std::ranges::transform(file.observe.applied, std::back_inserter(names.groups), &located::text);
   }
 
-  /// The copies of one program.
+  /// The node ids of all copies of one program.
   [[nodiscard]] std::vector<std::size_t> copies_of(std::string_view name) const {
     std::vector<std::size_t> found;
     for (std::size_t index = 0; index < copies.size(); ++index) {
@@ -41,11 +41,11 @@ struct node_table {
 
   struct program_copy {
     program runs;
-    /// Such a one is run when asked, and never restarted.
+    /// Whether the copy is started only on demand and never restarted, as for `setup` and `send.run`.
     bool runs_once;
   };
 
-  /// By node id.
+  /// The copies of all programs, indexed by node id.
   std::vector<program_copy> copies;
   sim::labels names;
   sim::node_id database{};

@@ -6,7 +6,7 @@
 
 namespace outboxlab::drill {
 
-/// What is known of a site, which is one pass of a point by one message.
+/// Facts about a site (one pass of a point by one message). They decide which kinds of fault are tried there.
 struct site_facts {
   bool is_request = false;
   bool is_delivery = false;
@@ -14,39 +14,39 @@ struct site_facts {
   bool can_fail = false;
   /// Whether a process other than the program's main one has made the call.
   bool is_in_child = false;
-  // These three are about the same program's earlier calls for the same message.
+  // The next three fields compare the call with the same program's earlier calls for the same message.
   bool is_first = false;
   bool is_first_at_server = false;
   bool follows_delivery = false;
 };
 
-/// A fault that is due, and the call that it is due at.
+/// A fault that must be injected now, and the call at which to inject it.
 struct injection {
   const sim::fault& fault;
   const call& at;
   std::shared_ptr<victim> program;
-  /// Why the fault has not taken effect; empty if it has. It outlives the injection.
+  /// Why the fault has not taken effect; empty if it has. The string outlives this object.
   std::string& miss;
 };
 
 inline constexpr const char* never_fired = "the fault never fired";
 
-/// A kind of fault, with all that the drill knows of it. fault_types.cpp has the table of them.
+/// A kind of fault: where it is tried, and how it is injected. The table in fault_types.cpp lists all kinds.
 struct fault_type : sim::fault_kind {
-  /// Whether the sweep tries it at a site. It is left out where it would do the same as at the site before.
+  /// Whether the sweep tries this kind at a site. False where it would do the same as at the previous site.
   bool (*fits)(const site_facts&);
-  /// Returns what the proxy is to do with the call, or nothing if the fault cannot be injected there.
+  /// Injects the fault. Returns what the proxy must do with the call, or nullopt if the fault cannot be injected there.
   std::optional<treatment> (*inject)(const injection&);
-  /// For a fault that takes effect only later: whether this call, on its way to the program, shows that it has.
+  /// For a fault that takes effect only later: whether a call that is forwarded to the program proves that it has.
   bool (*is_shown_by)(const call&, sim::message_id) = nullptr;
-  /// At how many passes in a row it is injected.
+  /// How many times the fault is injected, at consecutive passes of its point.
   std::uint32_t times = 1;
 };
 
-/// The kinds that most often find a bug come first.
+/// All kinds of fault. The kinds that most often find a bug come first.
 const std::vector<const sim::fault_kind*>& fault_kinds();
 
-/// Every kind of fault in a drill's plans is a `fault_type`.
+/// Downcasts a kind of fault. This is safe, as every kind in a drill's plans is a `fault_type`.
 inline const fault_type& type_of(const sim::fault_kind* kind) { return static_cast<const fault_type&>(*kind); }
 
 }  // namespace outboxlab::drill

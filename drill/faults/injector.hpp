@@ -5,19 +5,19 @@
 
 namespace outboxlab::drill {
 
-/// Injects the faults of a plan as their points pass, and checks that each has really taken effect. Use it only on the
-/// thread of the proxies.
+/// Injects a plan's faults as calls reach their points, and checks that each fault has really taken effect. Use it only
+/// on the proxies' thread.
 class injector {
  public:
   /// The plan must outlive the injector.
   explicit injector(const sim::plan& planned) : faults_(planned.faults.begin(), planned.faults.end()) {}
 
-  /// Says what is to become of a call that has reached a proxy.
+  /// Injects any fault that is due at a call, and returns what the proxy must do with the call.
   treatment on_arrival(const call& what, const wire_point& place, const std::shared_ptr<victim>& program);
-  /// Hears of each call that a proxy of this program has passed on.
+  /// Checks whether a call that the program's proxy has forwarded proves that a fault has taken effect.
   void on_forward(const call& what, const std::string& program);
 
-  /// When the last fault so far is over.
+  /// The time at which all faults injected so far have ended.
   [[nodiscard]] clock::time_point calm_from() const { return calm_from_; }
   [[nodiscard]] std::size_t faults_fired() const { return faults_fired_; }
   /// For each fault of the plan: why it has not taken effect, or an empty text if it has.
@@ -28,7 +28,7 @@ class injector {
     explicit planned_fault(const sim::fault& planned) : fault(planned) {}
 
     const sim::fault& fault;
-    /// How many passes have matched its point and message so far.
+    /// How many calls have matched the fault's point and message so far.
     std::uint32_t matches = 0;
     bool has_fired = false;
     std::string miss = never_fired;

@@ -8,7 +8,7 @@
 namespace outboxlab::drill {
 namespace {
 
-/// Short enough for a story, and safe as a wording.
+/// A call's name in backticks, shortened for a story and escaped for an event's wording.
 std::string quoted(const std::string& call) {
   constexpr std::size_t widest = 72;
   const std::string shown =

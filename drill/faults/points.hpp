@@ -14,28 +14,28 @@ struct wire_point : sim::point {
   std::string call;
 
   [[nodiscard]] bool is_delivery() const { return drill::is_delivery(call); }
-  /// As a file has it: "before COMMIT".
+  /// The point as a drill file writes it, such as "before COMMIT".
   [[nodiscard]] std::string place() const { return (from == side::client ? "before " : "after ") + call; }
 };
 
-/// The same object for the same arguments, for as long as the lab runs.
+/// Returns the point for a program's call. Equal arguments give the same object, which lives until the lab exits.
 const wire_point& point_at(const std::string& program, side from, const std::string& call);
 
-/// Every point in a drill's plans and sites is a `wire_point`.
+/// Downcasts a point. This is safe, as every point in a drill's plans and sites is a `wire_point`.
 inline const wire_point& on_wire(const sim::point* place) { return static_cast<const wire_point&>(*place); }
 
-/// An event, at a moment of real time.
+/// An event, with the real time at which it happened.
 struct timed_event {
   sim::event what;
   clock::time_point at;
 };
 
-/// Plain text, made safe for an event's wording, in which braces stand for values.
+/// Escapes the braces in a text, so that it can be part of an event's wording, where braces mark placeholders.
 std::string as_wording(const std::string& text);
-/// A kind of event that is made while the lab runs, and lasts as long.
+/// Returns the kind of event with this name and wording. It is made on first use, and lives until the lab exits.
 const sim::event_kind* kind_worded(const std::string& name, const std::string& wording);
 
-/// The kind of the event that tells of such a call in a story. Null if stories leave it out.
+/// The kind of event that reports this call in a story. Null if stories leave the call out.
 const sim::event_kind* event_for(const call& what);
 
 }  // namespace outboxlab::drill

@@ -4,17 +4,17 @@
 
 namespace outboxlab::drill {
 
-/// The copy of a program that has made a call, with what a fault can do to it. The functions that return a bool return
-/// false if they found nothing to act on.
+/// The copy of a program that has made a call, and what a fault can do to it. An action that returns a bool returns
+/// false if it found nothing to act on.
 class victim {
  public:
   virtual ~victim() = default;
 
-  /// Kills all its processes.
+  /// Kills all processes of the program.
   virtual bool kill() = 0;
   /// Kills only the child processes that hold the call's connection.
   virtual bool kill_children() = 0;
-  /// Sends SIGTERM to its main process.
+  /// Sends SIGTERM to the program's main process.
   virtual bool terminate() = 0;
   virtual bool pause(sim::duration length) = 0;
   /// Keeps every copy of the program from reaching the call's server.

@@ -37,7 +37,7 @@ oracle::oracle(const node_table& nodes, const observing& observed, const worker&
     tables_.emplace_back(database_.observe(each), tokens_);
     tables_in_log_.insert(tables_.back().table().logged_names.begin(), tables_.back().table().logged_names.end());
   }
-  // Calls that the programs have made as they started belong to no request.
+  // Discard the outside calls that the programs made while starting, as they belong to no request.
   std::ignore = new_outside_calls();
 }
 
@@ -88,7 +88,7 @@ message_set oracle::take(const logged_change& change) {
   // The log's order is the order of commits, whatever their timestamps say.
   latest_commit_ = std::max(latest_commit_, change.committed_at);
   const message_set written = tokens_.tokens_in(change.new_row);
-  // It may be a partition that a program has just made.
+  // A table that is new in the log may be a partition of an observed table, which a program has just made.
   const bool is_new_table = written != 0 && tables_in_log_.insert(change.table).second;
   std::vector<bool> is_to;
   for (const located& each : observed_.tables()) {
@@ -115,7 +115,7 @@ message_set oracle::take(const logged_change& change) {
 
 std::optional<std::string> oracle::mismatch_with_tables() try {
   std::optional<std::string> found;
-  // A write may commit between the reading of the log and that of a table, so a mismatch must last.
+  // A write may commit between reading the log and reading a table, so only a mismatch seen five times counts.
   for (int looks = 0; looks == 0 || (found && looks < 5); ++looks) {
     if (found) {
       catch_up();
@@ -149,7 +149,7 @@ void oracle::note_set_aside(const std::set<std::string>& copying_queues) {
   for (const std::string& queue : broker_.unread_queues()) {
     for (const std::string& letter :
          copying_queues.contains(queue) ? std::vector<std::string>() : broker_.drain(queue)) {
-      // A letter does not say whose it is, so it accounts for one group.
+      // A dead letter does not name its consumer group, so count it for the first group that lacks the message.
       message_set left = tokens_.tokens_in(letter) & committed_;
       for (std::size_t group = 0; group < accounted.size(); ++group) {
         const message_set own = left & ~accounted[group];
@@ -197,7 +197,7 @@ std::optional<backlog> oracle::work_left() {
     return unconsumed;
   }
   if (observed_.pending) {
-    // A count, a truth value, or the rows themselves.
+    // The `pending` query may return a count, a boolean, or the pending rows themselves.
     const std::optional<query_rows> found = database_.ask(observed_.pending);
     const bool is_one_value = found && found->size() == 1 && found->front().size() == 1;
     const std::string value = is_one_value ? found->front().front() : "";

@@ -7,18 +7,18 @@
 
 namespace outboxlab::drill {
 
-/// What has really become of a run's messages, by the database's log and the broker's queues. No program's word counts.
+/// Finds what really happened to a run's messages, from the database's log and the queues. It trusts no program.
 class oracle {
  public:
   /// Throws `input_error` if the file names a table that the database does not have.
   oracle(const node_table& nodes, const observing& observed, const worker& servers, const sim::plan& planned,
          const token_book& tokens);
 
-  /// Takes in what has happened since the last call. True if anything has, to a healthy message.
+  /// Reads what has happened since the last call. Returns true if any of it was about a healthy (not poison) message.
   bool update();
-  /// The same, with every commit that the server has answered, though it may not be on disk yet.
+  /// Like `update`, but first waits until the log shows every commit that the database has acknowledged.
   bool catch_up();
-  /// Why what the log has shown cannot be trusted, by the rows that are in the observed tables now; nothing if it can.
+  /// Compares the observed tables with the log. Returns why the log cannot be trusted, or nullopt if they agree.
   std::optional<std::string> mismatch_with_tables();
   /// Records the commit of a request that the lab has published itself, as no table shows it.
   void note_commit(sim::message_id message) {
@@ -28,19 +28,21 @@ class oracle {
   [[nodiscard]] bool cannot_follow_outside_calls() const {
     return has_outside_call_without_token_ && !has_outside_call_with_token_;
   }
-  /// Looks for parked rows and dead letters. This and the next empty the queues that no program reads.
+  /// Records the undelivered messages that are parked or dead-lettered. It empties the queues that no program reads,
+  /// except `copying_queues`.
   void note_set_aside(const std::set<std::string>& copying_queues);
+  /// Empties the queues that no program reads, and returns the names of those that held a healthy message.
   std::set<std::string> unread_queues_with_healthy_messages();
 
   [[nodiscard]] message_set committed() const { return committed_; }
-  /// The healthy ones that are committed, and have yet to take effect in some group.
+  /// The healthy messages that are committed, but have not yet taken effect in every consumer group.
   [[nodiscard]] message_set undelivered() const;
-  /// The healthy ones that the file's `parked` query shows.
+  /// The healthy messages that the file's `parked` query returns.
   message_set parked();
-  /// Why the work is not done, by the file's `pending` query and the queues; nothing if it is.
+  /// Returns the work that is left, according to the file's `pending` query and the queues; nullopt if there is none.
   std::optional<backlog> work_left();
 
-  /// With those about poison messages left out.
+  /// The run's events, except those about poison messages.
   [[nodiscard]] const std::vector<timed_event>& events() const { return events_; }
   /// Where the message's token has been written, and how often: "orders: 1 write".
   [[nodiscard]] std::vector<std::string> evidence(sim::message_id message) const;
@@ -48,7 +50,7 @@ class oracle {
  private:
   void add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
            std::size_t group = 0);
-  /// Returns the messages whose tokens it writes.
+  /// Records one change from the log. Returns the messages whose tokens it writes.
   message_set take(const logged_change& change);
   void take(const outside_call& made);
   [[nodiscard]] std::vector<outside_call> new_outside_calls() const;
@@ -61,10 +63,10 @@ class oracle {
   const sim::plan& plan_;
   const token_book& tokens_;
   message_set healthy_;
-  /// In the order of `observing::tables`.
+  /// A tally for each observed table, in the order of `observing::tables`.
   std::vector<table_tally> tables_;
   std::set<std::string> tables_in_log_;
-  /// By group.
+  /// For each consumer group: the messages that have taken effect.
   std::vector<message_set> applied_;
   message_set committed_ = 0;
   clock::time_point latest_commit_;

@@ -13,12 +13,12 @@ using files::input_error;
 using files::located;
 using servers::environment;
 
-/// What a server is to the programs. Stories call a server by its role.
+/// What the programs use a server for. Reports name a server by its role.
 enum class server_role : std::uint8_t { database, broker, external };
 
-/// The proxies of one program to one server, and what their codecs report to.
+/// One program's proxies to one server, with the tracker and the notes that their codecs update.
 struct program_link {
-  /// One for each of `endpoint::addresses`.
+  /// The proxy's port for each of `endpoint::addresses`.
   std::vector<std::uint16_t> proxy_ports;
   tracker& messages;
   traffic_notes& notes;
@@ -26,18 +26,18 @@ struct program_link {
 
 /// All that one program needs in order to use a server through its proxies.
 struct attachment {
-  /// The environment variables that lead to the proxies.
+  /// The environment variables that give the program the addresses of its proxies.
   environment variables;
   /// Makes the codec for one connection.
   std::function<std::unique_ptr<codec>()> make_codec;
-  /// Variables that the program must not inherit, as they would lead it past the proxies.
+  /// Variables that the program must not inherit, as they would make it bypass the proxies.
   std::vector<std::string> unset = {};
 };
 
 /// How programs reach a server.
 struct endpoint {
   server_role role;
-  /// A cluster has an address for each of its nodes.
+  /// The server's address, or for a cluster, the address of each node.
   std::vector<server_address> addresses;
   std::function<attachment(const program_link&)> attach;
 };
@@ -45,7 +45,7 @@ struct endpoint {
 /// Work that is still to be done, and so keeps a run from ending.
 struct backlog {
   std::string what;
-  /// How long a timer of the server may hold the work back; 0 if no timer does.
+  /// How long a server-side timer, such as a TTL, may delay the work; 0 if no timer does.
   sim::duration timer{};
 };
 
@@ -54,11 +54,11 @@ class server_part {
  public:
   virtual ~server_part() = default;
 
-  /// Puts the part back as `setup` left it. It is called before each run.
+  /// Restores the part to its state after `setup`. It is called before each run.
   virtual void reset() = 0;
-  /// The endpoint is valid until the next reset.
+  /// Returns how programs reach this part. The endpoint is valid until the next reset.
   virtual endpoint open_endpoint() = 0;
-  /// What the programs have yet to consume, or may still be delivered to them.
+  /// Returns the work that the programs have yet to consume, including any that the server will deliver later.
   virtual std::optional<backlog> work_left() { return std::nullopt; }
 };
 
@@ -67,23 +67,23 @@ struct logged_change {
   enum class action : std::uint8_t { insert, update, remove, truncate };
 
   action is;
-  /// Empty for a TRUNCATE, which may be of several tables.
+  /// The table's name. It is empty for a TRUNCATE, which may affect several tables.
   std::string table;
-  /// The row's values as text. The old ones are complete only if the table `logs_old_rows`.
+  /// The row's values as text, before and after. `old_row` is complete only if `observed_table::logs_old_rows` is set.
   std::string old_row = {};
   std::string new_row = {};
-  /// Whether the new row lacks a large value, which an UPDATE has left as it was.
+  /// Whether the log has left out of `new_row` a large value that an UPDATE did not change.
   bool lacks_value = false;
   clock::time_point committed_at = {};
 };
 
 /// A table that [observe] names.
 struct observed_table {
-  /// The name as SQL takes it.
+  /// The table's name, in a form that can be used in SQL.
   std::string name;
   /// The names under which the log shows the table and its partitions.
   std::set<std::string> logged_names = {};
-  /// Whether the log gives the whole old row for every UPDATE and DELETE in all of those.
+  /// Whether the log has the whole old row for every UPDATE and DELETE, in the table and all its partitions.
   bool logs_old_rows = true;
 };
 
@@ -97,12 +97,11 @@ class database_part : public server_part {
   virtual void flush_log() = 0;
   /// Looks a table up. Throws `input_error` if there is no such table.
   virtual observed_table find(const located& table) = 0;
-  /// Like `find`, but first makes the log show all of the table.
+  /// Like `find`, but first alters the table so that the log shows every change to it in full.
   virtual observed_table observe(const located& table) = 0;
-  /// Each row as one text. Throws if the table cannot be read.
+  /// Returns each row of the table as one string. Throws if the table cannot be read.
   virtual std::vector<std::string> rows_of(const observed_table& table) = 0;
-  /// Runs a query from the drill file. Returns nothing if it has waited too long for a lock, and throws `input_error`
-  /// if it is wrong.
+  /// Runs a query from the drill file. Returns nullopt on a lock timeout. Throws `input_error` if the query fails.
   virtual std::optional<query_rows> ask(const located& query) = 0;
   /// Runs `send.sql` on a connection of its own. Any thread may call it. Throws if the server refuses.
   virtual void execute(const std::string& sql) const = 0;
@@ -117,20 +116,20 @@ struct outgoing_message {
   std::string body;
 };
 
-/// "Queue" stands for a topic too.
+/// One worker's part of a message broker. Here, "queue" also means a topic.
 class broker_part : public server_part {
  public:
   /// Makes a durable queue, unless it exists.
   virtual void ensure(const std::string& queue) = 0;
-  /// Returns once the broker has the message. Any thread may call it. Throws if the broker refuses.
+  /// Publishes a message, and waits until the broker has it. Any thread may call it. Throws if the broker refuses.
   virtual void publish(const outgoing_message& message) = 0;
-  /// Takes all messages that are ready in a queue, each as the text of all its parts.
+  /// Consumes all messages that are ready in a queue. Returns each as one string, with its key, headers and body.
   virtual std::vector<std::string> drain(const std::string& queue) = 0;
   /// The queues that no program consumes from.
   virtual std::vector<std::string> unread_queues() = 0;
 };
 
-/// A request to the outside API that has acted, or has asked for an action to be undone.
+/// A request to the outside API that has performed an action, or has asked to undo one.
 struct outside_call {
   /// The request's path, headers and body.
   std::string text;
@@ -140,16 +139,15 @@ struct outside_call {
 
 class outside_api_part : public server_part {
  public:
-  /// The calls that have arrived since it was last asked, in order.
+  /// Returns the calls that have arrived since the previous `take_calls`, in order.
   virtual std::vector<outside_call> take_calls() = 0;
 };
 
-/// A part of each of the drill's servers. Each worker makes one run at a time, so several workers let runs go side by
-/// side.
+/// A worker owns one part of each server, and makes one run at a time. Several workers make runs in parallel.
 struct worker {
   std::vector<std::unique_ptr<server_part>> parts;
 
-  /// Null if the worker has no part of that sort.
+  /// Returns the worker's part of that type, or null if it has none.
   template <class Part>
   [[nodiscard]] Part* find() const {
     const auto is_wanted = [](const auto& each) { return dynamic_cast<Part*>(each.get()) != nullptr; };

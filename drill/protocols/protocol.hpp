@@ -8,18 +8,18 @@ namespace outboxlab::drill {
 
 using servers::progress;
 
-/// A server, from the start of a drill to its end. It is the user's own, or else a throwaway one. It has a part for
-/// `setup`, with the number 0, and a copy of that for each worker.
+/// A server that lasts for the whole drill: either the user's own or a throwaway one. It has a part for `setup`, with
+/// the number 0, and a copy of that part for each worker.
 class server {
  public:
   virtual ~server() = default;
 
-  /// Checks that the server can be used, and makes nothing. Returns how many of the workers it has room for. Throws
+  /// Checks that the server can be used, without changing it. Returns how many of the workers it has room for. Throws
   /// `input_error`.
   virtual std::size_t check(std::size_t workers) { return workers; }
   /// Starts the server if it is a throwaway one, and makes the part for `setup`.
   virtual void start(std::size_t /*workers*/, const progress& /*report*/) {}
-  /// Nothing if `setup` is not to use this server.
+  /// Returns how `setup` reaches the server, or nullopt if `setup` does not use it.
   virtual std::optional<endpoint> endpoint_for_setup() { return std::nullopt; }
   /// Makes a worker's part, once `setup` has ended. The numbers start at 1.
   virtual std::unique_ptr<server_part> make_part(std::size_t number) = 0;
@@ -31,13 +31,13 @@ class server {
 
 /// What the drill file and the command line say about one server.
 struct server_settings {
-  /// The protocol's own table in the file, if it has one.
+  /// The protocol's own TOML table in the drill file, if it has one.
   std::optional<files::entry> table = {};
   /// The queues and the database tables that [send] and [observe] name.
   std::vector<located> queues = {};
   std::vector<located> observed_tables = {};
   sim::duration longest_fault{};
-  /// The value of the protocol's flag; empty for a throwaway server.
+  /// The address given with the protocol's command-line flag; empty for a throwaway server.
   std::string address = {};
   /// A name that no other drill has.
   std::string unique_name = {};
@@ -52,16 +52,14 @@ std::unique_ptr<server> make(const server_settings& settings) {
   return std::make_unique<Server>(settings);
 }
 
-/// All that the rest of the drill knows about one kind of server. Each folder here defines one, and registry.cpp lists
-/// it.
+/// All that the rest of the drill knows about one kind of server. Each subfolder defines one; registry.cpp lists them.
 struct protocol {
-  /// The product's name, for messages.
+  /// The server product's name, as printed in error messages.
   std::string_view title;
   server_role role;
-  /// The table by which a drill file asks for this server. If empty, the server is used unless the file asks for
-  /// another one in its role.
+  /// The TOML table that selects this server in a drill file. If empty, this server is the default for its role.
   std::string_view table = {};
-  /// The flag that names a server of the user's.
+  /// The command-line flag that gives the address of the user's own server.
   std::string_view flag = {};
   /// For advice to the user: the variables that hold the server's address, and how a client turns TLS off.
   std::string_view variables = {};
@@ -71,14 +69,15 @@ struct protocol {
   std::string_view queue_key = {};
   std::string_view publish_call = {};
   std::string_view delivery_call = {};
-  /// Brings a call's name, as a user has typed it in [[inject]], into the form that the codec gives it.
+  /// Converts a call's name, as a user has typed it in [[inject]], to the form that the codec gives it.
   std::string (*normalise_call)(const std::string&) = nullptr;
 
-  /// Runs mostly wait, so there are more workers than cores. A server that is costly for each worker lowers these.
+  /// Limits on the default number of workers. Runs mostly wait, so there are more workers than cores. A protocol lowers
+  /// these limits if each worker needs a costly server.
   unsigned workers_per_core = 6;
   unsigned most_workers = 16;
 
-  /// Starts nothing and connects to nothing. Throws `input_error` if the settings are wrong.
+  /// Makes the `server` object, without starting or connecting to anything. Throws `input_error` for wrong settings.
   std::unique_ptr<server> (*make_server)(const server_settings&);
 };
 

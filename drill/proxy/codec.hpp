@@ -10,13 +10,13 @@
 
 namespace outboxlab::drill {
 
-/// Who has sent something.
+/// The end of a connection that has sent some bytes.
 enum class side : std::uint8_t { client, server };
 
 /// A request or a reply that is about some message.
 struct call {
   side from;
-  /// A normalised statement, or a broker's method. A reply goes by its request's name.
+  /// A normalised statement, or a broker's method. A reply has the name of its request.
   std::string name;
   message_set messages;
   /// For a request: whether a server may refuse it with an error.
@@ -24,13 +24,13 @@ struct call {
   /// For a reply: whether it is an error, and whether it answers a request that `codec::fail` has changed.
   bool is_error = false;
   bool was_made_to_fail = false;
-  /// Tells the codec which request it is.
+  /// A number by which `codec::fail` finds this request. Each codec chooses its meaning.
   std::uint64_t serial = 0;
-  /// For a publish of several records, the messages of each in turn.
+  /// For a publish of several records: the messages of each record, in order.
   std::vector<message_set> records = {};
 };
 
-/// Bytes that travel together.
+/// Bytes that the proxy forwards or holds as one piece.
 struct unit {
   enum class route : std::uint8_t { onwards, ahead_of_any_hold, back };
 
@@ -41,7 +41,7 @@ struct unit {
 
 using units = std::vector<unit>;
 
-/// What the connections of one program have shown.
+/// What the codecs have learned from all connections of one program.
 struct traffic_notes {
   bool has_talked = false;
   bool consumes = false;
@@ -49,15 +49,15 @@ struct traffic_notes {
   /// Why a codec has been unable to read some of the traffic; empty if all was read.
   std::string blind_spot;
   std::size_t unacknowledged = 0;
-  /// For each set of messages that it has been delivered: a function that makes the broker deliver another copy.
+  /// For each set of messages delivered to the program: a function that makes the broker deliver another copy.
   std::map<message_set, std::function<void()>> redeliveries;
 };
 
-/// Follows one connection, and cuts its bytes into units. Once it meets bytes that it does not understand, it passes
-/// everything on unchanged, and says so in the notes.
+/// Parses one connection, and cuts its bytes into units. After bytes that it does not understand, it forwards
+/// everything unchanged, and sets `traffic_notes::blind_spot`.
 class codec {
  public:
-  /// The longest request or reply that it follows.
+  /// The size in bytes of the longest request or reply that a codec parses.
   static constexpr std::size_t most_held = std::size_t{256} << 20;
 
   /// The notes must outlive the codec.
@@ -65,7 +65,7 @@ class codec {
   virtual ~codec() = default;
 
   void read(side from, std::string_view bytes, units& out);
-  /// Gives up what it has held back, as no more will come.
+  /// Releases all buffered bytes from one side. Call it when that side will send no more.
   void finish(side from, units& out);
   /// Changes a request, so that the server does not carry it out and the client gets an error.
   virtual void fail(unit& /*request*/) {}
@@ -74,15 +74,15 @@ class codec {
   static constexpr std::size_t incomplete = 0;
   static constexpr std::size_t unknown = std::string_view::npos;
 
-  /// The whole length of the frame that begins here, or one of the two constants above.
+  /// Returns the length of the frame at the start of `bytes`, or `incomplete`, or `unknown`.
   virtual std::size_t frame_length(side from, std::string_view bytes) = 0;
   virtual void on_frame(side from, std::string_view frame, units& out) = 0;
 
-  /// Holds a frame back, until `release`.
+  /// Buffers a frame until `release` is called.
   void gather(side from, std::string_view frame) { gathered_[static_cast<std::size_t>(from)] += frame; }
-  /// A call about no message is left out.
+  /// Appends the buffered frames to `out` as one unit. The unit carries the call only if that is about some message.
   void release(side from, units& out, std::optional<call> passes = {});
-  /// How many bytes it holds back.
+  /// The number of bytes that are buffered from one side.
   [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }
   traffic_notes& notes() { return notes_; }
 

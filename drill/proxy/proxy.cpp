@@ -46,7 +46,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
  private:
   using socket = asio::generic::stream_protocol::socket;
 
-  /// One direction.
+  /// One direction of a connection.
   struct stream {
     side from;
     socket& source;
@@ -54,7 +54,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     asio::steady_timer timer{source.get_executor()};
     std::array<char, 32768> buffer{};
     std::deque<unit> waiting = {};
-    /// Set once the first of those has been given its treatment.
+    /// The treatment of the first unit in `waiting`, once it has been decided.
     std::optional<treatment> decided = {};
     std::string sending = {};
     bool reading = false;
@@ -63,7 +63,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   };
 
   void read(stream& way) {
-    // A sink that is slow or held must slow the source down.
+    // Backpressure: stop reading while the sink is slow or a call is held.
     constexpr std::size_t most_waiting = 1000;
     if (way.reading || way.ended || way.waiting.size() > most_waiting) {
       return;
@@ -98,7 +98,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     if (!codec_ || !way.sending.empty()) {
       return;
     }
-    // A call waits until all before it has been sent, so that a fault faults_fired just there.
+    // A call waits until all earlier bytes have been sent, so that a fault is injected exactly at that call.
     while (codec_ && !way.holding && !way.waiting.empty() &&
            (!way.waiting.front().carries || (way.sending.empty() && may_go(way)))) {
       way.sending += way.waiting.front().bytes;
@@ -163,7 +163,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
   void send(stream& way) {
     async_write(way.sink, asio::buffer(way.sending),
                 [self = shared_from_this(), &way](error_code /*failed*/, std::size_t /*size*/) {
-                  // If the sink has gone, the read from it ends too, and passes that on.
+                  // Ignore a write error: the read from the closed sink fails too, and closes the other side.
                   way.sending.clear();
                   self->flow(way);
                 });

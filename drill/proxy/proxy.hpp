@@ -16,23 +16,23 @@ namespace asio = boost::asio;
 /// A TCP address or a Unix socket.
 using server_address = asio::generic::stream_protocol::endpoint;
 
-/// Throws if the host cannot be resolved.
+/// Resolves a host and a port, preferring IPv4. Throws if the host cannot be resolved.
 server_address address_of(const std::string& host, const std::string& port);
 
-/// What is to become of a request or a reply.
+/// What the proxy must do with a request or a reply.
 struct treatment {
   enum class action : std::uint8_t { forward, fail, cut };
 
   action then = action::forward;
-  /// First it waits this long, with all that follows it on its connection except heartbeats.
+  /// How long the call is held before the action. Later traffic in the same direction waits too, except heartbeats.
   sim::duration hold{};
-  /// Called just before the action.
+  /// A function to call just before the action.
   std::function<void()> at_last = {};
 };
 
 struct proxy_hooks {
   std::function<std::unique_ptr<codec>()> make_codec;
-  /// It also gets the ports of the client and of the proxy, which name the connection.
+  /// Decides what to do with a call. The client's port and the proxy's port identify the connection.
   std::function<treatment(const call&, std::uint16_t, std::uint16_t)> on_arrival =
       [](const call& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
   std::function<void(const call&)> on_forward = [](const call& /*what*/) {};
@@ -40,8 +40,8 @@ struct proxy_hooks {
 
 class connection_pair;
 
-/// Listens on loopback, and joins each client to the server through a codec. Use it only on the thread that runs the
-/// context, and destroy it only while that does not run.
+/// Listens on loopback, and connects each client to the server through a codec. Use it only on the thread that runs the
+/// `io_context`, and destroy it only while the context is not running.
 class proxy {
  public:
   proxy(asio::io_context& io, server_address server, proxy_hooks hooks);
@@ -50,9 +50,9 @@ class proxy {
   ~proxy() { cut_all(); }
 
   [[nodiscard]] std::uint16_t port() const { return port_; }
-  /// The clients' ports of the connections that are open.
+  /// The client's port of each open connection.
   [[nodiscard]] std::vector<std::uint16_t> client_ports() const;
-  /// Cuts every connection, and each new one, until `reopen` has been called as often.
+  /// Cuts every connection, and refuses new ones until each `close` has been matched by a `reopen`.
   void close();
   void reopen() { --closures_; }
 

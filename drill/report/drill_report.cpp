@@ -52,7 +52,8 @@ void note_inconclusive_runs(const sweep_result& swept, scenarios::report& found)
   }
 }
 
-/// In the order in which the first run passed them, program by program.
+/// Adds the points to the report, grouped by program, in the order in which the first run passed them. A program with
+/// no point makes the report inconclusive.
 void list_points(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
   std::vector<const sim::point*> places;
   const auto add = [&places](const sim::point* each) {

@@ -7,14 +7,13 @@
 
 namespace outboxlab::drill {
 
-/// The claims and what the file expects of them, with nothing found yet.
+/// A report with the claims and what the file expects of them, but no results yet.
 scenarios::report blank_report(const drill_file& file);
 
-/// The verdicts, points and doubts of a sweep.
+/// The report on a sweep: its verdicts, its points, and any reasons that it is inconclusive.
 scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 
-/// Writes each finding as a drill file, and in a folder beside it, what each program printed and a page to step
-/// through.
+/// Saves each finding as a drill file. A folder beside the file gets each program's output and an HTML replay page.
 void save_findings(scenarios::report& found, const drill_file& file, const node_table& nodes,
                    files::findings_folder& saved);
 

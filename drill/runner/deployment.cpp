@@ -22,7 +22,7 @@ deployment::deployment(const drill_file& file, const given_servers& given, std::
       outline_{.nodes = nodes_.names.nodes, .claims = drill_claims()},
       servers_(file, given, workers, report),
       starts_(std::max(1U, std::thread::hardware_concurrency())) {
-  // A program may die while the lab writes to it.
+  // Ignore SIGPIPE, as a program may die while the lab writes to it.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   if (file.setup) {
     const sim::plan no_plan;
@@ -37,7 +37,7 @@ deployment::deployment(const drill_file& file, const given_servers& given, std::
 
 run_result deployment::rehearse(const sim::plan& planned) {
   finished_run run = on_free_worker(planned, run_purpose::rehearsal);
-  // A consumer that was late may have missed what was published before its queue existed.
+  // Repeat the run if a consumer started late, as it may have missed messages published before its queue existed.
   if (run.started_late) {
     known_ = run.shown;
     run = on_free_worker(planned, run_purpose::rehearsal);

@@ -6,14 +6,14 @@
 
 namespace outboxlab::drill {
 
-/// How many workers a drill has unless --jobs says.
+/// The number of workers that a drill has if --jobs is not given.
 std::size_t usual_workers(const drill_file& file);
 
 /// The servers and workers of a drill, which last from its first run to its last. Each plan goes to the next free
 /// worker.
 class deployment final : public plan_runner {
  public:
-  /// Starts the servers, and runs the file's `setup`. Make it while the lab has one thread. Throws `input_error`.
+  /// Starts the servers, and runs `setup`. It forks, so call it before any thread starts. Throws `input_error`.
   deployment(const drill_file& file, const given_servers& given, std::size_t workers, const progress& report);
 
   run_result rehearse(const sim::plan& planned) override;

@@ -11,31 +11,31 @@ struct stopped : std::exception {};
 enum class run_purpose : std::uint8_t {
   /// The first run, which shows how the programs start.
   rehearsal,
-  /// A run whose sites the sweep lists faults for.
+  /// A baseline run, from whose sites the sweep makes its list of faults.
   survey,
   test
 };
 
 struct run_result {
   sim::outcome ran;
-  /// One for each site of the run.
+  /// The facts about each of `ran.sites`.
   std::vector<site_facts> facts = {};
   /// For each fault of the plan: why it did not take effect, or an empty text if it did.
   std::vector<std::string> misses = {};
-  /// From the start of the programs to their last call. The rest of the run is the lab's own time.
+  /// The time from the start of the programs to their last call. The rest of the run is the lab's own overhead.
   sim::duration programs_time{};
 };
 
-/// Runs plans on the user's programs. The sweep knows nothing else of them.
+/// Runs plans on the user's programs. The sweep reaches the programs only through this interface.
 class plan_runner : public sim::backend {
  public:
   /// Makes the first run, and learns from it how the programs start. Throws `input_error` and `stopped`.
   virtual run_result rehearse(const sim::plan& planned) = 0;
-  /// Makes a later run. If a program fails to start now, only this run is inconclusive. Throws `stopped`.
+  /// Makes any run after the first. If a program fails to start, only this run is inconclusive. Throws `stopped`.
   [[nodiscard]] virtual run_result try_plan(const sim::plan& planned, run_purpose purpose) const = 0;
-  /// Ends every run, now and later. Any thread may call it.
+  /// Stops all current and future runs. Any thread may call it.
   virtual void stop() = 0;
-  /// How many runs can go side by side.
+  /// How many runs can be made in parallel.
   [[nodiscard]] virtual std::size_t workers() const = 0;
 
   [[nodiscard]] sim::outcome run(const sim::plan& planned, sim::run_detail /*wanted*/) const final {

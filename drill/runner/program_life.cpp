@@ -33,7 +33,7 @@ bool program_life::pause(loopback_connection active) const {
   if (roles_at(active).main == 0) {
     return false;
   }
-  // A process may fork just before it is stopped, so this goes on until it finds no new one.
+  // A process may fork just before it is stopped, so repeat until no new process is found.
   std::set<pid_t> stopped;
   for (bool found_more = true; std::exchange(found_more, false);) {
     for (const process_entry& each : processes()) {

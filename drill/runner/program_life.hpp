@@ -11,30 +11,30 @@ using servers::process_entry;
 
 /// The processes of a program from one start to its end, and the signals that faults send them.
 ///
-/// A fault comes at a call, so each function takes the connection that the call is on: it shows which process is at
-/// work. The program's *main process* is the topmost one above that, not counting shells that only start it.
+/// A fault is injected at a call, so most functions take the call's connection, which identifies the calling process.
+/// The *main process* is the topmost of that process and its ancestors, not counting shells that only start programs.
 class program_life : public child {
  public:
   using child::child;
 
-  /// Stops every process. False, and nothing is stopped, if a process that is not the program's holds the connection.
+  /// Sends SIGSTOP to every process. Does nothing and returns false if only other processes hold the connection.
   [[nodiscard]] bool pause(loopback_connection active) const;
   void resume() const;
 
-  /// Sends SIGTERM to the main process alone, as Docker and Kubernetes do. False if there is none.
+  /// Sends SIGTERM only to the main process, as Docker and Kubernetes do. Returns false if there is no main process.
   bool terminate(loopback_connection active);
   [[nodiscard]] bool has_obeyed_sigterm() const;
 
-  /// The processes other than the main one that hold the connection. A forked child also holds those that it has
-  /// inherited; `counts_inherited` says whether it should be taken to use one that the main process still holds.
+  /// The processes, except the main one, that hold the connection. A forked child also holds inherited connections, so
+  /// if the main process holds this one too, the children are returned only if `counts_inherited` is set.
   [[nodiscard]] std::vector<pid_t> children_holding(loopback_connection active, bool counts_inherited) const;
-  /// Kills those, and waits until they have gone. False if there are none.
+  /// Kills the processes from `children_holding`, and waits until they have ended. Returns false if there are none.
   [[nodiscard]] bool kill_children_holding(loopback_connection active, bool counts_inherited) const;
 
  private:
   struct roles {
     std::vector<pid_t> holders;
-    /// 0 if nothing runs, or if only processes that are not the program's hold the connection.
+    /// The main process; 0 if nothing is running, or if only processes outside the program hold the connection.
     pid_t main = 0;
   };
 

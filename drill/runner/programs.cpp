@@ -74,8 +74,8 @@ class program_set::caller final : public victim {
  private:
   [[nodiscard]] const std::shared_ptr<program_life>& life() const { return all_.nodes_[node_]->life(); }
 
-  /// A forked child often uses the database connection that its parent has opened. It seldom uses the parent's
-  /// connection to the broker, as the parent is reading from that.
+  /// Whether a forked child may be using this connection although its parent opened it. That is common for a database
+  /// connection, but rare for a broker connection, as the parent keeps reading from it.
   [[nodiscard]] bool may_be_inherited() const { return role() == server_role::database; }
 
   void after(sim::duration length, std::function<void()> work) const {
@@ -157,7 +157,7 @@ void program_set::supervise() {
     if (status.exits > exits && status.exit_code != 0) {
       note({.kind = &exited, .value = status.exit_code, .node = node});
     }
-    // A program that ends well is one that is meant to be run again and again.
+    // Do not record a restart after exit code 0: such a program is a job that is meant to run repeatedly.
     if (restarted && (status.exits == 0 || status.exit_code != 0)) {
       note({.kind = &sim::events::restarted, .node = node});
     }
@@ -168,7 +168,7 @@ void program_set::supervise() {
 }
 
 void program_set::note(const sim::event& what) {
-  // A program that retries without a pause would fill the memory.
+  // Limit the events, as a program that retries without a pause would fill the memory.
   constexpr std::size_t most_events = 20'000;
   if (record_.events.size() < most_events || what.is(sim::events::fault)) {
     record_.events.push_back({what, clock::now()});
@@ -182,7 +182,7 @@ treatment program_set::on_arrival(const call& what, const std::shared_ptr<caller
   }
   const bool is_in_child = looks_for_children_ && from->is_child();
   for_each_message(what.messages, [&](sim::message_id about) {
-    // No fault goes further into a retry loop than this.
+    // Record only the first passes of a point, as the sweep injects no fault deeper into a retry loop.
     if (++passes_[{&place, about}] <= sim::deepest_occurrence) {
       note_site(what, {&place, about, from->id(), drill_.nodes.of_server(from->role()), {}, record_.events.size()},
                 is_in_child);

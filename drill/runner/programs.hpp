@@ -23,9 +23,9 @@ class program_set {
  public:
   struct snapshot {
     std::vector<node_status> nodes;
-    /// When a call or a reply about a healthy message last reached a proxy.
+    /// When a request or a reply about a healthy (not poison) message last reached a proxy.
     clock::time_point last_activity;
-    /// When the last fault so far is over.
+    /// The time at which all faults injected so far have ended.
     clock::time_point calm_from;
     std::size_t faults_fired;
   };
@@ -33,16 +33,16 @@ class program_set {
   struct record {
     std::vector<timed_event> events;
     std::vector<sim::site> sites;
-    /// One for each site.
+    /// The facts about each of `sites`.
     std::vector<site_facts> facts;
-    /// See `injector::misses`.
+    /// For each fault of the plan: why it has not taken effect, or an empty text if it has.
     std::vector<std::string> misses;
     idle_traffic idle;
     /// The programs that have published or received a message that could be tied to no request.
     std::set<std::string> with_untied_messages;
   };
 
-  /// The plan must outlive this object. It starts no program.
+  /// Opens the proxies, but starts no program. The plan must outlive this object.
   program_set(drill_context drill, std::vector<endpoint> endpoints, const sim::plan& planned, token_book tokens);
   program_set(const program_set&) = delete;
   program_set& operator=(const program_set&) = delete;
@@ -52,14 +52,14 @@ class program_set {
     on_own_thread([&] { nodes_[node]->start(command); });
   }
 
-  /// Call it just before a request that may commit is sent.
+  /// Registers a request for matching by order. Call it just before sending a request that may commit.
   void note_placed(sim::message_id request) {
     on_own_thread([&] { tokens_.by_order.note_placed(set_of(request)); });
   }
 
   snapshot look();
   record take_record();
-  /// From now on it finds out which process makes each call, which costs milliseconds a call.
+  /// Starts checking whether each call comes from a child process. The check costs milliseconds for each call.
   void look_for_children() {
     on_own_thread([this] { looks_for_children_ = true; });
   }
@@ -76,7 +76,7 @@ class program_set {
     std::packaged_task<std::invoke_result_t<Work>()> task(std::move(work));
     auto result = task.get_future();
     asio::post(io_, std::move(task));
-    // An exception that has ended the thread comes out here.
+    // If an exception has ended the proxies' thread, rethrow it here.
     while (result.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       if (running_.wait_for(sim::duration{}) == std::future_status::ready) {
         running_.get();

@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Tokens and keys have only letters, digits and dashes, so they are text in JSON, URLs, SQL and commands alike.
+/// Fills in {token}, {key} and {number}. The values have only letters, digits and dashes, so they need no escaping.
 std::string filled(std::string text, const sim::request& work, const std::string& token) {
   boost::replace_all(text, "{token}", token);
   boost::replace_all(text, "{key}", sim::labels{}.label(work.key));
@@ -57,7 +57,7 @@ void request_sender::send(const sim::request& work, const std::string& token) {
     }
   };
   sent_.emplace_back(work, std::async(std::launch::async, place));
-  // The lab's own publishes are the commits, so their order must be known.
+  // The lab's own publishes count as the commits, so wait for each one to keep their order known.
   if (how.by == sending::way::publish) {
     sent_.back().second.wait();
   }
@@ -88,7 +88,7 @@ request_sender::answer request_sender::post(const std::string& port, const std::
     } else if (result.error() != httplib::Error::Connection) {  // NOLINT(readability-else-after-return)
       return "gets no answer: the connection is closed";
     }
-    // The program is restarting, and has not had the request.
+    // The connection failed, so the program is restarting and has not received the request. Try again.
     std::this_thread::sleep_for(20ms);
   }
   return "is never taken";

@@ -6,26 +6,26 @@
 
 namespace outboxlab::drill {
 
-/// Places a run's business requests, in the way that [send] says.
+/// Sends a run's business requests, in the way that [send] says.
 class request_sender {
  public:
   request_sender(const worker& servers, program_set& programs) : servers_(servers), programs_(programs) {}
   request_sender(const request_sender&) = delete;
   request_sender& operator=(const request_sender&) = delete;
-  /// Gives up the requests that have had no answer.
+  /// Abandons the requests that have had no answer.
   ~request_sender();
 
-  /// Does not wait for the answer.
+  /// Sends a request in the background. Only with `send.publish` does it wait for the answer.
   void send(const sim::request& work, const std::string& token);
   [[nodiscard]] bool all_answered() const;
-  /// The requests that were refused while one of the same key, sent at the same time, was taken. A service with
-  /// optimistic locking does that.
+  /// The requests that were refused while a concurrent request with the same key succeeded, as with optimistic locking.
   [[nodiscard]] message_set outrun() const;
-  /// Once all are answered: what went wrong with the first other request that should have committed, if anything did.
+  /// The error of the first request that should have committed and failed, not counting those in `outrun`. Call it once
+  /// all requests are answered.
   [[nodiscard]] std::optional<std::string> first_refusal() const;
 
  private:
-  /// What went wrong, if anything.
+  /// A request's error; nullopt if the request succeeded.
   using answer = std::optional<std::string>;
 
   answer post(const std::string& port, const std::string& body, const sim::request& work, const std::string& token);

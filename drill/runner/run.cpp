@@ -20,7 +20,8 @@ token_book fresh_tokens(std::size_t count) {
   return token_book(tokens);
 }
 
-/// A story shows every call of the programs that were struck, and of the others only what reaches the broker.
+/// Whether to leave an event out of the history. In a run with faults, a program that gets no fault has its ordinary
+/// requests left out; its publishes, deliveries and errors stay.
 bool plays_no_part(const sim::event& what, const node_table& nodes, const sim::plan& planned) {
   const auto is_in_its_program = [&](const sim::fault& each) {
     return on_wire(each.at).program == nodes.copies[number(what.node)].runs.name;
@@ -224,11 +225,12 @@ class single_run {
     }
   }
 
-  /// If no token ever reaches a table, the file more likely names the wrong one than the system loses everything.
+  /// Makes a baseline run inconclusive if a request's token never commits, or if no token takes effect. It is then more
+  /// likely that the file names the wrong table than that the system loses every message.
   void check_tokens_were_seen() {
     const message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
     const bool uncommitted = (expected & ~oracle_->committed()) != 0;
-    // Beside a rollback or a poison message, the loss of all others is a finding.
+    // If the plan has a rollback or a poison message, the loss of all other messages is a real finding.
     const bool all_healthy =
         (messages_of(plan_, request_kind::rollback) | messages_of(plan_, request_kind::poison)) == 0;
     if (!uncommitted && (expected == 0 || !all_healthy || (oracle_->undelivered() & expected) != expected)) {

@@ -7,12 +7,12 @@
 
 namespace outboxlab::drill {
 
-/// What the first run, which has no fault, shows of the programs.
+/// What the drill learns about the programs from its first run, which has no fault.
 struct program_habits {
   start_signs start_up;
   /// The longest that a program has been silent between two calls about one message.
   sim::duration longest_step{};
-  /// Queues that no program reads, but that get healthy messages too. A message there is no dead letter.
+  /// The queues that no program reads, but that get copies of healthy messages. A message there is not a dead letter.
   std::set<std::string> copying_queues;
   idle_traffic idle;
 };
@@ -23,7 +23,7 @@ struct run_setting {
   const program_habits& known;
   run_purpose purpose;
   const std::atomic<bool>& stop;
-  /// Starting programs takes most of a run's processor time, so only a few runs may do that at once.
+  /// Limits how many runs start their programs at once, as starting takes most of a run's CPU time.
   std::counting_semaphore<>& starts;
 };
 

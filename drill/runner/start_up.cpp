@@ -21,7 +21,7 @@ bool takes_requests(const node_table::program_copy& node, const drill_file& file
 
 bool is_ready(const node_table::program_copy& node, const drill_file& file, const start_sign& usual,
               const node_status& now) {
-  // One that has ended well is a job that is run again and again.
+  // A program that has exited with code 0 is a job that runs repeatedly, and always counts as ready.
   const bool is_job = now.exits > 0 && now.exit_code == 0;
   return node.runs_once || is_job ||
          (now.running && (now.traffic.has_talked || !usual.talks) && (now.traffic.consumes || !usual.consumes) &&
@@ -36,7 +36,7 @@ start_signs signs_in(const program_set::snapshot& now) {
   return shown;
 }
 
-/// Several programs may race to make the same tables, so one failure is not yet a fault of the file.
+/// Throws if a program has failed to start three times. One failure is normal if programs race to make the same tables.
 void require_no_failure(program_set& programs, const program_set::snapshot& now) {
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
     const node_status& status = now.nodes[node];
@@ -48,7 +48,7 @@ void require_no_failure(program_set& programs, const program_set::snapshot& now)
   }
 }
 
-/// The first time, nothing tells when a program is ready, except that it has spoken and then done nothing new.
+/// In the first run, programs count as ready once they have used a server and their start signs have stopped changing.
 class settling {
  public:
   bool has_settled(const node_table& nodes, const drill_file& file, const program_set::snapshot& now) {

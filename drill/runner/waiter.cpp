@@ -6,13 +6,14 @@ namespace outboxlab::drill {
 
 using namespace std::chrono_literals;
 
-/// The longest timer of the broker that a run waits out, whatever `faults.longest` is.
+/// A run waits for a broker's timer of up to this length, even if `faults.longest` is shorter.
 constexpr sim::duration longest_timer = 5min;
 
 sim::duration waiter::quiet_time(const program_set::snapshot& now) {
   const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
   if (since() > 100ms && clock::now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, 1s)) {
-    // What the log shows now was committed before the wire fell quiet, unless a program has bypassed the proxy.
+    // New commits in the log normally date from before the silence. After 1 s, they mean that a program has bypassed
+    // the proxy, so they count as new activity.
     last_news_ = run_.facts.update() && since() > 1s ? clock::now() : last_news_;
     last_look_ = clock::now();
     return since();
@@ -39,7 +40,7 @@ std::optional<std::string> waiter::for_end() {
   const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
   const sim::duration longest = file_.bounds.longest;
   const sim::duration handler_wait = std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2);
-  // Without `pending`, a fault may have left work behind a lease, where nothing shows it.
+  // Without `pending`, wait `longest` after a fault, as work may be waiting unseen for a lease to expire.
   const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? handler_wait : longest;
   std::string why = "the programs never fall quiet";
   clock::time_point last_down{};
@@ -49,7 +50,7 @@ std::optional<std::string> waiter::for_end() {
       run_.facts.update();
       return clock::now() - longest < last_down ? "a program does not come back up" : why;
     }
-    // Nothing can be called lost while a program is down.
+    // Keep waiting while a program is down, as no message can be declared lost until it is back.
     if (!has_poison && !all_ready(setting_.drill.nodes, file_, run_.shown, now)) {
       last_news_ = last_down = clock::now();
     }
@@ -69,7 +70,7 @@ std::optional<std::string> waiter::for_end() {
       timers_.insert(left->timer);
       last_news_ = clock::now();
     }
-    // A row that `parked` gives may only be under way, unless `pending` says that nothing is.
+    // Stop waiting for parked messages only if the file has `pending`. Without it, they may still be in progress.
     const message_set awaited = file_.observe.pending ? missing & ~run_.facts.parked() : missing;
     if (!left && quiet >= (awaited != 0 ? longest : usual_wait) && !run_.facts.catch_up() &&
         run_.programs.look().last_activity == now.last_activity) {

@@ -6,7 +6,7 @@
 
 namespace outboxlab::drill {
 
-/// Decides when the next requests of a run go, and when the run is over.
+/// Decides when a run sends its next wave of requests, and when the run is over.
 class waiter {
  public:
   struct watched {
@@ -19,14 +19,15 @@ class waiter {
   waiter(const run_setting& setting, const sim::plan& planned, watched run)
       : setting_(setting), file_(setting.drill.file), plan_(planned), run_(run) {}
 
-  /// The next wave goes once this one has taken effect, or just after a fault has struck, to meet its aftermath.
+  /// Waits until the current wave has taken effect. It returns early once a new fault is injected, so that the next
+  /// wave arrives during the recovery.
   void for_wave(std::size_t faults_before);
-  /// Returns why the system has not drained, if it has not.
+  /// Waits until the system has drained. If it does not drain in time, returns the reason.
   std::optional<std::string> for_end();
 
  private:
-  /// How long nothing has happened to any healthy message, nor any fault been in force. It reads the log only when
-  /// that has lasted a while, as reading costs the server much.
+  /// The time since the last activity on a healthy message, or since the end of the last fault. Reading the log is
+  /// costly, so this reads it only now and then during a silence, and returns 0 at all other times.
   sim::duration quiet_time(const program_set::snapshot& now);
   /// How long after its last fault the run may go on.
   [[nodiscard]] sim::duration patience() const;
@@ -38,7 +39,7 @@ class waiter {
   watched run_;
   clock::time_point last_news_;
   clock::time_point last_look_;
-  /// The timers of the broker that have held work back in this run, which give it more time to drain.
+  /// The broker's timers that have delayed work in this run. Each gives the run more time to drain.
   std::set<sim::duration> timers_;
 };
 

@@ -118,7 +118,7 @@ class sweeper {
         }
       }
     }
-    // The steady ones first: what they show saves tries of the others.
+    // Try the steady sites first: a fault that takes effect there saves retries at rare sites of the same point.
     const std::scoped_lock lock(guard_);
     std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
     found_.singles = waiting_.size();
@@ -142,7 +142,7 @@ class sweeper {
 
   void work() try {
     for (;;) {
-      // Findings come first.
+      // Wait while a finding is being confirmed, so that its runs get the workers first.
       { const std::scoped_lock wait(confirming_); }
       const std::optional<listed_plan> next = next_plan();
       if (!next) {
@@ -178,7 +178,7 @@ class sweeper {
     return next;
   }
 
-  /// A second fault faults_fired the recovery from the first.
+  /// Adds the plans that inject a second fault during the recovery from the first.
   void list_pairs(const sim::plan& single, const run_result& run) {
     if (single.faults.size() == 1 && file_.bounds.most > 1 && (options_.time || options_.runs) && run.ran.ended) {
       for (const sim::fault& second :
@@ -188,7 +188,7 @@ class sweeper {
     }
   }
 
-  /// Timing alone can keep a fault from firing or a program from starting, so such a run is tried again.
+  /// Runs a plan. It retries if a fault missed or the run was inconclusive, as timing alone can cause either.
   run_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
     for (int tries = 1;; ++tries) {
       const auto began = clock::now();
@@ -218,7 +218,7 @@ class sweeper {
     return has_missed ? found_.coverage.tries_for(listed) : 1;
   }
 
-  /// The part of a run's time that its faults make it wait.
+  /// How long a run of this plan waits because of its faults.
   [[nodiscard]] sim::duration waiting_time_of(const sim::plan& planned) const {
     sim::duration total = planned.faults.empty() || file_.observe.pending ? 0s : file_.bounds.longest;
     std::ranges::for_each(planned.faults, [&total](const sim::fault& each) { total += each.length; });
@@ -266,11 +266,11 @@ class sweeper {
     }
   }
 
-  /// Until the claim, or with `every_cause` each of its causes, has a finding that repeats well.
+  /// Reruns the plans that broke a claim until a finding is reproduced; with `every_cause`, one for each cause.
   void confirm_suspects(std::size_t claim, bool shrinks) {
     while (const std::optional<witness> next = next_suspect(claim)) {
       const std::scoped_lock others_wait(confirming_);
-      // Only the urgent claims have their stories told, so only theirs need be short.
+      // Shrink only for urgent claims, as only their stories are printed.
       sim::counterexample finding = shrinks && options_.urgent[claim]
                                         ? confirmer_.confirm(next->first, next->second, claim)
                                         : confirmer_.repeat(next->first, next->second, claim);
@@ -279,7 +279,7 @@ class sweeper {
       std::vector<sim::counterexample>& known = found_.claims[claim].findings;
       const auto rival = std::ranges::find_if(
           known, [&](const auto& each) { return !options_.every_cause || each.cause == finding.cause; });
-      // One that seldom repeats waits for the report, as a later witness may do better.
+      // A finding that is hard to reproduce is kept for the final report, as a later run may give a better one.
       if (repeats_well(finding) && options_.urgent[claim]) {
         unreported_.emplace_back(claim, finding);
       }
@@ -301,7 +301,7 @@ class sweeper {
                 (!options_.every_cause || finding.cause == cause_of(runner_.system(), each.first, each.second, claim)));
       });
     });
-    // If a run with no fault does not drain, the file is likely at fault, and more runs would only delay that news.
+    // If a baseline run does not drain, the drill file is probably wrong. Report that at once, without more runs.
     if (claim == drains_claim() && !suspects_[claim].empty() && suspects_[claim].front().first.faults.empty()) {
       return std::nullopt;
     }
@@ -315,17 +315,17 @@ class sweeper {
   clock::time_point began_ = clock::now();
   std::mutex confirming_;
 
-  /// For all that follows.
+  /// This mutex guards all members below it.
   std::mutex guard_;
   sweep_result found_;
   std::deque<listed_plan> waiting_;
   std::vector<sim::plan> pairs_;
   sim::random rng_{1};
   std::uint64_t under_way_ = 0;
-  /// Without the time that faults have made them wait.
+  /// The total time of all runs, except the time that they have waited because of faults.
   sim::duration time_in_runs_{};
   int timed_runs_ = 0;
-  /// By claim: the runs that have broken it, and have not been looked into.
+  /// For each claim: the runs that have broken it, and have not yet been confirmed.
   std::vector<std::deque<witness>> suspects_;
   std::map<std::pair<std::size_t, std::string>, int> witnesses_of_;
   std::vector<std::pair<std::size_t, sim::counterexample>> unreported_;

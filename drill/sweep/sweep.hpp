@@ -9,10 +9,10 @@ struct sweep_options {
   std::optional<std::uint64_t> runs = {};
   std::optional<sim::duration> time = {};
   bool every_cause = false;
-  /// For each claim, whether its findings are confirmed as they come, and told if they repeat well.
+  /// For each claim: whether its findings are confirmed at once, and passed to `on_finding` if they can be reproduced.
   std::vector<bool> urgent = {};
-  /// Both are called on the calling thread. The first gets the runs done and left, several times a second, and returns
-  /// false to stop the sweep.
+  /// Both callbacks run on the thread that calls `sweep`. `go_on` gets the numbers of runs done and left, several times
+  /// a second, and returns false to stop the sweep.
   std::function<bool(std::uint64_t done, std::uint64_t left)> go_on = {};
   std::function<void(std::size_t claim, const sim::counterexample&)> on_finding = {};
 };
@@ -35,13 +35,13 @@ struct sweep_result {
   /// About how long the single faults that were not run would take.
   sim::duration time_left{};
   fault_coverage coverage;
-  /// Why some runs showed nothing, each with its plan.
+  /// The plan of each inconclusive run, with the reason that the run is inconclusive.
   std::vector<std::pair<sim::plan, std::string>> inconclusive_runs;
   bool interrupted = false;
 };
 
-/// Runs the file's own plan, if it has one. Otherwise it runs the plain plans, then every single fault, and then, if a
-/// number of runs or a time is given, pairs. Throws `input_error`.
+/// Runs the file's own plan, if it has one. Otherwise it runs the baseline plans, then every single fault, and then
+/// pairs of faults if `options` gives a number of runs or a time. Throws `input_error`.
 sweep_result sweep(const drill_file& file, plan_runner& programs, const sweep_options& options);
 
 }  // namespace outboxlab::drill

@@ -5,7 +5,7 @@
 namespace outboxlab::drill {
 namespace {
 
-// A record that is matched counts as work on a request. So that noise cannot keep a run from its end, there are limits.
+// A matched record counts as activity, which keeps a run going. These limits stop noise from doing so for ever.
 constexpr int most_sightings = 12;
 constexpr int most_records_per_request = 4;
 

@@ -9,24 +9,24 @@
 
 namespace outboxlab::drill {
 
-/// What programs do when they have no request to work on. One run learns it, and passes it to the later ones.
+/// The programs' traffic while they have no request to work on. The first run learns it for the later runs.
 struct idle_traffic {
-  /// The statements that have found no row.
+  /// The statements that found no row before the first request was sent, as hashes of their text.
   std::set<std::string> polls;
-  /// The sources that have records all the same, such as heartbeats.
+  /// The sources that carry records even when there is no request, such as a topic for heartbeats.
   std::set<std::string> noise;
 };
 
-/// Ties a record to a request when it shows neither a token nor a known id, as an event that holds only a row's number
-/// does. It goes by order: the first new record of a *source*, which is a topic, an exchange or a poll, belongs to the
-/// first request. A wrong match only mislabels a call in a story; verdicts come from tokens in the database's log.
+/// Matches a record to a request by order, if the record has neither a token nor a known id (for example, an event with
+/// only a row number). The first new record of a *source* (a topic, an exchange or a poll) belongs to the first
+/// request. A wrong match only mislabels a call in a report, as verdicts come from tokens in the database's log.
 class order_matcher {
  public:
   void note_placed(message_set requests) { placed_ |= requests; }
   [[nodiscard]] bool has_requests() const { return placed_ != 0; }
 
-  /// `identity` is the same whenever the record is seen again. `known` are the requests that have shown their tokens
-  /// here, and so need no match. Returns 0 for a record that seems to belong to no request.
+  /// Returns the record's request, or 0 if it seems to have none. `identity` must be equal each time the same record is
+  /// seen. `known` holds the requests whose tokens have appeared in this source, and which therefore need no match.
   message_set match(const std::string& source, const std::string& identity, message_set known);
 
   idle_traffic idle;
@@ -44,7 +44,7 @@ class order_matcher {
 
   message_set placed_ = 0;
   std::map<std::string, source_state> sources_;
-  /// By the hash of their identity.
+  /// The records matched so far, by the hash of their identity.
   std::map<std::size_t, matched_record> records_;
 };
 

@@ -22,7 +22,7 @@ bool is_word_letter(char letter) {
 
 std::string_view digits_at(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
 
-/// Each as 32 hexadecimal digits.
+/// Appends the UUIDs in a value to `out`, each as 32 hexadecimal digits.
 void add_uuids(std::string_view value, id_list& out) {
   constexpr std::size_t as_text = 36;
   if (value.size() == 16 && std::ranges::any_of(value, [](unsigned char each) { return std::isprint(each) == 0; })) {
@@ -38,7 +38,7 @@ void add_uuids(std::string_view value, id_list& out) {
   }
 }
 
-/// Empty unless the whole value is an integer, as text or in binary. Text never begins with a NUL.
+/// The value's digits if the whole value is an integer, else empty. A leading NUL marks a binary integer.
 std::string integer_in(std::string_view value) {
   if ((value.size() == 4 || value.size() == 8) && value.front() == '\0') {
     return std::to_string(servers::wire::byte_reader(value).number(value.size()));
@@ -46,7 +46,7 @@ std::string integer_in(std::string_view value) {
   return digits_at(value).size() == value.size() ? std::string(value) : "";
 }
 
-/// The numbers that stand alone in a text, as in "id = 7" or "{7,8}".
+/// Appends the numbers that are not part of a word, as in "id = 7" or "{7,8}".
 void add_numbers(std::string_view text, id_list& out) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (is_digit(text[at]) && (at == 0 || !is_word_letter(text[at - 1]))) {
@@ -68,7 +68,7 @@ void add_json_ids(std::string_view text, id_list& out) {
   }
 }
 
-/// An id that has been seen beside two tokens names neither.
+/// The messages that the ids stand for. An id that was seen with two different tokens is ignored.
 message_set named_by(const id_list& ids, const id_table& known) {
   message_set found = 0;
   for (const std::string& each : ids) {
@@ -79,7 +79,7 @@ message_set named_by(const id_list& ids, const id_table& known) {
   return found;
 }
 
-/// The same for statements that differ only in their numbers.
+/// A hash that is equal for statements that differ only in their numbers.
 std::size_t shape_of(std::string_view text) {
   std::size_t hash = 0;
   for (const char each : text) {
@@ -199,7 +199,7 @@ message_set tracker::in_statement(std::string_view text, std::span<const std::st
   if (const message_set found = by_token(parts); found != 0) {
     return found;
   }
-  // Run with an empty list of ids, as after an empty poll, a statement shows nothing of what it does with a full one.
+  // An empty list of ids, as after an empty poll, must not mark the statement as idle for when it has ids.
   const std::size_t shape = shape_of(text) + (has_empty_list ? 1 : 0);
   if (idle_statements_.contains(shape)) {
     return 0;
@@ -214,7 +214,7 @@ message_set tracker::in_statement(std::string_view text, std::span<const std::st
   }
   add_uuids(text, uuids);
   add_numbers(values.empty() && !has_empty_list ? text : "", written);
-  // The surest sort of id decides.
+  // The most reliable kind of id wins: UUIDs, then integer parameters, then numbers in the text.
   for (const message_set found :
        {named_by(uuids, book_.uuids), named_by(bound, integers_), named_by(written, integers_)}) {
     if (found != 0) {

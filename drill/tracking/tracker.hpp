@@ -12,20 +12,20 @@
 
 namespace outboxlab::drill {
 
-/// Ids, each with the messages beside whose token it has been seen.
+/// Maps an id to the messages whose tokens were seen together with it.
 using id_table = boost::unordered_flat_map<std::string, message_set>;
 
-/// The token that each request of a run carries, and the UUIDs that all its programs have shown beside them.
+/// The token of each request of a run, and the UUIDs that any program has sent or received together with a token.
 class token_book {
  public:
   explicit token_book(std::span<const boost::uuids::uuid> tokens);
 
   [[nodiscard]] const std::string& token_of(std::size_t index) const { return forms_.at(index).front(); }
-  /// As text or as a binary UUID, either of them in hexadecimal, and in small letters or capitals.
+  /// The messages whose tokens occur in the bytes: as text or a binary UUID, plain or hex-encoded, in either case.
   [[nodiscard]] message_set tokens_in(std::string_view bytes) const;
 
   id_table uuids;
-  /// For each program, topic and exchange: the messages that it has shown by their tokens or ids.
+  /// For each program, topic and exchange: the messages whose tokens or ids have appeared in its traffic.
   std::map<std::string, message_set> shown_by;
   order_matcher by_order;
 
@@ -33,26 +33,27 @@ class token_book {
   std::vector<std::vector<std::string>> forms_;
 };
 
-/// Tells which messages one program's traffic is about: by their tokens; or else by ids that were seen beside them;
-/// or else by their order.
+/// Finds which messages one program's traffic is about. It looks for tokens first, then for ids that were seen together
+/// with a token, and last it matches by order.
 class tracker {
  public:
   explicit tracker(token_book& book, const std::string& program = "") : book_(book), program_("program " + program) {}
 
-  /// For any values that go together. It learns the UUIDs there, the first integer, and integers that JSON calls ids.
+  /// Finds the messages in values that belong together, such as a row. It remembers as their ids the UUIDs, the first
+  /// integer, and integers in JSON fields whose names end in "id".
   message_set in_record(std::span<const std::string_view> values);
-  /// For a broker's message, which `source`, a topic or an exchange, carries. Its body is the last of the values.
+  /// Finds the messages in a publish or a delivery. `source` is the topic or exchange; the last value is the body.
   message_set in_message(const std::string& source, std::span<const std::string_view> values);
-  /// For a row that a statement about no message has found.
+  /// Finds the messages in a row returned by a poll, which is a statement that itself names no message.
   message_set in_polled_row(std::string_view statement, std::span<const std::string_view> values);
-  /// Such a statement has found nothing.
+  /// Records that a poll has returned no row.
   void note_empty_poll(std::string_view statement);
-  /// For a statement and its parameters. A parameter that is a list comes as its elements; `has_empty_list` says
-  /// whether one has none.
+  /// Finds the messages in a statement and its parameters. Pass a list parameter as its separate elements, and set
+  /// `has_empty_list` if any list is empty.
   message_set in_statement(std::string_view text, std::span<const std::string_view> values,
                            bool has_empty_list = false);
 
-  /// Whether, since the first request, a broker's message has been tied to none.
+  /// Whether a publish or a delivery since the first request could not be matched to any request.
   [[nodiscard]] bool has_untied_message() const { return has_untied_message_; }
 
  private:
@@ -63,12 +64,12 @@ class tracker {
   void learn_integers(std::span<const std::string_view> values, message_set owner);
 
   token_book& book_;
-  /// Its key in `token_book::shown_by`.
+  /// The program's key in `token_book::shown_by`.
   std::string program_;
   bool has_untied_message_ = false;
-  /// Integers mean different things in different programs.
+  /// The integer ids that this program uses. They are not shared, as a number means different things in each program.
   id_table integers_;
-  /// Statements that have run with no known id, such as polls. A number in one of them is a limit or a position.
+  /// The statements that have run with no known id, such as polls. Their numbers are limits or positions, not ids.
   boost::unordered_flat_set<std::size_t> idle_statements_;
 };
 

@@ -5,8 +5,8 @@
 namespace outboxlab::drill::http {
 namespace {
 
-/// A call passes with the first bytes that name a message, and its reply with the next bytes from the server. That
-/// needs no framing, as the API cannot act before it has the whole request.
+/// Treats the first client bytes that name a message as a call, and the next server bytes as its reply. It need not
+/// parse HTTP, as the API cannot act before it has the whole request.
 class http_codec final : public codec {
  public:
   http_codec(tracker& messages, traffic_notes& notes) : codec(notes), messages_(messages) {}
@@ -22,7 +22,7 @@ class http_codec final : public codec {
       return;
     }
     notes().wants_tls |= recent_.empty() && frame.front() == tls_handshake;
-    // A token may lie across two reads.
+    // Keep the end of the previous read, as a token may be split across two reads.
     constexpr std::size_t longest_token = 72;
     recent_.erase(0, recent_.size() - std::min(recent_.size(), longest_token)).append(frame);
     const message_set named = about_ == 0 ? messages_.in_record(std::array{std::string_view(recent_)}) : 0;

@@ -6,11 +6,11 @@
 
 namespace outboxlab::drill::http {
 
-/// An HTTP stand-in for an outside API, on loopback. Each POST, PUT or PATCH acts, unless its Idempotency-Key has been
-/// seen; each DELETE undoes an action. It takes any body, and waits for a request however long that takes.
+/// A fake outside API, over HTTP on loopback. Each POST, PUT or PATCH performs an action, unless its Idempotency-Key
+/// has been seen before. Each DELETE undoes an action. The API accepts any body, and has no read timeout.
 class outside_api {
  public:
-  /// Hears, on the API's thread, of each request that acts or undoes, as the text of its path, headers and body.
+  /// A callback for each request that acts or undoes. It runs on the API's thread, and gets the path, headers and body.
   using listener = std::function<void(const std::string& request, bool acts)>;
 
   explicit outside_api(listener on_call);

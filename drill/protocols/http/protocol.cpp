@@ -9,7 +9,7 @@
 namespace outboxlab::drill::http {
 namespace {
 
-/// Starts a new stand-in for each run.
+/// A worker's fake outside API. Each reset starts a new one, so no state carries over between runs.
 class stand_in_part final : public outside_api_part {
  public:
   void reset() override {

@@ -3,7 +3,7 @@
 namespace outboxlab::drill::kafka {
 namespace {
 
-/// Replaces parts of a frame, from left to right. A place is given by how many bytes follow it.
+/// Replaces parts of a frame, from left to right. Positions are counted in bytes from the end of the frame.
 class frame_editor {
  public:
   explicit frame_editor(std::string_view frame) : rest_(frame) {}
@@ -23,7 +23,7 @@ class frame_editor {
   std::string made_;
 };
 
-/// Reads an id, a host and a port.
+/// Reads a broker's id, host and port, and replaces the host and port with those of the broker's proxy.
 void redirect_broker(kafka_reader& body, frame_editor& edited, const kafka_directory& known) {
   const auto proxy = known.proxy_ports.find(body.number(4));
   const std::size_t from = body.rest().size();
@@ -48,7 +48,7 @@ void redirect_coordinators(kafka_reader& body, frame_editor& edited, const kafka
     return;
   }
   body.each([&] {
-    body.string();  // Whose coordinator it is.
+    body.string();  // The group or transactional id that the broker coordinates.
     redirect_broker(body, edited, known);
     skip_error();
   });
@@ -61,23 +61,23 @@ void learn_topics(kafka_reader& body, kafka_directory& known) {
   body.string();  // The cluster's id.
   body.skip(4);   // The controller.
   body.each([&] {
-    body.skip(2);  // An error.
+    body.skip(2);  // The error code.
     const std::string_view name = body.string();
     known.topic_names[std::string(body.bytes(16))] = name;
-    body.skip(1);  // Whether it is internal.
+    body.skip(1);  // Whether the topic is internal.
     body.each([&] {
-      body.skip(14);  // An error, the partition, its leader and epoch; then three lists of replicas.
+      body.skip(14);  // The error code, partition, leader and epoch. Three lists of replicas follow.
       body.numbers();
       body.numbers();
       body.numbers();
     });
-    body.skip(4);  // What the client may do.
+    body.skip(4);  // The authorized operations.
   });
 }
 
 void cap_version(kafka_reader& body, frame_editor& edited) {
   const std::optional<int> newest = newest_version(static_cast<kafka_api>(body.number(2)));
-  body.skip(2);  // The oldest.
+  body.skip(2);  // The oldest supported version.
   const std::size_t from = body.rest().size();
   if (const auto offered = static_cast<int>(body.number(2)); newest && offered > *newest) {
     edited.replace(from, body.rest().size(), big_endian(static_cast<std::uint64_t>(*newest), 2));
@@ -92,7 +92,7 @@ std::string redirected(std::string_view frame, kafka_api api, kafka_reader body,
     body.skip(4, 3);  // The throttle time.
     body.each([&] {
       redirect_broker(body, edited, known);
-      body.string(1);  // Its rack.
+      body.string(1);  // The broker's rack.
     });
     learn_topics(body, known);
   } else if (api == kafka_api::find_coordinator) {

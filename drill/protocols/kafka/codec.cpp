@@ -5,14 +5,14 @@ namespace {
 
 using topic_partition = std::pair<std::string, std::int32_t>;
 
-/// A produce, a commit of offsets and the end of a transaction are each a call with a reply. Of a fetch, only the reply
-/// is about any message.
+/// The codec for Kafka. Produce, OffsetCommit, TxnOffsetCommit and EndTxn are calls with a reply. For Fetch, only the
+/// reply is a call, as the request names no message.
 class kafka_codec final : public codec {
  public:
   kafka_codec(tracker& messages, traffic_notes& notes, kafka_memory& memory)
       : codec(notes), messages_(messages), memory_(memory) {}
 
-  // The broker itself refuses a produce that asks for two acknowledgements, and no client retries that.
+  // Makes a Produce fail by setting acks=2. The broker refuses that value, and no client retries the error.
   void fail(unit& request) override {
     request.bytes.replace(request.carries->serial, 2, big_endian(2, 2));
     if (const auto sent = awaited_.find(byte_reader(request.bytes.substr(8, 4)).number(4)); sent != awaited_.end()) {
@@ -26,7 +26,7 @@ class kafka_codec final : public codec {
     int version;
     const char* name = "";
     message_set messages = 0;
-    /// What a commit asks for.
+    /// For an offset commit: the offsets that it commits.
     std::map<topic_partition, std::int64_t> offsets = {};
     bool made_to_fail = false;
   };
@@ -78,7 +78,7 @@ class kafka_codec final : public codec {
     release(side::client, out, std::move(passes));
   }
 
-  /// Has `read` read each partition of each topic, from after its number.
+  /// Calls `read` for each partition of each topic, with `body` just after the partition's number.
   template <class Read>
   void each_partition(kafka_reader& body, bool by_id, Read read) {
     body.each([&] {
@@ -120,15 +120,15 @@ class kafka_codec final : public codec {
 
   void read_fetch(kafka_reader& body) {
     notes().consumes = true;
-    body.skip(body.version() < 15 ? 12 : 8);  // Who asks, and how long it waits for how much.
-    body.skip(4, 3);                          // The most that it takes.
+    body.skip(body.version() < 15 ? 12 : 8);  // The replica id, longest wait and minimum bytes.
+    body.skip(4, 3);                          // The maximum bytes.
     body.skip(1, 4);                          // The isolation level.
     body.skip(8, 7);                          // The session.
     each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
       memory_.on_fetch(from.first);
       body.skip(4, 9);  // The leader's epoch.
       wanted_from_[from] = static_cast<std::int64_t>(body.number(8));
-      body.skip(4, 12);  // Fields for followers, and the most that it takes.
+      body.skip(4, 12);  // Two fields for followers, and the partition's maximum bytes.
       body.skip(8, 5);
       body.skip(4);
     });
@@ -142,13 +142,13 @@ class kafka_codec final : public codec {
     body.skip(is_plain ? 0 : 10);                        // The producer.
     body.skip(4, is_plain ? 1 : 3);                      // The generation.
     body.string(is_plain ? 1 : 3);                       // The member.
-    body.string(is_plain ? 7 : 3);                       // Its instance.
+    body.string(is_plain ? 7 : 3);                       // The group instance id.
     body.skip(is_plain && sent.version < 5 ? 8 : 0, 2);  // The retention.
     each_partition(body, false, [&](const topic_partition& in) {
       const std::int64_t next = sent.offsets[in] = static_cast<std::int64_t>(body.number(8));
       body.skip(4, is_plain ? 6 : 2);                    // The leader's epoch.
       body.skip(is_plain && sent.version == 1 ? 8 : 0);  // A timestamp.
-      body.string();                                     // The user's own note.
+      body.string();                                     // The client's metadata.
       const auto& fetched = memory_.uncommitted[in];
       std::for_each(fetched.begin(), fetched.lower_bound(next),
                     [&sent](const auto& each) { sent.messages |= each.second; });
@@ -199,7 +199,7 @@ class kafka_codec final : public codec {
       body.skip(8, 2);
       body.skip(8, 5);
       if (body.version() >= 8) {
-        body.each([&body] {  // What is wrong with each record, and with all.
+        body.each([&body] {  // The error of each record, and then the overall error message.
           body.skip(4);
           body.string();
         });
@@ -213,19 +213,19 @@ class kafka_codec final : public codec {
   message_set fetched_in(kafka_reader& body) {
     message_set fetched = 0;
     body.skip(4, 1);  // The throttle time.
-    body.skip(6, 7);  // An error, and the session.
+    body.skip(6, 7);  // The error code, and the session id.
     each_partition(body, body.version() >= 13, [&](const topic_partition& from) {
-      body.skip(10);  // An error, and where the log ends and begins.
+      body.skip(10);  // The error code, and the offsets at which the log ends and begins.
       body.skip(8, 4);
       body.skip(8, 5);
-      // Only a client that reads committed records is told of these. It drops their records unseen.
+      // The broker lists aborted transactions only for a read_committed client, which drops their records.
       std::vector<aborted_transaction> aborted;
       if (body.version() >= 4) {
         body.each([&] { aborted.push_back({body.number(8), body.number(8)}); });
       }
-      body.skip(4, 11);  // A replica to prefer.
+      body.skip(4, 11);  // The preferred read replica.
       for (record& each : read_records(body, std::move(aborted))) {
-        // A batch comes whole, though the client has had the start of it.
+        // Skip records below the requested offset: the broker sends whole batches, and the client ignores those.
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
             about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
@@ -251,24 +251,24 @@ class kafka_codec final : public codec {
     return refused;
   }
 
-  /// A member that is given no partition is ready, though it will never fetch.
+  /// Whether a SyncGroup reply assigns no partition. Such a member is ready, though it will never fetch.
   static bool is_left_idle(kafka_reader& body) {
     body.skip(4, 1);  // The throttle time.
     const bool has_joined = body.number(2) == 0;
     body.string(5);  // The protocol.
     body.string(5);
     byte_reader assignment(body.blob());
-    assignment.bytes(2);  // Its version.
+    assignment.bytes(2);  // The assignment's version.
     return has_joined && assignment.number(4) == 0;
   }
 
-  /// The same for the protocol that Kafka 4 calls "consumer" (KIP-848), where a heartbeat's reply assigns partitions.
+  /// Whether a heartbeat's reply assigns no partition, in Kafka 4's group protocol "consumer" (KIP-848).
   static bool is_left_idle_by_heartbeat(kafka_reader& body) {
     body.skip(4);  // The throttle time.
     const bool has_joined = body.number(2) == 0;
     body.string();  // The error's text, and the member.
     body.string();
-    body.skip(8);  // Its epoch, and the time to its next heartbeat.
+    body.skip(8);  // The member's epoch, and the heartbeat interval.
     const bool has_assignment = body.number(1) == 1;
     const bool is_empty = body.number(1) == 1;
     return has_joined && has_assignment && is_empty;
@@ -276,9 +276,9 @@ class kafka_codec final : public codec {
 
   tracker& messages_;
   kafka_memory& memory_;
-  /// By correlation id.
+  /// The requests that wait for a reply, by correlation id.
   std::map<std::uint64_t, open_call> awaited_;
-  /// A fetch names only the partitions whose offsets have changed since the last.
+  /// The latest fetch offset of each partition. A fetch names only the partitions whose offsets have changed.
   std::map<topic_partition, std::int64_t> wanted_from_;
 };
 

@@ -44,7 +44,7 @@ topic_sizes topics_in(const server_settings& settings) {
   return topics;
 }
 
-/// Each part is a whole cluster. `setup` uses that of the first worker.
+/// A drill's Kafka clusters. Each worker gets a whole cluster, and `setup` uses the first worker's.
 class cluster_server final : public server {
  public:
   explicit cluster_server(const server_settings& settings) : settings_(settings), topics_(topics_in(settings)) {}
@@ -57,7 +57,7 @@ class cluster_server final : public server {
   }
 
   void start(std::size_t workers, const progress& report) override {
-    // The session is shorter than a fault, so that a member that is paused or cut off is evicted.
+    // Make the session timeout shorter than a fault, so that a member that is paused or cut off is evicted.
     const auto session = std::clamp<std::chrono::milliseconds>(
         std::chrono::duration_cast<std::chrono::milliseconds>(settings_.longest_fault / 2), 1500ms, 45s);
     while (addresses_.size() < workers) {

@@ -98,7 +98,8 @@ class whole_cluster final : public broker_part {
     return consumed_;
   }
 
-  /// A group whose members have been evicted still owes its topics. If nothing shows which, it may owe any.
+  /// The topics that a group must consume, even after its members are evicted. If none is known and the group has no
+  /// members, this returns every topic that a program has fetched from.
   std::set<std::string> topics_of(const std::string& group, const group_state& state, const offsets& committed) {
     std::set<std::string>& known = topics_by_group_[group];
     std::ranges::for_each(state.assigned, [&known](const auto& each) { known.insert(each.first); });
@@ -111,10 +112,10 @@ class whole_cluster final : public broker_part {
   log_reader reader_;
   std::vector<broker_node> brokers_;
   offsets drained_to_;
-  /// The topics that programs have fetched from. The proxies write it, and must not wait for a call to the cluster.
+  /// The topics that programs have fetched from. It has its own mutex, so the proxies never wait for a call to Kafka.
   std::set<std::string> consumed_;
   std::mutex consumed_guard_;
-  /// As far as this run has shown them.
+  /// The topics of each group, as far as this run has shown them.
   std::map<std::string, std::set<std::string>> topics_by_group_;
 };
 

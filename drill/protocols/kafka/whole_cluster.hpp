@@ -6,11 +6,10 @@
 
 namespace outboxlab::drill::kafka {
 
-/// How programs reach a cluster. Each gets its own copy of `memory`.
+/// Returns how programs reach a cluster. Each program gets its own copy of `memory`.
 endpoint endpoint_of(const std::vector<broker_node>& brokers, const kafka_memory& memory = {});
 
-/// A worker's cluster, in which it makes these topics. Programs name their own topics, so workers cannot share a
-/// cluster.
+/// Opens a worker's cluster, and makes the topics in it. Workers cannot share one, as programs choose the topic names.
 std::unique_ptr<broker_part> open_cluster(const std::string& address, const topic_sizes& topics);
 
 }  // namespace outboxlab::drill::kafka

@@ -22,7 +22,7 @@ std::vector<std::string_view> values_in(byte_reader& fields) {
   return values;
 }
 
-/// The elements of a binary array of one dimension, or else the value itself.
+/// The elements of a one-dimensional binary array. Any other value is returned as a single element.
 std::vector<std::string_view> elements_of(std::string_view value) {
   constexpr std::size_t header = 20;
   byte_reader array(value);
@@ -37,7 +37,7 @@ std::vector<std::string_view> elements_of(std::string_view value) {
   return elements;
 }
 
-/// In binary it has no dimensions, no flags, and the type of its elements.
+/// Whether a value is an empty array. In binary, that is 0 dimensions, 0 flags and the element type, 4 bytes each.
 bool is_empty_array(std::string_view value) {
   return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
 }
@@ -66,12 +66,12 @@ class postgres_codec final : public codec {
 
   struct open_call {
     std::string text;
-    /// Made from the text when it is first needed.
+    /// The normalised statement. It is computed from `text` when first needed.
     std::string name;
     message_set messages = 0;
     std::uint64_t serial = 0;
     ending ends_with = ending::sync;
-    /// How many answers it gets if nothing fails, and how many it has had.
+    /// How many answers the call gets if nothing fails, and how many it has had so far.
     std::size_t answers = 0;
     std::size_t answered = 0;
     std::optional<error_site> site;
@@ -190,7 +190,7 @@ class postgres_codec final : public codec {
       release(side::client, out);
       return;
     }
-    // Statements that went with a Flush, outside any BEGIN, commit only now.
+    // Statements sent with a Flush, outside any BEGIN, commit only at this Sync, so the Sync counts as a call.
     if (building_.text.empty() && has_uncommitted_work_ && !is_in_block_) {
       building_.text = "Sync";
       building_.site = {error_site::form::execute, statement_role::work, offset, 0, 0, building_.answers};
@@ -209,7 +209,7 @@ class postgres_codec final : public codec {
 
   void add_text(const std::string& text, message_set about) {
     notes().has_talked = true;
-    // A batch of one statement has one name, whatever its size.
+    // Skip a repeated statement, so that a batch has the same name whatever its size.
     if (!building_.text.ends_with(text) && building_.text.size() < most_held) {
       building_.text += (building_.text.empty() ? "" : "; ") + text;
     }
@@ -226,7 +226,7 @@ class postgres_codec final : public codec {
     has_uncommitted_work_ = here.role == statement_role::work || (has_uncommitted_work_ && !ends_block);
   }
 
-  // A client may send the next call before this one is answered, so the transaction is followed here too.
+  // Ends the current call. It also updates the transaction's state, as the next call may come before the reply.
   void end_call(units& out, ending last) {
     open_call& sent = awaited_.emplace_back(std::exchange(building_, {}));
     sent.messages = sent.messages != 0 ? sent.messages : in_transaction_;
@@ -261,7 +261,7 @@ class postgres_codec final : public codec {
     take_in(asked, type, fields, out);
   }
 
-  /// The client must not see the answers to what `make_fail` has put into its call, except for the error.
+  /// Whether a frame answers a statement that `make_fail` has inserted. The client must see only the error.
   static bool answers_the_labs_statement(const open_call& asked, char type) {
     return asked.made_to_fail && asked.site && asked.answered >= asked.site->answers_before &&
            std::string_view("12CN").find(type) != unknown;
@@ -289,7 +289,7 @@ class postgres_codec final : public codec {
     }
   }
 
-  /// After an error, the server ignores all that the client has sent before its next Sync.
+  /// Forgets the calls that will get no reply. After an error, the server ignores all messages up to the next Sync.
   void drop_skipped_calls() {
     while (!awaited_.empty() && (awaited_.front().ends_with == ending::flush ||
                                  (is_skipping_ && awaited_.front().ends_with == ending::query))) {
@@ -298,7 +298,7 @@ class postgres_codec final : public codec {
     is_skipping_ = false;
   }
 
-  /// Only ReadyForQuery says whether a transaction is open.
+  /// Ends the reply to the oldest call. `is_in_block` (a transaction is open) is known only after a ReadyForQuery.
   void end_reply(units& out, std::optional<bool> is_in_block) {
     open_call answered = std::move(awaited_.front());
     awaited_.pop_front();
@@ -338,14 +338,14 @@ class postgres_codec final : public codec {
   tracker& messages_;
   bool asked_for_tls_ = false;
   bool started_ = false;
-  /// By name. A driver sends the text of a prepared statement only once.
+  /// The text of each prepared statement, by name. A driver sends the text only once.
   std::map<std::string, std::string> statements_;
   std::map<std::string, portal> portals_;
   open_call building_;
   std::deque<open_call> awaited_;
   std::uint64_t calls_ = 0;
 
-  /// Between BEGIN and its end, by what the client has sent so far.
+  /// Whether the client has sent BEGIN, and no COMMIT or ROLLBACK since.
   bool is_in_block_ = false;
   /// Whether a statement has been sent since the last Sync or COMMIT.
   bool has_uncommitted_work_ = false;
@@ -355,7 +355,7 @@ class postgres_codec final : public codec {
   message_set in_copy_ = 0;
   bool is_replicating_ = false;
 
-  /// From an error until the next ReadyForQuery.
+  /// Whether the server is ignoring messages, which it does from an error until the next ReadyForQuery.
   bool is_skipping_ = false;
   bool reply_is_error_ = false;
   bool reply_has_rows_ = false;

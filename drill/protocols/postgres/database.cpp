@@ -9,7 +9,7 @@
 namespace outboxlab::drill::postgres {
 namespace {
 
-/// For each object outside the system's schemas and extensions: its id, and the statement that drops it.
+/// A query for the id and the DROP statement of each object that is not part of the system or of an extension.
 constexpr std::string_view own_objects = R"(
   SELECT oid, format('DROP %s IF EXISTS %s CASCADE', kind, name) AS removal FROM (
     SELECT oid, relnamespace AS home, oid::regclass::text AS name,
@@ -25,8 +25,8 @@ constexpr std::string_view own_objects = R"(
   WHERE oid >= 16384 AND home <> 'pg_toast'::regnamespace
     AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = objects.oid AND deptype IN ('e', 'i')))";
 
-/// Copies each table that has rows to a temporary one, and returns the statements that bring back all tables and
-/// sequences. One statement fills all tables, as foreign keys are checked only at its end.
+/// Copies each non-empty table to a temporary table, and returns the SQL that restores all tables and sequences. One
+/// statement refills all tables, as foreign keys are checked only at the end of a statement.
 std::string save_contents(plain_connection& database) {
   std::vector<std::string> tables;
   std::vector<std::string> fills;
@@ -80,7 +80,7 @@ class logged_database final : public database_part {
   endpoint endpoint_;
   plain_connection connection_;
   std::string slot_ = servers::unique_name();
-  /// The statements that give all tables and sequences their first contents again.
+  /// The SQL that restores all tables and sequences to their contents after `setup`.
   std::string restore_;
   /// The ids of the objects that were there before any program ran, as an SQL array.
   std::string first_objects_;
@@ -91,7 +91,7 @@ logged_database::logged_database(database_login login, endpoint for_programs, co
       endpoint_(std::move(for_programs)),
       connection_(login_.connect()),
       restore_(save_contents(connection_)) {
-  // Now, while no program can hold a lock. A table that the programs make is not there yet, which is no mistake.
+  // Alter the tables now, while no program can hold a lock. Ignore a missing table, as the programs may make it later.
   files::mistakes not_yet_made;
   for (const located& each : observed) {
     not_yet_made.attempt([&] { log_in_full(connection_, each); });
@@ -135,7 +135,7 @@ std::vector<logged_change> logged_database::read_log() {
       changes.push_back(*std::move(change));
     }
     for (; each[0].starts_with("COMMIT") && committed < changes.size(); ++committed) {
-      // By its age, so that the server's clock need not agree with the lab's.
+      // Compute the time from the commit's age, so that the server's clock need not agree with the lab's.
       changes[committed].committed_at =
           now - std::chrono::duration_cast<sim::duration>(std::chrono::duration<double>(std::stod(each[1])));
     }
@@ -143,7 +143,7 @@ std::vector<logged_change> logged_database::read_log() {
   return changes;
 }
 
-// A commit that has written to the log waits for all before it to reach the disk.
+// Makes a synchronous commit that writes to the log. It returns only when all earlier commits are on disk too.
 void logged_database::flush_log() {
   connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
 }

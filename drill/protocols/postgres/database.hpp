@@ -13,7 +13,7 @@ struct database_login {
   [[nodiscard]] plain_connection connect() const { return plain_connection(server, database); }
 };
 
-/// A worker's database, which each run finds as `setup` left it.
+/// Opens a worker's database. Each run finds it as `setup` left it.
 ///
 /// Making a replication slot waits for the open transactions of every database, even those of paused programs. So the
 /// slot and the database are made once, and a reset puts the contents back.

@@ -5,7 +5,7 @@
 namespace outboxlab::drill::postgres {
 namespace {
 
-/// Values by the names of their columns.
+/// A row's values, by column name.
 using logged_row = std::map<std::string_view, std::string_view>;
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -14,7 +14,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
   return is_there;
 }
 
-/// Takes all up to the first `end` that is outside quotes. A doubled quote closes and opens again, which is as good.
+/// Removes and returns the text up to the first `end` outside quotes. A doubled quote needs no special case.
 std::string_view take_until(std::string_view& text, std::string_view end, char quote) {
   std::size_t length = 0;
   for (bool is_quoted = false; length < text.size() && (is_quoted || !text.substr(length).starts_with(end)); ++length) {
@@ -25,7 +25,7 @@ std::string_view take_until(std::string_view& text, std::string_view end, char q
   return taken;
 }
 
-/// Each column is written as name[type]:value, and a space parts it from the next.
+/// Removes one row from the text, and returns it. Columns have the form name[type]:value, separated by spaces.
 logged_row take_row(std::string_view& text) {
   logged_row row;
   while (!text.empty() && !take_prefix(text, "new-tuple: ") && !take_prefix(text, "(no-tuple-data)")) {

@@ -4,7 +4,7 @@
 
 namespace outboxlab::drill::postgres {
 
-/// A table's name as changes and stories give it: with its schema, unless that is "public".
+/// Removes the schema "public" from a table's name. Logged changes and reports use this form.
 std::string short_name(std::string_view qualified);
 
 /// Reads a line of PostgreSQL's output plugin test_decoding. Returns nothing if the line is not about a table.

@@ -14,7 +14,7 @@ std::string postgres_frame(char type, const std::string& fields) {
   return type + servers::wire::big_endian(4 + fields.size(), 4) + fields;
 }
 
-/// Parse, Bind and Execute, under a name of their own, as the client may still need its unnamed statement.
+/// The Parse, Bind and Execute frames for a statement. It gets a name, as the client may still need its unnamed one.
 std::string pipelined(const std::string& sql, const std::string& name) {
   const std::string named = name + '\0';
   return postgres_frame('P', named + sql + '\0' + servers::wire::big_endian(0, 2)) +
@@ -55,7 +55,7 @@ void make_fail(std::string& call, const error_site& site, std::uint64_t serial) 
   }
 }
 
-// CopyFail makes the server say "query_canceled".
+// Only the error after a CopyFail needs changing: the server gives it the SQLSTATE 57014, "query_canceled".
 std::string as_injected(std::string error) {
   using namespace std::string_literals;
   boost::replace_first(error, "\0C57014\0"s, "\0C40001\0"s);

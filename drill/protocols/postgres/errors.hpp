@@ -6,10 +6,10 @@
 
 namespace outboxlab::drill::postgres {
 
-/// The statement of a call that an `error` would fail, and where it stands in the call's bytes.
+/// The statement of a call that an `error` fault would make fail, and its position in the call's bytes.
 ///
-/// The server itself raises the error, in that statement's place. So the transaction, the prepared statements and the
-/// rest of a pipeline are left just as after a real error, whatever the driver.
+/// The lab replaces that statement with one that makes the server raise an error. So the transaction, the prepared
+/// statements and the rest of a pipeline are left just as after a real error, whatever the driver.
 struct error_site {
   enum class form : std::uint8_t {
     /// The frame is a Query, and the statement begins at `offset` in its text.
@@ -25,21 +25,21 @@ struct error_site {
   std::size_t frame_offset = 0;
   std::size_t offset = 0;
   std::size_t length = 0;
-  /// How many of the call's messages, or of a Query's statements, the server answers before it.
+  /// How many of the call's messages, or of a Query's statements, the server answers before this statement.
   std::size_t answers_before = 0;
 
-  /// Whether an error is better placed at this later statement of the call. The last one that does work is best, as all
-  /// before it have then taken place.
+  /// Whether the error should move to a later statement of the call, which has this role. The last statement that does
+  /// work is the best place, as all earlier ones have then run.
   [[nodiscard]] bool yields_to(statement_role later) const;
 };
 
-/// A rollback never fails.
+/// Whether an `error` fault may be injected at a statement with this role. A rollback never fails.
 bool can_fail(statement_role role);
 
-/// Changes a call's bytes so that it fails there. `serial` must differ for each call of a connection.
+/// Changes a call's bytes so that it fails at `site`. `serial` must differ for each call of a connection.
 void make_fail(std::string& call, const error_site& site, std::uint64_t serial);
 
-/// The ErrorResponse to such a call, with the SQLSTATE of a serialisation failure.
+/// Gives the ErrorResponse of a call changed by `make_fail` the SQLSTATE of a serialisation failure, 40001.
 std::string as_injected(std::string error);
 
 }  // namespace outboxlab::drill::postgres

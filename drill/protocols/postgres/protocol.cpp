@@ -32,7 +32,7 @@ void drop_databases(const std::string& address, const std::string& prefix) {
   }
 }
 
-/// Returns how many replication slots are free.
+/// Throws `input_error` if a right or a setting that a drill needs is missing. Returns the number of free slots.
 std::size_t require_rights(plain_connection& server) {
   const row found =
       server
@@ -57,7 +57,7 @@ server_address address_of_server(const plain_connection& server) {
                         : address_of(server.host(), server.port());
 }
 
-/// Each part is a database.
+/// A drill's PostgreSQL server. Each worker gets a database of its own.
 class database_server final : public server {
  public:
   explicit database_server(const server_settings& settings) : settings_(settings), url_(settings.address) {}
@@ -79,7 +79,7 @@ class database_server final : public server {
     }
     plain_connection server(url_);
     if (throwaway_) {
-      // No fault crashes the server, so it need not write safely.
+      // No fault crashes the server, so turn off durable writes for speed.
       server.run("ALTER SYSTEM SET fsync = off");
       server.run("ALTER SYSTEM SET full_page_writes = off");
       server.run("SELECT pg_reload_conf()");

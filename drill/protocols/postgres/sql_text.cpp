@@ -18,7 +18,7 @@ struct sql_token {
   std::size_t end;
 };
 
-/// By PostgreSQL's own scanner. None if it refuses the text.
+/// Splits SQL into tokens with PostgreSQL's own scanner. Returns no tokens if the scanner refuses the text.
 std::vector<sql_token> tokens_of(const std::string& sql) {
   std::vector<sql_token> tokens;
   const PgQueryScanResult packed = pg_query_scan(sql.c_str());
@@ -44,8 +44,8 @@ bool is_value(const sql_token& token) {
   return std::ranges::count(values, token.kind) > 0;
 }
 
-/// The parser knows NULL, TRUE and negative numbers for constants, but leaves those of CALL, NOTIFY and EXECUTE alone.
-/// The scanner then finds the rest.
+/// Replaces each constant with "?", and removes comments. The parser finds NULL, TRUE and negative numbers, but misses
+/// the constants of CALL, NOTIFY and EXECUTE. The scanner then finds those.
 std::string without_values(const std::string& sql) {
   const PgQueryNormalizeResult normalised = pg_query_normalize(sql.c_str());
   const std::string text = normalised.error == nullptr ? normalised.normalized_query : sql;
@@ -62,7 +62,7 @@ std::string without_values(const std::string& sql) {
   return result.append(text, copied);
 }
 
-/// Takes the next word off the text, in small letters, with any comments before it.
+/// Removes the next word, and any comments before it, from the text. Returns the word in lower case.
 std::string take_word(std::string_view& text) {
   const auto drop_through = [&text](std::string_view end) {
     text.remove_prefix(std::min(text.find(end), text.size() - std::min(text.size(), end.size())));
@@ -85,7 +85,7 @@ std::string take_word(std::string_view& text) {
 
 std::string statement_name(const std::string& sql) {
   std::string name = without_values(sql);
-  // The expressions below recurse once for each letter that they match.
+  // Limit the length, as the regular expressions below recurse once for each character that they match.
   constexpr std::size_t longest = 2000;
   name.resize(std::min(name.size(), longest));
   static const std::vector<std::pair<std::regex, const char*>> rewrites{
@@ -103,7 +103,7 @@ std::string statement_name(const std::string& sql) {
 
 std::vector<std::size_t> statement_starts(const std::string& sql) {
   std::vector<std::size_t> starts{0};
-  // Most texts have one statement, and scanning takes time.
+  // Parse only if a semicolon stands before the end, as parsing is slow and most texts have one statement.
   if (sql.find(';') < sql.find_last_not_of("; \t\r\n")) {
     const PgQuerySplitResult split = pg_query_split_with_parser(sql.c_str());
     for (const PgQuerySplitStmt* each : std::span(split.stmts, static_cast<std::size_t>(split.n_stmts))) {
@@ -129,7 +129,7 @@ statement_role role_of(std::string_view sql) {
   if (found == roles.end()) {
     return work;
   }
-  // "TO" may follow "WORK" or "TRANSACTION".
+  // Check two words for "TO", as "WORK" or "TRANSACTION" may come before it.
   const bool names_savepoint = found->second == rollback && (take_word(sql) == "to" || take_word(sql) == "to");
   return names_savepoint ? rollback_to_savepoint : found->second;
 }

@@ -7,11 +7,11 @@
 // What the proxy reads from the text of PostgreSQL's statements.
 namespace outboxlab::drill::postgres {
 
-/// The text on one line, without comments, and with "?" for each constant, parameter, generated name or list of them.
-/// It is the same for every run of a statement, whatever the values. A name is its own name.
+/// Normalises a statement: one line, no comments, and "?" for each constant, parameter, generated name or list of them.
+/// The result does not depend on the statement's values, and normalising it again changes nothing.
 std::string statement_name(const std::string& sql);
 
-/// Where each statement of a text begins. There is at least one.
+/// The offset at which each statement of a text begins. There is always at least one offset.
 std::vector<std::size_t> statement_starts(const std::string& sql);
 
 /// What a statement does to its transaction.
@@ -20,12 +20,12 @@ enum class statement_role : std::uint8_t {
   commit,
   rollback,
   rollback_to_savepoint,
-  /// Such as SET or SAVEPOINT, which a server hardly ever refuses.
+  /// A statement such as SET or SAVEPOINT, which a server hardly ever refuses.
   session,
   work
 };
 
-/// Of the first statement of a text.
+/// The role of the first statement in a text.
 statement_role role_of(std::string_view sql);
 
 }  // namespace outboxlab::drill::postgres

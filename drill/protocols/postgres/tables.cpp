@@ -74,7 +74,7 @@ struct table_part {
   bool logs_old_rows;
 };
 
-/// The table, its partitions and its heirs, as far as they can hold rows.
+/// The table, its partitions and the tables that inherit from it, except those that cannot hold rows.
 std::vector<table_part> parts_of(plain_connection& database, const std::string& table) {
   std::vector<table_part> parts;
   for (const row& each : database.run(fmt::format(R"(
@@ -89,7 +89,7 @@ std::vector<table_part> parts_of(plain_connection& database, const std::string& 
   return parts;
 }
 
-/// Returns why it has failed, if it has.
+/// Runs ALTER TABLE with a short lock timeout. Returns the error, or nullopt on success.
 std::optional<std::string> alter(plain_connection& database, const std::string& change) try {
   database.run("SET LOCAL lock_timeout = '500ms'; ALTER TABLE ONLY " + change);
   return std::nullopt;

@@ -7,12 +7,12 @@ namespace outboxlab::drill::postgres {
 
 using namespace servers::postgres;
 
-/// A name means what it means in SQL. Failing that, it may be in any case, and in any one schema. Throws `input_error`
-/// if there is no such table.
+/// Looks up a table's name as SQL would. If that fails, the name may match in another case, or in any one schema.
+/// Throws `input_error` if there is no such table.
 observed_table find_table(plain_connection& database, const located& name);
 
-/// Makes the log show all of a table, in the lab's own copy of the database: it sets it LOGGED, with REPLICA IDENTITY
-/// FULL. It does without the second if a program holds a lock, and throws `input_error` if the first fails.
+/// Sets a table to LOGGED and REPLICA IDENTITY FULL in the lab's copy of the database, so that the log shows every
+/// value. Throws `input_error` if it cannot set LOGGED. It skips REPLICA IDENTITY if a program holds a lock.
 void log_in_full(plain_connection& database, const located& name);
 
 }  // namespace outboxlab::drill::postgres

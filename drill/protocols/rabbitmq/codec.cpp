@@ -10,7 +10,7 @@ namespace {
 using servers::wire::big_endian;
 using servers::wire::byte_reader;
 
-/// Type, channel and size.
+/// The size of a frame's header, which holds the type, the channel and the payload's size.
 constexpr std::size_t frame_header = 7;
 constexpr int channel_shift = 48;
 constexpr std::string_view no_such_queue = "outboxlab.nowhere";
@@ -18,7 +18,8 @@ constexpr std::string_view no_such_queue = "outboxlab.nowhere";
 /// Messages by the number of their publish or delivery.
 using numbered_messages = std::map<std::uint64_t, message_set>;
 
-/// Takes one out, or with `multiple` all up to this number; 0 then stands for all. It may move them `into` another map.
+/// Removes and returns the entry `number`, or with `multiple` all entries up to it (0 then means all). If `into` is
+/// given, the entries move there.
 message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple, numbered_messages* into = nullptr) {
   const auto first = multiple ? waiting.begin() : waiting.lower_bound(number);
   const auto last = multiple && number == 0 ? waiting.end() : waiting.upper_bound(number);
@@ -31,7 +32,7 @@ message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple
   return taken;
 }
 
-/// A publish, with its confirm as the reply; a delivery; and an acknowledgement are each one call.
+/// The codec for AMQP 0-9-1. Its calls are publishes (the confirm is the reply), deliveries and acknowledgements.
 class amqp_codec final : public codec {
  public:
   amqp_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish)
@@ -64,7 +65,7 @@ class amqp_codec final : public codec {
 
   struct channel {
     bool confirms = false;
-    /// Whether the latest `consume` or `get` has asked for automatic acknowledgements; and the consumers that have.
+    /// Whether the latest `consume` or `get` asked for auto-ack, and the tags of all auto-ack consumers.
     bool asked_for_no_ack = false;
     std::set<std::string> no_ack_consumers;
     std::uint64_t publishes = 0;
@@ -81,7 +82,8 @@ class amqp_codec final : public codec {
     [[nodiscard]] std::size_t unsettled() const { return unacknowledged.size() + acknowledged_in_transaction.size(); }
   };
 
-  /// The publish goes to no queue, which keeps the numbers of later ones, and its confirm is then turned into a nack.
+  /// Makes a publish fail: routes it to no queue, and later turns its confirm into a nack. Dropping the publish instead
+  /// would change the numbers of later ones.
   void fail_publish(std::uint16_t number, unit& request) {
     amqp_basic_publish_t nowhere{.routing_key = bytes_of(no_such_queue)};
     if (replace_method(request.bytes, number, method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere))) {
@@ -89,14 +91,15 @@ class amqp_codec final : public codec {
     }
   }
 
-  /// RabbitMQ refuses a commit by closing the channel. It does the same when asked for a queue that is not there.
+  /// Makes a commit fail by asking for a missing queue instead. RabbitMQ closes the channel, as for a refused commit.
   void fail_commit(std::uint16_t number, unit& request) {
     amqp_queue_declare_t question{.queue = bytes_of(no_such_queue), .passive = 1};
     channels_[number].commit_made_to_fail =
         replace_method(request.bytes, number, method_frame(number, AMQP_QUEUE_DECLARE_METHOD, &question));
   }
 
-  /// Replaces a channel's method among some frames. False if it has gone ahead, with the frames of another channel.
+  /// Replaces a channel's method frame within `frames`. Returns false if that frame was already forwarded together with
+  /// another channel's frames.
   bool replace_method(std::string& frames, std::uint16_t number, const std::string& method) {
     const std::string start = big_endian(AMQP_FRAME_METHOD, 1) + big_endian(number, 2);
     for (std::size_t at = 0; at < frames.size();) {
@@ -149,7 +152,7 @@ class amqp_codec final : public codec {
     }
   }
 
-  /// True once the message is whole.
+  /// Adds a header or body frame to a message. Returns true once the message is complete.
   static bool add_to(content& arriving, char type, std::string_view payload) {
     if (type == AMQP_FRAME_HEADER) {
       byte_reader header(payload);
@@ -275,7 +278,7 @@ class amqp_codec final : public codec {
       }
       case AMQP_BASIC_RECOVER_METHOD:
       case AMQP_BASIC_RECOVER_ASYNC_METHOD:
-        // The broker delivers them again, under new tags.
+        // The broker will deliver the unacknowledged messages again, with new delivery tags.
         notes().unacknowledged -= on.unacknowledged.size();
         return call{from, "basic.recover", take(on.unacknowledged, 0, true)};
       case AMQP_TX_COMMIT_METHOD:

@@ -10,7 +10,7 @@ inline constexpr const char* delivery_call = "basic.deliver";
 
 using publisher = std::function<void(const amqp_message&)>;
 
-/// All that it is given must outlive the codec. `publish` is for a fault that delivers a message again.
+/// The referenced objects must outlive the codec. The `duplicate` fault calls `publish` to deliver a message again.
 std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish = {});
 
 }  // namespace outboxlab::drill::rabbitmq

@@ -6,7 +6,7 @@
 namespace outboxlab::drill::rabbitmq {
 namespace {
 
-/// Each part is a virtual host.
+/// A drill's RabbitMQ server. Each worker gets a virtual host of its own.
 class broker_server final : public server {
  public:
   explicit broker_server(server_settings settings) : settings_(std::move(settings)) {}
@@ -44,7 +44,7 @@ class broker_server final : public server {
   }
 
   void remove_parts() const override {
-    // They were made in order, so the first that is missing ends the list.
+    // The virtual hosts were made in order, so stop at the first one that is missing.
     for (std::size_t number = 0; login_ && remove_vhost(*login_, settings_.name_of_part(number)); ++number) {
     }
   }

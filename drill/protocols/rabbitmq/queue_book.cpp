@@ -6,7 +6,7 @@ namespace outboxlab::drill::rabbitmq {
 
 void queue_book::note_queue(const std::string& name, const amqp_table_t& arguments) {
   const std::scoped_lock lock(guard_);
-  // The broker chooses the name of such a queue, and removes the queue with its connection.
+  // Ignore a queue with no name: the broker names it, and deletes it when its connection closes.
   if (name.empty()) {
     return;
   }

@@ -11,12 +11,12 @@ namespace outboxlab::drill::rabbitmq {
 
 using namespace servers::rabbitmq;
 
-/// What the programs' traffic has shown of the queues of one virtual host. AMQP has no way to list them.
+/// The queues of one virtual host, as learned from the programs' traffic. AMQP has no way to list queues.
 struct known_queues {
   std::set<std::string> declared;
   std::set<std::string> consumed;
   std::set<std::string> streams;
-  /// The queues that send expired messages on, each with its TTL if it has one.
+  /// The queues that have a dead-letter exchange, each with its message TTL if it has one.
   std::map<std::string, std::optional<std::chrono::milliseconds>> dead_lettering;
   /// The longest TTL that a program has given a single message.
   std::optional<std::chrono::milliseconds> longest_expiration;
@@ -26,7 +26,7 @@ struct known_queues {
   std::vector<std::string> declarations;
 };
 
-/// Keeps the `known_queues`. Codecs write to it on the thread of the proxies, and the run reads it on its own.
+/// A thread-safe `known_queues`. Codecs write to it on the proxies' thread, and the run's thread reads it.
 class queue_book {
  public:
   explicit queue_book(known_queues known = {}) : known_(std::move(known)) {}
@@ -35,7 +35,7 @@ class queue_book {
   void note_consumer(const std::string& queue);
   void note_publish(const amqp_message& published);
   void note_declaration(std::string_view encoded_method);
-  /// Forgets a queue that has gone with its consumer.
+  /// Forgets a queue that the broker has deleted, as it does with an auto-delete queue when its consumer leaves.
   void forget(const std::string& queue);
 
   [[nodiscard]] known_queues look() const;

@@ -29,13 +29,13 @@ class virtual_host final : public broker_part {
       }
     }
     const auto empty = [&](const std::string& queue) {
-      // A stream cannot be purged.
+      // A stream cannot be purged, so it is deleted.
       const auto action = known.streams.contains(queue) ? &connection::remove : &connection::purge;
       if (!attempt([&](connection& broker) { (broker.*action)(queue); })) {
         queues_.forget(queue);
       }
     };
-    // The dead-lettering queues come first, as they feed the others.
+    // Empty the queues with a dead-letter exchange first, as their expired messages move to the other queues.
     std::ranges::for_each(known.dead_lettering | std::views::keys, empty);
     std::ranges::for_each(known.declared, empty);
     if (!known.streams.empty()) {
@@ -79,7 +79,7 @@ class virtual_host final : public broker_part {
     if (std::optional<backlog> waiting = held_by_timer(known)) {
       return waiting;
     }
-    // A stream keeps its messages, and pushes them to its consumers at once.
+    // Skip streams: a stream is never empty, and pushes its messages to its consumers at once.
     for (const std::string& each : known.consumed) {
       if (!known.streams.contains(each) && size_of(each).ready > 0) {
         return backlog{"the queue " + each + " is not empty"};
@@ -116,7 +116,7 @@ class virtual_host final : public broker_part {
   void repeat_setup() {
     for (const std::string& each : declarations_of_setup_) {
       attempt([&each](connection& broker) { broker.declare(std::string_view(each)); });
-      // Its answer is still unread.
+      // Reconnect, as the broker's answer to the declaration is still unread.
       connection_.reset();
     }
   }
@@ -127,15 +127,15 @@ class virtual_host final : public broker_part {
     return size;
   }
 
-  /// What the last run's consumers had not acknowledged comes back only when the broker has seen them go.
+  /// Waits until a queue has no consumers. Only then has the broker requeued the last run's unacknowledged messages.
   void wait_for_consumers_to_go(const std::string& queue) {
     for (int looks = 0; looks < 500 && size_of(queue).consumers > 0; ++looks) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
   }
 
-  /// A copy that will be dead-lettered when it expires, which is how programs delay a retry; or one that a delayed
-  /// exchange holds.
+  /// Finds a message that waits for a timer: either for a TTL that will dead-letter it, which is how programs delay a
+  /// retry, or in a delayed exchange.
   std::optional<backlog> held_by_timer(const known_queues& known) {
     for (const auto& [queue, own_ttl] : known.dead_lettering) {
       const std::optional<std::chrono::milliseconds> ttl = own_ttl ? own_ttl : known.longest_expiration;
@@ -150,7 +150,7 @@ class virtual_host final : public broker_part {
     return std::nullopt;
   }
 
-  /// False if the broker has refused, as for a queue that has gone with its consumer.
+  /// Runs an action on the lab's own connection. Returns false if the broker refuses, as it does for a deleted queue.
   bool attempt(const std::function<void(connection&)>& action) {
     const std::scoped_lock lock(guard_);
     if (!connection_) {

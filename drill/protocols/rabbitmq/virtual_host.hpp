@@ -6,11 +6,11 @@
 
 namespace outboxlab::drill::rabbitmq {
 
-/// How programs reach a virtual host. The book must outlive their proxies.
+/// Returns how programs reach a virtual host. `queues` must outlive the programs' proxies.
 endpoint endpoint_of(const amqp_login& server, const std::string& name, queue_book& queues,
                      const publisher& publish = {});
 
-/// A worker's virtual host, in which it repeats the declarations that `setup` has made.
+/// Opens a worker's virtual host, and declares in it the queues, exchanges and bindings that `setup` declared.
 std::unique_ptr<broker_part> open_virtual_host(const amqp_login& server, const std::string& name,
                                                const known_queues& of_setup);
 
