@@ -8,7 +8,7 @@
 namespace outboxlab::servers::kafka {
 
 void destroy_client(rd_kafka_t* gone) {
-  // Now and then the library waits for ever here, for a reference that it has lost. The client is then left behind.
+  // librdkafka sometimes hangs here on a reference that it has lost. So wait only 5 s, and then leak the client.
   std::packaged_task<void()> destroy([gone] { rd_kafka_destroy_flags(gone, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
   const std::future<void> destroyed = destroy.get_future();
   std::thread(std::move(destroy)).detach();
@@ -17,7 +17,7 @@ void destroy_client(rd_kafka_t* gone) {
 
 client make_client(rd_kafka_type_t type, const std::string& brokers, properties settings,
                    const std::function<void(rd_kafka_conf_t*)>& adjust) {
-  // The library's defaults save the broker's work at the cost of waits, which would swamp a run of a few seconds.
+  // Shorten librdkafka's waits. Its defaults reduce the broker's load, but are too slow for a run of a few seconds.
   settings.insert({{"bootstrap.servers", brokers},
                    {"log_level", "0"},
                    {"socket.nagle.disable", "true"},

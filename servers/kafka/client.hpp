@@ -19,7 +19,7 @@ struct destroying {
 template <class Object, auto Destroy>
 using owned = std::unique_ptr<Object, destroying<Destroy>>;
 
-/// Like a killed process, a consumer does not tell its group that it is leaving.
+/// Destroys a client. A consumer does not tell its group that it is leaving, just as if its process were killed.
 void destroy_client(rd_kafka_t* gone);
 
 using client = owned<rd_kafka_t, destroy_client>;
@@ -28,23 +28,23 @@ using polled_message = owned<rd_kafka_message_t, rd_kafka_message_destroy>;
 using api_error = owned<rd_kafka_error_t, rd_kafka_error_destroy>;
 using metadata = owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 
-/// By librdkafka's names.
+/// A client's configuration, with librdkafka's property names.
 using properties = std::map<std::string, std::string>;
 
 inline constexpr int longest_call_ms = 30'000;
 
-/// `adjust` may set callbacks.
+/// Makes a producer or a consumer. `adjust` may change the configuration first, for example to set callbacks.
 client make_client(rd_kafka_type_t type, const std::string& brokers, properties settings,
                    const std::function<void(rd_kafka_conf_t*)>& adjust = {});
 
-/// Of one topic, or with no name of all. Null if no broker answers in time.
+/// Fetches the metadata of one topic, or of all topics if `topic` is empty. Returns null if no broker answers in time.
 metadata metadata_of(rd_kafka_t* by, const std::string& topic = "", int patience_ms = longest_call_ms);
 
-/// Only queues it. `mark` comes back with its delivery report.
+/// Queues a record for sending, and does not wait. The record's delivery report carries `mark`.
 rd_kafka_resp_err_t produce(rd_kafka_t* by, const record& sent, void* mark);
 record record_of(const rd_kafka_message_t& given);
 
-/// Each throws for an error.
+/// Both overloads throw `std::runtime_error` if they are given an error.
 void require(rd_kafka_resp_err_t status);
 void require(rd_kafka_error_t* error);
 

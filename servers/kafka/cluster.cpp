@@ -17,7 +17,7 @@ std::span<Item> items(Item* first, int count) {
   return {first, static_cast<std::size_t>(count)};
 }
 
-/// For librdkafka's functions that return an array, and its length beside it.
+/// Calls a librdkafka function that returns an array and its length, and returns the array as a span.
 template <class Item>
 std::span<Item> listed(Item* (*list)(const rd_kafka_event_t*, std::size_t*), const rd_kafka_event_t* from) {
   std::size_t count = 0;
@@ -36,7 +36,7 @@ offsets offsets_in(const rd_kafka_topic_partition_list_t* list) {
 
 void retry(const std::string& what, const std::function<bool()>& succeeds) {
   using namespace std::chrono_literals;
-  // Longer than a session of the usual 45 s.
+  // Retry for a minute, which is longer than the default session timeout of 45 s.
   for (const auto deadline = std::chrono::steady_clock::now() + 1min; !succeeds(); std::this_thread::sleep_for(20ms)) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw std::runtime_error("Kafka: cannot " + what);
@@ -109,7 +109,7 @@ void cluster::make_topics(const topic_sizes& wanted) {
     require(status == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS ? RD_KAFKA_RESP_ERR_NO_ERROR : status);
   }
   for (const auto& [name, size] : wanted) {
-    // By the list of all, as a question about a topic that a broker has not heard of yet could make another.
+    // List all topics, as asking a broker about one that it does not know yet could auto-create it.
     retry("make the topic " + name, [this, &name = name] { return topics().contains(name); });
     for (int partition = topics().at(name); partition-- > 0;) {
       retry("find a leader for " + name, [this, &name = name, partition] {
@@ -200,7 +200,7 @@ group_state cluster::describe(const std::string& group) {
                     phase == RD_KAFKA_CONSUMER_GROUP_STATE_COMPLETING_REBALANCE};
   if (const rd_kafka_Node_t* node = rd_kafka_ConsumerGroupDescription_coordinator(found)) {
     state.coordinator = {rd_kafka_Node_id(node), rd_kafka_Node_host(node), rd_kafka_Node_port(node)};
-    // The classic call takes a group of the newer protocol for one that does not exist.
+    // DescribeGroups reports a group of the newer protocol (KIP-848) as dead, so ask again with the newer call.
     if (phase == RD_KAFKA_CONSUMER_GROUP_STATE_DEAD) {
       return describe_consumer_group(group, state.coordinator);
     }

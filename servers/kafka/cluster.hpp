@@ -30,12 +30,12 @@ struct group_state {
 
 struct open_transaction {
   std::string id;
-  /// The broker aborts it when it is this old.
+  /// The age at which the broker aborts the transaction.
   std::chrono::milliseconds timeout;
   broker_node coordinator;
 };
 
-/// A cluster, as the lab itself reaches it. Its calls block, and throw on failure.
+/// The lab's own client for a Kafka cluster. Its calls block, and throw on failure.
 class cluster {
  public:
   /// Throws `input_error` if no broker answers.
@@ -43,14 +43,14 @@ class cluster {
 
   std::vector<broker_node> nodes();
 
-  /// Without Kafka's own.
+  /// All topics, except Kafka's internal ones.
   topic_sizes topics();
-  /// Those that are there stay as they are. Returns once every partition has a leader.
+  /// Makes the topics that do not exist yet, and waits until every partition has a leader.
   void make_topics(const topic_sizes& wanted);
   void remove_topics(const topic_sizes& gone);
   /// Deletes every record of every topic. A compacted topic gets "delete" added to its cleanup.policy.
   void empty_topics();
-  /// Returns once the broker has it.
+  /// Produces a record, and waits until the broker has acknowledged it.
   void append(const record& sent);
 
   std::vector<open_transaction> open_transactions();
@@ -59,7 +59,7 @@ class cluster {
   std::vector<std::string> groups();
   group_state describe(const std::string& group);
   offsets committed_by(const std::string& group);
-  /// With its offsets. Members that are dead, but whose sessions have not run out, are thrown out first.
+  /// Deletes a group and its offsets. It first evicts all members, as dead ones stay until their sessions expire.
   void remove_group(const std::string& group);
 
  private:

@@ -14,7 +14,7 @@ struct known_versions {
   int newest;
 };
 
-/// As of Kafka 4.1.
+/// The first flexible version and the newest version of each call, as of Kafka 4.1.
 const std::map<kafka_api, known_versions>& known_calls() {
   using enum kafka_api;
   static const std::map<kafka_api, known_versions> calls{
@@ -35,7 +35,7 @@ std::uint64_t varint(wire::byte_reader& from) {
   return value;
 }
 
-/// A record's varints have their sign in the lowest bit. Only null is negative, and it reads as 0.
+/// Reads a varint of a record, which has its sign in the lowest bit. A negative value means null, and gives 0.
 std::uint64_t record_varint(wire::byte_reader& from) {
   const std::uint64_t value = varint(from);
   return value % 2 == 0 ? value / 2 : 0;
@@ -45,8 +45,8 @@ std::string_view sized(wire::byte_reader& from) { return from.bytes(record_varin
 
 record record_in(wire::byte_reader fields, std::uint64_t base_offset) {
   record found;
-  fields.bytes(1);  // Its attributes.
-  varint(fields);   // Its timestamp.
+  fields.bytes(1);  // The record's attributes.
+  varint(fields);   // The record's timestamp.
   found.offset = static_cast<std::int64_t>(base_offset + record_varint(fields));
   found.key = sized(fields);
   found.value = sized(fields);

@@ -7,7 +7,7 @@
 
 namespace outboxlab::servers::kafka {
 
-/// The calls that the lab looks into, by Kafka's numbers.
+/// The Kafka calls that the lab parses, with their API keys.
 enum class kafka_api : std::uint16_t {
   produce = 0,
   fetch = 1,
@@ -21,7 +21,7 @@ enum class kafka_api : std::uint16_t {
   consumer_group_heartbeat = 68
 };
 
-/// The newest version of a call whose layout is known here; none for a call that is not looked into.
+/// The newest version of a call that the lab can parse; nullopt for a call that it does not parse.
 std::optional<int> newest_version(kafka_api api);
 
 /// Reads the fields of a request or a reply. From some version of each call on, which Kafka calls flexible, lengths
@@ -29,24 +29,24 @@ std::optional<int> newest_version(kafka_api api);
 class kafka_reader : public wire::byte_reader {
  public:
   kafka_reader(std::string_view bytes, kafka_api api, int version);
-  /// For any call in a flexible version.
+  /// Makes a reader for a flexible version of any call, including calls that `kafka_api` does not list.
   static kafka_reader flexible(std::string_view bytes) { return {bytes, 0, true}; }
 
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] bool is_flexible() const { return flexible_; }
 
-  /// Passes over a field that the call has had from this version on.
+  /// Skips a field of `width` bytes that exists from version `since` on.
   void skip(std::size_t width, int since = 0) { bytes(version_ >= since ? width : 0); }
   void skip_tags();
   void skip_strings();
-  /// An array of numbers of four bytes.
+  /// Reads an array of four-byte numbers, and returns its raw bytes.
   std::string_view numbers() { return bytes(4 * length(4)); }
 
-  /// For both, null reads as empty.
+  /// `string` and `blob` read a length-prefixed field. They return an empty view for a null field.
   std::string_view string(int since = 0) { return bytes(version_ >= since ? length(2) : 0); }
   std::string_view blob() { return bytes(length(4)); }
 
-  /// Has `read` read each structure of an array, up to its tagged fields.
+  /// Calls `read` for each structure of an array, and then skips the structure's tagged fields.
   template <class Read>
   void each(Read read) {
     for (std::size_t left = length(4); left > 0 && !rest().empty(); --left) {
@@ -70,8 +70,8 @@ struct aborted_transaction {
   std::uint64_t first_offset;
 };
 
-/// The records of the whole batches in a run of them, without the markers of transactions, and without those of the
-/// aborted ones. They have no topic or partition. Nothing if a batch cannot be read.
+/// Parses a sequence of record batches. It skips an incomplete batch, transaction markers and aborted records, and does
+/// not set a record's topic or partition. Returns nullopt if a batch cannot be read.
 std::optional<std::vector<record>> records_in(std::string_view batches, std::vector<aborted_transaction> aborted = {});
 
 }  // namespace outboxlab::servers::kafka

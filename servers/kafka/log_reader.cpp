@@ -4,7 +4,7 @@
 
 namespace outboxlab::servers::kafka {
 
-// The library wants a group's name, though this never joins it or commits.
+// librdkafka requires a group id, though the reader never joins the group or commits.
 log_reader::log_reader(const std::string& brokers, bool committed_only)
     : client_(make_client(RD_KAFKA_CONSUMER, brokers,
                           {{"group.id", unique_name()},

@@ -4,15 +4,14 @@
 
 namespace outboxlab::servers::kafka {
 
-/// Reads topics as a consumer of no group.
+/// Reads topics without joining a consumer group.
 class log_reader {
  public:
   log_reader(const std::string& brokers, bool committed_only);
 
-  /// The records from these offsets on, or from the start where there is none, in each partition's order. It moves the
-  /// offsets past them.
+  /// Reads each partition in order, from its offset in `next`, or from its start if it has none. Advances `next`.
   std::vector<record> read(const std::set<partition_id>& partitions, offsets& next);
-  /// The same, for a whole topic.
+  /// Reads all partitions of a topic from the offsets in `next`, and advances `next`.
   std::vector<record> read(const std::string& topic, offsets& next);
 
  private:

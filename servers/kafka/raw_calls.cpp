@@ -11,7 +11,7 @@ namespace {
 
 using wire::big_endian;
 
-/// Each is in a flexible version, where lengths are varints and every structure ends with tagged fields.
+/// A Kafka call. The version must be a flexible one, where lengths are varints and structures end with tagged fields.
 struct raw_call {
   const char* name;
   std::uint64_t key;
@@ -49,7 +49,7 @@ std::string exchange(const broker_node& broker, const raw_call& call, const std:
   return reply;
 }
 
-/// Reads a reply from after its header and its throttle time.
+/// Returns a reader for a reply's fields, placed after the header and the throttle time.
 kafka_reader fields_in(const std::string& reply) {
   kafka_reader body = kafka_reader::flexible(reply);
   body.skip(4);
@@ -73,15 +73,15 @@ std::set<partition_id> read_assignment(kafka_reader& body) {
 
 void read_member(kafka_reader& body, group_state& state) {
   state.members.emplace_back(body.string());
-  body.string();  // Its instance and rack.
+  body.string();  // The member's instance id and rack.
   body.string();
-  body.skip(4);   // Its epoch.
-  body.string();  // Its client's id and host.
+  body.skip(4);   // The member's epoch.
+  body.string();  // The client's id and host.
   body.string();
-  body.skip_strings();  // The topics that it subscribes to, and a pattern for them.
+  body.skip_strings();  // The subscribed topics, and the subscribed pattern.
   body.string();
   state.assigned.merge(read_assignment(body));
-  state.assigned.merge(read_assignment(body));  // What it is about to get.
+  state.assigned.merge(read_assignment(body));  // The target assignment, which the member is about to get.
 }
 
 std::chrono::milliseconds timeout_of(const std::string& transactional_id, const broker_node& coordinator) {
@@ -121,8 +121,8 @@ std::vector<open_transaction> open_transactions_at(const broker_node& coordinato
                              compact("PrepareAbort") + compact("PrepareEpochFence");
   const std::string reply = exchange(coordinator, {"ListTransactions", 66, 0}, states + compact_length(0));
   kafka_reader body = fields_in(reply);
-  body.skip(2);         // An error.
-  body.skip_strings();  // The states that it does not know.
+  body.skip(2);         // The error code.
+  body.skip_strings();  // The requested states that the broker does not know.
   std::vector<open_transaction> found;
   body.each([&] {
     const std::string id(body.string());

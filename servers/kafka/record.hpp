@@ -8,7 +8,7 @@ namespace outboxlab::servers::kafka {
 
 struct record {
   std::string topic;
-  /// -1 lets the key choose the partition.
+  /// The partition's number, or -1 to choose the partition by the key.
   std::int32_t partition = -1;
   std::string key = {};
   std::string value = {};

@@ -7,17 +7,17 @@
 
 namespace outboxlab::servers {
 
-/// One KRaft node from Kafka's Maven artifacts, on loopback. It has no password.
+/// A throwaway Kafka: one KRaft node from Kafka's Maven artifacts, on loopback. It has no password.
 class kafka_server {
  public:
   static const java_server release;
 
-  /// Throws `input_error`, naming what to install, unless it could be started.
+  /// Throws `input_error`, naming what to install, if Java or Maven is needed and missing.
   static void require_installed();
 
-  /// Under the group protocol "consumer" (KIP-848) it is the broker that sets the members' session.
+  /// `session` is the session timeout for the group protocol "consumer" (KIP-848), where the broker sets it.
   explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45));
-  /// HOST:PORT.
+  /// The broker's address, as HOST:PORT.
   [[nodiscard]] const std::string& address() const { return address_; }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 PGconn* connect_to(const std::string& address, const std::string& database) {
   require_clear_password("--postgres", address);
-  // The parser's own message would quote the address.
+  // Check the address first, as libpq's own error message would quote it, including any password.
   PQconninfoOption* parsed = PQconninfoParse(address.c_str(), nullptr);
   PQconninfoFree(parsed);
   if (parsed == nullptr) {

@@ -13,15 +13,15 @@ struct statement_error : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-/// A blocking connection, outside any run's timing, that takes SQL as a person would type it.
+/// A blocking connection that runs SQL text without parameters. Its calls are not part of any run's timing.
 class plain_connection {
  public:
-  /// To another database of the same server, if one is named. Throws `input_error`.
+  /// Connects to `address`. If `database` is given, it replaces the database in the address. Throws `input_error`.
   explicit plain_connection(const std::string& address, const std::string& database = "");
 
-  /// One statement or several. Returns the rows of the last. Throws `statement_error`.
+  /// Runs one statement or several, and returns the rows of the last. Throws `statement_error`.
   rows run(const std::string& sql);
-  /// The text as an SQL constant.
+  /// Quotes and escapes the text as an SQL string literal.
   [[nodiscard]] std::string literal(const std::string& text) const;
 
   [[nodiscard]] std::string host() const { return PQhost(connection_.get()); }

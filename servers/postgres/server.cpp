@@ -27,7 +27,7 @@ postgres_server::postgres_server(const progress& report) {
   const std::string port = free_ports(1).front();
   url_ = fmt::format("postgresql://outboxlab:{}@127.0.0.1:{}/postgres", password, port);
 
-  // With md5, because SCRAM would add milliseconds to each reconnection in a run.
+  // Use md5 authentication, because SCRAM would add milliseconds to each reconnection in a run.
   server_process(folder_, {programs() / "initdb", "--pgdata=data", "--no-sync", "--auth=md5", "--username=outboxlab",
                            "--pwfile=" + folder_.write("password", password)})
       .finish([&report] { report("starting PostgreSQL"); });

@@ -4,7 +4,7 @@
 
 namespace outboxlab::servers {
 
-/// Where the servers are. Each may hold a password, so none is ever printed.
+/// The addresses of the servers. Each may hold a password, so none is ever printed.
 struct addresses {
   /// A libpq connection string.
   std::string postgres;
@@ -13,13 +13,13 @@ struct addresses {
   std::string kafka = {};
 };
 
-/// Refuses a URL in which part of the password could be taken for a host or a port, and so appear in an error.
+/// Throws if part of a URL's password could be parsed as a host or a port, and so appear in an error message.
 void require_clear_password(const std::string& flag, const std::string& url);
 
 /// Encodes the text for use as a part of a URL.
 std::string percent_encoded(const std::string& text);
 
-/// "outboxlab_" and 16 random hexadecimal digits.
+/// Returns "outboxlab_" followed by 16 random hexadecimal digits.
 std::string unique_name();
 
 }  // namespace outboxlab::servers

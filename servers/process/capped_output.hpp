@@ -6,16 +6,16 @@
 
 namespace outboxlab::servers {
 
-/// What a program prints. Of a flood it keeps only the start and the end. Any thread may use it.
+/// A thread-safe buffer for a program's output. If the output is long, only its start and its end are kept.
 class capped_output {
  public:
-  /// The bytes that are kept at each end.
+  /// The number of bytes that are kept at each end.
   static constexpr std::size_t kept = 100'000;
 
   using censor = std::function<std::string(std::string)>;
 
   void append(std::string_view bytes);
-  /// `hide` may take secrets of up to 1,000 bytes out of the text, even one that lies where the text is cut.
+  /// Returns the output, filtered by `hide`. A secret of up to 1,000 bytes is hidden even where the output is cut.
   [[nodiscard]] std::string text(const censor& hide = std::identity()) const;
 
  private:

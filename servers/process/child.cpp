@@ -30,7 +30,7 @@ bool give_up_root() {
   return ::geteuid() != 0 || (::setgroups(0, nullptr) == 0 && ::setgid(nobody) == 0 && ::setuid(nobody) == 0);
 }
 
-/// All that it takes to start a command. It is made before the fork, as the keeper may not allocate.
+/// All that is needed to start a command. It is prepared before the fork, as the keeper must not allocate memory.
 class launch {
  public:
   explicit launch(command started) : command_(std::move(started)), arguments_(pointers_to(command_.words)) {
@@ -76,7 +76,8 @@ class launch {
   posix_spawnattr_t attributes_{};
 };
 
-/// The children of those that die become the caller's own. False if only processes of another user are left.
+/// Kills the caller's children; their orphans then become its children. Returns false if only processes of another user
+/// are left.
 bool kill_own_children() {
   bool killed = false;
   bool refused = false;
@@ -88,7 +89,7 @@ bool kill_own_children() {
   return killed || !refused;
 }
 
-/// The keeper's whole life. It exits when no process is left below it, with the exit code of the last.
+/// The keeper's main loop. The keeper exits when it has no descendants left, with the exit code of the last one.
 [[noreturn]] void keep(const launch& prepared, int lifeline, int output) {
   constexpr int could_not_run = 127;
   ::setsid();
@@ -106,7 +107,7 @@ bool kill_own_children() {
       {{::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
   pid_t first = prepared.start();
   int last_code = could_not_run;
-  // In rounds of 20 ms.
+  // How long the program gets to exit after its stop signal, in rounds of 20 ms.
   int time_to_obey = prepared.stop_signal() == SIGKILL ? 0 : 500;
   for (bool is_killing = false;;) {
     int status = 0;
@@ -127,7 +128,7 @@ bool kill_own_children() {
     signalfd_siginfo taken{};
     std::ignore = ::read(awaited[0].fd, &taken, sizeof taken);
     if (awaited[1].revents != 0 && !std::exchange(is_killing, true) && first != 0) {
-      // Most programs are all in this group, and so get the signal in one instant. A stopped one needs SIGCONT to act.
+      // Signal the process group, which usually holds the whole program. A stopped process also needs SIGCONT.
       ::kill(-first, prepared.stop_signal());
       ::kill(-first, SIGCONT);
     }

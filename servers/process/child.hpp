@@ -22,9 +22,9 @@ struct command {
   std::vector<std::string> words;
   std::filesystem::path folder;
   environment variables;
-  /// Whether it runs as `nobody` if the lab is root.
+  /// Whether the program runs as the user `nobody` if the lab is root.
   bool gives_up_root = false;
-  /// The signal that ends it. After any other than SIGKILL, it has a few seconds to end by itself.
+  /// The signal that stops the program. After any signal but SIGKILL, the program gets a few seconds to exit.
   int stop_signal = SIGKILL;
 };
 
@@ -32,10 +32,10 @@ inline command in_shell(const std::string& line, std::filesystem::path folder, e
   return {{"/bin/sh", "-c", line}, std::move(folder), std::move(variables)};
 }
 
-/// A running command, with every process that it starts. They are all killed when this object goes, or the lab dies.
+/// A running command, with every process that it starts. All are killed when this object is destroyed or the lab dies.
 ///
 /// A process can leave its group and its session, and outlive its parent. So each command has a *keeper*: a small
-/// process above it that adopts every orphan, and is thus an ancestor of all of them for as long as they run.
+/// parent process that adopts every orphan, and thus stays an ancestor of all the command's processes.
 class child {
  public:
   child(command started, std::shared_ptr<capped_output> output);
@@ -43,7 +43,7 @@ class child {
   child& operator=(const child&) = delete;
   ~child();
 
-  /// Those that are running. A parent comes before its children.
+  /// The command's running processes. A parent comes before its children.
   [[nodiscard]] std::vector<process_entry> processes() const;
   /// The exit code of the first process, once it has ended, or 128 plus the signal that ended it.
   std::optional<int> exit_code();
@@ -54,7 +54,7 @@ class child {
 
  private:
   pid_t keeper_ = 0;
-  /// A socket to the keeper, which sends the first process's exit code, and kills everything when the socket is closed.
+  /// A socket on which the keeper sends the first process's exit code. Closing it makes the keeper kill everything.
   int lifeline_ = -1;
   std::future<void> output_read_;
   std::optional<int> exit_code_;

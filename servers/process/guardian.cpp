@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 [[noreturn]] void stand_guard(int lifeline, const std::string& name, const std::function<void()>& clean_servers,
                               const std::filesystem::path& folder) {
-  // Neither Ctrl-C nor a signal to the lab's process group may reach it.
+  // The guardian must survive Ctrl-C, and any signal to the lab's process group.
   ::setsid();
   for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
     std::ignore = std::signal(each, SIG_IGN);
@@ -30,7 +30,7 @@ using namespace std::chrono_literals;
     std::cerr << "outboxlab: databases or virtual hosts named " << name << "_* are left behind: " << failed.what()
               << '\n';
   }
-  // A throwaway server may still be writing its last files.
+  // Retry the removal, as a throwaway server may still be writing its last files.
   std::error_code busy;
   for (int attempt = 0; attempt < 50 && (remove_all(folder, busy), busy); ++attempt) {
     std::this_thread::sleep_for(100ms);

@@ -8,14 +8,14 @@
 
 namespace outboxlab::servers {
 
-/// A process that cleans up once the lab has ended, however it ends: it calls `clean_servers`, and removes the folder
-/// under which all temporary files now go. Make it before any other thread is at work.
+/// A process that cleans up after the lab ends, even after SIGKILL. It calls `clean_servers`, and removes its own
+/// folder, which it has made the lab's TMPDIR. The constructor forks, so call it before any thread starts.
 class guardian {
  public:
   guardian(const std::string& name, const std::function<void()>& clean_servers);
   guardian(const guardian&) = delete;
   guardian& operator=(const guardian&) = delete;
-  /// Waits for the cleaning.
+  /// Starts the cleanup, and waits until it is done.
   ~guardian();
 
  private:

@@ -13,7 +13,7 @@
 namespace outboxlab::servers {
 namespace {
 
-/// Empty if there is no such program.
+/// Finds a program on the PATH. Returns an empty path if there is no such program.
 std::filesystem::path on_path(const std::string& program) {
   std::vector<std::string> folders;
   boost::split(folders, inherited_environment()["PATH"], boost::is_any_of(":"));
@@ -62,7 +62,7 @@ std::filesystem::path jars_of(const java_server& server, const progress& report)
   if (exists(cache)) {
     return cache;
   }
-  // The jars get their place by a rename, so that no other run sees only some of them.
+  // Download to a temporary folder and rename it, so that no other run sees an incomplete cache.
   const std::filesystem::path work = cache.parent_path() / unique_name();
   const std::shared_ptr<void> removal(nullptr, [&work](void* /*none*/) {
     std::error_code ignored;

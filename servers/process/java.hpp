@@ -11,21 +11,21 @@ namespace outboxlab::servers {
 
 /// A server that its makers publish as Maven artifacts.
 struct java_server {
-  /// Such as "Kafka 4.1.1".
+  /// The server's name and version, such as "Kafka 4.1.1".
   std::string name;
-  /// Each as "GROUP:ARTIFACT:VERSION".
+  /// The Maven artifacts, each as "GROUP:ARTIFACT:VERSION".
   std::vector<std::string> artifacts;
 };
 
-/// What must be installed before it can run, as a sentence; empty if nothing must.
+/// Returns a sentence that says what to install before the server can run; empty if nothing is missing.
 std::string lacking_for(const java_server& server);
 
-/// The folder of its jars and all that they need, in the user's cache. The first time, Maven fetches them. Throws if it
-/// cannot.
+/// Returns the cache folder with the server's jars and their dependencies. On first use, Maven fetches them. Throws if
+/// Maven fails.
 std::filesystem::path jars_of(const java_server& server, const progress& report);
 
-/// Copies the jars to where a server's user can read them. Returns the start of a command that runs one of their
-/// classes there, with little memory and a quick start.
+/// Copies the jars to `folder`, where the server's user can read them. Returns a `java` command line, tuned for little
+/// memory and a quick start, to which the caller adds the main class.
 std::vector<std::string> java_in(const scratch_folder& folder, const java_server& server, const progress& report);
 
 }  // namespace outboxlab::servers

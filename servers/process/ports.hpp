@@ -7,7 +7,7 @@ namespace outboxlab::servers {
 
 bool accepts_connections(const std::string& loopback_port);
 
-/// Different ports on loopback, each free a moment ago.
+/// Returns `count` different loopback ports. Each was free when it was checked, but none is reserved.
 std::vector<std::string> free_ports(std::size_t count);
 
 }  // namespace outboxlab::servers

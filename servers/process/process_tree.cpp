@@ -12,7 +12,7 @@
 namespace outboxlab::servers {
 namespace {
 
-/// 0 if the text does not begin with a number.
+/// Parses the process id at the start of the text. Returns 0 if the text does not begin with a number.
 pid_t process_id_in(std::string_view text) {
   pid_t id = 0;
   std::from_chars(text.data(), text.data() + text.size(), id);
@@ -97,7 +97,7 @@ std::optional<std::uint64_t> client_socket_of(loopback_connection connection) {
   constexpr std::size_t inode_column = 9;
   const std::string local = fmt::format(":{:04X}", connection.client_port);
   const std::string remote = fmt::format(":{:04X}", connection.server_port);
-  // Java reaches an IPv4 address through an IPv6 socket.
+  // Search the IPv6 table too, as Java reaches an IPv4 address through an IPv6 socket.
   for (const char* name : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     std::ifstream table(name);
     for (std::string line; std::getline(table, line);) {

@@ -10,18 +10,17 @@
 #include <optional>
 #include <vector>
 
-// What /proc says of processes, and of the connections that they hold.
+// Reads processes, and the connections that they hold, from /proc.
 namespace outboxlab::servers {
 
 struct process_entry {
   pid_t id;
   pid_t parent;
-  /// It has ended, and its parent has yet to wait for it.
+  /// Whether the process has ended, and its parent has not yet waited for it.
   bool is_zombie;
 };
 
-/// Lists every process of the machine. It allocates nothing, so a forked child of a program with threads may
-/// use it.
+/// Lists every process of the machine. It allocates no memory, so it is safe after a fork in a multithreaded program.
 class process_list {
  public:
   process_list() : folder_(::open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {}
@@ -29,7 +28,7 @@ class process_list {
   process_list& operator=(const process_list&) = delete;
   ~process_list() { ::close(folder_); }
 
-  /// Nothing once all have been listed.
+  /// Returns the next process, or nullopt once all have been listed.
   std::optional<process_entry> next();
 
  private:
@@ -41,7 +40,7 @@ class process_list {
 
 bool is_running(pid_t process);
 
-/// All running processes below one, whatever their group or session. A parent comes before its children.
+/// All running descendants of `root`, whatever their group or session. A parent comes before its children.
 std::vector<process_entry> descendants_of(pid_t root);
 
 /// Whether the process is a shell that does not trap SIGTERM, and so does no more than start other programs.

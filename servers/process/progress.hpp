@@ -5,7 +5,7 @@
 
 namespace outboxlab::servers {
 
-/// Hears what a long task is doing, several times a second. It stops the task by throwing.
+/// A callback that a long task calls several times a second with its current step. It can stop the task by throwing.
 using progress = std::function<void(const std::string&)>;
 
 }  // namespace outboxlab::servers

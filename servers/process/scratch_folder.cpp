@@ -16,10 +16,10 @@ void hand_over(const std::filesystem::path& made) {
   }
 }
 
-/// Put into a scratch folder once it is locked.
+/// The name of the file that marks a scratch folder. The file is made only after the folder is locked.
 constexpr const char* scratch_mark = ".outboxlab-scratch";
 
-/// Returns the descriptor that holds the lock, or -1 if another does.
+/// Locks a folder. Returns the descriptor that holds the lock, or -1 if the folder is already locked.
 int lock(const std::filesystem::path& folder) {
   const int opened = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (opened >= 0 && ::flock(opened, LOCK_EX | LOCK_NB) != 0) {
@@ -29,7 +29,7 @@ int lock(const std::filesystem::path& folder) {
   return opened;
 }
 
-/// Those of a program that was killed: marked, and no longer locked.
+/// Removes the scratch folders of a lab that was killed. Such folders are marked, but no longer locked.
 void remove_abandoned_folders() {
   std::error_code not_ours;
   for (const auto& each : std::filesystem::directory_iterator(std::filesystem::temp_directory_path(), not_ours)) {

@@ -10,8 +10,8 @@ namespace outboxlab::servers {
 /// The user that servers run as if the lab is root, as PostgreSQL refuses to run as root.
 inline constexpr uid_t nobody = 65534;
 
-/// A temporary folder, which goes with this object or, if the program is killed, with its next run. Only the user that
-/// the servers run as may enter it.
+/// A temporary folder that only the servers' user may enter. It is removed when this object is destroyed, or, if the
+/// lab is killed, the next time that the lab runs.
 class scratch_folder {
  public:
   scratch_folder();
@@ -20,7 +20,7 @@ class scratch_folder {
   ~scratch_folder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// Returns the file's path.
+  /// Writes a file in the folder, owned by the servers' user. Returns the file's path.
   std::string write(const std::string& name, const std::string& text) const;
 
  private:

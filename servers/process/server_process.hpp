@@ -9,11 +9,11 @@ namespace outboxlab::servers {
 /// A server, or one of its tools. It runs in a scratch folder with only the given variables, and never as root.
 class server_process {
  public:
-  /// The process gets `stop_signal` when this object goes, or when the lab dies.
+  /// The process gets `stop_signal` when this object is destroyed, or when the lab dies.
   server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables = {},
                  int stop_signal = SIGKILL);
 
-  /// Asks `ready` several times a second. Throws, with the end of the output, if the process ends or two minutes pass.
+  /// Polls `ready` until it is true. Throws, with the end of the output, if the process ends or two minutes pass.
   void wait_until(const std::function<bool()>& ready);
   /// Waits for the process to succeed, calling `meanwhile` several times a second. Returns its output.
   std::string finish(const std::function<void()>& meanwhile);

@@ -39,7 +39,7 @@ void require(int status) {
   }
 }
 
-/// The body, and the message id.
+/// Reads a message's content: its body, its id and its encoded properties.
 fetched read_content(amqp_connection_state_t state) {
   amqp_message_t content;
   require(amqp_read_message(state, only_channel, &content, 0));
@@ -114,7 +114,7 @@ void connection::declare(std::string_view encoded_method) {
   amqp_decoder decoder;
   const amqp_method_t method = decoder.method(encoded_method);
   require(amqp_send_method(state_.get(), only_channel, method.id, method.decoded));
-  // The method may have asked for no answer, so wait for that to another one.
+  // The method may have `no-wait` set, so send basic.qos after it and wait for that answer.
   amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }
@@ -144,7 +144,7 @@ std::optional<fetched> connection::get(const std::string& queue) {
 
 void connection::acknowledge(std::uint64_t tag) {
   require(amqp_basic_ack(state_.get(), only_channel, tag, 0));
-  // AMQP answers no acknowledgement, but a channel works in order, so any answered call will do.
+  // AMQP does not answer an acknowledgement. A channel works in order, so wait for the answer to a later call.
   amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }
@@ -162,7 +162,7 @@ std::uint64_t connection::publish(const envelope& sent) {
       amqp_cstring_bytes("CC"),
       {.kind = AMQP_FIELD_KIND_ARRAY, .value = {.array = {static_cast<int>(routes.size()), routes.data()}}}};
 
-  // A returned message comes without its number, so it carries that as its id.
+  // Use the sequence number as the message id, as the broker returns an unroutable message without its number.
   const std::string id = std::to_string(++published_);
   const amqp_basic_properties_t properties{
       ._flags = AMQP_BASIC_HEADERS_FLAG | AMQP_BASIC_DELIVERY_MODE_FLAG | AMQP_BASIC_MESSAGE_ID_FLAG,

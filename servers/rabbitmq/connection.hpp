@@ -15,7 +15,7 @@ namespace outboxlab::servers::rabbitmq {
 using queue_arguments = std::map<std::string, std::variant<std::int64_t, std::string>>;
 
 struct envelope {
-  /// A copy goes to each. With none, the message is unroutable.
+  /// The queues that each get a copy. If there are none, the message is unroutable.
   std::vector<std::string> queues;
   std::string body;
 };
@@ -25,7 +25,7 @@ struct fetched {
   std::uint64_t tag = 0;
   bool redelivered = false;
   std::string id;
-  /// Its encoded properties, with the id and the headers, and its routing key.
+  /// The message's encoded properties, which include the id and the headers, followed by its routing key.
   std::string labels;
 };
 
@@ -34,7 +34,7 @@ struct queue_size {
   std::size_t consumers = 0;
 };
 
-/// What the broker says of a publish, by the publish's number.
+/// The broker's answer to a publish, which it identifies by the publish's sequence number.
 struct notice {
   enum class kind : std::uint8_t { confirmed, rejected, returned };
 
@@ -43,7 +43,7 @@ struct notice {
   bool and_all_before = false;
 };
 
-/// One AMQP connection with one channel. Its calls block, and throw on failure. It closes with no goodbye.
+/// One AMQP connection with one channel. Its calls block, and throw on failure. It closes with no AMQP handshake.
 class connection {
  public:
   /// Throws `input_error` if the server cannot be reached, or refuses.
@@ -53,21 +53,21 @@ class connection {
   std::size_t declare(const std::string& queue, const queue_arguments& arguments);
   void remove(const std::string& queue);
 
-  /// If there is no such queue, this throws, and the connection is of no more use.
+  /// Counts a queue's ready messages and consumers. If the queue is missing, it throws and the connection is unusable.
   queue_size count(const std::string& queue);
   void purge(const std::string& queue);
   /// Sends an encoded method that declares or binds something, and waits for the answer.
   void declare(std::string_view encoded_method);
   std::optional<fetched> get(const std::string& queue);
-  /// Returns once the broker has taken it in.
+  /// Acknowledges a delivery, and waits until the broker has processed the acknowledgement.
   void acknowledge(std::uint64_t tag);
 
   void ask_for_confirms();
-  /// Persistent and mandatory. Returns its number.
+  /// Publishes a message as persistent and mandatory. Returns the publish's sequence number.
   std::uint64_t publish(const envelope& sent);
-  /// Publishes it just as it is.
+  /// Publishes a message with exactly the given exchange, routing key and properties.
   void publish(const amqp_message& sent);
-  /// Does not wait for one.
+  /// Returns the next notice that has arrived, or nullopt if there is none. It does not block.
   std::optional<notice> next_notice();
   [[nodiscard]] int socket() const { return amqp_get_sockfd(state_.get()); }
 

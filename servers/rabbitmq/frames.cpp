@@ -9,7 +9,7 @@
 namespace outboxlab::servers::rabbitmq {
 namespace {
 
-/// librabbitmq recurses into nested tables with no limit, so a longer frame could overflow the stack.
+/// The size limit for decoding. librabbitmq recurses into nested tables, so a longer frame could overflow the stack.
 constexpr std::size_t longest_decoded = std::size_t{32} * 1024;
 
 const amqp_field_value_t* value_in(const amqp_table_t& table, std::string_view key) {
@@ -55,7 +55,7 @@ std::optional<std::chrono::milliseconds> milliseconds_in(const amqp_table_t& tab
 }
 
 std::optional<std::chrono::milliseconds> milliseconds_in(std::string_view text) {
-  // It stays at this value, of 49 days, if the number is larger.
+  // If the number is too large, `count` keeps this value, which is 49 days.
   std::uint32_t count = UINT32_MAX;
   const bool is_number =
       std::from_chars(text.data(), text.data() + text.size(), count).ec != std::errc::invalid_argument;

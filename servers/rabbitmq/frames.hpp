@@ -21,7 +21,7 @@ inline std::string string_of(amqp_bytes_t bytes) { return {static_cast<const cha
 
 inline amqp_bytes_t bytes_of(std::string_view text) { return {text.size(), const_cast<char*>(text.data())}; }
 
-/// Decodes with librabbitmq, into memory that goes with this object. The results also point into the encoded bytes.
+/// Decodes frames with librabbitmq. The results point into this object and into the encoded bytes, so keep both alive.
 class amqp_decoder {
  public:
   amqp_decoder() { init_amqp_pool(&pool_, 4096); }
@@ -29,9 +29,9 @@ class amqp_decoder {
   amqp_decoder& operator=(const amqp_decoder&) = delete;
   ~amqp_decoder() { empty_amqp_pool(&pool_); }
 
-  /// From a method frame's payload. The id is 0 if it cannot be decoded.
+  /// Decodes a method frame's payload. The result's id is 0 if the payload cannot be decoded.
   amqp_method_t method(std::string_view payload);
-  /// From a content header's property flags on. None are set if they cannot be decoded.
+  /// Decodes a content header, starting at its property flags. No property is set if it cannot be decoded.
   amqp_basic_properties_t properties(std::string_view encoded);
 
  private:
@@ -43,17 +43,17 @@ const Method& fields_of(const amqp_method_t& method) {
   return *static_cast<const Method*>(method.decoded);
 }
 
-/// An entry of a table, if it is there and is text.
+/// The text under `key` in a table; nullopt if the entry is missing or is not text.
 std::optional<std::string> text_in(const amqp_table_t& table, std::string_view key);
-/// The same for an integer of any width, or digits.
+/// The milliseconds under `key` in a table, given as an integer of any width or as digits; otherwise nullopt.
 std::optional<std::chrono::milliseconds> milliseconds_in(const amqp_table_t& table, std::string_view key);
-/// Nothing unless the text begins with digits.
+/// Parses a number of milliseconds. Returns nullopt unless the text begins with digits.
 std::optional<std::chrono::milliseconds> milliseconds_in(std::string_view text);
 
-/// From the property flags on, as `amqp_decoder::properties` takes them.
+/// Encodes properties, starting at the property flags. It is the reverse of `amqp_decoder::properties`.
 std::string encoded(amqp_basic_properties_t properties);
 
-/// The whole frame, for a method with no table.
+/// Encodes a whole method frame. The method must have no table field.
 std::string method_frame(std::uint16_t channel, amqp_method_number_t id, void* fields);
 
 }  // namespace outboxlab::servers::rabbitmq

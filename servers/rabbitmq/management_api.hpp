@@ -6,10 +6,10 @@ namespace outboxlab::servers::rabbitmq {
 
 /// The parts of an AMQP URL.
 struct amqp_login {
-  /// Throws `input_error`.
+  /// Parses an AMQP URL. Throws `input_error`.
   explicit amqp_login(std::string url);
 
-  /// The same login at another address and virtual host.
+  /// Returns a URL with this user and password, for another address and virtual host.
   [[nodiscard]] std::string url(const std::string& other_host, int other_port, const std::string& vhost) const;
 
   std::string user;
@@ -18,11 +18,11 @@ struct amqp_login {
   int port;
 };
 
-// AMQP itself cannot make or remove a virtual host. These use RabbitMQ's management API, at the AMQP port plus 10,000.
+// AMQP cannot make or remove a virtual host, so these functions use the management API, at the AMQP port plus 10,000.
 
-/// With all rights in it for the login's user. Throws `input_error`, naming what is lacking.
+/// Makes a virtual host, and gives the login's user all rights in it. Throws `input_error`, naming what is missing.
 void make_vhost(const amqp_login& server, const std::string& name);
-/// Returns false if there was none.
+/// Removes a virtual host. Returns false if it does not exist or cannot be removed.
 bool remove_vhost(const amqp_login& server, const std::string& name);
 
 }  // namespace outboxlab::servers::rabbitmq

@@ -32,7 +32,7 @@ rabbitmq_server::rabbitmq_server(const progress& report, std::vector<std::string
   if (with_management) {
     settings += fmt::format("management.tcp.ip = 127.0.0.1\nmanagement.tcp.port = {}\n", std::stoi(ports[0]) + 10'000);
   }
-  // Erlang would otherwise start a port mapper that outlives the server.
+  // Start the port mapper here, as Erlang would otherwise start one that outlives the server.
   port_mapper_.emplace(folder_, std::vector<std::string>{"/usr/bin/epmd", "-address", "127.0.0.1", "-port", ports[1]});
   const std::string here = folder_.path();
   server_.emplace(
@@ -49,9 +49,9 @@ rabbitmq_server::rabbitmq_server(const progress& report, std::vector<std::string
                   {"RABBITMQ_DIST_PORT", ports[2]},
                   {"ERL_EPMD_PORT", ports[1]},
                   {"ERL_EPMD_ADDRESS", "127.0.0.1"},
-                  // Erlang's schedulers would otherwise spin, on cores that the programs under test need.
+                  // Turn off busy waiting in Erlang's schedulers, as the programs under test need the cores.
                   {"ERL_AFLAGS", "-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none"},
-                  // With this, the start script becomes the server instead of its parent.
+                  // This variable makes the start script `exec` the server, instead of running it as a child.
                   {"RUNNING_UNDER_SYSTEMD", "true"}});
   server_->wait_until([&] {
     report("starting RabbitMQ");

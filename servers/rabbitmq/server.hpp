@@ -10,7 +10,7 @@ namespace outboxlab::servers {
 class rabbitmq_server {
  public:
   static bool installed();
-  /// With these virtual hosts beside "/". The management API, if asked for, is on the AMQP port plus 10,000.
+  /// Starts the server with `vhosts` and "/". The management API, if requested, is at the AMQP port plus 10,000.
   explicit rabbitmq_server(const progress& report, std::vector<std::string> vhosts = {}, bool with_management = false);
   [[nodiscard]] const std::string& url() const { return url_; }
 

@@ -15,7 +15,7 @@ inline std::string big_endian(std::uint64_t value, int width) {
   return bytes;
 }
 
-/// Reads a frame from left to right. Past the end, everything is empty or zero.
+/// Reads a frame from left to right. A read past the end gives an empty string or zero.
 class byte_reader {
  public:
   explicit byte_reader(std::string_view bytes) : rest_(bytes) {}
@@ -26,7 +26,7 @@ class byte_reader {
     return taken;
   }
 
-  /// Big-endian.
+  /// Reads a big-endian number of `width` bytes.
   std::uint64_t number(std::size_t width) {
     std::uint64_t value = 0;
     for (const char each : bytes(width)) {
@@ -35,14 +35,14 @@ class byte_reader {
     return value;
   }
 
-  /// Up to a NUL, which it passes too.
+  /// Reads a NUL-terminated string, and skips the NUL.
   std::string_view text() {
     const std::string_view taken = bytes(rest_.find('\0'));
     bytes(1);
     return taken;
   }
 
-  /// A length of four bytes, and then as many; the length -1 stands for NULL, which reads as empty.
+  /// Reads a four-byte length, and then that many bytes. The length -1 stands for NULL, which gives an empty string.
   std::string_view counted() {
     const std::uint64_t length = number(4);
     return bytes(length == 0xffff'ffff ? 0 : length);

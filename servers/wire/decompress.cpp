@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_unpacked = std::size_t{16} << 20;
 
-// Each returns how much it has written, or 0 if it has failed.
+// Each `from_` function returns the number of bytes that it has written to `out`, or 0 if it has failed.
 
 std::size_t from_gzip(std::string_view packed, std::span<char> out) {
   constexpr int with_gzip_header = 16 + MAX_WBITS;
@@ -29,7 +29,7 @@ std::size_t from_gzip(std::string_view packed, std::span<char> out) {
   return whole ? stream.total_out : 0;
 }
 
-/// Java's clients write a header, and then blocks with their lengths; others write one bare block.
+/// Reads both forms of Snappy: a header and length-prefixed blocks from Java clients, or one bare block from others.
 std::size_t from_snappy(std::string_view packed, std::span<char> out) {
   const bool has_blocks = packed.starts_with("\x82SNAPPY");
   byte_reader blocks(packed);
@@ -68,7 +68,7 @@ std::string decompress(compression packed_with, std::string_view packed) {
   if (packed_with == compression::none) {
     return std::string(packed);
   }
-  // Not zeroed, so that only what is used of it costs anything.
+  // The buffer is not zeroed, so its unused pages cost nothing.
   const auto space = std::make_unique_for_overwrite<std::array<char, most_unpacked>>();
   const std::array unpackers{from_gzip, from_snappy, from_lz4, from_zstd};
   const auto index = static_cast<std::size_t>(packed_with) - 1;
