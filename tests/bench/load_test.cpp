@@ -16,7 +16,8 @@ bench::capacities capacities_of(const std::string& overrides) {
   return bench::measure_capacities(*bench::outbox_of(subject));
 }
 
-/// By hand, from the default costs, in microseconds: a fetch, a publish for each row, and a mark that commits.
+/// The expected rows per second of one relay, from the default costs in microseconds. Each cycle has a fetch, a publish
+/// for each row, and a mark that commits.
 double relay_rate(double batch) {
   const double round_trip = 200;
   const double cycle =
@@ -33,7 +34,7 @@ TEST(Load, OneRelaySaturatesAtItsBatchOverItsCycleTime) {
     EXPECT_NEAR(flooded.throughput_per_s, expected, 0.02 * expected) << batch;
     EXPECT_NEAR(capacities_of(design).rate_of("relay").value(), expected, 0.01 * expected) << batch;
     EXPECT_EQ(capacities_of(design).bottleneck().stage, "relay");
-    // The cycle, less the way to the fetch and the commit of the mark.
+    // The longest batch takes one cycle, minus the time to reach the fetch and the time to commit the mark.
     EXPECT_NEAR(seconds(capacities_of(design).longest_batch), batch / expected - (800 + 5 * batch) / 1e6, 1e-6);
   }
 }

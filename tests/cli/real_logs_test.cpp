@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 class Logs : public Program {
  protected:
-  /// Single quotes stand for double ones.
+  /// Writes a log file. Single quotes in `lines` become double quotes.
   void log(const std::string& name, const std::vector<std::string>& lines) const {
     std::string text;
     std::ranges::for_each(lines, [&text](const std::string& each) { text += each + "\n"; });

@@ -1,4 +1,4 @@
-// A run is over only when nothing can still come back, and a sweep only when every single fault has been tried.
+// A run ends only when no message can still arrive, and a sweep ends only when every single fault has been tried.
 
 #include "tests/drill/drilling.hpp"
 
@@ -44,7 +44,7 @@ TEST_F(RealSlowDrillDraining, TakesNeitherARecoveredDeliveryNorAStreamForWorkLef
 
 TEST_F(RealSlowDrillDraining, ARunThatDoesNotDrainIsReportedAndSavedLikeAFinding) {
   take_worker("plain");
-  // A lock that is taken in one transaction, and given back in the next.
+  // The worker takes a lock in one transaction, and releases it in the next.
   const std::string locking =
       "--set 'programs.worker.env.EFFECT=INSERT INTO inbox VALUES (%(id)s || random()); COMMIT; BEGIN; "
       "INSERT INTO invoices SELECT %(id)s EXCEPT TABLE invoices; "

@@ -12,7 +12,7 @@ inline const sim::fault_kind* kind_named(std::string_view name) {
   return *std::ranges::find(drill::fault_kinds(), name, &sim::fault_kind::name);
 }
 
-/// Replaces the one place where a file of a program has some text.
+/// A text replacement in a program's file. The old text must occur exactly once.
 struct edit {
   std::string file;
   std::string before;
@@ -22,7 +22,7 @@ struct edit {
 /// The one-line fix of the Python example.
 inline const edit confirms{"relay.py", "# channel.confirm_delivery()", "channel.confirm_delivery()"};
 
-/// Drills copies of the project's programs, on servers that the tests share as if they were a user's.
+/// A fixture that drills copies of the project's programs, on shared servers that the drill treats as a user's own.
 class Drilling : public Program {
  protected:
   void SetUp() override;
@@ -30,7 +30,7 @@ class Drilling : public Program {
   static const servers::addresses& servers();
   [[nodiscard]] virtual std::string on_shared_servers() const;
 
-  /// Copies a folder of the project here, and changes it.
+  /// Copies a folder of the project into the test's folder, and applies the edits.
   void take(const std::string& folder, const std::vector<edit>& edits = {}) const;
   void take_example(const std::vector<edit>& edits = {}) const { take("examples/drill/python", edits); }
 
@@ -38,7 +38,7 @@ class Drilling : public Program {
     return lab("drill " + arguments + on_shared_servers());
   }
 
-  /// Sweeps drill.toml until it has told of a finding for the claim, and then presses Ctrl-C.
+  /// Sweeps drill.toml until the drill prints a finding for the claim, and then interrupts it as Ctrl-C would.
   void expect_found(const std::string& claim, const std::string& arguments = "") const;
   void expect_no_finding(const std::string& arguments = "") const;
   /// Drills drill.toml, and expects what it prints to match a regular expression.
@@ -48,7 +48,7 @@ class Drilling : public Program {
   void add_fault(const std::string& program, const std::string& point, const std::string& kind) const;
 };
 
-/// Each drill starts servers of its own, with a broker for each lane.
+/// A fixture in which each drill starts its own servers, with a Kafka broker for each worker.
 class DrillingOnKafka : public Drilling {
  protected:
   void SetUp() override;

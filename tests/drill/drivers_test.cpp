@@ -1,4 +1,4 @@
-// The same sound and broken consumers must get the same verdicts on every driver, however it sends its statements.
+// A correct or broken consumer must get the same verdicts with every driver, however the driver sends statements.
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@ namespace {
 
 struct driver {
   std::string name;
-  /// The folder of tests/drill/programs whose libraries it needs, and the command that builds it.
+  /// The folder in tests/drill/programs whose libraries the driver needs, and the command that builds the program.
   std::string language;
   std::string build;
   std::string run;
@@ -53,7 +53,7 @@ TEST_P(RealSlowDriver, GivesTheSameVerdicts) {
   ASSERT_EQ(built.exit_code, 0) << built.err;
   EXPECT_THAT(findings(""), testing::IsEmpty());
 
-  // Only an error shows the first bug, and only a crash between the two transactions the second.
+  // Only an `error` fault shows the first bug. Only a crash between the two transactions shows the second.
   const std::string swallows_errors = "--set programs.consumer.env.ON_ERROR=acknowledge ";
   const std::string remembers_too_late =
       "--set 'programs.consumer.env.TRANSACTIONS=INSERT INTO attempts VALUES ($1); "

@@ -58,7 +58,7 @@ TEST_F(RealSlowJudging, IsInconclusiveIfARollbackCommits) {
 }
 
 TEST_F(RealSlowJudging, InjectsFaultsAtAPointThatOnlySomeRunsPass) {
-  // The relay makes one more query in each of its lives, but for the eight that follow the seven plain runs.
+  // The relay makes an extra query, except in the eight starts that follow the seven baseline runs.
   take_example({confirms,
                 {"relay.py", "while True:", "print(end='.', file=open('lives', 'a'))\nwhile True:"},
                 {"relay.py", "        channel.basic_publish",

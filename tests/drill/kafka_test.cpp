@@ -46,7 +46,7 @@ TEST_F(RealSlowKafkaDrill, FollowsTwoConsumersOfTheNewGroupProtocol) {
   expect_no_finding("--set faults.kinds=crash");
 }
 
-/// The relay sends each row in a transaction, under a new transactional id in each life.
+/// Edits that make the relay send each row in a transaction, with a new transactional id after each restart.
 const std::vector<edit> with_transactions{
     {"billing.py", R"({"compression.type")",
      R"({"transactional.id": str(os.getpid()), "transaction.timeout.ms": 9000, "compression.type")"},

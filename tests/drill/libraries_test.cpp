@@ -1,4 +1,4 @@
-// What docs/libraries.md says of the libraries on Kafka. Each finding is also shown with no proxy and no drill.
+// Checks what docs/libraries.md says about the libraries on Kafka. Each finding is also reproduced without the drill.
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
@@ -13,7 +13,7 @@ namespace {
 
 class RealSlowKafkaLibrary : public DrillingOnKafka {
  protected:
-  /// Runs drill.toml's setup and then a script, straight on new servers. Gives the lines that the script prints.
+  /// Runs drill.toml's setup and then a script on new servers, with no proxy. Returns the lines that the script prints.
   [[nodiscard]] std::vector<std::string> without_proxy(const std::string& script) const {
     const auto silently = [](const std::string& /*doing*/) {};
     const servers::postgres_server database(silently);
@@ -80,7 +80,7 @@ TEST_F(RealSlowKafkaLibrary, SpringModulithLosesAnEventInACrashUnlessItIsResubmi
 
 TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoProxy) {
   take("examples/drill/spring-modulith");
-  // The first life has its broker at a port where nothing listens, so the crash comes before the send.
+  // The first start gets a broker address where nothing listens, so the crash comes before the send.
   const auto lines = without_proxy(fmt::format(R"sh(
       KAFKA_BROKERS=127.0.0.1:{1} {0} >&2 &
       post /a/first; kill -9 $!; wait $! || true

@@ -64,7 +64,7 @@ TEST_F(TableTally, CannotVouchForAnUpdateWhoseTokenMayBeInAValueThatIsLeftOut) {
   EXPECT_THAT(tally.mismatch_with({}), Optional(HasSubstr("logged in full")));
 }
 
-/// Gives the log and the rows that a test has put in it.
+/// A fake database, which returns the log and the rows that a test has put in it.
 struct pretended_database final : drill::database_part {
   std::vector<drill::logged_change> log;
   std::map<std::string, std::vector<std::string>> tables;

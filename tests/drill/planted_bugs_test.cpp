@@ -14,7 +14,7 @@ const std::string remember =
     R"(sql.execute("INSERT INTO inbox VALUES (%s) ON CONFLICT DO NOTHING", [int(properties.message_id)]))";
 const std::string acknowledge = "channel.basic_ack(delivery.delivery_tag)";
 
-/// Variants of the Python example, each with its own bug mended and another planted.
+/// Variants of the Python example. Each has the example's own bug fixed, and another bug added.
 using RealSlowVariant = Drilling;
 
 TEST_F(RealSlowVariant, MarksBeforeTheConfirm) {

@@ -14,7 +14,7 @@ using testing::Not;
 
 class RealDrillSafety : public Drilling {
  protected:
-  /// Kills the lab while its programs run; one of them has left its process group. Returns what is left after a while.
+  /// Kills the lab while its programs run, one of them outside its process group. Returns what is left after a while.
   [[nodiscard]] std::string left_after_sigkill(const std::string& arguments) const {
     take_example({{"drill.toml", "/usr/bin/python3 relay.py",
                    "setsid sleep 600 & echo $PGDATABASE >name; /usr/bin/python3 relay.py"}});

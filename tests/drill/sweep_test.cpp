@@ -1,4 +1,4 @@
-// The sweep, on programs that are only pretended. These tests need no server.
+// Tests of the sweep on fake programs. They need no server.
 
 #include "drill/config/claims.hpp"
 #include "drill/faults/points.hpp"
@@ -18,7 +18,7 @@ constexpr sim::event_kind lost{"lost", "{message} is lost"};
 /// A program that makes two calls for each request.
 class pretended_program final : public plan_runner {
  public:
-  /// The point at which a crash loses the message, and the one at which no fault takes effect.
+  /// `bug` is the point at which a crash loses the message. `immune` is a point at which no fault takes effect.
   std::string bug;
   std::string immune;
 

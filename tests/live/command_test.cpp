@@ -30,7 +30,7 @@ class RealCommand : public Program {
                        contract::shared_servers().amqp);
   }
 
-  /// Every real verdict must be the simulated one, and the servers must bear out the history.
+  /// Runs `outboxlab live`. Each verdict must equal the simulated one, and the servers' data must match the history.
   void expect_live(const std::string& arguments, const std::string& claim, const std::string& verdict) const {
     const ran result = lab("live --json " + arguments + on_shared_servers());
     ASSERT_EQ(result.err, "");

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t connections = 3;
 using reply = awaitable<result<std::string>>;
 
-/// One connection on one side.
+/// One connection, to either the simulated database or PostgreSQL.
 struct caller {
   const client& ports;
   batch fetched = {};
@@ -90,7 +90,7 @@ struct step final : rc::state::Command<open_transactions, both_sides> {
   action what;
 };
 
-/// From 0 up to, but not including, `count`.
+/// Picks a random value from 0 up to, but not including, `count`.
 template <class Value = std::size_t>
 Value one_of(std::size_t count) {
   return static_cast<Value>(*rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count)));
@@ -113,8 +113,8 @@ const role writer{[](const client& ports) -> connection& { return ports.writer; 
                             }};
                   }};
 
-// A scan that waits differs if rows become free or taken meanwhile (docs/live.md), so it never meets leases or
-// backoffs.
+// A waiting scan differs between the model and PostgreSQL if rows become free or taken during the wait (docs/live.md).
+// So a test uses either waiting scans, or leases and backoffs, but never both.
 enum class scanning : std::uint8_t { waits, leases };
 
 action draw_settlement(scanning style) {
@@ -122,7 +122,7 @@ action draw_settlement(scanning style) {
   const auto position = one_of(2);
   const auto check = one_of<bool>(2);
   const std::array<const char*, 4> verbs{"mark", "park", "retry", "put off"};
-  // One row, because PostgreSQL locks those of one UPDATE in whatever order its plan finds them.
+  // Update only one row, as PostgreSQL locks the rows of one UPDATE in whatever order its plan finds them.
   return {fmt::format("{} fetched row {}{}", verbs[fate], position, check ? ", checking the token" : ""),
           [=](caller& by) {
             const row_id row = position < by.fetched.rows.size() ? by.fetched.rows[position].id : row_id{1};
@@ -160,14 +160,14 @@ reply save_cursor(caller& by, cursor_query query) {
   const position reached{query.by_transaction ? static_cast<std::uint32_t>(last.writer) : 0, last.id};
   const settlement outcome{.reached = reached};
   result<std::string> saved = co_await by.as_text(by.ports.reader.settle(outcome, message_id::none));
-  // Only in PostgreSQL would the relay's own open transaction hold up its guarded read.
+  // Commit now: in PostgreSQL, unlike in the model, the relay's own open transaction would hold back its next read.
   if (query.below_open_writers) {
     co_await by.ports.reader.commit(message_id::none);
   }
   co_return saved;
 }
 
-/// A relay that locks the cursor never touches it without the lock.
+/// Reads, and perhaps saves, the cursor in a transaction. A relay that locks the cursor never uses it without the lock.
 reply read_locked(caller& by, cursor_query query, bool save) {
   by.ports.reader.begin();
   result<std::string> read = co_await by.as_text(by.ports.reader.read_cursor(query));

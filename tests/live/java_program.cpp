@@ -9,7 +9,7 @@ observations observed_by(const std::string& program, const servers::java_server&
                          const std::vector<std::string>& arguments) {
   const servers::scratch_folder folder;
   std::vector<std::string> command = java_in(folder, jars, [](const std::string& /*doing*/) {});
-  // RocketMQ frees its mapped files through these.
+  // RocketMQ needs access to these JDK packages to free its memory-mapped files.
   for (const std::string each : {"java.nio", "sun.nio.ch", "jdk.internal.ref"}) {
     command.push_back("--add-opens=java.base/" + each + "=ALL-UNNAMED");
   }

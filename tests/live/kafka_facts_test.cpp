@@ -1,4 +1,4 @@
-// What the model and the kafka preset take from Kafka's clients, held to the real ones.
+// Checks on real Kafka clients the facts that the model and the kafka preset rely on.
 
 #include <boost/uuid/random_generator.hpp>
 #include <future>
@@ -57,7 +57,7 @@ class RealSlowKafkaFacts : public testing::Test {
   }
 
   std::optional<kafka::cluster> cluster_;
-  /// Of the topic, and of its group.
+  /// The name of the test's topic, and of its consumer group.
   std::string name_ = servers::unique_name();
   kafka::offsets read_to_;
 };
@@ -86,7 +86,7 @@ TEST_F(RealSlowKafkaFacts, AClientThatLibrdkafkaCannotDestroyIsLeftBehind) {
   const kafka::partition_list partitions(rd_kafka_topic_partition_list_new(1));
   rd_kafka_topic_partition_list_add(partitions.get(), name_.c_str(), 0);
   kafka::require(rd_kafka_assign(consumer.get(), partitions.get()));
-  // A message in hand stands for the reference that the library sometimes loses.
+  // Holding a message imitates the reference that librdkafka sometimes loses.
   kafka::polled_message held(rd_kafka_consumer_poll(consumer.get(), kafka::longest_call_ms));
   ASSERT_NE(held, nullptr);
 

@@ -1,4 +1,4 @@
-// What the model of failover and of transaction ids rests on, shown on the real server.
+// Checks on real PostgreSQL the facts that the model of failover and of transaction ids relies on.
 
 #include <gmock/gmock.h>
 

@@ -10,11 +10,11 @@ bool servers_installed();
 /// Throwaway servers, started at the first call and shared by all tests of this process.
 const servers::addresses& shared_servers();
 
-/// The same, with Kafka for the broker.
+/// `shared_with_kafka` gives shared throwaway servers with Kafka as the broker. Check `kafka_installed` first.
 bool kafka_installed();
 const servers::addresses& shared_with_kafka();
 
-/// A server of its own, for the tests that need no broker.
+/// The URL of a separate shared PostgreSQL server, for the tests that need no broker.
 const std::string& shared_postgres();
 
 std::unique_ptr<side> real_side(const design& config);

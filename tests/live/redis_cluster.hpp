@@ -31,7 +31,7 @@ class redis_cluster {
   [[nodiscard]] const std::string& port_of(std::size_t node) const { return ports_[node]; }
 
   void erase_keys();
-  /// The steps of moving a slot from the first node to the second.
+  /// The next functions are the steps that move a slot from the first node to the second.
   void begin_migration(model::redis::slot moved);
   void migrate(const std::string& key);
   void finish_migration(model::redis::slot moved);

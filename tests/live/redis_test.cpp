@@ -51,7 +51,7 @@ class both_clusters {
 
   // NOLINTNEXTLINE(misc-no-recursion): replies nest
   [[nodiscard]] std::string text_of(const redis::reply& given) const {
-    // The ids of stream entries come from the clock.
+    // Mask the ids of stream entries, as they come from the clock.
     static const std::regex entry_id(R"(^\d+-\d+$)");
     std::string text = fmt::format("{}:{}", static_cast<int>(given.is), std::regex_replace(given.text, entry_id, "id"));
     for (std::size_t node = 0; node < redis::node_count; ++node) {
@@ -73,7 +73,7 @@ class both_clusters {
 enum class migration : std::uint8_t { not_begun, under_way, finished };
 using redis_step = rc::state::Command<migration, both_clusters>;
 
-/// From 0 up to, but not including, `count`.
+/// Picks a random number from 0 up to, but not including, `count`.
 std::size_t below(std::size_t count) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, count));
 }
@@ -90,7 +90,7 @@ struct send_command final : redis_step {
         "{0};"
         "WATCH {0};WATCH {0} {1};UNWATCH;MULTI;MULTI;MULTI;EXEC;EXEC;EXEC;DISCARD;ASKING;ASKING;GET",
         ';');
-    // Keys b and f are in other slots of the first node, c is on the second, and a on the third.
+    // The keys "b" and "f" are in other slots of the first node, "c" is on the second, and "a" is on the third.
     const std::string keys = "{t}k {t}k {t}k {t}k {t}k {t}l {t}l {t}l {t}m b f c a";
     const std::string first = any_word(keys);
     line = fmt::format(fmt::runtime(form), first, any_word(keys));

@@ -1,4 +1,4 @@
-// The model of RocketMQ, beside a real name server and broker.
+// Compares the model of RocketMQ with a real name server and broker.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -23,7 +23,7 @@ class RealSlowRocketMq : public testing::Test {
   }
 
   static const std::string& real(const std::string& name) {
-    // The broker also listens two below its own port.
+    // Take four ports, as the broker also listens on its own port minus 2.
     static const observations all = [] {
       const std::vector<std::string> ports = servers::free_ports(4);
       return observed_by("RocketMq.java", release, {ports[0], ports[3]});
@@ -31,7 +31,7 @@ class RealSlowRocketMq : public testing::Test {
     return all.at(name);
   }
 
-  /// With the timers of RocketMq.java.
+  /// Runs a script in the simulator, with the same timers as RocketMq.java.
   static sim::history modelled(const std::string& script, const std::string& settings) {
     return replay(from_text(script,
                             "broker.like=rocketmq consumer.dedupe=none consumer.max_attempts=3 consumer.backoff=1s "

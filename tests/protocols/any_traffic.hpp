@@ -49,7 +49,8 @@ inline bool passes_unchanged(std::string_view script) {
   return talk.passed_all_unchanged() || talk.answered;
 }
 
-/// The same for Kafka, where some replies are changed on purpose. False if a request is, or if a reply is lost or cut.
+/// Plays any bytes as a Kafka conversation. The codec changes some replies on purpose, so this returns false only if a
+/// request is changed, or if a reply is lost or cut short.
 inline bool passes_whole_to_kafka(std::string_view script) {
   using servers::kafka::kafka_api;
   constexpr std::array<std::uint8_t, 9> apis{0, 1, 3, 8, 10, 14, 18, 26, 28};
@@ -60,7 +61,7 @@ inline bool passes_whole_to_kafka(std::string_view script) {
     const std::uint64_t version = steps.number(1) % 20;
     const std::string asked = kafka_wire::request(api, version, std::string(steps.bytes(steps.number(1))));
     const std::string_view body = steps.bytes(steps.number(1));
-    // Random bytes would seldom get as far as a batch.
+    // Call the batch parser directly too, as random bytes would seldom reach it.
     servers::kafka::records_in(kafka_wire::zeros(8) +
                                kafka_wire::sized(kafka_wire::zeros(4) + "\2" + std::string(body)));
     if (talk.say(conversation::side::client, asked).at(0).bytes != asked) {

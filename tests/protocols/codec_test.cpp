@@ -23,7 +23,7 @@ class PostgresCodec : public testing::Test {
   PostgresCodec() { talk_.say(client, pg::start_up()); }
 
   void exchange(const std::string& request, const std::string& reply) {
-    // A byte at a time, as no frame need arrive whole.
+    // Send one byte at a time, as a frame may arrive in pieces.
     std::ranges::for_each(request, [this](char each) { talk_.say(client, {each}); });
     talk_.say(server, reply);
   }
@@ -83,7 +83,7 @@ TEST_F(PostgresCodec, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
   exchange(pg::parse("insert", "INSERT INTO t VALUES ($1)") + pg::frame('H'), pg::frame('1'));
   EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).carries->can_fail);
   talk_.say(server, pg::frame('2') + pg::frame('C', "INSERT 0 1"));
-  // Only the Sync commits it.
+  // The statement commits only at the Sync, so the Sync can fail too.
   EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).carries->can_fail);
   EXPECT_THAT(talk_.calls,
               ElementsAre("before INSERT INTO t VALUES (?): 1", "after INSERT INTO t VALUES (?): 1", "before Sync: 1"));

@@ -18,7 +18,7 @@ inline std::unique_ptr<drill::codec> amqp_codec(drill::tracker& messages, drill:
   return drill::rabbitmq::make_codec(messages, notes, queues);
 }
 
-/// One connection through a codec, with two messages under way.
+/// Plays one connection's bytes through a codec, without a server. The codec knows the tokens of two messages.
 class conversation {
  public:
   using side = drill::side;
@@ -27,7 +27,7 @@ class conversation {
 
   explicit conversation(const codec_maker& make) : decoder(make(messages_, notes)) {}
 
-  /// Returns the units that these bytes have completed.
+  /// Sends bytes from one side, and returns the units that they have completed.
   drill::units say(side from, const std::string& bytes) {
     drill::units found;
     decoder->read(from, bytes, found);
@@ -36,7 +36,7 @@ class conversation {
     return found;
   }
 
-  /// Ends it. True if each side's bytes have come out as they went in.
+  /// Ends the conversation. Returns true if each side's bytes have left the codec unchanged.
   bool passed_all_unchanged() {
     for (const side from : {side::client, side::server}) {
       drill::units rest;
@@ -47,7 +47,7 @@ class conversation {
   }
 
   drill::traffic_notes notes;
-  /// Such as "before COMMIT: 1", with the set of messages as a number.
+  /// The calls seen so far, such as "before COMMIT: 1", where the number is the `message_set`.
   std::vector<std::string> calls;
   /// Whether the codec has answered a request itself.
   bool answered = false;

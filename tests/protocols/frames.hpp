@@ -33,7 +33,7 @@ inline std::string query(const std::string& sql) { return frame('Q', sql + '\0')
 inline std::string parse(const std::string& name, const std::string& sql) {
   return frame('P', name + '\0' + sql + '\0' + big_endian(0, 2));
 }
-/// Bind and Execute.
+/// The Bind and Execute frames for a prepared statement.
 inline std::string execute(const std::string& name, const std::vector<std::string>& bound) {
   return frame('B', '\0' + name + '\0' + big_endian(0, 2) + values(bound) + big_endian(0, 2)) +
          frame('E', big_endian(0, 5));

@@ -5,7 +5,7 @@
 
 namespace outboxlab::tests::kafka_wire {
 
-// Kafka's frames, in the versions before the flexible ones; the drills of real clients have those.
+// Builds Kafka frames in the older, non-flexible versions. The drills of real clients test the flexible versions.
 
 using servers::kafka::kafka_api;
 using servers::wire::big_endian;
@@ -19,12 +19,12 @@ inline std::string request(kafka_api api, std::uint64_t version, const std::stri
 }
 inline std::string reply(const std::string& body) { return sized(zeros(4) + body); }
 
-/// An array of one topic, with its first partition.
+/// Encodes an array with the one topic "orders", whose partition 0 has the given fields.
 inline std::string of_orders(const std::string& fields) {
   return big_endian(1, 4) + sized("orders", 2) + big_endian(1, 4) + zeros(4) + fields;
 }
 
-/// Each value must be shorter than 50 bytes.
+/// Encodes a record batch with one record for each value. Each value must be shorter than 50 bytes.
 inline std::string batch(std::uint64_t base_offset, const std::vector<std::string>& values,
                          std::uint64_t attributes = 0) {
   const auto varint = [](std::size_t value) { return big_endian(2 * value, 1); };

@@ -14,7 +14,7 @@ scenarios::report beyond(const scenarios::scenario& subject, bool strict = false
   return check(subject, {.runs = runs_for_effort(4000), .beyond = true, .strict = strict});
 }
 
-/// By cause. Each finding must replay.
+/// Returns the claim's "breaks if" texts by cause, and checks that each finding replays.
 std::map<std::string, std::string> breaks_if(const scenarios::report& found, std::string_view claim) {
   std::map<std::string, std::string> texts;
   for (const breaking_condition& each : claim_in(found, claim).breaks_if) {
@@ -103,7 +103,7 @@ TEST(Beyond, ABacklogStarvesRelaysThatTakeRowsFromEachOther) {
 }
 
 TEST(Beyond, AFindingWithinTheBoundsChangesTheVerdict) {
-  // The first run of a search is a plain one, so only the further steps can meet the duplicate.
+  // The first run of a search has no fault, so only the extra steps of `beyond` can find the duplicate.
   const scenarios::report found = check(lesson("textbook", "consumer.dedupe=none"), {.runs = 1, .beyond = true});
   EXPECT_EQ(claim_in(found, "effect-once").verdict, sim::verdict::violated);
   EXPECT_THAT(claim_in(found, "effect-once").breaks_if, IsEmpty());

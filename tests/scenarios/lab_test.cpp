@@ -83,7 +83,7 @@ TEST(Misuse, StateKeptBetweenRunsIsNoticed) {
   EXPECT_THAT(complaint_about(lab().with_relay(drifting)), HasSubstr("two runs of one plan differ"));
 }
 
-/// Sends all that is unsent in every hundredth turn.
+/// A relay that publishes all unsent rows in every hundredth turn of its loop.
 awaitable<void> counting_relay(relay_context lab, bool idles) {
   const scan_query unsent{.limit = 100};
   cycle polling;
@@ -133,7 +133,7 @@ awaitable<bool> handle_once(consumer_context ports, message received, bool with_
   co_return written.has_value();
 }
 
-/// Written with no thought of the simulator: it only ever sleeps.
+/// A consumer that is not adapted to the simulator: it waits with `sleep`, and never with `idle`.
 awaitable<void> plain_consumer(consumer_context ports, bool with_inbox) {
   for (;;) {
     const result<deliveries> received = co_await ports.broker.receive(5);
@@ -169,7 +169,7 @@ TEST(OwnConsumer, FalsifiesARapidCheckPropertyWithItsStory) {
   EXPECT_THAT(outcome.get<rc::detail::FailureResult>().description, HasSubstr("<- for the second time"));
 }
 
-/// Marks before it publishes, so a crash at its own point loses the row.
+/// A relay that marks a row before it publishes it, so a crash at the point in between loses the row.
 awaitable<void> relay_with_a_local_point(relay_context ports) {
   const point in_between{"mine.in-between", "between marking and publishing {message}"};
   const scan_query oldest;
@@ -195,7 +195,7 @@ TEST(OwnPoint, NeedsNoListingAndIsKnownToFilesByItsName) {
 }
 
 TEST(OwnEventKind, MatchesByNameAndNeverABuiltInOne) {
-  // As two source files get them from one header.
+  // Two separate objects for one kind, as two source files would get from one header.
   constexpr event_kind recorded{"published", "says so"};
   constexpr event_kind sought{"published", "says so"};
   EXPECT_TRUE(event{&recorded}.is(sought));

@@ -22,7 +22,7 @@ void expect_same_for_any_jobs(const scenarios::scenario& subject, scenarios::che
   }
 }
 
-/// Searches on this thread alone, and shows each run.
+/// Searches on the calling thread only, and passes each run to `show`.
 void for_each_run(const scenarios::scenario& subject, sim::explorer& plans,
                   const std::function<void(const sim::plan&, const sim::outcome&)>& show) {
   sim::tally found(subject.experiment);

@@ -16,7 +16,8 @@ using namespace std::chrono_literals;
 const point only_step{"flaky.step", "at {message}"};
 constexpr event_kind mishap{"mishap", "{message} goes wrong"};
 
-/// Each request passes one step. A crash there breaks the claim, if `shows` says so for that crash of all so far.
+/// A back end in which each request passes one step. The nth crash, counted over all runs from 0, breaks the claim if
+/// `shows(n)` is true.
 class flaky_backend final : public backend {
  public:
   flaky_backend(std::function<bool(int)> shows, bool says_it_repeats)

@@ -4,10 +4,10 @@
 
 namespace outboxlab::tests {
 
-/// Draws values for some of a family's settings, from their declarations, as overrides.
+/// Generates overrides with random values for some of a family's settings, based on the settings' declarations.
 rc::Gen<std::string> any_settings(const model::family& family);
 
-/// Trials on those of `any_settings` that the loader accepts; `fixed` overrides go last.
+/// Generates trials on the designs from `any_settings` that the loader accepts. The `fixed` overrides are applied last.
 rc::Gen<trial> trials_of_any_design(const std::string& name, const std::string& fixed = "");
 
 }  // namespace outboxlab::tests

@@ -14,15 +14,15 @@ Amount effort(Amount quick, Amount full) {
   return full_effort() ? full : quick;
 }
 
-/// At full effort, none: the default of `check`.
+/// The number of runs for a search: `quick`, or at full effort nullopt, which means the default of `check`.
 inline std::optional<std::uint64_t> runs_for_effort(std::uint64_t quick) {
   return full_effort() ? std::nullopt : std::optional(quick);
 }
 
-/// For a search: seed 1, or at full effort seeds 1 to 5 and the fresh one.
+/// The seeds for a search: seed 1, or at full effort seeds 1 to 5 and the fresh seed.
 std::vector<std::uint64_t> seeds();
 
-/// For a property, whose many cases each have a seed of their own: seed 1, and at full effort the fresh one too.
+/// The seeds for a property: seed 1, and at full effort the fresh seed too. Each case derives its own seed from them.
 std::vector<std::uint64_t> property_seeds();
 
 }  // namespace outboxlab::tests

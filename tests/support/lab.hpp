@@ -20,21 +20,21 @@ std::vector<std::string> split(const std::string& text, char separator = ' ');
 std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
-/// At full effort with seed 1, the default check. Otherwise a shorter one, and the default only if that has not yet
-/// violated each of the claims in `until_violated`.
+/// Runs the default check at full effort with seed 1. Otherwise it runs a shorter check, and longer ones up to the
+/// default only until each claim in `until_violated` is violated.
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated);
 
 /// Searches, and expects the claims in `violated`, separated by spaces, to break and those in `held` to hold.
 void expect_verdicts(const scenarios::scenario& subject, const std::string& held, const std::string& violated = "");
 
-/// The events of one kind in a history.
+/// Counts the events of one kind in a history.
 std::size_t count_of(const sim::history& events, std::string_view name);
 
 std::filesystem::path source_path(const std::string& relative);
 std::string text_of_file(const std::filesystem::path& path);
 
-/// GoogleTest allows only letters, digits and underscores in a name.
+/// Turns a text into a test name. GoogleTest allows only letters, digits and underscores there.
 std::string test_name(std::string text);
 
 }  // namespace outboxlab::tests

@@ -16,7 +16,7 @@ class Program : public testing::Test {
   Program();
   ~Program() override;
 
-  /// In the command, `outboxlab` is the program under test.
+  /// Runs a shell command, in which `outboxlab` is the program under test.
   [[nodiscard]] ran shell(const std::string& command) const;
   [[nodiscard]] ran lab(const std::string& arguments) const { return shell("outboxlab " + arguments); }
 

@@ -17,8 +17,8 @@ void showValue(const trial& shown, std::ostream& out);
 
 rc::Gen<trial> trials_of(const std::shared_ptr<const scenarios::scenario>& subject);
 
-/// Draws a design as overrides to a catalog scenario, then a plan for it. Shrinks the design as `overrides` does, and
-/// the plan by the same steps as the command line.
+/// Generates a design, as overrides to a catalog scenario, and then a plan for it. The design shrinks as `overrides`
+/// does, and the plan shrinks by the same steps as on the command line.
 rc::Gen<trial> trials(const std::string& name, const rc::Gen<std::string>& overrides = rc::gen::just(std::string()));
 
 /// Joins one choice from each list; shrinks towards the first of each.
@@ -26,18 +26,18 @@ rc::Gen<std::string> any_of_each(const std::vector<std::vector<std::string>>& ch
 
 struct property_result {
   bool held;
-  /// If falsified: RapidCheck's report, with the shrunk case.
+  /// If the property failed: RapidCheck's report, with the shrunk case.
   std::string message;
 };
 
-/// Seeded, so that it fails the same way each time.
+/// Checks a property with known seeds, so that a failure can be reproduced.
 property_result for_seeded(int count, const std::function<void()>& body);
 property_result for_all(const rc::Gen<trial>& cases, int count, const std::function<void(const trial&)>& body);
 
 /// The body of a property: the plan has the same verdicts and history whether or not idle turns are skipped.
 void assert_skipping_changes_nothing(const scenarios::scenario& subject, const sim::plan& planned);
 
-/// Falsified, it gives the story and the path of a saved replay file.
+/// Checks that the claims hold in all cases. On failure, the message has the story and the path of a saved replay file.
 property_result claims_hold(const rc::Gen<trial>& cases, const std::string& claims, int count = effort(200, 1000));
 
 }  // namespace outboxlab::tests

@@ -11,7 +11,7 @@ std::string one_of(const std::vector<std::string>& options) {
   return options[static_cast<std::size_t>(below(static_cast<int>(options.size())))];
 }
 
-/// One time in four.
+/// Returns one of the options one time in four, and otherwise an empty string.
 std::string maybe(const std::vector<std::string>& options) { return below(4) == 3 ? one_of(options) : ""; }
 
 std::string any_state() { return one_of({"'none'", "'red'", "'green'", "'blue'"}); }

@@ -4,7 +4,7 @@
 
 namespace outboxlab::tests {
 
-/// Draws the text of a scenario with up to four services, each with rules and settings of its own. Many make no sense.
+/// Generates the text of a scenario with up to four services, each with its own rules and settings. Many are invalid.
 rc::Gen<std::string> any_system();
 
 }  // namespace outboxlab::tests

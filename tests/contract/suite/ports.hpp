@@ -9,10 +9,10 @@ namespace outboxlab::tests::contract {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-/// Gives null if its servers are not installed.
+/// Makes the simulated or the real servers for a design. Returns null if the real ones are not installed.
 using side_maker = std::unique_ptr<side> (*)(const design&);
 
-/// Steps the clients A, B and C one call at a time.
+/// A fixture that drives the clients A, B and C, one call at a time.
 class Ports : public testing::TestWithParam<side_maker> {
  protected:
   void SetUp() override { start_with(plain_design()); }
@@ -37,7 +37,7 @@ class Ports : public testing::TestWithParam<side_maker> {
     return answer;
   }
 
-  /// Throws if none comes.
+  /// Waits up to 20 s for the result of a call. Throws if no result comes.
   template <class Value>
   result<Value> outcome_of(const pending<Value>& call) {
     for (duration waited{}; !call->has_value() && waited < 20s; waited += 1ms) {
@@ -110,7 +110,7 @@ class Ports : public testing::TestWithParam<side_maker> {
   std::unique_ptr<side> servers;
 };
 
-/// The same on a log, of one partition unless a test says otherwise.
+/// The `Ports` fixture on a log broker, which has one partition unless a test says otherwise.
 class LogPorts : public Ports {
  protected:
   void SetUp() override { start_with(log_design()); }

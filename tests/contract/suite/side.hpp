@@ -13,7 +13,7 @@ using namespace model;
 using namespace model::outbox;
 namespace operations = model::outbox::operations;
 
-/// A process with a connection of each sort.
+/// A process with one connection of each kind.
 struct client {
   node_id id;
   service_connection& writer;
@@ -35,9 +35,9 @@ class side {
   virtual ~side() { scheduler_.halt(); }
 
   virtual void wait(duration length) = 0;
-  /// Until each call has been answered, or waits for a lock.
+  /// Waits until each call has been answered, or is blocked by a lock.
   virtual void settle() = 0;
-  /// Writes to the outbox that begin from now on take this long.
+  /// Makes each write to the outbox that begins from now on take `length`.
   virtual void slow_down(duration length) = 0;
 
   void crash(const client& victim) { scheduler_.at(victim.id).crash(1h); }
@@ -79,7 +79,7 @@ class side {
   std::size_t unanswered_ = 0;
 };
 
-/// Three clients, a queue, and no call that times out.
+/// A design with three clients and a queue, in which no call times out.
 design plain_design();
 
 std::unique_ptr<side> simulated_side(const design& config);

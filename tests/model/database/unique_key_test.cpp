@@ -12,7 +12,7 @@ class UniqueKey : public testing::Test {
  protected:
   UniqueKey() { scheduler.start_nodes(); }
 
-  /// A has inserted key 1, and B waits to.
+  /// Makes transaction A insert key 1, and transaction B wait to insert the same key.
   void contend() {
     ASSERT_EQ(rows.insert(*a, 1, 10), insertion::inserted);
     ASSERT_EQ(rows.insert(*b, 1, 20), insertion::blocked);

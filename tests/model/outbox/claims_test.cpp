@@ -6,7 +6,8 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// "c1a a1 ." is: m1 commits on key a; m1 is applied; end. A quote after an event puts it in the second group.
+/// Parses a short form of a history. "c1a a1 ." means: m1 commits on key a, m1 is applied, and the run ends. A quote
+/// after an event puts the event in the second consumer group.
 sim::history history_of(const std::string& text) {
   const std::map<char, const sim::event_kind*> kinds{
       {'c', &events::committed}, {'r', &events::rolled_back}, {'p', &events::published},     {'a', &events::applied},

@@ -1,4 +1,4 @@
-// tests/live/postgres_facts_test.cpp shows the same on real PostgreSQL.
+// The model of database failover. tests/live/postgres_facts_test.cpp shows the same behaviour on real PostgreSQL.
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 namespace outboxlab::tests {
 namespace {
 
-/// m1 is read and then lost; m2 commits on the standby before the relay is back.
+/// A script in which m1 is read and then lost in a failover, and m2 commits on the standby before the relay is back.
 constexpr const char* one_lost_and_one_after = R"(
 [[request]]
 [[request]]

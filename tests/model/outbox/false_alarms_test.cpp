@@ -1,4 +1,4 @@
-// Runs that once broke a claim in the model, and would not on the real thing.
+// Runs in which the model must not report a violation, as a real system would have none.
 
 #include <gmock/gmock.h>
 
@@ -19,7 +19,7 @@ TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
 }
 
 TEST(FalseAlarm, ARowStampedAfterClockJumpsThatAddUpIsNotStuck) {
-  // `lease_trust` keeps the consumers awake; a run in which all sleep would skip to the row's time unjudged.
+  // `lease_trust` keeps the consumers awake. If all actors slept, the run would skip to the row's time without a check.
   const std::string jump = "[[inject]]\ndo = 'clock-skew'\nnode = 'database'\ntime = '1s'\nfor = '10m'\n";
   const scenarios::replayed run = replay(
       from_text("[[request]]\nat = '10m500ms'\n" + jump + jump + jump, "relay.min_age=1s consumer.lease_trust=1s"));
@@ -27,7 +27,7 @@ TEST(FalseAlarm, ARowStampedAfterClockJumpsThatAddUpIsNotStuck) {
 }
 
 TEST(FalseAlarm, OneChannelKeepsItsOrderUnderDelays) {
-  // With the limit on deliveries, a message could be dropped while its delayed commit is still to land.
+  // Turn off the limit on deliveries, which could drop a message while its delayed commit is still on its way.
   const std::string design =
       "broker.like=rabbitmq consumer.count=1 relay.in_flight=100 faults.kinds=delay consumer.max_attempts=0";
   EXPECT_EQ(claim_in(check_with_effort(lesson("textbook", design), 1, {}), "key-order").verdict, sim::verdict::holds);
@@ -70,7 +70,7 @@ TEST(FalseAlarm, ARedriveDoesNotReviveAnAbortedRecord) {
   const scenarios::replayed run = replay(from_text("[[request]]\n" + inject("relay.publish.reply", "crash", "1s") +
                                                        "[[inject]]\ndo = 'redrive'\nnode = 'broker'\ntime = '1m'",
                                                    "broker.transactions=true"));
-  // The aborted one, the committed one, and the redriven copy of that.
+  // Three records are published: the aborted one, the committed one, and the redriven copy of the committed one.
   EXPECT_EQ(count_of(run.ran.events, "published"), 3);
 }
 

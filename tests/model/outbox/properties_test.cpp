@@ -122,7 +122,7 @@ void expect_one_history_skipped_or_not(const scenarios::scenario& subject) {
 }
 
 TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
-  // Evicted consumers go on with the poison message, and one whose trust has lapsed takes longer for each attempt.
+  // Evicted consumers keep retrying the poison message. Each attempt takes longer once `lease_trust` has expired.
   const std::string design =
       "consumer.count=3 consumer.lease_trust=20s consumer.max_poll=700ms consumer.backoff=50ms broker.acks=leader";
   expect_one_history_skipped_or_not(from_text("[[request]]\nkind = 'poison'\n[[request]]\n", design));

@@ -1,4 +1,4 @@
-// A setting that the loader says has no effect must have none.
+// If the loader says that a setting has no effect, then changing the setting must not change any run.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 namespace outboxlab::tests {
 namespace {
 
-/// The overrides of a design, with each that has no effect set to its default.
+/// Returns a design's overrides, with each setting that has no effect reset to its default.
 std::string with_unused_at_default(const scenarios::scenario& subject) {
   std::vector<std::string> overrides = subject.from.overrides;
   for (std::string& each : overrides) {
@@ -22,7 +22,7 @@ std::string with_unused_at_default(const scenarios::scenario& subject) {
   return fmt::format("{}", fmt::join(overrides, " "));
 }
 
-/// Nodes go by name, as an unused setting may add one that stays idle.
+/// Formats the events before `until`. It prints node names, not ids, as an unused setting may add an idle node.
 std::vector<std::string> lines_of(const sim::history& events, const scenarios::scenario& subject, sim::instant until) {
   std::vector<std::string> lines;
   for (const sim::event& each : events) {
@@ -40,7 +40,7 @@ void expect_same_run_without_unused_settings(const std::string& script, const sc
   const sim::outcome with = run(*whole.model, whole.one_plan());
   const sim::outcome without = run(*trimmed.model, trimmed.one_plan());
   RC_ASSERT(std::ranges::equal(with.claims, without.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
-  // How long a run that makes no progress is watched depends on every timer, used or not.
+  // Compare only up to the earlier end, as even an unused timer changes when a run with no progress is stopped.
   const sim::instant until = std::min(with.events.back().time, without.events.back().time);
   RC_ASSERT(lines_of(with.events, whole, until) == lines_of(without.events, trimmed, until));
 }

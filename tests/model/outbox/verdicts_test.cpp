@@ -26,7 +26,7 @@ std::vector<verdict_row> verdict_rows() {
   return rows;
 }
 
-/// For each design of the core rows that breaks a default claim, by its last setting.
+/// The fix for each design of the core rows that breaks a default claim. The key is the design's last setting.
 const std::map<std::string, std::string> core_remedies{
     {"service.write=commit-then-publish", "service.write=outbox"},
     {"service.write=publish-then-commit", "service.write=outbox"},

@@ -1,5 +1,5 @@
-// The replies are those of Redis 7.0.15 with three masters. Keys b and f are on the first node, c on the second and a
-// on the third.
+// The expected replies come from Redis 7.0.15 with three masters. The keys "b" and "f" are on the first node, "c" is on
+// the second, and "a" is on the third.
 
 #include "model/families/redis/cluster.hpp"
 
@@ -45,7 +45,7 @@ class RedisCluster : public testing::Test {
 
   std::string text(redis::session& on, const std::string& command) { return servers.execute(on, split(command)).text; }
 
-  /// {b}k and {b}l are still on the source, {b}m has moved, and {b}n and {b}o do not exist.
+  /// Starts moving a slot: {b}k and {b}l are still on the source node, {b}m has moved, and {b}n and {b}o do not exist.
   void begin_migration() {
     say(first, "MSET {b}k 1 {b}l 1 {b}m 1");
     servers.begin_migration(3300, 1);

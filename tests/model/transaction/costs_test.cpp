@@ -13,13 +13,13 @@ sim::outcome one_transaction(const std::string& name, const std::string& overrid
   return replay(lesson(name, "workload.messages=1 " + overrides)).ran;
 }
 
-/// As the network saw them, not as the protocol counted them.
+/// Counts the messages that really crossed the network, without relying on the protocol's own count.
 std::size_t messages_in(const sim::outcome& ran) {
   return static_cast<std::size_t>(std::ranges::count_if(
       ran.sites, [](const sim::site& each) { return each.at->where != sim::point::place::step; }));
 }
 
-/// From the first event of one kind to the next of another at the same node.
+/// The time from the first event named `first` to the next event named `then` at the same node.
 sim::duration time_between(const sim::outcome& ran, std::string_view first, std::string_view then) {
   const auto start = std::ranges::find(ran.events, first, [](const sim::event& each) { return each.kind->name; });
   const auto stop = std::find_if(start, ran.events.end(), [&](const sim::event& each) {

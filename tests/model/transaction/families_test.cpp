@@ -1,4 +1,4 @@
-// What every family beside the outbox must do alike.
+// Tests that every family other than the outbox must pass.
 
 #include "files/input/input_error.hpp"
 #include "scenarios/file/embedded.hpp"
@@ -27,7 +27,7 @@ TEST_P(TransactionLesson, SlowlyGivesWhatItExpectsUnderEverySingleFault) {
 }
 
 TEST_P(TransactionLesson, TellsTheSameHistoryWithoutSkippingQuietTime) {
-  // Thirty days of queries are too many to take one by one.
+  // Shorten the retention, as simulating thirty days of queries one by one would take too long.
   const std::string shorter = GetParam() == "notify-reconcile" ? "notify.retention=8m" : "";
   const property_result result =
       for_all(trials(GetParam(), rc::gen::just(shorter)), effort(40, 300),

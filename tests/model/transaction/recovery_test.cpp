@@ -1,4 +1,4 @@
-// Stories with scripted faults, one for each path of recovery.
+// Tests with scripted faults, one for each path of recovery.
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-// For libFuzzer; .ci/full builds and runs it.
+// The libFuzzer entry point for the codecs. .ci/full builds and runs it.
 
 #include "tests/protocols/any_traffic.hpp"
 
