@@ -12,7 +12,7 @@ inline const sim::fault_kind* kind_named(std::string_view name) {
   return *std::ranges::find(drill::fault_kinds(), name, &sim::fault_kind::name);
 }
 
-/// A text replacement in a program's file. The old text must occur exactly once.
+/// Replaces the first occurrence of some text in a program's file.
 struct edit {
   std::string file;
   std::string before;
