@@ -17,7 +17,7 @@ class auditor {
  public:
   auditor(const scenario& subject, logged_history& log)
       : log_(log), found_(blank_report(subject)), system_(subject.system) {
-    if (system_) {
+    if (system_->has_rules()) {
       resolve_states(log, system_);
     }
     found_.runs = 1;
@@ -26,7 +26,7 @@ class auditor {
   }
 
   report judge() && {
-    model::outbox::ledger books(log_.events, system_.get());
+    model::outbox::ledger books(log_.events, *system_);
     assign_readers(log_, books);
     found_.warnings.insert(found_.warnings.end(), log_.warnings.begin(), log_.warnings.end());
     for (std::size_t index = 0; index < found_.claims.size(); ++index) {
@@ -145,10 +145,10 @@ class auditor {
 
   void note_missing_states() {
     claim_report& consistent = claim("consistent");
-    if (system_ && !system_->outcomes.empty() && log_.states.empty() && count_of(facts::committed) > 0) {
+    if (!system_->outcomes.empty() && log_.states.empty() && count_of(facts::committed) > 0) {
       consistent.verdict = sim::verdict::inconclusive;
       warn_once(R"(the history has no "saga-state" events, so consistent cannot be judged)");
-    } else if (!system_ && !log_.states.empty()) {
+    } else if (!system_->has_rules() && !log_.states.empty()) {
       warn_once("the history has states; to judge them against a system's outcomes, add --scenario FILE");
     }
   }

@@ -55,7 +55,7 @@ std::string trace_of(const sim::history& events, const sim::plan& planned, const
     if (is_about_a_group(fact)) {
       line["group"] = names.group_label(each.group);
     }
-    if (subject.system) {
+    if (subject.system->has_rules()) {
       add_system_fields(each, *subject.system, line);
     }
     if (each.kind->matters != sim::weight::silent) {

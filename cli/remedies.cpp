@@ -112,7 +112,7 @@ reports::remedy_text in_words(const ranked_remedy& ranked) {
     shown.notes.emplace_back(
         "Modelled throughput",
         fmt::format("{} {} a second, limited by the {}{}", bench::rate_text(limit.messages_per_s),
-                    cure.fixed.system ? "requests" : "messages", limit.stage,
+                    cure.fixed.system->has_rules() ? "requests" : "messages", limit.stage,
                     relays && limit.role() != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
   }
   for (const std::string& each : cure.fixed.model->all_conditions()) {

@@ -47,7 +47,7 @@ struct lab::loaded {
 
   /// Rejects a user's actor that the scenario would never run, and a protocol with no claim. Both would pass untested.
   void require_sense() const {
-    if (subject.system && (from->actors.relay || from->actors.consumer)) {
+    if (subject.system->has_rules() && (from->actors.relay || from->actors.consumer)) {
       throw misuse("the scenario " + subject.from.name + " is a system; your own actors can take part in a single hop");
     }
     const bool unused_relay = from->actors.relay && !subject.model->node_named("relay-1");

@@ -42,13 +42,11 @@ outbox::topology healthy(outbox::topology whole) {
     config.external.guard =
         config.external.guard == outbox::guard_kind::reconcile ? outbox::guard_kind::none : config.external.guard;
   }
-  if (whole.system) {
-    auto untimed = std::make_shared<model::sagas::system>(*whole.system);
-    for (model::sagas::service& each : untimed->services) {
-      std::erase_if(each.rules, [](const model::sagas::rule& rule) { return rule.after > 0s; });
-    }
-    whole.system = untimed;
+  auto untimed = std::make_shared<model::sagas::system>(*whole.system);
+  for (model::sagas::service& each : untimed->services) {
+    std::erase_if(each.rules, [](const model::sagas::rule& rule) { return rule.after > 0s; });
   }
+  whole.system = untimed;
   return whole;
 }
 
@@ -118,10 +116,10 @@ class phased_run {
       }
       const bool is_stuck = each.is == role::relay && each.total < each.backlog;
       const double work_for_a_request =
-          whole_.system && !is_stuck ? static_cast<double>(each.total) / static_cast<double>(flow_.so_far().requests)
-                                     : 1;
-      found.stages.push_back({(whole_.system ? whole_.system->services[each.service].name + " " : "") +
-                                  role_names.at(sim::number(each.is)),
+          whole_.system->has_rules() && !is_stuck
+              ? static_cast<double>(each.total) / static_cast<double>(flow_.so_far().requests)
+              : 1;
+      found.stages.push_back({whole_.system->services[each.service].name_of_part(role_names.at(sim::number(each.is))),
                               is_stuck || each.total == 0 ? 0 : each.on_backlog.per_second() / work_for_a_request});
     }
     if (found.stages.empty()) {
@@ -149,10 +147,7 @@ class phased_run {
 
   void observe(const sim::event& what) {
     const meter::news added = flow_.observe(what);
-    const model::sagas::system* system = whole_.system.get();
-    const model::sagas::emission sent = system != nullptr
-                                            ? system->emissions[model::sagas::emission_of(what.message).value_or(0)]
-                                            : model::sagas::emission{};
+    const model::sagas::emission& sent = model::sagas::emission_for(what.message, *whole_.system);
     const bool has_relays = !whole_.services[sent.sender].nodes.relays.empty();
     if (added == meter::news::commit) {
       if (what.time < phase) {
@@ -165,8 +160,8 @@ class phased_run {
       if (has_relays) {
         credit(stage_of(sent.sender, role::relay), what.time);
       }
-      note_mail(system != nullptr ? system->topic_of(sent) : 0, what.time);
-    } else if (added == meter::news::last_effect || (added == meter::news::effect && system != nullptr)) {
+      note_mail(whole_.system->topic_of(sent), what.time);
+    } else if (added == meter::news::last_effect || (added == meter::news::effect && whole_.system->has_rules())) {
       credit(stage_of(whole_.placements[number(what.node)].service, role::consumer), what.time);
     }
     time_batches(what);
@@ -225,7 +220,7 @@ capacities measure_capacities(const outbox::topology& whole) {
   }
   // A stage must start after the stages that give it work. For a system, a short trial run finds that order.
   phased_run rehearsal(healthy(whole), std::move(stages));
-  if (whole.system) {
+  if (whole.system->has_rules()) {
     rehearsal.run(100);
   }
   phased_run measured(healthy(whole), rehearsal.stages_in_turn());

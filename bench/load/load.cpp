@@ -45,17 +45,18 @@ void read_servers(const model::outbox::topology& whole, model::outbox::simulated
     }
   };
   // For a system, count the servers' work in whole requests, not in messages.
-  const std::uint64_t sent =
-      whole.system ? read.requests * read.applied / std::max<std::uint64_t>(read.committed, 1) : read.published;
+  const std::uint64_t sent = whole.system->has_rules()
+                                 ? read.requests * read.applied / std::max<std::uint64_t>(read.committed, 1)
+                                 : read.published;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     const sim::resource& database = servers.service_database(index).workers();
-    add(whole.system ? whole.system->services[index].name + " database" : "database", database, sent);
-    add(whole.system ? whole.system->services[index].name + " consumer-pool" : "consumer-pool",
-        *servers.consumer_database(index).handlers_pool(), whole.system ? sent : read.applied);
+    add(whole.system->services[index].name_of_part("database"), database, sent);
+    add(whole.system->services[index].name_of_part("consumer-pool"), *servers.consumer_database(index).handlers_pool(),
+        whole.system->has_rules() ? sent : read.applied);
     into.database_busy += seconds(database.busy()) / seconds(over);
   }
   add("broker", servers.broker_workers(), sent);
-  if (!whole.system) {
+  if (!whole.system->has_rules()) {
     add("consumer-database", servers.consumer_database(0).workers(), read.applied);
   }
 }
@@ -96,11 +97,11 @@ void require_loadable(const scenarios::scenario& subject) {
     throw files::input_error(subject.from.name,
                              fmt::format(R"(bench models the family "outbox", not "{}")", subject.family->name));
   }
-  const double most = subject.system ? most_requests_of_a_system : most_messages;
+  const double most = subject.system->has_rules() ? most_requests_of_a_system : most_messages;
   if (const double offered = messages_offered(outbox_of(subject)->shared()); offered > most) {
     throw files::input_error(subject.from.name,
-                             fmt::format("workload.rate times workload.duration is {:.0f} {}; the limit is {:.0f}",
-                                         offered, subject.system ? "requests" : "messages", most));
+                             fmt::format("workload.rate times workload.duration is {:.0f} {}s; the limit is {:.0f}",
+                                         offered, subject.system->unit_of_work(), most));
   }
 }
 
@@ -137,13 +138,13 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; }, [&] { return !go_on || go_on(); });
 
   result.read = std::move(flow).finish();
-  result.throughput_per_s =
-      static_cast<double>(whole.system ? result.read.finished_under_load : result.read.published_under_load) /
-      seconds(load_ends);
+  result.throughput_per_s = static_cast<double>(whole.system->has_rules() ? result.read.finished_under_load
+                                                                          : result.read.published_under_load) /
+                            seconds(load_ends);
   result.needed_per_s = config.workload.rate * (1 - config.workload.rollback_rate);
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     result.lock_waits += bench.servers().service_database(index).lock_waits() +
-                         (whole.system ? 0 : bench.servers().consumer_database(index).lock_waits());
+                         (whole.system->has_rules() ? 0 : bench.servers().consumer_database(index).lock_waits());
   }
   warn(subject, timing, fired, result);
   return result;

@@ -22,7 +22,7 @@ meter::meter(const timing& given, const model::outbox::topology& whole)
 }
 
 void meter::note_arrival(const sim::request& work, sim::instant time) {
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     sagas_.resize(std::max(sagas_.size(), number(work.id) + 1));
     sagas_[number(work.id)].arrived = time;
     return;
@@ -62,7 +62,7 @@ meter::news meter::observe(const sim::event& what) {
 }
 
 meter::progress_of_message* meter::progress_of(sim::message_id id) {
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     return &derived_[id];
   }
   if (number(id) < first_id_) {
@@ -83,7 +83,7 @@ void meter::on_commit(progress_of_message& message, sim::message_id id) {
     commits_.push_back(id);
     read_.backlog_peak = std::max(read_.backlog_peak, ++unsent_);
   }
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     saga& request = sagas_[number(request_of(id))];
     read_.requests += request.committed == sim::never ? 1 : 0;
     request.committed = std::min(request.committed, now_);
@@ -114,7 +114,7 @@ meter::news meter::on_effect(progress_of_message& message, const sim::event& wha
     return news::none;
   }
   read_.last_progress = now_;
-  if (!whole_.system) {
+  if (!whole_.system->has_rules()) {
     read_.commit_to_effect.add(now_ - message.committed);
     read_.arrival_to_effect.add(now_ - message.arrived);
   }
@@ -122,14 +122,13 @@ meter::news meter::on_effect(progress_of_message& message, const sim::event& wha
 }
 
 bool meter::finish_if_applied(progress_of_message& message, sim::message_id id) {
-  const std::size_t topic =
-      whole_.system ? whole_.system->topic_of(whole_.system->emissions[*model::sagas::emission_of(id)]) : 0;
+  const std::size_t topic = whole_.system->topic_of(model::sagas::emission_for(id, *whole_.system));
   if (static_cast<std::size_t>(std::popcount(message.applied)) != whole_.topics[topic].readers.size()) {
     return false;
   }
   message.over = true;
   ++read_.applied;
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     saga& request = sagas_[number(request_of(id))];
     request.last_effect = now_;
     --request.messages_under_way;

@@ -90,7 +90,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
   // A stage can be slower alone on a backlog than under load, so its capacity is at least the measured throughput.
   for (stage_capacity& each : one.capacity.stages) {
-    if (one.design.system || !each.stage.starts_with("consumer")) {
+    if (one.design.system->has_rules() || !each.stage.starts_with("consumer")) {
       each.messages_per_s = std::max(each.messages_per_s, one.load.throughput_per_s);
     }
   }

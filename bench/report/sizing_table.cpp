@@ -53,7 +53,7 @@ std::vector<std::string> shortfalls_of(const combination& one) {
   std::vector<std::string> found;
   for (const std::string& stage : one.short_stages()) {
     found.push_back(fmt::format("the {} cannot take the load; it needs {}", stage,
-                                way_to_grow(stage, one.design.system != nullptr)));
+                                way_to_grow(stage, one.design.system->has_rules())));
   }
   return found;
 }
@@ -101,7 +101,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
     }
     const readings& read = one.load.read;
     const auto lease = one.shortest_safe_lease();
-    cell(one.design.system ? "req/s" : "msg/s", rate_text(one.load.throughput_per_s));
+    cell(one.design.system->has_rules() ? "req/s" : "msg/s", rate_text(one.load.throughput_per_s));
     const auto latency = [&read](sim::duration length) { return read.applied > 0 ? rounded_text(length) : "-"; };
     cell("p50", latency(read.commit_to_effect.percentile(0.5)));
     cell("p99", latency(read.commit_to_effect.percentile(0.99)));
@@ -134,7 +134,7 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
     notes.push_back("All figures are modelled, not measured on a real system. " +
                     costs_provenance(report.combinations.front().design));
   }
-  const bool is_system = !report.combinations.empty() && report.combinations.front().design.system;
+  const bool is_system = !report.combinations.empty() && report.combinations.front().design.system->has_rules();
   notes.push_back(fmt::format(
       "{} "
       "arrival p99: the same from the request's arrival, with its wait for the service. unsent, oldest: the outbox at "

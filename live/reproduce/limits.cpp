@@ -105,7 +105,7 @@ void check_length(const design& config, duration progress_timeout, const scenari
 }  // namespace
 
 void require_runnable(const scenarios::scenario& subject, const scenarios::replayed& simulated) {
-  if (subject.system) {
+  if (subject.system->has_rules()) {
     throw files::input_error(subject.from.name,
                              "live runs a single hop, and has no tables for the states of a system's services; to test "
                              "real services, use `drill`");

@@ -75,8 +75,7 @@ struct design_model : sim::model {
 /// All that a scenario says of a design.
 struct design_source {
   values settings;
-  /// The services and their rules. Null unless the scenario declares services.
-  std::shared_ptr<const sagas::system> system = {};
+  std::shared_ptr<const sagas::system> system = sagas::single_hop();
 };
 
 /// A kind of system that the lab can model.

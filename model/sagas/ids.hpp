@@ -25,6 +25,11 @@ constexpr std::optional<std::size_t> emission_of(message_id id) {
   return slot > 0 && slot < first_action_slot ? std::optional(slot - 1) : std::nullopt;
 }
 
+/// The emission that a message belongs to. The id of a request stands for the first, as it does in a single hop.
+inline const emission& emission_for(message_id id, const system& whole) {
+  return whole.emissions[whole.emissions.size() > 1 ? emission_of(id).value_or(0) : 0];
+}
+
 /// The states of some services for one request, packed so that an event's value can hold them.
 struct state_set {
   std::int64_t packed = 0;

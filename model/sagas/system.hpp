@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,10 @@ struct service {
   std::vector<std::string> states = {"none"};
   std::vector<rule> rules = {};
 
+  /// The name of one of its parts in a report: "orders relay", or just "relay" in a single hop.
+  [[nodiscard]] std::string name_of_part(const std::string& part) const {
+    return name.empty() ? part : name + " " + part;
+  }
   [[nodiscard]] bool starts() const { return std::ranges::any_of(rules, &rule::is_start); }
   [[nodiscard]] bool has_timeouts() const {
     return std::ranges::any_of(rules, [](const rule& each) { return each.after > 0s; });
@@ -94,6 +99,12 @@ struct system {
   /// One subscription for each consumer group. A group's number is its position here.
   std::vector<subscription> subscriptions;
 
+  /// False only for a single hop, whose requests and handlers do one fixed thing and keep no states.
+  [[nodiscard]] bool has_rules() const {
+    return std::ranges::any_of(services, [](const service& each) { return !each.rules.empty(); });
+  }
+  /// What a workload counts: requests, or in a single hop its messages.
+  [[nodiscard]] std::string_view unit_of_work() const { return has_rules() ? "request" : "message"; }
   [[nodiscard]] std::size_t topic_of(const emission& sent) const { return messages[sent.message].topic; }
   [[nodiscard]] bool sends(std::size_t service) const {
     return std::ranges::count(emissions, service, &emission::sender) > 0;
@@ -102,5 +113,12 @@ struct system {
     return std::ranges::count(subscriptions, service, &subscription::reader) > 0;
   }
 };
+
+/// The smallest system: one service with no name and no rules, which sends one type of message to one topic.
+inline const std::shared_ptr<const system>& single_hop() {
+  static const auto only =
+      std::make_shared<const system>(system{.services = {{}}, .messages = {{}}, .topics = {""}, .emissions = {{0, 0}}});
+  return only;
+}
 
 }  // namespace outboxlab::model::sagas

@@ -33,7 +33,7 @@ bool is_worth_changing(const model::setting& declared, const scenario& subject,
   const auto is_kept = [&kept](const model::setting& one) {
     return std::ranges::any_of(names_for(one), [&kept](std::string_view name) { return kept.contains(name); });
   };
-  if (is_kept(declared) || !subject.system || declared.path.starts_with("services.")) {
+  if (is_kept(declared) || !subject.system->has_rules() || declared.path.starts_with("services.")) {
     return !is_kept(declared);
   }
   std::size_t followers = 0;

@@ -58,7 +58,7 @@ std::string novelty_text(const sim::tally& found) {
 std::vector<std::string> guided_coverage(const scenario& subject, std::uint64_t seed, const search_summary& searched) {
   const sim::fault_bounds& bounds = subject.experiment.bounds;
   const sim::plan& script = subject.experiment.script;
-  const std::string_view noun = subject.system ? "request" : "message";
+  const std::string_view noun = subject.system->unit_of_work();
   const std::string workload =
       script.requests.empty()
           ? "up to " +

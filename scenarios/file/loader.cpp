@@ -169,7 +169,7 @@ class loader {
       }
       own.finish_presets();
       note_presets(own);
-      if (read_.system) {
+      if (read_.system->has_rules()) {
         read_.service_presets[read_.system->services[index].name].assign(
             own.presets.begin() + std::ssize(defaults.presets), own.presets.end());
         own.values["external.enabled"] = read_.system->services[index].calls_outside();
@@ -177,7 +177,7 @@ class loader {
       }
     }
     read_.family = family.get();
-    for (const std::string_view each : read_.system ? untaken_messages(*read_.system) : words()) {
+    for (const std::string_view each : read_.system->has_rules() ? untaken_messages(*read_.system) : words()) {
       read_.warnings.push_back(fmt::format("no rule takes the message {}", each));
     }
     places_["services"] = services.front().where;
@@ -212,7 +212,7 @@ class loader {
 
   bool build_design() try {
     // A system whose rules have a mistake has no design at all.
-    if (read_.own_family && !read_.system) {
+    if (read_.own_family && !read_.system->has_rules()) {
       return false;
     }
     read_.build();

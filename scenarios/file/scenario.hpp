@@ -33,8 +33,8 @@ struct scenario {
   source from;
   std::string title;
   const model::family* family = nullptr;
-  /// Null unless the scenario declares services. Then `own_family` is the family plus the settings of each service.
-  std::shared_ptr<const model::sagas::system> system;
+  std::shared_ptr<const model::sagas::system> system = model::sagas::single_hop();
+  /// Null for a single hop. A file that declares services has a family of its own, with the settings of each service.
   std::shared_ptr<const model::family> own_family;
   /// Maps each service setting that inherits its value to the path of the top-level setting that it inherits from.
   std::map<std::string, std::string> inherited;

@@ -24,7 +24,7 @@ sim::node_id node_in(const entry& given, const scenario& subject) {
 }
 
 sim::message_id message_in(const entry& given, const scenario& subject) {
-  if (!subject.system || !given.node->is_string()) {
+  if (!subject.system->has_rules() || !given.node->is_string()) {
     return files::message_in(given);
   }
   const auto named = model::sagas::message_named(given.text(), *subject.system);
@@ -61,10 +61,11 @@ void choose_victim(const keyed_table& given, const scenario& subject, sim::fault
 }
 
 void read_course(const keyed_table& given, const scenario& subject, sim::request& into) {
-  for (const std::string_view key : subject.system ? words{"messages"} : words{"choices", "affects"}) {
+  for (const std::string_view key : subject.system->has_rules() ? words{"messages"} : words{"choices", "affects"}) {
     if (given[key] != nullptr) {
-      throw given[key]->error(subject.system ? "is for a single hop; in a system, the rules say what is sent"
-                                             : "is for a system");
+      throw given[key]->error(subject.system->has_rules()
+                                  ? "is for a single hop; in a system, the rules say what is sent"
+                                  : "is for a system");
     }
   }
   if (const entry* choices = given["choices"]) {

@@ -107,7 +107,7 @@ std::string topics_text(const model::sagas::system& whole) {
 }  // namespace
 
 std::string system_text(const scenario& subject) {
-  if (!subject.system) {
+  if (!subject.system->has_rules()) {
     return {};
   }
   const model::sagas::system& whole = *subject.system;

@@ -34,7 +34,8 @@ class outbox_deployment final : public sim::deployment {
     business_request placed{work.id,      work.key,    work.id, work.messages, static_cast<request_kind>(work.kind),
                             work.choices, work.affects};
     // With forget_rate = 0 even a saved "forget" request writes its row, so that this remedy works on a replay file.
-    if (placed.kind == request_kind::forget && !whole_.system && whole_.shared().service.forget_rate == 0) {
+    if (placed.kind == request_kind::forget && !whole_.system->has_rules() &&
+        whole_.shared().service.forget_rate == 0) {
       placed.kind = request_kind::commit;
     }
     offer_at(work.node, placed);
@@ -52,10 +53,8 @@ class outbox_deployment final : public sim::deployment {
 
   void conclude() override {
     servers_->record_pending();
-    if (whole_.system) {
-      for (const std::size_t each : outcomes_reached(scheduler_.events(), *whole_.system)) {
-        scheduler_.record({&outcome_probe(each)});
-      }
+    for (const std::size_t each : outcomes_reached(scheduler_.events(), *whole_.system)) {
+      scheduler_.record({&outcome_probe(each)});
     }
   }
 

@@ -49,9 +49,7 @@ workload workload_of(const topology& whole) {
                                   {as_planned(request_kind::poison), config.requests.poison, 0},
                                   {as_planned(request_kind::unpublishable), config.requests.unpublishable, 0}},
                 .lulls = {poll + poll / 4, 2 * poll + poll / 4, config.costs.timeout + poll}};
-  if (whole.system) {
-    add_courses(*whole.system, made);
-  }
+  add_courses(*whole.system, made);
   return made;
 }
 
@@ -64,12 +62,12 @@ std::vector<const sim::point*> steps_of(const topology& whole, const own_actors&
     }
   };
   const auto sends = [&whole](const placed_service& each) {
-    return !whole.system || whole.system->sends(static_cast<std::size_t>(&each - whole.services.data()));
+    return whole.system->sends(static_cast<std::size_t>(&each - whole.services.data()));
   };
   add([&](const auto& each) { return sends(each) && each.config.has_halves(); }, {&service_after_half});
   add(
       [&](const auto& each) {
-        return !whole.system && each.config.follows_transaction_ids() &&
+        return !whole.system->has_rules() && each.config.follows_transaction_ids() &&
                each.config.service.lock_key == lock_timing::before_outbox;
       },
       {&database_before_lock});
@@ -98,14 +96,13 @@ void choose_claims(const topology& whole, const own_actors& own, design_model& i
   }
   // Even with no outcomes listed, a request can break the claim `consistent` if its timeouts fire for ever.
   const bool judges_endings =
-      whole.system &&
-      (!whole.system->outcomes.empty() || std::ranges::any_of(whole.system->services, &sagas::service::has_timeouts));
+      !whole.system->outcomes.empty() || std::ranges::any_of(whole.system->services, &sagas::service::has_timeouts);
   (judges_endings ? into.default_claims : into.inapplicable_claims).emplace_back("consistent");
 }
 
 /// Lists the log-only settings of services that read no log. The senders decide whether a topic is a log or a queue.
 void list_meaningless_settings(const topology& whole, design_model& into) {
-  for (std::size_t index = 0; whole.system && index < whole.services.size(); ++index) {
+  for (std::size_t index = 0; whole.system->has_rules() && index < whole.services.size(); ++index) {
     const sagas::service& owner = whole.system->services[index];
     for (const char* only_for_logs : {"consumer.lease_trust", "consumer.max_poll"}) {
       if (!whole.services[index].reads_a_log) {
@@ -155,9 +152,9 @@ design_model model_of(topology placed, own_actors own, server_factory make_serve
   design_model made;
   made.nodes = whole->nodes.names();
   made.spare_nodes = whole->spare_nodes;
-  made.names = whole->system ? names_in(whole->system) : sim::labels();
+  made.names = whole->system->has_rules() ? names_in(whole->system) : sim::labels();
   made.claims = claims();
-  made.judge = [whole](const sim::history& events) { return judge(events, whole->system.get()); };
+  made.judge = [whole](const sim::history& events) { return judge(events, *whole->system); };
   made.steps = steps_of(*whole, own);
   add_timers(*whole, made);
   made.use_workload(workload_of(*whole));
@@ -181,8 +178,7 @@ design_model model_of(topology placed, own_actors own, server_factory make_serve
         "set consumer.auto_commit_in = \"background\"");
   }
   made.blind_spots = [whole, batch = own.relay ? 0 : made.beyond.batch](const sim::probe_set& reached) {
-    std::vector<std::string> unreached =
-        whole->system ? unreached_parts_of(*whole->system, reached) : std::vector<std::string>();
+    std::vector<std::string> unreached = unreached_parts_of(*whole->system, reached);
     std::ranges::copy(unfilled_batch(batch, reached), std::back_inserter(unreached));
     return unreached;
   };

@@ -34,7 +34,7 @@ hazards hazards_of(const topology& whole, const own_actors& own) {
   foreign_if_all(faults::redrive_dead_letters,
                  [&own](const design& each) { return !each.consumer.makes_dead_letters() && !own.consumer; });
   // A service keeps one state for each request, so it refuses a repeat.
-  if (whole.system) {
+  if (whole.system->has_rules()) {
     found.foreign_faults.push_back(&faults::client_retry);
   }
   return found;

@@ -97,8 +97,7 @@ std::vector<timer> timers_of(const topology& whole) {
   std::vector<timer> all;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     std::ranges::copy(timers_of(whole.services[index]), std::back_inserter(all));
-    for (const sagas::rule& each :
-         whole.system ? std::span(whole.system->services[index].rules) : std::span<const sagas::rule>()) {
+    for (const sagas::rule& each : whole.system->services[index].rules) {
       if (each.after > 0s) {
         all.push_back({each.after, false, "no request waits for as long as its timeout, {}"});
       }
@@ -113,7 +112,7 @@ duration progress_timeout_of(const topology& whole) {
     longest = std::max(longest, progress_timeout_of(each));
   }
   // In a system, a sender's timers and a reader's add up, and a poll comes before each timeout.
-  return whole.system ? 2 * (longest + longest_timeout_poll) : longest;
+  return whole.system->has_rules() ? 2 * (longest + longest_timeout_poll) : longest;
 }
 
 }  // namespace outboxlab::model::outbox

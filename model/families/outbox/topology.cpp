@@ -39,7 +39,7 @@ class node_placer {
     nodes.relays = nodes_for(has_relays && !relays_are_guests, "relay", config.relay.count);
     into_.broker = index_ == 0 ? add("broker") : into_.broker;
     nodes.consumers = nodes_for(work_.consumes, "consumer", config.consumer.count * config.consumer.groups);
-    nodes.consumer_database = into_.system ? nodes.database : add("consumer-database");
+    nodes.consumer_database = into_.system->has_rules() ? nodes.database : add("consumer-database");
     if (has_relays && relays_are_guests) {
       nodes.relays = work_.starts ? nodes.services : nodes.consumers;
     }
@@ -96,7 +96,8 @@ class node_placer {
     for (std::size_t index = 0; const node_id each : own_.nodes.consumers) {
       placement& roles = into_.placements[number(each)];
       roles.consumes = true;
-      roles.groups = into_.system ? own_.groups : std::vector{own_.groups[index++ / own_.config.consumer.count]};
+      roles.groups =
+          into_.system->has_rules() ? own_.groups : std::vector{own_.groups[index++ / own_.config.consumer.count]};
     }
   }
 
@@ -233,7 +234,7 @@ void lay_out_system(topology& into, const values& given) {
 topology::topology(design single_hop) { lay_out_single_hop(*this, std::move(single_hop)); }
 
 topology::topology(const values& given, std::shared_ptr<const sagas::system> whole) : system(std::move(whole)) {
-  if (system) {
+  if (system->has_rules()) {
     lay_out_system(*this, given);
   } else {
     lay_out_single_hop(*this, design_from<design>(given));

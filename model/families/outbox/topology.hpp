@@ -63,7 +63,7 @@ struct topology {
 
   /// Lays out a single hop. Throws `bad_design`.
   explicit topology(design single_hop);
-  /// Lays out a system, or a single hop if `whole` is null. A service's settings are under "services.NAME.". Throws
+  /// Lays out any system. A service's settings are under "services.NAME.". Throws
   /// `bad_design`.
   topology(const values& given, std::shared_ptr<const sagas::system> whole);
 
@@ -74,8 +74,8 @@ struct topology {
   [[nodiscard]] const design& shared() const { return services.front().config; }
   [[nodiscard]] std::vector<node_id> entry_nodes() const;
 
-  /// The services and their rules. Null for a single hop.
-  std::shared_ptr<const sagas::system> system;
+  /// The services and their rules.
+  std::shared_ptr<const sagas::system> system = sagas::single_hop();
   std::vector<placed_service> services;
   std::vector<topic_config> topics;
   std::vector<group_place> groups;

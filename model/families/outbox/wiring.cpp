@@ -50,7 +50,7 @@ wired_node::wired_node(sim::node& host, server_ports& backing, const topology& w
       roles_(whole.placements[number(host.id())]),
       service_(whole.services[roles_.service]) {
   host.on_start([this] { drain_.on_start(); });
-  const bool fires_rules = whole.system && (roles_.takes_requests || roles_.consumes);
+  const bool fires_rules = whole.system->has_rules() && (roles_.takes_requests || roles_.consumes);
   if (design_.external.enabled && (fires_rules || std::ranges::count(roles_.groups, 0) > 0)) {
     outside_ = &keep(servers_.connect_outside(host));
   }
@@ -69,7 +69,7 @@ wired_node::wired_node(sim::node& host, server_ports& backing, const topology& w
   for (const std::uint16_t group : roles_.groups) {
     add_consumer(group);
   }
-  if (whole.system && roles_.consumes && whole.system->services[roles_.service].has_timeouts()) {
+  if (roles_.consumes && whole.system->services[roles_.service].has_timeouts()) {
     add_timeout_poller();
   }
   if (host.id() == service_.nodes.janitor) {
@@ -115,7 +115,7 @@ void wired_node::add_half_producer() {
 }
 
 void wired_node::add_writer() {
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     host_.run([this, connected = connect_saga(std::nullopt)] {
       return std::make_shared<service>(service_ports{host_, connected.states->outbox(), *connected.broker, halves_},
                                        *requests_, make_saga_start(ports_on(connected)), drain_);
@@ -168,7 +168,7 @@ void wired_node::add_consumer(std::uint16_t group) {
     consumer_connection& database = connect();
     return handler_ports{host_, database, make_plain_logic(database, new_outside_caller())};
   };
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     equip_thread = [this, &threads = keep(std::make_unique<pool<saga_connections>>()), group] {
       return saga_handler_on(take(threads, [&] { return connect_saga(group); }), trigger_kind::message);
     };
@@ -196,7 +196,7 @@ void wired_node::add_janitor() {
     return;
   }
   action_lister list_actions;
-  if (whole_.system) {
+  if (whole_.system->has_rules()) {
     list_actions = [&states = keep(servers_.connect_saga(host_, 0))] { return states.list_actions(); };
   } else {
     list_actions = [&effects = keep(servers_.connect_consumer(host_, 0))] { return actions_for_effects(effects); };

@@ -36,8 +36,7 @@ further_step step_by_fault(const scenario& subject, const model::values& changes
 std::string phrase_for(sim::node_id id, const scenario& subject) {
   const std::string node = subject.names.label(id);
   const std::string_view role = sim::role_of(node);
-  if (subject.system && role != node &&
-      std::ranges::count(subject.system->services, role, &model::sagas::service::name) > 0) {
+  if (role != node && std::ranges::count(subject.system->services, role, &model::sagas::service::name) > 0) {
     return fmt::format("a pod of {}", role);
   }
   const bool begins_with_vowel = std::string_view("aeiou").find(node.front()) != std::string_view::npos;
@@ -161,16 +160,16 @@ std::optional<further_step> backlog(const scenario& subject) {
     return std::nullopt;
   }
   further_step step = step_on(subject.with({{"workload.messages", static_cast<std::int64_t>(wanted)}}), "backlog",
-                              fmt::format("a backlog of {} {}", wanted, subject.system ? "requests" : "messages"));
+                              fmt::format("a backlog of {} {}s", wanted, subject.system->unit_of_work()));
   const auto crowded = std::make_shared<model::design_model>(*step.subject.model);
   crowded->draw_workload = std::bind_front(draw_backlog, crowded->traffic, subject.model->traffic->most_requests(),
                                            coarse_ladder(subject.experiment));
   step.experiment.runner = std::make_shared<sim::simulator>(crowded, tasks_for_a_run);
   step.experiment.bounds.most = std::min<std::size_t>(step.experiment.bounds.most, 1);
-  step.messages = wanted * (subject.system ? subject.system->emissions.size() : 1);
-  step.condition = [usual, noun = subject.system ? "requests" : "messages"](const sim::plan& planned,
-                                                                            const sim::outcome& /*ran*/) {
-    return planned.messages() > usual ? condition_text(fmt::format("{} {} back up", planned.messages(), noun))
+  step.messages = wanted * subject.system->emissions.size();
+  step.condition = [usual, noun = subject.system->unit_of_work()](const sim::plan& planned,
+                                                                  const sim::outcome& /*ran*/) {
+    return planned.messages() > usual ? condition_text(fmt::format("{} {}s back up", planned.messages(), noun))
                                       : std::nullopt;
   };
   return step;

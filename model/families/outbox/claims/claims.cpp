@@ -39,9 +39,9 @@ const std::vector<sim::claim>& claims() {
   return all;
 }
 
-std::vector<sim::judgement> judge(const sim::history& events, const sagas::system* whole) {
+std::vector<sim::judgement> judge(const sim::history& events, const sagas::system& whole) {
   ledger books(events, whole);
-  if (whole != nullptr) {
+  if (whole.has_rules()) {
     books.assign_hops();
   }
   std::vector<sim::judgement> verdicts(table.size());

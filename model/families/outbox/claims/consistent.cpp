@@ -81,14 +81,14 @@ bool allows(const sagas::outcome& allowed, sagas::state_set states) {
 }  // namespace
 
 void consistent(const ledger& books, breaches& found) {
-  if (books.system == nullptr) {
+  if (!books.system.has_rules()) {
     return;
   }
   const std::set<message_id> circling = endless_requests(books.history);
-  for (const auto& ending : final_states(books.history, *books.system)) {
+  for (const auto& ending : final_states(books.history, books.system)) {
     if (circling.contains(ending.first)) {
       found.add({&endless, ending.first}, first_return_to_a_state(books.history, ending.first));
-    } else if (!books.system->outcomes.empty() && std::ranges::none_of(books.system->outcomes, [&](const auto& each) {
+    } else if (!books.system.outcomes.empty() && std::ranges::none_of(books.system.outcomes, [&](const auto& each) {
                  return allows(each, ending.second);
                })) {
       found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
@@ -97,7 +97,7 @@ void consistent(const ledger& books, breaches& found) {
 }
 
 std::vector<std::size_t> outcomes_reached(const sim::history& events, const sagas::system& whole) {
-  const auto endings = final_states(events, whole);
+  const auto endings = whole.outcomes.empty() ? std::map<message_id, sagas::state_set>() : final_states(events, whole);
   std::vector<std::size_t> reached;
   for (std::size_t index = 0; index < whole.outcomes.size(); ++index) {
     if (std::ranges::any_of(endings, [&](const auto& each) { return allows(whole.outcomes[index], each.second); })) {

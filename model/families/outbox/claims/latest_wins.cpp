@@ -15,12 +15,12 @@ struct key_state {
 };
 
 void judge_group(const ledger& books, std::uint16_t group, breaches& found) {
-  const auto is_undelivered = [&](const ledger::account& each) {
+  const auto must_apply = [&](const ledger::account& each) {
     return each.committed && ((books.owing(each) & (each.applied | ~each.ignored)) >> group & 1) != 0;
   };
   boost::unordered_flat_map<std::uint64_t, key_state> keys;
   for (const ledger::account& each : books.accounts) {
-    if (is_undelivered(each)) {
+    if (must_apply(each)) {
       const ledger::account*& last = keys[each.sequence()].last_commit;
       last = last == nullptr || last->key_rank < each.key_rank ? &each : last;
     }
@@ -32,7 +32,7 @@ void judge_group(const ledger& books, std::uint16_t group, breaches& found) {
     }
   }
   for (const ledger::account& each : books.accounts) {
-    const key_state state = is_undelivered(each) ? keys[each.sequence()] : key_state{};
+    const key_state state = must_apply(each) ? keys[each.sequence()] : key_state{};
     if (state.last_commit == &each && state.last_effect != each.id) {
       found.add_if(books.ended, {state.last_effect != message_id::none ? &stale : &never_set, each.id, each.key, 0,
                                  state.last_effect, group});

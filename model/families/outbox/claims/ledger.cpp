@@ -4,7 +4,7 @@
 
 namespace outboxlab::model::outbox {
 
-ledger::ledger(const sim::history& events, const sagas::system* whole) : history(events), system(whole) {
+ledger::ledger(const sim::history& events, const sagas::system& whole) : history(events), system(whole) {
   constexpr std::size_t usual = 12;
   accounts.reserve(usual);
   effects.reserve(usual);
@@ -16,13 +16,13 @@ ledger::ledger(const sim::history& events, const sagas::system* whole) : history
 }
 
 void ledger::assign_hops() {
-  readers.resize(system->topics.size());
-  for (std::size_t group = 0; const sagas::subscription& each : system->subscriptions) {
+  readers.resize(system.topics.size());
+  for (std::size_t group = 0; const sagas::subscription& each : system.subscriptions) {
     readers[each.topic] |= std::uint64_t{1} << group++;
   }
   for (account& each : accounts) {
-    const sagas::emission& sent = system->emissions[sagas::emission_of(each.id).value_or(0)];
-    each.topic = static_cast<std::uint16_t>(system->topic_of(sent));
+    const sagas::emission& sent = sagas::emission_for(each.id, system);
+    each.topic = static_cast<std::uint16_t>(system.topic_of(sent));
     each.sender = static_cast<std::uint8_t>(sent.sender);
   }
 }

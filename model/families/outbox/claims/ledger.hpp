@@ -49,7 +49,7 @@ class ledger {
 
   static constexpr std::size_t most_groups = 64;
 
-  explicit ledger(const sim::history& events, const sagas::system* whole = nullptr);
+  explicit ledger(const sim::history& events, const sagas::system& whole = *sagas::single_hop());
 
   /// Fills in each message's sender and topic, and each topic's readers. The history must use the ids of `system`.
   void assign_hops();
@@ -61,7 +61,7 @@ class ledger {
 
   const sim::history& history;
   /// The services and their rules. Null for a single hop.
-  const sagas::system* system;
+  const sagas::system& system;
   /// One account for each message, in order of first mention.
   std::vector<account> accounts;
   std::vector<entry> effects;
@@ -74,7 +74,7 @@ class ledger {
   bool ended = false;
   bool calls_outside = false;
   /// Whether the history is of a system, whose states say what the outside API should have done.
-  bool has_states = system != nullptr;
+  bool has_states = system.has_rules();
 
  private:
   void enter(std::uint32_t index);

@@ -11,13 +11,13 @@ simulated_servers::own_servers::own_servers(sim::scheduler& scheduler, const top
                                             request_courses& courses)
     : config(whole.services[index].config),
       outbox(scheduler.at(whole.services[index].nodes.database), config),
-      inbox(whole.system
+      inbox(whole.system->has_rules()
                 ? outbox.engine()
                 : consumers_own.emplace(scheduler.at(whole.services[index].nodes.consumer_database),
                                         database::engine_config{.connections = config.database.connections,
                                                                 .pools_handlers = config.database.pools_handlers}),
             config, whole.groups.size()) {
-  if (whole.system) {
+  if (whole.system->has_rules()) {
     states.emplace(outbox.engine(), whole, index, courses);
   }
   if (const std::optional<node_id> api = whole.services[index].nodes.external) {
@@ -113,7 +113,7 @@ void simulated_servers::record_pending() {
 }
 
 std::vector<std::string> simulated_servers::evidence(message_id about) {
-  if (!whole_.system) {
+  if (!whole_.system->has_rules()) {
     return evidence_of_message(about, 0, 0);
   }
   if (const std::optional<std::size_t> emission = sagas::emission_of(about)) {
@@ -139,7 +139,7 @@ std::vector<std::string> simulated_servers::evidence_of_message(message_id about
   }
   const std::vector<std::string> in_broker = broker_.topics()[topic]->evidence(about);
   found.insert(found.end(), {in_broker.front(), fmt::format("inbox rows: {}", inbox_rows), in_broker.back()});
-  if (from.outside && !whole_.system) {
+  if (from.outside && !whole_.system->has_rules()) {
     found.push_back(from.outside->evidence(about));
   }
   return found;
