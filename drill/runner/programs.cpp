@@ -52,7 +52,7 @@ class program_set::caller final : public victim {
     }
   }
 
-  bool deliver_again(sim::message_id message) override {
+  bool deliver_again(sim::message_id message) override try {
     for (const std::size_t node : all_.drill_.nodes.copies_of(program())) {
       for (const auto& [messages, deliver] : all_.nodes_[node]->status().traffic.redeliveries) {
         if ((messages & set_of(message)) != 0) {
@@ -61,6 +61,8 @@ class program_set::caller final : public victim {
         }
       }
     }
+    return false;
+  } catch (const std::runtime_error& /*the_broker_has_refused_the_copy*/) {
     return false;
   }
 

@@ -27,6 +27,21 @@ void refuse_unused_servers(const drill_file& file, const given_servers& given) {
   }
 }
 
+/// Goes on to the other servers if one fails, and then throws that failure.
+void remove_all_parts(const std::vector<std::unique_ptr<server>>& all) {
+  std::exception_ptr failure;
+  for (const auto& each : all) {
+    try {
+      each->remove_parts();
+    } catch (const std::exception& /*thrown_below*/) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+}
+
 }  // namespace
 
 server_list::server_list(const drill_file& file, const given_servers& given, std::size_t workers,
@@ -39,7 +54,7 @@ server_list::server_list(const drill_file& file, const given_servers& given, std
     settings.unique_name = name;
     workers_ = servers_.emplace_back(kind->make_server(settings))->check(workers_);
   }
-  guardian_.emplace(name, [this] { std::ranges::for_each(servers_, &server::remove_parts); });
+  guardian_.emplace(name, [this] { remove_all_parts(servers_); });
   for (const auto& each : servers_) {
     each->start(workers_, report);
   }

@@ -76,6 +76,7 @@ class sweeper {
     found_.first_plan = {file_.script.requests.empty() ? baseline.front().requests : file_.script.requests, {}};
     run_result first = runner_.rehearse(found_.first_plan);
     if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
+      note_violations(found_.first_plan, first.ran);
       found_.first_plan.faults = file_.script.faults;
       first = attempt({found_.first_plan});
     }
@@ -136,7 +137,9 @@ class sweeper {
       }
     } catch (...) {
       runner_.stop();
-      throw;
+      // A worker that fails stops the others, and it is its error that the user needs to see.
+      const std::scoped_lock lock(guard_);
+      std::rethrow_exception(failure_ ? failure_ : std::current_exception());
     }
   }
 
@@ -155,7 +158,11 @@ class sweeper {
       ++(next->planned.faults.size() == 1 ? found_.singles_run : found_.pairs_run);
       list_pairs(next->planned, run);
     }
+  } catch (const stopped& /*by_the_user_or_another_worker*/) {
+    throw;
   } catch (...) {
+    const std::scoped_lock lock(guard_);
+    failure_ = failure_ ? failure_ : std::current_exception();
     runner_.stop();
     throw;
   }
@@ -318,6 +325,7 @@ class sweeper {
   /// This mutex guards all members below it.
   std::mutex guard_;
   sweep_result found_;
+  std::exception_ptr failure_;
   std::deque<listed_plan> waiting_;
   std::vector<sim::plan> pairs_;
   sim::random rng_{1};

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstring>
 #include <thread>
 
 #include "servers/process/scratch_folder.hpp"
@@ -61,10 +62,15 @@ class launch {
   /// Returns the id of the new process, or 0 if it could not be started.
   [[nodiscard]] pid_t start() const {
     pid_t id = 0;
-    const bool is_started =
-        (!command_.gives_up_root || give_up_root()) &&
-        posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data()) == 0;
-    return is_started ? id : 0;
+    const int error =
+        command_.gives_up_root && !give_up_root()
+            ? errno
+            : posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data());
+    if (error != 0) {
+      ::dprintf(STDERR_FILENO, "cannot run %s in %s: %s\n", arguments_.front(), command_.folder.c_str(),
+                ::strerrordesc_np(error));
+    }
+    return error == 0 ? id : 0;
   }
 
  private:

@@ -79,7 +79,7 @@ TEST_F(Mistakes, OfFormSayWhereANameBelongs) {
 
 TEST(ForeignWords, LeadOnlyToSettingsThatExist) {
   const scenarios::scenario textbook = lesson("textbook");
-  const std::string table = text_of_file(source_path("scenarios/file/foreign_words.cpp"));
+  const std::string table = text_of_file(source_path("files/input/foreign_words.cpp"));
   const std::regex setting(R"(\b(broker|relay|consumer|database|costs)\.(?!like)[a-z_]+)");
   ASSERT_TRUE(std::regex_search(table, setting));
   for (std::sregex_iterator each(table.begin(), table.end(), setting); each != std::sregex_iterator(); ++each) {

@@ -21,13 +21,18 @@ class pretended_program final : public plan_runner {
   /// `bug` is the point at which a crash loses the message. `immune` is a point at which no fault takes effect.
   std::string bug;
   std::string immune;
+  /// The point at which a fault makes the run itself fail.
+  std::string fatal;
 
   run_result rehearse(const sim::plan& planned) override { return try_plan(planned, run_purpose::rehearsal); }
-  void stop() override {}
+  void stop() override { is_stopped_ = true; }
   [[nodiscard]] std::size_t workers() const override { return 2; }
   [[nodiscard]] const sim::outline& system() const override { return outline_; }
 
   [[nodiscard]] run_result try_plan(const sim::plan& planned, run_purpose /*purpose*/) const override {
+    if (is_stopped_) {
+      throw stopped();
+    }
     run_result result{{.events = {{&sim::events::end}},
                        .claims = std::vector<sim::judgement>(outline_.claims.size()),
                        .ended = true}};
@@ -38,6 +43,9 @@ class pretended_program final : public plan_runner {
       }
     }
     for (const sim::fault& each : planned.faults) {
+      if (on_wire(each.at).call == fatal) {
+        throw std::runtime_error("the server has gone");
+      }
       result.misses.emplace_back(on_wire(each.at).call == immune ? never_fired : "");
       if (on_wire(each.at).call == bug && each.kind->name == "crash") {
         result.ran.claims.front() = sim::judgement::broken({&lost, each.message});
@@ -47,6 +55,7 @@ class pretended_program final : public plan_runner {
   }
 
  private:
+  std::atomic<bool> is_stopped_ = false;
   sim::outline outline_{.nodes = {"app-1"}, .claims = drill_claims()};
 };
 
@@ -90,6 +99,11 @@ TEST_F(Sweep, NeitherShrinksNorFailsOnAnIgnoredClaim) {
   const scenarios::report found = swept({}, {"expect.at-least-once=ignore"});
   EXPECT_EQ(found.overall(), standing::as_expected);
   EXPECT_THAT(found.claims.front().counterexamples, testing::IsEmpty());
+}
+
+TEST_F(Sweep, ReportsTheErrorThatHasStoppedIt) {
+  program.fatal = "COMMIT";
+  EXPECT_THAT([this] { swept(); }, testing::ThrowsMessage<std::runtime_error>("the server has gone"));
 }
 
 TEST_F(Sweep, IsInconclusiveIfAFaultNeverTakesEffect) {

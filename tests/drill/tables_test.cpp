@@ -32,6 +32,12 @@ const std::vector<table_kind> table_kinds{
     {"Unlogged", "CREATE UNLOGGED TABLE t (id text)", "t", "INSERT INTO t VALUES (%(id)s)"},
     {"QuotedNames", R"(CREATE SCHEMA "My: Shop"; CREATE TABLE "My: Shop"."Order" ("a[b]: c" text))",
      R"("My: Shop"."Order")", R"(INSERT INTO "My: Shop"."Order" VALUES (%(id)s))"},
+    {"TriggerThatSetupHasDisabled",
+     "CREATE TABLE t (id text); INSERT INTO t VALUES ('first'); CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql "
+     "AS "
+     "'BEGIN RETURN NULL; END'; CREATE TRIGGER off BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f(); "
+     "ALTER TABLE t DISABLE TRIGGER off",
+     "t", "INSERT INTO t VALUES (%(id)s)"},
     {"SameNameInAnotherSchema", "CREATE TABLE t (id text); CREATE SCHEMA audit; CREATE TABLE audit.t (id text)", "t",
      "INSERT INTO t VALUES (%(id)s); INSERT INTO audit.t VALUES (%(id)s)"}};
 

@@ -24,6 +24,12 @@ TEST(Child, OwnsAndKillsTheProcessesThatHaveLeftItsSessionAndOutlivedItsShell) {
   EXPECT_TRUE(std::ranges::none_of(orphans, servers::is_running, &servers::process_entry::id));
 }
 
+TEST(Child, SaysWhyItCouldNotStart) {
+  const servers::finished_command failed = servers::run_command({{"/bin/true"}, "/no/such/folder"}, [] {});
+  EXPECT_EQ(failed.exit_code, 127);
+  EXPECT_EQ(failed.output, "cannot run /bin/true in /no/such/folder: No such file or directory\n");
+}
+
 TEST(Child, KeepsTheStartAndTheEndOfAFlood) {
   const servers::finished_command flood = servers::run_command(
       servers::in_shell("echo first; seq 1000000; echo last >&2", "/", servers::inherited_environment()), [] {});

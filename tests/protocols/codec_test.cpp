@@ -1,3 +1,5 @@
+#include "drill/protocols/http/codec.hpp"
+
 #include <boost/algorithm/hex.hpp>
 
 #include "drill/protocols/postgres/sql_text.hpp"
@@ -110,6 +112,21 @@ TEST(Codecs, DeclineTlsAndNoteAClientThatThenGivesUp) {
   EXPECT_EQ(talk.say(client, pg::ssl_request()).at(0).bytes, "N");
   talk.decoder.reset();
   EXPECT_TRUE(talk.notes.wants_tls);
+}
+
+TEST(HttpCodec, TakesNoInterimAnswerForTheReplyAndLooksIntoAGzippedBody) {
+  conversation talk(drill::http::make_codec);
+  talk.say(client, "POST /" + first_token + " HTTP/1.1\r\nExpect: 100-continue\r\n\r\n");
+  talk.say(server, "HTTP/1.1 100 Continue\r\n\r\n");
+  EXPECT_EQ(talk.calls.size(), 1);
+  talk.say(server, "HTTP/1.1 200 OK\r\n\r\n");
+  talk.say(client, "POST / HTTP/1.1\r\nContent-Encoding: gzip\r\n\r\n");
+  talk.say(
+      client,
+      boost::algorithm::unhex(std::string(
+          "1f8b080000000000020333328200dd4420d035494a4ad2b5484e4ed63530343236313533b7b04c4c0200616a785d24000000")));
+  EXPECT_THAT(talk.calls, ElementsAre("before HTTP to EXTERNAL_URL: 1", "after HTTP to EXTERNAL_URL: 1",
+                                      "before HTTP to EXTERNAL_URL: 2"));
 }
 
 class AmqpCodec : public testing::Test {

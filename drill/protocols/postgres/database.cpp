@@ -42,8 +42,13 @@ std::string save_contents(plain_connection& database) {
       database.run(fmt::format("CREATE TEMPORARY TABLE saved_{} AS SELECT {} FROM ONLY {}", each[1], each[2], each[0]));
       fills.push_back(fmt::format("fill_{1} AS (INSERT INTO {0} ({2}) OVERRIDING SYSTEM VALUE TABLE saved_{1})",
                                   each[0], each[1], each[2]));
-      triggers_off += fmt::format("ALTER TABLE {} DISABLE TRIGGER USER;", each[0]);
-      triggers_on += fmt::format("ALTER TABLE {} ENABLE TRIGGER USER;", each[0]);
+      for (const row& trigger : database.run(fmt::format(R"(
+          SELECT quote_ident(tgname), CASE tgenabled WHEN 'A' THEN 'ALWAYS' ELSE '' END FROM pg_trigger
+          WHERE tgrelid = {} AND NOT tgisinternal AND tgenabled IN ('O', 'A'))",
+                                                         each[1]))) {
+        triggers_off += fmt::format("ALTER TABLE {} DISABLE TRIGGER {};", each[0], trigger[0]);
+        triggers_on += fmt::format("ALTER TABLE {} ENABLE {} TRIGGER {};", each[0], trigger[1], trigger[0]);
+      }
     }
   }
   std::string restore = tables.empty() ? "SELECT;" : fmt::format("TRUNCATE {} CASCADE;", fmt::join(tables, ", "));

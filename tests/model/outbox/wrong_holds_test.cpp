@@ -29,16 +29,20 @@ TEST(WrongHolds, ARequestThatHasSetNoStateMustStillReachAnOutcome) {
 }
 
 TEST(WrongHolds, ARequestThatNeverEndsIsReportedThoughTheSystemListsNoOutcome) {
-  const auto with_last_state = [](const std::string& state) {
-    return replay(from_text(R"([services.orders]
-                               start = { set = "waiting", emit = "Placed" }
-                               on = [{ after = "1m", when = "waiting", set = "reminded" },
-                                     { after = "1m", when = "reminded", set = ")" +
-                            state + R"(" }])"))
-        .summary.overall();
-  };
-  EXPECT_EQ(with_last_state("cancelled"), scenarios::standing::as_expected);
-  EXPECT_EQ(with_last_state("waiting"), scenarios::standing::differs);
+  // The handler waits so long for "ready" that it is evicted each time, so its message comes again and again.
+  const std::string system = R"(
+      [services.a]
+      unmatched = "retry"
+      consumer = { dedupe = "none", max_poll = "20s" }
+      start = { set = "waiting", emit = "Asked" }
+      on = [{ after = "2m", when = "waiting", set = "ready" },
+            { message = "Asked", when = "ready", set = "done" },
+            { after = "2m", when = "done", set = "waiting" }]
+      [[request]]
+      )";
+  const scenarios::claim_report found = claim_in(replay(from_text(system)).summary, "consistent");
+  EXPECT_EQ(found.verdict, sim::verdict::violated);
+  EXPECT_EQ(found.expected, sim::verdict::holds);
 }
 
 TEST(WrongHolds, AHalfMessageThatOnlyTheLeaderHasIsLostInAFailover) {
