@@ -71,8 +71,8 @@ class auditor {
     }
   }
 
-  /// Whether two commits, or two effects of one group, have the same time but are in different files. Events are
-  /// compared only if `queue_of` gives their messages the same number, which means that they must keep their order.
+  /// Whether two commits, or two effects of one group, have the same time but are in different files. Two events are
+  /// compared only if their messages must stay in order. `queue_of` returns the same number for such messages.
   template <class Queue>
   [[nodiscard]] bool has_tie_across_files(bool by_sequence, Queue queue_of) const {
     boost::unordered_flat_map<std::pair<int, std::size_t>, std::size_t> last;
@@ -95,7 +95,7 @@ class auditor {
   }
 
   /// Makes an order claim inconclusive if it depends on events in different files whose times do not show their order.
-  /// A violation depends on the order of its two messages, and a pass on the order of all messages.
+  /// A violation depends on the order of only two messages. A pass depends on the order of all messages.
   void weigh_order(claim_report& about, const sim::violation& broken, const model::outbox::ledger& books) {
     const bool is_global = about.claim.name == "global-order";
     const bool is_violated = about.verdict == sim::verdict::violated;

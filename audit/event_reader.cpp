@@ -74,7 +74,8 @@ const sim::event_kind* event_reader::fact_named(const std::string& name) {
   return fact;
 }
 
-/// Whether the line is an application's own event with the name of an audit event. It then lacks the needed fields.
+/// Whether the line is an application's own event that only shares its name with an audit event. The sign is that the
+/// line lacks a field that the audit event needs.
 bool event_reader::is_the_applications_own(const sim::event_kind& fact, const std::string& name) {
   if (fact == facts::subscribed) {
     return (*line_)(field::group).text.empty();
@@ -147,7 +148,7 @@ std::optional<sim::instant> event_reader::own_time() {
     return std::nullopt;
   }
   std::optional<sim::instant> time = time_in_text(found->text);
-  // If the line also has a timestamp, its "time" may be a duration. So try the next field if this time looks wrong.
+  // A field named "time" may hold a duration. If the value does not look like a timestamp, try the next time field.
   if (const auto* second = !time || *time < 24h * 365 ? &(*line_)(field::time, 1) : nullptr;
       second != nullptr && time_in_text(second->text)) {
     time = time_in_text((found = second)->text);
@@ -222,12 +223,13 @@ bool event_reader::is_premature(const end_line& end, sim::instant latest) const 
   }
   const auto file = static_cast<std::size_t>(&log_.file_of(log_.lines[end.event]) - log_.files.data());
   const bool is_followed = last_event_in_.contains(file) && last_event_in_.at(file) > end.event;
-  // Logs with times may have been concatenated, so the position of a line without a time proves nothing.
+  // The file may be several logs joined together. So if other lines have times, the position of a bare "end" without a
+  // time proves nothing.
   return is_followed && !(log_.timed && end.is_bare);
 }
 
-/// Drops each "end" that has events after it, as it is the application's own event. If there is one, every "end" with
-/// extra fields is dropped too.
+/// Drops each "end" that has events after it, because such an "end" is the application's own event. If any "end" is
+/// dropped for that reason, every "end" with extra fields is dropped too.
 void event_reader::drop_premature_ends() {
   sim::instant latest{};
   for (const sim::event& each : log_.events) {
@@ -269,7 +271,8 @@ void event_reader::sort_by_time() {
 void event_reader::note_unused_names() {
   const words met = names_of(facts_by_name_, [](const auto& each) { return std::string_view(each.first); });
   for (const auto& [name, fact] : names_.mapped_events()) {
-    // An unused --event for commits or effects is inconclusive. Other events may never happen, so they only warn.
+    // If an --event for commits or effects matches no line, the audit is inconclusive. Other events may simply not have
+    // happened, so they get only a warning.
     if (const bool is_needed = *fact == facts::committed || *fact == facts::applied; !match(name, met)) {
       (is_needed ? log_.inconclusive_reasons : log_.warnings)
           .push_back(fmt::format("--event {}={}: no line has that event; give a flag for each name, as it is logged",

@@ -12,7 +12,7 @@ class event_reader {
   event_reader(const vocabulary& names, logged_history& into) : names_(names), log_(into), signs_(names) {}
 
   void begin_file() { last_time_.reset(); }
-  /// Reads one line, and returns false if it skips it. `number` counts through all the files. Throws `input_error`.
+  /// Reads one line. Returns false if the line is skipped. `number` counts across all files. Throws `input_error`.
   bool read(log_line& line, std::uint32_t number);
   /// Puts the events in time order. Throws `input_error`.
   void finish();
@@ -59,7 +59,7 @@ class event_reader {
   std::vector<end_line> ends_;
   /// For each file, the position of its last event about a message.
   std::map<std::size_t, std::size_t> last_event_in_;
-  /// By message id, the topic that its consumers logged. It is used only if they all agree and no writer logs a topic.
+  /// For each message id, the topic that consumers logged. Used only if all consumers agree and no writer logs a topic.
   std::vector<std::uint16_t> topic_as_read_;
   bool readers_disagree_ = false;
 };

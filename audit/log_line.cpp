@@ -8,7 +8,7 @@ namespace outboxlab::audit {
 using boost::system::error_code;
 using json_text = boost::json::string_view;
 
-/// Picks out the wanted fields without building the object, which would take most of an audit's time.
+/// Extracts the wanted fields without building a JSON object. Building objects would take most of an audit's time.
 class log_line::picker {
  public:
   static constexpr std::size_t max_object_size = SIZE_MAX;

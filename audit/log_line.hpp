@@ -25,7 +25,8 @@ class log_line {
   /// Parses a line that begins with "{". If it is not one valid JSON object, returns the column of the error.
   std::optional<std::size_t> parse(std::string_view text, const std::string& file);
 
-  /// The field's value from the best source that has it, after skipping `skipped` such sources. Empty text if none.
+  /// The field's value from the best source that this line has. The first `skipped` such sources are ignored. If no
+  /// source is left, the value's text is empty.
   const value& operator()(field wanted, std::size_t skipped = 0);
 
   /// How many fields the line has, at its top level.

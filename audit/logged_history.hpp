@@ -26,18 +26,18 @@ struct logged_history {
     }
   };
 
-  /// The file that has this line. The line number counts through all the files, as in `lines`.
+  /// The file that has this line. Line numbers continue from one file to the next, as in `lines`.
   [[nodiscard]] const file& file_of(std::uint32_t line) const {
     return *std::prev(std::ranges::lower_bound(files, std::max(line, 1U), {}, &file::lines_before));
   }
-  /// The "file:line" for a line number that counts through all the files.
+  /// Converts a line number from `lines` to "file:line".
   [[nodiscard]] std::string place_of(std::uint32_t line) const {
     return file_of(line).name + ":" + std::to_string(line - file_of(line).lines_before);
   }
 
   /// The events, in time order.
   sim::history events;
-  /// For each event, the line that it came from, counted through all the files.
+  /// For each event, the number of the line that it came from. Line numbers continue from one file to the next.
   std::vector<std::uint32_t> lines;
   std::vector<file> files;
   sim::labels names;

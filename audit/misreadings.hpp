@@ -27,7 +27,7 @@ class misreadings {
   void require_real_ids(const logged_history& log) const;
 
   struct message {
-    /// The position of the message's first commit among the events, counted from 1; or 0 if there is none.
+    /// The position of the message's first commit among the events, counted from 1; 0 if the message has no commit.
     std::uint32_t commit = 0;
     bool applied = false;
   };
@@ -41,9 +41,10 @@ class misreadings {
   /// The first two commits that have the same id but different keys; and whether any id was committed twice.
   std::optional<std::pair<std::size_t, std::size_t>> clash_;
   bool recommitted_ = false;
-  /// Maps a field's path to the consumer name that it had in the first effect with no group.
+  /// For effects with no group: maps the path of a field that names the consumer to the first name seen there.
   std::map<std::string, std::string> first_consumer_;
-  /// The last timestamp seen in an unknown field, for commits and for effects; and the path of one that went backwards.
+  /// The last timestamp in an unknown field, for commits and for effects. `unordered_time_` is the path of such a field
+  /// whose time has gone backwards.
   std::array<log_line::value, 2> last_time_;
   std::string unordered_time_;
   bool has_met_stray_event_ = false;

@@ -6,8 +6,8 @@
 
 namespace outboxlab::audit {
 
-/// Gives each name a number, in order of first appearance. Each name is stored once, in the list that labels use. Names
-/// that differ only in how they spell a UUID count as one name, which keeps its first spelling.
+/// Gives each name a number, in order of first appearance. Each name is stored only once, in the caller's list. Names
+/// that differ only in how they spell a UUID count as one name, and the first spelling is kept.
 class name_index {
  public:
   explicit name_index(std::vector<std::string>& names)

@@ -10,7 +10,8 @@ namespace {
 
 using model::outbox::ledger;
 
-/// Merges the unnamed group with the only named one, or warns. A consumer may log its group only when it subscribes.
+/// Merges the unnamed group with the only named group, because a consumer may log its group only when it subscribes. If
+/// the log has named groups but they cannot be merged, this adds a warning.
 void reconcile_unnamed_group(logged_history& log, ledger& books) {
   const auto unnamed = std::ranges::find(log.names.groups, unnamed_group);
   if (unnamed == log.names.groups.end() || log.names.groups.size() == 1) {

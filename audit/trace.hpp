@@ -10,7 +10,8 @@ namespace outboxlab::audit {
 /// A run's history as JSON Lines, which `audit` can read.
 std::string trace_of(const sim::history& events, const sim::plan& planned, const scenario& subject);
 
-/// The first line of a trace of any family but the outbox. `audit` rejects it, as its event names mean other things.
+/// The first line of a trace from a family other than the outbox. This line makes `audit` reject the trace, because
+/// that family's event names have other meanings.
 std::string foreign_trace_heading();
 
 }  // namespace outboxlab::audit

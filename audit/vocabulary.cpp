@@ -104,7 +104,7 @@ void vocabulary::add_clues(field wanted, const words& paths_anywhere) {
 }
 
 void vocabulary::add_usual(field wanted, const words& names) {
-  // A --field replaces the usual names, except "event", so that a hand-written {"event": "end"} still counts.
+  // A --field replaces a field's usual names. But "event" stays valid, so that an added {"event": "end"} still counts.
   if (is_mapped(wanted) && wanted != field::event) {
     return;
   }

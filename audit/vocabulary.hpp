@@ -31,7 +31,8 @@ inline constexpr std::size_t field_count = 13;
 inline const words field_names{"event",    "message",  "key",   "group",     "time",
                                "sequence", "business", "topic", "saga_state"};
 
-/// The events that the audit knows. A history needs one of the first five, and misspellings of those get a warning.
+/// The events that the audit knows. The first five are the core events. A history needs at least one core event, and a
+/// misspelt core event gets a warning.
 inline constexpr std::array known_facts{&facts::committed,     &facts::applied,        &facts::published,
                                         &facts::rolled_back,   &facts::dead_lettered,  &facts::parked,
                                         &facts::alerted,       &facts::charged,        &facts::refunded,
@@ -72,12 +73,12 @@ class vocabulary {
 
   /// The --field flag that mapped this field, as it was typed; empty if there is none.
   [[nodiscard]] const std::string& flag_for(field wanted) const { return flags_.at(sim::number(wanted)); }
-  /// Each name that --event has given, with its fact.
+  /// Each event name that --event has mapped, with the known event that it stands for.
   [[nodiscard]] auto mapped_events() const { return std::span(events_).first(mapped_events_); }
 
   /// The known event that a logged name stands for, or null for an application's own event.
   [[nodiscard]] const sim::event_kind* fact_named(std::string_view name) const;
-  /// Whether a line that is not a JSON object may hold an event: it quotes the event field and a known event's name.
+  /// Whether a line that is not a JSON object may hold an event. True if it quotes the event field and a known event.
   [[nodiscard]] bool may_hide_an_event(std::string_view text) const;
 
   /// The JSON paths to read, with dots between nested names. "*." matches any enclosing objects.

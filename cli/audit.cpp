@@ -17,7 +17,7 @@ namespace outboxlab::cli {
 
 namespace {
 
-/// Rejects a file that is named twice, which is easy to do in a shell. Every effect in it would look like a duplicate.
+/// Rejects a file that is named twice, as by two shell globs. Each effect in the file would look like a duplicate.
 void require_distinct(const std::vector<std::string>& paths) {
   std::set<std::filesystem::path> seen;
   for (const std::string& each : paths) {

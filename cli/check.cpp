@@ -125,7 +125,7 @@ std::string next_command(const scenarios::scenario& subject, const scenarios::re
                          const check_arguments& given) {
   const std::string design = design_arguments(subject);
   if (breaks_what_matters(found)) {
-    // Pass on the runs and the seed, as a shorter search or another seed might miss what this search found.
+    // Suggest the same --runs and --seed, as a shorter search or another seed might miss what this search found.
     const bool searched_longer =
         !given.exhaustive && found.runs > scenarios::default_runs && (given.runs || given.time);
     return fmt::format("outboxlab advise {}{}{}", design, searched_longer ? fmt::format(" --runs {}", found.runs) : "",

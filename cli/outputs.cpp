@@ -73,7 +73,7 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
                      const std::string& findings_folder) {
   std::vector<fs::path> taken;
   if (std::error_code unknown; !findings_folder.empty()) {
-    // This path stands for the finding files. It reserves their folder, but a report may still go inside it.
+    // Reserve the finding files with a placeholder path. A report may go inside their folder, but may not replace it.
     taken.push_back(weakly_canonical(fs::absolute(findings_folder), unknown) / "*.toml");
   }
   for (const output& each : outputs) {

@@ -23,7 +23,7 @@ inline const report_kind html_output{"--html", {"<link rel=\"icon\" href=\"data:
 inline const report_kind mermaid_output{"--mermaid", {"sequenceDiagram\n  participant n"}, {".mmd", ".mermaid"}};
 inline const report_kind markdown_output{"--markdown", {"<!-- outboxlab review -->"}, {".md", ".markdown"}};
 inline const report_kind csv_output{"--csv", {"format,throughput_per_s,"}, {".csv"}};
-/// A trace lists no extensions, because a .jsonl file may be a user's history, which must never be overwritten.
+/// `extensions` is empty for a trace, because a .jsonl file may be a user's history, which must never be overwritten.
 inline const report_kind trace_output{
     "--trace",
     {R"({"time":0.0,"event":"subscribed","group":")", R"({"time":0.0,"event":"calls-outside"})",
@@ -44,7 +44,7 @@ void prepare_outputs(const std::vector<output>& outputs, const std::vector<std::
 /// Writes an output, if its flag was given. Makes a backup of any file that it overwrites, except an earlier report.
 void write_output(const output& wanted, const std::function<std::string()>& make_text);
 
-/// Restores each overwritten file from its backup. It is for a command that meets bad input after it began to write.
+/// Restores each overwritten file from its backup. Call it if a command finds bad input after it has begun to write.
 void restore_replaced_files();
 
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.

@@ -34,7 +34,7 @@ constexpr const char* clear_line = "\r\033[K";
 
 progress_line::progress_line() : on_terminal_(::isatty(STDERR_FILENO) == 1) {
   for (const int each : {SIGINT, SIGTERM, SIGHUP}) {
-    // A signal that nohup or a shell has ignored stays ignored, except SIGINT, so that scripts can always interrupt.
+    // If nohup or a shell has set a signal to be ignored, keep that. SIGINT is always caught, so scripts can interrupt.
     if (std::signal(each, on_interrupt) == SIG_IGN && each != SIGINT) {
       std::ignore = std::signal(each, SIG_IGN);
     }

@@ -48,7 +48,7 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
   std::vector<ranked_remedy> ranked;
   for (const scenarios::remedy& each : remedies) {
     auto design = bench::outbox_of(each.fixed);
-    // Use many keys. With the few keys of a search, all designs that keep key order would get the same rate.
+    // Use many message keys. A search uses only a few, which gives the same rate to all designs that keep key order.
     if (design && !each.fixed.explicit_settings.contains("workload.keys")) {
       design->services.front().config.workload.keys = keys_of_a_real_load;
     }

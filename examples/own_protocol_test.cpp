@@ -1,4 +1,4 @@
-// The kernel alone, on a protocol that has nothing to do with an outbox: a client that retries an increment.
+// Uses only the simulator's kernel, with no outbox. The protocol under test is a client that retries an increment.
 
 #include <gtest/gtest.h>
 
@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 const operation increment("client.increment", "increment for {message}", operation::transport::datagram);
 constexpr event_kind counted{"counted", "counts {message}"};
 
-/// What survives crashes: the way to the server, and the server's disk.
+/// The state that survives crashes: the channel to the server, and the data on the server's disk.
 struct counter {
   node& client;
   node& server;

@@ -14,7 +14,7 @@ const point before_mark{"my-relay.before-mark", "before marking the batch of {me
 
 enum class on_failure { next_row, next_poll };
 
-/// Marks only what the broker has confirmed, so that a row that fails is simply sent at the next poll.
+/// Marks a row as sent only if the broker has confirmed it. A row that fails is sent again at the next poll.
 awaitable<void> my_relay(relay_context lab, on_failure policy) {
   const scan_query unsent{.limit = 10};
   for (cycle polling;;) {

@@ -5,7 +5,7 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// Owns the event kinds that explain violations of a user's claims. It keeps them all, as violations point to them.
+/// Owns the event kinds that explain violations of a user's claims. It never frees one, as violations point to them.
 class explanation_kinds {
  public:
   const sim::event_kind& kind_for(std::string_view explanation) {
@@ -29,7 +29,8 @@ sim::judgement judge_own(const extension::own_claim& claim, const sim::history& 
   return sim::judgement::broken({&kinds.kind_for(found->explanation), found->message}, found->event);
 }
 
-/// Adds a user's claim and returns its index. It replaces a built-in of the same name, which a new release may add.
+/// Adds a user's claim and returns its index. The claim replaces any built-in claim of the same name, so that a new
+/// built-in claim in a later release cannot break the user's code.
 std::size_t enter_own_claim(std::vector<sim::claim>& claims, const extension::own_claim& own) {
   const auto place = static_cast<std::size_t>(std::ranges::find(claims, own.name, &sim::claim::name) - claims.begin());
   claims.resize(std::max(claims.size(), place + 1));

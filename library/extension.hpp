@@ -18,7 +18,8 @@ struct extension {
   std::vector<own_claim> claims;
 };
 
-/// The family plus the added points and claims. It counts its runs in `runs_begun`; that and `added` must outlive it.
+/// Returns the family with the added points and claims. The result counts its runs in `runs_begun`. Both `added` and
+/// `runs_begun` must outlive the result.
 model::family extended(const model::family& base, const extension& added, std::atomic<std::uint64_t>& runs_begun);
 
 /// Wraps a user's protocol in a family that has no built-in claims.

@@ -45,7 +45,8 @@ struct lab::loaded {
     return base;
   }
 
-  /// Rejects a user's actor that the scenario would never run, and a protocol with no claim. Both would pass untested.
+  /// Rejects two mistakes that would pass without testing anything: a user's actor that the scenario never runs, and a
+  /// protocol with no claim.
   void require_sense() const {
     if (subject.system->has_rules() && (from->actors.relay || from->actors.consumer)) {
       throw misuse("the scenario " + subject.from.name + " is a system; your own actors can take part in a single hop");
@@ -63,7 +64,7 @@ struct lab::loaded {
     }
   }
 
-  /// Runs `work`, and aborts if one run takes too long. An actor's loop with no co_await cannot be stopped otherwise.
+  /// Runs `work`, and aborts the process if one run takes too long. Nothing else can stop an actor that never awaits.
   template <class Work>
   auto watched(Work work) const {
     constexpr std::chrono::seconds limit{20};

@@ -97,7 +97,8 @@ struct markdown_writer {
 }  // namespace
 
 std::string markdown_of(const document& page) {
-  // The HTML comment marks the text as a review, for outboxlab and for a CI job that updates a pull request comment.
+  // The HTML comment marks the text as a review. outboxlab uses the mark to recognise its own report, and a CI job uses
+  // it to find the pull request comment to update.
   std::string text = fmt::format("<!-- outboxlab review -->\n# {}\n",
                                  markdown_text(page.title.empty() ? page.name : page.name + ": " + page.title));
   for (const document::block& each : page.blocks) {

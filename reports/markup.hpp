@@ -10,10 +10,10 @@ namespace outboxlab::reports {
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
 
-/// Escapes text for Mermaid. Characters that its parser or its HTML labels could read as syntax become codes.
+/// Escapes text for Mermaid. It replaces each character that could be read as Mermaid or HTML syntax with a code.
 std::string mermaid_text(std::string_view text);
 
-/// A whole page, which loads nothing from anywhere. `body` is HTML; the name and the title are text.
+/// Builds a self-contained HTML page. `body` is HTML; the name and the title are plain text.
 std::string html_page(const std::string& name, const std::string& title, std::string_view style,
                       const std::string& body);
 

@@ -26,7 +26,8 @@ std::string columns_of(const timeline::row& shown, std::size_t lanes) {
   return fmt::format("{}/{}", middle_of(left) - reach, middle_of(left) + reach);
 }
 
-/// One row as HTML. With `steps`, a radio button lies over the row's text, so the browser keeps that text in view.
+/// One row as HTML. With `steps`, the row's radio button is placed over its text. The browser scrolls to the selected
+/// button, and so keeps the text in view.
 std::string row_html(const timeline& run, std::size_t index, bool steps) {
   constexpr std::array<std::string_view, 5> sorts{"note", "arrow", "fault", "quiet", "violation"};
   const timeline::row& shown = run.rows[index];

@@ -9,8 +9,7 @@
 
 namespace outboxlab::reports {
 
-/// A picture of a design: the roles that take part in a run, and who calls whom. The nodes relay-1 and relay-2 are one
-/// role.
+/// A picture of a design: the roles in a run, and which role calls which. The nodes relay-1 and relay-2 share one role.
 struct role_graph {
   struct role {
     std::string name;

@@ -66,8 +66,8 @@ std::string size_of(const sim::counterexample& found, const sim::labels& names) 
                      shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
 }
 
-/// A hint on how to ignore a claim. It is empty unless a default claim that [expect] does not list is violated. The
-/// hint names the last such claim, as the first claims are those that every system promises.
+/// A hint on how to ignore a violated default claim that [expect] does not list. Empty if there is no such claim. The
+/// hint names the last such claim, because every system promises the first claims, and users should not ignore those.
 std::string how_to_switch_off(const report& found) {
   std::string_view example;
   for (const claim_report& each : found.claims) {

@@ -29,10 +29,12 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 /// The counterexamples of the expected and the default claims.
 std::string deciding_stories(const report& found, const sim::labels& names);
 
-/// The violated claims to print: the expected ones, plus a saved run's own claim or any other file's default claims.
+/// The violated claims to print. Claims with an expected verdict are always included. A saved run adds the claim that
+/// it was saved for, and any other file adds the default claims.
 std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary);
 
-/// The stories of the violations to report. If there are none, or the run is hand-written, the whole run comes first.
+/// The stories of the violations to report. The story of the whole run comes first if there is no violation, or if the
+/// file has hand-written requests.
 std::string stories_of(const scenario& subject, const replayed& run);
 
 /// The end of a report: coverage, assumptions, conditions, warnings, any command to run next, and the result line.
@@ -43,7 +45,7 @@ std::string_view result_text(standing overall);
 
 /// A claim's verdict for a table cell, such as "VIOLATED", or "holds*" if it breaks beyond the bounds.
 std::string verdict_cell(const claim_report& claim);
-/// Replaces "holds*" in reports that list further down what would break the claim.
+/// The text that replaces "holds*" in a report that has the section "What would break it".
 inline constexpr const char* holds_with_conditions = R"(holds, but see "What would break it")";
 
 /// Lays out the cells in columns. They are right-aligned if `numbers` is set.

@@ -25,7 +25,8 @@ class arrival_log final : public sim::call_observer {
   void on_reply(const sim::observed_call& /*made*/, sim::message_id /*about*/) override {}
   void on_hang_up(const sim::node& /*client*/, const sim::node& /*server*/) override {}
 
-  /// For each site, whether it is a request that arrived. Among identical requests, an arrival counts for the latest.
+  /// For each site, whether it is a request that arrived. If several identical requests are in flight, an arrival is
+  /// matched to the newest one.
   [[nodiscard]] std::vector<bool> among(const std::vector<sim::site>& sites) const {
     std::vector<bool> arrived(sites.size());
     std::map<call, std::vector<std::size_t>> under_way;

@@ -35,7 +35,7 @@ struct timeline {
     std::size_t last;
   };
 
-  /// For each of `messages`, what an operator would find stored about it at one moment.
+  /// For each of `messages`: the data that the servers store about that message at one moment.
   using state = std::vector<std::vector<std::string>>;
 
   std::vector<std::string> lanes;
@@ -49,8 +49,8 @@ struct timeline {
 inline constexpr std::size_t most_rows = 1500;
 inline constexpr std::size_t most_messages_followed = 24;
 
-/// Runs the plan again to build its timeline, and marks the violations of `claims`. If there are over `most_rows` rows,
-/// it keeps the start, the end, and the rows near each fault and violation.
+/// Runs the plan again to build its timeline, and marks the violations of `claims`. With more than `most_rows` rows, it
+/// keeps only the start, the end, and the rows near each fault and violation.
 timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims);
 
 /// Builds a timeline from the events of a run that cannot be repeated. Each state counts the facts of each message.
@@ -62,7 +62,7 @@ std::string mermaid_of(const timeline& run);
 /// The diagram alone as HTML, for a page that includes replay.css.
 std::string diagram_html(const timeline& run);
 
-/// The run as a self-contained page. It has no script: radio buttons and CSS step through rows and follow a message.
+/// The run as a self-contained page with no script. Radio buttons and CSS let the reader select a row or a message.
 std::string page_of(const timeline& run, const std::string& name, const std::string& title, const sim::labels& names,
                     const report& summary);
 

@@ -112,7 +112,7 @@ class row_builder {
     }
   }
 
-  /// Moves the newest arrow before its sender's crash. A crash is recorded first, but lets a send in progress go out.
+  /// Moves the newest arrow above its sender's crash. The history has the crash first, but the request still went out.
   void move_ahead_of_crash(sim::node_id sender) {
     for (const outage& each : outages_) {
       if (each.node == sender && each.what == "crash" && each.to == SIZE_MAX) {

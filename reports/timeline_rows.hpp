@@ -11,7 +11,7 @@ struct drawn_run {
   const sim::labels& names;
   /// The violated claims to mark, each as its name and its index.
   std::vector<std::pair<std::string_view, std::size_t>> claims;
-  /// For each site, whether it is a request that reached its server. Empty to draw no calls.
+  /// For each site, whether it is a request that reached its server. If the list is empty, no calls are drawn.
   std::vector<bool> arrived = {};
 };
 

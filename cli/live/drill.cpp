@@ -24,7 +24,7 @@ namespace {
 
 using drill::drill_file;
 
-/// The number of workers to start. With a scripted plan or no faults, five are enough for the repeats of that run.
+/// The number of workers to start. A scripted plan, or a drill with no faults, needs at most five: one for each rerun.
 std::size_t workers_for(const drill_arguments& given, const drill_file& file) {
   const std::size_t usual = given.jobs > 0 ? given.jobs : drill::usual_workers(file);
   return file.script != sim::plan{} || file.bounds.most == 0 ? std::min<std::size_t>(usual, 5) : usual;

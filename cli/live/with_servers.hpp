@@ -7,7 +7,7 @@
 
 namespace outboxlab::cli {
 
-/// Runs `work(addresses, progress)`. Throwaway servers are gone when it returns, or when Ctrl-C makes it throw.
+/// Runs `work(addresses, progress)`. Any throwaway servers are removed afterwards, even if Ctrl-C makes `work` throw.
 template <class Work>
 auto with_servers(const server_arguments& given, model::broker_kind kind, Work work) {
   progress_line line;

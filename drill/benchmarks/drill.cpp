@@ -26,7 +26,7 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-/// Times a sweep of the Python example's single faults, and then its baseline runs, one at a time.
+/// Measures a sweep of the Python example's single faults. Then measures the baseline runs, one at a time.
 void example_sweep(benchmark::State& state) {
   const drill_file file = read_drill_file(OUTBOXLAB_DRILL_EXAMPLE, {});
   deployment programs(file, {}, usual_workers(file), silently);
@@ -65,7 +65,8 @@ double run_pgbench(const std::string& arguments) {
   return rate != std::string::npos ? std::stod(log.substr(rate + 6)) : 0;
 }
 
-/// Runs pgbench's default load on four connections, alternately direct and through a proxy that looks for three tokens.
+/// Runs pgbench's default load on four connections. The runs alternate between a direct connection and a proxy that
+/// looks for three tokens.
 void pgbench(benchmark::State& state, const char* protocol) {
   const servers::postgres_server server(silently);
   const servers::postgres::plain_connection login(server.url());

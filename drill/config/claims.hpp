@@ -4,11 +4,11 @@
 
 namespace outboxlab::drill {
 
-/// The claims of the outbox family, and then `drains`.
+/// The claims that a drill judges: all claims of the outbox family, followed by `drains`.
 const std::vector<sim::claim>& drill_claims();
 
-/// The index of `drains`, the claim that every run comes to an end. A run that does not end is shrunk and saved like
-/// any finding, but its verdict is only inconclusive: the system might still have recovered later.
+/// The index of `drains`, the claim that every run ends. If a run does not end, the drill shrinks and saves its plan,
+/// as for a violation. But the verdict is only inconclusive, because the system might have recovered later.
 inline std::size_t drains_claim() { return drill_claims().size() - 1; }
 
 inline sim::verdict verdict_on_finding(std::size_t claim) {

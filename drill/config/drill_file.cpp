@@ -121,7 +121,7 @@ void refuse_other_brokers_word(const keyed_table& observe, const protocol& broke
   }
 }
 
-/// Returns `keys`, plus the key that each protocol names in its member `added`.
+/// Returns `keys`, plus the key that each protocol adds. `added` selects the member of `protocol` that holds the key.
 words with_keys_of_protocols(words keys, std::string_view protocol::*added) {
   for (const protocol* each : protocols()) {
     if (!(each->*added).empty() && std::ranges::count(keys, each->*added) == 0) {
@@ -271,7 +271,7 @@ void read_programs(const entry* given, drill_file& file) {
   }
 }
 
-/// Chooses a server for each role: the one whose table is in the file, or else the default, which needs no table.
+/// Chooses a server for each role. A server is chosen if the file has its table; otherwise the role's default is used.
 void choose_servers(const keyed_table& top, drill_file& file) {
   const auto is_asked_for = [&top](const protocol* each) { return top[each->table] != nullptr; };
   for (const protocol* each : protocols()) {

@@ -15,8 +15,8 @@ inline const files::words request_kinds{"commit", "rollback", "poison"};
 inline constexpr sim::duration one_wave = std::chrono::seconds(1);
 inline constexpr std::size_t most_requests = 16;
 
-/// The claims that a drill cannot judge. Network traffic does not show alerts to people, the outcome of a whole system,
-/// or which publishes the broker has kept.
+/// The claims that a drill cannot judge. Network traffic does not show whether a person was alerted, what the outcome
+/// of a multi-service system was, or which publishes the broker has kept.
 inline const files::words claims_beyond_a_drill{"dead-letters-seen", "consistent", "publish-once"};
 
 struct program {
@@ -94,7 +94,7 @@ struct drill_file {
 /// The messages of a plan's requests of one kind.
 message_set messages_of(const sim::plan& planned, request_kind kind);
 
-/// The program names under which the commands of `send.run` and `setup` run.
+/// The program names that the lab gives to the `send.run` command and the `setup` command.
 inline constexpr const char* sender_name = "sender";
 inline constexpr const char* setup_name = "setup";
 

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using action = treatment::action;
 using injected = std::optional<treatment>;
 
-/// A short hold, long enough for a program to make its next calls without waiting for the reply.
+/// A short time to hold a call. It is long enough for a program that does not wait for replies to make its next calls.
 constexpr sim::duration a_moment = 250ms;
 
 constexpr auto crashed_in_stall = sim::built_in({"crashed-in-stall", "CRASHES, and what has stalled never arrives"});
@@ -23,7 +23,7 @@ constexpr const char* held_by_stranger =
 bool anywhere(const site_facts& /*site*/) { return true; }
 bool where_program_has_message(const site_facts& site) { return site.is_request || site.is_first; }
 
-/// Returns the treatment if the signal was sent. Otherwise it writes the reason to `due.miss`.
+/// Returns `then` if the signal was sent. Otherwise writes the reason to `due.miss`, and returns nullopt.
 injected if_signalled(bool is_sent, const injection& due, treatment then) {
   if (!is_sent) {
     due.miss = due.program->is_connected() ? held_by_stranger : "there was no such process to signal";

@@ -6,7 +6,7 @@
 
 namespace outboxlab::drill {
 
-/// Facts about a site (one pass of a point by one message). They decide which kinds of fault are tried there.
+/// Facts about a site, which is one moment at which a message passes a point. They decide which faults are tried there.
 struct site_facts {
   bool is_request = false;
   bool is_delivery = false;
@@ -33,13 +33,13 @@ inline constexpr const char* never_fired = "the fault never fired";
 
 /// A kind of fault: where it is tried, and how it is injected. The table in fault_types.cpp lists all kinds.
 struct fault_type : sim::fault_kind {
-  /// Whether the sweep tries this kind at a site. False where it would do the same as at the previous site.
+  /// Whether the sweep tries this kind at a site. False if the effect would be the same as at the previous site.
   bool (*fits)(const site_facts&);
   /// Injects the fault. Returns what the proxy must do with the call, or nullopt if the fault cannot be injected there.
   std::optional<treatment> (*inject)(const injection&);
-  /// For a fault that takes effect only later: whether a call that is forwarded to the program proves that it has.
+  /// Set for a fault with a delayed effect. Returns true if a call forwarded to the program proves that effect.
   bool (*is_shown_by)(const call&, sim::message_id) = nullptr;
-  /// How many times the fault is injected, at consecutive passes of its point.
+  /// How many times the fault is injected. Each repeat comes the next time that the message passes the point.
   std::uint32_t times = 1;
 };
 

@@ -18,7 +18,7 @@ treatment injector::on_arrival(const call& what, const wire_point& place, const 
       calm_from_ = std::max(calm_from_, clock::now() + std::max(fault.length, treated->hold));
       ++faults_fired_;
     } else if (due.has_fired) {
-      // A fault that repeats has taken effect if its first injection has.
+      // This repeat could not be injected. Keep the result of the earlier injection, as one is enough.
       due.miss = earlier_miss;
     }
   }

@@ -14,7 +14,7 @@ class injector {
 
   /// Injects any fault that is due at a call, and returns what the proxy must do with the call.
   treatment on_arrival(const call& what, const wire_point& place, const std::shared_ptr<victim>& program);
-  /// Checks whether a call that the program's proxy has forwarded proves that a fault has taken effect.
+  /// Checks whether a forwarded call proves that one of the program's faults has taken effect.
   void on_forward(const call& what, const std::string& program);
 
   /// The time at which all faults injected so far have ended.

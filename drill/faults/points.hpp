@@ -6,8 +6,8 @@
 
 namespace outboxlab::drill {
 
-/// A point on the wire: where a program's call is about to reach its server, or the reply is about to reach the
-/// program.
+/// A place where a fault can be injected: just before a program's call reaches the server, or just before the reply
+/// reaches the program.
 struct wire_point : sim::point {
   std::string program;
   side from;

@@ -4,8 +4,8 @@
 
 namespace outboxlab::drill {
 
-/// The copy of a program that has made a call, and what a fault can do to it. An action that returns a bool returns
-/// false if it found nothing to act on.
+/// The copy of a program that has made a call. Faults act on the program through this interface. A function that
+/// returns a bool returns false if it found nothing to act on.
 class victim {
  public:
   virtual ~victim() = default;

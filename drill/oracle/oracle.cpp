@@ -85,7 +85,7 @@ bool oracle::catch_up() {
 }
 
 message_set oracle::take(const logged_change& change) {
-  // The log's order is the order of commits, whatever their timestamps say.
+  // Commits are in log order even if their timestamps are not, so never let the commit time go backwards.
   latest_commit_ = std::max(latest_commit_, change.committed_at);
   const message_set written = tokens_.tokens_in(change.new_row);
   // A table that is new in the log may be a partition of an observed table, which a program has just made.
@@ -115,7 +115,7 @@ message_set oracle::take(const logged_change& change) {
 
 std::optional<std::string> oracle::mismatch_with_tables() try {
   std::optional<std::string> found;
-  // A write may commit between reading the log and reading a table, so only a mismatch seen five times counts.
+  // A write may commit after the log is read and before a table is read. So report a mismatch only after five checks.
   for (int looks = 0; looks == 0 || (found && looks < 5); ++looks) {
     if (found) {
       catch_up();
@@ -135,7 +135,7 @@ void oracle::take(const outside_call& made) {
   const message_set about = tokens_.tokens_in(made.text);
   (about != 0 ? has_outside_call_with_token_ : has_outside_call_without_token_) = true;
   for_each_message(about, [&](sim::message_id each) {
-    // An undo takes back only what has been done; it does not cancel an action that is still on its way.
+    // An undo reverses only an action that has already happened. It does not cancel an action that arrives later.
     int& standing = standing_actions_[each];
     add(acts ? facts::charged : (standing > 0 ? facts::refunded : undid_nothing), each, roles_.external, made.at);
     standing = std::max(0, standing + (acts ? 1 : -1));
@@ -192,7 +192,7 @@ std::optional<backlog> oracle::work_left() {
   for (auto each = servers_.parts.begin(); each != servers_.parts.end() && !unconsumed; ++each) {
     unconsumed = (*each)->work_left();
   }
-  // A server's timer is reported first, as it may be what `pending` waits for.
+  // Report a server's timer first, because the `pending` rows may be waiting for that timer.
   if (unconsumed && unconsumed->timer > sim::duration{}) {
     return unconsumed;
   }

@@ -7,7 +7,7 @@
 
 namespace outboxlab::drill {
 
-/// Finds what really happened to a run's messages, from the database's log and the queues. It trusts no program.
+/// Finds what really happened to a run's messages. It reads the database's log and the queues, and trusts no program.
 class oracle {
  public:
   /// Throws `input_error` if the file names a table that the database does not have.
@@ -24,7 +24,7 @@ class oracle {
   void note_commit(sim::message_id message) {
     add(model::outbox::events::committed, message, roles_.lab, clock::now());
   }
-  /// Whether the outside API has been called, but never with a token.
+  /// Whether the programs have called the outside API, but none of those calls held a token.
   [[nodiscard]] bool cannot_follow_outside_calls() const {
     return has_outside_call_without_token_ && !has_outside_call_with_token_;
   }

@@ -8,8 +8,8 @@
 
 namespace outboxlab::drill {
 
-/// Counts, from the log, how many rows of an observed table should hold each token. Comparing the counts with the table
-/// at the end of a run shows whether the log has missed a write.
+/// Uses the log to count how many rows of an observed table should hold each token. At the end of a run, a difference
+/// between these counts and the table shows that the log has missed a write.
 class table_tally {
  public:
   /// The tokens must outlive the tally.

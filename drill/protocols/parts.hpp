@@ -24,13 +24,13 @@ struct program_link {
   traffic_notes& notes;
 };
 
-/// All that one program needs in order to use a server through its proxies.
+/// Everything that one program needs to use a server through the proxies.
 struct attachment {
   /// The environment variables that give the program the addresses of its proxies.
   environment variables;
   /// Makes the codec for one connection.
   std::function<std::unique_ptr<codec>()> make_codec;
-  /// Variables that the program must not inherit, as they would make it bypass the proxies.
+  /// Environment variables to remove, because the program would use them to bypass the proxies.
   std::vector<std::string> unset = {};
 };
 
@@ -58,7 +58,7 @@ class server_part {
   virtual void reset() = 0;
   /// Returns how programs reach this part. The endpoint is valid until the next reset.
   virtual endpoint open_endpoint() = 0;
-  /// Returns the work that the programs have yet to consume, including any that the server will deliver later.
+  /// Returns the work that the programs have not yet consumed, including work that the server will deliver later.
   virtual std::optional<backlog> work_left() { return std::nullopt; }
 };
 
@@ -72,7 +72,7 @@ struct logged_change {
   /// The row's values as text, before and after. `old_row` is complete only if `observed_table::logs_old_rows` is set.
   std::string old_row = {};
   std::string new_row = {};
-  /// Whether the log has left out of `new_row` a large value that an UPDATE did not change.
+  /// Whether `new_row` lacks a value. The log omits a large value if an UPDATE did not change it.
   bool lacks_value = false;
   clock::time_point committed_at = {};
 };

@@ -8,8 +8,8 @@ namespace outboxlab::drill {
 
 using servers::progress;
 
-/// A server that lasts for the whole drill: either the user's own or a throwaway one. It has a part for `setup`, with
-/// the number 0, and a copy of that part for each worker.
+/// A server that lasts for the whole drill: either the user's own or a throwaway one. Part 0 of the server is for
+/// `setup`, and each worker gets a copy of that part.
 class server {
  public:
   virtual ~server() = default;
@@ -21,7 +21,7 @@ class server {
   virtual void start(std::size_t /*workers*/, const progress& /*report*/) {}
   /// Returns how `setup` reaches the server, or nullopt if `setup` does not use it.
   virtual std::optional<endpoint> endpoint_for_setup() { return std::nullopt; }
-  /// Makes a worker's part, once `setup` has ended. The numbers start at 1.
+  /// Makes a worker's part. Call it after `setup` has ended. Worker numbers start at 1.
   virtual std::unique_ptr<server_part> make_part(std::size_t number) = 0;
   /// Removes all parts from a user's server. It runs in another process, which is forked before `start`.
   virtual void remove_parts() const {}
@@ -52,7 +52,7 @@ std::unique_ptr<server> make(const server_settings& settings) {
   return std::make_unique<Server>(settings);
 }
 
-/// All that the rest of the drill knows about one kind of server. Each subfolder defines one; registry.cpp lists them.
+/// Describes one kind of server to the rest of the drill. Each subfolder defines one protocol; registry.cpp lists them.
 struct protocol {
   /// The server product's name, as printed in error messages.
   std::string_view title;
@@ -69,7 +69,7 @@ struct protocol {
   std::string_view queue_key = {};
   std::string_view publish_call = {};
   std::string_view delivery_call = {};
-  /// Converts a call's name, as a user has typed it in [[inject]], to the form that the codec gives it.
+  /// Converts a call's name, as typed in [[inject]], to the name that the codec uses for that call.
   std::string (*normalise_call)(const std::string&) = nullptr;
 
   /// Limits on the default number of workers. Runs mostly wait, so there are more workers than cores. A protocol lowers

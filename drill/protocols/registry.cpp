@@ -2,7 +2,7 @@
 
 namespace outboxlab::drill {
 
-// Each folder defines its protocol under one of these names.
+// Each of these is defined in its protocol's folder.
 extern const protocol postgres_protocol, rabbitmq_protocol, kafka_protocol, http_protocol;
 
 const std::vector<const protocol*>& protocols() {

@@ -10,10 +10,10 @@
 
 namespace outboxlab::drill {
 
-/// The end of a connection that has sent some bytes.
+/// Which end of a connection the bytes come from.
 enum class side : std::uint8_t { client, server };
 
-/// A request or a reply that is about some message.
+/// A request or a reply that concerns at least one of the run's messages.
 struct call {
   side from;
   /// A normalised statement, or a broker's method. A reply has the name of its request.
@@ -53,8 +53,8 @@ struct traffic_notes {
   std::map<message_set, std::function<void()>> redeliveries;
 };
 
-/// Parses one connection, and cuts its bytes into units. After bytes that it does not understand, it forwards
-/// everything unchanged, and sets `traffic_notes::blind_spot`.
+/// Parses one connection, and cuts its bytes into units. If the codec cannot parse some bytes, it sets
+/// `traffic_notes::blind_spot` and forwards all later bytes unchanged.
 class codec {
  public:
   /// The size in bytes of the longest request or reply that a codec parses.
@@ -80,7 +80,7 @@ class codec {
 
   /// Buffers a frame until `release` is called.
   void gather(side from, std::string_view frame) { gathered_[static_cast<std::size_t>(from)] += frame; }
-  /// Appends the buffered frames to `out` as one unit. The unit carries the call only if that is about some message.
+  /// Appends the buffered frames to `out` as one unit. The unit carries `passes` only if that call concerns a message.
   void release(side from, units& out, std::optional<call> passes = {});
   /// The number of bytes that are buffered from one side.
   [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }

@@ -152,7 +152,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     way.timer.expires_after(way.decided->hold);
     way.timer.async_wait([self = shared_from_this(), &way](error_code /*cancelled*/) {
       way.holding = false;
-      // A crash that was to follow the hold happens even if the connection has gone.
+      // If a crash was planned for the end of the hold, inject it even if the connection has closed.
       if (const auto at_last = std::exchange(way.decided->at_last, {})) {
         at_last();
       }

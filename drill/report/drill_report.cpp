@@ -52,8 +52,8 @@ void note_inconclusive_runs(const sweep_result& swept, scenarios::report& found)
   }
 }
 
-/// Adds the points to the report, grouped by program, in the order in which the first run passed them. A program with
-/// no point makes the report inconclusive.
+/// Adds the points to the report. They are grouped by program, in the order in which the first run passed them. If a
+/// program has no point, the report becomes inconclusive.
 void list_points(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
   std::vector<const sim::point*> places;
   const auto add = [&places](const sim::point* each) {

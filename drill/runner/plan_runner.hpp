@@ -11,7 +11,7 @@ struct stopped : std::exception {};
 enum class run_purpose : std::uint8_t {
   /// The first run, which shows how the programs start.
   rehearsal,
-  /// A baseline run, from whose sites the sweep makes its list of faults.
+  /// A baseline run. The sweep makes its list of faults from the sites that this run passes.
   survey,
   test
 };

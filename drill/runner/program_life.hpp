@@ -9,15 +9,15 @@ using servers::child;
 using servers::loopback_connection;
 using servers::process_entry;
 
-/// The processes of a program from one start to its end, and the signals that faults send them.
+/// A program's processes, from one start of the program until it ends. Faults use this class to signal them.
 ///
-/// A fault is injected at a call, so most functions take the call's connection, which identifies the calling process.
-/// The *main process* is the topmost of that process and its ancestors, not counting shells that only start programs.
+/// Most functions take the connection of the call at which a fault is injected. It identifies the calling process. The
+/// *main process* is the caller or its topmost ancestor in the program, ignoring shells that only start programs.
 class program_life : public child {
  public:
   using child::child;
 
-  /// Sends SIGSTOP to every process. Does nothing and returns false if only other processes hold the connection.
+  /// Sends SIGSTOP to every process. Does nothing and returns false if the connection belongs to another program.
   [[nodiscard]] bool pause(loopback_connection active) const;
   void resume() const;
 
@@ -25,8 +25,8 @@ class program_life : public child {
   bool terminate(loopback_connection active);
   [[nodiscard]] bool has_obeyed_sigterm() const;
 
-  /// The processes, except the main one, that hold the connection. A forked child also holds inherited connections, so
-  /// if the main process holds this one too, the children are returned only if `counts_inherited` is set.
+  /// The processes that hold the connection, except the main process. If the main process holds the connection too, the
+  /// children may only have inherited it. They are then returned only if `counts_inherited` is set.
   [[nodiscard]] std::vector<pid_t> children_holding(loopback_connection active, bool counts_inherited) const;
   /// Kills the processes from `children_holding`, and waits until they have ended. Returns false if there are none.
   [[nodiscard]] bool kill_children_holding(loopback_connection active, bool counts_inherited) const;

@@ -79,8 +79,8 @@ std::optional<int> program_node::exit_code() {
     return std::nullopt;
   }
   if (!is_in_background_ && life_->exit_code() == 0 && !role_.runs_once) {
-    // Any process left is either the program, which a start script put in the background, or only a helper of a program
-    // that has ended. It is the program if it has not used a server yet, or is still connected to one.
+    // The start command has exited. Any remaining process is either the program, now in the background, or a leftover
+    // helper. Assume that it is the program if no server has been used yet, or if a connection is still open.
     is_in_background_ = !life_->processes().empty() && (!status_.traffic.has_talked || has_open_connection());
   }
   return is_in_background_ ? life_->last_exit_code() : life_->exit_code();

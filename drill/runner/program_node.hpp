@@ -15,7 +15,7 @@ struct node_status {
   int exit_code = 0;
 };
 
-/// One copy of a program, behind proxies of its own. It is restarted when it ends, as a supervisor would.
+/// One copy of a program, with its own proxies. Like a supervisor, the node restarts the program when it ends.
 class program_node {
  public:
   /// Makes the proxy hooks for one server, given the server's index among the endpoints.

@@ -76,8 +76,8 @@ class program_set::caller final : public victim {
  private:
   [[nodiscard]] const std::shared_ptr<program_life>& life() const { return all_.nodes_[node_]->life(); }
 
-  /// Whether a forked child may be using this connection although its parent opened it. That is common for a database
-  /// connection, but rare for a broker connection, as the parent keeps reading from it.
+  /// Whether a forked child may be using a connection that its parent opened. That is common for a database connection.
+  /// It is rare for a broker connection, because the parent keeps reading from that connection.
   [[nodiscard]] bool may_be_inherited() const { return role() == server_role::database; }
 
   void after(sim::duration length, std::function<void()> work) const {
@@ -170,7 +170,7 @@ void program_set::supervise() {
 }
 
 void program_set::note(const sim::event& what) {
-  // Limit the events, as a program that retries without a pause would fill the memory.
+  // Limit the number of events, as a program that retries without a pause would fill the memory.
   constexpr std::size_t most_events = 20'000;
   if (record_.events.size() < most_events || what.is(sim::events::fault)) {
     record_.events.push_back({what, clock::now()});
@@ -184,7 +184,7 @@ treatment program_set::on_arrival(const call& what, const std::shared_ptr<caller
   }
   const bool is_in_child = looks_for_children_ && from->is_child();
   for_each_message(what.messages, [&](sim::message_id about) {
-    // Record only the first passes of a point, as the sweep injects no fault deeper into a retry loop.
+    // Record a site only the first few times that a message passes a point. The sweep injects no fault at later passes.
     if (++passes_[{&place, about}] <= sim::deepest_occurrence) {
       note_site(what, {&place, about, from->id(), drill_.nodes.of_server(from->role()), {}, record_.events.size()},
                 is_in_child);

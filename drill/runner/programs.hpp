@@ -38,7 +38,7 @@ class program_set {
     /// For each fault of the plan: why it has not taken effect, or an empty text if it has.
     std::vector<std::string> misses;
     idle_traffic idle;
-    /// The programs that have published or received a message that could be tied to no request.
+    /// The programs that have published or received a message that could not be matched to any request.
     std::set<std::string> with_untied_messages;
   };
 
@@ -52,7 +52,7 @@ class program_set {
     on_own_thread([&] { nodes_[node]->start(command); });
   }
 
-  /// Registers a request for matching by order. Call it just before sending a request that may commit.
+  /// Tells the `order_matcher` about a request. Call it just before sending a request that may commit.
   void note_placed(sim::message_id request) {
     on_own_thread([&] { tokens_.by_order.note_placed(set_of(request)); });
   }

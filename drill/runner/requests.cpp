@@ -57,7 +57,7 @@ void request_sender::send(const sim::request& work, const std::string& token) {
     }
   };
   sent_.emplace_back(work, std::async(std::launch::async, place));
-  // The lab's own publishes count as the commits, so wait for each one to keep their order known.
+  // Here each publish counts as the request's commit. Wait for the publish, so that the commit order is known.
   if (how.by == sending::way::publish) {
     sent_.back().second.wait();
   }

@@ -15,13 +15,13 @@ class request_sender {
   /// Abandons the requests that have had no answer.
   ~request_sender();
 
-  /// Sends a request in the background. Only with `send.publish` does it wait for the answer.
+  /// Sends a request in the background. It waits for the answer only if the file uses `send.publish`.
   void send(const sim::request& work, const std::string& token);
   [[nodiscard]] bool all_answered() const;
   /// The requests that were refused while a concurrent request with the same key succeeded, as with optimistic locking.
   [[nodiscard]] message_set outrun() const;
-  /// The error of the first request that should have committed and failed, not counting those in `outrun`. Call it once
-  /// all requests are answered.
+  /// The error of the first request that failed although it should have committed. Requests in `outrun` do not count.
+  /// Call it after all requests are answered.
   [[nodiscard]] std::optional<std::string> first_refusal() const;
 
  private:

@@ -20,8 +20,8 @@ token_book fresh_tokens(std::size_t count) {
   return token_book(tokens);
 }
 
-/// Whether to leave an event out of the history. In a run with faults, a program that gets no fault has its ordinary
-/// requests left out; its publishes, deliveries and errors stay.
+/// Whether to leave an event out of the history. A run with faults omits the ordinary requests of each program that
+/// gets no fault. That program's publishes, deliveries and errors are kept.
 bool plays_no_part(const sim::event& what, const node_table& nodes, const sim::plan& planned) {
   const auto is_in_its_program = [&](const sim::fault& each) {
     return on_wire(each.at).program == nodes.copies[number(what.node)].runs.name;

@@ -12,7 +12,7 @@ struct program_habits {
   start_signs start_up;
   /// The longest that a program has been silent between two calls about one message.
   sim::duration longest_step{};
-  /// The queues that no program reads, but that get copies of healthy messages. A message there is not a dead letter.
+  /// The queues that no program reads, but that get copies of healthy messages. Such copies are not dead letters.
   std::set<std::string> copying_queues;
   idle_traffic idle;
 };

@@ -27,7 +27,7 @@ void refuse_unused_servers(const drill_file& file, const given_servers& given) {
   }
 }
 
-/// Goes on to the other servers if one fails, and then throws that failure.
+/// Removes the parts of every server, even if some removals fail. Throws the last error at the end.
 void remove_all_parts(const std::vector<std::unique_ptr<server>>& all) {
   std::exception_ptr failure;
   for (const auto& each : all) {

@@ -5,7 +5,7 @@
 
 namespace outboxlab::drill {
 
-/// The addresses of the user's own servers, by the flag that gave each. They may hold passwords.
+/// Maps a command-line flag to the address of the user's own server. An address may hold a password.
 using given_servers = std::map<std::string, std::string, std::less<>>;
 
 /// The servers of a drill. All that they create is removed when this object is destroyed, or when the lab is killed.
@@ -24,7 +24,7 @@ class server_list {
 
  private:
   std::size_t workers_;
-  /// The guardian must outlive the servers, as their folders are inside its folder.
+  /// The guardian must outlive the servers, because the servers' folders are inside the guardian's folder.
   std::optional<servers::guardian> guardian_;
   std::vector<std::unique_ptr<server>> servers_;
 };

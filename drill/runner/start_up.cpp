@@ -48,7 +48,7 @@ void require_no_failure(program_set& programs, const program_set::snapshot& now)
   }
 }
 
-/// In the first run, programs count as ready once they have used a server and their start signs have stopped changing.
+/// Decides when the programs are ready in the first run: they have used a server, and their start signs are stable.
 class settling {
  public:
   bool has_settled(const node_table& nodes, const drill_file& file, const program_set::snapshot& now) {

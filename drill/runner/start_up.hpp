@@ -7,7 +7,7 @@
 
 namespace outboxlab::drill {
 
-/// What a program does as it starts, before any request. Later runs wait for these signs to know that it is ready.
+/// What a program does while it starts, before any request. Later runs treat the program as ready after these signs.
 struct start_sign {
   bool talks = false;
   bool consumes = false;
@@ -31,7 +31,7 @@ start_signs start_programs(program_set& programs, const start_signs& known, cons
 /// Runs the file's `setup` to its end. Throws `input_error` if it fails or takes too long.
 void run_setup(program_set& programs, const std::function<void()>& meanwhile);
 
-/// Makes an error about a node's program, with advice if the cause is known, and with the end of the program's output.
+/// Makes an error about a node's program. The error has the end of the program's output, and advice for a known cause.
 input_error blame(program_set& programs, std::size_t node, const std::string& what);
 
 }  // namespace outboxlab::drill

@@ -12,8 +12,8 @@ constexpr sim::duration longest_timer = 5min;
 sim::duration waiter::quiet_time(const program_set::snapshot& now) {
   const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
   if (since() > 100ms && clock::now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, 1s)) {
-    // New commits in the log normally date from before the silence. After 1 s, they mean that a program has bypassed
-    // the proxy, so they count as new activity.
+    // A newly read commit normally happened before the silence began. But if it appears after 1 s of silence, a program
+    // has bypassed the proxy, so the commit counts as new activity.
     last_news_ = run_.facts.update() && since() > 1s ? clock::now() : last_news_;
     last_look_ = clock::now();
     return since();
@@ -40,7 +40,7 @@ std::optional<std::string> waiter::for_end() {
   const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
   const sim::duration longest = file_.bounds.longest;
   const sim::duration handler_wait = std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2);
-  // Without `pending`, wait `longest` after a fault, as work may be waiting unseen for a lease to expire.
+  // Without `pending`, the lab cannot see work that waits for a lease to expire. So wait `longest` after a fault.
   const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? handler_wait : longest;
   std::string why = "the programs never fall quiet";
   clock::time_point last_down{};

@@ -19,15 +19,15 @@ class waiter {
   waiter(const run_setting& setting, const sim::plan& planned, watched run)
       : setting_(setting), file_(setting.drill.file), plan_(planned), run_(run) {}
 
-  /// Waits until the current wave has taken effect. It returns early once a new fault is injected, so that the next
+  /// Waits until the current wave has taken effect. It returns early when a new fault is injected, so that the next
   /// wave arrives during the recovery.
   void for_wave(std::size_t faults_before);
   /// Waits until the system has drained. If it does not drain in time, returns the reason.
   std::optional<std::string> for_end();
 
  private:
-  /// The time since the last activity on a healthy message, or since the end of the last fault. Reading the log is
-  /// costly, so this reads it only now and then during a silence, and returns 0 at all other times.
+  /// The time since the last activity on a healthy message, or since the last fault ended. The answer needs a costly
+  /// read of the log. So this function reads the log only now and then during a silence, and otherwise returns 0.
   sim::duration quiet_time(const program_set::snapshot& now);
   /// How long after its last fault the run may go on.
   [[nodiscard]] sim::duration patience() const;

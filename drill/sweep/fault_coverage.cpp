@@ -20,8 +20,8 @@ int fault_coverage::tries_for(const listed_plan& listed) const {
   if (listed.planned.faults.size() > 1 || is_covered(listed)) {
     return 1;
   }
-  // A baseline run has reached the site, but perhaps only by winning a race, so retry. A rare point gets more tries
-  // once another fault has shown that it can be reached again.
+  // A baseline run has reached the site, but perhaps only by winning a race, so retry. A rarely reached site gets more
+  // tries if another fault has taken effect at the same point, as that proves that the point can be reached again.
   const bool is_rare_but_real = !listed.is_steady && kinds_.contains(listed.planned.faults.front().at);
   return is_rare_but_real ? 48 : 12;
 }

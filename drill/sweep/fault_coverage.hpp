@@ -7,15 +7,15 @@ namespace outboxlab::drill {
 /// Tracks which faults of a sweep have taken effect, and which could not be injected (the *gaps*).
 class fault_coverage {
  public:
-  /// Records the last try of a plan, given its `run_result::misses`. The call for the second fault of a pair often
-  /// never comes, so a miss in a pair is a gap only if the file has scripted the pair.
+  /// Records the last try of a plan, given its `run_result::misses`. In a pair of faults, the run often never reaches
+  /// the second fault's call. So a miss in a pair is a gap only if the drill file asks for that pair.
   void add(const listed_plan& listed, const std::vector<std::string>& misses, bool is_scripted);
 
   /// How many times to try a plan whose fault has not taken effect.
   [[nodiscard]] int tries_for(const listed_plan& listed) const;
 
-  /// Each fault that could not be injected, with the reason. At a site that only some runs pass, it is enough that a
-  /// fault of its kind has taken effect at any pass of that point.
+  /// Each fault that could not be injected, with the reason. A fault at a site that only some runs reach is not listed
+  /// if the same kind of fault has taken effect at the same point.
   [[nodiscard]] std::vector<std::pair<sim::plan, std::string>> gaps() const;
 
   /// The points at which a fault has taken effect, in the order in which that first happened.

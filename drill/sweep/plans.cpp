@@ -25,7 +25,7 @@ sim::plan plan_of(std::initializer_list<drafted_request> drafts) {
   return planned;
 }
 
-/// The indexes of the sites from `first` on. Programs that use several servers come first, as most bugs are in those.
+/// The indexes of the sites from `first` on. Programs that use several servers have most bugs, so they come first.
 std::vector<std::size_t> likeliest_first(const std::vector<sim::site>& sites, std::size_t first) {
   std::map<std::string, std::set<sim::node_id>> servers_of;
   std::vector<std::size_t> positions;

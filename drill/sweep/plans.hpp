@@ -5,12 +5,12 @@
 
 namespace outboxlab::drill {
 
-/// The plans with no fault. The first has one request, and then two more: one with another key and one with the same
-/// key. The second has three concurrent requests. A rollback plan and a poison plan follow if [send] defines them.
+/// The plans with no fault. The first plan sends one request, and then two more: one with another key and one with the
+/// same key. The second plan has three concurrent requests. Rollback and poison plans follow if [send] defines them.
 std::vector<sim::plan> baseline_plans(const drill_file& file);
 
-/// Lists each fault that fits a site of the run, from `first_site` on. The list is sorted by message, and then with the
-/// kinds that most often find bugs first. The second of three requests is only a bystander, and gets no faults.
+/// Lists each fault that fits a site of the run, from `first_site` on. The list is sorted by message. For each message,
+/// the kinds that most often find bugs come first. If the plan has three requests, the second request gets no faults.
 std::vector<sim::fault> faults_for(const drill_file& file, const sim::plan& planned, const run_result& run,
                                    std::size_t first_site = 0);
 
@@ -20,8 +20,8 @@ struct listed_plan {
   bool is_steady = true;
 };
 
-/// Makes a plan for each single fault that fits either of two runs of a baseline plan. If that plan has a rollback,
-/// only the request that is rolled back gets faults.
+/// Takes two runs of a baseline plan, and makes a plan for each single fault that fits either run. If the baseline plan
+/// has a rollback, only the request that is rolled back gets faults.
 std::vector<listed_plan> single_faults(const drill_file& file, const sim::plan& baseline, const run_result& one,
                                        const run_result& other);
 

@@ -119,7 +119,7 @@ class sweeper {
         }
       }
     }
-    // Try the steady sites first: a fault that takes effect there saves retries at rare sites of the same point.
+    // Try the steady sites first. If a fault takes effect there, rare sites of the same point need no retries.
     const std::scoped_lock lock(guard_);
     std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
     found_.singles = waiting_.size();
@@ -137,7 +137,7 @@ class sweeper {
       }
     } catch (...) {
       runner_.stop();
-      // A worker that fails stops the others, and it is its error that the user needs to see.
+      // A worker that fails stops the others. Throw that worker's error, because it is the cause.
       const std::scoped_lock lock(guard_);
       std::rethrow_exception(failure_ ? failure_ : std::current_exception());
     }
@@ -145,7 +145,7 @@ class sweeper {
 
   void work() try {
     for (;;) {
-      // Wait while a finding is being confirmed, so that its runs get the workers first.
+      // Wait while a finding is being confirmed, so that the confirming runs get the workers first.
       { const std::scoped_lock wait(confirming_); }
       const std::optional<listed_plan> next = next_plan();
       if (!next) {
@@ -273,7 +273,8 @@ class sweeper {
     }
   }
 
-  /// Reruns the plans that broke a claim until a finding is reproduced; with `every_cause`, one for each cause.
+  /// Reruns the plans that broke a claim, until one violation is reproduced. With `every_cause`, it goes on until one
+  /// violation is reproduced for each cause.
   void confirm_suspects(std::size_t claim, bool shrinks) {
     while (const std::optional<witness> next = next_suspect(claim)) {
       const std::scoped_lock others_wait(confirming_);
@@ -330,7 +331,7 @@ class sweeper {
   std::vector<sim::plan> pairs_;
   sim::random rng_{1};
   std::uint64_t under_way_ = 0;
-  /// The total time of all runs, except the time that they have waited because of faults.
+  /// The total time of all runs, minus the time spent waiting because of faults.
   sim::duration time_in_runs_{};
   int timed_runs_ = 0;
   /// For each claim: the runs that have broken it, and have not yet been confirmed.

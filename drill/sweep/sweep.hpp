@@ -9,7 +9,7 @@ struct sweep_options {
   std::optional<std::uint64_t> runs = {};
   std::optional<sim::duration> time = {};
   bool every_cause = false;
-  /// For each claim: whether its findings are confirmed at once, and passed to `on_finding` if they can be reproduced.
+  /// For each claim: whether to confirm its findings immediately. Those that are reproduced go to `on_finding`.
   std::vector<bool> urgent = {};
   /// Both callbacks run on the thread that calls `sweep`. `go_on` gets the numbers of runs done and left, several times
   /// a second, and returns false to stop the sweep.
@@ -32,7 +32,7 @@ struct sweep_result {
   std::size_t singles = 0;
   std::size_t singles_run = 0;
   std::size_t pairs_run = 0;
-  /// About how long the single faults that were not run would take.
+  /// An estimate of the time needed for the single faults that were not run.
   sim::duration time_left{};
   fault_coverage coverage;
   /// The plan of each inconclusive run, with the reason that the run is inconclusive.

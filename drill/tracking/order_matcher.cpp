@@ -5,7 +5,7 @@
 namespace outboxlab::drill {
 namespace {
 
-// A matched record counts as activity, which keeps a run going. These limits stop noise from doing so for ever.
+// A matched record counts as activity. Without these limits, unrelated records could keep a run going for ever.
 constexpr int most_sightings = 12;
 constexpr int most_records_per_request = 4;
 

@@ -9,7 +9,7 @@
 
 namespace outboxlab::drill {
 
-/// The programs' traffic while they have no request to work on. The first run learns it for the later runs.
+/// The traffic of programs that have no request to work on. The first run records it, and later runs use it.
 struct idle_traffic {
   /// The statements that found no row before the first request was sent, as hashes of their text.
   std::set<std::string> polls;
@@ -17,16 +17,16 @@ struct idle_traffic {
   std::set<std::string> noise;
 };
 
-/// Matches a record to a request by order, if the record has neither a token nor a known id (for example, an event with
-/// only a row number). The first new record of a *source* (a topic, an exchange or a poll) belongs to the first
-/// request. A wrong match only mislabels a call in a report, as verdicts come from tokens in the database's log.
+/// Matches records to requests by their order: the first new record of a *source* (a topic, an exchange or a poll)
+/// belongs to the first request. This is for records with no token and no known id, such as an event with only a row
+/// number. A wrong match only mislabels a call in a report, because verdicts come from tokens in the database's log.
 class order_matcher {
  public:
   void note_placed(message_set requests) { placed_ |= requests; }
   [[nodiscard]] bool has_requests() const { return placed_ != 0; }
 
-  /// Returns the record's request, or 0 if it seems to have none. `identity` must be equal each time the same record is
-  /// seen. `known` holds the requests whose tokens have appeared in this source, and which therefore need no match.
+  /// Returns the record's request, or 0 if no request fits. `identity` must be the same each time a record is seen.
+  /// `known` holds the requests that need no match, because their tokens have already appeared in this source.
   message_set match(const std::string& source, const std::string& identity, message_set known);
 
   idle_traffic idle;

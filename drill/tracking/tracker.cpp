@@ -180,7 +180,7 @@ message_set tracker::in_polled_row(std::string_view statement, std::span<const s
     return found;
   }
   const std::string poll = std::to_string(shape_of(statement));
-  // The first column is mostly the row's id; the others may change, as a lease does.
+  // Identify the row by its first column, which is usually its id. Other columns, such as a lease, may change.
   return book_.by_order.idle.polls.contains(poll)
              ? by_order(poll, poll + std::string(values.front()), book_.shown_by[program_], values)
              : 0;
@@ -199,7 +199,8 @@ message_set tracker::in_statement(std::string_view text, std::span<const std::st
   if (const message_set found = by_token(parts); found != 0) {
     return found;
   }
-  // An empty list of ids, as after an empty poll, must not mark the statement as idle for when it has ids.
+  // A statement with an empty list of ids, as after an empty poll, may be marked idle below. Give it another shape, so
+  // that the same statement is still matched when it has ids.
   const std::size_t shape = shape_of(text) + (has_empty_list ? 1 : 0);
   if (idle_statements_.contains(shape)) {
     return 0;

@@ -33,18 +33,18 @@ class token_book {
   std::vector<std::vector<std::string>> forms_;
 };
 
-/// Finds which messages one program's traffic is about. It looks for tokens first, then for ids that were seen together
-/// with a token, and last it matches by order.
+/// Finds which messages one program's traffic is about. It first looks for tokens, and then for ids that were seen
+/// together with a token. If both fail, it matches by order.
 class tracker {
  public:
   explicit tracker(token_book& book, const std::string& program = "") : book_(book), program_("program " + program) {}
 
-  /// Finds the messages in values that belong together, such as a row. It remembers as their ids the UUIDs, the first
-  /// integer, and integers in JSON fields whose names end in "id".
+  /// Finds the messages in values that belong together, such as a row. If there is exactly one message, the tracker
+  /// learns ids for it: the UUIDs, the first integer, and the integers in JSON fields whose names end in "id".
   message_set in_record(std::span<const std::string_view> values);
   /// Finds the messages in a publish or a delivery. `source` is the topic or exchange; the last value is the body.
   message_set in_message(const std::string& source, std::span<const std::string_view> values);
-  /// Finds the messages in a row returned by a poll, which is a statement that itself names no message.
+  /// Finds the messages in a row that a poll has returned. A poll is a statement that names no message.
   message_set in_polled_row(std::string_view statement, std::span<const std::string_view> values);
   /// Records that a poll has returned no row.
   void note_empty_poll(std::string_view statement);
@@ -53,7 +53,7 @@ class tracker {
   message_set in_statement(std::string_view text, std::span<const std::string_view> values,
                            bool has_empty_list = false);
 
-  /// Whether a publish or a delivery since the first request could not be matched to any request.
+  /// Whether any publish or delivery had no matching request. Traffic before the first request does not count.
   [[nodiscard]] bool has_untied_message() const { return has_untied_message_; }
 
  private:
@@ -69,7 +69,7 @@ class tracker {
   bool has_untied_message_ = false;
   /// The integer ids that this program uses. They are not shared, as a number means different things in each program.
   id_table integers_;
-  /// The statements that have run with no known id, such as polls. Their numbers are limits or positions, not ids.
+  /// The statements that have run with no known id, such as polls. Numbers in them are limits or positions, not ids.
   boost::unordered_flat_set<std::size_t> idle_statements_;
 };
 

@@ -54,7 +54,7 @@ bool flag_in(const entry& given) {
   return *position % 2 == 1;
 }
 
-/// Reads a list from a TOML array, from a single value, or from "[a, b]" or "a,b" as a shell passes it.
+/// Reads a list. The value may be a TOML array, a single value, or a string from a shell such as "[a, b]" or "a,b".
 template <class Read>
 auto list_in(const entry& given, Read read) {
   std::vector<decltype(read(given))> items;

@@ -40,8 +40,8 @@ std::string toml_string(std::string_view text);
 /// The entries of a table in line order, with `prefix` before each key.
 std::vector<entry> entries_of(const toml::table& table, const std::string& prefix = "");
 
-/// The entries of a table, with each subtable replaced by its keys as dotted paths. A subtable stays one entry if
-/// `whole` names it, or if it is empty, as an empty table may switch a feature on.
+/// The entries of a table, with each subtable expanded into dotted paths. A subtable is not expanded if `whole` names
+/// it. An empty subtable is not expanded either, because an empty table may switch a feature on.
 std::vector<entry> flattened(const toml::table& table, const words& whole = {});
 
 /// The entry's path without the leading "`table`.", or nothing if the entry is not in that table.

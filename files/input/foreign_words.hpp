@@ -5,7 +5,8 @@
 
 namespace outboxlab::files {
 
-// Hints for users who type a setting of a real broker, database or library: its name here, or that it is not modelled.
+// Hints for users who type a setting of a real broker, database or library. A hint gives the lab's name for the
+// setting, or says that the lab does not model it.
 
 /// The hint for a key of a real product, if there is one. The key may be in any table.
 std::optional<std::string_view> translate_key(std::string_view path);

@@ -18,7 +18,7 @@ struct input_error : std::runtime_error {
   explicit input_error(const std::string& lines) : runtime_error(lines) {}
 };
 
-/// A value from a file, with the place to name in an error if the value turns out to be wrong.
+/// A value from a file, with its location. An error about the value names that location.
 struct located {
   std::string text;
   std::string where;

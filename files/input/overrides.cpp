@@ -26,7 +26,7 @@ void override_flag::apply_to(toml::table& document) && {
   }
   toml::table* table = &document;
   for (const std::string& each : std::span(keys).first(keys.size() - 1)) {
-    // The empty table is parsed so that it has a source. An error about it then names the flag.
+    // Make the empty table by parsing, so that it has a source location. An error about the table then names the flag.
     table = table->emplace(spelling_in(*table, each), parse_toml("", where_)).first->second.as_table();
     if (table == nullptr) {
       throw input_error(where_, each + " is not a table");

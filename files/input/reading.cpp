@@ -33,7 +33,7 @@ void require_utf8(std::string_view text, const std::string& file, std::size_t fi
   namespace utf = boost::locale::utf;
   for (const char* next = text.begin(); next != text.end();) {
     const char* start = next;
-    // A NUL is valid UTF-8, but it suggests UTF-16, which has one in almost every letter.
+    // A NUL is valid UTF-8, but reject it: the file is probably UTF-16, where most characters have a NUL byte.
     if (const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
         letter == 0 || !utf::is_valid_codepoint(letter)) {
       throw input_error(

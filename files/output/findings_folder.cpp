@@ -52,7 +52,7 @@ std::vector<fs::path> findings_folder::files_of_stem() const {
     if (each.path().extension() == ".toml" && name.starts_with(stem_ + ".") && each.is_regular_file()) {
       std::vector<std::string> parts;
       boost::split(parts, name.substr(stem_.size() + 1), boost::is_any_of("."));
-      // A name with two claims comes from checking a saved finding, so it belongs to a longer stem.
+      // Skip a name with two claims. Checking a saved finding made that file, so its stem includes the first claim.
       if (parts.size() <= 2 && match(parts.front(), claims_) && (parts.size() == 1 || !match(parts.back(), claims_))) {
         files.push_back(each.path());
       }

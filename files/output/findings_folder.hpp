@@ -12,8 +12,8 @@ namespace outboxlab::files {
 /// of earlier runs move to the subfolder "stale", so they are neither lost nor mistaken for this run's.
 class findings_folder {
  public:
-  /// STEM comes from `source`, a file name or a catalog name. It gets the suffix "~2", or a higher number, if a file
-  /// from another source or one of the `inputs` already uses it.
+  /// STEM comes from `source`, which is a file name or a catalog name. If one of the `inputs` or a file from another
+  /// source already has that STEM, the new files use STEM~2, or a higher number.
   findings_folder(std::filesystem::path folder, const std::string& source, const std::vector<sim::claim>& claims,
                   const std::vector<std::string>& inputs = {});
 
@@ -33,7 +33,7 @@ class findings_folder {
 
   std::filesystem::path folder_;
   words claims_;
-  /// The last line of each saved file, which names the scenario or drill that it came from.
+  /// The last line of each saved file. This line names the scenario or drill that the file came from.
   std::string signature_;
   std::string stem_;
   std::set<std::filesystem::path> saved_;

@@ -25,7 +25,7 @@ struct protocol;
 
 /// How a history breaks a claim of yours.
 struct breach {
-  /// The last sentence of the violation's story. It may use {message}. It must outlive the lab, as a literal does.
+  /// The last sentence of the violation's story. It may use {message}. The text must outlive the lab: use a literal.
   std::string_view explanation;
   message_id message = message_id::none;
   /// The position in the history of the event to blame, if there is one.
@@ -75,8 +75,8 @@ class lab {
 
   lab& with_relay(std::function<awaitable<void>(relay_context)> relay);
   lab& with_consumer(std::function<awaitable<void>(consumer_context)> consumer);
-  /// Optional: declares a step that your actors must pass. The report warns if no run does, and shrinking moves faults
-  /// there. The point must outlive the lab.
+  /// Optional: declares a point that your actors must pass. The report warns if no run passes it. Shrinking moves
+  /// faults to this point where it can. The point must outlive the lab.
   lab& with_point(const point& step);
   /// Adds a claim of your own. It must hold, unless an [expect] table says otherwise.
   lab& with_claim(std::string name, std::function<std::optional<breach>(const history&)> check);
@@ -85,7 +85,7 @@ class lab {
   /// Runs the scenario's own plan, or its default workload if it has no requests.
   [[nodiscard]] findings replay() const;
 
-  /// For property tests: `draw` makes a plan from a seed, `simpler` lists plans one step simpler, and `run` runs one.
+  /// For property tests. `draw` makes a plan from a seed. `simpler` lists slightly simpler plans. `run` runs a plan.
   [[nodiscard]] plan draw(std::uint64_t seed) const;
   [[nodiscard]] std::vector<plan> simpler(const plan& planned) const;
   [[nodiscard]] findings run(const plan& planned) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The database and the broker, as a relay or a consumer of your own sees them.
+// The database and broker interfaces that your own relay or consumer uses.
 
 #include "model/families/outbox/events.hpp"
 #include "model/families/outbox/own_actors.hpp"
@@ -23,7 +23,7 @@ using model::delivery;
 using model::outbox::consumer_context;
 using model::outbox::novelty;
 
-/// The points of the built-in actors. If your actors pass them too, the same [[inject]] entries work on yours.
+/// The points of the built-in actors. If your actors pass these points, the same [[inject]] entries work for them.
 namespace points {
 using model::outbox::points::consumer_after_commit;
 using model::outbox::points::consumer_after_receive;

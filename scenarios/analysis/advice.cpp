@@ -27,7 +27,8 @@ words names_for(const model::setting& declared) {
   return names;
 }
 
-/// False for a setting that --keep names. In a system, a top-level setting must also change several services at once.
+/// Whether a remedy may change this setting. It may not if --keep names the setting. In a multi-service system, a
+/// remedy changes a top-level setting only if that affects several services.
 bool is_worth_changing(const model::setting& declared, const scenario& subject,
                        const std::set<std::string_view>& kept) {
   const auto is_kept = [&kept](const model::setting& one) {
@@ -106,8 +107,8 @@ std::vector<std::string> losses_by(const std::vector<change>& changes, const sce
 /// A set of claims, with one bit for each claim of the experiment that `experiment_on` returns.
 using claim_set = std::uint64_t;
 
-/// The design's experiment, with a second copy of each claim that ignores dead letters and parked rows. A claim that
-/// breaks only for such messages then counts as half fixed, because a limit on attempts is meant to produce them.
+/// The design's experiment, with a second copy of each claim. The copy ignores dead letters and parked rows, which are
+/// the intended result of a retry limit. A claim that breaks only for such messages thus counts as half fixed.
 sim::experiment experiment_on(const scenario& design) {
   sim::experiment tried = design.experiment;
   tried.runner = also_excusing_set_aside(tried.runner, design.model);
@@ -125,7 +126,8 @@ std::vector<std::string> inconclusive_reasons_for(const scenario& design, const 
   return inconclusive_reasons;
 }
 
-/// Keeps the smallest of the remedies that leave the fewest claims broken. Offer them in order of increasing size.
+/// Keeps the remedies that leave the fewest claims broken and, among those, have the fewest changes. The caller must
+/// offer remedies in order of increasing size.
 class best_remedies {
  public:
   explicit best_remedies(int broken) : broken_(broken) {}
@@ -245,7 +247,7 @@ class adviser {
            broken_in(searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
   }
 
-  /// Replays the original counterexamples on a changed design. Most changes do not fix them, which a few runs show.
+  /// Replays the original counterexamples on a changed design. These few runs are enough to reject most changes.
   claim_set broken_by_known_plans(const sim::experiment& tried, const std::function<bool(claim_set)>& will_do) const {
     claim_set broken = 0;
     for (auto each = known_plans_.begin(); each != known_plans_.end() && will_do(broken); ++each) {
@@ -338,7 +340,7 @@ std::vector<std::size_t> wanted_claims(const scenario& subject) {
   scenario asking = subject;
   asking.recorded.reset();
   if (subject.from.from_catalog || std::ranges::count(subject.stated, expectation::holds) == 0) {
-    // Such a file demonstrates a bug and does not accept it, so a remedy must make the default claims hold.
+    // Such a file expects a violation only to demonstrate a bug. A remedy must still make the default claims hold.
     std::ranges::replace_if(
         asking.stated, [](expectation each) { return each != expectation::ignore; }, expectation::unstated);
   }

@@ -54,7 +54,8 @@ struct advice_options {
   sim::search_options search = {};
 };
 
-/// The claims that the scenario expects to hold. If there are none, or it is a catalog scenario, the default claims.
+/// The claims that the scenario expects to hold. For a catalog scenario, or one that expects no claim to hold, this
+/// returns the default claims.
 std::vector<std::size_t> wanted_claims(const scenario& subject);
 
 /// Finds the smallest sets of design changes that make the most wanted claims hold in a new search.

@@ -30,7 +30,7 @@ struct check_options {
 };
 
 struct search_summary : sim::search_result {
-  /// For a guided search: how many single faults the small workloads have, and how many of them were run.
+  /// For a guided search: the number of possible single faults in the small workloads, and the number that were run.
   std::pair<std::size_t, std::size_t> single_faults = {};
 };
 

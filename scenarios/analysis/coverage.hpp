@@ -2,7 +2,7 @@
 
 #include "scenarios/analysis/check.hpp"
 
-/// What a search has tried, in words.
+/// Describes in words what a search has tried.
 namespace outboxlab::scenarios {
 
 /// The maximum number of requests in an exhaustive search. Each further fault multiplies the plans by several hundred.

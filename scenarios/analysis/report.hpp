@@ -8,7 +8,7 @@
 
 namespace outboxlab::scenarios {
 
-/// How a claim that holds within the bounds of its search breaks one step beyond them.
+/// Describes a claim that holds within the bounds of the search, but breaks one step beyond those bounds.
 struct breaking_condition {
   std::string cause;
   /// The text that completes "holds, but breaks if ...".
@@ -112,12 +112,13 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
 inline constexpr const char* nothing_committed = "no request ever committed, so nothing was tested";
 bool has_committed_nothing(const scenario& subject, const sim::tally& seen);
 
-/// Marks the report inconclusive, as runs with no commit pass every claim. A scripted file gets at most a warning.
+/// Marks the report inconclusive, because a run with no commit passes every claim. If the file has a script, this only
+/// adds a warning. A saved run gets no warning.
 void note_that_nothing_committed(const scenario& subject, report& found);
 
 std::string never_fired(const scenario& subject, std::size_t fault);
 
-/// Warns of each fault that is scripted for a time after the last event of the last message.
+/// Warns of each scripted fault that comes too late: after the last event of the last message.
 void warn_of_idle_faults(const sim::plan& planned, const sim::outcome& ran, report& found);
 
 }  // namespace outboxlab::scenarios

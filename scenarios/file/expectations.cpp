@@ -11,7 +11,7 @@ const words stated_words{"holds", "violated", "ignore"};
 
 bool is_verdict(expectation stated) { return stated == expectation::holds || stated == expectation::violated; }
 
-/// Whether a default claim that [expect] does not list must hold in a saved run of revision 1.
+/// For a saved run of revision 1: whether this default claim must hold when [expect] does not list it.
 bool counted_in_revision_1(std::string_view claim, const std::vector<expectation>& stated) {
   return claim != "no-orphan-action" && std::ranges::none_of(stated, is_verdict);
 }

@@ -11,7 +11,7 @@ namespace outboxlab::files {
 struct entry;
 }  // namespace outboxlab::files
 
-// What the [expect] and [recorded] tables mean, in scenario files and drill files alike.
+// The meaning of the [expect] and [recorded] tables. Scenario files and drill files share these tables.
 namespace outboxlab::scenarios {
 
 /// What [expect] says of one claim.

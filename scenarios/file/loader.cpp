@@ -129,7 +129,7 @@ class loader {
     }
   }
 
-  /// Adds a note on what each preset follows and leaves out. Skips presets that the scenario already uses.
+  /// Adds a note for each preset: which product it models, and what it omits. Skips presets that are already in use.
   void note_presets(const settings_reader& settings) {
     for (const preset* used : settings.presets) {
       if (std::ranges::count(read_.all_presets(), used) > 0) {
@@ -146,7 +146,8 @@ class loader {
     }
   }
 
-  /// Whether the user has left consumer.dedupe unset. In a saved run, which lists every setting, a default is unset.
+  /// Whether the user has left consumer.dedupe unset. A saved run lists every setting, so there the default value
+  /// counts as unset.
   [[nodiscard]] bool leaves_dedupe_unsaid(const preset& used, const settings_reader& settings) const {
     const std::string path = "consumer.dedupe";
     return !settings.places.contains(path) ||
@@ -211,21 +212,21 @@ class loader {
   }
 
   bool build_design() try {
-    // A system whose rules have a mistake has no design at all.
+    // If a system's rules had a mistake, no rules were kept, so there is no design to build.
     if (read_.own_family && !read_.system->has_rules()) {
       return false;
     }
     read_.build();
     return true;
   } catch (const model::bad_design& refused) {
-    // Report this only if there is no earlier error, which may have caused it.
+    // Report this error only if it is the first. An earlier error may have caused it.
     if (const auto place = places_.find(refused.path); !mistakes_.any()) {
       mistakes_.add({place != places_.end() ? place->second : read_.from.name, refused.what()});
     }
     return false;
   }
 
-  /// The settings of services that inherit this top-level setting, or the setting itself if none does.
+  /// The service settings that inherit this top-level setting. If there are none, returns the top-level setting itself.
   [[nodiscard]] std::vector<std::string> followers_of(const std::string& path) const {
     std::vector<std::string> followers;
     for (const auto& [own, top_level] : read_.inherited) {

@@ -12,11 +12,11 @@ struct preset {
   std::string selector;
   std::string follows;
   std::string leaves_out;
-  /// The settings that the real product does not let its users change in the way that a remedy would.
+  /// The settings that the real product does not let users change. A remedy that changes one needs another product.
   std::vector<std::string> fixed = {};
   /// The preset's settings, by table.
   toml::table tables = {};
-  /// Consumer settings that model the broker's own redeliveries, which stop once a message is acknowledged.
+  /// Consumer settings that model the broker's own redeliveries. Those stop when a message is acknowledged.
   toml::table redelivery = {};
 };
 

@@ -107,7 +107,7 @@ class system_reader {
     }
   }
 
-  /// Reads what a rule does. This defines the states and messages that the triggers of all rules may refer to.
+  /// Reads a rule's actions. The actions define the states and messages that any rule's trigger may refer to.
   sagas::rule& read_effects(const keyed_table& given, std::size_t owner) {
     if (++rules_ > sagas::most_rules) {
       throw given.error(fmt::format("a system can have at most {} rules", sagas::most_rules));
@@ -303,7 +303,7 @@ class system_reader {
   sagas::system whole_;
   mistakes mistakes_;
   std::size_t rules_ = 0;
-  /// How many messages some `emit` defines, and how many states of each service some `set` defines.
+  /// The number of messages that `emit` keys have defined; and for each service, the number of states from `set` keys.
   std::size_t emitted_ = 0;
   std::vector<std::size_t> states_set_;
   /// Functions that read the rules' triggers. They run after all messages and states are defined.

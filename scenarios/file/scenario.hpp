@@ -34,9 +34,9 @@ struct scenario {
   std::string title;
   const model::family* family = nullptr;
   std::shared_ptr<const model::sagas::system> system = model::sagas::single_hop();
-  /// Null for a single hop. A file that declares services has a family of its own, with the settings of each service.
+  /// The family made for a file that declares services. It has each service's settings. Null for a single hop.
   std::shared_ptr<const model::family> own_family;
-  /// Maps each service setting that inherits its value to the path of the top-level setting that it inherits from.
+  /// Maps each inherited service setting to the path of the top-level setting that gives it its value.
   std::map<std::string, std::string> inherited;
   /// A value for every setting of the family.
   model::values values;
@@ -44,7 +44,7 @@ struct scenario {
   model::values preset_values;
   /// The settings that the file or a `--set` has set.
   std::set<std::string, std::less<>> explicit_settings;
-  /// A note for each preset in use, on what it follows and what it leaves out.
+  /// A note for each preset in use: which product the preset models, and what it omits.
   std::vector<std::string> preset_notes;
   std::vector<const preset*> presets;
   /// The presets that each service selects for itself, by service name.
@@ -66,7 +66,7 @@ struct scenario {
 
   /// Makes `model` and `experiment` from `values`, and keeps the script. Throws `bad_design`.
   void build();
-  /// The same scenario with some settings changed, none of which may add or remove a node. Throws `bad_design`.
+  /// Returns a copy with some settings changed. The changes must not add or remove a node. Throws `bad_design`.
   [[nodiscard]] scenario with(const model::values& changes) const;
   /// The file's own plan. If the file has no requests, the plan has the default workload and the scripted faults.
   [[nodiscard]] sim::plan one_plan() const;

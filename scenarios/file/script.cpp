@@ -18,7 +18,7 @@ constexpr sim::duration latest = 3650 * 24h;
 
 sim::node_id node_in(const entry& given, const scenario& subject) {
   words names(subject.names.nodes.begin(), subject.names.nodes.end());
-  // Nodes that start only during a deploy are accepted, but an error does not list them.
+  // Accept a node that starts only during a deploy, but do not list such nodes in the error for an unknown name.
   names.resize(match(given.node->value_or(""), names) ? names.size() : subject.model->working_nodes());
   return to_id<sim::node_id>(given.one_of("node", names));
 }
@@ -36,7 +36,8 @@ sim::message_id message_in(const entry& given, const scenario& subject) {
   return *named;
 }
 
-/// Sets and checks the target of a family's own fault: its usual node, unless the design has several possible ones.
+/// Sets and checks the target node of a fault that is specific to a family. The target is the usual node for that kind
+/// of fault, unless the design has several possible targets.
 void choose_victim(const keyed_table& given, const scenario& subject, sim::fault& fault) {
   const std::optional<sim::node_id> usual = subject.model->node_named(fault.kind->fixed_victim);
   const auto possible = subject.model->possible_victims.find(fault.kind);
@@ -87,7 +88,8 @@ void read_course(const keyed_table& given, const scenario& subject, sim::request
   }
 }
 
-/// Gives each key name a number. "a" to "z", and "k27" onward, have fixed numbers. Others get the lowest free ones.
+/// Gives each key name a number. The names "a" to "z", and "k27" onward, have fixed numbers. Any other name gets the
+/// lowest free number.
 void number_keys(const std::vector<std::string>& typed, scenario& into) {
   const auto fixed_number = [](const std::string& name) -> std::optional<std::size_t> {
     const std::size_t guess = name.size() == 1 ? static_cast<std::size_t>(name[0] - 'a')

@@ -19,7 +19,7 @@ struct fault_limits {
   std::int64_t highest_nth;
 };
 
-/// Reads the keys that an [[inject]] has in scenario files and drill files alike: `do`, `for` and `nth`.
+/// Reads `do`, `for` and `nth`: the keys of an [[inject]] that scenario files and drill files share.
 sim::fault unaddressed_fault_in(const keyed_table& given, const fault_limits& limits);
 
 std::string script_text(const sim::plan& planned, const scenario& subject);

@@ -28,7 +28,7 @@ void settings_reader::declare(const std::vector<model::setting>& more) {
   }
 }
 
-// The library's preset comes second, so its settings, such as its producer's, override the broker's.
+// The library's preset is applied second, so that it overrides the broker's preset, for example in producer settings.
 void settings_reader::read_presets(std::vector<entry>& entries, mistakes& found) {
   for (const std::string_view selector : {"broker.like", "like"}) {
     if (const std::optional<entry> named = take(entries, selector)) {
@@ -80,7 +80,7 @@ const std::string& settings_reader::read_setting(const entry& given) {
   return declared.path;
 }
 
-/// Switches on a table that has an `enabled` key, as such a table is enabled by being present.
+/// Sets the table's `enabled` key to true, unless it is already set. A table's presence switches its feature on.
 void settings_reader::mention(std::string_view table) {
   const auto switch_on = values.find(fmt::format("{}.enabled", table));
   if (switch_on != values.end() && !places.contains(switch_on->first)) {

@@ -23,7 +23,7 @@ class settings_reader {
   /// Reads one setting, or an empty table. Throws `input_error`.
   void read(const entry& given);
 
-  /// Applies the part of the presets that depends on what the entries have set.
+  /// Applies the preset settings that depend on what the entries have set.
   void finish_presets();
 
   model::values values;

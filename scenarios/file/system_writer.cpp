@@ -60,7 +60,8 @@ std::string rules_text(const model::sagas::service& owner, const model::sagas::s
          (others.empty() ? "" : "on = " + listed(others) + "\n");
 }
 
-/// The value that a service inherits when the written file is loaded. A disabled top-level table is not written.
+/// The value that a service gets if the written file omits this setting. That is normally the top-level value. But a
+/// disabled top-level table is not written to the file, so its settings fall back to their initial values.
 const model::value& default_for(const model::setting& own, const std::string& local, const scenario& subject) {
   const auto top_level = subject.values.find(local);
   const auto enabled = subject.values.find(local.substr(0, local.find('.')) + ".enabled");
@@ -76,7 +77,7 @@ std::string own_settings_text(const model::sagas::service& owner, const scenario
   }
   for (const model::setting& each : subject.family->settings) {
     const std::string local = each.path.starts_with(prefix) ? each.path.substr(prefix.size()) : "";
-    // Skip external.enabled, which the rules decide, and unused cleanup keys, which would switch [cleanup] on.
+    // Skip external.enabled, as the rules decide it. Skip unused cleanup keys, as they would switch [cleanup] on.
     if (local.empty() || local == "external.enabled" ||
         (local.starts_with("cleanup.") && local != "cleanup.enabled" &&
          !applies(each, subject.family->settings, subject.values))) {

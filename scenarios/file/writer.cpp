@@ -93,7 +93,7 @@ bool is_switched_off(std::string_view table, const scenario& subject) {
   return enabled != subject.values.end() && !std::get<bool>(enabled->second);
 }
 
-/// The text that keeps a disabled table off if a preset would switch it on. Empty if no preset would.
+/// The text that disables a table which a preset would otherwise enable. Empty if no preset enables the table.
 std::string switched_off_table(std::string_view table, const scenario& subject) {
   const bool is_on_in_preset = std::get<bool>(subject.preset_values.at(fmt::format("{}.enabled", table)));
   return is_on_in_preset ? fmt::format("\n[{}]\nenabled = false\n", table) : "";

@@ -5,8 +5,8 @@
 
 namespace outboxlab::scenarios {
 
-/// The scenario as a commented file to start from. Unless `all` is set, it leaves out the defaults that cannot affect a
-/// claim of this design.
+/// Writes the scenario as a commented file that a user can edit. Unless `all` is set, it leaves out the defaults that
+/// cannot affect a claim of this design.
 std::string commented_text(const scenario& shown, bool all = false);
 
 /// A file that runs exactly this counterexample, with its story at the top.

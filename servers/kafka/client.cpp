@@ -8,7 +8,7 @@
 namespace outboxlab::servers::kafka {
 
 void destroy_client(rd_kafka_t* gone) {
-  // librdkafka sometimes hangs here on a reference that it has lost. So wait only 5 s, and then leak the client.
+  // librdkafka sometimes leaks a reference, and this call then hangs. So wait only 5 s, and then leak the client.
   std::packaged_task<void()> destroy([gone] { rd_kafka_destroy_flags(gone, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE); });
   const std::future<void> destroyed = destroy.get_future();
   std::thread(std::move(destroy)).detach();

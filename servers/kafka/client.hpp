@@ -19,7 +19,7 @@ struct destroying {
 template <class Object, auto Destroy>
 using owned = std::unique_ptr<Object, destroying<Destroy>>;
 
-/// Destroys a client. A consumer does not tell its group that it is leaving, just as if its process were killed.
+/// Destroys a client. A consumer does not notify its group, so the group sees the same as after a killed process.
 void destroy_client(rd_kafka_t* gone);
 
 using client = owned<rd_kafka_t, destroy_client>;

@@ -109,7 +109,7 @@ void cluster::make_topics(const topic_sizes& wanted) {
     require(status == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS ? RD_KAFKA_RESP_ERR_NO_ERROR : status);
   }
   for (const auto& [name, size] : wanted) {
-    // List all topics, as asking a broker about one that it does not know yet could auto-create it.
+    // List all topics. Asking for this topic by name could auto-create it on a broker that does not know it yet.
     retry("make the topic " + name, [this, &name = name] { return topics().contains(name); });
     for (int partition = topics().at(name); partition-- > 0;) {
       retry("find a leader for " + name, [this, &name = name, partition] {

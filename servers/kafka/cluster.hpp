@@ -59,12 +59,12 @@ class cluster {
   std::vector<std::string> groups();
   group_state describe(const std::string& group);
   offsets committed_by(const std::string& group);
-  /// Deletes a group and its offsets. It first evicts all members, as dead ones stay until their sessions expire.
+  /// Deletes a group and its offsets. It first evicts all members, as a dead member stays until its session expires.
   void remove_group(const std::string& group);
 
  private:
   using answer = owned<rd_kafka_event_t, rd_kafka_event_destroy>;
-  /// Makes a call of the admin API, which answers on the queue that it is given.
+  /// Makes an admin API call, and returns the answer. `call` gets the queue on which the answer must arrive.
   answer ask(const std::function<void(rd_kafka_queue_t*)>& call);
   metadata all_metadata();
 

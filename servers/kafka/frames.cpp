@@ -35,7 +35,7 @@ std::uint64_t varint(wire::byte_reader& from) {
   return value;
 }
 
-/// Reads a varint of a record, which has its sign in the lowest bit. A negative value means null, and gives 0.
+/// Reads a signed varint from a record. The lowest bit is the sign. A negative value means null, and is returned as 0.
 std::uint64_t record_varint(wire::byte_reader& from) {
   const std::uint64_t value = varint(from);
   return value % 2 == 0 ? value / 2 : 0;

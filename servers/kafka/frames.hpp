@@ -24,8 +24,8 @@ enum class kafka_api : std::uint16_t {
 /// The newest version of a call that the lab can parse; nullopt for a call that it does not parse.
 std::optional<int> newest_version(kafka_api api);
 
-/// Reads the fields of a request or a reply. From some version of each call on, which Kafka calls flexible, lengths
-/// are varints and each structure ends with tagged fields.
+/// Reads the fields of a request or a reply. Kafka calls the newer versions of each call "flexible". In those versions,
+/// lengths are varints and each structure ends with tagged fields.
 class kafka_reader : public wire::byte_reader {
  public:
   kafka_reader(std::string_view bytes, kafka_api api, int version);

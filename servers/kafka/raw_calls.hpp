@@ -4,7 +4,7 @@
 
 #include "servers/kafka/cluster.hpp"
 
-// Calls of Kafka's protocol for which librdkafka 2.0 has no function. Each blocks, and throws on failure.
+// Kafka calls that librdkafka 2.0 does not offer. Each function blocks, and throws on failure.
 namespace outboxlab::servers::kafka {
 
 /// Removes a member from a group, by sending LeaveGroup in the member's name.
@@ -13,7 +13,7 @@ void leave_for(const std::string& member, const std::string& group, const broker
 /// Describes a group that uses Kafka 4's protocol "consumer" (KIP-848). For any other group, the result has no members.
 group_state describe_consumer_group(const std::string& group, const broker_node& coordinator);
 
-/// The open transactions that a broker coordinates, including any whose commit or abort is not complete.
+/// The open transactions that a broker coordinates. A transaction stays open until its commit or abort is complete.
 std::vector<open_transaction> open_transactions_at(const broker_node& coordinator);
 
 /// Starts a new producer with that transactional id, which makes the broker abort the old one's transaction.

@@ -26,7 +26,7 @@ kafka_server::kafka_server(const progress& report, std::chrono::milliseconds ses
   };
   const std::vector<std::string> ports = free_ports(2);
   address_ = "127.0.0.1:" + ports[0];
-  // Keep Kafka's defaults, except for what a single node needs, and for limits that would make short runs wait.
+  // Keep Kafka's defaults. Change only what a single node needs, and the limits that would make short runs wait.
   const std::string settings = folder_.write("server.properties", fmt::format(R"(
 process.roles=broker,controller
 node.id=1

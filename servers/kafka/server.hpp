@@ -15,7 +15,7 @@ class kafka_server {
   /// Throws `input_error`, naming what to install, if Java or Maven is needed and missing.
   static void require_installed();
 
-  /// `session` is the session timeout for the group protocol "consumer" (KIP-848), where the broker sets it.
+  /// `session` is the session timeout for the group protocol "consumer" (KIP-848). There, the broker sets the timeout.
   explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45));
   /// The broker's address, as HOST:PORT.
   [[nodiscard]] const std::string& address() const { return address_; }

@@ -6,7 +6,7 @@
 
 namespace outboxlab::servers::postgres {
 
-/// One statement. Each `:name` in it is sent as a parameter; arguments that it does not name are left out.
+/// One SQL statement. Each `:name` in the text is sent as a parameter. Arguments that the text lacks are not sent.
 struct query {
   std::string sql;
   std::map<std::string, std::string> arguments = {};

@@ -4,7 +4,7 @@
 
 namespace outboxlab::servers {
 
-/// The addresses of the servers. Each may hold a password, so none is ever printed.
+/// The addresses of the servers. They are never printed, because they may hold passwords.
 struct addresses {
   /// A libpq connection string.
   std::string postgres;

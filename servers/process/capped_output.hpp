@@ -15,7 +15,7 @@ class capped_output {
   using censor = std::function<std::string(std::string)>;
 
   void append(std::string_view bytes);
-  /// Returns the output, filtered by `hide`. A secret of up to 1,000 bytes is hidden even where the output is cut.
+  /// Returns the output, filtered by `hide`. A secret of up to 1,000 bytes stays hidden even if a cut splits it.
   [[nodiscard]] std::string text(const censor& hide = std::identity()) const;
 
  private:

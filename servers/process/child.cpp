@@ -20,7 +20,7 @@ namespace {
 
 int exit_code_in(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
 
-/// The words as `posix_spawn` takes them, with a null at the end.
+/// Converts the words to the null-terminated array that `posix_spawn` takes.
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
@@ -31,7 +31,7 @@ bool give_up_root() {
   return ::geteuid() != 0 || (::setgroups(0, nullptr) == 0 && ::setgid(nobody) == 0 && ::setuid(nobody) == 0);
 }
 
-/// All that is needed to start a command. It is prepared before the fork, as the keeper must not allocate memory.
+/// Everything needed to start a command. It is prepared before the fork, as the keeper must not allocate memory.
 class launch {
  public:
   explicit launch(command started) : command_(std::move(started)), arguments_(pointers_to(command_.words)) {
@@ -82,8 +82,8 @@ class launch {
   posix_spawnattr_t attributes_{};
 };
 
-/// Kills the caller's children; their orphans then become its children. Returns false if only processes of another user
-/// are left.
+/// Kills the caller's child processes. The caller then adopts the grandchildren. Returns false if the only children
+/// left belong to another user.
 bool kill_own_children() {
   bool killed = false;
   bool refused = false;

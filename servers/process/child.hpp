@@ -45,11 +45,11 @@ class child {
 
   /// The command's running processes. A parent comes before its children.
   [[nodiscard]] std::vector<process_entry> processes() const;
-  /// The exit code of the first process, once it has ended, or 128 plus the signal that ended it.
+  /// The exit code of the first process; nullopt while it runs. If a signal ended it, the code is 128 plus the signal.
   std::optional<int> exit_code();
-  /// The exit code of the last process, once all have ended.
+  /// The exit code of the last process to end; nullopt while any process runs.
   std::optional<int> last_exit_code();
-  /// Waits until all output has been read, but not for long: a process that is still running may hold the pipe open.
+  /// Waits up to 1 s until all output has been read. The limit is needed, as a running process may keep the pipe open.
   void wait_for_output() const { output_read_.wait_for(std::chrono::seconds(1)); }
 
  private:

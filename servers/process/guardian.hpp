@@ -8,8 +8,8 @@
 
 namespace outboxlab::servers {
 
-/// A process that cleans up after the lab ends, even after SIGKILL. It calls `clean_servers`, and removes its own
-/// folder, which it has made the lab's TMPDIR. The constructor forks, so call it before any thread starts.
+/// A process that cleans up after the lab ends, even after SIGKILL. It calls `clean_servers`, and removes a folder that
+/// the constructor has set as the lab's TMPDIR. The constructor forks, so call it before any thread starts.
 class guardian {
  public:
   guardian(const std::string& name, const std::function<void()>& clean_servers);

@@ -21,7 +21,7 @@ bool accepts_connections(const std::string& loopback_port) {
   return !refused;
 }
 
-// The ports are below the kernel's ephemeral range, so that no outgoing connection takes one before it is used.
+// Choose ports below the kernel's ephemeral range, so that no outgoing connection takes one before a server does.
 std::vector<std::string> free_ports(std::size_t count) {
   constexpr unsigned lowest = 12'000;
   constexpr unsigned choices = 10'000;

@@ -7,7 +7,7 @@
 
 namespace outboxlab::servers {
 
-/// The user that servers run as if the lab is root, as PostgreSQL refuses to run as root.
+/// The user id for servers when the lab runs as root. It is needed because PostgreSQL refuses to run as root.
 inline constexpr uid_t nobody = 65534;
 
 /// A temporary folder that only the servers' user may enter. It is removed when this object is destroyed, or, if the

@@ -13,7 +13,7 @@ class server_process {
   server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables = {},
                  int stop_signal = SIGKILL);
 
-  /// Polls `ready` until it is true. Throws, with the end of the output, if the process ends or two minutes pass.
+  /// Polls `ready` until it is true. Throws if the process ends or two minutes pass; the error has the latest output.
   void wait_until(const std::function<bool()>& ready);
   /// Waits for the process to succeed, calling `meanwhile` several times a second. Returns its output.
   std::string finish(const std::function<void()>& meanwhile);

@@ -114,7 +114,7 @@ void connection::declare(std::string_view encoded_method) {
   amqp_decoder decoder;
   const amqp_method_t method = decoder.method(encoded_method);
   require(amqp_send_method(state_.get(), only_channel, method.id, method.decoded));
-  // The method may have `no-wait` set, so send basic.qos after it and wait for that answer.
+  // If the method has `no-wait` set, it gets no answer. So send basic.qos after it, and wait for the answer to that.
   amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }
@@ -144,7 +144,7 @@ std::optional<fetched> connection::get(const std::string& queue) {
 
 void connection::acknowledge(std::uint64_t tag) {
   require(amqp_basic_ack(state_.get(), only_channel, tag, 0));
-  // AMQP does not answer an acknowledgement. A channel works in order, so wait for the answer to a later call.
+  // AMQP does not answer an acknowledgement. But a channel handles calls in order, so wait for a later call's answer.
   amqp_basic_qos(state_.get(), only_channel, 0, 0, 0);
   require(amqp_get_rpc_reply(state_.get()));
 }

@@ -15,7 +15,7 @@ namespace outboxlab::servers::rabbitmq {
 using queue_arguments = std::map<std::string, std::variant<std::int64_t, std::string>>;
 
 struct envelope {
-  /// The queues that each get a copy. If there are none, the message is unroutable.
+  /// The queues that get a copy of the message. If the list is empty, the message is unroutable.
   std::vector<std::string> queues;
   std::string body;
 };
@@ -34,7 +34,7 @@ struct queue_size {
   std::size_t consumers = 0;
 };
 
-/// The broker's answer to a publish, which it identifies by the publish's sequence number.
+/// The broker's answer to a publish. The answer names the publish by its sequence number.
 struct notice {
   enum class kind : std::uint8_t { confirmed, rejected, returned };
 
@@ -49,7 +49,7 @@ class connection {
   /// Throws `input_error` if the server cannot be reached, or refuses.
   explicit connection(std::string url);
 
-  /// Makes a durable queue unless it is there. Returns how many messages are ready in it.
+  /// Makes a durable queue unless it exists. Returns the number of ready messages in the queue.
   std::size_t declare(const std::string& queue, const queue_arguments& arguments);
   void remove(const std::string& queue);
 

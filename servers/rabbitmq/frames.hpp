@@ -31,7 +31,7 @@ class amqp_decoder {
 
   /// Decodes a method frame's payload. The result's id is 0 if the payload cannot be decoded.
   amqp_method_t method(std::string_view payload);
-  /// Decodes a content header, starting at its property flags. No property is set if it cannot be decoded.
+  /// Decodes a content header, starting at its property flags. If decoding fails, the result has no properties.
   amqp_basic_properties_t properties(std::string_view encoded);
 
  private:

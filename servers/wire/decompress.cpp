@@ -29,7 +29,7 @@ std::size_t from_gzip(std::string_view packed, std::span<char> out) {
   return whole ? stream.total_out : 0;
 }
 
-/// Reads both forms of Snappy: a header and length-prefixed blocks from Java clients, or one bare block from others.
+/// Reads both forms of Snappy. Java clients send a header and length-prefixed blocks; others send one bare block.
 std::size_t from_snappy(std::string_view packed, std::span<char> out) {
   const bool has_blocks = packed.starts_with("\x82SNAPPY");
   byte_reader blocks(packed);

@@ -16,8 +16,8 @@ bench::capacities capacities_of(const std::string& overrides) {
   return bench::measure_capacities(*bench::outbox_of(subject));
 }
 
-/// The expected rows per second of one relay, from the default costs in microseconds. Each cycle has a fetch, a publish
-/// for each row, and a mark that commits.
+/// The expected rows per second of one relay, from the default costs in microseconds. In each cycle, the relay fetches
+/// a batch, publishes each row, and commits the rows as sent.
 double relay_rate(double batch) {
   const double round_trip = 200;
   const double cycle =
@@ -88,8 +88,8 @@ TEST(Load, DrainsInBacklogOverSpareCapacity) {
 }
 
 TEST(Load, HasTheShapeOfARelayMeasuredOnPostgres) {
-  // Rows a second of a SKIP LOCKED relay with pipelined publishes, on PostgreSQL 15 and Redis 7 over loopback. The
-  // costs come from the same measurement's single operations.
+  // The measured rows per second of a SKIP LOCKED relay with pipelined publishes, by batch size. The database was
+  // PostgreSQL 15 and the broker Redis 7, over loopback. The costs below come from single operations in the same setup.
   const std::map<int, double> measured{{1, 560}, {10, 5534}, {100, 26931}, {1000, 76095}};
   const std::string design =
       "relay.coordination=skip-locked relay.in_flight=1000 broker.connections=1 costs.network=100us "

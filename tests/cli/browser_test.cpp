@@ -42,8 +42,8 @@ class Browser : public Program {
   }
 };
 
-/// A rule for a panel: the number of lines with the text `shown` equals the number of events so far with the text
-/// `from`, minus the number with the text `until`.
+/// A rule for a panel. The number of panel lines with the text `shown` must equal a difference between two counts: the
+/// events so far with the text `from`, minus the events so far with the text `until`.
 struct panel_sign {
   std::string shown;
   std::string from;
@@ -94,8 +94,8 @@ void expect_rows_to_be_the_history(const json& rows, const std::string& name) {
   EXPECT_EQ(drawn, shown);
 }
 
-/// Checks a `panel_sign` at each row. A server's events of one step change its data together, so the panel of the first
-/// event may already show the later ones.
+/// Checks a `panel_sign` at each row. A server changes its data once for all events of one step. So the panel of the
+/// first event may already show the effects of the later events.
 void expect_panel_to_agree(const json& rows, const panel_sign& sign) {
   const auto change_at = [&](std::size_t index) {
     const std::string text = event_in(rows[index]);

@@ -1,4 +1,4 @@
-// A pass must not hide that nothing was tested, that a claim broke, or what would break it.
+// A passing report must say if nothing was tested or if a claim broke. It must also say what would break a claim.
 
 #include <gmock/gmock.h>
 

@@ -22,7 +22,7 @@ struct edit {
 /// The one-line fix of the Python example.
 inline const edit confirms{"relay.py", "# channel.confirm_delivery()", "channel.confirm_delivery()"};
 
-/// A fixture that drills copies of the project's programs, on shared servers that the drill treats as a user's own.
+/// A fixture that drills copies of the project's programs. The tests share servers, and pass them as a user's own.
 class Drilling : public Program {
  protected:
   void SetUp() override;

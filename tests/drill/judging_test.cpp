@@ -1,4 +1,4 @@
-// Programs that are easy to misjudge.
+// Tests with programs for which the drill could easily give a wrong verdict.
 
 #include "tests/drill/drilling.hpp"
 

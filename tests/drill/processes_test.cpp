@@ -26,7 +26,7 @@ TEST_F(RealSlowDrillProcesses, ACrashReachesAProgramThatHasLeftItsGroupOrItsPare
 TEST_F(RealSlowDrillProcesses, ACrashThatCannotReachTheProgramIsNoPass) {
   take_worker();
   add_fault("worker", "before COMMIT", "crash");
-  // The worker is started by the test, as a daemon would start it, with the variables that `run` hands over.
+  // The test starts the worker itself, as a daemon would. `run` only passes its environment variables to the test.
   write("daemon.sh",
         "until [ -e done ]; do if mv job taken; then (. ./taken; exec /usr/bin/python3 worker.py) & fi; sleep 0.05; "
         "done");

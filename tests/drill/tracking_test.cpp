@@ -1,4 +1,4 @@
-// How calls are tied to requests. These tests need no server.
+// Tests of how calls are matched to requests. They need no server.
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-// Random interleavings of three connections, through the simulated database and PostgreSQL at once.
+// Runs random interleavings of three connections on the simulated database and on PostgreSQL, and compares the results.
 
 #include <fmt/format.h>
 #include <rapidcheck/state.h>
@@ -55,7 +55,8 @@ class both_sides {
   }
 
   void perform(std::size_t on, const action& what) {
-    // PostgreSQL promises no order among several waiters, and ends a deadlock where the model waits for a timeout.
+    // Skip cases with several waiters. PostgreSQL promises no order among waiters. It also detects a deadlock, while
+    // the model waits for a timeout.
     if (callers_[0][on].waits() || std::ranges::count_if(callers_[0], &caller::waits) > 1) {
       return;
     }
@@ -113,8 +114,8 @@ const role writer{[](const client& ports) -> connection& { return ports.writer; 
                             }};
                   }};
 
-// A waiting scan differs between the model and PostgreSQL if rows become free or taken during the wait (docs/live.md).
-// So a test uses either waiting scans, or leases and backoffs, but never both.
+// The model and PostgreSQL differ if rows become free or taken while a scan waits (see docs/live.md). So a test that
+// uses waiting scans never uses leases or backoffs.
 enum class scanning : std::uint8_t { waits, leases };
 
 action draw_settlement(scanning style) {

@@ -22,8 +22,8 @@ class RealSlowKafka : public Program {
                        contract::shared_with_kafka().kafka);
   }
 
-  /// Runs `outboxlab live` `runs` times, three at once. Counts the runs in which `claim` has `verdict`, and every claim
-  /// has the same verdict as in the simulator.
+  /// Runs `outboxlab live` `runs` times, three at a time. Counts the runs that meet two conditions: `claim` has
+  /// `verdict`, and every claim has the same verdict as in the simulator.
   [[nodiscard]] int times_of(int runs, const std::string& arguments, const std::string& claim,
                              const std::string& verdict) const {
     const ran result =

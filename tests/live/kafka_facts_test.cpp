@@ -1,4 +1,4 @@
-// Checks on real Kafka clients the facts that the model and the kafka preset rely on.
+// Uses real Kafka clients to check the facts that the model and the kafka preset rely on.
 
 #include <boost/uuid/random_generator.hpp>
 #include <future>
@@ -30,7 +30,7 @@ class RealSlowKafkaFacts : public testing::Test {
 
   static const std::string& brokers() { return contract::shared_with_kafka().kafka; }
 
-  /// How many copies one send leaves, if the first reply to it is lost.
+  /// How many copies of a record reach the topic if the first reply to its send is lost.
   std::size_t copies_after_a_lost_reply(const kafka::properties& settings) {
     drill::token_book tokens(std::array{boost::uuids::random_generator()()});
     drill::tracker messages(tokens);
@@ -86,7 +86,7 @@ TEST_F(RealSlowKafkaFacts, AClientThatLibrdkafkaCannotDestroyIsLeftBehind) {
   const kafka::partition_list partitions(rd_kafka_topic_partition_list_new(1));
   rd_kafka_topic_partition_list_add(partitions.get(), name_.c_str(), 0);
   kafka::require(rd_kafka_assign(consumer.get(), partitions.get()));
-  // Holding a message imitates the reference that librdkafka sometimes loses.
+  // Keep a message alive, to imitate the reference that librdkafka sometimes leaks.
   kafka::polled_message held(rd_kafka_consumer_poll(consumer.get(), kafka::longest_call_ms));
   ASSERT_NE(held, nullptr);
 

@@ -1,4 +1,4 @@
-// Checks on real PostgreSQL the facts that the model of failover and of transaction ids relies on.
+// Uses real PostgreSQL to check the facts that the model assumes about failover and transaction ids.
 
 #include <gmock/gmock.h>
 

@@ -10,7 +10,7 @@ bool servers_installed();
 /// Throwaway servers, started at the first call and shared by all tests of this process.
 const servers::addresses& shared_servers();
 
-/// `shared_with_kafka` gives shared throwaway servers with Kafka as the broker. Check `kafka_installed` first.
+/// `shared_with_kafka` returns shared throwaway servers with Kafka as the broker. Check `kafka_installed` first.
 bool kafka_installed();
 const servers::addresses& shared_with_kafka();
 

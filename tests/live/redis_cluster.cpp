@@ -42,7 +42,7 @@ redis::reply redis_connection::ask(const redis::command& words) {
 bool redis_cluster::installed() { return std::filesystem::exists(redis_program); }
 
 redis_cluster::redis_cluster() : ports_(servers::free_ports(2 * redis::node_count)) {
-  // The second node, to which slots move, has the highest epoch, so no stale gossip can take one back.
+  // Slots move to the second node. Give that node the highest epoch, so that stale gossip cannot move a slot back.
   const std::array<std::array<const char*, 3>, redis::node_count> slots_and_epoch{
       {{"0", "5460", "1"}, {"5461", "10922", "3"}, {"10923", "16383", "2"}}};
   for (std::size_t node = 0; node < redis::node_count; ++node) {

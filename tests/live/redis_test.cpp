@@ -1,4 +1,4 @@
-// Random commands on three connections, while a slot moves, through the Redis model and a real cluster at once.
+// Compares the Redis model with a real cluster. Three connections send random commands while a slot moves.
 
 #include <fmt/format.h>
 #include <rapidcheck/state.h>
@@ -14,7 +14,7 @@ namespace {
 
 namespace redis = model::redis;
 
-/// The system under test. In its keys, {t} stands for a tag of the first node whose slot has never moved.
+/// The system under test. In its keys, {t} stands for a hash tag whose slot is on the first node and has never moved.
 class both_clusters {
  public:
   both_clusters(redis_cluster& real, std::string tag) : real_(real), tag_(std::move(tag)) {

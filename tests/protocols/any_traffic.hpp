@@ -9,7 +9,7 @@
 
 namespace outboxlab::tests {
 
-/// Makes a frame that is well formed on the outside, so that random bytes reach the parsers behind the framing.
+/// Wraps random bytes in a valid frame, so that the bytes reach the parsers of the frame's fields.
 inline std::string framed(bool is_postgres, std::uint64_t choice, const std::string& fields) {
   constexpr std::string_view types = "QPBESFHDCZGWT";
   constexpr std::array methods{AMQP_BASIC_PUBLISH_METHOD,  AMQP_BASIC_DELIVER_METHOD, AMQP_BASIC_GET_OK_METHOD,
@@ -26,7 +26,7 @@ inline std::string framed(bool is_postgres, std::uint64_t choice, const std::str
              : amqp::frame(other_frames.at(choice / 2 % other_frames.size()), fields);
 }
 
-/// Reads any bytes as the script of a conversation, and plays it. False if the codec has changed or lost a byte.
+/// Treats arbitrary bytes as the script of a conversation, and plays it. False if the codec changes or loses a byte.
 inline bool passes_unchanged(std::string_view script) {
   servers::wire::byte_reader steps(script);
   const std::uint64_t protocol = steps.number(1);

@@ -1,5 +1,5 @@
-// Files saved by a release must open in every later one, and give their verdict for the same cause. The hash of the
-// history may change. Add files to tests/data/replays; never regenerate one unless its story was wrong.
+// A file saved by one release must open in every later release, and give the same verdict for the same cause. The hash
+// of the history may change. Add files to tests/data/replays; never regenerate a file unless its story was wrong.
 
 #include <gmock/gmock.h>
 

@@ -195,7 +195,7 @@ TEST(OwnPoint, NeedsNoListingAndIsKnownToFilesByItsName) {
 }
 
 TEST(OwnEventKind, MatchesByNameAndNeverABuiltInOne) {
-  // Two separate objects for one kind, as two source files would get from one header.
+  // Two objects describe one event kind, as happens when two source files include the same header.
   constexpr event_kind recorded{"published", "says so"};
   constexpr event_kind sought{"published", "says so"};
   EXPECT_TRUE(event{&recorded}.is(sought));

@@ -1,4 +1,4 @@
-// Search and shrinking on a back end that has no simulator behind it, and whose runs need not repeat.
+// Tests search and shrinking on a back end that is not a simulator, where one plan may give different results.
 
 #include <gmock/gmock.h>
 

@@ -56,7 +56,7 @@ rc::Gen<trial> trials_of_any_design(const std::string& name, const std::string& 
       lesson(name, overrides);
       return true;
     } catch (const files::input_error& refused) {
-      // A refusal must give a reason, and blame a setting that was given.
+      // The loader's error must give a reason, and must name a setting that was given.
       EXPECT_THAT(refused.what(), testing::ContainsRegex("^(--set [^ ]+|" + name + "): .{20}"));
       return false;
     }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-/// How hard the tests try. `./lab test --all` sets OUTBOXLAB_FRESH_SEED, which asks for the full effort.
+/// Sets how thorough the tests are. `./lab test --all` sets OUTBOXLAB_FRESH_SEED, which selects the full effort.
 namespace outboxlab::tests {
 
 bool full_effort();
@@ -14,7 +14,7 @@ Amount effort(Amount quick, Amount full) {
   return full_effort() ? full : quick;
 }
 
-/// The number of runs for a search: `quick`, or at full effort nullopt, which means the default of `check`.
+/// The number of runs for a search. It is normally `quick`. At full effort it is nullopt, so `check` uses its default.
 inline std::optional<std::uint64_t> runs_for_effort(std::uint64_t quick) {
   return full_effort() ? std::nullopt : std::optional(quick);
 }

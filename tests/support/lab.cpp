@@ -45,7 +45,8 @@ scenarios::report check_with_effort(const scenarios::scenario& subject, std::uin
   scenarios::check_options options{.runs = full_effort() ? at_full_effort : 800, .seed = seed};
   scenarios::search_summary searched = run_search(subject, options);
   const auto violated = [&](const std::string& claim) {
-    // Rare failures with many faults are not enough, as they may shrink to another story than the default check finds.
+    // Require frequent failures, or one with few faults. A rare failure with many faults may shrink to a different
+    // story than the one that the default check finds.
     const auto& seen = searched.found.claims[claim_index(subject, claim)];
     return seen.violated > 10 ||
            std::ranges::any_of(seen.witnesses, [](const auto& each) { return each.second.planned.fault_count() <= 2; });

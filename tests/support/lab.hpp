@@ -20,12 +20,12 @@ std::vector<std::string> split(const std::string& text, char separator = ' ');
 std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
-/// Runs the default check at full effort with seed 1. Otherwise it runs a shorter check, and longer ones up to the
-/// default only until each claim in `until_violated` is violated.
+/// Runs a check. At full effort with seed 1, this is the default check. Otherwise it starts with a shorter check, and
+/// tries longer ones, up to the default, until each claim in `until_violated` is violated.
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated);
 
-/// Searches, and expects the claims in `violated`, separated by spaces, to break and those in `held` to hold.
+/// Runs a search. The claims in `held` must hold, and those in `violated` must break. Spaces separate the claims.
 void expect_verdicts(const scenarios::scenario& subject, const std::string& held, const std::string& violated = "");
 
 /// Counts the events of one kind in a history.

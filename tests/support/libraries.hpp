@@ -1,4 +1,4 @@
-// The headers of other people's libraries that most tests use. The build precompiles them.
+// The third-party headers that most tests use. The build precompiles them.
 #pragma once
 
 #include <gmock/gmock.h>

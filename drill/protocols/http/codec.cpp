@@ -8,8 +8,8 @@
 namespace outboxlab::drill::http {
 namespace {
 
-/// Treats the first client bytes that name a message as a call, and the next server bytes as its reply. It need not
-/// parse HTTP, as the API cannot act before it has the whole request.
+/// The codec for HTTP. The first client bytes that name a message are a call, and the next server bytes are its reply.
+/// The codec need not parse HTTP, because the API cannot act before it has the whole request.
 class http_codec final : public codec {
  public:
   http_codec(tracker& messages, traffic_notes& notes) : codec(notes), messages_(messages) {}
@@ -48,7 +48,7 @@ class http_codec final : public codec {
     release(side::server, out, call{side::server, name, std::exchange(about_, 0)});
   }
 
-  /// The body of a gzipped request, as far as it has arrived.
+  /// Decompresses the part of a gzipped request's body that has arrived so far.
   [[nodiscard]] std::string inflated() const {
     const std::size_t start = compressed_.find("\r\n\r\n\x1f\x8b");
     return start == unknown ? ""
@@ -61,7 +61,7 @@ class http_codec final : public codec {
   tracker& messages_;
   std::string recent_;
   bool is_compressed_ = false;
-  /// A gzipped request, from the read in which its header said so.
+  /// The bytes of a gzipped request, starting with the read that held its Content-Encoding header.
   std::string compressed_;
   message_set about_ = 0;
 };

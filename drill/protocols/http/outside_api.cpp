@@ -18,7 +18,7 @@ namespace http = boost::beast::http;
 namespace wire = servers::wire;
 using boost::asio::ip::tcp;
 
-/// The HTTP server. It has a thread for each connection, which ends when the client's proxy closes the connection.
+/// The HTTP server, with one thread for each connection. A thread ends when the client's proxy closes the connection.
 class outside_api::server {
  public:
   explicit server(listener on_call) : on_call_(std::move(on_call)) {}

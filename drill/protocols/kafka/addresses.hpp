@@ -18,12 +18,12 @@ struct kafka_directory {
   std::map<std::string, std::string> topic_names = {};
 };
 
-/// Returns a reply with each broker's address replaced by its proxy's, so that the client cannot bypass the proxies. It
-/// also hides API versions that the lab cannot read. `body` must stand just after the reply's header.
+/// Replaces each broker's address in a reply with its proxy's address, so that the client cannot bypass the proxies.
+/// Also hides the API versions that the lab cannot read. `body` must be positioned just after the reply's header.
 std::string redirected(std::string_view frame, kafka_api api, kafka_reader body, kafka_directory& known);
 
-/// Removes the last tagged fields, at which `body` must stand, from a Produce or Fetch reply. They may hold a new
-/// leader's real address. Without them, the client asks for metadata instead.
+/// Removes the last tagged fields from a Produce or Fetch reply, because they may hold a new leader's real address. The
+/// client then asks for metadata instead. `body` must be positioned at those fields.
 std::string without_last_tags(std::string_view frame, const kafka_reader& body);
 
 }  // namespace outboxlab::drill::kafka

@@ -218,14 +218,14 @@ class kafka_codec final : public codec {
       body.skip(10);  // The error code, and the offsets at which the log ends and begins.
       body.skip(8, 4);
       body.skip(8, 5);
-      // The broker lists aborted transactions only for a read_committed client, which drops their records.
+      // The broker lists aborted transactions only for a read_committed client. That client drops their records.
       std::vector<aborted_transaction> aborted;
       if (body.version() >= 4) {
         body.each([&] { aborted.push_back({body.number(8), body.number(8)}); });
       }
       body.skip(4, 11);  // The preferred read replica.
       for (record& each : read_records(body, std::move(aborted))) {
-        // Skip records below the requested offset: the broker sends whole batches, and the client ignores those.
+        // Skip records below the fetch offset. The broker sends whole batches, but the client ignores such records.
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
             about != 0) {
           fetched |= memory_.uncommitted[from][each.offset] = about;
@@ -251,7 +251,7 @@ class kafka_codec final : public codec {
     return refused;
   }
 
-  /// Whether a SyncGroup reply assigns no partition. Such a member is ready, though it will never fetch.
+  /// Whether a SyncGroup reply gives the group member no partition. Such a member is ready, though it will never fetch.
   static bool is_left_idle(kafka_reader& body) {
     body.skip(4, 1);  // The throttle time.
     const bool has_joined = body.number(2) == 0;

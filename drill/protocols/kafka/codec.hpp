@@ -8,7 +8,7 @@ namespace outboxlab::drill::kafka {
 inline constexpr const char* publish_call = "Produce";
 inline constexpr const char* delivery_call = "Fetch";
 
-/// The state that all connections of one program share, as it may fetch from one broker and commit at another.
+/// The state that all connections of one program share. A program may fetch from one broker and commit at another.
 struct kafka_memory {
   kafka_directory directory;
   /// A callback that gets each topic that the program fetches from.

@@ -22,7 +22,7 @@ void require_topic_name(const located& name) {
   }
 }
 
-/// The topics of the table [kafka], and those that [send] and [observe] name.
+/// The topics that the drill file names in [kafka], [send] and [observe].
 topic_sizes topics_in(const server_settings& settings) {
   topic_sizes topics;
   const auto add = [&topics](const located& name, std::int64_t partitions = 1) {

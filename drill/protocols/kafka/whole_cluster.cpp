@@ -55,7 +55,7 @@ class whole_cluster final : public broker_part {
 
   std::optional<backlog> work_left() override {
     const std::scoped_lock lock(guard_);
-    // A consumer of committed records reads nothing beyond the start of an open transaction.
+    // A read_committed consumer cannot read past the start of an open transaction.
     if (const std::vector<open_transaction> open = cluster_.open_transactions(); !open.empty()) {
       const sim::duration timeout = std::ranges::max(open, {}, &open_transaction::timeout).timeout;
       return backlog{fmt::format("records wait behind an open Kafka transaction, which times out after {}",
@@ -98,8 +98,8 @@ class whole_cluster final : public broker_part {
     return consumed_;
   }
 
-  /// The topics that a group must consume, even after its members are evicted. If none is known and the group has no
-  /// members, this returns every topic that a program has fetched from.
+  /// The topics that a group must consume. They are remembered even after the group's members are evicted. If the group
+  /// has no known topic and no members, this returns every topic that any program has fetched from.
   std::set<std::string> topics_of(const std::string& group, const group_state& state, const offsets& committed) {
     std::set<std::string>& known = topics_by_group_[group];
     std::ranges::for_each(state.assigned, [&known](const auto& each) { known.insert(each.first); });
@@ -112,10 +112,10 @@ class whole_cluster final : public broker_part {
   log_reader reader_;
   std::vector<broker_node> brokers_;
   offsets drained_to_;
-  /// The topics that programs have fetched from. It has its own mutex, so the proxies never wait for a call to Kafka.
+  /// The topics that programs have fetched from. The set has its own mutex, so proxies never wait for a call to Kafka.
   std::set<std::string> consumed_;
   std::mutex consumed_guard_;
-  /// The topics of each group, as far as this run has shown them.
+  /// The topics that each group is known to consume so far in this run.
   std::map<std::string, std::set<std::string>> topics_by_group_;
 };
 

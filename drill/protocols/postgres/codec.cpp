@@ -42,8 +42,8 @@ bool is_empty_array(std::string_view value) {
   return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
 }
 
-/// A call is all that a client sends up to a Query, a Sync or a Flush. Its reply runs up to ReadyForQuery; or, as a
-/// Flush gets none, until the server has answered each of its messages or sent an error.
+/// The codec for PostgreSQL. A call is everything that a client sends up to a Query, a Sync or a Flush. The reply ends
+/// at ReadyForQuery. A Flush gets no ReadyForQuery, so its reply ends at the last expected answer or at an error.
 class postgres_codec final : public codec {
  public:
   postgres_codec(tracker& messages, traffic_notes& notes) : codec(notes), messages_(messages) {}
@@ -255,7 +255,7 @@ class postgres_codec final : public codec {
       gather(side::server, as_injected(std::string(frame)));
     } else if (!answers_the_labs_statement(asked, type)) {
       gather(side::server, frame);
-      // Within a Query, only the end of a statement counts.
+      // A Query gets one answer for each statement, so count only CommandComplete there.
       asked.answered += std::string_view(asked.ends_with == ending::query ? "C" : "123TnCIs").find(type) != unknown;
     }
     take_in(asked, type, fields, out);
@@ -298,7 +298,7 @@ class postgres_codec final : public codec {
     is_skipping_ = false;
   }
 
-  /// Ends the reply to the oldest call. `is_in_block` (a transaction is open) is known only after a ReadyForQuery.
+  /// Ends the reply to the oldest call. `is_in_block` says if a transaction is open; only ReadyForQuery reports that.
   void end_reply(units& out, std::optional<bool> is_in_block) {
     open_call answered = std::move(awaited_.front());
     awaited_.pop_front();

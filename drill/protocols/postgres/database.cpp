@@ -9,7 +9,7 @@
 namespace outboxlab::drill::postgres {
 namespace {
 
-/// A query for the id and the DROP statement of each object that is not part of the system or of an extension.
+/// A query that lists the user's objects, each with its id and DROP statement. It skips system and extension objects.
 constexpr std::string_view own_objects = R"(
   SELECT oid, format('DROP %s IF EXISTS %s CASCADE', kind, name) AS removal FROM (
     SELECT oid, relnamespace AS home, oid::regclass::text AS name,
@@ -148,7 +148,7 @@ std::vector<logged_change> logged_database::read_log() {
   return changes;
 }
 
-// Makes a synchronous commit that writes to the log. It returns only when all earlier commits are on disk too.
+// Makes a synchronous commit that writes to the log. That commit returns only when all earlier commits are on disk too.
 void logged_database::flush_log() {
   connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
 }

@@ -13,10 +13,10 @@ struct database_login {
   [[nodiscard]] plain_connection connect() const { return plain_connection(server, database); }
 };
 
-/// Opens a worker's database. Each run finds it as `setup` left it.
+/// Opens a worker's database. Each run starts with the contents that `setup` left.
 ///
-/// Making a replication slot waits for the open transactions of every database, even those of paused programs. So the
-/// slot and the database are made once, and a reset puts the contents back.
+/// The database and its replication slot are made only once, and a reset restores the contents. Making a slot for each
+/// run would be slow: PostgreSQL first waits for all open transactions, even those of other workers' paused programs.
 std::unique_ptr<database_part> open_database(const database_login& login, endpoint for_programs,
                                              const std::vector<located>& observed);
 

@@ -14,7 +14,8 @@ std::string postgres_frame(char type, const std::string& fields) {
   return type + servers::wire::big_endian(4 + fields.size(), 4) + fields;
 }
 
-/// The Parse, Bind and Execute frames for a statement. It gets a name, as the client may still need its unnamed one.
+/// The Parse, Bind and Execute frames for a statement. The statement is named, so that it does not replace the client's
+/// unnamed statement.
 std::string pipelined(const std::string& sql, const std::string& name) {
   const std::string named = name + '\0';
   return postgres_frame('P', named + sql + '\0' + servers::wire::big_endian(0, 2)) +
@@ -33,7 +34,7 @@ bool can_fail(statement_role role) {
 }
 
 void make_fail(std::string& call, const error_site& site, std::uint64_t serial) {
-  // A COMMIT that fails ends its transaction; any other statement leaves it aborted.
+  // A failed COMMIT ends the transaction. Any other failed statement leaves the transaction open, but aborted.
   const bool commits = site.role == statement_role::commit;
   const std::string name = "outboxlab_" + std::to_string(serial);
   constexpr std::size_t header = 5;

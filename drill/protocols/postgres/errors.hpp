@@ -6,7 +6,7 @@
 
 namespace outboxlab::drill::postgres {
 
-/// The statement of a call that an `error` fault would make fail, and its position in the call's bytes.
+/// The statement at which an `error` fault would fail a call, and the statement's position in the call's bytes.
 ///
 /// The lab replaces that statement with one that makes the server raise an error. So the transaction, the prepared
 /// statements and the rest of a pipeline are left just as after a real error, whatever the driver.
@@ -28,8 +28,8 @@ struct error_site {
   /// How many of the call's messages, or of a Query's statements, the server answers before this statement.
   std::size_t answers_before = 0;
 
-  /// Whether the error should move to a later statement of the call, which has this role. The last statement that does
-  /// work is the best place, as all earlier ones have then run.
+  /// Whether the error should move to a later statement of the call, whose role is `later`. The best place for the
+  /// error is the last statement that does work, because all earlier statements have run by then.
   [[nodiscard]] bool yields_to(statement_role later) const;
 };
 
@@ -39,7 +39,7 @@ bool can_fail(statement_role role);
 /// Changes a call's bytes so that it fails at `site`. `serial` must differ for each call of a connection.
 void make_fail(std::string& call, const error_site& site, std::uint64_t serial);
 
-/// Gives the ErrorResponse of a call changed by `make_fail` the SQLSTATE of a serialisation failure, 40001.
+/// Sets the SQLSTATE to 40001 (serialisation failure) in the ErrorResponse to a call that `make_fail` has changed.
 std::string as_injected(std::string error);
 
 }  // namespace outboxlab::drill::postgres

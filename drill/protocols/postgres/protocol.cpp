@@ -21,7 +21,7 @@ void drop_databases(const std::string& address, const std::string& prefix) {
   plain_connection server(address);
   const std::string ours = "starts_with(datname, " + server.literal(prefix) + ")";
   const std::string slots = "FROM pg_replication_slots JOIN pg_database ON datname = database WHERE " + ours;
-  // A database cannot be dropped while a slot in it is in use.
+  // A database cannot be dropped while one of its replication slots is in use.
   for (int attempt = 0;
        attempt < 50 && !server.run("SELECT pg_terminate_backend(active_pid) " + slots + " AND active").empty();
        ++attempt) {
@@ -32,7 +32,7 @@ void drop_databases(const std::string& address, const std::string& prefix) {
   }
 }
 
-/// Throws `input_error` if a right or a setting that a drill needs is missing. Returns the number of free slots.
+/// Returns the number of free replication slots. Throws `input_error` if a needed privilege or setting is missing.
 std::size_t require_rights(plain_connection& server) {
   const row found =
       server

@@ -44,8 +44,8 @@ bool is_value(const sql_token& token) {
   return std::ranges::count(values, token.kind) > 0;
 }
 
-/// Replaces each constant with "?", and removes comments. The parser finds NULL, TRUE and negative numbers, but misses
-/// the constants of CALL, NOTIFY and EXECUTE. The scanner then finds those.
+/// Replaces each constant with "?", and removes comments, in two passes. The parser finds NULL, TRUE and negative
+/// numbers. The scanner then finds the constants that the parser misses, in CALL, NOTIFY and EXECUTE.
 std::string without_values(const std::string& sql) {
   const PgQueryNormalizeResult normalised = pg_query_normalize(sql.c_str());
   const std::string text = normalised.error == nullptr ? normalised.normalized_query : sql;
@@ -103,7 +103,7 @@ std::string statement_name(const std::string& sql) {
 
 std::vector<std::size_t> statement_starts(const std::string& sql) {
   std::vector<std::size_t> starts{0};
-  // Parse only if a semicolon stands before the end, as parsing is slow and most texts have one statement.
+  // Parsing is slow, and most texts have one statement. So parse only if more text follows a semicolon.
   if (sql.find(';') < sql.find_last_not_of("; \t\r\n")) {
     const PgQuerySplitResult split = pg_query_split_with_parser(sql.c_str());
     for (const PgQuerySplitStmt* each : std::span(split.stmts, static_cast<std::size_t>(split.n_stmts))) {
@@ -129,7 +129,7 @@ statement_role role_of(std::string_view sql) {
   if (found == roles.end()) {
     return work;
   }
-  // Check two words for "TO", as "WORK" or "TRANSACTION" may come before it.
+  // Look for "TO" in the next two words, as "WORK" or "TRANSACTION" may come first.
   const bool names_savepoint = found->second == rollback && (take_word(sql) == "to" || take_word(sql) == "to");
   return names_savepoint ? rollback_to_savepoint : found->second;
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// What the proxy reads from the text of PostgreSQL's statements.
+// Functions that the proxy uses to analyse the text of SQL statements.
 namespace outboxlab::drill::postgres {
 
 /// Normalises a statement: one line, no comments, and "?" for each constant, parameter, generated name or list of them.

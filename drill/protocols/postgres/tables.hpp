@@ -7,8 +7,8 @@ namespace outboxlab::drill::postgres {
 
 using namespace servers::postgres;
 
-/// Looks up a table's name as SQL would. If that fails, the name may match in another case, or in any one schema.
-/// Throws `input_error` if there is no such table.
+/// Looks up a table's name as SQL would. If that fails, it tries the name in another letter case, and then in every
+/// schema. Throws `input_error` unless exactly one table matches.
 observed_table find_table(plain_connection& database, const located& name);
 
 /// Sets a table to LOGGED and REPLICA IDENTITY FULL in the lab's copy of the database, so that the log shows every

@@ -15,11 +15,11 @@ constexpr std::size_t frame_header = 7;
 constexpr int channel_shift = 48;
 constexpr std::string_view no_such_queue = "outboxlab.nowhere";
 
-/// Messages by the number of their publish or delivery.
+/// Maps a publish's sequence number, or a delivery tag, to its messages.
 using numbered_messages = std::map<std::uint64_t, message_set>;
 
-/// Removes and returns the entry `number`, or with `multiple` all entries up to it (0 then means all). If `into` is
-/// given, the entries move there.
+/// Removes the entry `number`, and returns its messages. With `multiple`, it removes all entries up to `number`, and 0
+/// then means every entry. If `into` is given, the removed entries move there.
 message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple, numbered_messages* into = nullptr) {
   const auto first = multiple ? waiting.begin() : waiting.lower_bound(number);
   const auto last = multiple && number == 0 ? waiting.end() : waiting.upper_bound(number);
@@ -82,8 +82,8 @@ class amqp_codec final : public codec {
     [[nodiscard]] std::size_t unsettled() const { return unacknowledged.size() + acknowledged_in_transaction.size(); }
   };
 
-  /// Makes a publish fail: routes it to no queue, and later turns its confirm into a nack. Dropping the publish instead
-  /// would change the numbers of later ones.
+  /// Makes a publish fail: routes it to no queue, and later turns its confirm into a nack. The publish cannot simply be
+  /// dropped, because that would change the sequence numbers of later publishes.
   void fail_publish(std::uint16_t number, unit& request) {
     amqp_basic_publish_t nowhere{.routing_key = bytes_of(no_such_queue)};
     if (replace_method(request.bytes, number, method_frame(number, AMQP_BASIC_PUBLISH_METHOD, &nowhere))) {
@@ -91,7 +91,8 @@ class amqp_codec final : public codec {
     }
   }
 
-  /// Makes a commit fail by asking for a missing queue instead. RabbitMQ closes the channel, as for a refused commit.
+  /// Makes a commit fail, by replacing it with a passive declare of a missing queue. RabbitMQ then closes the channel,
+  /// as it does when it refuses a commit.
   void fail_commit(std::uint16_t number, unit& request) {
     amqp_queue_declare_t question{.queue = bytes_of(no_such_queue), .passive = 1};
     channels_[number].commit_made_to_fail =
@@ -306,7 +307,7 @@ class amqp_codec final : public codec {
       on.asked_for_no_ack = fields.no_ack != 0;
       queues_.note_consumer(string_of(fields.queue));
     };
-    // The client names a consumer in its request, or else the broker does in its answer.
+    // The consumer tag is in the client's request or, if the client gave no tag, in the broker's answer.
     const auto name_consumer = [&on](const auto& fields) {
       const std::string tag = string_of(fields.consumer_tag);
       if (on.asked_for_no_ack) {

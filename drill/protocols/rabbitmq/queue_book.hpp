@@ -35,7 +35,7 @@ class queue_book {
   void note_consumer(const std::string& queue);
   void note_publish(const amqp_message& published);
   void note_declaration(std::string_view encoded_method);
-  /// Forgets a queue that the broker has deleted, as it does with an auto-delete queue when its consumer leaves.
+  /// Forgets a queue that the broker has deleted, such as an auto-delete queue whose consumer has left.
   void forget(const std::string& queue);
 
   [[nodiscard]] known_queues look() const;

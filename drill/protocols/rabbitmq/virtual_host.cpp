@@ -35,7 +35,7 @@ class virtual_host final : public broker_part {
         queues_.forget(queue);
       }
     };
-    // Empty the queues with a dead-letter exchange first, as their expired messages move to the other queues.
+    // First empty the queues that have a dead-letter exchange, as their expired messages move to the other queues.
     std::ranges::for_each(known.dead_lettering | std::views::keys, empty);
     std::ranges::for_each(known.declared, empty);
     if (!known.streams.empty()) {
@@ -134,8 +134,8 @@ class virtual_host final : public broker_part {
     }
   }
 
-  /// Finds a message that waits for a timer: either for a TTL that will dead-letter it, which is how programs delay a
-  /// retry, or in a delayed exchange.
+  /// Finds a message that waits for a timer. The message is either in a delayed exchange, or waits for a TTL that will
+  /// dead-letter it. Programs use such a TTL to delay a retry.
   std::optional<backlog> held_by_timer(const known_queues& known) {
     for (const auto& [queue, own_ttl] : known.dead_lettering) {
       const std::optional<std::chrono::milliseconds> ttl = own_ttl ? own_ttl : known.longest_expiration;

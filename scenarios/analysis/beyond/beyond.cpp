@@ -27,7 +27,7 @@ bool keeps_to(const sim::fault_bounds& bounds, sim::plan planned) {
 
 sim::duration unit_for(sim::duration length) { return length > 10s ? 1s : length > 1s ? 100ms : 10ms; }
 
-/// Fault lengths to try, from each timer up: first in small steps that cover a common poll cycle, then in larger ones.
+/// The fault lengths to try above each timer. Small increments cover a typical poll cycle; larger ones follow.
 std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) {
   std::set<sim::duration> lengths;
   for (const sim::duration timer : timers) {
@@ -43,7 +43,7 @@ std::set<sim::duration> lengths_above(const std::vector<sim::duration>& timers) 
   return lengths;
 }
 
-/// Shrinks what one step has found against one claim to the smallest counterexample, with the shortest fault.
+/// Shrinks one step's violations of one claim. The result is the smallest counterexample, with the shortest fault.
 class threshold_finder {
  public:
   threshold_finder(const further_step& step, const sim::fault_bounds& usual, std::size_t claim)
@@ -72,15 +72,16 @@ class threshold_finder {
   }
 
  private:
-  /// Whether the plan breaks the claim, either in this step's way or within the usual bounds. Other ways do not count.
+  /// Whether the plan breaks the claim, and also either meets the step's `condition` or stays within the usual bounds.
   [[nodiscard]] bool fails(const sim::plan& planned) const {
     const sim::outcome ran = step_.experiment.run(planned);
     return ran.claims[claim_].outcome == sim::verdict::violated &&
            (step_.condition(planned, ran) || keeps_to(usual_, planned));
   }
 
-  /// Shortens the step's fault to the smallest round length that breaks the claim. A longer fault may be harmless if it
-  /// ends at another moment of the poll cycle. So this scans up from each timer, and bisects only the last gap.
+  /// Shortens the step's fault to the smallest round length that breaks the claim. Plain bisection would not work, as a
+  /// longer fault can be harmless if it ends at another moment of the poll cycle. So this function scans up from each
+  /// timer, and bisects only the last gap.
   [[nodiscard]] sim::plan at_threshold(sim::plan planned) const {
     const std::optional<std::size_t> extra = step_.has_threshold ? step_.extra_fault(planned) : std::nullopt;
     if (!extra) {
@@ -150,8 +151,8 @@ std::unique_ptr<sim::explorer> plans_for(const further_step& step, const sim::se
 
 using step_search = std::function<sim::search_result(const further_step&)>;
 
-/// Looks for a counterexample with a shorter fault, as a search favours its longest faults. It searches again below the
-/// finding's threshold, with no more faults than the finding has, until it finds nothing.
+/// Looks for a counterexample with a shorter fault, because a search favours its longest faults. Each round allows only
+/// lengths below the current finding's, and no more faults than that finding has. It stops when a round finds nothing.
 sim::counterexample with_least_threshold(further_step step, const sim::fault_bounds& usual, std::size_t claim,
                                          sim::counterexample found, const step_search& search_step) {
   while (step.has_threshold && step.condition(found.planned, found.ran)) {

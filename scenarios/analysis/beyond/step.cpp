@@ -22,7 +22,7 @@ further_step step_on(scenario subject, std::string_view cause, std::string tried
   return {std::string(cause), std::move(tried), std::move(subject), std::move(experiment)};
 }
 
-/// A step that adds one fault to each plan, in place of an ordinary one, so no finding needs more than `faults.max`.
+/// Makes a step that adds one fault to each plan. That fault replaces an ordinary one, so plans keep to `faults.max`.
 further_step step_by_fault(const scenario& subject, const model::values& changes, std::string_view cause,
                            std::string tried, sim::fault_menu extra) {
   further_step step = step_on(subject.with(changes), cause, std::move(tried));
@@ -43,7 +43,7 @@ std::string phrase_for(sim::node_id id, const scenario& subject) {
   return fmt::format("{} {}", role == node ? "the" : (begins_with_vowel ? "an" : "a"), role);
 }
 
-/// The first unscripted fault of the run that passes the test, and a name for the node that it was injected into.
+/// Finds the run's first unscripted fault that satisfies `test`. Returns the fault, and a phrase that names its node.
 template <class Test>
 std::optional<std::pair<sim::fault, std::string>> first_injected(const sim::plan& planned, const sim::outcome& ran,
                                                                  const scenario& subject, Test test) {
@@ -64,7 +64,7 @@ std::string threshold_text(sim::duration length) {
   return sim::rounded_text(length > 1h ? std::chrono::round<std::chrono::minutes>(length) : length);
 }
 
-/// A fault length a little longer than each of the design's timers, for the timers from about `above` to `up_to`.
+/// Returns a fault length a little longer than each timer. It uses only the timers from about `above` to `up_to`.
 std::vector<sim::duration> outlasting_timers(const scenario& subject, sim::duration above, sim::duration up_to) {
   std::vector<sim::duration> lengths;
   for (const sim::duration timer : subject.model->timers) {
@@ -116,7 +116,7 @@ std::optional<further_step> long_fault(const scenario& subject) {
   if (outages.kinds.empty() || bounds.most == 0) {
     return std::nullopt;
   }
-  // Several timers in a row can add up to a threshold that is near none of them.
+  // Also try multiples of the longest fault, as consecutive timers can add up to a threshold far from any one timer.
   for (const int times : {2, 6, 24, 144}) {
     outages.lengths.push_back(std::min<sim::duration>(bounds.longest, 365 * 24h) * times);
   }
@@ -137,7 +137,7 @@ std::optional<further_step> long_fault(const scenario& subject) {
   return step;
 }
 
-/// Draws more than `usual` requests. In half of the draws, some arrive at once, and the rest while those are handled.
+/// Draws more than `usual` requests. In half of the draws, one burst arrives first, and the rest while it is handled.
 std::vector<sim::request> draw_backlog(const std::shared_ptr<const model::workload>& traffic, std::size_t usual,
                                        const std::vector<sim::duration>& gaps, sim::random& rng) {
   const std::size_t count = usual + 1 + rng.below(std::max<std::size_t>(1, traffic->most_requests() - usual));

@@ -86,7 +86,7 @@ class Ports : public testing::TestWithParam<side_maker> {
     return ids(run(by, by.reader.scan(query)));
   }
 
-  /// A begins and locks rows 1 and 2; B begins, asks for the same, and waits.
+  /// Client A begins a transaction and locks rows 1 and 2. Client B then begins, asks for the same rows, and waits.
   pending<batch> contend() {
     a().reader.begin();
     EXPECT_THAT(scan(a(), for_update), ElementsAre(1, 2));

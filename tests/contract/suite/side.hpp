@@ -26,7 +26,7 @@ struct client {
 template <class Value>
 using pending = std::shared_ptr<std::optional<result<Value>>>;
 
-/// Servers, simulated or real, with a client for each relay of the design. Time passes only when a test lets it.
+/// Simulated or real servers, with a client for each relay of the design. Time passes only when a test allows it.
 class side {
  public:
   side(design config, const server_factory& make_servers, sim::idling idle);
@@ -37,7 +37,7 @@ class side {
   virtual void wait(duration length) = 0;
   /// Waits until each call has been answered, or is blocked by a lock.
   virtual void settle() = 0;
-  /// Makes each write to the outbox that begins from now on take `length`.
+  /// Makes each later write to the outbox last for `length`.
   virtual void slow_down(duration length) = 0;
 
   void crash(const client& victim) { scheduler_.at(victim.id).crash(1h); }

@@ -7,7 +7,7 @@
 namespace outboxlab::tests {
 namespace {
 
-/// A script in which m1 is read and then lost in a failover, and m2 commits on the standby before the relay is back.
+/// A script: the relay reads m1, and a failover then loses m1. m2 commits on the standby before the relay is back.
 constexpr const char* one_lost_and_one_after = R"(
 [[request]]
 [[request]]

@@ -5,7 +5,7 @@
 namespace outboxlab::tests {
 namespace {
 
-/// Checks a property on each random system that the loader accepts, and expects that it accepts a fair share.
+/// Checks a property on each random system that the loader accepts. Also checks that the loader accepts enough systems.
 void expect_of_any_system(int count, const std::function<void(const scenarios::scenario&)>& property) {
   int drawn = 0;
   int accepted = 0;

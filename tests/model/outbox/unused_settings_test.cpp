@@ -40,7 +40,7 @@ void expect_same_run_without_unused_settings(const std::string& script, const sc
   const sim::outcome with = run(*whole.model, whole.one_plan());
   const sim::outcome without = run(*trimmed.model, trimmed.one_plan());
   RC_ASSERT(std::ranges::equal(with.claims, without.claims, {}, &sim::judgement::outcome, &sim::judgement::outcome));
-  // Compare only up to the earlier end, as even an unused timer changes when a run with no progress is stopped.
+  // Compare only until the shorter run ends. Even an unused timer affects the time at which a stuck run is stopped.
   const sim::instant until = std::min(with.events.back().time, without.events.back().time);
   RC_ASSERT(lines_of(with.events, whole, until) == lines_of(without.events, trimmed, until));
 }

@@ -26,7 +26,7 @@ std::vector<verdict_row> verdict_rows() {
   return rows;
 }
 
-/// The fix for each design of the core rows that breaks a default claim. The key is the design's last setting.
+/// The fix for each "core" row of verdicts.tsv that breaks a default claim. The map's key is the row's last setting.
 const std::map<std::string, std::string> core_remedies{
     {"service.write=commit-then-publish", "service.write=outbox"},
     {"service.write=publish-then-commit", "service.write=outbox"},

@@ -1,4 +1,4 @@
-// The cost of one transaction with no faults: the published counts, and the figures of docs/comparison.md.
+// Checks the cost of one transaction with no faults, against published counts and the figures in docs/comparison.md.
 
 #include <algorithm>
 

@@ -1,2 +1,2 @@
-// A path from the root lies in no folder. The check must say so, and not climb for ever.
+// This absolute path is in no project folder. The include check must report that, and must not loop for ever.
 #include "/usr/include/stdio.h"

@@ -1,2 +1,2 @@
-// Search must know nothing of the kernel. The build never compiles this file; a test has it checked.
+// sim/search must not include sim/kernel. This file is never compiled; a test runs the include check on it.
 #include "sim/kernel/scheduler.hpp"
