@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 namespace outbox = model::outbox;
 
-// The time between the starts of two stages. It is enough for the slowest stage, and idle time is skipped.
+// The time between the starts of two stages. It is long enough for the slowest stage. Idle time costs nothing.
 constexpr sim::duration phase = 1000 * 24h;
 
 /// Measures a rate within one phase, from a count and the times of its first and last increase.
@@ -57,7 +57,7 @@ struct stage {
   std::size_t service;
   role is;
   sim::instant starts{};
-  /// The work that has piled up when the stage starts, and the stage's pace on that work alone.
+  /// The work that has piled up when the stage starts, and the stage's rate while it does only that work.
   std::uint64_t backlog = 0;
   pace on_backlog = {};
   /// All the work that the stage has done, on the backlog and after it.
@@ -85,7 +85,7 @@ class phased_run {
     loaded_system bench(whole_, {}, {.observer = [this](const sim::event& what) { observe(what); }});
     bench.offer(messages / whole_.shared().requests.per_transaction, 0s,
                 [this](const sim::request& work) { flow_.note_arrival(work, {}); });
-    // Stop if a stage stays busy without progress, as the clock then cannot skip ahead to the next stage.
+    // Stop if a stage stays busy without progress, because the clock then cannot skip ahead to the next stage.
     const sim::duration longest_stall = 100 * progress_timeout_of(whole_);
     bench.run([this] { return flow_.so_far().last_progress; },
               [&] {
@@ -138,7 +138,7 @@ class phased_run {
   static void credit(stage& by, sim::instant time) {
     by.first_work = std::min(by.first_work, time);
     if (time < by.starts) {
-      // The service has published this message itself, so the relay has nothing to do for it.
+      // The service has published this message itself, so the message leaves the relay's backlog.
       by.backlog -= std::min<std::uint64_t>(by.backlog, 1);
     } else if (++by.total <= by.backlog || by.is == role::service) {
       by.on_backlog.note(time);

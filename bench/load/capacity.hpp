@@ -17,7 +17,7 @@ struct stage_capacity {
 struct capacities {
   /// The service, the relays (if they have work) and the consumers, each at full speed with the others stopped.
   std::vector<stage_capacity> stages;
-  /// The longest time from a relay's fetch of a full batch to its mark.
+  /// The longest time that a relay took from fetching a full batch to marking the batch as sent.
   sim::duration longest_batch{};
 
   [[nodiscard]] stage_capacity bottleneck() const {

@@ -7,7 +7,7 @@
 namespace outboxlab::bench {
 namespace {
 
-// A duration's bucket is made from its eight highest bits and their shift.
+// A duration's bucket is given by its eight highest significant bits, and by the position of those bits.
 constexpr std::uint64_t kept_bits = 8;
 constexpr std::uint64_t buckets_per_shift = std::uint64_t{1} << kept_bits;
 

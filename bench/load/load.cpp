@@ -16,7 +16,7 @@ double messages_offered(const model::outbox::design& config) {
   return config.workload.rate * seconds(config.requests.offered_for);
 }
 
-/// When the drain is timed from: the end of the last fault that is scripted by time, or else the end of the load.
+/// The start of the drain time: the end of the last scripted fault with a time trigger, or else the end of the load.
 sim::instant drain_start(const scenarios::scenario& subject, sim::duration load_ends) {
   std::optional<sim::instant> last;
   for (const sim::fault& each : subject.experiment.script.faults) {
@@ -132,7 +132,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
               [&](const sim::request& work) { flow.note_arrival(work, bench.scheduler().now()); });
   bench.scheduler().schedule(load_ends, nullptr, [&] {
     read_servers(whole, bench.servers(), flow.so_far(), load_ends, result);
-    // After the load ends, idle polls are not counted. Skip them, or a long timer would cost very many polls.
+    // After the load ends, idle polls are not counted, so skip them. Otherwise a long timer would cost very many polls.
     bench.scheduler().quiet().switch_to(sim::idling::skip);
   });
   result.complete = bench.run([&flow] { return flow.so_far().last_progress; }, [&] { return !go_on || go_on(); });

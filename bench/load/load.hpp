@@ -13,7 +13,7 @@ inline constexpr double most_requests_of_a_system = 1e6;
 /// The result of running one scenario under its own load and scripted faults. Every figure is modelled.
 struct load_result {
   readings read;
-  /// Distinct messages a second that the broker stored under load. In a system, finished requests a second.
+  /// The distinct messages per second that the broker stored under load. In a system: finished requests per second.
   double throughput_per_s = 0;
   /// The throughput needed to keep up: the workload's rate, minus the share that rolls back.
   double needed_per_s = 0;

@@ -3,7 +3,7 @@
 namespace outboxlab::bench {
 namespace {
 
-/// Models a publish of a whole batch as all its rows in flight at once, because the model publishes row by row.
+/// The model publishes row by row. To model a relay that sends whole batches, this puts all rows in flight at once.
 model::outbox::topology with_batches_in_flight(model::outbox::topology whole) {
   for (model::outbox::placed_service& each : whole.services) {
     model::outbox::relay_config& relay = each.config.relay;
@@ -25,7 +25,7 @@ model::design_model loaded_system::model_under_load(const model::outbox::topolog
         servers_ = simulated.get();
         return simulated;
       });
-  // The timeout suits the few messages of `check`. Under load, whole batches of duplicates may delay the next new one.
+  // The progress timeout suits the few messages of `check`. Raise it: under load, whole batches may be duplicates.
   std::size_t rows_at_once = 0;
   for (const model::outbox::placed_service& each : whole.services) {
     rows_at_once += each.config.relay.batch * each.config.relay.count;

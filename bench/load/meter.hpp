@@ -22,7 +22,7 @@ struct readings {
   std::uint64_t committed = 0;
   std::uint64_t published = 0;
   std::uint64_t published_under_load = 0;
-  /// In a system: the requests that have committed, and those that had their last effect while load was offered.
+  /// For a system: how many requests have committed, and how many had their last effect during the load period.
   std::uint64_t requests = 0;
   std::uint64_t finished_under_load = 0;
   /// The messages that have taken effect in every group.
@@ -50,7 +50,7 @@ class meter {
     sim::duration load_ends;
     /// The moment from which the drain time is measured.
     sim::instant drain_from;
-    /// The relays have caught up once the oldest unsent row is no older than this.
+    /// The relays have caught up when the oldest unsent row is no older than this.
     sim::duration normal_age;
   };
 
@@ -69,7 +69,7 @@ class meter {
   struct progress_of_message {
     sim::instant arrived{};
     sim::instant committed = sim::never;
-    /// One bit for each reader of the message's topic, set once that reader has applied it.
+    /// One bit for each reader of the message's topic. The bit is set when that reader has applied the message.
     std::uint8_t applied = 0;
     bool published = false;
     bool over = false;

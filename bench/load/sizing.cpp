@@ -88,7 +88,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
   }
   one.capacity = measure_capacities(*outbox_of(one.design));
   std::ranges::copy(one.load.server_capacities, std::back_inserter(one.capacity.stages));
-  // A stage can be slower alone on a backlog than under load, so its capacity is at least the measured throughput.
+  // A stage can be slower alone on a backlog than under load. So raise its capacity to the measured throughput.
   for (stage_capacity& each : one.capacity.stages) {
     if (one.design.system->has_rules() || !each.stage.starts_with("consumer")) {
       each.messages_per_s = std::max(each.messages_per_s, one.load.throughput_per_s);
@@ -135,7 +135,7 @@ std::optional<sim::duration> combination::shortest_safe_lease() const {
   sim::duration overhead{};
   for (const model::outbox::topology whole = *outbox_of(design);
        const model::outbox::placed_service& each : whole.services) {
-    // A lease on shards must also cover the poll interval, its own renewal and the fetch.
+    // A lease on shards must also cover the poll interval, the call that renews the lease, and the fetch.
     const model::outbox::design& config = each.config;
     const bool on_shards = config.relay.coordination == leader || config.relay.coordination == partition;
     const sim::duration statement = 2 * config.costs.network + config.costs.statement + config.costs.commit;

@@ -25,7 +25,7 @@ struct combination {
 
   /// The bottleneck's capacity divided by the needed rate.
   [[nodiscard]] double headroom() const;
-  /// The stages that cannot keep up with the load. If there is any, the combination meets no requirement.
+  /// The stages that cannot keep up with the load. With such a stage, the combination meets no requirement.
   [[nodiscard]] std::vector<std::string> short_stages() const;
 
   /// The shortest lease that is longer than any batch without faults; nothing if there are no relays.

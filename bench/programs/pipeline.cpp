@@ -69,7 +69,7 @@ void relay_throughput(benchmark::State& state) {
       find_setting(any.family->settings, "relay.coordination")->choices[sim::number(config.relay.coordination)]));
 }
 
-/// Times a load run with and without cleanup. A week's retention must cost no more than the load itself.
+/// Measures the time of a load run with and without cleanup. A week's retention must cost no more than the load itself.
 void with_cleanup(benchmark::State& state) {
   const auto seconds_with = [](const std::string& tables) {
     const scenarios::scenario subject =

@@ -18,7 +18,7 @@ void checked_run(benchmark::State& state, const char* name, std::vector<std::str
   measure(state, runs_per_turn, [&subject] { search_with(subject, 1, runs_per_turn); });
 }
 
-/// The cost of a system's run per service, relative to a run of `textbook`, which has the parts of one service.
+/// The cost of a system's run per service, relative to a run of `textbook`, which is the size of one service.
 void cost_per_service(benchmark::State& state, const char* name) {
   const scenarios::scenario single = load(scenarios::find_source("textbook"));
   const scenarios::scenario whole = load(scenarios::find_source(name));
@@ -32,7 +32,7 @@ void cost_per_service(benchmark::State& state, const char* name) {
       ratios[ratios.size() / 2] / static_cast<double>(whole.system->services.size());
 }
 
-/// Times the default `check` on two jobs, including its steps beyond the bounds.
+/// Measures the time of the default `check` on two jobs, including its searches beyond the scenario's bounds.
 void whole_check(benchmark::State& state, const char* name) {
   const scenarios::scenario subject = load(scenarios::find_source(name));
   for ([[maybe_unused]] auto iteration : state) {

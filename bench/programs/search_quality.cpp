@@ -81,8 +81,8 @@ scenarios::scenario draw_design(sim::random& rng) {
   return drawn;
 }
 
-/// Whether a run was wrongly called stuck: it goes on if no turn of a loop is skipped, or it keeps the claim if it is
-/// given a hundred times as long.
+/// Whether a run was wrongly called stuck. That is so if the run differs when no turn of a loop is skipped, or if the
+/// claim holds with a progress timeout that is a hundred times as long.
 bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found, std::size_t claim) {
   sim::model patient = *subject.model;
   patient.progress_timeout *= 100;
@@ -101,7 +101,7 @@ struct misjudgement {
   bool false_stuck;
 };
 
-/// Compares the default search with a longer one from another seed. The longer one stops once it has broken a default
+/// Compares the default search with a longer search from another seed. The longer search stops when it breaks a default
 /// claim that held in the default search.
 misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t times_as_long) {
   const sim::tally usual = run_search(subject, {}).found;
@@ -128,8 +128,8 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
   return found;
 }
 
-/// Counts wrong verdicts on ten designs. The arguments are the number of the first design, and how many times as long
-/// as the default search the longer search is.
+/// Counts wrong verdicts on ten designs. The first argument is the number of the first design. The second argument is
+/// the length of the longer search, as a multiple of the default search.
 void wrong_verdicts(benchmark::State& state) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
   for ([[maybe_unused]] auto iteration : state) {
@@ -145,8 +145,8 @@ void wrong_verdicts(benchmark::State& state) {
   }
 }
 
-/// Counts the violated default claims that the default search finds only with its listed pairs of faults, and only
-/// without them. The argument is the number of designs, which come from a seed that the search was not tuned on.
+/// Runs the default search with and without its listed pairs of faults, and counts the violated default claims that
+/// only one of the two finds. The argument is the number of designs. The search was not tuned on their seed.
 void listed_pairs(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     for (std::uint64_t number = 0; number < static_cast<std::uint64_t>(state.range(0)); ++number) {

@@ -24,7 +24,7 @@ double tick_step(double range, bool seconds) {
   return power * *std::ranges::lower_bound(multiples, rough / power);
 }
 
-/// The colour of a series. Each hue is one golden angle from the previous one, so that no two are alike.
+/// The colour of a series. Each hue is one golden angle from the previous hue, so that no two series look alike.
 std::string colour_of(std::size_t index) {
   constexpr std::array lightness{48, 62, 36};
   return fmt::format("--hue:hsl({:.1f} 60% {}%)", std::fmod(212 + 137.508 * static_cast<double>(index), 360),

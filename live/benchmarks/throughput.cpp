@@ -8,7 +8,7 @@ namespace outboxlab::live {
 
 namespace {
 
-/// Compares the model's throughput for one relay with batches of 100 with what `calibrate` measures in the same run.
+/// Compares modelled and measured throughput for one relay with batches of 100. Both come from one run of `calibrate`.
 void predicted_throughput(benchmark::State& state, broker_kind kind) {
   const progress quietly = [](const std::string& /*doing*/) {};
   const server_set real({}, kind, quietly);

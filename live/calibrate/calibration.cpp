@@ -78,7 +78,7 @@ design with_fitted_costs(design config, const std::vector<timings>& rounds) {
   config.costs.row = to_cost((fetch.slope + mark.slope) / 2, 100ns);
   config.costs.commit = to_cost(mark.intercept - fetch.intercept);
   config.costs.publish = to_cost(publish - round_trip);
-  // The first publish of a burst is written alone. All the others wait for it, and form a second batch.
+  // The first publish of a burst is written alone. The other publishes wait for it, and form a second batch.
   const double two_batches = median_of(rounds, &timings::publish_burst) - round_trip;
   config.costs.batched_publish =
       std::clamp<duration>(to_cost((two_batches - 2 * (publish - round_trip)) / (burst - 2), 100ns), 100ns,

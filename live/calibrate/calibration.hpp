@@ -15,7 +15,7 @@ struct timings {
   duration publish{};
   /// The time of one publish while `crowd` connections publish at once.
   duration crowded_publish{};
-  /// The times of a fetch and of a mark, for each of `batch_sizes`. A mark includes its commit.
+  /// The times to fetch a batch and to mark it as sent, for each of `batch_sizes`. Marking includes the commit.
   std::array<duration, batch_sizes.size()> fetch{};
   std::array<duration, batch_sizes.size()> mark{};
   /// The time of a whole burst of publishes on one connection.
@@ -30,7 +30,7 @@ timings time_operations(const addresses& where, broker_kind kind, const progress
 /// The design with `[costs]` and `broker.connections` fitted to the median of each timing.
 design with_fitted_costs(design config, const std::vector<timings>& rounds);
 
-/// Measures the messages a second that the design's relays publish from a real backlog, which lasts about a second.
+/// Measures how many messages per second the design's relays publish from a real backlog of about one second's work.
 double drain_backlog(const design& config, const addresses& where, const progress& report);
 
 struct trial {
@@ -48,7 +48,7 @@ struct calibration {
   std::vector<trial> trials;
 };
 
-/// Each round times the operations and then runs every trial, so a drift in the machine's speed affects both alike.
+/// Each round measures the operations and then runs every trial. A drift in machine speed thus affects both equally.
 calibration calibrate(const addresses& where, broker_kind kind, std::size_t rounds, const progress& report);
 
 }  // namespace outboxlab::live

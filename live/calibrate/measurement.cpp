@@ -14,7 +14,7 @@
 namespace outboxlab::live {
 namespace {
 
-/// Times single operations, through the same ports that a relay uses.
+/// Measures the time of single operations, through the same ports that a relay uses.
 class stopwatch {
  public:
   stopwatch(const addresses& where, broker_kind kind)
@@ -75,7 +75,7 @@ class stopwatch {
     co_return std::move(*answer);
   }
 
-  /// Times publishes on one connection, and adds its share to `mean`, which is the mean over all `connections`.
+  /// Measures the publish time on one connection. Adds this connection's share to the `mean` of all `connections`.
   awaitable<void> time_publishes(duration& mean, int connections) {
     producer& broker = connect_producer();
     const message payload{.id = message_id{1}};
@@ -85,14 +85,15 @@ class stopwatch {
     }
   }
 
-  /// Times bursts through the relay's publisher, each between a fetch and a mark: back-to-back bursts would run faster.
+  /// Measures how long the relay's publisher takes for a burst of publishes. A fetch and a mark surround each burst, as
+  /// in a relay. Back-to-back bursts would run faster than a relay's, and the measured cost would be too low.
   awaitable<void> time_bursts(duration& mean) {
     constexpr int bursts = 40;
     const publisher_config at_once{.in_flight = burst};
     const std::unique_ptr<publisher> sending = make_confirming_publisher(host(), connect_producer(), at_once);
     const scan_query query{.limit = burst};
     duration database_time{};
-    // The first half only warms the server up.
+    // The first half of the bursts only warms the server up.
     for (int count = 0; count < 2 * bursts; ++count) {
       const batch fetched = co_await timed(database_->scan(query), database_time, 1);
       const instant began = tasks_.now();

@@ -12,7 +12,7 @@ namespace outboxlab::live::kafka {
 /// member that is destroyed does not tell the group, as if its process had crashed.
 class member {
  public:
-  /// `generations` counts assignments. Each delivery carries the number of the assignment that it belongs to.
+  /// `generations` counts partition assignments. Each delivery carries the number of its assignment.
   member(const std::string& brokers, std::string topic, properties settings, std::uint32_t& generations);
   member(const member&) = delete;
   member& operator=(const member&) = delete;
@@ -27,7 +27,7 @@ class member {
 
   /// Takes up to `most` buffered records, one from each partition in turn.
   deliveries take(std::size_t most);
-  /// Records whether the last records taken have reached the consumer. If they have not, they can be taken again.
+  /// Notes whether the records from the last `take` have reached the consumer. If not, they can be taken again.
   void settle_taken(bool arrived);
 
   /// Commits up to the smallest unfinished offset. Returns false if the member has lost the partition.
@@ -53,7 +53,7 @@ class member {
   std::uint32_t& generations_;
   /// The number of the current assignment, or 0 while the member has none.
   std::uint32_t generation_ = 0;
-  /// Whether a rebalance waits for this member's partitions. It releases them once its taken records are finished.
+  /// Whether a rebalance waits for this member's partitions. The member releases them when its taken records are done.
   bool revoked_ = false;
   std::map<std::int32_t, partition> partitions_;
   std::int32_t last_served_ = -1;

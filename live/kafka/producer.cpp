@@ -55,8 +55,8 @@ class log_producer final : public producer {
     session_ = std::make_shared<session>(channel_.runtime().io(), topic_, std::move(settings));
   }
 
-  /// Publishes one message. librdkafka gives its own retries sequence numbers, so a repeated `stamp` stands for such a
-  /// retry, and is not sent as a new record.
+  /// Publishes one message. A repeated `stamp` is not sent as a new record. It stands for one of librdkafka's own
+  /// retries, which Kafka would recognise by its sequence number.
   awaitable<result<confirmation>> store(session& on, message payload, std::optional<sequence> stamp, const call& made) {
     const bool is_stamped = stamp && config_.is_idempotent() && payload.defect != flaw::unpublishable;
     if (const sequence_status place = is_stamped ? admit(*stamp, on.expected_stamp) : sequence_status::next;

@@ -10,7 +10,7 @@ namespace outboxlab::live::kafka {
 /// A producer on which any number of publishes can wait at once.
 class sender {
  public:
-  /// Connects, and finds the topic's partition leaders, before it returns.
+  /// Blocks until it has connected and has found the topic's partition leaders.
   sender(asio::io_context& io, const std::string& brokers, const std::string& topic, properties settings);
   sender(const sender&) = delete;
   sender& operator=(const sender&) = delete;

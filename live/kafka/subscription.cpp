@@ -68,8 +68,9 @@ class log_subscription final : public subscription {
     return member_;
   }
 
-  /// Polls while the node is reachable. Pausing a node does not stop librdkafka's heartbeats, so this stops polling,
-  /// and librdkafka leaves the group a session later. It also stops for a handler that is about to exceed max_poll.
+  /// Polls while the node is reachable. A paused node does not stop librdkafka's heartbeats. So this loop stops polling
+  /// instead, and librdkafka leaves the group one session timeout later. The loop also stops polling when a handler is
+  /// about to exceed max_poll.
   awaitable<void> keep_polling() {
     for (;;) {
       const bool overruns = busy_since_ && host().now() > *busy_since_ + config_.max_poll - config_.session;
@@ -123,7 +124,7 @@ class log_subscription final : public subscription {
   const consumer_config& config_;
   std::uint16_t group_;
   std::shared_ptr<member> member_;
-  /// When the last poll returned. It is set only while its messages are being handled, and only if max_poll is set.
+  /// When the last poll returned. It is set only while that poll's messages are being handled, and only with max_poll.
   std::optional<instant> busy_since_;
 };
 

@@ -38,7 +38,7 @@ void topic::warm_up() {
     joined().poll();
     return joined().is_assigned();
   };
-  // A rebalance revokes all assignments before it makes new ones. So once every member has one, rebalancing is over.
+  // A rebalance revokes all assignments before it makes new ones. So it is over when every member has an assignment.
   for (const auto deadline = std::chrono::steady_clock::now() + 1min;
        std::ranges::count_if(members_, is_assigned) < std::ssize(members_); std::this_thread::sleep_for(5ms)) {
     if (std::chrono::steady_clock::now() > deadline) {

@@ -7,7 +7,7 @@
 
 namespace outboxlab::live::kafka {
 
-/// A topic with the design's partitions, and for each group a consumer group and a topic of dead letters.
+/// A Kafka topic with the design's partitions. Each group gets a Kafka consumer group and a dead-letter topic.
 class topic final : public real_broker {
  public:
   /// Throws `input_error` if the cluster cannot be reached, or refuses.
@@ -43,12 +43,12 @@ class topic final : public real_broker {
   /// A reader that uses the consumers' isolation level.
   log_reader as_consumers_;
   partitioner partitioner_;
-  /// For each partition, the offset after the last record that a producer has had confirmed.
+  /// For each partition, the offset after the last record that Kafka has confirmed to a producer.
   std::map<std::int32_t, std::int64_t> ends_;
   /// The records that have been delivered at least once, as group, partition and offset.
   std::set<std::tuple<std::uint16_t, std::uint32_t, std::uint64_t>> ever_offered_;
   std::uint32_t generations_ = 0;
-  /// For each subscription, a function that returns its member, and first joins the group if needed.
+  /// For each subscription, a function that returns its member. The function first joins the group if needed.
   std::vector<std::function<member&()>> members_;
 };
 

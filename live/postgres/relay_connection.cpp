@@ -44,8 +44,8 @@ class real_relay final : public real<relay_connection> {
     });
   }
 
-  // The order of the three reads matters. Every transaction older than `oldest_open` has ended before the rows are
-  // read, and every one that is open during that read is older than `next_transaction`.
+  // The order of the three reads gives two guarantees. Every transaction older than `oldest_open` has ended before the
+  // rows are read. Every transaction that is open while the rows are read is older than `next_transaction`.
   awaitable<result<batch>> read_cursor(const cursor_query& asked) override {
     queries reads{{sql::cursor_and_oldest_open},
                   {sql::read_cursor(asked), {{"batch", text_of(asked.limit)}}},
@@ -144,7 +144,7 @@ class real_relay final : public real<relay_connection> {
   }
 
   const schema& tables_;
-  /// The latest lease and its number of rows. If all those rows are settled, no extra statement has to end the lease.
+  /// The latest lease and its number of rows. If all those rows are settled, the lease ends without an extra statement.
   std::pair<lease_token, std::size_t> last_lease_;
   message_id last_fetched_{};
 };

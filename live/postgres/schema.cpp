@@ -59,9 +59,9 @@ schema::schema(std::string address, const design& config)
 
 schema::~schema() {
   try {
-    // Use a new connection, as the observer's may have been cut.
+    // Use a new connection, because the observer's connection may have been cut.
     session cleaner(address_, name_);
-    // End the run's other sessions first. One that waits for a lock outlives its client, and would block the DROP.
+    // End the run's other sessions first. A session in a lock wait outlives its client, and would block the DROP.
     cleaner.run(
         {{"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = :name", {{"name", name_}}}});
     cleaner.run({{"DROP SCHEMA " + name_ + " CASCADE"}});

@@ -5,7 +5,7 @@
 
 namespace outboxlab::live::postgres {
 
-/// The tables of one run, in their own schema, which the destructor drops. The service and the consumers share it.
+/// The tables of one run, in their own schema. The service and the consumers share the schema. The destructor drops it.
 class schema {
  public:
   /// Throws `input_error` if the server cannot be reached, or refuses.
@@ -15,10 +15,10 @@ class schema {
   ~schema();
 
   [[nodiscard]] std::unique_ptr<session> connect() const;
-  /// A connection for inspecting the tables, which takes no part in the run.
+  /// A connection for inspecting the tables. The run's actors do not use it.
   [[nodiscard]] session& observer() { return observer_; }
 
-  /// Converts a PostgreSQL xid to a port's smaller transaction id, which counts from the creation of the schema.
+  /// Converts a PostgreSQL xid to the smaller transaction id that ports use. That id counts from the schema's creation.
   [[nodiscard]] transaction_id transaction_of(const std::string& xid) const;
   [[nodiscard]] std::uint64_t xid_of(std::uint32_t transaction) const;
 

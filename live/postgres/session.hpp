@@ -11,8 +11,8 @@
 
 namespace outboxlab::live::postgres {
 
-/// One libpq connection. Statements sent together take one round trip and, outside BEGIN, make one transaction. It
-/// closes its socket without telling the server, as a killed process does.
+/// One libpq connection. Statements that are sent together take one round trip and, outside BEGIN, form one
+/// transaction. The session closes its socket without telling the server, as a killed process does.
 class session {
  public:
   /// Throws `input_error` if the server cannot be reached.

@@ -6,7 +6,7 @@
 
 #include "model/families/outbox/ports/outbox.hpp"
 
-/// The statements that users may copy. A test keeps docs/sql.md the same as these.
+/// The statements that users may copy. A test checks that docs/sql.md shows the same statements.
 namespace outboxlab::live::postgres::sql {
 
 /// The statements that create the outbox, and the tables in which relays coordinate.

@@ -59,7 +59,7 @@ class consumer_session {
 class real_subscription final : public subscription {
  public:
   real_subscription(const link& via, topic& queues, const design& config, std::uint16_t group)
-      // The model hangs up even before its first delivery, so return something to close even if there is no session.
+      // The model hangs up even before its first delivery. To match it, always return something to close, even null.
       : channel_(via, [this] { return std::make_shared<std::shared_ptr<consumer_session>>(std::move(session_)); }),
         topic_(queues),
         group_(group),
@@ -92,7 +92,7 @@ class real_subscription final : public subscription {
  private:
   [[nodiscard]] sim::node& host() const { return channel_.client(); }
 
-  // Polls with basic.get, because a pushed delivery would not wait for its place in the order of calls.
+  // Polls with basic.get, because the sequencer could not hold back a delivery that RabbitMQ pushes.
   awaitable<result<deliveries>> poll(call& made, std::size_t most) {
     constexpr duration interval = 5ms;
     deliveries taken;

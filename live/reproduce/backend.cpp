@@ -82,7 +82,7 @@ sim::outcome real_backend::run(const sim::plan& planned, sim::run_detail wanted)
   sim::scheduler& tasks = running.scheduler();
   sequencer& call_order = real->runtime().call_order();
 
-  // Kafka gives a dead consumer's partitions to another only after its session, and then a rebalance.
+  // Kafka reassigns a dead consumer's partitions only after the session has timed out and a rebalance has run.
   const duration slowest_answer = design_.broker.kind == broker_kind::log ? design_.consumer.session : 0s;
   real->warm_up();
   running.submit(planned.requests);

@@ -5,7 +5,7 @@
 
 namespace outboxlab::live {
 
-/// The calls of the plan's simulated run up to its last event, in the order in which its servers began them.
+/// The calls of the plan's simulated run, up to the run's last event, in the order in which the servers began them.
 std::vector<sequenced_call> call_order_of(const sim::model& simulated, const sim::plan& planned);
 
 }  // namespace outboxlab::live

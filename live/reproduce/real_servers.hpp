@@ -60,7 +60,7 @@ class real_servers final : public model::outbox::server_ports {
   node_id broker_;
   postgres::schema tables_;
   std::unique_ptr<real_broker> topic_;
-  /// Declared after the tables and the topic, so that it is destroyed first: its coroutines refer to them.
+  /// Declared after the tables and the topic, so that it is destroyed first. Its coroutines refer to those members.
   real_time runtime_;
   sim::history read_back_;
 };

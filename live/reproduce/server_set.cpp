@@ -32,7 +32,7 @@ void require_rabbitmq(const addresses& given) {
 }  // namespace
 
 server_set::server_set(addresses given, broker_kind kind, const progress& report) : where_(std::move(given)) {
-  // Every server is checked before any is started, as starting is slow.
+  // Check every server before starting any, because starting a server is slow.
   if (!where_.postgres.empty()) {
     const postgres::session trial(where_.postgres, "public");
   } else if (!postgres_server::installed()) {

@@ -8,7 +8,7 @@
 
 namespace outboxlab::live {
 
-/// PostgreSQL and one broker. Each is the user's server if it has an address, or else a throwaway one.
+/// PostgreSQL and one broker. Each is the user's own server if an address is given, or else a temporary server.
 class server_set {
  public:
   /// Throws `input_error` if a server cannot be reached, or is not installed.

@@ -18,19 +18,19 @@ struct link {
 struct call {
   /// The message that the call is about. A poll sets it to the first message that it finds.
   message_id about;
-  /// Whether the caller still waits. False once it has had its answer, has timed out or has crashed.
+  /// Whether the caller still waits: it has not had its answer, timed out or crashed.
   std::function<bool()> awaited;
 };
 
-/// What a call does at the real server. It may run twice, or after the caller has gone, so it owns what it captures.
+/// The work of a call at the real server. It may run twice, or after the caller has gone, so it must own its captures.
 template <class Value>
 using server_work = std::function<awaitable<result<Value>>(call&)>;
 
 /// A `sim::channel` whose server is real.
 class channel {
  public:
-  /// After a failure or a crash, the channel calls `give_up` to take the client's connection, if there is one. It
-  /// closes that connection once everything already sent has arrived.
+  /// After a failure or a crash, the channel calls `give_up`, which hands over the client's connection, if any. The
+  /// channel closes that connection after everything already sent has arrived.
   explicit channel(const link& via, std::function<std::shared_ptr<void>()> give_up = {});
 
   [[nodiscard]] sim::node& client() const { return link_.client; }

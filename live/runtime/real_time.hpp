@@ -5,8 +5,8 @@
 
 namespace outboxlab::live {
 
-/// Drives a scheduler by the wall clock. Nodes, faults and timeouts are then the simulator's own, and only the work at
-/// the servers is real: it runs here, as coroutines on an io_context.
+/// Drives a scheduler by the wall clock. Nodes, faults and timeouts are still the simulator's. Only the work at the
+/// servers is real. That work runs here, as coroutines on an io_context.
 class real_time {
  public:
   /// The scheduler must use `idling::plain_sleep`, because real servers do not declare their changes.

@@ -29,22 +29,22 @@ struct sequenced_call {
   bool waits = false;
 };
 
-/// Lets calls reach the real servers in the order of a simulated run, and no closer together, so that each race goes
-/// the same way. It only delays calls, as any network may; every answer is the real server's.
+/// Makes calls reach the real servers in the order of a simulated run, with at least the same gaps, so that each race
+/// goes the same way. The sequencer only delays calls, as any network may. Every answer comes from the real server.
 ///
-/// If the actors make other calls than they did in the simulation, it gives up, and the run goes on freely.
+/// If the actors' calls differ from the simulated calls, the sequencer gives up, and the run continues in any order.
 class sequencer {
  public:
   sequencer(real_time& on, std::vector<sequenced_call> calls);
 
-  /// Waits for the call's turn, for as long as `wanted` is true, and returns its place in the order. A call that is not
-  /// in the order waits until all the others are over.
+  /// Waits for the call's turn while `wanted` is true, and returns the call's place in the order. A call that is not in
+  /// the order waits until all the other calls have ended.
   awaitable<std::optional<std::size_t>> begin(call_id call, std::function<bool()> wanted);
-  /// Ends a call. If it was late, all later calls are delayed by as much. An `idle` (empty) poll adds no delay, because
-  /// many such delays would add up to a lease.
+  /// Ends a call. If the call was late, all later calls are delayed by the same time. An `idle` (empty) poll adds no
+  /// delay, because many such delays together could outlast a lease.
   void end(std::optional<std::size_t> taken, bool idle);
 
-  /// Gives up if the next call is overdue; call it regularly. A call that awaits its answer gets `slowest_answer` more.
+  /// Gives up if the next call is overdue. Call this regularly. A call in progress may take `slowest_answer` longer.
   void give_up_if_overdue(duration slowest_answer);
 
   [[nodiscard]] bool sequencing() const { return next_ < calls_.size() && !given_up_; }

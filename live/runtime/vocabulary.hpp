@@ -8,7 +8,7 @@
 #include "model/families/outbox/operations.hpp"
 #include "servers/process/progress.hpp"
 
-// The client namespaces of servers/. Each folder of live/ with one of these names builds on that namespace.
+// The namespaces of the clients in servers/. A folder of live/ builds on the namespace that has the same name.
 namespace outboxlab::servers::kafka {}
 namespace outboxlab::servers::postgres {}
 namespace outboxlab::servers::rabbitmq {}

@@ -28,7 +28,7 @@ class auto_committer final : public forwarding_subscription {
       host_.changed();
     }
     result<deliveries> received = co_await inner().receive(most);
-    // A real client retries inside its poll, so after a failure the user still counts as polling.
+    // A real client retries inside its poll, so after a failure the application still counts as polling.
     polling_ = !received;
     if (received && is_stopping_()) {
       received->clear();
@@ -61,7 +61,7 @@ class auto_committer final : public forwarding_subscription {
     }
   }
 
-  /// Acknowledges all that has been handed out. After a failure, the rest is left for the next commit.
+  /// Acknowledges every delivery that has been handed out. After a failure, the rest wait for the next commit.
   awaitable<void> commit() {
     if (std::exchange(overdue_, false)) {
       host_.changed();
@@ -73,7 +73,7 @@ class auto_committer final : public forwarding_subscription {
       }
       host_.changed();
       host_.record({&events::auto_committed, each.payload.id});
-      // Two commits may be under way at once.
+      // A concurrent commit may have removed this delivery already.
       if (!handed_out_.empty() && place_of(handed_out_.front()) == place_of(each)) {
         handed_out_.pop_front();
       }
@@ -89,7 +89,7 @@ class auto_committer final : public forwarding_subscription {
   std::function<bool()> is_stopping_;
   boost::container::deque<delivery> handed_out_;
   bool polling_ = false;
-  /// Whether a commit interval has ended while the user was not polling.
+  /// Whether a commit interval has ended while the application was not polling.
   bool overdue_ = false;
 };
 

@@ -7,12 +7,13 @@
 
 namespace outboxlab::model {
 
-/// Where a client library commits: only while its user is polling, as Kafka's Java client does, or on a thread of its
-/// own, as librdkafka does.
+/// Where a client library commits offsets. Kafka's Java client commits only while the application polls (`poll`).
+/// librdkafka commits on its own thread (`background`).
 enum class auto_commit_place : std::uint8_t { poll, background };
 
-/// Wraps a subscription in auto-commit: it ignores its user's acknowledgements, and at each interval acknowledges all
-/// that it has handed out. Once `is_stopping` is true, polls return nothing, as when a shutdown hook interrupts them.
+/// Adds auto-commit to a subscription. The wrapper ignores the application's acknowledgements, and at each interval
+/// acknowledges every delivery that it has handed out. When `is_stopping` is true, polls return nothing, as if a
+/// shutdown hook had interrupted them.
 std::unique_ptr<subscription> auto_committing(sim::node& host, subscription& inner, duration interval,
                                               auto_commit_place place, std::function<bool()> is_stopping);
 

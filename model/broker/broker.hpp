@@ -26,7 +26,7 @@ class broker {
   [[nodiscard]] sim::resource& workers() { return workers_; }
   [[nodiscard]] transaction_coordinator& transactions() { return transactions_; }
 
-  /// Books the work of one more publish, and returns how long it takes, queueing included.
+  /// Books the work of one more publish, and returns how long the publish takes, including the time in the queue.
   duration book_publish(const producer_config& by) {
     return by.batched_publish_cost > 0s
                ? workers_.book_in_batch(by.publish_cost, by.batched_publish_cost, by.costs.network)

@@ -34,7 +34,7 @@ struct broker_config {
 
   [[nodiscard]] bool has_transactions() const { return kind == broker_kind::log && transactions; }
   [[nodiscard]] bool confirms_early() const { return kind == broker_kind::log && acks == ack_quorum::leader; }
-  /// Kafka's client needs it for transactions, and silently turns it off with acks=1.
+  /// Kafka's client needs idempotence for transactions. Otherwise it silently turns idempotence off with acks=1.
   [[nodiscard]] bool is_idempotent() const { return has_transactions() || (idempotent_producer && !confirms_early()); }
   [[nodiscard]] bool ties_deliveries_to_connections() const { return kind == broker_kind::queue && requeue_on_close; }
 };

@@ -9,7 +9,7 @@ namespace outboxlab::model {
 /// The messages that one group has given up on, oldest first.
 class dead_letter_queue {
  public:
-  /// With `blocks_keys`, a dead letter keeps its place until it has been handled, however often it is sent again.
+  /// With `blocks_keys`, a dead letter stays in the queue until it has been handled, even after it is sent again.
   explicit dead_letter_queue(bool blocks_keys) : blocks_keys_(blocks_keys) {}
 
   void add(const message& failed) {

@@ -2,7 +2,7 @@
 
 #include "sim/core/history.hpp"
 
-/// The events that a broker records, with their text in stories.
+/// The events that a broker records, and the text that a story prints for each.
 namespace outboxlab::model::events {
 
 using sim::built_in;
@@ -20,7 +20,7 @@ inline constexpr auto parked = built_in({"parked", "parks {message}", notable, t
 inline constexpr auto dead_lettered = built_in({"dead-lettered", "dead-letters {message}", notable, true});
 inline constexpr auto letter_redriven =
     built_in({"dead-letter-redriven", "sends the dead letter {message} again", notable, true});
-/// Recorded at the end, for each message that still waits somewhere: for all groups, or for one.
+/// Recorded at the end for each message that still waits: `pending` for all groups, `pending_in_group` for one group.
 inline constexpr auto pending = built_in({"pending", "", silent});
 inline constexpr auto pending_in_group = built_in({"pending-in-group", "", silent});
 inline constexpr auto published_to = variant(published, "published-to", "publishes {message} to partition {value}");

@@ -4,7 +4,7 @@
 
 namespace outboxlab::model {
 
-/// A base for subscriptions that change some calls of another one.
+/// A base class for a subscription that wraps another subscription, and overrides some of its calls.
 class forwarding_subscription : public subscription {
  public:
   explicit forwarding_subscription(subscription& inner) : inner_(inner) {}

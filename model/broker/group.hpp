@@ -17,7 +17,7 @@ struct stored_message {
   std::uint64_t serial = 0;
 };
 
-/// A consumer process. After a restart it is a new member, and the old one stays until its session runs out.
+/// A consumer process. A restarted process is a new member. The old member stays until its session expires.
 struct member_id {
   node_id node{};
   std::uint32_t incarnation = 0;
@@ -37,7 +37,7 @@ class group {
   virtual ~group() = default;
 
   void receive(member_id who, std::size_t most, const sim::reply<deliveries>& answer);
-  /// Renews a member's session. Returns false if the member is unknown, as when its session has run out.
+  /// Renews a member's session. Returns false if the member is unknown, for example because its session has expired.
   bool heartbeat(member_id who);
   /// Removes a member, and gives its work to the others at once.
   void leave(member_id who);
@@ -61,7 +61,7 @@ class group {
     std::size_t wants = 0;
   };
 
-  /// Answers the waiting polls for which there is something: all of them, or only one member's.
+  /// Answers each waiting poll for which there are messages. If `only` is set, answers only that member's poll.
   void offer(std::optional<member_id> only = {});
   void record_for(member_id who, const sim::event_kind& kind, message_id about, std::int64_t value = 0) const;
 
@@ -71,8 +71,8 @@ class group {
   [[nodiscard]] bool is_member(member_id who) const { return std::ranges::count(members_, who, &member::id) > 0; }
 
  private:
-  /// Called when a member polls. `got_last` says whether the answer to its previous poll reached it. Returns true if
-  /// that frees work for other members.
+  /// Called when a member polls. `got_last` says whether the member received the answer to its previous poll. Returns
+  /// true if the poll frees work for other members.
   virtual bool on_poll(member_id /*who*/, bool /*got_last*/) { return false; }
   virtual void on_members_changed() = 0;
   virtual void on_connections_lost() {}
@@ -84,7 +84,7 @@ class group {
   std::uint16_t index_;
   duration session_;
   std::list<member> members_;
-  /// Offers start after this member, so that competing consumers take turns.
+  /// The next `offer` starts after this member, so that competing consumers take turns.
   member_id last_served_;
 };
 

@@ -5,19 +5,19 @@
 /// RocketMQ's transactional messages.
 namespace outboxlab::model {
 
-/// A message that the broker hides from consumers until it learns how the message's transaction ended.
+/// A message that the broker hides from consumers until the broker learns how the message's transaction ended.
 struct half_message {
   message payload;
   /// The id of the request whose transaction decides whether the message is delivered.
   message_id transaction{};
-  /// These two identify the broker's copy. Each check-back stores a new copy, and an answer resolves only that copy.
+  /// `serial` and `checks` identify the broker's copy. Each check-back stores a new copy; an answer resolves one copy.
   std::uint64_t serial = 0;
   std::uint32_t checks = 0;
 };
 
 enum class half_verdict : std::uint8_t { commit, rollback };
 
-/// How a producer answers a check-back: by looking for the commit, or by also fencing out a later one.
+/// How a producer answers a check-back. `lookup` only looks for the commit. `fence` also prevents a later commit.
 enum class check_style : std::uint8_t { lookup, fence };
 
 class half_producer {

@@ -100,7 +100,7 @@ void half_store::scan() {
   schedule_scan();
 }
 
-// Any connected producer is asked, in rotation. With none connected, the check still counts.
+// The broker asks the connected producers in rotation. If no producer is connected, the check still counts.
 void half_store::check(half_message& half) {
   ++half.checks;
   const auto asked = std::ranges::find_if(producers_, [](const producer_link& each) {

@@ -14,7 +14,7 @@ class half_store {
   /// Makes the store for the producers of one service.
   half_store(broker& owner, const producer_config& config);
 
-  /// Joins a producer to the group. The broker's checks reach it through `checks`.
+  /// Adds a producer to the group. The broker sends its check-backs to the producer through `checks`.
   std::unique_ptr<half_producer> connect(sim::node& producer, request_queue<half_message>& checks);
 
   void record_pending() const;

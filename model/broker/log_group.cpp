@@ -11,9 +11,9 @@ struct partition {
   /// The records from the committed offset on.
   boost::container::deque<stored_message> records;
   std::uint64_t committed = 0;
-  /// Offsets above the committed one that the owner has finished. The commit stops at the smallest unfinished.
+  /// Offsets above `committed` that the owner has finished. A commit stops at the smallest unfinished offset.
   boost::container::flat_set<std::uint64_t> finished;
-  /// Three offsets: how far the owner is known to have received, how far it was sent, and how far any owner was sent.
+  /// The end offsets of: what the owner is known to have received, what it was sent, and what any owner was sent.
   std::uint64_t received = 0;
   std::uint64_t sent = 0;
   std::uint64_t ever_sent = 0;
@@ -21,7 +21,7 @@ struct partition {
   std::optional<member_id> owner;
   /// The member that the current assignment gives this partition to. It becomes the owner in `hand_over`.
   std::optional<member_id> assignee;
-  /// Counts owners, to fence the acknowledgements of earlier ones.
+  /// Rises with each new owner, so that acknowledgements from earlier owners can be ignored.
   std::uint32_t generation = 0;
 
   [[nodiscard]] std::uint64_t end() const { return committed + records.size(); }
@@ -114,8 +114,8 @@ class log_group final : public group {
     }
   }
 
-  /// Gives the partition to its assignee, and returns whether it did. A live owner first finishes what it was sent, as
-  /// in a rebalance that waits for its members.
+  /// Gives the partition to its assignee, and returns true on success. A live owner must first finish the records that
+  /// it was sent, as in a rebalance that waits for its members.
   bool hand_over(partition& part) {
     if (!part.assignee || part.owner == part.assignee || part.sent > part.committed) {
       return false;
@@ -132,7 +132,7 @@ class log_group final : public group {
 
   deliveries take(member_id who, std::size_t most) override {
     deliveries taken;
-    // One from each partition in turn, so that a long backlog in one does not starve the others.
+    // Take one record from each partition in turn, so that a partition with a long backlog does not starve the others.
     for (std::size_t before = most; taken.size() != before && taken.size() < most;) {
       before = taken.size();
       for (std::size_t step = 0; step < partitions_.size() && taken.size() < most; ++step) {

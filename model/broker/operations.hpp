@@ -2,7 +2,7 @@
 
 #include "sim/core/point.hpp"
 
-/// The calls that a broker takes or makes. Each is two points: NAME.request and NAME.reply.
+/// The calls that a broker receives or makes. Each call has two points: NAME.request and NAME.reply.
 namespace outboxlab::model::operations {
 
 using sim::operation;

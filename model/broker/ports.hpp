@@ -7,7 +7,7 @@
 
 namespace outboxlab::model {
 
-/// What an idempotent producer stamps on a publish: its number, and the lowest that the producer has not given up on.
+/// The sequence numbers that an idempotent producer sends: this publish's own, and the oldest that it may still retry.
 struct sequence {
   std::uint64_t number = 0;
   std::uint64_t oldest = 0;
@@ -24,8 +24,8 @@ class producer {
   /// Publishes without a sequence number, as a producer that is not idempotent does.
   awaitable<result<confirmation>> publish(const message& payload) { return publish(payload, std::nullopt); }
 
-  /// Takes a transactional id, which fences the id's last holder and aborts its open transaction. Later publishes are
-  /// part of a transaction.
+  /// Takes a transactional id. This fences the id's previous holder, and aborts that holder's open transaction. Later
+  /// publishes are part of a transaction.
   virtual awaitable<result<done>> take_transactional_id(std::uint32_t /*id*/) { co_return failure::refused; }
   virtual awaitable<result<confirmation>> commit_transaction(message_id /*about*/) { co_return failure::refused; }
 };
@@ -36,7 +36,7 @@ struct delivery {
   std::uint32_t lane = 0;
   /// How many attempts failed before the message was requeued.
   std::uint32_t attempts = 0;
-  /// These two identify the delivery to the broker. Only the subscription reads them.
+  /// `generation` and `receipt` identify the delivery to the broker. Only the subscription reads them.
   std::uint32_t generation = 0;
   std::uint64_t receipt = 0;
 };
@@ -55,12 +55,12 @@ class subscription {
 
   /// Waits for messages, and returns at most `most`. It may sometimes return none.
   virtual awaitable<result<deliveries>> receive(std::size_t most) = 0;
-  /// Whether heartbeats are recent enough to assume that the consumer still owns its deliveries; if not, it must ask.
+  /// Whether heartbeats are recent enough to assume that the consumer still owns the delivery. If not, call `confirm`.
   [[nodiscard]] virtual bool trusts(const delivery& /*held*/) const { return true; }
   virtual awaitable<result<ownership_status>> confirm(const delivery& /*held*/) { co_return ownership_status::kept; }
-  /// Acknowledges a delivery. If another consumer has since been given the work, it succeeds but has no effect.
+  /// Acknowledges a delivery. If another consumer now owns the delivery, the call succeeds but has no effect.
   virtual awaitable<result<done>> acknowledge(const delivery& handled) = 0;
-  /// Puts a copy of the message at the tail of its queue or partition, once `after` has passed.
+  /// Waits for `after` at the broker, then puts a copy of the message at the tail of its queue or partition.
   virtual awaitable<result<done>> requeue(const delivery& failed, duration after) = 0;
   virtual awaitable<result<done>> dead_letter(const delivery& failed) = 0;
 

@@ -17,7 +17,7 @@ class queue_group final : public group {
     offer();
   }
 
-  // Unless deliveries belong to a connection, a late acknowledgement counts, though another consumer may have a copy.
+  // A late acknowledgement counts, even if another consumer has a copy, unless deliveries are tied to a connection.
   void acknowledge(member_id who, const delivery& handled) override {
     if (config_.ties_deliveries_to_connections() && !still_out(handled)) {
       return;
@@ -51,7 +51,7 @@ class queue_group final : public group {
     instant due{};
     std::uint32_t times_delivered = 0;
   };
-  /// Messages keyed by serial number, so that one that comes back takes its old place.
+  /// Messages keyed by serial number, so that a message that returns to the queue takes its old place.
   using entries = std::map<std::uint64_t, entry>;
 
   [[nodiscard]] bool still_out(const delivery& made) const {

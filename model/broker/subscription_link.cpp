@@ -161,10 +161,10 @@ class subscription_link final : public subscription {
   bool has_connection_;
   duration trust_length_;
   sim::lease trust_;
-  /// Set once heartbeats have failed for too long. Any delivery may then belong to another consumer, so each one is
-  /// confirmed with the broker.
+  /// Set when heartbeats have failed for too long. Any delivery may then belong to another consumer, so the
+  /// subscription confirms each delivery with the broker.
   bool lapsed_ = false;
-  /// When the last poll returned, while its messages are being worked on.
+  /// When the last poll returned. It is set only while that poll's messages are being handled.
   std::optional<instant> last_poll_;
   bool evicted_ = false;
 };

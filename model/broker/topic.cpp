@@ -9,7 +9,7 @@
 namespace outboxlab::model {
 namespace {
 
-/// A listener reads its dead letters as a queue even on a log, where the settings for queues do not apply.
+/// A listener always reads dead letters from a queue. On a log broker, that queue uses the default settings.
 std::unique_ptr<group> make_listeners(sim::node& host, const broker_config& config, const reader_config& reader) {
   static const broker_config defaults;
   return make_queue_group(host, config.kind == broker_kind::queue ? config : defaults, reader);
@@ -120,7 +120,7 @@ stored_message topic::written(const message& payload, std::uint32_t attempts, st
 }
 
 std::uint32_t topic::route(key_id key) {
-  // Each resize shifts the keys by one, so that key a, which every plan has, always moves.
+  // Each resize shifts the keys by one partition. Every plan has the key "a", and the shift makes sure that it moves.
   const std::size_t shift = config_.kind == broker_kind::log ? partitions_ - config_.partitions : 0;
   return partitioner_.choose(key, partitions_, shift);
 }

@@ -68,7 +68,7 @@ class topic {
   /// Fails over to a follower, which lacks the newest records. The host must be down.
   void fail_over();
 
-  /// Delivers to read-committed groups the records that were waiting for a transaction that has ended.
+  /// After a transaction has ended, delivers the records that waited for it to the read-committed groups.
   void release_held_records();
 
   void record_pending() const;
@@ -83,11 +83,11 @@ class topic {
   struct unflushed_copy {
     instant at;
     stored_message copy;
-    /// The producer and sequence number. Empty for a copy that the broker made itself, as for a retry.
+    /// The producer and sequence number. Empty for a copy that the broker made itself, such as a requeued message.
     std::optional<numbered_send> origin;
   };
 
-  /// A record that only the leader has confirmed. No consumer sees it until a follower has it.
+  /// A record that only the leader has confirmed. Consumers see the record only after a follower has it.
   struct unreplicated_copy {
     instant at;
     publication sent;
@@ -105,10 +105,10 @@ class topic {
   void tell_groups(void (group::*news)());
   [[nodiscard]] std::uint32_t route(key_id key);
   bool within_dedupe_window(message_id id);
-  /// Appends a publish to the log: at once, or with `acks = "leader"`, when a follower has it.
+  /// Appends a publish to the log. With `acks = "leader"`, this waits until a follower has the record.
   void take_in(const publication& sent, std::uint32_t partition);
   void append(const publication& sent, std::uint32_t partition);
-  /// Makes a new copy of a message for the groups. A crash loses the copy until it is flushed.
+  /// Makes a new copy of a message for the groups. A crash loses the copy if it is not yet flushed.
   stored_message written(const message& payload, std::uint32_t attempts = 0, std::optional<numbered_send> origin = {});
   void store(const stored_message& copy, std::uint32_t partition,
              const std::shared_ptr<const transaction_state>& transaction = {});

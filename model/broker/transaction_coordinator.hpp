@@ -11,7 +11,7 @@ namespace outboxlab::model {
 
 enum class transaction_state : std::uint8_t { open, committed, aborted };
 
-/// A transactional id, with the epoch that tells its holders apart.
+/// A transactional id, and an epoch. Each new holder of the id gets a new epoch.
 struct transaction_holder {
   std::uint32_t id;
   std::uint32_t epoch;
@@ -25,7 +25,7 @@ class transaction_coordinator {
 
   transaction_holder take_id(std::uint32_t id);
 
-  /// The holder's open transaction, which begins now if there is none. Null if the holder is fenced.
+  /// Returns the holder's open transaction, and begins one if needed. Returns null if the holder is fenced.
   std::shared_ptr<const transaction_state> join(transaction_holder by, message_id about, duration timeout);
 
   confirmation commit(transaction_holder by, sim::node& producer);

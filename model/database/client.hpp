@@ -29,7 +29,7 @@ class client {
   awaitable<result<done>> commit(message_id about);
   awaitable<result<done>> rollback(message_id about);
 
-  /// Runs `body(statement&)`, which returns `std::optional<Value>`, at the database.
+  /// Runs `body(statement&)` at the database. `body` returns `std::optional<Value>`.
   template <class Value, class Body>
   awaitable<result<Value>> execute(const sim::operation& what, message_id about, Body body) {
     if (pooled_ && pooled_->is_held_up()) {
@@ -75,7 +75,7 @@ class client {
   }
   // NOLINTEND(misc-no-recursion)
 
-  /// Commits the statement if it ran outside a transaction (`alone`). Returns the time that its rows and commit take.
+  /// Commits the statement if it ran outside a transaction (`alone`). Returns the time for its rows and the commit.
   duration finish(const statement& ran, bool alone);
   const session_ptr& current_session();
   void release_connection_of(const session_ptr& ended);

@@ -9,8 +9,8 @@ enum class transaction_id : std::uint32_t { none = 0 };
 
 /// The port to one database connection, for one task at a time.
 ///
-/// Outside a transaction each statement commits by itself. When a call fails, the connection is abandoned and the next
-/// call gets a new one; the database rolls back what was open, though a COMMIT already sent may still land.
+/// Outside a transaction each statement commits by itself. When a call fails, the connection is abandoned, and the next
+/// call gets a new connection. The database rolls back the open transaction, but a COMMIT in flight may still succeed.
 class connection {
  public:
   virtual ~connection() = default;

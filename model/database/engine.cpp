@@ -50,7 +50,7 @@ bool engine::repeat_meets_repeat(const session& open) const {
   return scheduler.repeating() && scheduler.quiet().repeats(open.origin_);
 }
 
-// Two repeated turns never meet if they are skipped, so their meeting must leave no trace.
+// Two repeated turns never meet at a lock if they are skipped. So a meeting must leave no trace when they do run.
 void engine::notice(session& open) { open.noticed_ |= !repeat_meets_repeat(open); }
 
 void engine::make_noticeable(session& holder) {
@@ -67,7 +67,7 @@ void engine::wait(session& asker, std::function<void()> retry) {
 
 snapshot engine::take_snapshot(const session& reader) { return snapshot_for(reader, true); }
 
-// If two waiting statements noticed each other, each retry of one would be a change, and no retry could be skipped.
+// Waiting statements must not notice each other. Each retry would then count as a change, and could not be skipped.
 snapshot engine::view_for_waiting(const session& reader) { return snapshot_for(reader, false); }
 
 snapshot engine::snapshot_for(const session& reader, bool notices_lockless) {

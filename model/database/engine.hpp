@@ -11,7 +11,7 @@ namespace outboxlab::model::database {
 
 using row_key = std::uint64_t;
 
-/// How a transaction ends. A commit that a crash or a failover undoes ends a second time, as `lost`.
+/// How a transaction ends. If a crash or a failover undoes a commit, the transaction ends a second time, as `lost`.
 enum class ending : std::uint8_t { committed, rolled_back, lost };
 
 using undo_log = std::vector<std::function<void()>>;
@@ -19,7 +19,8 @@ using undo_log = std::vector<std::function<void()>>;
 class lockable {
  public:
   virtual ~lockable() = default;
-  /// Frees a row's lock. If `keep`, the holder's write becomes visible, and `undo`, if given, gets a step to revert it.
+  /// Frees a row's lock. If `keep` is true, the holder's write becomes visible, and a step that reverts the write is
+  /// added to `undo` (if not null).
   virtual void release(row_key key, bool keep, undo_log* undo) = 0;
 };
 
@@ -99,10 +100,10 @@ class engine {
   /// Notes that `asker` has run into a lock of `holder`. If `asker` then calls `wait`, it waits for `holder`.
   void note_conflict(session& asker, session& holder);
 
-  /// Reports a change now, and another when the transaction ends. For locks that another relay's poll could run into.
+  /// Reports a change now, and another when the transaction ends. Use it for locks that could block another relay.
   void make_noticeable(session& holder);
 
-  /// Calls `retry` once the transaction that blocked `asker` has ended, unless `asker` is closed before.
+  /// Calls `retry` when the transaction that blocked `asker` has ended, unless `asker` is closed first.
   void wait(session& asker, std::function<void()> retry);
 
   /// The id of the oldest open transaction. At least one must be open.
@@ -110,10 +111,10 @@ class engine {
 
   /// Takes a snapshot for a statement whose answer depends on which transactions are open.
   snapshot take_snapshot(const session& reader);
-  /// Takes a snapshot for a waiting statement, which uses it only to decide which rows it may see.
+  /// Takes a snapshot for a waiting statement. The statement uses the snapshot only to decide which rows it may see.
   snapshot view_for_waiting(const session& reader);
 
-  /// Whether the session can run a statement. A refusal counts as a change, as the client then opens another session.
+  /// Whether the session can run a statement. A refusal counts as a change, because the client then reconnects.
   bool admits(const session& asker);
 
   /// Commits the transaction. If it had failed, rolls it back and returns false.
@@ -121,7 +122,7 @@ class engine {
   void rollback(session& ended);
   /// Handles a statement's error: frees the locks at once, and refuses further statements until the transaction ends.
   void fail(session& broken);
-  /// Closes the session for good: rolls back, cancels any statement that waits for a lock, and refuses new ones.
+  /// Closes the session permanently: rolls back, cancels a statement that waits for a lock, and refuses new statements.
   void close(session& abandoned);
   /// Prepares the transaction: it then survives crashes, with its locks, until it is committed or rolled back.
   static void prepare(session& kept) { kept.prepared_ = true; }

@@ -8,7 +8,7 @@
 
 namespace outboxlab::model::database {
 
-/// Committed rows in key order. Keys are dense, so rows sit in small pages at a few bytes of overhead each.
+/// Committed rows in key order. Keys are dense, so rows are kept in small pages, with a few bytes of overhead each.
 template <class Row>
 class heap {
  public:

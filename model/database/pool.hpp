@@ -9,8 +9,8 @@ namespace outboxlab::model::database {
 
 class pool_user;
 
-/// The connections that the handlers of one database share. Only `bench` has a pool: in `check`, a wait for a
-/// connection is one more delay, which the faults cover.
+/// The connections that the handlers of one database share. Only `bench` has a pool. `check` needs none, because a wait
+/// for a connection is just a delay, and `check` already injects delays.
 class pool {
  public:
   explicit pool(std::size_t size) : size_(size), free_(size) {}
@@ -36,8 +36,8 @@ class pool_user {
   void request();
   /// Whether the next statement must first call `wait`.
   [[nodiscard]] bool is_held_up() const { return queued_at_.has_value(); }
-  /// Waits for the connection, and then for as long as the handler has worked since `request`. A real handler would
-  /// have waited first, and done that work with the connection in hand.
+  /// Waits for the connection. Then waits again, for the time that the handler has worked since `request`. A real
+  /// handler would get the connection first, and would hold it during that work.
   awaitable<void> wait();
   /// Gives back the connection, or the place in the queue.
   void release();

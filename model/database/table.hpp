@@ -9,7 +9,7 @@ namespace outboxlab::model::database {
 
 enum class insertion : std::uint8_t { inserted, duplicate, blocked };
 
-/// Rows under a unique key. A write stays with its lock, unseen by others, until its transaction commits.
+/// Rows under a unique key. A write is kept in the row's lock, hidden from other transactions, until it is committed.
 template <class Row>
 class table final : public lockable {
  public:
@@ -17,7 +17,7 @@ class table final : public lockable {
 
   [[nodiscard]] const heap<Row>& committed() const { return rows_; }
 
-  /// The committed rows, writable without locks. For a table with no unique key, and for dropping finished rows.
+  /// The committed rows, writable without locks. Use this for a table with no unique key, or to drop finished rows.
   heap<Row>& unguarded() { return rows_; }
 
   /// The row as this transaction sees it.
@@ -48,7 +48,7 @@ class table final : public lockable {
     held.row = row;
   }
 
-  /// INSERT ... ON CONFLICT DO NOTHING. A second writer of a key waits to see what becomes of the first.
+  /// INSERT ... ON CONFLICT DO NOTHING. A second writer of a key waits until the first writer's transaction ends.
   [[nodiscard]] insertion insert(session& writer, row_key key, const Row& row) {
     if (find(writer, key) != nullptr) {
       return insertion::duplicate;

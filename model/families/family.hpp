@@ -10,9 +10,9 @@
 
 namespace outboxlab::model {
 
-/// What a design could meet outside its scenario's bounds. Each text completes "breaks if ..." in a report.
+/// Problems that a design could meet outside its scenario's bounds. Each text completes "breaks if ..." in a report.
 struct hazards {
-  /// A kind of request whose message can never get through, and the setting that puts one in each plan.
+  /// A kind of request whose message can never get through, and the setting that adds such a request to each plan.
   struct bad_message {
     std::uint8_t request_kind;
     std::string setting;
@@ -28,7 +28,7 @@ struct hazards {
   std::vector<slow_work> slow_steps;
   /// The most messages that are handled as one batch; 0 if there are no batches.
   std::size_t batch = 0;
-  /// Faults of the family that mean nothing in this design.
+  /// The family's kinds of fault that have no meaning in this design.
   std::vector<const sim::fault_kind*> foreign_faults;
 };
 
@@ -39,7 +39,7 @@ struct design_model : sim::model {
   std::vector<std::string_view> default_claims;
   /// The claims that do not apply, because they are about something that the design lacks.
   std::vector<std::string_view> inapplicable_claims;
-  /// Maps a service's setting to the reason that it has no effect, where that reason is not another of its settings.
+  /// The services' settings that have no effect, each with the reason. Only for reasons outside the service's settings.
   std::map<std::string, std::string> meaningless_settings;
   std::shared_ptr<const workload> traffic;
   /// Names for the messages, groups and states, where the design has its own.
@@ -52,7 +52,7 @@ struct design_model : sim::model {
   std::vector<std::string> conditions;
   std::vector<std::string> unreached_timers;
   hazards beyond;
-  /// The event that shows real work: runs without it have tested nothing. Null if the design may refuse every request.
+  /// An event that shows real work. A run without it has tested nothing. Null if the design may refuse every request.
   const sim::event_kind* sign_of_work = nullptr;
   /// Lists what a search left untried, given the probes that it reached.
   std::function<std::vector<std::string>(const sim::probe_set&)> blind_spots = [](const sim::probe_set& /*seen*/) {
@@ -72,7 +72,7 @@ struct design_model : sim::model {
   }
 };
 
-/// All that a scenario says of a design.
+/// Everything that a scenario file says about a design.
 struct design_source {
   values settings;
   std::shared_ptr<const sagas::system> system = sagas::single_hop();
@@ -91,7 +91,7 @@ struct family {
   std::function<design_model(const design_source& given)> build;
 };
 
-/// The design that the values describe. A family provides `describe(settings_table&, Design&)`.
+/// Builds the design that the values describe. The family must provide `describe(settings_table&, Design&)`.
 template <class Design>
 Design design_from(const values& given, Design design = {}) {
   settings_table table(given);

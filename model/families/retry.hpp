@@ -18,7 +18,7 @@ struct retry_policy {
     return backoff[std::min(attempts, backoff.size()) - 1];
   }
 
-  /// The sum of the waits until the attempts run out or, with no limit, until the waits begin to repeat.
+  /// The sum of the waits between all attempts. With unlimited attempts, the sum ends where the waits begin to repeat.
   [[nodiscard]] duration span() const {
     duration total{};
     for (std::size_t attempt = 1; attempt < (max_attempts != 0 ? max_attempts : backoff.size() + 1); ++attempt) {
@@ -27,8 +27,8 @@ struct retry_policy {
     return total;
   }
 
-  /// Waits after a failed attempt. With no limit, once the waits stop growing, further attempts can be skipped as
-  /// repeats.
+  /// Waits after a failed attempt. If attempts are unlimited and the waits have stopped growing, the simulator may skip
+  /// further attempts as repeats.
   awaitable<void> back_off(sim::host& host, sim::cycle& loop, std::size_t attempts) const {
     const bool repeats = max_attempts == 0 && attempts >= backoff.size();
     return repeats ? host.idle(loop, wait_after(attempts)) : host.sleep(wait_after(attempts));

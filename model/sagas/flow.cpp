@@ -76,7 +76,7 @@ class flow_bounds {
     for (std::size_t index = 0; index < whole_.services[owner].states.size(); ++index) {
       const auto state = to_id<state_id>(index);
       const std::size_t entries = one.fires_in(state) ? entries_into(state, owner) : 0;
-      // A message rule that keeps the state fires for every message; any other, once for each entry into the state.
+      // A message rule that keeps the state can fire for every message. Other rules fire once per entry into the state.
       chances += entries > 0 && one.message && one.set.value_or(state) == state ? most_for_a_request : entries;
     }
     const bool leaves_for_good = one.set && !one.fires_in(*one.set) && !services_[owner].recurs[number(*one.set)];

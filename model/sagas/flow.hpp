@@ -8,8 +8,8 @@ namespace outboxlab::model::sagas {
 inline constexpr std::size_t most_of_a_type = 16;
 inline constexpr std::size_t most_for_a_request = 100;
 
-/// Finds a rule by which one request could exceed the limits on messages, as when rules trigger each other in a cycle.
-/// Returns null if there is none.
+/// Finds a rule that lets one request exceed the limits on messages, for example in a cycle of rules that trigger each
+/// other. Returns null if there is none.
 const rule* runaway_rule(const system& whole);
 
 /// Matches the rules that a trigger can fire in a state. The trigger is a type of message, a timeout of length `after`,
@@ -27,7 +27,7 @@ struct rule_filter {
 /// The largest number of rules that can match together with `one`, counting `one` itself.
 std::size_t alternatives_to(const rule& one, const service& owner);
 
-/// The types of message that are sent, and that no rule takes.
+/// The types of message that some service sends, but that no rule handles.
 std::vector<std::string_view> untaken_messages(const system& whole);
 
 }  // namespace outboxlab::model::sagas

@@ -14,7 +14,7 @@ constexpr message_id emitted_id(message_id request, std::size_t emission, std::s
   return derived_id(request, 1 + emission + slots * repeat);
 }
 
-/// The id that stands for all that a service's outside API does for the request.
+/// The id that stands for everything that a service's outside API does for the request.
 constexpr message_id action_id(message_id request, std::size_t service) {
   return derived_id(request, first_action_slot + service);
 }
@@ -25,7 +25,7 @@ constexpr std::optional<std::size_t> emission_of(message_id id) {
   return slot > 0 && slot < first_action_slot ? std::optional(slot - 1) : std::nullopt;
 }
 
-/// The emission that a message belongs to. The id of a request stands for the first, as it does in a single hop.
+/// The emission that a message belongs to. A request's own id stands for the first emission, as in a single hop.
 inline const emission& emission_for(message_id id, const system& whole) {
   return whole.emissions[whole.emissions.size() > 1 ? emission_of(id).value_or(0) : 0];
 }
@@ -44,7 +44,7 @@ struct state_set {
     return {others | static_cast<std::int64_t>(number(state) + 1) << (8 * service)};
   }
 
-  /// Returns these states, with each one that `newer` has replaced by the newer one.
+  /// Returns a copy of these states. Each service that has a state in `newer` gets that state.
   [[nodiscard]] state_set updated(state_set newer) const {
     state_set merged = *this;
     for (std::size_t service = 0; service < most_services; ++service) {

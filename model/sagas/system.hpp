@@ -17,7 +17,7 @@ inline constexpr std::size_t most_outcomes = 64;
 inline constexpr std::size_t most_states = 100;
 inline constexpr std::size_t most_emissions = 48;
 inline constexpr std::size_t most_subscriptions = 64;
-/// A request with more timeouts than this counts as endless. Rules may not form a cycle, but redeliveries can make one.
+/// A request with more timeouts than this counts as endless. Rules must not form a cycle, but redeliveries can.
 inline constexpr std::size_t most_timeouts = 200;
 
 /// A position in a service's list of states.
@@ -27,7 +27,7 @@ enum class outside_step : std::uint8_t { none, act, undo };
 
 /// One transaction of a service: what triggers it, the states that it fires in, and what it does.
 struct rule {
-  /// The triggering message, as a position in `system::messages`. With neither this nor `after`, it is a start rule.
+  /// The triggering message, as a position in `system::messages`. A start rule has neither `message` nor `after`.
   std::optional<std::size_t> message = {};
   duration after{};
   /// The states in which the rule fires. Empty means any state.
@@ -48,7 +48,7 @@ struct service {
   std::vector<std::string> states = {"none"};
   std::vector<rule> rules = {};
 
-  /// The name of one of its parts in a report: "orders relay", or just "relay" in a single hop.
+  /// The name of a part of the service in a report: "orders relay", or just "relay" in a single hop.
   [[nodiscard]] std::string name_of_part(const std::string& part) const {
     return name.empty() ? part : name + " " + part;
   }
@@ -103,7 +103,7 @@ struct system {
   [[nodiscard]] bool has_rules() const {
     return std::ranges::any_of(services, [](const service& each) { return !each.rules.empty(); });
   }
-  /// What a workload counts: requests, or in a single hop its messages.
+  /// The unit that a workload counts: requests in a system, and messages in a single hop.
   [[nodiscard]] std::string_view unit_of_work() const { return has_rules() ? "request" : "message"; }
   [[nodiscard]] std::size_t topic_of(const emission& sent) const { return messages[sent.message].topic; }
   [[nodiscard]] bool sends(std::size_t service) const {

@@ -22,7 +22,7 @@ std::string text_of(const value& given);
 
 /// The one declaration of a setting. Parsing, errors, `show`, `advise` and the reference page all read it.
 struct setting {
-  /// Holds when the setting at `path` has one of `any_of`, or, if `negated`, none of them.
+  /// The condition holds if the setting at `path` has a value in `any_of`. `negated` reverses the test.
   struct condition {
     std::string path;
     std::vector<value> any_of;
@@ -54,7 +54,7 @@ struct setting {
   setting& unless(std::string other, std::vector<value> any_of);
   /// Adds a value that `advise` may try as a fix.
   setting& remedied_by(value to, std::string_view in_practice, std::string_view gives_up = {});
-  /// Marks a default that real systems often lack, so that a passing report says that it assumes this default.
+  /// Marks a default that real systems often lack. A passing report then lists this default as an assumption.
   setting& assumed();
 
   [[nodiscard]] std::string_view table() const { return std::string_view(path).substr(0, path.rfind('.')); }

@@ -6,8 +6,8 @@
 
 namespace outboxlab::model {
 
-/// Ties settings to the members of a design. A family describes its design to a table once; that both lists the
-/// settings, with the members' initial values as defaults, and copies any given values into the members.
+/// Ties settings to the members of a design. A family describes its design to a table only once. The table then lists
+/// the settings, with the members' initial values as defaults. It also copies any given values into the members.
 class settings_table {
  public:
   explicit settings_table(values given = {}) : given_(std::move(given)) {}

@@ -17,7 +17,7 @@ class request_source {
   virtual awaitable<Request> next() = 0;
 };
 
-/// Holds requests outside a node while it is busy or down. A request that the node has taken is lost if it crashes.
+/// Holds requests outside a node while the node is busy or down. A crash loses any request that the node has taken.
 template <class Request>
 class request_queue final : public request_source<Request> {
  public:

@@ -42,7 +42,7 @@ std::optional<std::uint8_t> counted_kind(const workload& shape, std::size_t posi
   return std::nullopt;
 }
 
-// Draws a number of requests: usually two or three, which most bugs need, and sometimes `most`, so that batches fill.
+// Draws a number of requests: usually two or three, because most bugs need that, and sometimes `most`, to fill batches.
 std::size_t draw_size(std::size_t most, sim::random& rng) {
   const std::uint64_t roll = rng.below(20);
   if (roll == 0) {
@@ -54,8 +54,8 @@ std::size_t draw_size(std::size_t most, sim::random& rng) {
   return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + rng.below(roll < 9 ? 4 : 2));
 }
 
-/// Draws a request's choices, and the message that its kind affects. A single hop has neither, and must use up no
-/// random number here.
+/// Draws a request's choices, and the message that the request's kind affects. A single hop needs neither, and must not
+/// consume a random number here.
 void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
   if (shape.ways > 1) {
     std::vector<std::size_t> ways(1 + rng.below(std::min(shape.places_of_choice + 1, sim::choice_list::longest)));
@@ -67,8 +67,8 @@ void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
   }
 }
 
-/// The choice lists for small workloads: the same way at every place; and for each place, the second way from there on,
-/// or only there.
+/// The choice lists for small workloads. Some lists take the same way at every place. The other lists take the second
+/// way at one place only, or from one place onwards.
 std::vector<sim::choice_list> short_choice_lists(const workload& shape) {
   std::vector<sim::choice_list> lists;
   for (std::size_t way = 2; way <= shape.ways; ++way) {

@@ -7,8 +7,8 @@ namespace outboxlab::model {
 
 /// Makes the requests of plans, for any family.
 struct workload {
-  /// A kind of request other than the ordinary one. Each plan has `count` of them, or each request is one with the
-  /// probability `rate`.
+  /// A kind of request other than the ordinary kind. Either each plan has `count` such requests, or each request has
+  /// this kind with the probability `rate`.
   struct special_kind {
     std::uint8_t kind;
     std::size_t count;
@@ -31,9 +31,9 @@ struct workload {
 
   /// Draws a random workload with this many ordinary requests, or as many as fit.
   [[nodiscard]] std::vector<sim::request> draw(std::size_t plain_requests, sim::random& rng) const;
-  /// Lists the workloads of at most `most` requests, where each request uses the first key or a new one, and comes at
-  /// once or after a lull. Adds one workload that starts with each special kind, and a single request for each short
-  /// list of choices.
+  /// Lists the workloads of at most `most` requests. Each request uses the first key or a new key, and comes at once or
+  /// after a lull. For each special kind, adds a workload that starts with that kind. For each short list of choices,
+  /// adds a workload of one request.
   [[nodiscard]] std::vector<std::vector<sim::request>> small(std::size_t most) const;
 
   /// A regular workload: as many requests as a plan may have, evenly spaced, with the keys in turn.

@@ -10,7 +10,7 @@
 
 namespace outboxlab::sim {
 
-/// The name ids of steps and kinds of event. A search collects the ones it has reached, to show what it has tested.
+/// The name ids of steps and of kinds of event. A search collects the ids that it reaches, to show what it has tested.
 using probe_set = boost::unordered_flat_set<name_id>;
 
 /// What a search must know of the system under test in order to make plans for it.
@@ -27,7 +27,7 @@ struct outline {
   /// The durations at which the system's behaviour changes: polls, timeouts, leases, retentions.
   std::vector<duration> timers;
   std::function<std::vector<request>(random&)> draw_workload;
-  /// Lists the workloads for an exhaustive search. The argument is the most requests that one may have.
+  /// Lists the workloads for an exhaustive search. The argument is the maximum number of requests in a workload.
   std::function<std::vector<std::vector<request>>(std::size_t)> small_workloads;
 
   [[nodiscard]] std::size_t working_nodes() const { return nodes.size() - spare_nodes; }
@@ -50,7 +50,7 @@ class backend {
   /// Runs one plan. A search may call this from several threads at once.
   [[nodiscard]] virtual outcome run(const plan& planned, run_detail wanted) const = 0;
 
-  /// Whether every run of one plan has the same outcome.
+  /// Whether running the same plan again always gives the same outcome.
   [[nodiscard]] virtual bool repeats() const = 0;
 };
 

@@ -6,8 +6,8 @@
 
 namespace outboxlab::sim {
 
-/// The choices that a request makes wherever the model can go several ways, such as between two matching rules. Each
-/// such place takes the next number, counted from 1. The last number repeats; an empty list always means the first way.
+/// A request's choices at the places where the model can go several ways, such as between two matching rules. Each
+/// place takes the next number, where 1 is the first way. The last number repeats. An empty list means always 1.
 class choice_list {
  public:
   static constexpr std::size_t most_ways = 15;
@@ -17,7 +17,7 @@ class choice_list {
   /// `ways` holds at most `longest` numbers, each from 1 to `most_ways`.
   explicit choice_list(const std::vector<std::size_t>& ways) {
     for (const std::size_t each : std::views::reverse(ways)) {
-      // Drop a last number that repeats the one before it: it changes nothing, and equal lists must compare equal.
+      // Drop a trailing number that equals the number before it, so that lists with the same meaning compare equal.
       digits_ = digits_ == each ? digits_ : digits_ << digit_bits | static_cast<std::uint32_t>(each);
     }
     digits_ = digits_ == 1 ? 0 : digits_;

@@ -21,7 +21,7 @@ constexpr std::string_view name_of(verdict given) {
 
 /// How one history breaks one claim.
 struct violation {
-  /// Describes the violation. The kind's name is the cause, such as "lost"; its wording is the story's last line.
+  /// Describes the violation. The event kind's name is the cause, such as "lost". Its wording ends the story.
   event what;
   /// The position of the event that breaks the claim. Empty if the violation is that something never happened.
   std::optional<std::size_t> culprit = {};

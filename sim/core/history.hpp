@@ -16,13 +16,13 @@ enum class weight : std::uint8_t { silent, routine, notable };
 /// A kind of event. Two kinds are equal if their names are equal.
 struct event_kind {
   std::string_view name;
-  /// The event's text. May use {message}, {other}, {key} and {group}, and show the event's value as {value}, {time},
-  /// {length}, {node} or {state}.
+  /// The event's text. It may use {message}, {other}, {key} and {group}. To show the event's value, it may use {value},
+  /// {time}, {length}, {node} or {state}.
   std::string_view wording;
   weight matters = weight::notable;
   /// Whether the first such event for a message counts as progress, which shows that the system is not stuck.
   bool progress = false;
-  /// If set, claims treat this kind as that other kind; only the wording differs.
+  /// If set, claims treat this kind as the kind `variant_of`. Only the wording differs.
   const event_kind* variant_of = nullptr;
   name_id id = id_of_name(name);
   /// Marks a cleanup event. A story shows it only if its message appears again later.
@@ -33,7 +33,7 @@ struct event_kind {
   [[nodiscard]] constexpr const event_kind& fact() const { return variant_of != nullptr ? *variant_of : *this; }
 };
 
-/// Makes one of the lab's own kinds. It never equals a user's kind, or one of another scope, even with the same name.
+/// Makes a built-in event kind. It differs from a user's kind with the same name, and from a kind in another scope.
 constexpr event_kind built_in(event_kind kind, std::string_view scope = "outboxlab") {
   kind.id = id_of_name(kind.name, id_of_name(scope));
   return kind;

@@ -23,11 +23,11 @@ class host {
 
   virtual awaitable<void> sleep(duration length) = 0;
 
-  /// Sleeps between two turns of a loop, and promises that each turn is like the last for as long as nothing else
-  /// changes. That lets the simulator skip such turns, and see when a run is over.
+  /// Sleeps between two turns of a loop. The caller promises that each turn repeats the previous turn until something
+  /// else changes. The simulator can therefore skip such turns, and can see when a run is over.
   virtual awaitable<void> idle(cycle& loop, duration length) = 0;
 
-  /// Reports a change in memory that can make some loop's next turn differ from its last.
+  /// Reports a change in memory that can make the next turn of some loop differ from the previous turn.
   virtual void changed() = 0;
 
   /// Reports that the current turn of a loop would have a different result from `time` on.

@@ -25,8 +25,8 @@ constexpr Id to_id(Number value) {
   return static_cast<Id>(value);
 }
 
-/// A request may lead to messages that no plan lists. The id of such a message has the request's id in these low bits
-/// and a serial number above them. That keeps the id stable, and lets a search find the message's request.
+/// A request may lead to messages that no plan lists. Such a message has a derived id: the request's id in these low
+/// bits, and a serial number above them. That keeps the id stable, and lets a search find the message's request.
 inline constexpr int request_id_bits = 20;
 
 constexpr message_id derived_id(message_id request, std::size_t serial) {

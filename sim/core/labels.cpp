@@ -11,7 +11,7 @@ namespace {
 
 namespace utf = boost::locale::utf;
 
-/// True for control characters, characters that reorder or break a line, and the two that XML cannot hold.
+/// True for control characters, characters that reorder or break a line, and the two non-characters that XML forbids.
 bool needs_escape(utf::code_point letter) {
   return letter < ' ' || (letter >= 0x7f && letter <= 0x9f) || (letter >= 0x2028 && letter <= 0x202e) ||
          (letter >= 0x2066 && letter <= 0x2069) || letter == 0xfffe || letter == 0xffff;

@@ -17,14 +17,14 @@ std::string printable_lines(std::string_view text);
 /// A node's name without its number: "relay" for "relay-2", and "db1" for "db1-2".
 std::string_view role_of(std::string_view node);
 
-/// The names that stories print. A message, key or group with no name here gets a default one, such as "m1".
+/// The names that stories print. A message, key or group that is not named here gets a default name, such as "m1".
 struct labels {
   std::vector<std::string> nodes = {};
   std::vector<std::string> keys = {};
   std::vector<std::string> groups = {};
   /// The names of the messages, starting with message 1.
   std::vector<std::string> messages = {};
-  /// If set, names every message, and `messages` is not used.
+  /// If set, this function names every message, and `messages` is not used.
   std::function<std::string(message_id)> name_of_message = {};
   /// Turns an event's value into the text for the placeholder {state}.
   std::function<std::string(std::int64_t)> name_of_state = {};

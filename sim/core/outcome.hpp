@@ -33,7 +33,7 @@ struct remark {
   std::string text;
 };
 
-/// What one run of a plan has shown.
+/// The results of one run of a plan.
 struct outcome {
   history events;
   std::vector<site> sites;

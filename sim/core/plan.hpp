@@ -22,7 +22,7 @@ struct fault_kind {
   bool has_length;
   /// The fault's text in a story. May use {length} and {message}.
   std::string_view wording;
-  /// For a family's own kind, both optional: the node that it always acts on, and the only point where it can happen.
+  /// Two optional limits for a family's own kind: the node that it always acts on, and the only point that allows it.
   std::string_view fixed_victim = {};
   const point* only_at = nullptr;
   /// The text that completes "breaks if ..." in a report. {} stands for the affected node.
@@ -62,14 +62,14 @@ bool fits(const fault_kind& kind, const point* at);
 /// One planned fault: its kind, where and when it is injected, and how long it lasts.
 struct fault {
   const fault_kind* kind = &faults::crash;
-  /// The point to inject at; only passes from `time` on count. If null, the fault is injected at `time`.
+  /// The point at which to inject the fault. Passes before `time` are ignored. If null, the fault comes at `time`.
   const point* at = nullptr;
   instant time{};
-  /// Only passes that involve this node, and about this message, count towards `nth`.
+  /// A pass counts towards `nth` only if it involves this node and is about this message.
   std::optional<node_id> node = {};
   message_id message = message_id::none;
   std::uint32_t nth = 1;
-  /// The node that the fault acts on. If empty, that is `node`, or else the node that passes the point.
+  /// The node that the fault acts on. The default is `node` or, if `node` is empty too, the node that passes the point.
   std::optional<node_id> target = {};
   duration length{};
   /// True if the scenario file lists this fault. Shrinking then leaves it alone.
@@ -100,7 +100,7 @@ struct request {
   key_id key{};
   /// A position in the model's list of request kinds. 0 is the ordinary kind.
   std::uint8_t kind = 0;
-  /// How many consecutive ids, from `id`, the request uses.
+  /// The request uses this many consecutive ids, starting at `id`.
   std::uint32_t messages = 1;
   choice_list choices = {};
   /// If the request leads to several types of message: the type that `kind` applies to.

@@ -10,7 +10,7 @@ namespace {
 
 struct point_registry {
   std::mutex guard;
-  /// Keyed by families and name, because two families may give one name different wordings.
+  /// The key is the families and the name, because two families may use the same name with different wordings.
   std::map<std::pair<std::string_view, std::string>, point> points;
 };
 

@@ -22,8 +22,8 @@ struct point {
   enum class place : std::uint8_t { step, request, reply };
 
   std::string name;
-  /// The point's text in a story. For a step, the situation: "with {message} published but not marked sent".
-  /// For a request or reply, what is asked: "publish of {message}".
+  /// The point's text in a story. A step describes the situation: "with {message} published but not marked sent". A
+  /// request or reply names the call: "publish of {message}".
   std::string wording;
   /// The names of the families that have this point, separated by spaces.
   std::string_view families = any_family;
@@ -46,8 +46,8 @@ std::vector<const point*> points_of(std::string_view family);
 
 /// One kind of call on the network, with the two points that it passes.
 struct operation {
-  /// A stream delivers a request at most once. A datagram may deliver it again. A long poll is a datagram that the
-  /// server holds until it has something to answer.
+  /// A stream delivers a request at most once. A datagram may deliver a request twice. A long poll is a datagram that
+  /// waits at the server until the server has an answer.
   enum class transport : std::uint8_t { stream, datagram, long_poll };
 
   operation(const std::string& name, const std::string& wording, transport over, std::string_view families = any_family)

@@ -5,10 +5,10 @@
 
 namespace outboxlab::sim {
 
-/// A SplitMix64 random generator. It has its own distributions, as the standard library's differ between platforms.
+/// A SplitMix64 random generator. It has its own distributions, because the standard ones differ between platforms.
 class random {
  public:
-  /// Streams of one seed are independent, so work can be shared out in any order.
+  /// The streams of one seed are independent of each other, so parts of the work can run in any order.
   explicit random(std::uint64_t seed, std::uint64_t stream = 0) : state_(mix(mix(seed) + stream)) {}
 
   std::uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }

@@ -9,7 +9,7 @@
 
 namespace outboxlab::sim {
 
-/// A stretch of time for which a node holds something, such as locks or a lease. Only pictures use it.
+/// A period in which a node holds something, such as locks or a lease. Spans are used only to draw pictures of a run.
 struct span {
   node_id holder;
   std::string_view what;

@@ -74,8 +74,8 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Thins out repeated events. Keeps the first, and the last unless the event is routine. Keeps the second too if it is
-/// a second copy or effect, and not just a second attempt.
+/// Removes most repeats of an event. The first always stays, and the last stays unless the event is routine. The second
+/// stays too if it shows a second copy or effect, and not just a second attempt.
 void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {
@@ -116,7 +116,7 @@ std::string describe(const event& what, const plan& planned, const labels& names
 }
 
 std::string story_of(const violation& broken, const history& events, const plan& planned, const labels& names) {
-  // When the violation is that something never happened, the routine steps of that message show what happened instead.
+  // If the violation is that something never happened to a message, also show that message's routine events.
   const auto plays_part = [&broken](const event& each) {
     return each.kind->matters == weight::notable ||
            (each.kind->matters == weight::routine && !broken.culprit && each.message == broken.what.message);

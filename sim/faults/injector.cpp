@@ -39,7 +39,7 @@ void injector::start() {
 
 disturbance injector::pass(const point& place, node& passer, node& server, message_id about, duration timeout) {
   disturbance injected;
-  // A turn that only repeats an earlier one may be skipped. If its passes counted, skipping would change the run.
+  // Ignore the passes of a repeated turn. The turn may be skipped, and skipping must not change the run.
   if (scheduler_.repeating()) {
     return injected;
   }
@@ -53,7 +53,7 @@ disturbance injector::pass(const point& place, node& passer, node& server, messa
     }
   }
   if (injected.has_fault) {
-    // The delays at one site add up, and the copy of a request comes after them all.
+    // The delays at one site add up, and a duplicate of the request comes after all the delays.
     scheduler_.disturbed_until(scheduler_.now() + injected.delay + injected.copy_after.value_or(duration{}));
   }
   if (scheduler_.keeps_history()) {

@@ -18,7 +18,7 @@ class injector final : public interceptor {
   /// Injects a fault of one of a family's own kinds.
   using deployment_fault_handler = std::function<void(const fault&, node_id victim, message_id)>;
 
-  /// Makes the scheduler report each passed point to this injector, unless there are no faults and no sites to record.
+  /// Makes the scheduler report each pass to this injector, if there are faults to inject or sites to record.
   injector(scheduler& target, std::span<const fault> faults, deployment_fault_handler on_deployment_fault = {});
   injector(const injector&) = delete;
   injector& operator=(const injector&) = delete;

@@ -11,9 +11,9 @@ namespace outboxlab::sim {
 
 /// The virtual clock and the tasks that wait for it.
 ///
-/// Ready tasks run first, in the order they came. Timed tasks that tie run by rank, then in the order they came.
-/// A rank is a node's position. Breaking ties by it, and not by when each sleep began, gives the same order whether or
-/// not quiet time is skipped.
+/// Ready tasks run first, in the order in which they were added. Timed tasks with equal times run by rank (the node's
+/// position), then in the order in which they were added. Rank comes first because skipping quiet time changes when a
+/// sleep begins, and must not change the order of tasks.
 class agenda {
  public:
   agenda() = default;
@@ -24,7 +24,7 @@ class agenda {
   [[nodiscard]] instant now() const { return now_; }
   [[nodiscard]] bool has_ready() const { return next_ready_ < ready_.size(); }
 
-  /// Moves the clock to `time`, for a run in real time, where tasks run late. No later task is scheduled before it.
+  /// Moves the clock to `time` in a real-time run, where tasks run late. No new task is scheduled before `time`.
   void catch_up(instant time) { now_ = time; }
   /// When the next task is due; `never` if there is none.
   [[nodiscard]] instant next_time() const;
@@ -41,8 +41,8 @@ class agenda {
 
   void at(instant time, std::uint16_t rank, task_ptr work) { add(time, rank, arrivals_++, std::move(work)); }
 
-  /// Schedules the next turn of a loop. Among ties it runs after its node's other tasks, and after the turns of older
-  /// loops.
+  /// Schedules the next turn of a loop. Among tasks with equal times, the turn runs after the node's other tasks, and
+  /// after the turns of older loops.
   void turn_at(instant time, std::uint16_t rank, std::uint32_t loop, task_ptr work) {
     add(time, rank, std::uint64_t{1} << 47 | loop, std::move(work));
   }

@@ -12,7 +12,7 @@ namespace outboxlab::sim {
 class node;
 struct fault_kind;
 
-/// What the faults at one site do to the request, reply or task that passes it.
+/// The effect of one site's faults on the request, reply or task that passes the site.
 struct disturbance {
   /// Whether any fault was injected here, even one that acts only on a node.
   bool has_fault = false;
@@ -42,7 +42,7 @@ struct observed_call {
   message_id about;
 };
 
-/// Is notified of each request, reply and closed connection at a server, as it happens.
+/// An observer that is notified of each request, reply and closed connection at a server, at the moment it happens.
 class call_observer {
  public:
   virtual ~call_observer() = default;

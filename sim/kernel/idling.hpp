@@ -6,7 +6,7 @@ namespace outboxlab::sim {
 
 /// How the scheduler treats `host::idle`.
 enum class idling : std::uint8_t {
-  /// A loop sleeps through the turns that would only repeat, and the run ends when no other turns are left.
+  /// A loop sleeps through its repeated turns. The run ends when only repeated turns are left.
   skip,
   /// Every turn runs, but repeated turns are still recognised, so the run ends as it does with `skip`.
   take_every_turn,

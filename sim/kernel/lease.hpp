@@ -4,8 +4,8 @@
 
 namespace outboxlab::sim {
 
-/// A server's record that something is held until a deadline, unless it is renewed. Use it in place of a plain
-/// timestamp: a renewal in time does not count as a change, so a loop of heartbeats can be skipped.
+/// A server's record that something is held until a deadline, unless it is renewed. Use a lease instead of a plain
+/// timestamp: a renewal before the deadline does not count as a change, so the simulator can skip heartbeat loops.
 class lease {
  public:
   enum class clock : std::uint8_t { monotonic, wall };

@@ -9,8 +9,8 @@
 namespace outboxlab::sim {
 namespace {
 
-/// The Asio executor of one life. It dispatches inline, as io_context does. An executor that always queued would order
-/// actors differently from one Boost version to the next, and let nested co_spawn use freed memory.
+/// The Asio executor of one life. It dispatches inline, as io_context does. If it always queued, the order of actors
+/// would depend on the Boost version, and a nested co_spawn could use freed memory.
 class life_executor {
  public:
   explicit life_executor(life& owner, bool may_block = true) noexcept : life_(&owner), may_block_(may_block) {}

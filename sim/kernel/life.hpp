@@ -18,7 +18,7 @@ class life {
   [[nodiscard]] node& owner() const { return node_; }
   [[nodiscard]] bool alive() const { return alive_; }
 
-  /// Runs `work` on this life's executor. An exception that escapes it ends the simulation, as `misuse`.
+  /// Runs `work` on this life's executor. If `work` throws, the simulation ends with `misuse`.
   void launch(awaitable<void> work);
 
   void keep(std::shared_ptr<void> memory) { memory_.push_back(std::move(memory)); }

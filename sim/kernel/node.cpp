@@ -169,7 +169,7 @@ void node::skew(duration length) {
   skew_ += length;
   scheduler_.quiet().step_clock(*this, length);
   scheduler_.when_fault_ends(length, [this, length] {
-    // Deadlines that were set while the clock was ahead may lie in the future by as much as the total skew.
+    // A deadline that was set while the clock was ahead may now be late by up to the total skew.
     scheduler_.disturbed_until(now() + skew_);
     skew_ -= length;
     scheduler_.quiet().step_clock(*this, -length);

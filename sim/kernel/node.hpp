@@ -15,8 +15,8 @@ class scheduler;
 
 /// A simulated machine. Actors see it as their host; servers use it directly.
 ///
-/// A crash destroys the node's coroutines where they stand. Their destructors run, so those must have no simulated
-/// effect: no commit, no release of a lease.
+/// A crash destroys the node's coroutines wherever they are suspended. Destructors run, so a destructor must have no
+/// simulated effect: no commit, no release of a lease.
 class node final : public host {
  public:
   node(sim::scheduler& scheduler, node_id id) : scheduler_(scheduler), id_(id) {}
@@ -50,7 +50,7 @@ class node final : public host {
   void on_start(std::function<void()> hook) { start_hooks_.push_back(std::move(hook)); }
   void on_crash(std::function<void()> hook) { crash_hooks_.push_back(std::move(hook)); }
 
-  /// Sets a timer that survives crashes: `work` runs at `time`, or as soon after it as the node is running.
+  /// Sets a timer that survives crashes. `work` runs at `time`, or, if the node is not running then, as soon as it is.
   void durably_at(instant time, std::function<void()> work);
 
   /// The time of day, which clock skew moves.
@@ -78,7 +78,7 @@ class node final : public host {
   [[nodiscard]] bool reachable() const { return up_ && !paused_ && !cut_off_; }
   [[nodiscard]] instant paused_until() const { return paused_until_; }
   [[nodiscard]] instant cut_off_until() const { return cut_off_until_; }
-  /// Counts starts, so that servers can tell a restarted client from the one before.
+  /// The number of times the node has started. Servers use it to see that a client has restarted.
   [[nodiscard]] std::uint32_t incarnation() const { return incarnation_; }
 
   void start();
@@ -93,7 +93,7 @@ class node final : public host {
   /// Destroys the node's coroutines and memory, without running the crash hooks.
   void halt();
 
-  /// Counts a call or a pass. Throws `misuse` if very many come with no wait and no change in between.
+  /// Counts a call or a pass. Throws `misuse` if the node makes very many in a row without a wait or a change.
   void note_busy();
 
   /// Keeps a task until the pause ends.

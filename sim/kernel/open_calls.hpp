@@ -6,7 +6,7 @@
 
 namespace outboxlab::sim {
 
-/// Holds a coroutine that waits for a reply. No task on the agenda owns that coroutine, so a crash must find it here.
+/// Holds a coroutine that waits for a reply. No task on the agenda owns the coroutine, so a crash destroys it here.
 class open_call : public boost::intrusive_ref_counter<open_call, boost::thread_unsafe_counter> {
  public:
   virtual ~open_call() = default;

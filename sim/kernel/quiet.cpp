@@ -22,8 +22,8 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
     loop.settled_at_turn = loop.turn;
     loop.period = this_period;
   }
-  // A repeated turn may have waited for a lock of another repeated turn. That would not happen if either were skipped,
-  // so use the shortest turn as the period.
+  // Use the shortest turn as the period. A longer turn may have waited for a lock of another repeated turn, and that
+  // wait would not happen if either turn were skipped.
   loop.period = std::min(loop.period, this_period);
   const instant next_turn = loop.woke + loop.period;
 
@@ -65,7 +65,7 @@ void quiet_time::step_clock(const node& skewed, duration step) {
   changed();
 }
 
-// A lease is steady if a settled loop renews it in time in every turn: it cannot expire until something else changes.
+// A lease is steady if a settled loop renews it in time in every turn. It cannot expire until something else changes.
 bool quiet_time::steady(const expiry& lease) const {
   const cycle_state* loop = lease.renewer;
   return loop != nullptr && loop->settled_in == epoch_ && lease.renewed_at_turn >= loop->settled_at_turn &&

@@ -10,13 +10,13 @@
 namespace outboxlab::sim {
 
 struct cycle_state {
-  /// Loops are numbered as they first idle.
+  /// Loops are numbered in the order in which they first call `idle`.
   std::uint32_t number = 0;
   instant woke{};
   std::uint64_t woke_in = 0;
   std::uint64_t turn = 0;
   duration wait{};
-  /// The epoch in which a whole turn changed nothing, the number of that turn, and its length including the wait.
+  /// The turn in which the loop became settled: its epoch, its number, and its length including the wait.
   std::uint64_t settled_in = 0;
   std::uint64_t settled_at_turn = 0;
   duration period{};
@@ -34,10 +34,10 @@ struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boo
 
 /// Finds the stretches of a run in which loops only repeat themselves.
 ///
-/// Every change of state, anywhere, begins a new epoch. A loop that gets through a whole turn within one epoch is
-/// settled: its later turns in that epoch are repeats. The horizon is the first moment at which anything but a repeat
-/// can happen. A settled loop sleeps until its last turn before the horizon, in whole periods, so it meets the next
-/// change in exactly the state that it would have reached the slow way. With no horizon, the run is over.
+/// Every change of state, anywhere, begins a new epoch. A loop is settled when it completes a whole turn within one
+/// epoch. Its later turns in that epoch are repeats. The horizon is the first moment at which something other than a
+/// repeat can happen. A settled loop sleeps for whole periods, until its last turn before the horizon. It therefore
+/// meets the next change in the same state as if it had run every turn. If there is no horizon, the run is over.
 class quiet_time {
  public:
   struct rest {
@@ -70,7 +70,7 @@ class quiet_time {
 
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] bool repeats(const lineage& origin) const { return origin.repeats_in >= epoch_; }
-  /// Marks a task as a repeat, whatever changes later. For a task that a repeated turn left behind and that is a no-op.
+  /// Makes a task count as a repeat in every epoch. Use it for a no-op task that a repeated turn has left behind.
   static void disregard(task& left_over) { left_over.origin.repeats_in = std::numeric_limits<std::uint64_t>::max(); }
 
   /// Notes that one repeated turn has run into a lock that another repeated turn holds.

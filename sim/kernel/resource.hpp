@@ -31,7 +31,7 @@ class resource {
     return *slot - arrival;
   }
 
-  /// Like `book`, but jobs that queue together form one batch: the first costs `work`, and each further one `more`.
+  /// Like `book`, but jobs that queue together form one batch. The first job costs `work`, and each other costs `more`.
   duration book_in_batch(duration work, duration more, duration lead) {
     const instant arrival = server_.now() + lead;
     if (arrival < next_batch_begins_) {

@@ -12,7 +12,7 @@ scheduler::scheduler(std::size_t nodes, scheduler_options options)
   graveyard_.reserve(16);
 }
 
-// The nodes refer to members of this class, so destroy them here, before the base class would.
+// The nodes refer to members of this class, so destroy the nodes here. The base class would destroy them too late.
 scheduler::~scheduler() {
   halt();
   nodes_.clear();

@@ -13,7 +13,7 @@ namespace outboxlab::sim {
 
 struct scheduler_options {
   idling idle = idling::skip;
-  /// If set, receives each event, and no history or sites are kept. For runs that are too long to keep in memory.
+  /// If set, this receives each event, and no history or sites are kept. Use it for runs that do not fit in memory.
   std::function<void(const event&)> observer = {};
   call_observer* calls = nullptr;
 };
@@ -30,8 +30,8 @@ class scheduler : public simulation {
 
   /// Starts all nodes except the last `spares`.
   void start_nodes(std::size_t spares = 0);
-  /// Runs in virtual time until `steps` tasks have run, or until nothing more can happen, in which case it returns
-  /// true. Tasks that only repeat an earlier turn of their loop do not count as steps.
+  /// Runs in virtual time until `steps` tasks have run, or until nothing more can happen. Returns true in the second
+  /// case. Tasks that only repeat an earlier turn of their loop do not count as steps.
   bool advance(std::uint64_t steps);
   void finish() { finished_ = true; }
 
@@ -40,7 +40,7 @@ class scheduler : public simulation {
   /// Runs the tasks that are due, and returns the time of the next one.
   instant run_due();
 
-  /// Destroys every coroutine. Call it before destroying what they refer to.
+  /// Destroys every coroutine. Call this before you destroy the objects that the coroutines refer to.
   void halt();
 
   template <class Function>
@@ -98,8 +98,8 @@ class scheduler : public simulation {
   /// Whether the running task only repeats an earlier turn of its loop.
   [[nodiscard]] bool repeating() const { return quiet_.repeats(origin_); }
 
-  /// Keeps a dead node's task to be destroyed later. Destroying a coroutine posts more tasks, and must not happen
-  /// inside such a post.
+  /// Keeps a dead node's task, to destroy it later. Destroying a coroutine posts more tasks, and no coroutine may be
+  /// destroyed during such a post.
   void bury(task_ptr work) { graveyard_.push_back(std::move(work)); }
   void bury_tasks_of(const node& owner);
   void clear_graveyard();

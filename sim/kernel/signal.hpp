@@ -6,8 +6,8 @@
 
 namespace outboxlab::sim {
 
-/// Wakes one waiting task of the same node. Keep it in an actor, not in the frame of the coroutine that waits on it:
-/// that frame would own itself, and outlive a crash.
+/// Wakes one waiting task of the same node. Keep a signal in an actor, not in the frame of the waiting coroutine. The
+/// signal owns that frame, so the frame would own itself and outlive a crash.
 class signal {
  public:
   awaitable<void> wait();

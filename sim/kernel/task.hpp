@@ -9,7 +9,7 @@ namespace outboxlab::sim {
 class node;
 struct cycle_state;
 
-/// The loop whose turn has led to a task. A task inherits it from the task that schedules it.
+/// The loop whose turn has led to a task. A new task inherits the lineage of the task that schedules it.
 struct lineage {
   cycle_state* loop = nullptr;
   /// The epoch in which the turn is known to repeat an earlier turn that changed nothing.
@@ -22,7 +22,7 @@ class task {
   virtual ~task() = default;
   virtual void run() = 0;
 
-  /// The task's node. A crash of it destroys the task, and a pause holds it. Null for network and fault tasks.
+  /// The task's node, or null for network and fault tasks. A crash of the node destroys the task; a pause delays it.
   node* owner = nullptr;
   lineage origin;
 };

@@ -47,7 +47,7 @@ void call::arrive() {
     arm_deadline();
   } else if (server.paused()) {
     arm_deadline();
-    // A repeated turn may be skipped, so its request must leave no trace: keep it only if it can be answered in time.
+    // A repeated turn may be skipped, so its request must leave no trace. Drop such a request if it would time out.
     if (!server.scheduler().repeating() || deadline_ >= server.paused_until()) {
       server.hold(make_task(&server, origin_, [self = call_ptr(this)] { self->arrive(); }));
     }

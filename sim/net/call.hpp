@@ -30,8 +30,8 @@ struct link {
 
 /// One request and its reply, whatever they carry.
 ///
-/// The deadline is put on the agenda only once the reply may miss it, which halves the cost of a call. So every path
-/// that loses or holds up a request or a reply must call `arm_deadline`.
+/// The deadline goes on the agenda only when the reply may be late, which halves the cost of a call. Therefore all code
+/// that loses or delays a request or a reply must call `arm_deadline`.
 class call : public open_call {
  public:
   call(const sim::link& link, const operation& what, message_id about) : link_(link), what_(what), about_(about) {}
@@ -43,7 +43,7 @@ class call : public open_call {
   [[nodiscard]] const operation& what() const { return what_; }
   [[nodiscard]] message_id about() const { return about_; }
 
-  /// False once the caller has had its answer, has timed out or has crashed.
+  /// Whether the caller still waits: it has not had its answer, timed out or crashed.
   [[nodiscard]] bool awaited() const { return awaited_; }
 
   [[nodiscard]] bool reply_received() const { return reply_received_; }
@@ -59,7 +59,7 @@ class call : public open_call {
   /// Passes the reply's point. Returns the reply's time of arrival, or nothing if it is lost, fails or is too late.
   std::optional<instant> dispatch_reply(message_id about, duration service_time);
   void deliver_at(instant time, task_ptr delivery) const;
-  /// Whether a reply that arrives now reaches a waiting caller. If so, the call is closed.
+  /// Returns whether a reply that arrives now reaches a waiting caller, and if so closes the call.
   bool accept_reply();
 
   [[nodiscard]] const lineage& origin() const { return origin_; }
@@ -80,7 +80,7 @@ class call : public open_call {
   message_id about_;
   instant deadline_{};
   lineage origin_;
-  /// The task that ends the call at its deadline, once that is armed. It lives for as long as the call is awaited.
+  /// The task that ends the call at the deadline. `arm_deadline` sets it, and it stays valid while the caller waits.
   task* timer_ = nullptr;
   bool awaited_ = true;
   bool parked_ = false;

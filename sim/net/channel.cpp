@@ -19,7 +19,7 @@ void channel::tell(const operation& what, message_id about, duration service_tim
 }
 
 void channel::hang_up(std::function<void()> notice) {
-  // One nanosecond after the last request, so that the close cannot overtake it.
+  // The close arrives at least one nanosecond after the last request, so it cannot overtake that request.
   const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};
   notify_at(std::max(link_.client.now() + link_.latency, after_requests), std::move(notice));
 }
@@ -29,7 +29,7 @@ void channel::notify_at(instant time, std::function<void()> notice) const {
   scheduler.schedule(time, nullptr, [this, &scheduler, notice = std::move(notice)] {
     node& server = link_.server;
     if (!server.up() || (scheduler.repeating() && (link_.client.cut_off() || !server.reachable()))) {
-      // The server is down, or no request of this connection ever reached it, so it has nothing to close.
+      // The server has nothing to close: it is down, or it never received a request on this connection.
       return;
     }
     if (link_.client.cut_off() || server.cut_off()) {

@@ -47,7 +47,7 @@ class reply {
     call_->answer(std::move(value), call_->about(), service_time);
   }
 
-  /// Sends a reply that is about a message although the request was not, as with a poll.
+  /// Sends a reply that is about a message. Use it when the request was about no message, as with a poll.
   void send_about(message_id about, result<Value> value, duration service_time = {}) const {
     call_->answer(std::move(value), about, service_time);
   }
@@ -74,8 +74,8 @@ class channel {
 
   [[nodiscard]] const sim::link& link() const { return link_; }
 
-  /// Runs `serve(reply<Value>)` at the server, once the request has travelled and `service_time` has passed.
-  /// It may run twice, or after the caller has gone, so it must own what it captures.
+  /// Runs `serve(reply<Value>)` at the server, after the request has arrived and `service_time` has passed. `serve` may
+  /// run twice, or after the caller has gone, so it must own what it captures.
   template <class Value, class Serve>
   awaitable<result<Value>> ask(const operation& what, message_id about, duration service_time, Serve serve) {
     struct served_call final : typed_call<Value> {
@@ -95,7 +95,7 @@ class channel {
   /// Runs `serve()` at the server, if the request gets there. There is no reply.
   void tell(const operation& what, message_id about, duration service_time, std::function<void()> serve);
 
-  /// Closes the connection. `notice` runs at the server after all earlier requests, once the network lets it through.
+  /// Closes the connection. `notice` runs at the server after all earlier requests, as soon as the network allows.
   void hang_up(std::function<void()> notice);
 
  private:

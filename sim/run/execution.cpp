@@ -65,8 +65,8 @@ outcome execution::conclude(bool ended, run_detail wanted) {
                  .spans = scheduler_.spans().take(),
                  .tasks_run = scheduler_.tasks_run(),
                  .ended = ended};
-  // Give the closing events the time of the last real event. The clock depends on how much quiet time was skipped, and
-  // the history's hash must not.
+  // Give the closing events the time of the last real event, not the clock's time. The clock depends on how much quiet
+  // time was skipped, and the history's hash must not depend on that.
   const instant last = before_conclusion == 0 ? instant{} : result.events[before_conclusion - 1].time;
   for (event& each : std::span(result.events).subspan(before_conclusion)) {
     each.time = last;

@@ -8,14 +8,14 @@ namespace outboxlab::sim {
 
 /// How a run is driven: in virtual time or in real time, and for how long.
 struct driver {
-  /// Runs a short stretch of the run. Returns true once nothing more can happen.
+  /// Runs a short stretch of the run. Returns true if nothing more can happen.
   std::function<bool()> advance;
   /// Called after each stretch. Returning false stops the run.
   std::function<bool()> go_on = {};
-  /// Gives the time of the last progress. Needed only if the run keeps no history to read that from.
+  /// Returns the time of the last progress. It is needed only if the run keeps no history.
   std::function<instant()> last_progress = {};
-  /// The run is stuck after this many stretches in a row without progress. One is not always enough: a stretch may end
-  /// just after a long skip of quiet time, before the work that follows it.
+  /// The run is stuck after this many stretches in a row without progress. One stretch is not always enough: it may end
+  /// just after a long skip of quiet time, before the next work is done.
   int stretches_until_stuck = 2;
 };
 

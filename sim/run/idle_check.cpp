@@ -28,7 +28,7 @@ observation observe(const model& subject, const plan& planned, idling mode, std:
 }
 
 /// Ties each fault to the time at which the skipping run injected it. A run without skipping also counts the passes of
-/// repeated turns, so `nth` alone would pick another pass.
+/// repeated turns, so `nth` alone would pick a different pass.
 plan pinned(plan planned, const observation& skipping) {
   for (fault& each : planned.faults) {
     if (each.at == nullptr) {
@@ -63,8 +63,8 @@ history landmarks(const history& events, instant until) {
 std::optional<std::string> what_skipping_changes(const model& subject, const plan& planned, std::uint64_t tasks) {
   const observation skipping = observe(subject, planned, idling::skip, tasks);
   const observation plain = observe(subject, pinned(planned, skipping), idling::plain_sleep, tasks);
-  // Compare only up to the end of the first pause. Of the requests that a loop repeats to a paused server, skipping
-  // keeps only the first few and the last. The other run serves them all, which shifts all later events.
+  // Compare only up to the end of the first pause. A loop repeats its request to a paused server, and skipping keeps
+  // only the first few requests and the last. Without skipping the server handles them all, which shifts later events.
   const auto resumed =
       std::ranges::find_if(skipping.events, [](const event& each) { return each.is(events::resumed); });
   const instant until =

@@ -14,7 +14,7 @@ class deployment {
  public:
   virtual ~deployment() = default;
 
-  /// Called before the first request with all the plan's requests, which outlive the run.
+  /// Called before the first request is offered. Receives all the plan's requests, which outlive the run.
   virtual void expect(std::span<const request> /*planned*/) {}
 
   /// Called when a request reaches its node.

@@ -7,7 +7,7 @@
 
 namespace outboxlab::sim {
 
-/// Finds when a growing history last showed progress. A retry is no progress, nor is doing a thing a second time.
+/// Finds the time of the last progress in a growing history. Retries and repeated work do not count as progress.
 class progress_watch {
  public:
   instant last_progress(const history& events) {

@@ -14,8 +14,8 @@ struct run_options {
   idling idle = idling::skip;
   run_detail wanted = run_detail::verdicts;
   std::uint64_t budget = usual_budget;
-  /// For pictures: called at the start and after each task, with the number of events plus sites so far. If set, the
-  /// run also keeps its spans.
+  /// If set, this is called at the start and after each task, with the number of events plus sites so far. The run then
+  /// also keeps its spans. Used to draw pictures of a run.
   std::function<void(const deployment&, std::size_t)> watch = {};
   call_observer* calls = nullptr;
 };

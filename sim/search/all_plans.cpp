@@ -4,7 +4,7 @@
 namespace outboxlab::sim {
 namespace {
 
-/// A fault that a run allows, and its position among all such faults: its site, then its rank at that site.
+/// A fault that can be added to a run, and its position among all such faults: its site, then its rank at that site.
 struct choice {
   fault what;
   std::pair<std::size_t, std::size_t> place;
@@ -21,8 +21,8 @@ double sets_of_up_to(std::size_t most, std::size_t faults) {
   return sets;
 }
 
-/// Tries every set of faults, adding them in the order in which they would be injected. Two runs are the same up to
-/// their first differing fault, so adding only later faults visits each set once.
+/// Tries every set of faults. It adds a fault only after the faults already in the plan, in the order of injection. Two
+/// runs are the same up to the first fault in which they differ, so this visits each set exactly once.
 class exhaustive_explorer final : public explorer {
  public:
   exhaustive_explorer(experiment tried, std::size_t faults, std::size_t most_requests, pruning mode)

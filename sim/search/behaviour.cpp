@@ -15,7 +15,7 @@ struct message_track {
   key_id key{};
   std::uint64_t alone = 0;
   std::uint64_t with_next = 0;
-  /// Bit sets of the kinds of event, by hash, that have occurred at least once and at least twice.
+  /// The kinds of event that have occurred at least once, and at least twice. A kind's hash selects its bit.
   std::uint64_t once = 0;
   std::uint64_t twice = 0;
 };

@@ -13,8 +13,8 @@ namespace outboxlab::sim {
 /// Identifies a run within a search: its chunk, and the number of earlier runs in that chunk.
 using run_number = std::pair<std::uint64_t, std::uint64_t>;
 
-/// The hash of something that a run did, with the times and the faults left out: either all that happened to one
-/// message, in order, or how that was interleaved with what happened to the next message.
+/// The hash of something that a run did, without times and faults. It covers either the events of one message, in
+/// order, or the way in which those events interleave with the events of the next message.
 enum class behaviour : std::uint64_t {};
 
 using behaviours = boost::container::small_vector<behaviour, 24>;
@@ -47,7 +47,7 @@ struct corpus {
   void add(const behaviours& seen, const plan& planned, run_number number);
   void merge(const corpus& other);
 
-  /// Forgets the newest entries beyond `most`, to bound the memory of a long search. They count as new if seen again.
+  /// Forgets the newest entries beyond `most`, to bound memory use. A forgotten behaviour counts as new if seen again.
   void trim(std::size_t most);
 
   [[nodiscard]] bool knows_all(const behaviours& seen) const;
@@ -55,7 +55,7 @@ struct corpus {
   [[nodiscard]] std::uint64_t first_seen_from(std::uint64_t chunk) const;
 
   boost::unordered_flat_map<behaviour, entry> entries;
-  /// How many entries `trim` has forgotten, keyed by the chunk of the oldest entry that each call dropped.
+  /// How many entries `trim` has forgotten. The key is the chunk of the oldest entry that a call of `trim` dropped.
   std::map<std::uint64_t, std::uint64_t> forgotten;
 };
 

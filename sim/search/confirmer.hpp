@@ -4,13 +4,14 @@
 
 namespace outboxlab::sim {
 
-/// Makes counterexamples on a back end whose runs can differ each time. It keeps the run that broke the claim, since a
-/// later run may not break it, and counts how many of five more runs do.
+/// Makes counterexamples on a back end whose runs can differ each time. It keeps the run that broke the claim, because
+/// a rerun may not break the claim. It also reruns the plan five times, and counts the violations.
 class confirmer {
  public:
   explicit confirmer(experiment tried) : tried_(std::move(tried)) {}
 
-  /// Shrinks the plan and reruns it. Keeps the original if the shrunk plan reproduces badly, and less often than that.
+  /// Shrinks the plan and reruns it. If the shrunk plan fails `repeats_well`, returns the plan that reproduces more
+  /// often: the shrunk one or the original.
   counterexample confirm(const plan& planned, const outcome& ran, std::size_t claim);
   /// Reruns the plan five times without shrinking it.
   counterexample repeat(const plan& planned, const outcome& ran, std::size_t claim);

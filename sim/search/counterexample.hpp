@@ -22,7 +22,7 @@ struct counterexample {
 };
 
 /// Shrinks the smallest plans that broke one claim. Returns the shortest counterexample first and, with `every_cause`,
-/// the shortest for each other cause. Throws `misuse` if a back end says that its runs repeat, and they do not.
+/// the shortest for each other cause. Throws `misuse` if runs differ on a back end whose `repeats()` is true.
 std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
                                             bool every_cause);
 

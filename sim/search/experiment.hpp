@@ -10,7 +10,7 @@ namespace outboxlab::sim {
 struct experiment {
   std::shared_ptr<const backend> runner;
   fault_bounds bounds;
-  /// The scenario's own plan. Its faults are part of every plan, and its requests, if any, are the only workload.
+  /// The scenario's own plan. Its faults are part of every plan. If it has requests, they are the only workload.
   plan script;
 
   [[nodiscard]] const outline& system() const { return runner->system(); }

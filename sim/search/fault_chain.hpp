@@ -4,8 +4,8 @@
 
 namespace outboxlab::sim {
 
-/// Adds faults to one plan, one at a time. Each chain draws its own kinds of fault, and whether they come close
-/// together.
+/// Adds faults to one plan, one at a time. Each chain chooses at random which kinds of fault it uses, and whether its
+/// faults come close together.
 class fault_chain {
  public:
   /// The first fault usually goes at or after the site `after`. The menu must outlive this object.
@@ -32,7 +32,7 @@ class fault_chain {
     for (int attempt = 0; attempt < attempts && sites > 0; ++attempt) {
       if (attempt % 16 == 0) {
         kind = pick_kind();
-        // A run has few steps among its many calls, and most bugs lie at steps, so favour them.
+        // Favour steps, because a run has far fewer steps than calls, and most bugs are at steps.
         steps_only = kind->acts_on != fault_kind::victim::traffic && rng_.chance(0.5);
       }
       const std::size_t site = pick_site(sites, attempt);
@@ -43,7 +43,7 @@ class fault_chain {
       choices.clear();
       add_faults_at(system_, ran, site, *kind, choices);
       if (!choices.empty() && too_deep(ran, site)) {
-        // This site is deep in a retry loop, whose many passes would crowd out the others. Look only before it.
+        // This site is deep in a retry loop, whose many sites would crowd out the others. Choose an earlier site.
         sites = site;
       } else if (!choices.empty()) {
         last_site_ = site;

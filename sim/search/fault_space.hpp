@@ -4,7 +4,7 @@
 
 namespace outboxlab::sim {
 
-/// Searches go no further into a retry loop than this many passes of one point with one message.
+/// A search adds faults only this far into a retry loop, counted in passes of one point with one message.
 inline constexpr std::uint32_t deepest_occurrence = 4;
 
 /// Whether a site is deeper in a retry loop than `deepest_occurrence`. Only passes between the same two nodes count, so
@@ -33,8 +33,8 @@ std::vector<duration> coarse_ladder(const experiment& tried);
 /// The lengths of the coarse ladder, plus lengths just below and between the timers.
 std::vector<duration> fine_ladder(const experiment& tried);
 
-/// The race lengths to try, shortest first. The last is shorter than any timer, and also limits the total length of one
-/// plan's races.
+/// The race lengths to try, shortest first. The last length is shorter than any timer. It is also the limit on the
+/// total length of the races in one plan.
 std::vector<duration> race_ladder(const experiment& tried);
 
 /// How many times the run has passed this site's point with its message, this time included.

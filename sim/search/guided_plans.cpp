@@ -51,7 +51,7 @@ class novelty_explorer final : public guided_explorer {
     so_far_ = &so_far;
     choose_parents();
 
-    // Early rounds are short, because each one guides the next. Later rounds are long, to keep many cores busy.
+    // Early rounds are short, because each round guides the next. Later rounds are long, to keep many cores busy.
     const std::uint64_t length = std::clamp<std::uint64_t>(so_far.runs / 4, 8 * runs_per_chunk, 65'536);
     round_runs_ = std::min(length / runs_per_chunk * runs_per_chunk, budget.most_runs - so_far.runs);
     listed_ = std::exchange(plain_plans_, {});
@@ -122,8 +122,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Lists plans with one race and then a pause at a later step. A race may change only things that no history shows,
-  /// such as the order of two ids, so every race is followed up, whether or not it showed a new behaviour.
+  /// Lists plans with one race and then a pause at a later step. Every race gets such plans, even if it showed no new
+  /// behaviour. The reason is that a race may change only things that no history shows, such as the order of two ids.
   void list_interleavings(const plan& plain, const outcome& ran) {
     for (const fault& race : faults_from(tried_.system(), ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
       plan raced = plain;
@@ -132,7 +132,7 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Lists `parent` with one more fault of this kind at each step after its last fault, if the bounds allow the kind.
+  /// Lists a plan for each step after the last fault of `parent`, with a new fault there, if the bounds allow `kind`.
   void follow_up(const plan& parent, const fault_kind& kind, duration length) {
     if (tried_.bounds.allows(kind)) {
       const outcome ran = tried_.run(parent);
@@ -163,8 +163,8 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Weighs the plans to vary: the fewer runs have shown a behaviour, the more its plan weighs. Varying a plan often
-  /// shows its behaviour again, so no plan is favoured for long.
+  /// Gives each plan to vary a weight. A plan weighs more if fewer runs have shown its behaviour. The variations of a
+  /// plan tend to show that behaviour again, which lowers the weight, so no plan is favoured for long.
   void choose_parents() {
     std::vector<std::pair<behaviour, const corpus::entry*>> sorted;
     sorted.reserve(so_far_->seen.entries.size());
@@ -199,7 +199,7 @@ class novelty_explorer final : public guided_explorer {
     return fresh;
   }
 
-  /// Tries a few variations of a plan, and goes on from any that shows something new.
+  /// Tries a few variations of a plan. A variation may become the next parent, more often if it shows something new.
   void vary(plan parent, walk& here) const {
     constexpr int variations = 5;
     outcome parent_run = run_one(parent, here).ran;
@@ -229,9 +229,9 @@ class novelty_explorer final : public guided_explorer {
   std::vector<plan> plain_plans_;
   plan_queue singles_;
   plan_queue follow_ups_;
-  /// Plans with pairs of faults that following new behaviours does not find.
+  /// Plans with pairs of faults that the search would miss if it only followed new behaviours.
   plan_queue hard_pairs_;
-  /// The runs whose plans have been given their follow-ups.
+  /// The runs whose plans `list_follow_ups` has already extended.
   std::set<run_number> followed_;
 
   // The current round.

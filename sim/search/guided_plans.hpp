@@ -5,7 +5,7 @@
 
 namespace outboxlab::sim {
 
-/// How long a guided search goes on. It counts no real time, so the result does not depend on the machine.
+/// How long a guided search goes on. The budget does not use real time, so the result does not depend on the machine.
 struct search_budget {
   std::uint64_t least_runs;
   /// Between `least_runs` and `most_runs`, the search stops after the round in which it reaches `tasks` tasks.
@@ -22,8 +22,8 @@ struct guided_options {
   bool lists_hard_pairs = true;
 };
 
-/// A search that learns from its runs. It tries the single faults of the small workloads, and adds a second fault to
-/// each that showed a new behaviour. Meanwhile it randomly varies the plans that showed a rare behaviour.
+/// A search that learns from its runs. It tries every single fault on the small workloads, and adds a second fault to
+/// each plan that showed a new behaviour. Meanwhile it randomly varies the plans that showed a rare behaviour.
 class guided_explorer : public explorer {
  public:
   /// How many single faults the small workloads have, and how many of them the rounds so far have taken.

@@ -74,7 +74,7 @@ bool mutator::add_fault(plan& planned, const outcome& ran, const fault_menu& men
   return next.has_value();
 }
 
-// Adds a fault, and requests just before and just after its end, which meet the system as it recovers.
+// Adds a fault and two requests: one just before the fault ends, and one just after. They arrive during the recovery.
 bool mutator::add_fault_under_traffic(plan& planned, const outcome& ran, random& rng) const {
   if (!add_fault(planned, ran, faults_, rng)) {
     return false;
@@ -129,7 +129,7 @@ bool mutator::change_length(plan& planned, random& rng) const {
   return true;
 }
 
-// The request is taken from a drawn workload, so that it keeps to the scenario's sizes, keys and kinds.
+// The new request comes from a random workload, so that it uses only the scenario's sizes, keys and kinds.
 bool mutator::add_request(plan& planned, instant at, key_id likely_key, random& rng) const {
   std::vector<request> drawn;
   for (int attempt = 0; attempt < 8 && drawn.size() <= planned.requests.size(); ++attempt) {

@@ -7,7 +7,7 @@ namespace outboxlab::sim {
 /// Makes plans that differ from a given plan in one way. The given plan's run guides where the change goes.
 class mutator {
  public:
-  /// The experiment must outlive this object. A plan that has none of the `extra` faults gets one as its first change.
+  /// The experiment must outlive this object. If a plan has none of the `extra` faults, its first change adds one.
   mutator(const experiment& tried, std::optional<fault_menu> extra);
 
   /// Returns `parent` with one random change, or unchanged if nothing can be varied.

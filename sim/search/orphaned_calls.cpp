@@ -33,7 +33,7 @@ void list_orphaned_calls(const experiment& tried, plan_queue& into) {
     if (!is_scripted && requests.back().at == requests.front().at) {
       continue;
     }
-    // Unless the script fixes it, the later request is the newer work, and is moved to the restart.
+    // Unless the script fixes the requests, the last request is the newer work, and will arrive at the restart.
     const outcome ran = tried.run({{requests.begin(), requests.end() - (is_scripted ? 0 : 1)}, tried.script.faults});
     for (std::size_t index = 0; index < ran.sites.size(); ++index) {
       const site& here = ran.sites[index];

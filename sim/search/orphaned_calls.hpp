@@ -5,9 +5,9 @@
 
 namespace outboxlab::sim {
 
-/// Lists plans in which a call outlives its caller: it is still on its way when the caller crashes, and arrives after
-/// the restart and after newer work. Random faults seldom do that, as a caller that is waiting passes no point.
-/// Lists none unless the bounds allow a delay and a crash together.
+/// Lists plans in which a call outlives its caller. The call is still on its way when the caller crashes, and arrives
+/// after the restart and after newer work. Random faults seldom cause this, because a waiting caller passes no point.
+/// Lists no plans unless the bounds allow a delay and a crash together.
 void list_orphaned_calls(const experiment& tried, plan_queue& into);
 
 }  // namespace outboxlab::sim

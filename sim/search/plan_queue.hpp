@@ -9,7 +9,7 @@
 
 namespace outboxlab::sim {
 
-/// Plans that a search is to work through in turn, a few in each round. Each is a parent plan with one more fault.
+/// A queue of plans, from which a search takes a few in each round. Each plan is a parent plan with one more fault.
 class plan_queue {
  public:
   void add(const plan& parent, const std::vector<fault>& further) {
@@ -19,8 +19,9 @@ class plan_queue {
     }
   }
 
-  /// Shuffles the plans, then sorts them by `nth`, because many nodes of one role repeat each other's passes. Within
-  /// one `nth`, faults at steps come first, then faults with no length: both are few, and find the most bugs.
+  /// Shuffles the plans, then sorts them by `nth`, because later passes often only repeat those of another node of the
+  /// same role. For equal `nth`, faults at steps come first, then faults with no length. These two groups are small,
+  /// and find the most bugs.
   void shuffle(random rng) {
     for (std::size_t left = entries_.size(); left > 1; --left) {
       std::swap(entries_[left - 1], entries_[rng.below(left)]);

@@ -68,7 +68,7 @@ class simplifier {
   }
 
  private:
-  /// A real run takes seconds, so this lists only the plans with fewer parts, each with its messages numbered from 1.
+  /// Lists only the plans with fewer parts, because a real run takes seconds. Each plan numbers its messages from 1.
   std::vector<plan> list_few() && {
     offer([this](plan& edited) {
       std::erase_if(edited.requests, [this](const request& work) {
@@ -198,7 +198,7 @@ class simplifier {
   }
 
   /// Shortens the gap before one request, and moves the later requests with it. The new gap is zero, a length from the
-  /// ladder, or the old gap less a whole number of timer periods.
+  /// ladder, or the old gap modulo a timer's period.
   void bring_forward(std::size_t index) {
     const duration gap = plan_.requests[index].at - (index == 0 ? instant{} : plan_.requests[index - 1].at);
     std::vector<duration> gaps = coarse_ladder(tried_);
@@ -218,7 +218,7 @@ class simplifier {
     }
   }
 
-  /// Closes the gaps between ids, so that the story is about m1 and m2. Scripted faults need their ids to stay.
+  /// Closes the gaps between ids, so that the story is about m1 and m2. Does nothing if a scripted fault names an id.
   void renumber() {
     const auto pins_id = [](const fault& each) { return each.scripted && each.message != message_id::none; };
     if (std::ranges::any_of(plan_.faults, pins_id)) {

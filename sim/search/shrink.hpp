@@ -19,13 +19,13 @@ struct plan_size {
   friend auto operator<=>(const plan_size&, const plan_size&) = default;
 };
 
-/// The plans that are one step simpler than this one, the largest cuts first. Simplifying again and again always ends.
+/// The plans that are one step simpler than `planned`, the largest cuts first. Repeated simplifying always terminates.
 std::vector<plan> smaller_plans(const experiment& tried, const plan& planned);
 
 using plan_test = std::function<bool(const plan&)>;
 
-/// Replaces the plan by a smaller one for as long as some smaller one still fails. A back end whose runs do not repeat
-/// is slow, so there `fails` is called from several threads at once.
+/// Replaces the plan by a smaller plan that still fails, until there is none. If the back end's runs do not repeat,
+/// `fails` is called from several threads at once, because such a back end is slow.
 plan shrink(const experiment& tried, plan failing, const plan_test& fails);
 
 }  // namespace outboxlab::sim

@@ -18,8 +18,8 @@ std::set<node_id> servers_in(const outcome& ran) {
   return servers;
 }
 
-/// Lists plans that crash each server as the stall begins. Unless the script fixes the requests, a second request comes
-/// just before the stall ends, so that it is still in progress then.
+/// Lists plans that crash each server when the stall begins. Unless the script fixes the requests, a second request
+/// comes just before the stall ends, so that this request is in progress when the stalled node continues.
 void crash_during_stall(const experiment& tried, plan stalled, const outcome& baseline_run, plan_queue& into) {
   const fault stall = stalled.faults.back();
   if (tried.script.requests.empty() && stalled.requests.size() > 1) {

@@ -6,7 +6,7 @@
 namespace outboxlab::sim {
 namespace {
 
-/// A caller cannot tell a paused node from one that is cut off or slow, so all of these count as one symptom.
+/// To a caller, a paused node, a cut-off node and a slow node look the same, so these faults count as one symptom.
 std::string_view symptom_of(const fault_kind& kind) {
   // Compare by name, because the drill has its own kinds with these names.
   const std::array silent{faults::pause.name, faults::netsplit.name, faults::delay.name, faults::drop.name,

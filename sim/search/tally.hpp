@@ -14,7 +14,7 @@ struct tally {
   struct witness {
     plan planned;
     run_number number;
-    /// The run itself. Kept only on a back end whose runs may differ, where it cannot be made again.
+    /// The run's outcome. It is kept only on a back end whose runs may differ, because a rerun may not give it again.
     std::shared_ptr<const outcome> ran = {};
 
     [[nodiscard]] auto rank() const { return std::pair(plan_size(planned), number); }

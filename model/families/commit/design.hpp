@@ -9,7 +9,7 @@ inline constexpr std::size_t most_participants = 8;
 
 struct design : transaction::common_design {
   std::size_t participants = 3;
-  /// Whether an abort that comes before its branch is kept, so that the branch is refused when it does come.
+  /// Whether a participant remembers an abort that arrives before its branch, and then refuses the branch.
   bool remember_rollback = false;
 };
 

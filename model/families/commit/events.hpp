@@ -2,7 +2,7 @@
 
 #include "model/families/transaction/events.hpp"
 
-/// The events of the commit protocols, with their text in stories. The facts that claims read are in `transaction`.
+/// The events of the commit protocols, and the text that a story prints for each. Claims read `transaction::facts`.
 namespace outboxlab::model::commit::events {
 
 using namespace transaction::facts;

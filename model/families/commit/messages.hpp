@@ -34,11 +34,11 @@ inline const sim::operation xa_recover{"xa.recover", "XA RECOVER that lists {mes
 inline const sim::operation xa_forget{"xa.forget", "XA FORGET of {message}", stream, "xa"};
 }  // namespace operations
 
-/// Something that a participant can be sent.
+/// A message that can be sent to a participant.
 struct message {
   const sim::operation& travels_as;
   void (participant::*handler)(const sim::request&, const participant::reply&);
-  /// The step that the sender passes between sending the message to one participant and to the next.
+  /// The step that the sender passes after it sends the message to one participant, and before it sends to the next.
   const sim::point* between = nullptr;
   bool answered = true;
 };

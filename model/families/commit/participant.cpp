@@ -35,7 +35,7 @@ std::vector<message_id> participant::recoverable() const {
 
 void participant::on_work(const sim::request& work, const reply& answer) {
   start(work, [this, id = work.id, answer] {
-    // Until it has prepared, a branch may give up. It waits long enough for the work at every other participant.
+    // A branch that has not prepared may give up. It first allows enough time for the work at every other participant.
     after(design_.costs.timeout * static_cast<int>(design_.participants), [this, id] {
       if (report_on(id).state == phase::idle) {
         decide(id, events::timed_out);
@@ -95,7 +95,7 @@ void participant::on_state_request(const sim::request& work, const reply& answer
   if (report_on(work.id).state < phase::prepared) {
     decide(work.id, events::not_voted);
   }
-  // A PRE-COMMIT may be on its way to the disk, and an answer that overtook it would be out of date.
+  // Delay the answer by one disk write. A PRE-COMMIT may be on its way to the disk, and the answer must include it.
   after(design_.costs.commit, answer);
 }
 

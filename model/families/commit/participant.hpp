@@ -8,7 +8,7 @@
 
 namespace outboxlab::model::commit {
 
-/// How far a transaction has got at one node. `active` waits for its lock, and `idle` has done its work.
+/// How far a transaction has got at one node. An `active` branch waits for its lock. An `idle` one has done its work.
 enum class phase : std::uint8_t { unknown, active, idle, prepared, precommitted, committed, aborted };
 
 /// The answer to every message: the state that the node is in afterwards.
@@ -16,15 +16,15 @@ struct report {
   phase state = phase::unknown;
   /// The node has crashed while in doubt, so it may have missed something.
   bool restarted = false;
-  /// The node decided alone, and has not been told to forget it.
+  /// The node made a heuristic decision (without the coordinator), and has not been told to forget that decision.
   bool heuristic = false;
 
   [[nodiscard]] bool decided() const { return state == phase::committed || state == phase::aborted; }
   [[nodiscard]] bool in_doubt() const { return state == phase::prepared || state == phase::precommitted; }
 };
 
-/// A database that holds one branch of each transaction. A branch adds one to the row of its key. From `prepared` on
-/// it is on disk, and survives a crash with its lock; before that, a crash aborts it.
+/// A database that holds one branch of each transaction. A branch adds one to the row of its key. A prepared branch is
+/// on disk, and survives a crash with its lock. A crash aborts any branch that is not yet prepared.
 class participant {
  public:
   using reply = std::function<void()>;
@@ -36,7 +36,7 @@ class participant {
   [[nodiscard]] sim::node& host() const { return host_; }
   [[nodiscard]] std::size_t part() const { return part_; }
   [[nodiscard]] report report_on(message_id id) const;
-  /// What XA RECOVER lists: the branches in doubt, and those decided alone.
+  /// What XA RECOVER lists: the branches in doubt, and the branches with a heuristic decision.
   [[nodiscard]] std::vector<message_id> recoverable() const;
 
   // The handlers of the messages. Any message may come late, or twice.

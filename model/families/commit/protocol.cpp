@@ -6,8 +6,8 @@
 namespace outboxlab::model::commit {
 namespace {
 
-/// Counts the unanswered calls of one round. Only the calls own it, so a crash that destroys them also destroys the
-/// waiting task.
+/// Counts the unanswered calls of one round. Only the calls own this object. So when a crash destroys the calls, it
+/// also destroys the task that waits on `closed`.
 struct open_round {
   explicit open_round(std::size_t calls) : open(calls) {}
   std::size_t open;

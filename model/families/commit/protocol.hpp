@@ -39,7 +39,7 @@ inline sim::event naming(const participant& named, const sim::event_kind& kind, 
   return {.kind = &kind, .message = id, .value = static_cast<std::int64_t>(number(named.host().id()))};
 }
 
-/// A coordinator with its log, participants, and the rounds of messages that every commit protocol is made of.
+/// The base of every commit protocol: a coordinator with its log, the participants, and the rounds of messages.
 class protocol : public sim::deployment {
  public:
   void offer(const sim::request& work) override { requests_.offer(work); }
@@ -65,7 +65,7 @@ class protocol : public sim::deployment {
   awaitable<result<report>> ask_coordinator(participant& asker, message_id id);
   sim::channel& link(sim::node& from, sim::node& to);
 
-  /// Runs the voting phase. Unless all vote yes, it aborts the transaction and tells those that have not aborted.
+  /// Runs the voting phase. Unless all vote yes, aborts the transaction and notifies those that have not aborted.
   awaitable<bool> vote(sim::request work);
   /// Writes to the coordinator's log, and waits for the disk.
   awaitable<void> force(message_id id, phase reached);
@@ -76,7 +76,7 @@ class protocol : public sim::deployment {
   /// Delivers the outcome until every participant has it, and then drops the log's record.
   awaitable<void> complete(message_id id, phase outcome);
   void forget(message_id id);
-  /// What the coordinator knows of a transaction. `active` means that it is still working on it.
+  /// What the coordinator knows of a transaction. `active` means that the coordinator is still working on it.
   [[nodiscard]] report coordinator_report(message_id id) const;
 
   [[nodiscard]] sim::node& coordinator() const { return coordinator_; }

@@ -30,7 +30,7 @@ class three_phase final : public protocol {
     }
     co_await force(work.id, phase::precommitted);
     coordinator().record({&events::precommitting, work.id});
-    // The protocol assumes that a participant that does not acknowledge has crashed, and will ask when it is back.
+    // If a participant does not acknowledge, the protocol assumes that it has crashed, and will ask after its restart.
     co_await ask_all(coordinator(), messages::precommit, work, all);
     co_await decide_commit(work.id);
     co_await announce_commit(work.id);
@@ -41,12 +41,12 @@ class three_phase final : public protocol {
     if (config_.acknowledge) {
       co_await complete(id, phase::committed);
     } else {
-      // With no acknowledgements, the record can never be dropped.
+      // Without acknowledgements, the coordinator can never drop its log record.
       co_await ask_all(coordinator(), messages::one_way_commit, id, all);
     }
   }
 
-  // The participants may have gone either way meanwhile, so a coordinator with no decision in its log has to ask.
+  // The participants may have committed or aborted meanwhile, so a coordinator with no logged decision must ask them.
   awaitable<void> recover(message_id id, phase logged) override {
     const parts all = everyone();
     for (sim::cycle turns; logged == phase::precommitted;) {
@@ -88,8 +88,8 @@ class three_phase final : public protocol {
       co_return;
     }
 
-    // A node that has restarted may have missed a round, so it does not take part. If all have restarted, they wait
-    // until all are back, as only then is it certain that none of them has decided.
+    // A restarted node may have missed a round, so it does not take part. If every node has restarted, the nodes wait
+    // until all are back. Only then is it certain that no node has decided.
     parts live = states.where([](const report& each) { return !each.restarted; });
     if (live.none() && coordinator_is_back && states.heard() == everyone()) {
       live = everyone();
@@ -107,7 +107,7 @@ class three_phase final : public protocol {
     const bool commits = uncertain != live;
     if (commits) {
       leader.record({&events::precommitting, id});
-      // If this leader commits and crashes, the next must not find everybody uncertain.
+      // Precommit first. If this leader commits and crashes, the next leader must not find every participant uncertain.
       co_await ask_all(leader, messages::precommit, id, uncertain);
     }
     if (self.report_on(id).decided()) {

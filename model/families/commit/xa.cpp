@@ -30,7 +30,7 @@ class xa final : public protocol {
   awaitable<void> coordinate(sim::request work) override {
     const bool scans = config_.recovery == recovery_kind::scan;
     if (!scans) {
-      // With no scan, this record is all that would lead a restarted coordinator to the branches.
+      // Without a recovery scan, a restarted coordinator can find the branches only through this log record.
       co_await force(work.id, phase::aborted);
     }
     const bool unanimous = co_await prepare_branches(work);
@@ -64,7 +64,7 @@ class xa final : public protocol {
     co_return votes.in(phase::prepared) == all;
   }
 
-  // XAER_NOTA counts as done: a branch that the database does not know is taken to have finished.
+  // XAER_NOTA counts as done: if the database does not know a branch, the coordinator assumes that it has finished.
   awaitable<parts> deliver(message_id id, phase outcome, parts whom) override {
     const message& what = outcome == phase::committed ? messages::xa_commit : messages::xa_rollback;
     const answers got = co_await ask_all(coordinator(), what, id, whom);
@@ -89,7 +89,7 @@ class xa final : public protocol {
 
   awaitable<void> recover(message_id id, phase logged) override { return complete(id, logged); }
 
-  // A logged commit is already being delivered, so the scan has only the presumed aborts to finish.
+  // The scan finishes only the presumed aborts, because logged commits are already being delivered.
   awaitable<void> scan() {
     for (sim::cycle turns;;) {
       for (participant& each : participants()) {

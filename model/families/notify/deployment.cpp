@@ -89,7 +89,7 @@ class notifier final : public sim::deployment {
     failed_attempts_.erase(id);
   }
 
-  /// The sender's answer to a query: all that it has committed within the retention.
+  /// The sender's answer to a query: every message that it has committed within the retention period.
   listing list_recent() {
     listing recent;
     for (auto each = committed_at_.begin(); each != committed_at_.end();) {
@@ -124,7 +124,7 @@ class notifier final : public sim::deployment {
     const auto unheard_of = [this](message_id id) { return !applied_.contains(id); };
     const auto serve = [this, unheard_of](const sim::reply<listing>& answer) {
       const listing recent = list_recent();
-      // An answer names a message, and so is a site for faults, only if it lists one that is new to the receiver.
+      // Faults can hit an answer only if it names a message. It names the first one that is new to the receiver.
       const auto news = std::ranges::find_if(recent, unheard_of);
       answer.send_about(news != recent.end() ? *news : message_id::none, recent);
     };

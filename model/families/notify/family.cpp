@@ -33,7 +33,7 @@ design_model build(const design_source& given) {
                                .build = [config](sim::scheduler& scheduler) { return deploy(scheduler, config); }};
   drawn.entry_nodes = {drawn.nodes.add("sender")};
   drawn.nodes.add("receiver");
-  // If the receiver is silent, each attempt but the last also waits for its timeout.
+  // If the receiver does not answer, each attempt except the last also waits for its timeout.
   const sim::duration timeouts = config.costs.timeout * static_cast<int>(config.schedule.size());
   const sim::duration attempts = std::accumulate(config.schedule.begin(), config.schedule.end(), timeouts);
   if (config.reconcile) {

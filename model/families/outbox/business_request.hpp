@@ -19,7 +19,7 @@ struct business_request {
   message_id business{};
   std::uint32_t messages = 1;
   request_kind kind = request_kind::commit;
-  /// These two are copied from `sim::request`.
+  /// `choices` and `affects` are copied from `sim::request`.
   sim::choice_list choices = {};
   std::uint8_t affects = 0;
   /// The request's messages. If this is empty, `message_at` makes them from the fields above.

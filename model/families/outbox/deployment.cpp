@@ -33,7 +33,7 @@ class outbox_deployment final : public sim::deployment {
   void offer(const sim::request& work) override {
     business_request placed{work.id,      work.key,    work.id, work.messages, static_cast<request_kind>(work.kind),
                             work.choices, work.affects};
-    // With forget_rate = 0 even a saved "forget" request writes its row, so that this remedy works on a replay file.
+    // With forget_rate = 0, even a saved "forget" request writes its row. That setting then also fixes a replay file.
     if (placed.kind == request_kind::forget && !whole_.system->has_rules() &&
         whole_.shared().service.forget_rate == 0) {
       placed.kind = request_kind::commit;
@@ -85,8 +85,8 @@ class outbox_deployment final : public sim::deployment {
            std::ranges::any_of(offered_, [&](const auto& each) { return overlaps(each.first); });
   }
 
-  /// Offers a request again, as a client's retry. Its id is the original's plus 1000, or plus the next free multiple of
-  /// 1000, so that later faults can name it.
+  /// Offers a request again, as a client's retry. The new id is the original id plus the smallest multiple of 1000 that
+  /// gives a free id. The id is predictable, so later faults can name it.
   void repeat_request(message_id about) {
     constexpr std::size_t id_step = 1000;
     const auto id_of = [](const auto& each) { return each.first.id; };
@@ -109,7 +109,7 @@ class outbox_deployment final : public sim::deployment {
   std::vector<std::unique_ptr<wired_node>> wired_;
   rollouts rollouts_;
   std::span<const sim::request> planned_;
-  /// Each request so far, with the writer that took it, for a client to repeat.
+  /// Each request so far, and the writer node that took it. `repeat_request` uses this list for a client's retry.
   std::vector<std::pair<business_request, node_id>> offered_;
 };
 

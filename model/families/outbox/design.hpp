@@ -6,8 +6,8 @@
 #include "model/families/retry.hpp"
 #include "model/settings/common.hpp"
 
-/// The transactional outbox, and the ways of sending a message that compete with it.
-/// Members are documented where they are declared as settings, in settings.cpp.
+/// The transactional outbox, and the alternative ways of sending a message. The members are documented in settings.cpp,
+/// where they are declared as settings.
 namespace outboxlab::model::outbox {
 
 struct request_config {
@@ -149,7 +149,7 @@ struct deploy_config {
 
 enum class unmatched_policy : std::uint8_t { ignore, retry };
 
-/// The settings that only a service of a system has.
+/// Settings that apply only when the service is part of a multi-service system.
 struct member_config {
   std::size_t pods = 0;
   unmatched_policy unmatched = unmatched_policy::ignore;
@@ -188,7 +188,7 @@ struct design {
 };
 
 void describe(settings_table& table, design& config);
-/// Declares a service's own settings. Their paths have no table; a system puts them under [services.NAME].
+/// Declares a service's own settings. Their paths have no table name; a system puts them under [services.NAME].
 void describe(settings_table& table, member_config& member);
 
 /// Throws `bad_design` for a combination of settings that makes no sense.

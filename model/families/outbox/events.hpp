@@ -2,7 +2,7 @@
 
 #include "model/broker/events.hpp"
 
-/// The events that the outbox family records, with their text in stories.
+/// The events that the outbox family records, and the text that a story prints for each.
 namespace outboxlab::model::outbox::events {
 
 using namespace model::events;
@@ -25,7 +25,7 @@ inline constexpr auto moved = built_in({"saga-state", "sets {message} to {state}
 /// No rule matched a delivery. It counts as handled, though it has no effect.
 inline constexpr auto ignored =
     built_in({"saga-ignored", "ignores {message}, having no rule for it in the state {state}", notable, true});
-/// These say that the service's state now needs the outside action `other`, needs it undone, or needs neither.
+/// The service's state now needs the outside action `other` to be done, needs it to be undone, or needs neither.
 inline constexpr auto action_wanted = built_in({"action-wanted", "", silent});
 inline constexpr auto action_revoked = built_in({"action-revoked", "", silent});
 inline constexpr auto action_unwanted = built_in({"action-unwanted", "", silent});

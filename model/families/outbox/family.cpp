@@ -100,7 +100,7 @@ void choose_claims(const topology& whole, const own_actors& own, design_model& i
   (judges_endings ? into.default_claims : into.inapplicable_claims).emplace_back("consistent");
 }
 
-/// Lists the log-only settings of services that read no log. The senders decide whether a topic is a log or a queue.
+/// For each service that reads no log, lists the settings that apply only to logs. A topic's senders decide its kind.
 void list_meaningless_settings(const topology& whole, design_model& into) {
   for (std::size_t index = 0; whole.system->has_rules() && index < whole.services.size(); ++index) {
     const sagas::service& owner = whole.system->services[index];

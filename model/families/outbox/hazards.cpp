@@ -6,7 +6,7 @@ namespace outboxlab::model::outbox {
 
 hazards hazards_of(const topology& whole, const own_actors& own) {
   hazards found;
-  // A user's consumer knows nothing of poison.
+  // A user's own consumer does not know about poison messages.
   if (whole.shared().requests.poison == 0 && !own.consumer) {
     found.bad_messages.push_back({as_planned(request_kind::poison), "workload.poison", "a handler always fails"});
   }
@@ -33,7 +33,7 @@ hazards hazards_of(const topology& whole, const own_actors& own) {
   foreign_if_all(faults::resize, [](const design& each) { return each.broker.kind == broker_kind::queue; });
   foreign_if_all(faults::redrive_dead_letters,
                  [&own](const design& each) { return !each.consumer.makes_dead_letters() && !own.consumer; });
-  // A service keeps one state for each request, so it refuses a repeat.
+  // A service keeps one state for each request, so it refuses a client's retry of that request.
   if (whole.system->has_rules()) {
     found.foreign_faults.push_back(&faults::client_retry);
   }
@@ -50,7 +50,8 @@ void list_victims(const topology& whole, design_model& into) {
   if (std::ranges::any_of(whole.topics, [](const topic_config& each) { return each.broker.confirms_early(); })) {
     into.fault_targets.emplace_back(&faults::failover, whole.broker);
   }
-  // A deploy with no target sends SIGTERM to the node at the step, at once. With a target, the overlap comes first.
+  // Without a target, a deploy sends SIGTERM at once to the node that passes the step. With a target, the old and new
+  // nodes first run together for the overlap.
   into.fault_targets.emplace_back(&faults::deploy, std::nullopt);
   for (const std::vector<node_id>& fleet : whole.fleets) {
     into.fault_targets.emplace_back(&faults::deploy, fleet.front());

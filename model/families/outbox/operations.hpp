@@ -3,7 +3,7 @@
 #include "model/broker/operations.hpp"
 #include "model/database/client.hpp"
 
-/// Every call on the family's network. Each is two points: NAME.request and NAME.reply.
+/// Every call on the family's network. Each call has two points: NAME.request and NAME.reply.
 namespace outboxlab::model::outbox::operations {
 
 using namespace model::operations;

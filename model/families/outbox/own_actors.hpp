@@ -23,7 +23,7 @@ struct consumer_context {
   consumer_connection& database;
 };
 
-/// Coroutines that take the place of the built-in actors, where given. Each is started anew after a crash.
+/// A user's coroutines. Each one that is set replaces the built-in actor, and is started again after a crash.
 struct own_actors {
   std::function<awaitable<void>(relay_context)> relay;
   std::function<awaitable<void>(consumer_context)> consumer;

@@ -16,8 +16,8 @@ class rollouts {
   rollouts(sim::scheduler& scheduler, const topology& whole, node_source wired)
       : scheduler_(scheduler), whole_(whole), wired_(std::move(wired)) {}
 
-  /// Starts a deploy with the node `first`, which gets SIGTERM `at_once`, or after the overlap like the others. Does
-  /// nothing if the node is in no fleet, or if that fleet's last deploy is still going on.
+  /// Starts a deploy with the node `first`. If `at_once`, that node gets SIGTERM now; otherwise after the overlap, like
+  /// the other nodes. Does nothing if the node is in no fleet, or if its fleet's last deploy is still running.
   void begin(node_id first, duration overlap, bool at_once);
 
   /// The node that takes the requests meant for `original`: that node, or its successor after a deploy.
@@ -45,7 +45,7 @@ class rollouts {
   std::map<std::size_t, rollout> under_way_;
   /// The nodes that have had their SIGTERM, and have not been started since.
   std::set<node_id> replaced_;
-  /// For each node, counts its SIGTERMs and exits, so that the timer of an earlier grace period kills nothing.
+  /// The number of SIGTERMs and exits of each node. A grace timer kills the node only if this number has not changed.
   std::map<node_id, std::uint32_t> terminations_;
 };
 

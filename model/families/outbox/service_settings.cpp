@@ -1,4 +1,4 @@
-// The settings of one service of a system, which are derived from those of a single hop.
+// The settings of one service in a multi-service system. They are derived from the settings of a single hop.
 
 #include "model/families/outbox/family.hpp"
 
@@ -21,7 +21,7 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
         each.path == "consumer.count") {
       each.when("pods", {std::int64_t{0}});
     }
-    // The senders decide what kind of topic a service reads, so its own `broker.kind` does not apply to reading.
+    // The senders decide what kind of topic a service reads. The reader's own `broker.kind` plays no part.
     std::erase_if(each.conditions,
                   [&](const setting::condition& needed) { return is_for_reading && needed.path == "broker.kind"; });
     each.is_assumption = false;

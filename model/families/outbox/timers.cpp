@@ -14,7 +14,7 @@ class timer_list {
     }
   }
 
-  /// Adds a timer for all attempts together. If the server is silent, each attempt also waits for its timeout.
+  /// Adds one timer for all attempts together. If the server does not answer, each attempt also waits for its timeout.
   void add_attempts(const retry_policy& retry, duration timeout, std::string_view condition) {
     const auto attempts = static_cast<duration::rep>(retry.max_attempts);
     add(attempts > 0, retry.span() + attempts * timeout, true, condition);
@@ -75,14 +75,14 @@ std::vector<timer> timers_of(const placed_service& service) {
 }
 
 duration progress_timeout_of(const placed_service& service) {
-  // The longest settings add up to more nanoseconds than an integer holds.
+  // Add in floating point, because the sum of the longest settings would overflow an integer count of nanoseconds.
   using long_duration = std::chrono::duration<double, duration::period>;
   constexpr long_duration longest = 20 * 365 * 24h;
   const design& config = service.config;
   const outbox_costs& costs = config.costs;
   const duration one_message = 20 * costs.network + 10 * costs.statement + 3 * costs.commit + costs.publish +
                                costs.handler + (config.external.enabled ? 2 * costs.external : 0s);
-  // Handling a duplicate is no progress, and every message of a plan may be duplicated ahead of the next new one.
+  // Allow time to handle every message: all may be duplicated before the next new one, and a duplicate is no progress.
   long_duration chain = one_message * static_cast<double>(config.workload.messages);
   chain += config.relay.publisher.retry.span() + config.consumer.retry.span();
   for (const timer& each : timers_of(service)) {
@@ -111,7 +111,7 @@ duration progress_timeout_of(const topology& whole) {
   for (const placed_service& each : whole.services) {
     longest = std::max(longest, progress_timeout_of(each));
   }
-  // In a system, a sender's timers and a reader's add up, and a poll comes before each timeout.
+  // In a system, the timers of a sender and of a reader add up. A rule's timeout also waits for the next poll.
   return whole.system->has_rules() ? 2 * (longest + longest_timeout_poll) : longest;
 }
 

@@ -23,7 +23,7 @@ class node_placer {
   node_placer(topology& into, duties work)
       : into_(into), work_(std::move(work)), index_(into.services.size() - 1), own_(into.services.back()) {}
 
-  // The order of the nodes decides which of two tasks at one moment runs first, so a saved run depends on it.
+  // Do not change the order of the nodes. Saved runs depend on it, because it orders simultaneous tasks.
   void place() {
     design& config = own_.config;
     layout& nodes = own_.nodes;
@@ -159,7 +159,7 @@ values values_of(const sagas::service& owner, const values& given) {
   return own;
 }
 
-/// A topic's broker settings. They come from the [broker] tables of the services that send to it, which must agree.
+/// A topic's broker settings. They come from the [broker] tables of its sending services, and those tables must agree.
 broker_config broker_for(std::size_t topic, const sagas::system& whole, const std::vector<values>& of_service) {
   std::optional<std::size_t> first;
   for (const sagas::emission& each : whole.emissions) {

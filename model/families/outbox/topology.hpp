@@ -28,7 +28,7 @@ struct placed_service {
   design config;
   layout nodes = {};
   std::vector<std::uint16_t> groups = {};
-  /// Whether the service reads any topic that is a log. In a system, the sender's [broker] decides that, not its own.
+  /// Whether the service reads any topic that is a log. In a system, the sender's [broker] decides a topic's kind.
   bool reads_a_log = false;
   producer_config sending = {};
   /// When the relays and the consumers start. `bench` delays them, to measure each role alone.
@@ -46,7 +46,7 @@ struct placement {
   std::vector<std::uint16_t> groups = {};
   /// A position in `topology::fleets`, for a node that a deploy can replace.
   std::optional<std::size_t> fleet = {};
-  /// The node that replaces this one in a deploy. In the next deploy, this one replaces it in turn.
+  /// The node that replaces this node in a deploy. In the next deploy, the two nodes swap back.
   node_id successor{};
 };
 
@@ -63,14 +63,13 @@ struct topology {
 
   /// Lays out a single hop. Throws `bad_design`.
   explicit topology(design single_hop);
-  /// Lays out any system. A service's settings are under "services.NAME.". Throws
-  /// `bad_design`.
+  /// Lays out any system. A service's settings are under "services.NAME.". Throws `bad_design`.
   topology(const values& given, std::shared_ptr<const sagas::system> whole);
 
   [[nodiscard]] const placed_service& service_at(node_id node) const {
     return services[placements[number(node)].service];
   }
-  /// A design to read the workload and the faults from. They are the same in every service's design.
+  /// The design from which to read the workload and the faults. These settings are the same for every service.
   [[nodiscard]] const design& shared() const { return services.front().config; }
   [[nodiscard]] std::vector<node_id> entry_nodes() const;
 
@@ -83,7 +82,7 @@ struct topology {
   node_id broker{};
   /// What each node runs, indexed by node id.
   std::vector<placement> placements;
-  /// A fleet is the nodes that run one program, which a deploy replaces in turn. Successors come last in `nodes`.
+  /// A fleet is the nodes that run one program. A deploy replaces them one by one. Successors come last in `nodes`.
   std::vector<std::vector<node_id>> fleets;
   std::size_t spare_nodes = 0;
 };

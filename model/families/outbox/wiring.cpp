@@ -130,7 +130,7 @@ void wired_node::add_writer() {
 }
 
 void wired_node::add_relay(std::size_t index) {
-  // Leaders share one id, so that a new leader fences the old one. Other relays run side by side, so each has its own.
+  // Leaders share one id, so that a new leader fences the old one. Other relays run side by side, so their ids differ.
   const auto transactional_id = static_cast<std::uint32_t>(
       roles_.service << 8 | (design_.relay.coordination == coordination_kind::leader ? 0 : index));
   relay_connection& first = keep(servers_.connect_relay(host_));

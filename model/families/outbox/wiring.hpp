@@ -32,7 +32,7 @@ class wired_node {
     std::uint32_t life = 0;
   };
 
-  /// What one thread of a service in a system is connected to.
+  /// The connections of one thread of a service in a multi-service system.
   struct saga_connections {
     saga_connection* states;
     producer* broker;

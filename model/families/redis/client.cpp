@@ -59,7 +59,7 @@ awaitable<client::ending> client::attempt() {
   co_return ended;
 }
 
-// Reads the counter before MULTI. Inside MULTI a read answers only at EXEC, too late to compute a write from.
+// Reads the counter before MULTI. A read inside MULTI is answered only at EXEC, which is too late to compute the write.
 awaitable<std::optional<command>> client::plan_update() {
   const sim::request work = *memory_.work;
   const std::string counter = counter_name(work.key, design_);
@@ -82,7 +82,7 @@ awaitable<std::optional<command>> client::plan_update() {
   co_return command{"SET", counter, std::to_string(count + 1)};
 }
 
-// Only a key says which node a transaction belongs to, so MULTI is held back and travels with the first.
+// The client needs a key to choose the node. So it holds MULTI back, and sends it together with the first write.
 awaitable<bool> client::queue(command write) {
   const bool pinned = design_.multi == multi_scope::single && !memory_.opened.empty();
   const std::size_t node = pinned ? memory_.opened.front() : memory_.slots.owner(slot_of(write[1]));
@@ -147,8 +147,8 @@ awaitable<result<reply>> client::send(std::size_t node, const sim::operation& wh
   auto sent = links_[node].ask<reply>(what, memory_.work->id, service_time, std::move(serve));
   result<reply> answer = co_await std::move(sent);
 
-  // If the slot map already knew where MOVED points, the key is on another node than its MULTI, and a retry cannot
-  // help.
+  // Retry after MOVED only if it changes the slot map. Otherwise the key and its MULTI are on different nodes, and a
+  // retry cannot help.
   if (answer && answer->is_error("MOVED") && memory_.slots.learn(*answer)) {
     host_.changed();
     memory_.worth_retrying = true;

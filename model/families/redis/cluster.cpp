@@ -38,7 +38,7 @@ reply cluster::execute(session& on, const command& given) {
   const bool ends = on.in_multi && given.size() == 1 && given.front() == "EXEC";
   std::optional<reply> refusal = syntax_error(given);
   if (!refusal) {
-    // Each command is checked alone as it is queued, and all together at EXEC.
+    // Redis checks each command alone when it is queued, and checks all the commands together at EXEC.
     refusal = redirection(on, ends ? std::span<const command>(on.queued) : std::span(&given, 1));
   }
   if (refusal && ends) {
@@ -96,7 +96,7 @@ reply cluster::dispatch(session& on, const command& given) {
   if (name == "WATCH") {
     return reply::error("ERR WATCH inside MULTI is not allowed");
   }
-  // A transaction that is bound to fail queues nothing more.
+  // If the transaction is already certain to fail, queue nothing more.
   if (!on.spoilt && !watch_broken(on)) {
     on.queued.push_back(given);
   }

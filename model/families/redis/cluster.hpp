@@ -11,7 +11,7 @@ namespace outboxlab::model::redis {
 /// Nodes are counted from 0.
 inline constexpr std::size_t node_count = 3;
 
-/// Which node serves each slot, as the cluster knows it or as a client believes.
+/// Which node serves each slot: either the cluster's true map, or a client's copy, which may be out of date.
 class slot_map {
  public:
   [[nodiscard]] std::size_t owner(slot hash_slot) const;
@@ -35,7 +35,7 @@ struct session {
   std::vector<std::pair<std::string, std::uint64_t>> watched = {};
 };
 
-/// How three Redis 7.0 masters answer commands. It knows nothing of time or of the network.
+/// Answers commands as three Redis 7.0 masters would. This class does not model time or the network.
 class cluster {
  public:
   reply execute(session& on, const command& given);

@@ -14,7 +14,7 @@ std::optional<reply> syntax_error(const command& given);
 /// The keys that a command names. The command must be well formed.
 std::vector<std::string_view> keys_of(const command& given);
 
-/// One node's data: strings, and streams of which only the length is kept.
+/// One node's data: strings and streams. For a stream, only the length is kept.
 class keyspace {
  public:
   /// Runs a well-formed GET, SET, INCR, DEL, MGET, MSET, XADD or XLEN.
@@ -22,7 +22,7 @@ class keyspace {
 
   [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
   [[nodiscard]] std::vector<std::string> keys() const;
-  /// Counts the writes to a key, its deletion included. WATCH compares it.
+  /// The number of writes to a key, including deletions. WATCH compares this number.
   [[nodiscard]] std::uint64_t version(std::string_view key) const;
 
   /// Moves a key to another node, as MIGRATE does.

@@ -13,10 +13,10 @@ std::string stream_name(key_id key, const design& config);
 /// Runs the cluster on the first nodes of the simulation. A crash closes connections and loses no data.
 class servers {
  public:
-  /// The server's end of a connection. A late request keeps it alive after the client has gone.
+  /// The server's end of a connection. A late request keeps this object alive after the client has gone.
   struct connection {
     session state;
-    /// The node's incarnation when it first saw the connection. After a restart it differs, so the connection fails.
+    /// The node's incarnation when it first saw the connection. If the node restarts, the connection fails.
     std::optional<std::uint32_t> incarnation = {};
   };
 

@@ -11,8 +11,8 @@ namespace outboxlab::model::tcc {
 
 enum class status : std::uint8_t { succeeded, failed };
 
-/// A service with a stock of each key. Each call is one local transaction, barrier row included, so all of this is on
-/// disk and nothing is locked between calls.
+/// A service that keeps a stock for each key. Each call is one local transaction, which includes the barrier row. So
+/// all state is on disk, and nothing is locked between calls.
 class branch_service {
  public:
   branch_service(sim::node& host, std::size_t part, const design& config) : host_(host), part_(part), design_(config) {}

@@ -17,7 +17,7 @@ struct common_design {
   cost_config costs;
   fault_config faults;
 
-  /// How long participants get for deciding without the coordinator: several rounds of timeouts.
+  /// The time that participants have to decide without the coordinator: several rounds of timeouts.
   [[nodiscard]] sim::duration allowance() const { return 10 * costs.timeout; }
 };
 
@@ -37,7 +37,7 @@ struct blueprint {
   /// Whether the servers may refuse every transaction, by design.
   bool may_refuse_all = false;
 
-  /// Adds a timer. If no fault can outlast it, adds the condition too, with the length in place of {}.
+  /// Adds a timer. If no fault can outlast the timer, also adds `condition`, with the length in place of {}.
   void add_limit(sim::duration length, const fault_config& faults, std::string_view condition);
   /// Adds a limit for `design.allowance()`, because a shorter crash cannot violate `non-blocking`.
   void add_allowance(const common_design& design);

@@ -9,7 +9,7 @@ namespace outboxlab::model::transaction::facts {
 using sim::event_kind;
 using enum sim::weight;
 
-/// Makes a kind in the scope "transaction", because the outbox has kinds of the same names that mean other things.
+/// Makes an event kind in the scope "transaction". The outbox family uses the same names with other meanings.
 constexpr event_kind built_in(const event_kind& kind) { return sim::built_in(kind, "transaction"); }
 
 /// Declares that each transaction has `value` parts.
@@ -24,7 +24,7 @@ inline constexpr auto applied = built_in({"applied", "commits {message}", notabl
 inline constexpr auto discarded = built_in({"discarded", "aborts {message}", notable, true});
 /// Recorded at the end, by each node that still has work or a lock for the transaction.
 inline constexpr auto pending = built_in({"pending", "", silent});
-/// The coordinator has crashed. `value` is the undisturbed time that participants are allowed for deciding without it.
+/// The coordinator has crashed. `value` is the time, free of other faults, that participants have to decide alone.
 inline constexpr auto coordinator_down = built_in({"coordinator-down", "", silent});
 /// A write was forced to disk, and its node waited for that.
 inline constexpr auto forced = built_in({"forced", "", silent});

@@ -1,5 +1,5 @@
 // The claim non-blocking. A participant is blocked if it stays in doubt for the whole `allowance`, while the
-// coordinator is down and no fault begins or ends. A participant that has crashed or paused since it prepared may wait.
+// coordinator is down and no fault begins or ends. A participant is exempt if it crashed or paused after preparing.
 
 #include <algorithm>
 #include <span>
@@ -19,7 +19,7 @@ bool disturbs(const sim::event& each) {
   return each.is(sim::events::fault) || each.is(sim::events::reconnected) || wakes(each);
 }
 
-/// Tracks the coordinator's outage: returns its latest crash if it is still down after the event `each`, or else null.
+/// Returns the coordinator's latest crash if the coordinator is still down after the event `each`. Otherwise null.
 const sim::event* outage_after(const sim::event& each, const sim::event* outage) {
   if (each.is(facts::coordinator_down)) {
     return &each;

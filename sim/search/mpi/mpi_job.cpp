@@ -32,7 +32,7 @@ mpi_job::mpi_job() {
   }
 }
 
-// Without MPI_Finalize, the launcher ends the other processes once this one has exited with its error.
+// After an exception, skip MPI_Finalize. The launcher then ends the other processes when this one exits with its error.
 mpi_job::~mpi_job() {
   if (under_launcher() && std::uncaught_exceptions() == 0) {
     MPI_Finalize();

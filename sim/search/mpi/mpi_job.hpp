@@ -25,7 +25,7 @@ class mpi_job {
   /// Sends the leader's texts to every process, and returns them.
   [[nodiscard]] std::vector<std::string> broadcast(std::vector<std::string> texts) const;
 
-  /// Merges the results of all processes, and returns that to each. Points are sent by name and looked up in `family`.
+  /// Returns the merged results of all processes to every process. Points are sent by name, and found in `family`.
   [[nodiscard]] search_result merge(search_result own, const experiment& tried, std::string_view family) const;
 
  private:

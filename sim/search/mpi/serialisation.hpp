@@ -16,7 +16,7 @@
 
 #include "sim/search/search.hpp"
 
-/// Serialises what the processes of an MPI job send each other. They all run one build, so the format may change.
+/// Serialises the data that the processes of an MPI job exchange. They run the same build, so the format may change.
 namespace outboxlab::sim {
 
 /// The points and the kinds of fault that a plan may name.

@@ -6,7 +6,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// Counts the work that a process has in hand, so that after SIGTERM it can tell when it may exit.
+/// Counts a process's work in progress, so that the process knows when it may exit after SIGTERM.
 class drain {
  public:
   /// Whether the process has had SIGTERM. If so, actors take no new work.
@@ -25,7 +25,7 @@ class drain {
     tell_if_done();
   }
 
-  /// Resets the count after a restart, because the work in hand died with the process.
+  /// Resets the count after a restart, because the work in progress died with the process.
   void on_start() { in_hand_ = 0; }
 
  private:

@@ -7,7 +7,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-// Makes the missing charges and refunds the extra ones. The next round fixes a call that fails or races with a handler.
+// Makes missing charges and refunds extra charges. If a call fails or races with a handler, the next round fixes that.
 awaitable<void> settle_differences(external_api& outside, wanted_actions actions, std::vector<charge> charges) {
   std::set<message_id> charged(actions.revoked.begin(), actions.revoked.end());
   for (const charge& each : charges) {

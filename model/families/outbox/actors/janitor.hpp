@@ -21,8 +21,8 @@ using action_lister = std::function<awaitable<result<wanted_actions>>()>;
 /// Lists the outside actions that a single hop needs: one for each effect.
 awaitable<result<wanted_actions>> actions_for_effects(consumer_connection& database);
 
-/// Compares the effects with the outside API's records, makes the charges that are missing, and refunds those that are
-/// repeated or revoked. A charge with no effect stays, as its handler may yet commit.
+/// Compares the effects with the outside API's records. Makes the missing charges, and refunds repeated or revoked
+/// charges. A charge with no effect is not refunded, because its handler may still commit.
 awaitable<void> reconcile(sim::host& host, action_lister list_actions, external_api& outside, duration interval);
 
 }  // namespace outboxlab::model::outbox

@@ -16,13 +16,13 @@ struct saga_ports {
   std::size_t service;
 };
 
-/// Makes the write path that fires the rule that starts a request.
+/// Makes the write path for a new request. It fires the service's start rule.
 std::unique_ptr<write_path> make_saga_start(saga_ports ports);
 
 /// Makes the handler logic that fires the rules for messages, or for timeouts.
 std::unique_ptr<business_logic> make_saga_logic(saga_ports ports, trigger_kind kind);
 
-/// Looks in the database for requests that have stayed in a state for too long, so no crash loses a timeout.
+/// Polls the database for requests that have stayed in one state for too long. A crash therefore loses no timeout.
 class timeout_poller {
  public:
   timeout_poller(effect handler, saga_connection& states, duration poll, drain& work)

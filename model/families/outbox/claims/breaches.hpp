@@ -16,7 +16,7 @@ struct breaches {
     }
   }
 
-  /// Adds a breach if it is final. If later events could still fix it, only makes the verdict inconclusive.
+  /// Adds a breach if `is_final`. Otherwise later events could still fix it, so the verdict only becomes inconclusive.
   void add_if(bool is_final, const sim::event& what) {
     if (is_final) {
       add(what);

@@ -23,7 +23,7 @@ const std::vector<sim::claim>& claims();
 /// Judges a history by each claim, in the order of `claims()`. If `whole` is given, the history must use its ids.
 std::vector<sim::judgement> judge(const sim::history& events, const sagas::system& whole = *sagas::single_hop());
 
-/// Judges one claim, by its position in `claims()`, and lists each message that breaks it once.
+/// Judges the claim at this position of `claims()`. Lists each message that breaks the claim, without duplicates.
 breaches all_breaches(const ledger& books, std::size_t claim);
 
 }  // namespace outboxlab::model::outbox

@@ -23,7 +23,7 @@ std::set<message_id> endless_requests(const sim::history& events) {
   return requests;
 }
 
-/// The position of the event where a request first returns to an earlier state. An endless request's story ends there.
+/// The position of the event at which a request first re-enters a state. The story of an endless request ends there.
 std::optional<std::size_t> first_return_to_a_state(const sim::history& events, message_id request) {
   std::set<std::int64_t> entered;
   for (std::size_t index = 0; index < events.size(); ++index) {
@@ -50,7 +50,7 @@ std::set<message_id> requests_with_messages(const sim::history& events) {
   return requests;
 }
 
-/// The final states of each request. Omits requests that left no state and no message, such as rolled-back ones.
+/// The final states of each request. Omits a request that left no state and no message, for example after a rollback.
 std::map<message_id, sagas::state_set> final_states(const sim::history& events, const sagas::system& whole) {
   sagas::state_set untouched;
   for (std::size_t service = 0; service < whole.services.size(); ++service) {

@@ -40,8 +40,8 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
   return message.outdated ? superseded : lost;
 }
 
-/// Checks that each committed message took effect, unless `excused`. A message that keeps failing is expected to be
-/// missing, so if a healthy one is missing too, the verdict names the healthy one.
+/// Checks that each committed message took effect, unless `excused`. If several are missing, the verdict prefers to
+/// name a healthy message, because it is no surprise that a message that keeps failing is missing.
 template <class Excused>
 void delivered(const ledger& books, breaches& found, Excused excused) {
   const auto missing_in = [&](const ledger::account& each) {

@@ -10,7 +10,7 @@ namespace outboxlab::model::outbox {
 /// A history, indexed by message. It is all that the claims see.
 class ledger {
  public:
-  /// What a history says of one message. A `rolled-back` after a `committed` is a commit that a crash has lost.
+  /// What a history says about one message. A `rolled-back` after a `committed` means that a crash lost the commit.
   struct account {
     message_id id{};
     key_id key{};
@@ -37,7 +37,7 @@ class ledger {
     std::uint64_t alerted = 0;
     std::uint64_t pending_in = 0;
 
-    /// Identifies the message's key and sender. Key order applies only between messages for which this is equal.
+    /// Identifies the message's key and sender. Key order applies only between messages with the same value here.
     [[nodiscard]] std::uint64_t sequence() const { return number(key) * sagas::most_services + sender; }
   };
 
@@ -60,7 +60,7 @@ class ledger {
   }
 
   const sim::history& history;
-  /// The services and their rules. Null for a single hop.
+  /// The services and their rules. A single hop has one service and no rules.
   const sagas::system& system;
   /// One account for each message, in order of first mention.
   std::vector<account> accounts;
@@ -68,12 +68,12 @@ class ledger {
   std::vector<entry> publishes;
   /// A bit for each group that is declared or seen at work.
   std::uint64_t groups = 0;
-  /// For each topic, the groups that read it. Empty if all read everything.
+  /// For each topic, the groups that read it. Empty if every group reads every topic.
   std::vector<std::uint64_t> readers;
-  /// Whether the history is complete. If not, what has not happened may still happen.
+  /// Whether the history is complete. If it is not, a missing event may still come.
   bool ended = false;
   bool calls_outside = false;
-  /// Whether the history is of a system, whose states say what the outside API should have done.
+  /// Whether the services have rules. If so, their states say what the outside API should have done.
   bool has_states = system.has_rules();
 
  private:

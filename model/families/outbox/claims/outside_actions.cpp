@@ -71,7 +71,7 @@ void external_once(const ledger& books, breaches& found) {
   auto actions = standing_actions(books);
   for (const ledger::account& each : books.accounts) {
     const std::int64_t count = actions[each.business];
-    // The first group is the one that calls outside.
+    // Only the first consumer group (bit 0) calls the outside API.
     if (count > 1 || (count < 1 && (each.applied & 1) != 0)) {
       found.add_if(books.ended, {count > 1 ? &repeated : &missed, each.business, each.key, count});
     }

@@ -15,7 +15,7 @@ struct charge {
   message_id business;
 };
 
-/// An outside API that no transaction of ours covers. Its action is called a charge, after the usual example.
+/// An outside API that takes no part in database transactions. Its action is called a charge, as in a payment API.
 class external_api {
  public:
   virtual ~external_api() = default;
@@ -26,8 +26,8 @@ class external_api {
   virtual awaitable<result<std::vector<charge>>> list_charges(message_id business) = 0;
   virtual awaitable<result<done>> refund(charge made) = 0;
 
-  /// Undoes a request's charge, naming the request and not the charge. Each call compensates again, unless an
-  /// idempotency key stops it. It does nothing for a request that was never charged.
+  /// Undoes a request's charge. The call names the request, not the charge. Each repeated call compensates again,
+  /// unless an idempotency key stops it. The call does nothing for a request that was never charged.
   virtual awaitable<result<done>> compensate(const message& cause, std::optional<idempotency_key> key) = 0;
 };
 

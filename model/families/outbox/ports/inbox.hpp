@@ -13,16 +13,16 @@ class consumer_connection : public connection {
   /// Inserts the id under a unique key, or does nothing if it is there.
   virtual awaitable<result<novelty>> record(const message& received) = 0;
   virtual awaitable<result<novelty>> look_up(const message& received) = 0;
-  /// Inserts the id with no unique key to stop a second row.
+  /// Inserts the id without a unique key, so nothing prevents a second row.
   virtual awaitable<result<done>> record_unchecked(const message& received) = 0;
-  /// Raises the key's stored version to the message's, if that is newer.
+  /// Sets the key's stored version to the message's version, if the message is newer.
   virtual awaitable<result<novelty>> advance_version(const message& received) = 0;
   /// Writes the message's business effect.
   virtual awaitable<result<done>> apply(const message& received) = 0;
 
-  /// Keeps a message to be handled later, by this consumer, no sooner than `after`.
+  /// Stores a message that this consumer will handle later, after a delay of at least `after`.
   virtual awaitable<result<done>> store(const delivery& received, duration after) = 0;
-  /// This consumer's stored messages that are due, oldest first, without those whose receipts are in `except`.
+  /// Reads this consumer's stored messages that are due, oldest first. Skips the receipts listed in `except`.
   virtual awaitable<result<deliveries>> read_stored(std::vector<std::uint64_t> except, std::size_t most) = 0;
   virtual awaitable<result<done>> remove_stored(const delivery& handled) = 0;
 

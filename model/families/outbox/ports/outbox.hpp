@@ -49,7 +49,7 @@ struct scan_query {
   shard_set shards = {};
 };
 
-/// How far a cursor or a log reader has got. `major` is the transaction id for an xid cursor, or the place in the log.
+/// How far a cursor or a log reader has read. `major` is a transaction id (xid cursor) or an index in the commit log.
 struct position {
   std::uint32_t major = 0;
   row_id row{};
@@ -59,7 +59,7 @@ struct position {
 
 struct cursor_query {
   std::size_t limit = 1;
-  /// Leaves out the rows of transactions younger than the oldest open one.
+  /// If set, the query leaves out the rows of transactions that are younger than the oldest open transaction.
   bool below_open_writers = false;
   /// Orders and advances the cursor by (transaction id, row id), not by row id alone.
   bool by_transaction = false;
@@ -81,7 +81,7 @@ struct batch {
   [[nodiscard]] message_id name() const { return rows.empty() ? message_id::none : rows.front().payload.id; }
 };
 
-/// What is to become of the rows of a batch.
+/// What to do with each row of a batch after publishing.
 struct settlement {
   struct retry {
     row_id row;
@@ -95,7 +95,7 @@ struct settlement {
   lease_token token{};
   /// If set, rows that have since been leased under another token are left alone.
   bool check_token = false;
-  /// The position to save, unless a later one is saved already.
+  /// The position to save, unless a later position is saved already.
   std::optional<position> reached = {};
   /// The broker's transaction has failed, so the whole batch must come again.
   bool aborted = false;
@@ -112,10 +112,10 @@ class service_connection : public connection {
   virtual awaitable<result<done>> mark_sent(std::vector<row_id> rows, message_id about) = 0;
 
   /// For half messages: inserts the transaction's marker under a unique key. Returns `rollback` if a check-back has
-  /// inserted its own marker first.
+  /// already inserted a rollback marker.
   virtual awaitable<result<half_verdict>> write_marker(message_id transaction) = 0;
-  /// Reads a transaction's marker, for a check-back. `fence` first inserts a rollback marker unless a marker exists,
-  /// and so waits for a transaction that is still open.
+  /// Reads a transaction's marker, for a check-back. The style `fence` first inserts a rollback marker unless a marker
+  /// exists. That insert waits for a transaction that is still open.
   virtual awaitable<result<half_verdict>> read_marker(message_id transaction, check_style style) = 0;
 };
 
@@ -132,7 +132,7 @@ class relay_connection : public connection {
   /// Renews this relay's shards of the keys, and takes over the free shards that are now assigned to it.
   virtual awaitable<result<shard_set>> claim_shards(std::size_t relay, std::size_t shards, duration length) = 0;
 
-  /// Deletes old rows. Returns the message of the first, if there was one.
+  /// Deletes old rows. Returns the message of the first deleted row, if any.
   virtual awaitable<result<message_id>> purge(deletion_scope scope, duration older_than) = 0;
 };
 

@@ -8,7 +8,7 @@ namespace outboxlab::model::outbox {
 
 enum class trigger_kind : std::uint8_t { start, message, timeout };
 
-/// What may fire a rule.
+/// Something that can fire a rule: a start, a message or a timeout.
 struct trigger {
   trigger_kind kind;
   /// The triggering message. For a start or a timeout, it holds only the request's id and key.
@@ -17,7 +17,7 @@ struct trigger {
   business_request request = {};
 };
 
-/// What is left to do, once a transaction has read and changed a request's state.
+/// The work that remains after a transaction has read and changed a request's state.
 struct saga_step {
   /// False if no rule fires and the transaction must fail.
   bool goes_on = true;
@@ -26,7 +26,7 @@ struct saga_step {
   business_request emitted = {};
 };
 
-/// The outside actions that a service's database says should be done, and those that should be undone.
+/// The outside actions that should be done, and those that should be undone, according to a service's database.
 struct wanted_actions {
   std::vector<message_id> wanted;
   std::vector<message_id> revoked = {};

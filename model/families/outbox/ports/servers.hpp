@@ -13,8 +13,8 @@ namespace outboxlab::model::outbox {
 
 /// The databases, the broker and the outside API of one run: simulated ones, or real ones.
 ///
-/// A connection belongs to a node, and leads to the servers of that node's service. It outlives the node's crashes,
-/// because its calls may still be under way. After a crash it acts as a new one.
+/// A connection belongs to a node, and leads to the servers of that node's service. The connection outlives the node's
+/// crashes, because its calls may still be under way. After a crash it behaves like a new connection.
 class server_ports {
  public:
   virtual ~server_ports() = default;
@@ -34,7 +34,7 @@ class server_ports {
 
   virtual std::unique_ptr<external_api> connect_outside(sim::node& from) = 0;
 
-  /// Injects one of the family's own faults that act on a server.
+  /// Injects a fault that acts on a server, and that is of one of the family's own kinds.
   virtual void inject(const sim::fault& what) = 0;
   /// Records each message that still waits in some server.
   virtual void record_pending() = 0;

@@ -59,7 +59,7 @@ done inbox_store::record_unchecked(statement& running, message_id id, std::uint1
 
 std::optional<novelty> inbox_store::advance_version(statement& running, const message& received, std::uint16_t group) {
   const row_key key = number(received.key) * groups_ + group;
-  // ON CONFLICT DO UPDATE locks the row even where its WHERE then fails.
+  // ON CONFLICT DO UPDATE locks the row even if its WHERE condition is then false.
   if (!versions_.lock(running.in, key)) {
     return std::nullopt;
   }
@@ -98,7 +98,7 @@ deliveries inbox_store::read_stored(statement& running, std::span<const std::uin
                                     std::uint16_t group) {
   deliveries due;
   stored_.committed().ascend(0, [&](row_key key, const stored_delivery& row) {
-    // If a deploy has removed a message's node, the first consumer that looks takes the message over.
+    // If a deploy has removed the node that stored a message, the first consumer to find the message takes it over.
     if (row.group == group && host_.scheduler().at(row.consumer).retired()) {
       stored_.unguarded().set(key, stored_delivery{row.kept, running.client.id(), group, row.not_before});
       host_.changed();

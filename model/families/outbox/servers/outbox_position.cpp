@@ -77,7 +77,7 @@ batch outbox_store::read_log(statement& running, std::optional<position> from, s
   }
   batch page{.rows = {},
              .from = std::max({from.value_or(position{}), saved_position(), position{slot_start_.value_or(0)}})};
-  // The log shows only commits that are on disk. A slot that survives failovers shows only those that the standby has.
+  // The log shows only commits that are on disk. With failover slots, a commit must also have reached the standby.
   const duration lag = std::max(engine_.flush(), config_.failover_slots ? config_.replica_lag : 0s);
   for (std::size_t index = page.from.major - log_start_; index < log_.size() && page.rows.size() < limit; ++index) {
     if (const instant shown = log_[index].committed_at + lag; host_.now() < shown) {

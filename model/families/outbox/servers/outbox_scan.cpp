@@ -22,7 +22,7 @@ class row_view {
 
  private:
   const database::table<stored_row>& rows_;
-  /// The reader's session, or null if it has written nothing, which saves a look-up for each row.
+  /// The reader's session. Null if the reader has written nothing, which avoids a look-up for each row.
   const database::session* writer_;
 };
 
@@ -39,7 +39,7 @@ std::vector<row_key> by_creation(const row_view& rows) {
   return ids;
 }
 
-/// Finds each key's earliest unsent row among the oldest few, reading no further than it must.
+/// Finds each key's earliest unsent row. It reads only the oldest rows, and only as many as it needs.
 class head_finder {
  public:
   head_finder(const row_view& rows, std::size_t reach) : rows_(rows), rows_left_(reach) {}

@@ -84,9 +84,9 @@ half_verdict outbox_store::look_up_marker(message_id transaction) const {
 
 void outbox_store::on_insert_ended(row_id id, ending how) {
   if (how == ending::lost) {
-    // PostgreSQL issues again the ids that a crash has lost.
+    // PostgreSQL reuses the ids that a crash has lost.
     last_row_ -= number(id) == last_row_ ? 1 : 0;
-    // A reader that has lost its slot may have seen the lost entry. In that case keep it, so its place is not reused.
+    // If the reader has lost its slot, it may have seen the lost entry. Keep the entry, so its index is not reused.
     if (!log_.empty() && slot_start_) {
       log_.pop_back();
       slot_start_ = std::min(*slot_start_, log_start_ + static_cast<std::uint32_t>(log_.size()));
@@ -104,7 +104,7 @@ void outbox_store::on_insert_ended(row_id id, ending how) {
 }
 
 std::optional<done> outbox_store::settle(statement& running, const settlement& outcome) {
-  // Take every lock before any write, so that running again after a wait changes nothing twice.
+  // Take every lock before any write. The statement runs again after a lock wait, and must not write twice.
   const auto lock = [&](row_id id) {
     const stored_row* row = rows_.find(running.in, number(id));
     return !is_unsent(row) || !row->yields_to(outcome) || rows_.lock(running.in, number(id));

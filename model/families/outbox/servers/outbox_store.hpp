@@ -14,7 +14,7 @@ enum class row_state : std::uint8_t { unsent, sent, parked };
 struct stored_row {
   message payload;
   transaction_id writer{};
-  /// The oldest transaction open at the insert. No later row has an older writer, which bounds a search by writer.
+  /// The oldest transaction that was open at the insert. No later row has an older writer, so a search can stop early.
   transaction_id floor{};
   lease_token token{};
   std::uint16_t attempts = 0;
@@ -93,7 +93,7 @@ class outbox_store {
   std::uint32_t last_row_ = 0;
   std::size_t keys_ = 0;
   instant latest_stamp_{};
-  /// Whether some row has an earlier timestamp than the row before it. Until then, creation order is id order.
+  /// Whether some row has an earlier timestamp than the row before it. If false, creation order is id order.
   bool stamps_out_of_order_ = false;
   boost::container::small_vector<std::pair<row_id, message_id>, 4> uncommitted_;
   boost::container::deque<log_entry> log_;
@@ -103,7 +103,7 @@ class outbox_store {
   bool failing_over_ = false;
 };
 
-/// Notes in the history, and for the reply, what a relay's query has found.
+/// Records what a relay's query has found, both in the history and in the statement's reply.
 void note_fetch(database::statement& running, batch& found, std::size_t limit);
 
 }  // namespace outboxlab::model::outbox

@@ -9,7 +9,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// The outside API. It acts, and stores the idempotency key, as soon as a request arrives. Both survive its crashes.
+/// The outside API. It acts and stores the idempotency key when a request arrives. Actions and keys survive a crash.
 class outside_service {
  public:
   outside_service(sim::node& host, const design& config);
@@ -30,7 +30,7 @@ class outside_service {
   const design& design_;
   std::map<idempotency_key, instant> reserved_;
   std::multimap<message_id, charge_id> charges_;
-  /// The requests whose charge has been compensated, once for each time.
+  /// The requests whose charge has been compensated, with one entry for each compensation.
   std::multiset<message_id> compensated_;
   std::uint32_t last_charge_ = 0;
 };

@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// The leases that relays hold in the database, on its clock: on rows, by token, and on shards of the keys.
+/// The relays' leases in the database: leases on rows, by token, and leases on shards. They use the database's clock.
 class relay_leases {
  public:
   relay_leases(sim::node& database, std::size_t relays) : host_(database), relays_(relays) {}

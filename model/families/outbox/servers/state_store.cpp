@@ -35,7 +35,7 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
       by.kind != trigger_kind::timeout || (matches.after > 0s && host_.has_reached(before.entered + matches.after));
   const bool fires = is_due && std::ranges::any_of(rules_, matches);
 
-  // SELECT FOR UPDATE does not see a row that is still being inserted, so only a rule that would insert it too waits.
+  // SELECT FOR UPDATE does not see an uncommitted insert. A rule waits for such a row only if it would insert it too.
   if ((found != nullptr || fires) && !rows_.lock(running.in, number(request))) {
     return std::nullopt;
   }
@@ -151,9 +151,9 @@ business_request state_store::messages_of(const sagas::rule& fired, const messag
   return emitted;
 }
 
-// Real programs make a new id for each attempt. That matters only if an attempt's message can leave before its commit.
-// Otherwise the next attempt reuses the id, so that the simulator can skip a retry loop. For the same reason, only the
-// first few attempts get ids of their own.
+// Real programs make a new id for each attempt. The model does so only if a message can be sent before its commit,
+// because only then does the id matter. Otherwise a retry reuses the id, so that the simulator can skip the retry loop.
+// For the same reason, only the first few attempts get new ids.
 message_id state_store::new_id(message_id request, std::size_t emission, database::session& in) {
   constexpr std::uint8_t most_attempts_told_apart = 8;
   const message_id first = sagas::emitted_id(request, emission, 0);
@@ -196,7 +196,7 @@ message state_store::find_timeout(statement& running) {
       continue;
     }
     if (!host_.has_reached(due)) {
-      // Waiting for a timeout is no sign of being stuck, unless the request goes round in circles.
+      // A request that waits for a timeout is not stuck, unless its timeouts keep firing in a cycle.
       if (row->timeouts <= sagas::most_timeouts) {
         host_.scheduler().disturbed_until(host_.now() + (due - host_.timestamp()));
       }

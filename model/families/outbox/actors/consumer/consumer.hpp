@@ -15,7 +15,7 @@ struct consumer_ports {
   drain& work;
 };
 
-/// Takes messages from the broker and has them applied: dispatcher, then dedupe, then effect.
+/// Takes messages from the broker, and passes each through the dispatcher, the dedupe check and the effect.
 class consumer {
  public:
   consumer(const consumer_ports& ports, const design& config);

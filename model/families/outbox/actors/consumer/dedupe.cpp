@@ -40,7 +40,7 @@ struct no_dedupe final : guarded_effect {
   awaitable<bool> handle(const message& received) override { return apply(received); }
 };
 
-/// Dedupes with an inbox row that commits with the effect. The unique key makes a second consumer wait.
+/// Dedupes with an inbox row that commits together with the effect. The row's unique key makes a second consumer wait.
 struct inbox final : guarded_effect {
   using guarded_effect::guarded_effect;
   awaitable<bool> handle(const message& received) override {

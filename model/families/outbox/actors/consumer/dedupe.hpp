@@ -11,7 +11,7 @@ namespace outboxlab::model::outbox {
 /// The ids that one consumer process remembers, shared by its threads.
 using remembered_ids = std::set<message_id>;
 
-/// A way to keep a message that comes twice from taking effect twice.
+/// A way to stop a duplicate message from taking effect a second time.
 class dedupe {
  public:
   virtual ~dedupe() = default;

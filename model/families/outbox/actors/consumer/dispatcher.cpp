@@ -24,7 +24,7 @@ class in_turn final : public dispatcher {
   std::size_t prefetch_;
 };
 
-/// Handles deliveries on a pool of threads, while polling goes on into a buffer.
+/// Handles deliveries on a pool of threads. Meanwhile polling continues, and fills a buffer.
 class thread_pool final : public dispatcher {
  public:
   thread_pool(sim::host& host, worker_factory make_worker, const consumer_config& config)

@@ -12,7 +12,7 @@ class dispatcher {
  public:
   virtual ~dispatcher() = default;
 
-  /// Hands deliveries to the threads. Returns once there is room for more, with the number that it can take.
+  /// Hands deliveries to the threads, and waits until there is room for more. Returns how many more it can take.
   virtual awaitable<std::size_t> dispatch(deliveries received) = 0;
 };
 

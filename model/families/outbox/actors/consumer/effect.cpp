@@ -58,7 +58,7 @@ awaitable<bool> effect::commit(const message& received) {
     co_return false;
   }
 
-  // The effect stands, but the broker does not know yet: a crash here delivers the message again.
+  // The effect is committed, but the broker does not know yet. After a crash here, the message is delivered again.
   co_await ports_.host.pass(points::consumer_after_commit, received.id);
   co_return co_await ports_.logic->after_commit(received);
 }

@@ -38,7 +38,7 @@ class effect {
   [[nodiscard]] sim::host& host() const { return ports_.host; }
   [[nodiscard]] consumer_connection& database() const { return ports_.database; }
 
-  /// Applies the message in the open transaction, or else in one of its own, and commits. False if that has failed.
+  /// Applies the message in the open transaction, or else in a new one, and commits. Returns false on failure.
   awaitable<bool> commit(const message& received);
 
  private:

@@ -20,7 +20,7 @@ awaitable<bool> outside_caller::undo(message cause) {
     const result<done> compensated = co_await outside_->compensate(cause, key);
     co_return compensated.has_value();
   }
-  // The other guards can ask which charge there is, and refund just that one.
+  // With the other guards, the handler can look up the existing charge, and refund exactly that charge.
   const auto standing = co_await outside_->list_charges(cause.business);
   if (!standing || standing->empty()) {
     co_return standing.has_value();

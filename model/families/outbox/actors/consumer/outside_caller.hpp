@@ -15,7 +15,7 @@ class outside_caller {
 
   [[nodiscard]] bool calls(call_timing when) const { return outside_ != nullptr && config_.call == when; }
 
-  /// These make the outside call, or undo it. Each returns false if the call has failed.
+  /// `act` makes the outside call, and `undo` reverses it. Each returns false if its call has failed.
   awaitable<bool> act(message cause);
   awaitable<bool> undo(message cause);
 

@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// Stores each message in the consumer's own database, acknowledges it to the broker, and serves it from there.
+/// Stores each message in the consumer's own database, and acknowledges it to the broker. Handlers read that copy.
 class stored_subscription final : public forwarding_subscription {
  public:
   /// Gives a connection that no other task is using.

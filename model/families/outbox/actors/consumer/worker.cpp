@@ -63,7 +63,7 @@ awaitable<worker::fate> worker::attempt(delivery& received) {
   }
 }
 
-// With no limit on attempts the simulator skips repeated ones, so the event carries a count only if there is a limit.
+// The event carries a count only if attempts are limited. Without a limit, the simulator skips repeated attempts.
 void worker::note_failure(const message& about, std::uint32_t attempts) {
   const bool counted = config_.retry.max_attempts > 0;
   const sim::event_kind* kind = counted ? &events::call_attempt_failed : &events::call_failed;

@@ -20,7 +20,7 @@ class worker {
   awaitable<void> process(delivery received);
 
  private:
-  /// What has become of a delivery, once this thread has done all that it will.
+  /// The state of a delivery after this thread has finished with it.
   enum class fate : std::uint8_t { handled, passed_on, lost };
 
   awaitable<fate> attempt(delivery& received);

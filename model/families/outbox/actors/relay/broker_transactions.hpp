@@ -5,8 +5,8 @@
 
 namespace outboxlab::model::outbox {
 
-/// Makes each of a relay's batches one transaction of the broker. The relay takes its transactional id whenever it has
-/// gained keys to publish or has been fenced, and holds no keys until it has the id.
+/// Makes a relay publish each batch in one broker transaction. The relay takes its transactional id whenever it gains
+/// keys to publish or is fenced. Until the relay has the id, it holds no keys.
 void use_transactions(sim::host& host, producer& broker, std::uint32_t id, std::unique_ptr<ownership>& keys,
                       std::unique_ptr<publisher>& sender);
 

@@ -4,8 +4,8 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// Decides when a cursor may pass a gap in the ids. A missing id belongs to a transaction that has rolled back, or to
-/// one that has yet to commit, and no query can tell which.
+/// Decides when a cursor may pass a gap in the ids. The transaction of a missing id has either rolled back or not yet
+/// committed, and no query can tell which.
 class gap_rule {
  public:
   gap_rule(sim::host& host, const relay_config& config)

@@ -8,7 +8,7 @@ class every_key final : public ownership {
   awaitable<shard_set> hold() override { co_return shard_set{}; }
 };
 
-/// Holds shards of the keys under leases. A leader is the special case with only one shard.
+/// Holds a lease on each of the relay's shards of the keys. Leader election is the special case with only one shard.
 class leased_shards final : public ownership {
  public:
   leased_shards(relay_connection& database, std::size_t relay, std::size_t shards, duration lease)

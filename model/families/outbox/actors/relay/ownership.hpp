@@ -12,7 +12,7 @@ class ownership {
  public:
   virtual ~ownership() = default;
 
-  /// Returns the relay's shards, before each batch. A relay that then loses them still finishes that batch.
+  /// Returns the relay's shards. Called before each batch. A relay that loses its shards still finishes the batch.
   virtual awaitable<shard_set> hold() = 0;
 };
 

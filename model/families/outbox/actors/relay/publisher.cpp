@@ -6,7 +6,7 @@
 namespace outboxlab::model::outbox {
 namespace {
 
-/// Keeps up to `in_flight` publishes going, each in a lane that takes the next row when it is done with its last.
+/// Runs up to `in_flight` publishes at once. Each lane publishes one row at a time, and then takes the next free row.
 class confirming_publisher final : public publisher {
  public:
   confirming_publisher(sim::host& host, producer& broker, const publisher_config& config)
@@ -38,10 +38,10 @@ class confirming_publisher final : public publisher {
         const sequence stamp{first_number_ + index, first_number_ + oldest_};
         const result<confirmation> answer = co_await broker_.publish(row.payload, stamp);
         if (answer && *answer == confirmation::out_of_sequence) {
-          // An earlier row has failed, not this one, so this does not count as an attempt.
+          // An earlier row has failed, not this row. Retry without counting an attempt.
           co_await host_.idle(retries, reconnect_pause);
         } else if (answer && *answer == confirmation::fenced) {
-          // The commit will be refused too, and then the batch is given up.
+          // Stop publishing. The broker will refuse the commit too, and the relay then gives up the batch.
           next_ = rows_.size();
           break;
         } else if (resolve(row, answer.has_value(), ++attempts)) {

@@ -31,7 +31,7 @@ awaitable<void> relay::run() {
     if (!fetched.rows.empty()) {
       co_await host_.pass(points::relay_after_fetch, fetched.name());
       settlement outcome = co_await publisher_->publish(fetched.rows);
-      // The broker has these, but the database does not know yet: a crash here sends them again.
+      // The broker has these messages, but the database does not know yet. After a crash here, they are sent again.
       co_await host_.pass(points::relay_after_publish, fetched.name());
       more_waiting = fetched.full && !outcome.sent.empty();
       co_await source_->settle(fetched, std::move(outcome));

@@ -7,7 +7,7 @@
 
 namespace outboxlab::model::outbox {
 
-/// Where a relay gets its rows, and how it remembers what became of them.
+/// Gives a relay its rows, and records what happened to them.
 class source {
  public:
   virtual ~source() = default;
@@ -15,7 +15,7 @@ class source {
   /// Fetches the next batch. It is empty if there are no rows, or if the database does not answer.
   virtual awaitable<batch> next(shard_set shards) = 0;
 
-  /// Records what became of a batch. A failure is not retried: the rows are fetched and published again.
+  /// Records what happened to a batch. If that fails, it is not retried: the rows are fetched and published again.
   virtual awaitable<void> settle(const batch& fetched, settlement outcome) = 0;
 };
 

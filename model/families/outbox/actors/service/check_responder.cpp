@@ -8,7 +8,7 @@ awaitable<void> answer_checks(sim::host& host, request_source<half_message>& che
                               half_producer& broker, check_style style) {
   for (;;) {
     const half_message asked = co_await checks.next();
-    // A transaction that has yet to commit looks, to a plain lookup, just like one that has rolled back.
+    // A plain lookup cannot tell a transaction that is still open from a transaction that has rolled back.
     const result<half_verdict> verdict = co_await database.read_marker(asked.transaction, style);
     if (!verdict) {
       host.record({&events::answered_unknown, asked.payload.id});

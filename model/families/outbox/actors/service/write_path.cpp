@@ -10,7 +10,7 @@ namespace {
 const publisher_config one_attempt{.retry = {.max_attempts = 1}};
 const publisher_config three_attempts{.retry = {.max_attempts = 3}};
 
-/// The messages of the transaction in hand, and the statements that write them.
+/// The messages of the current transaction, and the statements that write them.
 class message_writer : public write_path {
  public:
   message_writer(const service_ports& ports, const publisher_config& publishing)
@@ -131,8 +131,8 @@ class publish_then_commit final : public message_writer {
   }
 };
 
-/// Stores half messages, runs the transaction, and sends the verdict. If it cannot tell how the commit ended it sends
-/// nothing, and the broker checks back.
+/// Stores half messages, runs the transaction, and sends the verdict. If the result of the commit is unknown, the
+/// service sends no verdict, and the broker checks back.
 class with_half_messages final : public message_writer {
  public:
   explicit with_half_messages(const service_ports& ports)
@@ -170,7 +170,7 @@ class with_half_messages final : public message_writer {
       // The key's version is not known yet, so the message's own id stands in for it.
       half_message half{work.message_at(offset), work.id};
       half.payload.version = static_cast<std::uint32_t>(half.payload.id);
-      // Three attempts share one time budget, so a timeout leaves no room for another.
+      // The three attempts share one time budget. A timeout uses up that budget, so no attempt follows a timeout.
       result<half_message> stored = failure::error;
       for (int attempt = 0; attempt < 3 && !stored && stored.error() != failure::timeout; ++attempt) {
         stored = co_await broker_.send(half);
