@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using action = treatment::action;
 using injected = std::optional<treatment>;
 
-/// A short time to hold a call. It is long enough for a program that does not wait for replies to make its next calls.
+/// How long to hold a call briefly. If a program does not wait for replies, it can send its next calls in this time.
 constexpr sim::duration a_moment = 250ms;
 
 constexpr auto crashed_in_stall = sim::built_in({"crashed-in-stall", "CRASHES, and what has stalled never arrives"});

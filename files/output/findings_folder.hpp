@@ -12,8 +12,8 @@ namespace outboxlab::files {
 /// of earlier runs move to the subfolder "stale", so they are neither lost nor mistaken for this run's.
 class findings_folder {
  public:
-  /// STEM comes from `source`, which is a file name or a catalog name. If one of the `inputs` or a file from another
-  /// source already has that STEM, the new files use STEM~2, or a higher number.
+  /// STEM is the scenario's name, from `source`. If it is taken, STEM~2, STEM~3 and so on are used. A STEM is taken if
+  /// one of the `inputs` has it, or if another scenario's finding has it.
   findings_folder(std::filesystem::path folder, const std::string& source, const std::vector<sim::claim>& claims,
                   const std::vector<std::string>& inputs = {});
 

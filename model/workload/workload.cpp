@@ -54,8 +54,8 @@ std::size_t draw_size(std::size_t most, sim::random& rng) {
   return std::min<std::size_t>(most, roll < 5 ? 1 : 2 + rng.below(roll < 9 ? 4 : 2));
 }
 
-/// Draws a request's choices, and the message that the request's kind affects. A single hop needs neither, and must not
-/// consume a random number here.
+/// Picks which rules a request takes, and which of its messages its kind applies to. A single hop needs neither, and
+/// must draw no random number here, or all later draws would change.
 void draw_course(const workload& shape, sim::request& drawn, sim::random& rng) {
   if (shape.ways > 1) {
     std::vector<std::size_t> ways(1 + rng.below(std::min(shape.places_of_choice + 1, sim::choice_list::longest)));

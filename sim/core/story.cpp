@@ -74,8 +74,8 @@ std::string laid_out(const std::vector<line>& lines, const labels& names) {
   return text;
 }
 
-/// Removes most repeats of an event. The first always stays, and the last stays unless the event is routine. The second
-/// stays too if it shows a second copy or effect, and not just a second attempt.
+/// Removes the repeats of an event. It keeps the first. It keeps the second if that shows a duplicate message or
+/// effect, and not just a retry. It keeps the last unless the event is routine.
 void drop_repetition(std::vector<const event*>& shown) {
   std::map<std::tuple<name_id, node_id, message_id>, std::vector<const event*>> times;
   for (const event* each : shown) {

@@ -93,7 +93,7 @@ class node final : public host {
   /// Destroys the node's coroutines and memory, without running the crash hooks.
   void halt();
 
-  /// Counts a call or a pass. Throws `misuse` if the node makes very many in a row without a wait or a change.
+  /// Detects busy loops. Throws `misuse` if it is called very often in a row, with no wait and no change of state.
   void note_busy();
 
   /// Keeps a task until the pause ends.

@@ -132,7 +132,7 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Lists a plan for each step after the last fault of `parent`, with a new fault there, if the bounds allow `kind`.
+  /// Adds one more fault to `parent`, in a new plan for each step after its last fault. The bounds must allow `kind`.
   void follow_up(const plan& parent, const fault_kind& kind, duration length) {
     if (tried_.bounds.allows(kind)) {
       const outcome ran = tried_.run(parent);

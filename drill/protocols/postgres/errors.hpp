@@ -25,7 +25,7 @@ struct error_site {
   std::size_t frame_offset = 0;
   std::size_t offset = 0;
   std::size_t length = 0;
-  /// How many of the call's messages, or of a Query's statements, the server answers before this statement.
+  /// The number of answers that the server sends for this call before it answers this statement.
   std::size_t answers_before = 0;
 
   /// Whether the error should move to a later statement of the call, whose role is `later`. The best place for the

@@ -1,4 +1,4 @@
-// Tests that every family other than the outbox must pass.
+// Every family except the outbox must pass these tests.
 
 #include "files/input/input_error.hpp"
 #include "scenarios/file/embedded.hpp"

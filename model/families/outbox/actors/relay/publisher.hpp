@@ -14,7 +14,7 @@ class publisher {
  public:
   virtual ~publisher() = default;
 
-  /// Publishes the rows. Each ends up in one list of the settlement, unless the producer is fenced.
+  /// Publishes the rows, and returns what became of each. If the producer is fenced, some rows are left out.
   virtual awaitable<settlement> publish(std::span<const outbox_row> rows) = 0;
 };
 
