@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <list>
 
 #include "drill/runner/run.hpp"
 

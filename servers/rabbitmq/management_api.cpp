@@ -12,7 +12,7 @@ namespace {
 
 constexpr int port_offset = 10'000;
 
-httplib::Client api_of(const amqp_login& server) {
+httplib::Client api_of(const broker_login& server) {
   httplib::Client client(server.host, server.port + port_offset);
   client.set_basic_auth(server.user, server.password);
   client.set_connection_timeout(5);
@@ -20,7 +20,7 @@ httplib::Client api_of(const amqp_login& server) {
   return client;
 }
 
-void put(const amqp_login& server, const std::string& path, const std::string& body) {
+void put(const broker_login& server, const std::string& path, const std::string& body) {
   const httplib::Result answer = api_of(server).Put(path, body, "application/json");
   if (!answer) {
     throw files::input_error("--amqp",
@@ -38,7 +38,7 @@ void put(const amqp_login& server, const std::string& path, const std::string& b
 
 }  // namespace
 
-amqp_login::amqp_login(std::string url) {
+broker_login::broker_login(std::string url) {
   require_clear_password("--amqp", url);
   amqp_connection_info parts{};
   if (amqp_parse_url(url.data(), &parts) != AMQP_STATUS_OK || parts.ssl != 0) {
@@ -50,19 +50,19 @@ amqp_login::amqp_login(std::string url) {
   port = parts.port;
 }
 
-std::string amqp_login::url(const std::string& other_host, int other_port, const std::string& vhost) const {
+std::string broker_login::url(const std::string& other_host, int other_port, const std::string& vhost) const {
   const bool is_ipv6 = other_host.find(':') != std::string::npos;
   return fmt::format("amqp://{}:{}@{}:{}/{}", percent_encoded(user), percent_encoded(password),
                      is_ipv6 ? "[" + other_host + "]" : other_host, other_port, vhost);
 }
 
-void make_vhost(const amqp_login& server, const std::string& name) {
+void make_vhost(const broker_login& server, const std::string& name) {
   put(server, "/api/vhosts/" + name, "{}");
   put(server, fmt::format("/api/permissions/{}/{}", name, server.user),
       R"({"configure": ".*", "write": ".*", "read": ".*"})");
 }
 
-bool remove_vhost(const amqp_login& server, const std::string& name) {
+bool remove_vhost(const broker_login& server, const std::string& name) {
   const httplib::Result answer = api_of(server).Delete("/api/vhosts/" + name);
   return answer && answer->status < 300;
 }

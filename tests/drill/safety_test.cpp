@@ -39,7 +39,7 @@ TEST_F(RealDrillSafety, LeavesNothingOnAUsersServersWhenItIsKilled) {
                          "FROM pg_replication_slots"),
               testing::ElementsAre(testing::ElementsAre("outboxlab_of_the_user")));
   ASSERT_THAT(read("name"), testing::StartsWith("outboxlab_"));
-  EXPECT_FALSE(remove_vhost(servers::rabbitmq::amqp_login(servers().amqp), split(read("name"), '\n').front()));
+  EXPECT_FALSE(remove_vhost(servers::rabbitmq::broker_login(servers().amqp), split(read("name"), '\n').front()));
 }
 
 TEST_F(RealSlowDrillSafety, LeavesNothingOfItsOwnServersWhenItIsKilled) {
@@ -66,7 +66,7 @@ TEST_F(RealDrillSafety, PrintsNoPasswordEvenIfAProgramDoes) {
   const ran result = drill("drill.toml --jobs 1 --set 'setup=echo $DATABASE_URL $AMQP_URL; false'");
   EXPECT_THAT(result.err, HasSubstr(":***@127.0.0.1"));
   EXPECT_THAT(result.err, Not(HasSubstr(servers::postgres::plain_connection(servers().postgres).password())));
-  EXPECT_THAT(result.err, Not(HasSubstr(servers::rabbitmq::amqp_login(servers().amqp).password)));
+  EXPECT_THAT(result.err, Not(HasSubstr(servers::rabbitmq::broker_login(servers().amqp).password)));
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ class broker_server final : public server {
  private:
   server_settings settings_;
   std::optional<servers::rabbitmq_server> throwaway_;
-  std::optional<amqp_login> login_;
+  std::optional<broker_login> login_;
   queue_book of_setup_;
 };
 

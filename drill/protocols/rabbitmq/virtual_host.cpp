@@ -13,7 +13,7 @@ namespace {
 
 class virtual_host final : public broker_part {
  public:
-  virtual_host(amqp_login server, std::string name, const known_queues& of_setup)
+  virtual_host(broker_login server, std::string name, const known_queues& of_setup)
       : server_(std::move(server)),
         name_(std::move(name)),
         declarations_of_setup_(of_setup.declarations),
@@ -165,7 +165,7 @@ class virtual_host final : public broker_part {
     }
   }
 
-  amqp_login server_;
+  broker_login server_;
   std::string name_;
   std::vector<std::string> declarations_of_setup_;
   queue_book queues_;
@@ -175,7 +175,8 @@ class virtual_host final : public broker_part {
 
 }  // namespace
 
-endpoint endpoint_of(const amqp_login& server, const std::string& name, queue_book& queues, const publisher& publish) {
+endpoint endpoint_of(const broker_login& server, const std::string& name, queue_book& queues,
+                     const publisher& publish) {
   const auto attach = [=, &queues](const program_link& link) {
     return attachment{{{"AMQP_URL", server.url("127.0.0.1", link.proxy_ports.front(), name)}},
                       [=, &queues] { return make_codec(link.messages, link.notes, queues, publish); }};
@@ -183,7 +184,7 @@ endpoint endpoint_of(const amqp_login& server, const std::string& name, queue_bo
   return {server_role::broker, {address_of(server.host, std::to_string(server.port))}, attach};
 }
 
-std::unique_ptr<broker_part> open_virtual_host(const amqp_login& server, const std::string& name,
+std::unique_ptr<broker_part> open_virtual_host(const broker_login& server, const std::string& name,
                                                const known_queues& of_setup) {
   return std::make_unique<virtual_host>(server, name, of_setup);
 }
