@@ -31,7 +31,7 @@ def plain(message: str, tag: int) -> None:
 
 
 def forking(message: str, tag: int) -> None:
-    """A child does the work, and the parent lets it finish after SIGTERM. The bug takes a dead child for a done task."""
+    """A child does the work, and may finish it after SIGTERM. The bug takes a dead child for a finished task."""
     signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
     child = os.fork()
     if child == 0:
