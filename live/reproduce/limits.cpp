@@ -116,7 +116,7 @@ void require_runnable(const scenarios::scenario& subject, const scenarios::repla
         fmt::format("only the outbox family runs on real servers, and this is of the family {}", subject.family->name));
   }
   reasons found;
-  const design config = topology(subject.values, nullptr).shared();
+  const design config = topology(subject.values, subject.system).shared();
   check_design(config, found);
   check_faults(config, simulated, found);
   check_length(config, subject.model->progress_timeout, simulated, found);
