@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <span>
 
 #include "audit/names.hpp"
 #include "files/input/spelling.hpp"
