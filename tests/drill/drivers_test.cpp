@@ -46,7 +46,7 @@ class RealSlowDriver : public Drilling, public testing::WithParamInterface<std::
 };
 
 TEST_P(RealSlowDriver, GivesTheSameVerdicts) {
-  const driver& used = std::get<driver>(GetParam());
+  const auto& used = std::get<driver>(GetParam());
   take("tests/drill/programs/" + used.language);
   take("tests/drill/programs/drivers");
   const ran built = shell(used.build);
