@@ -22,7 +22,7 @@ std::filesystem::path postgres_server::programs() {
 
 bool postgres_server::installed() { return !programs().empty(); }
 
-postgres_server::postgres_server(const progress& report) {
+postgres_server::postgres_server(const progress& report, const confinements& confined_by) {
   const std::string password = unique_name();
   const std::string port = free_ports(1).front();
   url_ = fmt::format("postgresql://outboxlab:{}@127.0.0.1:{}/postgres", password, port);
@@ -35,7 +35,7 @@ postgres_server::postgres_server(const progress& report) {
                   std::vector<std::string>{programs() / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k",
                                            "", "--autovacuum=off", "--wal_level=logical", "--max_replication_slots=64",
                                            "--max_connections=500"},
-                  environment(), SIGQUIT);
+                  environment(), SIGQUIT, confined_by);
   server_->wait_until([&] {
     report("starting PostgreSQL");
     return PQping(url_.c_str()) == PQPING_OK;

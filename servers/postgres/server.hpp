@@ -13,7 +13,7 @@ class postgres_server {
   /// The folder of the newest version's programs; empty if there is none.
   static std::filesystem::path programs();
 
-  explicit postgres_server(const progress& report);
+  explicit postgres_server(const progress& report, const confinements& confined_by = {});
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:

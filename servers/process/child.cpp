@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -18,9 +17,11 @@
 namespace outboxlab::servers {
 namespace {
 
+constexpr int could_not_run = 127;
+
 int exit_code_in(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
 
-/// Converts the words to the null-terminated array that `posix_spawn` takes.
+/// Converts the words to the null-terminated array that `execve` takes.
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& each) { return each.data(); });
@@ -39,47 +40,55 @@ class launch {
       settings_.emplace_back(name).append("=").append(value);
     }
     variables_ = pointers_to(settings_);
-    posix_spawn_file_actions_init(&files_);
-    posix_spawn_file_actions_addopen(&files_, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&files_, command_.folder.c_str());
-    sigset_t signals;
-    posix_spawnattr_init(&attributes_);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   }
   launch(const launch&) = delete;
   launch& operator=(const launch&) = delete;
-  ~launch() {
-    posix_spawnattr_destroy(&attributes_);
-    posix_spawn_file_actions_destroy(&files_);
-  }
 
-  [[nodiscard]] int stop_signal() const { return command_.stop_signal; }
+  [[nodiscard]] const command& started() const { return command_; }
 
-  /// Returns the id of the new process, or 0 if it could not be started.
+  /// Returns the id of the new process, or 0 if there is none. Standard input must be the lifeline.
   [[nodiscard]] pid_t start() const {
-    pid_t id = 0;
-    const int error =
-        command_.gives_up_root && !give_up_root()
-            ? errno
-            : posix_spawn(&id, arguments_.front(), &files_, &attributes_, arguments_.data(), variables_.data());
-    if (error != 0) {
+    const pid_t id = ::_Fork();
+    if (id == 0) {
+      execute();
       ::dprintf(STDERR_FILENO, "cannot run %s in %s: %s\n", arguments_.front(), command_.folder.c_str(),
-                ::strerrordesc_np(error));
+                ::strerrordesc_np(errno));
+      ::_exit(could_not_run);
     }
-    return error == 0 ? id : 0;
+    return std::max(id, 0);
   }
 
  private:
+  /// Turns the calling process into the command. Returns only on failure.
+  void execute() const {
+    ::setsid();
+    if (!join_confinements() || (command_.gives_up_root && !give_up_root()) || ::chdir(command_.folder.c_str()) != 0) {
+      return;
+    }
+    ::close(STDIN_FILENO);
+    ::open("/dev/null", O_RDONLY);
+    for (int each = 1; each < NSIG; ++each) {
+      std::ignore = std::signal(each, SIG_DFL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    ::pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    ::execve(arguments_.front(), arguments_.data(), variables_.data());
+  }
+
+  /// Sends the lab this process's id, waits until the lab has adopted the process, and then enters each confinement.
+  [[nodiscard]] bool join_confinements() const {
+    const pid_t self = ::getpid();
+    char go_on = 0;
+    return command_.confined_by.empty() ||
+           (::send(STDIN_FILENO, &self, sizeof self, MSG_NOSIGNAL) > 0 && ::read(STDIN_FILENO, &go_on, 1) == 1 &&
+            std::ranges::all_of(command_.confined_by, &confinement::enter));
+  }
+
   command command_;
   std::vector<std::string> settings_;
   std::vector<char*> arguments_;
   std::vector<char*> variables_;
-  posix_spawn_file_actions_t files_{};
-  posix_spawnattr_t attributes_{};
 };
 
 /// Kills the caller's child processes. The caller then adopts the grandchildren. Returns false if the only children
@@ -97,7 +106,6 @@ bool kill_own_children() {
 
 /// The keeper's main loop. The keeper exits when it has no descendants left, with the exit code of the last one.
 [[noreturn]] void keep(const launch& prepared, int lifeline, int output) {
-  constexpr int could_not_run = 127;
   ::setsid();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "keeper");
@@ -110,11 +118,11 @@ bool kill_own_children() {
   ::closefrom(STDERR_FILENO + 1);
 
   std::array<pollfd, 2> awaited{
-      {{::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}}};
+      {{::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), POLLIN, 0}, {STDIN_FILENO, POLLRDHUP, 0}}};
   pid_t first = prepared.start();
   int last_code = could_not_run;
   // How long the program gets to exit after its stop signal, in rounds of 20 ms.
-  int time_to_obey = prepared.stop_signal() == SIGKILL ? 0 : 500;
+  int time_to_obey = prepared.started().stop_signal == SIGKILL ? 0 : 500;
   for (bool is_killing = false;;) {
     int status = 0;
     if (const pid_t ended = ::waitpid(-1, &status, WNOHANG); ended > 0) {
@@ -135,7 +143,7 @@ bool kill_own_children() {
     std::ignore = ::read(awaited[0].fd, &taken, sizeof taken);
     if (awaited[1].revents != 0 && !std::exchange(is_killing, true) && first != 0) {
       // Signal the process group, which usually holds the whole program. A stopped process also needs SIGCONT.
-      ::kill(-first, prepared.stop_signal());
+      ::kill(-first, prepared.started().stop_signal);
       ::kill(-first, SIGCONT);
     }
   }
@@ -178,9 +186,24 @@ child::child(command started, std::shared_ptr<capped_output> output) {
   std::packaged_task<void()> reading(std::bind_front(copy_output, pipe[0], std::move(output)));
   output_read_ = reading.get_future();
   std::thread(std::move(reading)).detach();
+  try {
+    confine(prepared.started().confined_by);
+  } catch (...) {
+    end();
+    throw;
+  }
 }
 
-child::~child() {
+void child::confine(const confinements& all) const {
+  if (pid_t first = 0; !all.empty() && TEMP_FAILURE_RETRY(::recv(lifeline_, &first, sizeof first, MSG_WAITALL)) > 0) {
+    std::ranges::for_each(all, [first](const auto& each) { each->adopt(first); });
+    ::send(lifeline_, "", 1, MSG_NOSIGNAL);
+  }
+}
+
+child::~child() { end(); }
+
+void child::end() {
   ::shutdown(lifeline_, SHUT_RDWR);
   if (!last_exit_code_) {
     TEMP_FAILURE_RETRY(::waitpid(keeper_, nullptr, 0));

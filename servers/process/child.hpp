@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "servers/process/capped_output.hpp"
+#include "servers/process/confinement.hpp"
 #include "servers/process/process_tree.hpp"
 
 namespace outboxlab::servers {
@@ -26,6 +27,7 @@ struct command {
   bool gives_up_root = false;
   /// The signal that stops the program. After any signal but SIGKILL, the program gets a few seconds to exit.
   int stop_signal = SIGKILL;
+  confinements confined_by = {};
 };
 
 inline command in_shell(const std::string& line, std::filesystem::path folder, environment variables) {
@@ -53,6 +55,9 @@ class child {
   void wait_for_output() const { output_read_.wait_for(std::chrono::seconds(1)); }
 
  private:
+  void confine(const confinements& all) const;
+  void end();
+
   pid_t keeper_ = 0;
   /// A socket on which the keeper sends the first process's exit code. Closing it makes the keeper kill everything.
   int lifeline_ = -1;

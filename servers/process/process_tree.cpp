@@ -98,7 +98,7 @@ std::optional<std::uint64_t> client_socket_of(loopback_connection connection) {
   const std::string local = fmt::format(":{:04X}", connection.client_port);
   const std::string remote = fmt::format(":{:04X}", connection.server_port);
   // Search the IPv6 table too, as Java reaches an IPv4 address through an IPv6 socket.
-  for (const char* name : {"/proc/net/tcp", "/proc/net/tcp6"}) {
+  for (const char* name : {"/proc/thread-self/net/tcp", "/proc/thread-self/net/tcp6"}) {
     std::ifstream table(name);
     for (std::string line; std::getline(table, line);) {
       if (line.find(local) == std::string::npos) {

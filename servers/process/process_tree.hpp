@@ -52,7 +52,7 @@ struct loopback_connection {
   std::uint16_t server_port = 0;
 };
 
-/// The inode of the client's socket; nothing if no process has it open any more.
+/// The inode of the client's socket, in the calling thread's network; nothing if no process has it open any more.
 std::optional<std::uint64_t> client_socket_of(loopback_connection connection);
 
 bool holds_socket(pid_t process, std::uint64_t inode);

@@ -13,20 +13,25 @@ environment with_basics(environment variables, const scratch_folder& folder) {
 }  // namespace
 
 server_process::server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables,
-                               int stop_signal)
-    : name_(std::filesystem::path(words.front()).filename()),
-      child_({.words = std::move(words),
-              .folder = folder.path(),
-              .variables = with_basics(std::move(variables), folder),
-              .gives_up_root = true,
-              .stop_signal = stop_signal},
-             output_) {}
+                               int stop_signal, confinements confined_by)
+    : command_{.words = std::move(words),
+               .folder = folder.path(),
+               .variables = with_basics(std::move(variables), folder),
+               .gives_up_root = true,
+               .stop_signal = stop_signal,
+               .confined_by = std::move(confined_by)},
+      child_(std::in_place, command_, output_) {}
+
+void server_process::crash_and_restart() {
+  std::ranges::for_each(child_->processes(), [](const process_entry& each) { ::kill(each.id, SIGKILL); });
+  child_.emplace(command_, output_);
+}
 
 void server_process::wait_until(const std::function<bool()>& ready) {
   using namespace std::chrono_literals;
   const auto deadline = std::chrono::steady_clock::now() + 2min;
   while (!ready()) {
-    if (child_.exit_code() && !ready()) {
+    if (child_->exit_code() && !ready()) {
       fail("has ended");
     }
     if (std::chrono::steady_clock::now() > deadline) {
@@ -39,17 +44,18 @@ void server_process::wait_until(const std::function<bool()>& ready) {
 std::string server_process::finish(const std::function<void()>& meanwhile) {
   wait_until([&] {
     meanwhile();
-    return child_.exit_code() == 0;
+    return child_->exit_code() == 0;
   });
-  child_.wait_for_output();
+  child_->wait_for_output();
   return output_->text();
 }
 
 void server_process::fail(const std::string& cause) const {
   constexpr std::size_t shown = 1000;
-  child_.wait_for_output();
+  child_->wait_for_output();
   const std::string log = output_->text();
-  throw std::runtime_error(name_ + " " + cause + ". Its log ends:\n" +
+  const std::string name = std::filesystem::path(command_.words.front()).filename();
+  throw std::runtime_error(name + " " + cause + ". Its log ends:\n" +
                            log.substr(log.size() - std::min(log.size(), shown)));
 }
 

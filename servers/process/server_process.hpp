@@ -11,7 +11,10 @@ class server_process {
  public:
   /// The process gets `stop_signal` when this object is destroyed, or when the lab dies.
   server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables = {},
-                 int stop_signal = SIGKILL);
+                 int stop_signal = SIGKILL, confinements confined_by = {});
+
+  /// Kills every process of the server with SIGKILL, and starts the same command again. It does not wait for the start.
+  void crash_and_restart();
 
   /// Polls `ready` until it is true. Throws if the process ends or two minutes pass; the error has the latest output.
   void wait_until(const std::function<bool()>& ready);
@@ -21,9 +24,9 @@ class server_process {
  private:
   [[noreturn]] void fail(const std::string& cause) const;
 
-  std::string name_;
   std::shared_ptr<capped_output> output_ = std::make_shared<capped_output>();
-  child child_;
+  command command_;
+  std::optional<child> child_;
 };
 
 }  // namespace outboxlab::servers
