@@ -1,0 +1,81 @@
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "drill/sandbox/tracing/doorbell.hpp"
+#include "drill/sandbox/tracing/idleness.hpp"
+#include "drill/sandbox/tracing/process_time.hpp"
+#include "drill/sandbox/tracing/waits.hpp"
+
+namespace outboxlab::drill::tracing {
+
+struct traced_thread {
+  std::shared_ptr<process_time> process;
+  std::optional<timed_wait> wait = {};
+  /// Whether the tracer has interrupted `wait`, and the thread has not yet left it.
+  bool is_being_woken = false;
+  /// The wait that a signal has interrupted. The kernel may continue it with `restart_syscall`.
+  std::optional<timed_wait> suspended_wait = {};
+  process_time::exit_action on_exit = {};
+  /// Since when all waits of the thread have been short, as in a loop that polls.
+  moment polling_since = {};
+};
+
+/// A wait up to this length is short. A thread that makes many in a row is taken to be polling.
+inline constexpr nanoseconds longest_poll = std::chrono::milliseconds(1010);
+
+/// What a tracer knows. Access it only through `tracer::lock`.
+struct traced_world {
+  std::map<pid_t, traced_thread> threads;
+  std::map<pid_t, std::shared_ptr<process_time>> processes;
+  idleness activity;
+  /// For each program, and each length of a wait of a second or more: whether such a wait has ever timed out.
+  std::map<std::string, std::map<nanoseconds, bool>> long_waits;
+};
+
+/// A thread that traces processes with `ptrace`, gives them the virtual time, and ends their waits when those are due.
+/// If the tracer or the lab ends, the kernel kills the processes, so none can be left stopped.
+class tracer {
+ public:
+  tracer();
+  tracer(const tracer&) = delete;
+  tracer& operator=(const tracer&) = delete;
+  ~tracer();
+
+  [[nodiscard]] const time_page& time() const { return time_; }
+
+  /// Starts tracing a process, and all that it will start. Throws `std::system_error` if that is forbidden.
+  void adopt(pid_t process, std::shared_ptr<const clock_user> user);
+
+  /// Returns the tracer's knowledge, and a lock that keeps the tracer from changing it.
+  std::pair<traced_world&, std::unique_lock<std::mutex>> lock() { return {world_, std::unique_lock(guard_)}; }
+  /// Moves the clock ahead, and wakes the threads that are then due. The caller must hold the lock.
+  void jump(nanoseconds length);
+
+ private:
+  void trace(std::promise<void> started);
+  void ring_at(moment time);
+  void wake_due_threads();
+
+  void add_thread(pid_t id, pid_t process, const std::shared_ptr<const clock_user>& user, const process_time* parent);
+  void add_new_thread(pid_t id);
+  void remove_thread(pid_t id);
+
+  void on_stop(pid_t id, int status);
+  void on_call_entry(pid_t id, traced_thread& thread);
+  void on_call_exit(pid_t id, traced_thread& thread);
+  void on_exec(pid_t id);
+
+  time_page time_;
+  std::mutex guard_;
+  traced_world world_;
+  std::vector<std::packaged_task<void()>> errands_;
+  bool is_ending_ = false;
+  std::optional<doorbell> bell_;
+  /// When the tracer must next look for due waits and errands.
+  moment next_look_ = moment::max();
+  std::jthread thread_;
+};
+
+}  // namespace outboxlab::drill::tracing
