@@ -99,6 +99,11 @@ outboxlab_folder(live/kafka USES live/runtime servers/kafka ${if_live})
 outboxlab_folder(live/reproduce USES live/postgres live/rabbitmq live/kafka scenarios/analysis ${if_live})
 outboxlab_folder(live/calibrate USES live/reproduce bench/load ${if_live})
 
+set(unused_clock tracing/)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(unused_clock no_virtual_clock.cpp)
+endif()
+outboxlab_folder(drill/sandbox HOT USES servers/process ${if_live} EXCEPT ${unused_clock})
 outboxlab_folder(drill/tracking HOT USES servers/wire ${if_live})
 outboxlab_folder(drill/proxy HOT USES drill/tracking ${if_live})
 outboxlab_folder(drill/protocols HOT USES drill/proxy servers/postgres servers/rabbitmq servers/kafka ${if_live}

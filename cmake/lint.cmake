@@ -14,6 +14,7 @@ list(FILTER simulator EXCLUDE REGEX "/cli/live/")
 outboxlab_lint_unit(simulator ${simulator})
 
 file(GLOB_RECURSE servers CONFIGURE_DEPENDS servers/*.cpp live/*.cpp drill/*.cpp cli/live/*.cpp)
+list(FILTER servers EXCLUDE REGEX "/drill/sandbox/${unused_clock}")
 outboxlab_lint_unit(servers ${servers})
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS tests/*.cpp examples/*.cpp)
