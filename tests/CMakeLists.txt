@@ -56,6 +56,7 @@ outboxlab_tests(contract outboxlab_contract)
 if(OUTBOXLAB_LIVE)
   outboxlab_tests(live outboxlab_contract outboxlab_live_calibrate outboxlab_drill_protocols
                   $<$<BOOL:${HIREDIS_LIBRARY}>:${HIREDIS_LIBRARY}>)
+  outboxlab_tests(sandbox outboxlab_drill_sandbox outboxlab_servers_postgres)
   outboxlab_tests(protocols outboxlab_drill_protocols)
   outboxlab_tests(drill outboxlab_drill_report)
 endif()
