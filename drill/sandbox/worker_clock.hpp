@@ -32,6 +32,8 @@ inline constexpr sim::duration longest_timer = std::chrono::hours(6);
 struct seen_timers {
   /// The lengths of the waits that something else has always ended first. These are the program's timeouts.
   std::set<sim::duration> timeouts;
+  /// The lengths of the waits that have run out at least once.
+  std::set<sim::duration> expired;
   sim::duration longest{};
   /// The length of the longest wait that is still in progress.
   sim::duration longest_running{};

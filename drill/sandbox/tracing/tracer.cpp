@@ -49,23 +49,29 @@ tracer::~tracer() {
 
 void tracer::adopt(pid_t process, std::shared_ptr<const clock_user> user) {
   std::unique_lock held(guard_);
-  std::future<void> done = errands_
-                               .emplace_back([this, process, user = std::move(user)] {
-                                 constexpr int options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP |
-                                                         PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK |
-                                                         PTRACE_O_TRACEVFORK | PTRACE_O_EXITKILL;
-                                 servers::checked(::ptrace(PTRACE_SEIZE, process, 0, options), "ptrace");
-                                 add_thread(process, process, user, nullptr);
-                               })
-                               .get_future();
+  std::future<void> done =
+      errands_
+          .emplace_back([this, process, user = std::move(user)] {
+            constexpr int options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC |
+                                    PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+            // If the lab dies, the kernel kills the programs. A server is left to its keeper, which lets it clean up
+            // first.
+            servers::checked(::ptrace(PTRACE_SEIZE, process, 0, options | (user->is_program ? PTRACE_O_EXITKILL : 0)),
+                             "ptrace");
+            add_thread(process, process, user, nullptr);
+          })
+          .get_future();
   ring_at(moment());
   held.unlock();
   done.get();
 }
 
-void tracer::jump(nanoseconds length) {
+void tracer::jump(nanoseconds length, nanoseconds longest_oversleep) {
   time_.advance(length);
+  longest_oversleep_ = longest_oversleep;
+  end_of_oversleep_ = time_.now() + 100ms;
   for (auto& [id, thread] : world_.threads) {
+    thread.is_left_asleep = false;
     for (std::optional<timed_wait>* each : {&thread.wait, &thread.suspended_wait}) {
       if (*each) {
         (*each)->ends_by_itself = false;
@@ -119,11 +125,14 @@ void tracer::wake_due_threads() {
     if (!thread.wait || thread.wait->ends_by_itself || thread.is_being_woken) {
       continue;
     }
-    if (thread.wait->deadline <= now) {
+    const moment deadline = thread.wait->deadline;
+    const moment due = std::max(deadline, std::min(deadline + thread.oversleep(longest_oversleep_), end_of_oversleep_));
+    thread.is_left_asleep = deadline <= now && now < due;
+    if (due <= now) {
       thread.is_being_woken = true;
       ::ptrace(PTRACE_INTERRUPT, id, 0, 0);
     } else {
-      next = std::min(next, thread.wait->deadline);
+      next = std::min(next, thread.is_left_asleep ? due : deadline);
     }
   }
   for (const auto& [id, process] : world_.processes) {
@@ -141,7 +150,8 @@ void tracer::add_thread(pid_t id, pid_t process, const std::shared_ptr<const clo
     world_.processes[id] = std::make_shared<process_time>(id, user, time_, parent);
     ::clock_getcpuclockid(id, &cpu_clock.emplace());
   }
-  world_.threads[id] = {.process = world_.processes.at(process), .polling_since = time_.now()};
+  world_.threads[id] = {
+      .process = world_.processes.at(process), .polling_since = time_.now(), .undisturbed_since = time_.now()};
   world_.activity.watch(process, id, cpu_clock);
 }
 
@@ -222,9 +232,10 @@ void tracer::on_call_exit(pid_t id, traced_thread& thread) {
   if (const auto action = std::exchange(thread.on_exit, {})) {
     action(stopped);
   }
-  thread.is_being_woken = false;
+  thread.is_being_woken = thread.is_left_asleep = false;
   if (const std::optional<timed_wait> wait = std::exchange(thread.wait, std::nullopt)) {
     const wait_ending ending = finish_wait(stopped, *wait, time_.now());
+    thread.undisturbed_since = ending == wait_ending::timed_out ? thread.undisturbed_since : time_.now();
     thread.suspended_wait = ending == wait_ending::interrupted ? wait : std::nullopt;
     if (const auto length = std::chrono::round<std::chrono::seconds>(wait->length);
         wait->length > longest_poll && thread.process->user().is_program) {
@@ -242,7 +253,7 @@ void tracer::on_exec(pid_t id) {
     world_.activity.watch(id, id, cpu_clock);
   }
   traced_thread& thread = world_.threads.at(id);
-  thread = {.process = thread.process, .polling_since = time_.now()};
+  thread = {.process = thread.process, .polling_since = time_.now(), .undisturbed_since = time_.now()};
   tracee stopped(id);
   thread.process->note_exec(time_.install(stopped));
 }

@@ -20,6 +20,15 @@ struct traced_thread {
   process_time::exit_action on_exit = {};
   /// Since when all waits of the thread have been short, as in a loop that polls.
   moment polling_since = {};
+  /// Since when every wait of the thread has timed out, so that nothing has had work for it.
+  moment undisturbed_since = {};
+  /// Whether `wait` is due, but the tracer lets the thread sleep on.
+  bool is_left_asleep = false;
+
+  /// How long the tracer may let the thread oversleep, given the limit that `tracer::jump` takes.
+  [[nodiscard]] nanoseconds oversleep(nanoseconds limit) const {
+    return process->user().is_program ? nanoseconds() : std::clamp((wait->deadline - undisturbed_since) / 8, {}, limit);
+  }
 };
 
 /// A wait up to this length is short. A thread that makes many in a row is taken to be polling.
@@ -35,7 +44,6 @@ struct traced_world {
 };
 
 /// A thread that traces processes with `ptrace`, gives them the virtual time, and ends their waits when those are due.
-/// If the tracer or the lab ends, the kernel kills the processes, so none can be left stopped.
 class tracer {
  public:
   tracer();
@@ -51,7 +59,10 @@ class tracer {
   /// Returns the tracer's knowledge, and a lock that keeps the tracer from changing it.
   std::pair<traced_world&, std::unique_lock<std::mutex>> lock() { return {world_, std::unique_lock(guard_)}; }
   /// Moves the clock ahead, and wakes the threads that are then due. The caller must hold the lock.
-  void jump(nanoseconds length);
+  ///
+  /// A server has dozens of threads that wake several times a second, only to find nothing to do. While jumps follow
+  /// each other closely, such a thread may oversleep by up to `longest_oversleep`.
+  void jump(nanoseconds length, nanoseconds longest_oversleep);
 
  private:
   void trace(std::promise<void> started);
@@ -75,6 +86,9 @@ class tracer {
   std::optional<doorbell> bell_;
   /// When the tracer must next look for due waits and errands.
   moment next_look_ = moment::max();
+  nanoseconds longest_oversleep_{};
+  /// When oversleeping ends, unless another jump comes first.
+  moment end_of_oversleep_;
   std::jthread thread_;
 };
 

@@ -81,9 +81,7 @@ class virtual_clock final : public worker_clock {
       for (const auto& [length, has_timed_out] : waits) {
         if (length <= longest_timer) {
           seen[program].longest = length;
-          if (!has_timed_out) {
-            seen[program].timeouts.insert(length);
-          }
+          (has_timed_out ? seen[program].expired : seen[program].timeouts).insert(length);
         }
       }
     }
@@ -134,14 +132,16 @@ class virtual_clock final : public worker_clock {
     // The steps grow with the time since the last activity, so that no timer since then is late by more than an eighth.
     const moment start = now();
     const nanoseconds step = std::clamp((start - activity) / 8, shortest_step, longest_jump_);
-    jump_limit limit{start + step};
+    const nanoseconds reach = std::max<nanoseconds>(step, std::min<sim::duration>(100ms, longest_jump_));
+    const nanoseconds oversleep = std::clamp((start - activity) / 8, reach, 8 * longest_jump_);
+    jump_limit limit{start + reach};
     for (const auto& [id, thread] : world.threads) {
-      if (thread.wait && thread.wait->deadline <= start) {
+      if (thread.wait && thread.wait->deadline <= start && !thread.is_left_asleep) {
         return false;
       }
       if (thread.wait) {
-        limit.respect(thread.process->user(), thread.wait->deadline, thread.wait->length, start - thread.polling_since,
-                      step);
+        limit.respect(thread.process->user(), thread.wait->deadline + thread.oversleep(oversleep), thread.wait->length,
+                      start - thread.polling_since, step);
       }
     }
     if (const std::optional<pid_t> busy = world.activity.find_busy_thread()) {
@@ -165,7 +165,7 @@ class virtual_clock final : public worker_clock {
     // After new activity, the run must look at it before more time passes.
     const nanoseconds length = last_activity() == activity ? std::min(limit.time, next_alarm()) - now() : 0ns;
     if (length > 0ns) {
-      tracer_.jump(length);
+      tracer_.jump(length, oversleep);
     }
     hindrance.clear();
     if (limit.set_by != nullptr && length < 5ms) {
