@@ -12,10 +12,15 @@ using message_set = std::uint32_t;
 
 inline message_set set_of(sim::message_id only) { return message_set{1} << (number(only) - 1); }
 
+/// The lowest message of a set that is not empty.
+inline sim::message_id first_of(message_set messages) {
+  return sim::to_id<sim::message_id>(1 + std::countr_zero(messages));
+}
+
 template <class Visit>
 void for_each_message(message_set messages, Visit visit) {
   for (; messages != 0; messages &= messages - 1) {
-    visit(sim::to_id<sim::message_id>(1 + std::countr_zero(messages)));
+    visit(first_of(messages));
   }
 }
 

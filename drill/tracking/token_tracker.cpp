@@ -1,89 +1,19 @@
-#include "drill/tracking/tracker.hpp"
+#include "drill/tracking/token_tracker.hpp"
 
 #include <bit>
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/container_hash/hash.hpp>
 #include <boost/uuid/uuid_io.hpp>
-#include <cctype>
-
-#include "servers/wire/byte_reader.hpp"
 
 namespace outboxlab::drill {
 namespace {
-
-using id_list = std::vector<std::string>;
-
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_word_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
-}
-
-std::string_view digits_at(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
-
-/// Appends the UUIDs in a value to `out`, each as 32 hexadecimal digits.
-void add_uuids(std::string_view value, id_list& out) {
-  constexpr std::size_t as_text = 36;
-  if (value.size() == 16 && std::ranges::any_of(value, [](unsigned char each) { return std::isprint(each) == 0; })) {
-    out.push_back(boost::algorithm::hex_lower(std::string(value)));
-  }
-  for (std::size_t dash = value.find('-', 8); dash != std::string_view::npos; dash = value.find('-', dash + 1)) {
-    const std::string_view text = value.substr(dash - 8, as_text);
-    if (text.size() == as_text && text[13] == '-' && text[18] == '-' && text[23] == '-') {
-      std::string& digits = out.emplace_back(text);
-      std::erase(digits, '-');
-      std::ranges::transform(digits, digits.begin(), [](unsigned char each) { return std::tolower(each); });
-    }
-  }
-}
-
-/// The value's digits if the whole value is an integer, else empty. A leading NUL marks a binary integer.
-std::string integer_in(std::string_view value) {
-  if ((value.size() == 4 || value.size() == 8) && value.front() == '\0') {
-    return std::to_string(servers::wire::byte_reader(value).number(value.size()));
-  }
-  return digits_at(value).size() == value.size() ? std::string(value) : "";
-}
-
-/// Appends the numbers that are not part of a word, as in "id = 7" or "{7,8}".
-void add_numbers(std::string_view text, id_list& out) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (is_digit(text[at]) && (at == 0 || !is_word_letter(text[at - 1]))) {
-      at += out.emplace_back(digits_at(text.substr(at))).size();
-    }
-  }
-}
-
-void add_json_ids(std::string_view text, id_list& out) {
-  for (const std::string_view name_end : {"id\":", "Id\":", "ID\":"}) {
-    for (std::size_t at = text.find(name_end); at != std::string_view::npos; at = text.find(name_end, at + 1)) {
-      const std::string_view value =
-          text.substr(std::min(text.find_first_not_of(" \"", at + name_end.size()), text.size()));
-      if (const std::string_view digits = digits_at(value);
-          !digits.empty() && !value.substr(digits.size()).starts_with('-')) {
-        out.emplace_back(digits);
-      }
-    }
-  }
-}
-
-/// The messages that the ids stand for. An id that was seen with two different tokens is ignored.
-message_set named_by(const id_list& ids, const id_table& known) {
-  message_set found = 0;
-  for (const std::string& each : ids) {
-    if (const auto entry = known.find(each); entry != known.end() && std::has_single_bit(entry->second)) {
-      found |= entry->second;
-    }
-  }
-  return found;
-}
 
 /// A hash that is equal for statements that differ only in their numbers.
 std::size_t shape_of(std::string_view text) {
   std::size_t hash = 0;
   for (const char each : text) {
-    if (!is_digit(each)) {
+    if (each < '0' || each > '9') {
       boost::hash_combine(hash, each);
     }
   }
@@ -112,7 +42,7 @@ message_set token_book::tokens_in(std::string_view bytes) const {
   return found;
 }
 
-message_set tracker::by_token(std::span<const std::string_view> values) {
+message_set token_tracker::by_token(value_list values) {
   message_set found = 0;
   for (const std::string_view each : values) {
     found |= book_.tokens_in(each);
@@ -121,7 +51,7 @@ message_set tracker::by_token(std::span<const std::string_view> values) {
   return found;
 }
 
-void tracker::learn_uuids(std::span<const std::string_view> values, message_set owner) {
+void token_tracker::learn_uuids(value_list values, message_set owner) {
   if (std::has_single_bit(owner)) {
     id_list uuids;
     std::ranges::for_each(values, [&uuids](std::string_view each) { add_uuids(each, uuids); });
@@ -129,7 +59,7 @@ void tracker::learn_uuids(std::span<const std::string_view> values, message_set 
   }
 }
 
-void tracker::learn_integers(std::span<const std::string_view> values, message_set owner) {
+void token_tracker::learn_integers(value_list values, message_set owner) {
   if (std::has_single_bit(owner)) {
     id_list integers;
     if (const auto first = std::ranges::find_if(values, [](auto each) { return !integer_in(each).empty(); });
@@ -141,7 +71,7 @@ void tracker::learn_integers(std::span<const std::string_view> values, message_s
   }
 }
 
-message_set tracker::in_record(std::span<const std::string_view> values) {
+message_set token_tracker::in_record(value_list values) {
   message_set found = by_token(values);
   if (found == 0) {
     id_list uuids;
@@ -155,15 +85,15 @@ message_set tracker::in_record(std::span<const std::string_view> values) {
   return found;
 }
 
-message_set tracker::by_order(const std::string& source, const std::string& identity, message_set known,
-                              std::span<const std::string_view> values) {
+message_set token_tracker::by_order(const std::string& source, const std::string& identity, message_set known,
+                                    value_list values) {
   const message_set found = book_.by_order.match(source, identity, known);
   learn_uuids(values, found);
   learn_integers(values, found);
   return found;
 }
 
-message_set tracker::in_message(const std::string& source, std::span<const std::string_view> values) {
+message_set token_tracker::in_message(const std::string& source, value_list values) {
   message_set& shown = book_.shown_by[source];
   if (const message_set found = in_record(values); found != 0) {
     shown |= found;
@@ -174,7 +104,7 @@ message_set tracker::in_message(const std::string& source, std::span<const std::
   return matched;
 }
 
-message_set tracker::in_polled_row(std::string_view statement, std::span<const std::string_view> values) {
+message_set token_tracker::in_polled_row(call_kind /*kind*/, std::string_view statement, value_list values) {
   const message_set found = in_record(values);
   if (found != 0 || values.empty() || book_.by_order.idle.polls.empty()) {
     return found;
@@ -186,14 +116,14 @@ message_set tracker::in_polled_row(std::string_view statement, std::span<const s
              : 0;
 }
 
-void tracker::note_empty_poll(std::string_view statement) {
+void token_tracker::note_empty_poll(std::string_view statement) {
   if (!book_.by_order.has_requests()) {
     book_.by_order.idle.polls.insert(std::to_string(shape_of(statement)));
   }
 }
 
-message_set tracker::in_statement(std::string_view text, std::span<const std::string_view> values,
-                                  bool has_empty_list) {
+message_set token_tracker::in_statement(call_kind /*kind*/, std::string_view text, value_list values,
+                                        bool has_empty_list) {
   std::vector<std::string_view> parts(values.begin(), values.end());
   parts.push_back(text);
   if (const message_set found = by_token(parts); found != 0) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <boost/uuid/uuid.hpp>
 #include <cstdint>
@@ -9,11 +8,9 @@
 #include <vector>
 
 #include "drill/tracking/order_matcher.hpp"
+#include "drill/tracking/tracker.hpp"
 
 namespace outboxlab::drill {
-
-/// Maps an id to the messages whose tokens were seen together with it.
-using id_table = boost::unordered_flat_map<std::string, message_set>;
 
 /// The token of each request of a run, and the UUIDs that any program has sent or received together with a token.
 class token_book {
@@ -33,35 +30,30 @@ class token_book {
   std::vector<std::vector<std::string>> forms_;
 };
 
-/// Finds which messages one program's traffic is about. It first looks for tokens, and then for ids that were seen
-/// together with a token. If both fail, it matches by order.
-class tracker {
+/// The tracker for requests that hold tokens. It first looks for tokens, and then for ids that were seen together with
+/// a token. If both fail, it matches by order.
+class token_tracker final : public tracker {
  public:
-  explicit tracker(token_book& book, const std::string& program = "") : book_(book), program_("program " + program) {}
+  explicit token_tracker(token_book& book, const std::string& program = "")
+      : book_(book), program_("program " + program) {}
 
-  /// Finds the messages in values that belong together, such as a row. If there is exactly one message, the tracker
-  /// learns ids for it: the UUIDs, the first integer, and the integers in JSON fields whose names end in "id".
-  message_set in_record(std::span<const std::string_view> values);
-  /// Finds the messages in a publish or a delivery. `source` is the topic or exchange; the last value is the body.
-  message_set in_message(const std::string& source, std::span<const std::string_view> values);
-  /// Finds the messages in a row that a poll has returned. A poll is a statement that names no message.
-  message_set in_polled_row(std::string_view statement, std::span<const std::string_view> values);
-  /// Records that a poll has returned no row.
-  void note_empty_poll(std::string_view statement);
-  /// Finds the messages in a statement and its parameters. Pass a list parameter as its separate elements, and set
-  /// `has_empty_list` if any list is empty.
-  message_set in_statement(std::string_view text, std::span<const std::string_view> values,
-                           bool has_empty_list = false);
-
-  /// Whether any publish or delivery had no matching request. Traffic before the first request does not count.
-  [[nodiscard]] bool has_untied_message() const { return has_untied_message_; }
+  message_set in_statement(call_kind kind, std::string_view text, value_list values, bool has_empty_list) override;
+  /// If the values are about exactly one message, this learns ids for it: the UUIDs, the first integer, and the
+  /// integers in JSON fields whose names end in "id".
+  message_set in_record(value_list values) override;
+  message_set in_polled_row(call_kind kind, std::string_view statement, value_list values) override;
+  void note_empty_poll(std::string_view statement) override;
+  message_set in_message(const std::string& source, value_list values) override;
+  message_set in_request(call_kind /*kind*/, std::string_view /*name*/, value_list values) override {
+    return in_record(values);
+  }
+  [[nodiscard]] bool has_untied_message() const override { return has_untied_message_; }
 
  private:
-  message_set by_token(std::span<const std::string_view> values);
-  message_set by_order(const std::string& source, const std::string& identity, message_set known,
-                       std::span<const std::string_view> values);
-  void learn_uuids(std::span<const std::string_view> values, message_set owner);
-  void learn_integers(std::span<const std::string_view> values, message_set owner);
+  message_set by_token(value_list values);
+  message_set by_order(const std::string& source, const std::string& identity, message_set known, value_list values);
+  void learn_uuids(value_list values, message_set owner);
+  void learn_integers(value_list values, message_set owner);
 
   token_book& book_;
   /// The program's key in `token_book::shown_by`.
