@@ -38,4 +38,12 @@ void codec::release(side from, units& out, std::optional<call> passes) {
   }
 }
 
+void codec::release_all_but(side from, std::size_t kept, units& out, std::optional<call> passes) {
+  std::string& buffer = gathered_[static_cast<std::size_t>(from)];
+  std::string rest = buffer.substr(buffer.size() - kept);
+  buffer.erase(buffer.size() - kept);
+  release(from, out, std::move(passes));
+  buffer = std::move(rest);
+}
+
 }  // namespace outboxlab::drill

@@ -28,6 +28,20 @@ struct call {
   std::uint64_t serial = 0;
   /// For a publish of several records: the messages of each record, in order.
   std::vector<message_set> records = {};
+
+  // The other fields are for stories and for the diagnosis.
+  call_kind kind = call_kind::write;
+  /// Whether the call, if it succeeds, makes changes to a database permanent.
+  bool commits = false;
+  /// Whether the call tells a broker that a delivery has been handled. A delivery with auto-ack does that itself.
+  bool acknowledges = false;
+  /// For a reply: whether it answers a poll. The poll's request is not a call, as it is about no message.
+  bool is_poll = false;
+  bool has_idempotency_key = false;
+  /// The call's ids, amounts and offsets, from `values_to_show`.
+  id_list values = {};
+  /// A shorter name that [[inject]] also accepts, such as "COMMIT" for "COMMIT (orders, outbox)".
+  std::string general_name = {};
 };
 
 /// Bytes that the proxy forwards or holds as one piece.
@@ -48,6 +62,8 @@ struct traffic_notes {
   bool wants_tls = false;
   /// Why a codec has been unable to read some of the traffic; empty if all was read.
   std::string blind_spot;
+  /// If a server has refused the program's login: the server's host name, and its reason.
+  std::optional<std::pair<std::string, std::string>> refused_login;
   std::size_t unacknowledged = 0;
   /// For each set of messages delivered to the program: a function that makes the broker deliver another copy.
   std::map<message_set, std::function<void()>> redeliveries;
@@ -67,7 +83,8 @@ class codec {
   void read(side from, std::string_view bytes, units& out);
   /// Releases all buffered bytes from one side. Call it when that side will send no more.
   void finish(side from, units& out);
-  /// Changes a request, so that the server does not carry it out and the client gets an error.
+  /// Changes a request, so that the server does not carry it out and the client gets an error. It may also turn the
+  /// unit into the error itself, and route it back.
   virtual void fail(unit& /*request*/) {}
 
  protected:
@@ -82,6 +99,8 @@ class codec {
   void gather(side from, std::string_view frame) { gathered_[static_cast<std::size_t>(from)] += frame; }
   /// Appends the buffered frames to `out` as one unit. The unit carries `passes` only if that call concerns a message.
   void release(side from, units& out, std::optional<call> passes = {});
+  /// Like `release`, but leaves the last `kept` bytes in the buffer.
+  void release_all_but(side from, std::size_t kept, units& out, std::optional<call> passes);
   /// The number of bytes that are buffered from one side.
   [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }
   traffic_notes& notes() { return notes_; }

@@ -1,6 +1,8 @@
 #include "drill/proxy/proxy.hpp"
 
-#include <boost/asio/steady_timer.hpp>
+#include <netinet/tcp.h>
+
+#include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <deque>
 
@@ -19,10 +21,13 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
         server_(client.get_executor()),
         client_(std::move(client)) {}
 
-  [[nodiscard]] std::uint16_t client_port() const { return client_port_; }
+  [[nodiscard]] std::pair<std::uint16_t, std::uint16_t> ports() const { return {client_port_, port_}; }
 
-  void start(const server_address& server) {
-    server_.async_connect(server, [self = shared_from_this()](error_code failed) {
+  void start(const destination& server) {
+    if (server.make_socket) {
+      server_.assign(server.address.protocol(), server.make_socket());
+    }
+    server_.async_connect(server.address, [self = shared_from_this()](error_code failed) {
       if (failed || !self->codec_) {
         self->cut();
         return;
@@ -38,7 +43,6 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     error_code ignored;
     for (stream* each : {&requests_, &replies_}) {
       each->source.close(ignored);
-      each->timer.cancel();
     }
     codec_.reset();
   }
@@ -51,7 +55,6 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     side from;
     socket& source;
     socket& sink;
-    asio::steady_timer timer{source.get_executor()};
     std::array<char, 32768> buffer{};
     std::deque<unit> waiting = {};
     /// The treatment of the first unit in `waiting`, once it has been decided.
@@ -81,6 +84,10 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
 
   void on_read(stream& way, std::string_view bytes) {
     stream& opposite = &way == &requests_ ? replies_ : requests_;
+    // Acknowledge the bytes at once. Until then the sender's kernel may hold more bytes back, and a virtual clock would
+    // take that pause for idleness.
+    constexpr int on = 1;
+    ::setsockopt(way.source.native_handle(), IPPROTO_TCP, TCP_QUICKACK, &on, sizeof on);
     units found;
     if (way.ended) {
       codec_->finish(way.from, found);
@@ -141,6 +148,10 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
     }
     if (decided.then == treatment::action::fail) {
       codec_->fail(next);
+      if (next.goes == unit::route::back) {
+        replies_.waiting.push_back(std::exchange(next, {}));
+        asio::post(client_.get_executor(), [self = shared_from_this()] { self->flow(self->replies_); });
+      }
     } else {
       hooks_.on_forward(*next.carries);
     }
@@ -149,8 +160,7 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
 
   void hold(stream& way) {
     way.holding = true;
-    way.timer.expires_after(way.decided->hold);
-    way.timer.async_wait([self = shared_from_this(), &way](error_code /*cancelled*/) {
+    hooks_.after(way.decided->hold, [self = shared_from_this(), &way] {
       way.holding = false;
       // If a crash was planned for the end of the hold, inject it even if the connection has closed.
       if (const auto at_last = std::exchange(way.decided->at_last, {})) {
@@ -197,36 +207,45 @@ server_address address_of(const std::string& host, const std::string& port) {
   return (ipv4 != found.end() ? ipv4 : found.begin())->endpoint();
 }
 
-proxy::proxy(asio::io_context& io, server_address server, proxy_hooks hooks)
-    : acceptor_(io, {asio::ip::address_v4::loopback(), 0}),
-      port_(acceptor_.local_endpoint().port()),
-      server_(std::move(server)),
-      hooks_(std::move(hooks)) {
-  accept();
+proxy::proxy(asio::io_context& io, std::function<destination()> server, proxy_hooks hooks,
+             const socket_maker& client_socket)
+    : io_(io), server_(std::move(server)), hooks_(std::move(hooks)) {
+  listen({asio::ip::address_v4::loopback(), 0}, client_socket);
 }
 
-void proxy::accept() {
-  acceptor_.async_accept([this](error_code failed, asio::ip::tcp::socket client) {
+void proxy::listen(const asio::ip::tcp::endpoint& address, const socket_maker& make_socket) {
+  using asio::ip::tcp;
+  tcp::acceptor& added =
+      make_socket ? acceptors_.emplace_back(io_, tcp::v4(), make_socket()) : acceptors_.emplace_back(io_, tcp::v4());
+  added.set_option(tcp::acceptor::reuse_address(true));
+  added.bind(address);
+  added.listen();
+  accept(added);
+}
+
+void proxy::accept(asio::ip::tcp::acceptor& at) {
+  at.async_accept([this, &at](error_code failed, asio::ip::tcp::socket client) {
     if (failed == asio::error::operation_aborted) {
       return;
     }
     if (!failed && closures_ == 0) {
       std::erase_if(pairs_, [](const auto& each) { return each.expired(); });
       const std::uint16_t client_port = client.remote_endpoint(failed).port();
-      const auto joined = std::make_shared<connection_pair>(std::move(client), client_port, port_, hooks_);
+      const auto joined =
+          std::make_shared<connection_pair>(std::move(client), client_port, at.local_endpoint().port(), hooks_);
       pairs_.push_back(joined);
-      joined->start(server_);
+      joined->start(server_());
     }
-    accept();
+    accept(at);
   });
 }
 // NOLINTEND(misc-no-recursion)
 
-std::vector<std::uint16_t> proxy::client_ports() const {
-  std::vector<std::uint16_t> ports;
+std::vector<std::pair<std::uint16_t, std::uint16_t>> proxy::connections() const {
+  std::vector<std::pair<std::uint16_t, std::uint16_t>> ports;
   for (const auto& each : pairs_) {
     if (const auto open = each.lock()) {
-      ports.push_back(open->client_port());
+      ports.push_back(open->ports());
     }
   }
   return ports;

@@ -4,6 +4,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <functional>
+#include <list>
 
 #include "drill/proxy/codec.hpp"
 #include "sim/core/awaitable.hpp"
@@ -30,12 +31,23 @@ struct treatment {
   std::function<void()> at_last = {};
 };
 
+/// Makes a TCP socket in another network than the lab's, and returns its descriptor. Empty for the lab's own network.
+using socket_maker = std::function<int()>;
+
+/// Where a proxy sends a connection.
+struct destination {
+  server_address address;
+  socket_maker make_socket = {};
+};
+
 struct proxy_hooks {
   std::function<std::unique_ptr<codec>()> make_codec;
   /// Decides what to do with a call. The client's port and the proxy's port identify the connection.
   std::function<treatment(const call&, std::uint16_t, std::uint16_t)> on_arrival =
       [](const call& /*what*/, std::uint16_t /*client_port*/, std::uint16_t /*port*/) { return treatment{}; };
   std::function<void(const call&)> on_forward = [](const call& /*what*/) {};
+  /// Runs some work on the proxy's thread after a delay. It is needed only if `on_arrival` holds calls.
+  std::function<void(sim::duration, std::function<void()>)> after = {};
 };
 
 class connection_pair;
@@ -44,25 +56,29 @@ class connection_pair;
 /// `io_context`, and destroy it only while the context is not running.
 class proxy {
  public:
-  proxy(asio::io_context& io, server_address server, proxy_hooks hooks);
+  /// `server` is asked for each connection. `client_socket` makes sockets in the clients' network.
+  proxy(asio::io_context& io, std::function<destination()> server, proxy_hooks hooks,
+        const socket_maker& client_socket = {});
   proxy(const proxy&) = delete;
   proxy& operator=(const proxy&) = delete;
   ~proxy() { cut_all(); }
 
-  [[nodiscard]] std::uint16_t port() const { return port_; }
-  /// The client's port of each open connection.
-  [[nodiscard]] std::vector<std::uint16_t> client_ports() const;
+  [[nodiscard]] std::uint16_t port() const { return acceptors_.front().local_endpoint().port(); }
+  /// Listens at one more address.
+  void listen(const asio::ip::tcp::endpoint& address, const socket_maker& make_socket);
+  /// The ports of each open connection: the client's, and then the proxy's.
+  [[nodiscard]] std::vector<std::pair<std::uint16_t, std::uint16_t>> connections() const;
   /// Cuts every connection, and refuses new ones until each `close` has been matched by a `reopen`.
   void close();
   void reopen() { --closures_; }
 
  private:
-  void accept();
+  void accept(asio::ip::tcp::acceptor& at);
   void cut_all();
 
-  asio::ip::tcp::acceptor acceptor_;
-  std::uint16_t port_;
-  server_address server_;
+  asio::io_context& io_;
+  std::list<asio::ip::tcp::acceptor> acceptors_;
+  std::function<destination()> server_;
   proxy_hooks hooks_;
   std::vector<std::weak_ptr<connection_pair>> pairs_;
   int closures_ = 0;
