@@ -3,18 +3,19 @@
 #include <set>
 
 #include "drill/proxy/proxy.hpp"
+#include "drill/sandbox/private_network.hpp"
+#include "drill/sandbox/worker_clock.hpp"
 #include "files/input/input_error.hpp"
 #include "servers/process/child.hpp"
 
 namespace outboxlab::drill {
 
-using clock = std::chrono::steady_clock;
 using files::input_error;
 using files::located;
 using servers::environment;
 
-/// What the programs use a server for. Reports name a server by its role.
-enum class server_role : std::uint8_t { database, broker, external };
+/// What the programs use a server for. A service is another program, or a server whose protocol the lab does not know.
+enum class server_role : std::uint8_t { database, broker, external, service };
 
 /// One program's proxies to one server, with the tracker and the notes that their codecs update.
 struct program_link {
@@ -22,11 +23,16 @@ struct program_link {
   std::vector<std::uint16_t> proxy_ports;
   tracker& messages;
   traffic_notes& notes;
+  /// The host and port that the program should use. They lead to the first proxy.
+  std::string host;
+  std::uint16_t port;
 };
 
 /// Everything that one program needs to use a server through the proxies.
 struct attachment {
-  /// The environment variables that give the program the addresses of its proxies.
+  /// The server's address, as the variable NAME_URL gives it.
+  std::string url;
+  /// The usual environment variables for this kind of server. Programs get them if there is only one such server.
   environment variables;
   /// Makes the codec for one connection.
   std::function<std::unique_ptr<codec>()> make_codec;
@@ -47,7 +53,11 @@ struct backlog {
   std::string what;
   /// How long a server-side timer, such as a TTL, may delay the work; 0 if no timer does.
   sim::duration timer{};
+  /// Whether the work is rows that the file's `pending` query has found.
+  bool is_in_database = false;
 };
+
+class observed_database;
 
 /// One worker's part of a server, such as a database or a virtual host. It serves one run after another.
 class server_part {
@@ -60,6 +70,15 @@ class server_part {
   virtual endpoint open_endpoint() = 0;
   /// Returns the work that the programs have not yet consumed, including work that the server will deliver later.
   virtual std::optional<backlog> work_left() { return std::nullopt; }
+  /// The part's databases, in the order of `server::databases`. They are valid until the next reset.
+  virtual std::vector<observed_database*> databases() { return {}; }
+
+  /// Whether the part is a whole throwaway server, which no other worker uses.
+  [[nodiscard]] virtual bool can_restart() const { return false; }
+  /// Kills the server, and starts it again on its own data. It does not wait for the start.
+  virtual void restart() {}
+  /// After `restart`: whether the server answers again. No other function may be called until it does.
+  virtual bool is_back() { return true; }
 };
 
 /// A change to one row, by a transaction that has committed.
@@ -74,7 +93,7 @@ struct logged_change {
   std::string new_row = {};
   /// Whether `new_row` lacks a value. The log omits a large value if an UPDATE did not change it.
   bool lacks_value = false;
-  clock::time_point committed_at = {};
+  moment committed_at = {};
 };
 
 /// A table that [observe] names.
@@ -89,8 +108,24 @@ struct observed_table {
 
 using query_rows = std::vector<std::vector<std::string>>;
 
-class database_part : public server_part {
+/// All rows of a table, for comparing the outcomes of two runs.
+struct table_contents {
+  struct column {
+    std::string name;
+    /// Whether the column holds a time, or gets its default from a sequence, a clock or a random generator.
+    bool is_generated = false;
+  };
+
+  std::vector<column> columns;
+  /// Each value is an SQL literal, such as 'paid' or NULL.
+  query_rows rows;
+};
+
+/// A database, as the lab itself reads it.
+class observed_database {
  public:
+  virtual ~observed_database() = default;
+
   /// The changes that have been committed since the last call or reset, in order.
   virtual std::vector<logged_change> read_log() = 0;
   /// Waits until the log shows every commit that the server has answered.
@@ -101,6 +136,10 @@ class database_part : public server_part {
   virtual observed_table observe(const located& table) = 0;
   /// Returns each row of the table as one string. Throws if the table cannot be read.
   virtual std::vector<std::string> rows_of(const observed_table& table) = 0;
+  /// Throws `input_error` if there is no such table.
+  virtual table_contents contents_of(const located& table) = 0;
+  /// Moves every sequence far ahead. Comparing such a run with a normal one shows which values come from a sequence.
+  virtual void advance_sequences() = 0;
   /// Runs a query from the drill file. Returns nullopt on a lock timeout. Throws `input_error` if the query fails.
   virtual std::optional<query_rows> ask(const located& query) = 0;
   /// Runs `send.sql` on a connection of its own. Any thread may call it. Throws if the server refuses.
@@ -134,7 +173,7 @@ struct outside_call {
   /// The request's path, headers and body.
   std::string text;
   bool acts;
-  clock::time_point at;
+  moment at;
 };
 
 class outside_api_part : public server_part {
@@ -145,17 +184,34 @@ class outside_api_part : public server_part {
 
 /// A worker owns one part of each server, and makes one run at a time. Several workers make runs in parallel.
 struct worker {
-  std::vector<std::unique_ptr<server_part>> parts;
+  std::shared_ptr<worker_clock> time = std::make_shared<worker_clock>();
+  /// The network of each copy of a program, by node id. The list is empty if the programs use the machine's network.
+  std::vector<std::shared_ptr<private_network>> networks = {};
+  /// The parts, in the order of `drill_file::servers`.
+  std::vector<std::unique_ptr<server_part>> parts = {};
 
-  /// Returns the worker's part of that type, or null if it has none.
+  /// The worker's parts of one type.
   template <class Part>
-  [[nodiscard]] Part* find() const {
-    const auto is_wanted = [](const auto& each) { return dynamic_cast<Part*>(each.get()) != nullptr; };
-    const auto found = std::ranges::find_if(parts, is_wanted);
-    return found != parts.end() ? dynamic_cast<Part*>(found->get()) : nullptr;
+  [[nodiscard]] std::vector<Part*> all() const {
+    std::vector<Part*> found;
+    for (const auto& each : parts) {
+      if (auto* wanted = dynamic_cast<Part*>(each.get())) {
+        found.push_back(wanted);
+      }
+    }
+    return found;
   }
-  [[nodiscard]] database_part& database() const { return *find<database_part>(); }
-  [[nodiscard]] broker_part& broker() const { return *find<broker_part>(); }
+
+  /// The databases of all servers, in the order of `drill_file::databases`.
+  [[nodiscard]] std::vector<observed_database*> databases() const {
+    std::vector<observed_database*> found;
+    std::ranges::for_each(
+        parts, [&found](const auto& each) { std::ranges::copy(each->databases(), std::back_inserter(found)); });
+    return found;
+  }
+
+  /// The first broker. `send.publish` and `observe.queue` use it.
+  [[nodiscard]] broker_part& broker() const { return *all<broker_part>().at(0); }
 };
 
 }  // namespace outboxlab::drill

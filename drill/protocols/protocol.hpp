@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drill/protocols/compose_server.hpp"
 #include "drill/protocols/parts.hpp"
 #include "files/input/entry.hpp"
 #include "servers/process/progress.hpp"
@@ -9,11 +10,14 @@ namespace outboxlab::drill {
 using servers::progress;
 
 /// A server that lasts for the whole drill: either the user's own or a throwaway one. Part 0 of the server is for
-/// `setup`, and each worker gets a copy of that part.
+/// `setup`, and each worker gets a copy of that part. If `server_settings::is_per_worker` is set, each part is a whole
+/// throwaway server.
 class server {
  public:
   virtual ~server() = default;
 
+  /// The names of the server's databases.
+  [[nodiscard]] virtual std::vector<std::string> databases() const { return {}; }
   /// Checks that the server can be used, without changing it. Returns how many of the workers it has room for. Throws
   /// `input_error`.
   virtual std::size_t check(std::size_t workers) { return workers; }
@@ -31,8 +35,15 @@ class server {
 
 /// What the drill file and the command line say about one server.
 struct server_settings {
-  /// The protocol's own TOML table in the drill file, if it has one.
-  std::optional<files::entry> table = {};
+  /// The server's name in [servers], which is also its host name. Without [servers], it is the name of the server's
+  /// role.
+  std::string name = {};
+  /// Whether the server is in [servers]. Its programs then have their own users, passwords and database names.
+  bool is_declared = false;
+  /// The values that the file gives for `protocol::keys`.
+  std::map<std::string_view, files::entry> given = {};
+  /// The folder that the file's paths start from.
+  std::filesystem::path folder = {};
   /// The queues and the database tables that [send] and [observe] name.
   std::vector<located> queues = {};
   std::vector<located> observed_tables = {};
@@ -41,11 +52,42 @@ struct server_settings {
   std::string address = {};
   /// A name that no other drill has.
   std::string unique_name = {};
+  /// Whether each worker needs a server of its own, because the server has fixed names, a virtual clock or restarts.
+  bool is_per_worker = false;
+  /// The clock of each worker.
+  std::vector<worker_clock*> clocks = {};
+
+  /// The value of one of `protocol::keys`, or null if the file does not give it.
+  [[nodiscard]] const files::entry* operator[](std::string_view key) const {
+    const auto found = given.find(key);
+    return found != given.end() ? &found->second : nullptr;
+  }
+  [[nodiscard]] std::string text_of(std::string_view key, const std::string& usual) const {
+    return (*this)[key] != nullptr ? (*this)[key]->text() : usual;
+  }
+  /// What the server of one worker must join. Worker numbers start at 1.
+  [[nodiscard]] servers::confinements confinements_for(std::size_t worker) const {
+    return clocks.at(worker - 1)->confinements_for({name});
+  }
 
   [[nodiscard]] std::string name_of_part(std::size_t number) const {
     return unique_name + "_" + std::to_string(number);
   }
 };
+
+/// Makes `count` throwaway servers at the same time. `make` gets each one's number, which starts at 1, and a way to
+/// report progress.
+template <class Make>
+auto start_together(std::size_t count, const progress& report, Make make) {
+  std::vector<std::invoke_result_t<Make, std::size_t, const progress&>> made;
+  std::vector<std::future<typename decltype(made)::value_type>> others;
+  while (others.size() + 1 < count) {
+    others.push_back(std::async(std::launch::async, make, others.size() + 2, [](const std::string& /*doing*/) {}));
+  }
+  made.push_back(make(1, report));
+  std::ranges::transform(others, std::back_inserter(made), [](auto& each) { return each.get(); });
+  return made;
+}
 
 template <class Server>
 std::unique_ptr<server> make(const server_settings& settings) {
@@ -57,8 +99,17 @@ struct protocol {
   /// The server product's name, as printed in error messages.
   std::string_view title;
   server_role role;
-  /// The TOML table that selects this server in a drill file. If empty, this server is the default for its role.
+  /// The server's `kind` in [servers]; empty if it cannot be declared there.
+  std::string_view kind = {};
+  std::uint16_t usual_port = 0;
+  /// The keys that the server's table may have, apart from those that every server has.
+  files::words keys = {};
+  /// In a file without [servers]: whether this server is the default for its role, or else the table that selects it.
+  bool is_default = false;
   std::string_view table = {};
+  /// For `drill --init`: words that identify the server's container images, and the keys that such a service implies.
+  files::words images = {};
+  toml::table (*keys_for)(const compose_server&) = nullptr;
   /// The command-line flag that gives the address of the user's own server.
   std::string_view flag = {};
   /// For advice to the user: the variables that hold the server's address, and how a client turns TLS off.
@@ -72,10 +123,8 @@ struct protocol {
   /// Converts a call's name, as typed in [[inject]], to the name that the codec uses for that call.
   std::string (*normalise_call)(const std::string&) = nullptr;
 
-  /// Limits on the default number of workers. Runs mostly wait, so there are more workers than cores. A protocol lowers
-  /// these limits if each worker needs a costly server.
-  unsigned workers_per_core = 6;
-  unsigned most_workers = 16;
+  /// Whether workers can share one server. If not, the drill has fewer workers by default.
+  bool can_be_shared = true;
 
   /// Makes the `server` object, without starting or connecting to anything. Throws `input_error` for wrong settings.
   std::unique_ptr<server> (*make_server)(const server_settings&);

@@ -7,8 +7,14 @@ namespace outboxlab::drill {
 /// Every protocol, in the order of their roles.
 const std::vector<const protocol*>& protocols();
 
+/// Returns how programs reach another program, or a server that the drill file starts with `run`. Its addresses are
+/// left for the caller to fill in.
+endpoint endpoint_of_service(const std::string& name, bool is_server);
+
 /// Whether a call of this name publishes a message to a broker, or delivers one from a broker.
 bool is_publish(std::string_view call);
 bool is_delivery(std::string_view call);
+/// Whether a call of this name goes to another program, or to a server that the drill file starts with `run`.
+bool is_service_call(std::string_view call);
 
 }  // namespace outboxlab::drill
