@@ -16,9 +16,13 @@ class kafka_server {
   static void require_installed();
 
   /// `session` is the session timeout for the group protocol "consumer" (KIP-848). There, the broker sets the timeout.
-  explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45));
+  explicit kafka_server(const progress& report, std::chrono::milliseconds session = std::chrono::seconds(45),
+                        const confinements& confined_by = {});
   /// The broker's address, as HOST:PORT.
   [[nodiscard]] const std::string& address() const { return address_; }
+
+  void crash_and_restart() { server_.value().crash_and_restart(); }
+  [[nodiscard]] bool is_up() const;
 
  private:
   scratch_folder folder_;

@@ -1,6 +1,7 @@
 #include "servers/postgres/plain_connection.hpp"
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "files/input/input_error.hpp"
 #include "servers/process/addresses.hpp"
@@ -59,6 +60,10 @@ std::string plain_connection::literal(const std::string& text) const {
   const std::unique_ptr<char, decltype(&PQfreemem)> quoted(PQescapeLiteral(connection_.get(), text.data(), text.size()),
                                                            PQfreemem);
   return quoted ? quoted.get() : "NULL";
+}
+
+std::string plain_connection::identifier(const std::string& text) {
+  return "\"" + boost::replace_all_copy(text, "\"", "\"\"") + "\"";
 }
 
 }  // namespace outboxlab::servers::postgres

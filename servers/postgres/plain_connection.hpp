@@ -23,6 +23,8 @@ class plain_connection {
   rows run(const std::string& sql);
   /// Quotes and escapes the text as an SQL string literal.
   [[nodiscard]] std::string literal(const std::string& text) const;
+  /// Quotes the text as an SQL name.
+  static std::string identifier(const std::string& text);
 
   [[nodiscard]] std::string host() const { return PQhost(connection_.get()); }
   [[nodiscard]] std::string port() const { return PQport(connection_.get()); }

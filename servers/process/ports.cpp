@@ -21,6 +21,15 @@ bool accepts_connections(const std::string& loopback_port) {
   return !refused;
 }
 
+bool is_free_port(std::uint16_t port) {
+  asio::io_context io;
+  asio::ip::tcp::socket trial(io, asio::ip::tcp::v4());
+  trial.set_option(asio::socket_base::reuse_address(true));
+  boost::system::error_code failed;
+  trial.bind({asio::ip::address_v4::loopback(), port}, failed);
+  return failed != asio::error::address_in_use;
+}
+
 // Choose ports below the kernel's ephemeral range, so that no outgoing connection takes one before a server does.
 std::vector<std::string> free_ports(std::size_t count) {
   constexpr unsigned lowest = 12'000;

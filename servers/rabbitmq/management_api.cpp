@@ -53,7 +53,7 @@ broker_login::broker_login(std::string url) {
 std::string broker_login::url(const std::string& other_host, int other_port, const std::string& vhost) const {
   const bool is_ipv6 = other_host.find(':') != std::string::npos;
   return fmt::format("amqp://{}:{}@{}:{}/{}", percent_encoded(user), percent_encoded(password),
-                     is_ipv6 ? "[" + other_host + "]" : other_host, other_port, vhost);
+                     is_ipv6 ? "[" + other_host + "]" : other_host, other_port, percent_encoded(vhost));
 }
 
 void make_vhost(const broker_login& server, const std::string& name) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "servers/process/addresses.hpp"
 #include "servers/process/ports.hpp"
@@ -12,20 +13,26 @@ namespace {
 
 constexpr const char* rabbitmq_program = "/usr/lib/rabbitmq/bin/rabbitmq-server";
 
+/// By default the server checks its memory and disk every few seconds. That would be most of its cost on a virtual
+/// clock.
+constexpr const char* rare_checks =
+    R"([{rabbit, [{memory_monitor_interval, 600000}, {vm_memory_calculation_strategy, erlang},
+  {collect_statistics_interval, 600000}]}].)";
+
 }  // namespace
 
 bool rabbitmq_server::installed() { return std::filesystem::exists(rabbitmq_program); }
 
-rabbitmq_server::rabbitmq_server(const progress& report, std::vector<std::string> vhosts, bool with_management) {
-  const std::string password = unique_name();
+rabbitmq_server::rabbitmq_server(const progress& report, rabbitmq_options options) {
+  auto& [vhosts, with_management, user, password, confined_by] = options;
   const std::vector<std::string> ports = free_ports(3);
-  url_ = fmt::format("amqp://outboxlab:{}@127.0.0.1:{}", password, ports[0]);
-  nlohmann::json definitions{{"users", {{{"name", "outboxlab"}, {"password", password}, {"tags", "administrator"}}}}};
+  url_ = fmt::format("amqp://{}:{}@127.0.0.1:{}", percent_encoded(user), percent_encoded(password), ports[0]);
+  nlohmann::json definitions{{"users", {{{"name", user}, {"password", password}, {"tags", "administrator"}}}}};
   vhosts.emplace_back("/");
-  for (const std::string& each : vhosts) {
+  for (const std::string& each : std::set(vhosts.begin(), vhosts.end())) {
     definitions["vhosts"].push_back({{"name", each}});
     definitions["permissions"].push_back(
-        {{"user", "outboxlab"}, {"vhost", each}, {"configure", ".*"}, {"write", ".*"}, {"read", ".*"}});
+        {{"user", user}, {"vhost", each}, {"configure", ".*"}, {"write", ".*"}, {"read", ".*"}});
   }
   std::string settings = fmt::format("listeners.tcp.only = 127.0.0.1:{}\nload_definitions = {}\n", ports[0],
                                      folder_.write("definitions.json", definitions.dump()));
@@ -40,7 +47,7 @@ rabbitmq_server::rabbitmq_server(const progress& report, std::vector<std::string
       environment{{"RABBITMQ_NODENAME", "outboxlab@localhost"},
                   {"RABBITMQ_CONFIG_FILE", folder_.write("rabbitmq.conf", settings)},
                   {"RABBITMQ_CONF_ENV_FILE", folder_.write("environment.conf", "")},
-                  {"RABBITMQ_ADVANCED_CONFIG_FILE", folder_.write("advanced.config", "[].")},
+                  {"RABBITMQ_ADVANCED_CONFIG_FILE", folder_.write("advanced.config", rare_checks)},
                   {"RABBITMQ_ENABLED_PLUGINS_FILE",
                    folder_.write("plugins", with_management ? "[rabbitmq_management]." : "[].")},
                   {"RABBITMQ_MNESIA_BASE", here + "/data"},
@@ -52,11 +59,14 @@ rabbitmq_server::rabbitmq_server(const progress& report, std::vector<std::string
                   // Turn off busy waiting in Erlang's schedulers, as the programs under test need the cores.
                   {"ERL_AFLAGS", "-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none"},
                   // This variable makes the start script `exec` the server, instead of running it as a child.
-                  {"RUNNING_UNDER_SYSTEMD", "true"}});
+                  {"RUNNING_UNDER_SYSTEMD", "true"}},
+      SIGKILL, confined_by);
   server_->wait_until([&] {
     report("starting RabbitMQ");
-    return accepts_connections(ports[0]);
+    return is_up();
   });
 }
+
+bool rabbitmq_server::is_up() const { return accepts_connections(url_.substr(url_.rfind(':') + 1)); }
 
 }  // namespace outboxlab::servers
