@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "drill/protocols/postgres/errors.hpp"
+#include "drill/protocols/transaction_writes.hpp"
 #include "servers/wire/byte_reader.hpp"
 
 namespace outboxlab::drill::postgres {
@@ -46,7 +47,8 @@ bool is_empty_array(std::string_view value) {
 /// at ReadyForQuery. A Flush gets no ReadyForQuery, so its reply ends at the last expected answer or at an error.
 class postgres_codec final : public codec {
  public:
-  postgres_codec(tracker& messages, traffic_notes& notes) : codec(notes), messages_(messages) {}
+  postgres_codec(tracker& messages, traffic_notes& notes, std::string host)
+      : codec(notes), messages_(messages), host_(std::move(host)) {}
   postgres_codec(const postgres_codec&) = delete;
   postgres_codec& operator=(const postgres_codec&) = delete;
   ~postgres_codec() override { notes().wants_tls |= asked_for_tls_ && !started_; }
@@ -66,8 +68,10 @@ class postgres_codec final : public codec {
 
   struct open_call {
     std::string text;
-    /// The normalised statement. It is computed from `text` when first needed.
-    std::string name;
+    call_kind kind = call_kind::control;
+    id_list values;
+    /// The request, if it is about a message.
+    std::optional<call> request;
     message_set messages = 0;
     std::uint64_t serial = 0;
     ending ends_with = ending::sync;
@@ -80,7 +84,9 @@ class postgres_codec final : public codec {
 
   struct portal {
     std::string text;
+    call_kind kind = call_kind::control;
     message_set messages = 0;
+    id_list values;
   };
 
   std::size_t frame_length(side from, std::string_view bytes) override {
@@ -129,15 +135,15 @@ class postgres_codec final : public codec {
       }
       case 'B': {  // Bind
         portal& bound = portals_[std::string(fields.text())];
-        bound.text = statements_[std::string(fields.text())];
+        const std::string& text = statements_[std::string(fields.text())];
         fields.bytes(2 * fields.number(2));
-        bound.messages = in_parameters(bound.text, values_in(fields));
+        bound = bind(text, values_in(fields));
         ++building_.answers;
         break;
       }
       case 'E': {  // Execute
         const portal& bound = portals_[std::string(fields.text())];
-        add_text(bound.text, bound.messages);
+        add_text(bound);
         add_statement({error_site::form::execute, role_of(bound.text), offset, 0, frame.size()});
         break;
       }
@@ -170,16 +176,22 @@ class postgres_codec final : public codec {
     }
   }
 
-  message_set in_parameters(const std::string& text, const std::vector<std::string_view>& parameters) {
+  portal bind(const std::string& text, const std::vector<std::string_view>& parameters) {
     std::vector<std::string_view> values;
     for (const std::string_view each : parameters) {
       std::ranges::copy(elements_of(each), std::back_inserter(values));
     }
-    return messages_.in_statement(text, values, std::ranges::any_of(parameters, is_empty_array));
+    portal bound{text, kind_of(text)};
+    bound.messages = messages_.in_statement(bound.kind, text, values, std::ranges::any_of(parameters, is_empty_array));
+    if ((bound.messages | in_transaction_) != 0) {
+      bound.values =
+          values.empty() ? values_to_show("", std::array<std::string_view, 1>{text}) : values_to_show(text, values);
+    }
+    return bound;
   }
 
   void on_query(const std::string& text, std::size_t offset) {
-    add_text(text, messages_.in_statement(text, {}));
+    add_text(bind(text, {}));
     for (const std::size_t start : statement_starts(text)) {
       add_statement({error_site::form::query, role_of(std::string_view(text).substr(start)), offset, start});
     }
@@ -201,19 +213,23 @@ class postgres_codec final : public codec {
   void on_copy_done(units& out) {
     std::optional<call> passes;
     if (const message_set copied = std::exchange(in_copy_, 0); !awaited_.empty()) {
-      awaited_.back().messages |= copied;
-      passes = call_of(side::client, awaited_.back(), copied);
+      open_call& copy = awaited_.back();
+      copy.messages |= copied;
+      passes = copy.request = request_of(copy, copied);
     }
     release(side::client, out, std::move(passes));
   }
 
-  void add_text(const std::string& text, message_set about) {
+  void add_text(const portal& bound) {
+    const std::string& text = bound.text;
     notes().has_talked = true;
     // Skip a repeated statement, so that a batch has the same name whatever its size.
     if (!building_.text.ends_with(text) && building_.text.size() < most_held) {
       building_.text += (building_.text.empty() ? "" : "; ") + text;
     }
-    building_.messages |= about;
+    building_.messages |= bound.messages;
+    building_.kind = std::max(building_.kind, bound.kind);
+    building_.values = building_.values.empty() ? bound.values : building_.values;
   }
 
   void add_statement(error_site here) {
@@ -221,6 +237,7 @@ class postgres_codec final : public codec {
     if (can_fail(here.role) && (!building_.site || building_.site->yields_to(here.role))) {
       building_.site = here;
     }
+    last_role_ = here.role;
     const bool ends_block = here.role == statement_role::commit || here.role == statement_role::rollback;
     is_in_block_ = here.role == statement_role::begin || (is_in_block_ && !ends_block);
     has_uncommitted_work_ = here.role == statement_role::work || (has_uncommitted_work_ && !ends_block);
@@ -233,8 +250,13 @@ class postgres_codec final : public codec {
     sent.serial = ++calls_;
     sent.ends_with = last;
     has_uncommitted_work_ &= last == ending::flush;
-    in_transaction_ = is_in_block_ || has_uncommitted_work_ ? in_transaction_ | sent.messages : 0;
-    release(side::client, out, call_of(side::client, sent, sent.messages));
+    const bool stays_open = is_in_block_ || has_uncommitted_work_;
+    in_transaction_ = stays_open ? in_transaction_ | sent.messages : 0;
+    sent.request = request_of(sent, sent.messages);
+    if (sent.request) {
+      writes_.note(*sent.request, !stays_open, last_role_ == statement_role::rollback);
+    }
+    release(side::client, out, sent.request);
   }
 
   void on_reply(std::string_view frame, units& out) {
@@ -243,6 +265,9 @@ class postgres_codec final : public codec {
     if (type == 'Z') {  // ReadyForQuery
       drop_skipped_calls();
       is_replicating_ = false;
+      is_logged_in_ = true;
+    } else if (type == 'E' && !is_logged_in_) {
+      note_refusal(frame);
     }
     if (awaited_.empty() || is_replicating_ || (is_skipping_ && type != 'Z')) {
       gather(side::server, frame);
@@ -261,6 +286,15 @@ class postgres_codec final : public codec {
     take_in(asked, type, fields, out);
   }
 
+  /// Records an error at login if it is about the user or the database, and so will not go away by itself.
+  void note_refusal(std::string_view error) {
+    using namespace std::string_view_literals;
+    if (const std::size_t message = error.find("\0M"sv);
+        message != unknown && (error.find("\0C28"sv) != unknown || error.find("\0C3D"sv) != unknown)) {
+      notes().refused_login = {host_, std::string(byte_reader(error.substr(message + 2)).text())};
+    }
+  }
+
   /// Whether a frame answers a statement that `make_fail` has inserted. The client must see only the error.
   static bool answers_the_labs_statement(const open_call& asked, char type) {
     return asked.made_to_fail && asked.site && asked.answered >= asked.site->answers_before &&
@@ -270,8 +304,17 @@ class postgres_codec final : public codec {
   void take_in(open_call& asked, char type, byte_reader& fields, units& out) {
     if (type == 'D') {  // DataRow
       const std::vector<std::string_view> values = values_in(fields);
-      in_rows_ |= asked.messages == 0 ? messages_.in_polled_row(asked.text, values) : messages_.in_record(values);
+      const message_set found =
+          asked.messages == 0 ? messages_.in_polled_row(asked.kind, asked.text, values) : messages_.in_record(values);
+      if (asked.messages == 0 && found != 0 && in_rows_ == 0) {
+        asked.values = values_to_show(asked.text, values);
+      }
+      in_rows_ |= found;
       reply_has_rows_ = true;
+    } else if (type == 'C' && asked.messages == 0 && !reply_has_rows_) {  // CommandComplete, such as "UPDATE 3"
+      const std::string_view tag = fields.text();
+      const bool has_changed_rows = !tag.empty() && std::isdigit(tag.back()) != 0 && !tag.ends_with(" 0");
+      in_rows_ |= has_changed_rows ? messages_.in_polled_row(asked.kind, asked.text, {}) : 0;
     } else if (type == 'E') {  // ErrorResponse
       reply_is_error_ = true;
     } else if (type == 'G') {  // CopyInResponse. The server has ignored the Sync that came with the COPY.
@@ -308,8 +351,12 @@ class postgres_codec final : public codec {
     }
     in_transaction_ =
         is_in_block_ || has_uncommitted_work_ ? in_transaction_ | (awaited_.empty() ? about : in_rows_) : 0;
-    std::optional<call> passes = call_of(side::server, answered, about);
+    std::optional<call> passes = answered.request ? answered.request : request_of(answered, about);
     if (passes) {
+      passes->from = side::server;
+      passes->messages = about;
+      passes->can_fail = false;
+      passes->is_poll = !answered.request;
       passes->is_error = reply_is_error_;
       passes->was_made_to_fail = answered.made_to_fail;
     }
@@ -321,21 +368,22 @@ class postgres_codec final : public codec {
     reply_has_rows_ = reply_is_error_ = false;
   }
 
-  static std::optional<call> call_of(side from, open_call& made, message_set about) {
+  static std::optional<call> request_of(const open_call& made, message_set about) {
     if (about == 0 || made.text.empty()) {
       return std::nullopt;
     }
-    if (made.name.empty()) {
-      made.name = statement_name(made.text);
-    }
-    return call{.from = from,
-                .name = made.name,
+    return call{.from = side::client,
+                .name = statement_name(made.text),
                 .messages = about,
-                .can_fail = from == side::client && made.site,
-                .serial = made.serial};
+                .can_fail = made.site.has_value(),
+                .serial = made.serial,
+                .kind = made.kind,
+                .values = made.values};
   }
 
   tracker& messages_;
+  std::string host_;
+  bool is_logged_in_ = false;
   bool asked_for_tls_ = false;
   bool started_ = false;
   /// The text of each prepared statement, by name. A driver sends the text only once.
@@ -350,6 +398,8 @@ class postgres_codec final : public codec {
   /// Whether a statement has been sent since the last Sync or COMMIT.
   bool has_uncommitted_work_ = false;
   message_set in_transaction_ = 0;
+  transaction_writes writes_;
+  statement_role last_role_ = statement_role::session;
 
   bool sync_ends_copy_ = false;
   message_set in_copy_ = 0;
@@ -364,8 +414,8 @@ class postgres_codec final : public codec {
 
 }  // namespace
 
-std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes) {
-  return std::make_unique<postgres_codec>(messages, notes);
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, const std::string& host) {
+  return std::make_unique<postgres_codec>(messages, notes, host);
 }
 
 }  // namespace outboxlab::drill::postgres

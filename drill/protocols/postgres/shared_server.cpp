@@ -1,16 +1,11 @@
-#include "drill/protocols/protocol.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <boost/asio/local/stream_protocol.hpp>
 #include <thread>
 
-#include "drill/protocols/postgres/codec.hpp"
-#include "drill/protocols/postgres/database.hpp"
-#include "drill/protocols/postgres/sql_text.hpp"
+#include "drill/protocols/postgres/restored_database.hpp"
+#include "drill/protocols/postgres/servers.hpp"
 #include "servers/postgres/server.hpp"
-#include "servers/process/addresses.hpp"
 
 namespace outboxlab::drill::postgres {
 namespace {
@@ -51,25 +46,18 @@ std::size_t require_rights(plain_connection& server) {
   return std::stoul(found[3]);
 }
 
-server_address address_of_server(const plain_connection& server) {
-  const bool is_unix_socket = server.host().starts_with('/');
-  return is_unix_socket ? asio::local::stream_protocol::endpoint(server.host() + "/.s.PGSQL." + server.port())
-                        : address_of(server.host(), server.port());
-}
-
-/// A drill's PostgreSQL server. Each worker gets a database of its own.
-class database_server final : public server {
+class shared_server final : public server {
  public:
-  explicit database_server(const server_settings& settings) : settings_(settings), url_(settings.address) {}
+  explicit shared_server(const server_settings& settings) : settings_(settings), url_(settings.address) {}
+
+  [[nodiscard]] std::vector<std::string> databases() const override { return {settings_.name}; }
 
   std::size_t check(std::size_t workers) override {
     if (!url_.empty()) {
       plain_connection server(url_);
       return std::min(workers, require_rights(server));
     }
-    if (!servers::postgres_server::installed()) {
-      throw input_error("--postgres", "give a URL, or install Debian's package postgresql");
-    }
+    require_installed();
     return workers;
   }
 
@@ -84,18 +72,19 @@ class database_server final : public server {
       server.run("ALTER SYSTEM SET full_page_writes = off");
       server.run("SELECT pg_reload_conf()");
     }
-    user_ = server.user();
     password_ = server.password();
-    address_ = address_of_server(server);
     server.run("CREATE DATABASE " + settings_.name_of_part(0) + " TEMPLATE template0");
   }
 
-  std::optional<endpoint> endpoint_for_setup() override { return endpoint_of(settings_.name_of_part(0)); }
+  std::optional<endpoint> endpoint_for_setup() override {
+    const plain_connection server(url_);
+    return endpoint_of(server, server.user(), password_, settings_.name_of_part(0));
+  }
 
   std::unique_ptr<server_part> make_part(std::size_t number) override {
     const std::string name = settings_.name_of_part(number);
     plain_connection(url_).run(fmt::format("CREATE DATABASE {} TEMPLATE {}", name, settings_.name_of_part(0)));
-    return open_database({url_, name}, endpoint_of(name), settings_.observed_tables);
+    return open_restored_database({url_, name}, *settings_.clocks.at(number - 1), settings_.observed_tables);
   }
 
   void remove_parts() const override {
@@ -107,47 +96,14 @@ class database_server final : public server {
   [[nodiscard]] std::string password() const override { return password_; }
 
  private:
-  [[nodiscard]] endpoint endpoint_of(const std::string& database) const {
-    return {server_role::database, {address_}, [this, database](const program_link& link) {
-              return attachment{variables_for(database, std::to_string(link.proxy_ports.front())),
-                                [link] { return make_codec(link.messages, link.notes); },
-                                {"PGHOSTADDR", "PGSERVICE"}};
-            }};
-  }
-
-  [[nodiscard]] environment variables_for(const std::string& database, const std::string& port) const {
-    const std::string user = servers::percent_encoded(user_);
-    const std::string password = servers::percent_encoded(password_);
-    return {{"DATABASE_URL", fmt::format("postgresql://{}:{}@127.0.0.1:{}/{}", user, password, port, database)},
-            {"JDBC_URL",
-             fmt::format("jdbc:postgresql://127.0.0.1:{}/{}?user={}&password={}", port, database, user, password)},
-            {"PGHOST", "127.0.0.1"},
-            {"PGPORT", port},
-            {"PGUSER", user_},
-            {"PGPASSWORD", password_},
-            {"PGDATABASE", database},
-            {"PGSSLMODE", "disable"}};
-  }
-
   server_settings settings_;
   std::string url_;
   std::optional<servers::postgres_server> throwaway_;
-  std::string user_;
   std::string password_;
-  server_address address_;
 };
 
 }  // namespace
+
+std::unique_ptr<server> make_shared_server(const server_settings& settings) { return make<shared_server>(settings); }
+
 }  // namespace outboxlab::drill::postgres
-
-namespace outboxlab::drill {
-
-extern const protocol postgres_protocol{.title = "PostgreSQL",
-                                        .role = server_role::database,
-                                        .flag = "--postgres",
-                                        .variables = "DATABASE_URL, JDBC_URL, PG*",
-                                        .without_tls = "sslmode=disable",
-                                        .normalise_call = postgres::statement_name,
-                                        .make_server = make<postgres::database_server>};
-
-}  // namespace outboxlab::drill

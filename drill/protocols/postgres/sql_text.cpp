@@ -134,4 +134,18 @@ statement_role role_of(std::string_view sql) {
   return names_savepoint ? rollback_to_savepoint : found->second;
 }
 
+call_kind kind_of(std::string_view sql) {
+  const auto has = [&sql](const char* part) { return sql.find(part) != std::string_view::npos; };
+  for (; role_of(sql) != statement_role::work; sql.remove_prefix(sql.find(';') + 1)) {
+    if (!has(";")) {
+      return call_kind::control;
+    }
+  }
+  const std::string verb = take_word(sql);
+  if (verb != "select" && verb != "fetch") {
+    return call_kind::write;
+  }
+  return sql == " 1" || has("pg_catalog") || has("pg_type") ? call_kind::control : call_kind::read;
+}
+
 }  // namespace outboxlab::drill::postgres

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "drill/tracking/tracker.hpp"
+
 // Functions that the proxy uses to analyse the text of SQL statements.
 namespace outboxlab::drill::postgres {
 
@@ -27,5 +29,9 @@ enum class statement_role : std::uint8_t {
 
 /// The role of the first statement in a text.
 statement_role role_of(std::string_view sql);
+
+/// Whether a text may write, only reads, or leaves the application's data alone, as a driver's look at the catalog
+/// does.
+call_kind kind_of(std::string_view sql);
 
 }  // namespace outboxlab::drill::postgres
