@@ -70,6 +70,8 @@ class kafka_codec final : public codec {
       sent.messages = std::exchange(memory_.in_transaction[std::string(body.string())], 0);
     }
     passes.name = sent.name;
+    passes.acknowledges = !sent.offsets.empty();
+    passes.values = std::exchange(shown_, {});
     passes.messages = sent.messages;
     if (has_reply && newest_version(sent.api)) {
       awaited_.insert_or_assign(correlation, std::move(sent));
@@ -102,7 +104,11 @@ class kafka_codec final : public codec {
       values.push_back(value);
     }
     values.push_back(read.value);
-    return messages_.in_message(topic, values);
+    const message_set about = messages_.in_message(topic, values);
+    if (about != 0 && shown_.empty()) {
+      shown_ = values_to_show(topic, values);
+    }
+    return about;
   }
 
   std::vector<message_set> read_produce(kafka_reader& body, const std::string& transaction, open_call& sent) {
@@ -150,6 +156,9 @@ class kafka_codec final : public codec {
       body.skip(is_plain && sent.version == 1 ? 8 : 0);  // A timestamp.
       body.string();                                     // The client's metadata.
       const auto& fetched = memory_.uncommitted[in];
+      if (!fetched.empty()) {
+        shown_.push_back("offset " + std::to_string(next));
+      }
       std::for_each(fetched.begin(), fetched.lower_bound(next),
                     [&sent](const auto& each) { sent.messages |= each.second; });
     });
@@ -175,6 +184,7 @@ class kafka_codec final : public codec {
       passes.was_made_to_fail = sent.made_to_fail;
     } else if (sent.api == kafka_api::fetch) {
       passes = {side::server, delivery_call, fetched_in(body)};
+      passes.values = std::exchange(shown_, {});
     } else if (!sent.offsets.empty()) {
       passes.is_error = has_refused_commit(body, sent);
     } else if (sent.api == kafka_api::end_txn) {
@@ -228,6 +238,9 @@ class kafka_codec final : public codec {
         // Skip records below the fetch offset. The broker sends whole batches, but the client ignores such records.
         if (const message_set about = each.offset >= wanted_from_[from] ? messages_in(from.first, each) : 0;
             about != 0) {
+          if (fetched == 0) {
+            shown_.push_back("offset " + std::to_string(each.offset));
+          }
           fetched |= memory_.uncommitted[from][each.offset] = about;
           std::tie(each.topic, each.partition) = from;
           notes().redeliveries[about] = std::bind_front(memory_.publish, std::move(each));
@@ -276,6 +289,8 @@ class kafka_codec final : public codec {
 
   tracker& messages_;
   kafka_memory& memory_;
+  /// The values to show for the frame that is being read.
+  id_list shown_;
   /// The requests that wait for a reply, by correlation id.
   std::map<std::uint64_t, open_call> awaited_;
   /// The latest fetch offset of each partition. A fetch names only the partitions whose offsets have changed.

@@ -1,9 +1,8 @@
 #include "drill/protocols/protocol.hpp"
 
-#include <list>
+#include <regex>
 
 #include "drill/protocols/kafka/whole_cluster.hpp"
-#include "files/input/keyed_table.hpp"
 #include "servers/kafka/server.hpp"
 
 namespace outboxlab::drill::kafka {
@@ -22,15 +21,14 @@ void require_topic_name(const located& name) {
   }
 }
 
-/// The topics that the drill file names in [kafka], [send] and [observe].
+/// The topics that the drill file names in the server's table, [send] and [observe].
 topic_sizes topics_in(const server_settings& settings) {
   topic_sizes topics;
   const auto add = [&topics](const located& name, std::int64_t partitions = 1) {
     require_topic_name(name);
     topics.emplace(name.text, partitions);
   };
-  const files::keyed_table table(settings.table.value().table(), "[kafka]", {"topics"});
-  if (const entry* listed = table["topics"]; listed != nullptr && listed->node->is_table()) {
+  if (const entry* listed = settings["topics"]; listed != nullptr && listed->node->is_table()) {
     for (const entry& each : files::entries_of(listed->table())) {
       if (each.node->is_table()) {
         throw each.error(R"(is a table; put a name with dots in quotes, as in "shop.orders" = 2)");
@@ -60,44 +58,67 @@ class cluster_server final : public server {
     // Make the session timeout shorter than a fault, so that a member that is paused or cut off is evicted.
     const auto session = std::clamp<std::chrono::milliseconds>(
         std::chrono::duration_cast<std::chrono::milliseconds>(settings_.longest_fault / 2), 1500ms, 45s);
-    while (addresses_.size() < workers) {
-      addresses_.push_back(settings_.address.empty() ? throwaways_.emplace_back(report, session).address()
-                                                     : settings_.address);
+    if (settings_.address.empty()) {
+      // Fetch the jars once, before all brokers ask for them.
+      servers::jars_of(servers::kafka_server::release, report);
+      throwaways_ = start_together(workers, report, [&](std::size_t number, const progress& own_report) {
+        return std::make_unique<servers::kafka_server>(own_report, session, settings_.confinements_for(number));
+      });
     }
-    cluster(addresses_.front()).make_topics(topics_);
+    cluster(address_for(1)).make_topics(topics_.all());
   }
 
-  std::optional<endpoint> endpoint_for_setup() override { return endpoint_of(cluster(addresses_.front()).nodes()); }
+  std::optional<endpoint> endpoint_for_setup() override { return endpoint_of(cluster(address_for(1)).nodes()); }
 
   std::unique_ptr<server_part> make_part(std::size_t number) override {
     // `setup` may have made more topics.
-    topics_.merge(cluster(addresses_.front()).topics());
-    return open_cluster(addresses_.at(number - 1), topics_);
+    topics_.add(cluster(address_for(1)).topics());
+    return open_cluster(address_for(number), topics_, throwaways_.empty() ? nullptr : throwaways_.at(number - 1).get());
   }
 
  private:
+  [[nodiscard]] std::string address_for(std::size_t worker) const {
+    return throwaways_.empty() ? settings_.address : throwaways_.at(worker - 1)->address();
+  }
+
   server_settings settings_;
-  topic_sizes topics_;
-  std::list<servers::kafka_server> throwaways_;
-  std::vector<std::string> addresses_;
+  shared_topics topics_;
+  std::vector<std::unique_ptr<servers::kafka_server>> throwaways_;
 };
+
+/// The broker's ports are those of its advertised listeners. One on localhost is for clients outside Compose.
+toml::table keys_for(const compose_server& service) {
+  const std::string listeners = service.first_of({"KAFKA_ADVERTISED_LISTENERS", "KAFKA_CFG_ADVERTISED_LISTENERS"}, "");
+  const std::regex listener(R"(://(?!localhost|127\.0\.0\.1)[^:,]*:(\d{1,5}))");
+  toml::array ports;
+  for (std::sregex_iterator each(listeners.begin(), listeners.end(), listener); each != std::sregex_iterator();
+       ++each) {
+    ports.push_back(std::stoi(each->str(1)));
+  }
+  return ports.empty() || ports == toml::array{9092} ? toml::table() : toml::table{{"port", ports}};
+}
 
 }  // namespace
 }  // namespace outboxlab::drill::kafka
 
 namespace outboxlab::drill {
 
-extern const protocol kafka_protocol{.title = "Kafka",
-                                     .role = server_role::broker,
-                                     .table = "kafka",
-                                     .flag = "--kafka",
-                                     .variables = "KAFKA_BROKERS",
-                                     .without_tls = "security.protocol=PLAINTEXT",
-                                     .queue_key = "topic",
-                                     .publish_call = kafka::publish_call,
-                                     .delivery_call = kafka::delivery_call,
-                                     .workers_per_core = 2,
-                                     .most_workers = 8,
-                                     .make_server = make<kafka::cluster_server>};
+extern const protocol kafka_protocol{
+    .title = "Kafka",
+    .role = server_role::broker,
+    .kind = "kafka",
+    .usual_port = 9092,
+    .keys = {"topics"},
+    .table = "kafka",
+    .images = {"kafka", "cp-kafka", "kafka-native", "cp-server", "confluent-local", "redpanda"},
+    .keys_for = kafka::keys_for,
+    .flag = "--kafka",
+    .variables = "KAFKA_BROKERS",
+    .without_tls = "security.protocol=PLAINTEXT",
+    .queue_key = "topic",
+    .publish_call = kafka::publish_call,
+    .delivery_call = kafka::delivery_call,
+    .can_be_shared = false,
+    .make_server = make<kafka::cluster_server>};
 
 }  // namespace outboxlab::drill

@@ -11,9 +11,26 @@ namespace {
 
 class whole_cluster final : public broker_part {
  public:
-  whole_cluster(const std::string& brokers, const topic_sizes& topics)
-      : cluster_(brokers), reader_(brokers, true), brokers_(cluster_.nodes()) {
-    cluster_.make_topics(topics);
+  whole_cluster(const std::string& brokers, shared_topics& topics, servers::kafka_server* throwaway)
+      : cluster_(brokers), reader_(brokers, true), brokers_(cluster_.nodes()), topics_(topics), throwaway_(throwaway) {}
+
+  [[nodiscard]] bool can_restart() const override { return throwaway_ != nullptr; }
+  void restart() override { throwaway_->crash_and_restart(); }
+
+  bool is_back() override try {
+    if (!throwaway_->is_up()) {
+      return false;
+    }
+    {
+      // New clients connect at once, whereas the old ones would first wait out their backoff.
+      const std::scoped_lock lock(guard_);
+      cluster_ = cluster(throwaway_->address());
+      reader_ = log_reader(throwaway_->address(), true);
+    }
+    work_left();
+    return true;
+  } catch (const std::runtime_error& /*still_loading*/) {
+    return false;
   }
 
   endpoint open_endpoint() override {
@@ -31,6 +48,10 @@ class whole_cluster final : public broker_part {
     }
     cluster_.abort_transactions();
     cluster_.empty_topics();
+    topic_sizes missing = topics_.all();
+    std::erase_if(missing, [present = cluster_.topics()](const auto& each) { return present.contains(each.first); });
+    cluster_.make_topics(missing);
+    ++runs_;
     topics_by_group_.clear();
   }
 
@@ -55,6 +76,10 @@ class whole_cluster final : public broker_part {
 
   std::optional<backlog> work_left() override {
     const std::scoped_lock lock(guard_);
+    // The programs may have made topics of their own in the first run.
+    if (runs_ == 1) {
+      topics_.add(cluster_.topics());
+    }
     // A read_committed consumer cannot read past the start of an open transaction.
     if (const std::vector<open_transaction> open = cluster_.open_transactions(); !open.empty()) {
       const sim::duration timeout = std::ranges::max(open, {}, &open_transaction::timeout).timeout;
@@ -111,6 +136,9 @@ class whole_cluster final : public broker_part {
   cluster cluster_;
   log_reader reader_;
   std::vector<broker_node> brokers_;
+  shared_topics& topics_;
+  servers::kafka_server* throwaway_;
+  int runs_ = 0;
   offsets drained_to_;
   /// The topics that programs have fetched from. The set has its own mutex, so proxies never wait for a call to Kafka.
   std::set<std::string> consumed_;
@@ -131,14 +159,16 @@ endpoint endpoint_of(const std::vector<broker_node>& brokers, const kafka_memory
     for (std::size_t index = 0; index < brokers.size(); ++index) {
       own->directory.proxy_ports[static_cast<std::uint64_t>(brokers[index].id)] = link.proxy_ports[index];
     }
-    return attachment{{{"KAFKA_BROKERS", fmt::format("127.0.0.1:{}", link.proxy_ports.front())}},
-                      [link, own] { return make_codec(link.messages, link.notes, *own); }};
+    const std::string address = fmt::format("{}:{}", link.host, link.port);
+    return attachment{
+        address, {{"KAFKA_BROKERS", address}}, [link, own] { return make_codec(link.messages, link.notes, *own); }};
   };
   return made;
 }
 
-std::unique_ptr<broker_part> open_cluster(const std::string& address, const topic_sizes& topics) {
-  return std::make_unique<whole_cluster>(address, topics);
+std::unique_ptr<broker_part> open_cluster(const std::string& address, shared_topics& topics,
+                                          servers::kafka_server* throwaway) {
+  return std::make_unique<whole_cluster>(address, topics, throwaway);
 }
 
 }  // namespace outboxlab::drill::kafka

@@ -201,38 +201,44 @@ class amqp_codec final : public codec {
     }
   }
 
-  message_set messages_in(const amqp_message& message) {
+  /// Starts the call for a publish or a delivery.
+  call call_for(side from, const amqp_message& message) {
     amqp_decoder decoder;
     const amqp_basic_properties_t properties = decoder.properties(message.properties);
     const std::string id =
         (properties._flags & AMQP_BASIC_MESSAGE_ID_FLAG) != 0 ? string_of(properties.message_id) : "";
-    return messages_.in_message(
-        message.exchange.empty() ? message.routing_key : message.exchange,
-        std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body});
+    const std::string& source = message.exchange.empty() ? message.routing_key : message.exchange;
+    call made{from, from == side::client ? publish_call : delivery_call,
+              messages_.in_message(
+                  source, std::array<std::string_view, 4>{id, message.routing_key, message.properties, message.body})};
+    made.values =
+        made.messages != 0 ? values_to_show(source, std::array<std::string_view, 2>{id, message.body}) : id_list();
+    return made;
   }
 
   call published(std::uint16_t number, const content& whole) {
     channel& on = channels_[number];
-    const message_set about = messages_in(whole.message);
+    call made = call_for(side::client, whole.message);
+    const message_set about = made.messages;
     queues_.note_publish(whole.message);
     on.in_transaction |= about;
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
     }
-    return {.from = side::client,
-            .name = publish_call,
-            .messages = about,
-            .can_fail = on.confirms,
-            .serial = std::uint64_t{number} << channel_shift | on.publishes};
+    made.can_fail = on.confirms;
+    made.serial = std::uint64_t{number} << channel_shift | on.publishes;
+    return made;
   }
 
   call delivered(channel& on, const content& whole) {
-    const message_set about = messages_in(whole.message);
+    call made = call_for(side::server, whole.message);
+    const message_set about = made.messages;
     notes().redeliveries[about] = std::bind_front(publish_, whole.message);
     if (whole.awaits_acknowledgement && on.unacknowledged.emplace(whole.delivery_tag, about).second) {
       ++notes().unacknowledged;
     }
-    return {side::server, delivery_call, about};
+    made.acknowledges = !whole.awaits_acknowledgement;
+    return made;
   }
 
   void on_confirm(std::uint16_t number, const amqp_basic_ack_t& confirm, std::string_view frame, units& out) {
@@ -263,7 +269,7 @@ class amqp_codec final : public codec {
           take(on.unacknowledged, tag, multiple, on.is_transactional ? &on.acknowledged_in_transaction : nullptr);
       notes().unacknowledged -= before - on.unsettled();
       on.in_transaction |= about;
-      return call{from, name, about};
+      return call{.from = from, .name = name, .messages = about, .acknowledges = method.id == AMQP_BASIC_ACK_METHOD};
     };
     switch (method.id) {
       case AMQP_BASIC_ACK_METHOD:

@@ -6,14 +6,21 @@
 namespace outboxlab::drill::rabbitmq {
 namespace {
 
-/// A drill's RabbitMQ server. Each worker gets a virtual host of its own.
+/// A drill's RabbitMQ. Each worker gets a virtual host of its own, either on one shared server or on a server of its
+/// own.
 class broker_server final : public server {
  public:
-  explicit broker_server(server_settings settings) : settings_(std::move(settings)) {}
+  explicit broker_server(server_settings settings) : settings_(std::move(settings)) {
+    if (settings_.is_declared) {
+      options_ = {.vhosts = {settings_.text_of("vhost", "/")},
+                  .user = settings_.text_of("user", "guest"),
+                  .password = settings_.text_of("password", "guest")};
+    }
+  }
 
   std::size_t check(std::size_t workers) override {
     if (!settings_.address.empty()) {
-      login_.emplace(settings_.address);
+      logins_.emplace_back(settings_.address);
     } else if (!servers::rabbitmq_server::installed()) {
       throw input_error("--amqp", "give a URL, or install Debian's package rabbitmq-server");
     }
@@ -21,42 +28,60 @@ class broker_server final : public server {
   }
 
   void start(std::size_t workers, const progress& report) override {
-    std::vector<std::string> names;
-    while (names.size() <= workers) {
-      names.push_back(settings_.name_of_part(names.size()));
+    // A server of the worker's own has one virtual host, which `setup` uses too.
+    while (options_.vhosts.size() < (settings_.is_per_worker ? 1 : workers + 1)) {
+      options_.vhosts.push_back(settings_.name_of_part(options_.vhosts.size()));
     }
-    if (!login_) {
-      login_.emplace(throwaway_.emplace(report, names).url());
+    if (!logins_.empty()) {
+      for (const std::string& each : options_.vhosts) {
+        report("making virtual hosts");
+        make_vhost(logins_.front(), each);
+      }
       return;
     }
-    for (const std::string& each : names) {
-      report("making virtual hosts");
-      make_vhost(*login_, each);
-    }
+    throwaways_ = start_together(settings_.is_per_worker ? workers : 1, report,
+                                 [this](std::size_t number, const progress& own_report) {
+                                   servers::rabbitmq_options own = options_;
+                                   own.confined_by = settings_.confinements_for(number);
+                                   return std::make_unique<servers::rabbitmq_server>(own_report, own);
+                                 });
+    std::ranges::for_each(throwaways_, [this](const auto& each) { logins_.emplace_back(each->url()); });
   }
 
   std::optional<endpoint> endpoint_for_setup() override {
-    return endpoint_of(login_.value(), settings_.name_of_part(0), of_setup_);
+    return endpoint_of(logins_.front(), options_.vhosts.front(), of_setup_);
   }
 
   std::unique_ptr<server_part> make_part(std::size_t number) override {
-    return open_virtual_host(login_.value(), settings_.name_of_part(number), of_setup_.look());
+    const worker_clock& time = *settings_.clocks.at(number - 1);
+    return settings_.is_per_worker
+               ? open_virtual_host(logins_.at(number - 1), options_.vhosts.front(), of_setup_.look(), time,
+                                   throwaways_.at(number - 1).get())
+               : open_virtual_host(logins_.front(), options_.vhosts.at(number), of_setup_.look(), time, nullptr);
   }
 
   void remove_parts() const override {
     // The virtual hosts were made in order, so stop at the first one that is missing.
-    for (std::size_t number = 0; login_ && remove_vhost(*login_, settings_.name_of_part(number)); ++number) {
+    for (std::size_t number = 0; !logins_.empty() && remove_vhost(logins_.front(), settings_.name_of_part(number));
+         ++number) {
     }
   }
 
-  [[nodiscard]] std::string password() const override { return login_.value().password; }
+  [[nodiscard]] std::string password() const override { return logins_.front().password; }
 
  private:
   server_settings settings_;
-  std::optional<servers::rabbitmq_server> throwaway_;
-  std::optional<broker_login> login_;
+  servers::rabbitmq_options options_;
+  std::vector<std::unique_ptr<servers::rabbitmq_server>> throwaways_;
+  std::vector<broker_login> logins_;
   queue_book of_setup_;
 };
+
+toml::table keys_for(const compose_server& service) {
+  return toml::table{{"user", service.first_of({"RABBITMQ_DEFAULT_USER", "RABBITMQ_USERNAME"}, "guest")},
+                     {"password", service.first_of({"RABBITMQ_DEFAULT_PASS", "RABBITMQ_PASSWORD"}, "guest")},
+                     {"vhost", service.first_of({"RABBITMQ_DEFAULT_VHOST", "RABBITMQ_VHOST"}, "/")}};
+}
 
 }  // namespace
 }  // namespace outboxlab::drill::rabbitmq
@@ -65,6 +90,12 @@ namespace outboxlab::drill {
 
 extern const protocol rabbitmq_protocol{.title = "RabbitMQ",
                                         .role = server_role::broker,
+                                        .kind = "rabbitmq",
+                                        .usual_port = 5672,
+                                        .keys = {"user", "password", "vhost"},
+                                        .is_default = true,
+                                        .images = {"rabbitmq"},
+                                        .keys_for = rabbitmq::keys_for,
                                         .flag = "--amqp",
                                         .variables = "AMQP_URL",
                                         .without_tls = "amqp://, not amqps://",

@@ -33,9 +33,9 @@ void queue_book::note_publish(const amqp_message& published) {
   if ((properties._flags & AMQP_BASIC_EXPIRATION_FLAG) != 0) {
     known_.longest_expiration = std::max(known_.longest_expiration, milliseconds_in(string_of(properties.expiration)));
   }
-  if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) != 0) {
+  if ((properties._flags & AMQP_BASIC_HEADERS_FLAG) != 0 && time_ != nullptr) {
     if (const auto delay = milliseconds_in(properties.headers, "x-delay")) {
-      known_.delayed_until = std::max(known_.delayed_until, std::chrono::steady_clock::now() + *delay);
+      known_.delayed_until = std::max(known_.delayed_until, time_->now() + *delay);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "drill/sandbox/worker_clock.hpp"
 #include "servers/rabbitmq/frames.hpp"
 
 namespace outboxlab::drill::rabbitmq {
@@ -21,7 +22,7 @@ struct known_queues {
   /// The longest TTL that a program has given a single message.
   std::optional<std::chrono::milliseconds> longest_expiration;
   /// When the last message with the header x-delay is due.
-  std::chrono::steady_clock::time_point delayed_until;
+  moment delayed_until;
   /// The encoded methods that have declared or bound a queue or an exchange.
   std::vector<std::string> declarations;
 };
@@ -29,7 +30,9 @@ struct known_queues {
 /// A thread-safe `known_queues`. Codecs write to it on the proxies' thread, and the run's thread reads it.
 class queue_book {
  public:
-  explicit queue_book(known_queues known = {}) : known_(std::move(known)) {}
+  /// `time` is the broker's clock. Without it, the book ignores the header x-delay.
+  explicit queue_book(known_queues known = {}, const worker_clock* time = nullptr)
+      : known_(std::move(known)), time_(time) {}
 
   void note_queue(const std::string& name, const amqp_table_t& arguments = {});
   void note_consumer(const std::string& queue);
@@ -43,6 +46,7 @@ class queue_book {
  private:
   mutable std::mutex guard_;
   known_queues known_;
+  const worker_clock* time_;
 };
 
 }  // namespace outboxlab::drill::rabbitmq

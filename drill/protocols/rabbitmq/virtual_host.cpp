@@ -13,13 +13,27 @@ namespace {
 
 class virtual_host final : public broker_part {
  public:
-  virtual_host(broker_login server, std::string name, const known_queues& of_setup)
+  virtual_host(broker_login server, std::string name, const known_queues& of_setup, const worker_clock& time,
+               servers::rabbitmq_server* own_server)
       : server_(std::move(server)),
         name_(std::move(name)),
         declarations_of_setup_(of_setup.declarations),
-        queues_(of_setup) {
+        queues_(of_setup, &time),
+        time_(time),
+        own_server_(own_server) {
     repeat_setup();
   }
+
+  [[nodiscard]] bool can_restart() const override { return own_server_ != nullptr; }
+
+  void restart() override {
+    own_server_->crash_and_restart();
+    has_restarted_ = true;
+    const std::scoped_lock lock(guard_);
+    connection_.reset();
+  }
+
+  bool is_back() override { return own_server_->is_up(); }
 
   void reset() override {
     const known_queues known = queues_.look();
@@ -38,7 +52,8 @@ class virtual_host final : public broker_part {
     // First empty the queues that have a dead-letter exchange, as their expired messages move to the other queues.
     std::ranges::for_each(known.dead_lettering | std::views::keys, empty);
     std::ranges::for_each(known.declared, empty);
-    if (!known.streams.empty()) {
+    // A restart has removed whatever `setup` declared as not durable.
+    if (std::exchange(has_restarted_, false) || !known.streams.empty()) {
       repeat_setup();
     }
   }
@@ -143,7 +158,7 @@ class virtual_host final : public broker_part {
         return backlog{fmt::format("a copy waits in the queue {}, for up to {}", queue, sim::exact_text(*ttl)), *ttl};
       }
     }
-    const auto left = std::chrono::ceil<std::chrono::seconds>(known.delayed_until - std::chrono::steady_clock::now());
+    const auto left = std::chrono::ceil<std::chrono::seconds>(known.delayed_until - time_.now());
     if (left.count() > 0) {
       return backlog{"a copy with the header x-delay waits for " + sim::exact_text(left) + " more", left};
     }
@@ -169,6 +184,9 @@ class virtual_host final : public broker_part {
   std::string name_;
   std::vector<std::string> declarations_of_setup_;
   queue_book queues_;
+  const worker_clock& time_;
+  servers::rabbitmq_server* own_server_;
+  bool has_restarted_ = false;
   std::mutex guard_;
   std::optional<connection> connection_;
 };
@@ -178,15 +196,17 @@ class virtual_host final : public broker_part {
 endpoint endpoint_of(const broker_login& server, const std::string& name, queue_book& queues,
                      const publisher& publish) {
   const auto attach = [=, &queues](const program_link& link) {
-    return attachment{{{"AMQP_URL", server.url("127.0.0.1", link.proxy_ports.front(), name)}},
-                      [=, &queues] { return make_codec(link.messages, link.notes, queues, publish); }};
+    const std::string url = server.url(link.host, link.port, name);
+    return attachment{
+        url, {{"AMQP_URL", url}}, [=, &queues] { return make_codec(link.messages, link.notes, queues, publish); }};
   };
   return {server_role::broker, {address_of(server.host, std::to_string(server.port))}, attach};
 }
 
 std::unique_ptr<broker_part> open_virtual_host(const broker_login& server, const std::string& name,
-                                               const known_queues& of_setup) {
-  return std::make_unique<virtual_host>(server, name, of_setup);
+                                               const known_queues& of_setup, const worker_clock& time,
+                                               servers::rabbitmq_server* own_server) {
+  return std::make_unique<virtual_host>(server, name, of_setup, time, own_server);
 }
 
 }  // namespace outboxlab::drill::rabbitmq
