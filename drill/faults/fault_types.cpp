@@ -16,17 +16,21 @@ constexpr sim::duration a_moment = 250ms;
 
 constexpr auto crashed_in_stall = sim::built_in({"crashed-in-stall", "CRASHES, and what has stalled never arrives"});
 
+constexpr const char* no_such_process = "there was no such process to signal";
 constexpr const char* held_by_stranger =
     "the process that makes the call is not one that `run` has started, so the drill may not signal it; start the "
     "program itself, and not through a daemon such as Docker's or systemd";
 
 bool anywhere(const site_facts& /*site*/) { return true; }
-bool where_program_has_message(const site_facts& site) { return site.is_request || site.is_first; }
+bool in_application(const site_facts& site) { return !site.is_test_client; }
+bool where_program_has_message(const site_facts& site) {
+  return in_application(site) && (site.is_request || site.is_first);
+}
 
 /// Returns `then` if the signal was sent. Otherwise writes the reason to `due.miss`, and returns nullopt.
 injected if_signalled(bool is_sent, const injection& due, treatment then) {
   if (!is_sent) {
-    due.miss = due.program->is_connected() ? held_by_stranger : "there was no such process to signal";
+    due.miss = due.program->is_connected() ? held_by_stranger : no_such_process;
   }
   return is_sent ? injected(std::move(then)) : std::nullopt;
 }
@@ -39,7 +43,7 @@ injected crash(const injection& due) {
 
 // The stall counts as a fault even if the program has ended by itself before the crash.
 injected hold_and_crash(const injection& due) {
-  return treatment{action::cut, a_moment, [program = due.program, message = due.fault.message, &miss = due.miss] {
+  return treatment{action::cut, a_moment, [program = due.program, message = due.message, &miss = due.miss] {
                      program->record({&crashed_in_stall, message});
                      program->kill();
                      miss = program->is_connected() ? held_by_stranger : "";
@@ -48,7 +52,7 @@ injected hold_and_crash(const injection& due) {
 
 injected crash_child(const injection& due) {
   const bool is_killed = due.program->kill_children();
-  due.miss = is_killed ? "" : "there was no such process to signal";
+  due.miss = is_killed ? "" : no_such_process;
   return is_killed ? injected(treatment{action::cut}) : std::nullopt;
 }
 
@@ -68,7 +72,7 @@ injected fail(const injection& due) {
 bool is_injected_error(const call& seen, sim::message_id /*about*/) { return seen.is_error && seen.was_made_to_fail; }
 
 injected duplicate(const injection& due) {
-  const bool is_sent = due.program->deliver_again(due.fault.message);
+  const bool is_sent = due.program->deliver_again(due.message);
   due.miss = is_sent ? "the second copy never reached the program" : never_fired;
   return is_sent ? injected(treatment{action::forward, 3 * a_moment}) : std::nullopt;
 }
@@ -85,6 +89,13 @@ injected split(const injection& due) {
   return treatment{action::cut, 0s, std::bind_front(&victim::cut_off, due.program, due.fault.length)};
 }
 
+// The call is held until the server is dead. A reply is then still delivered, so the program believes it.
+injected restart(const injection& due) {
+  const bool has_restarted = due.program->restart_server();
+  due.miss = has_restarted ? "" : "the drill restarts only servers that it has started for one worker";
+  return has_restarted ? injected(treatment{action::forward, a_moment}) : std::nullopt;
+}
+
 constexpr sim::fault_kind sudden(std::string_view name, std::string_view wording) {
   return {name, sim::fault_kind::victim::node, false, wording};
 }
@@ -94,7 +105,7 @@ constexpr sim::fault_kind lasting(std::string_view name, std::string_view wordin
 }
 
 constexpr std::array table{
-    fault_type{sudden("hold-crash", "has its connection STALL"), anywhere, hold_and_crash},
+    fault_type{sudden("hold-crash", "has its connection STALL"), in_application, hold_and_crash},
     fault_type{sudden("error", "gets an ERROR from the server"), [](const site_facts& site) { return site.can_fail; },
                fail, is_injected_error},
     fault_type{sudden("duplicate", "is held up, while {message} is DELIVERED AGAIN"),
@@ -106,14 +117,16 @@ constexpr std::array table{
     fault_type{sudden("drop", "LOSES THE REPLY and its connection"),
                [](const site_facts& site) { return !site.is_request && !site.is_delivery; }, cut},
     fault_type{lasting("netsplit", "CANNOT REACH the server for {length}"),
-               [](const site_facts& site) { return site.is_first_at_server; }, split},
+               [](const site_facts& site) { return in_application(site) && site.is_first_at_server; }, split},
     fault_type{lasting("pause", "PAUSES for {length}"), where_program_has_message, stop_for_a_while},
-    fault_type{sudden("crash", "CRASHES"), anywhere, crash},
+    fault_type{sudden("crash", "CRASHES"), in_application, crash},
     fault_type{sudden("crash-child", "has a CHILD PROCESS KILLED"),
-               [](const site_facts& site) { return site.is_in_child; }, crash_child},
+               [](const site_facts& site) { return in_application(site) && site.is_in_child; }, crash_child},
     fault_type{sudden("sigterm", "gets SIGTERM"), where_program_has_message, send_sigterm},
     fault_type{sudden("crash-loop", "CRASHES, as it will up to five times"), where_program_has_message, crash, nullptr,
-               5}};
+               5},
+    fault_type{sudden("restart", "has its SERVER KILLED and started again"),
+               [](const site_facts& site) { return site.can_restart_server && site.is_last_at_server; }, restart}};
 
 }  // namespace
 
@@ -125,5 +138,7 @@ const std::vector<const sim::fault_kind*>& fault_kinds() {
   }();
   return all;
 }
+
+const sim::fault_kind* restart_fault() { return &table.back(); }
 
 }  // namespace outboxlab::drill

@@ -14,16 +14,30 @@ struct site_facts {
   bool can_fail = false;
   /// Whether a process other than the program's main one has made the call.
   bool is_in_child = false;
-  // The next three fields compare the call with the same program's earlier calls for the same message.
+  /// Whether the caller is the team's test, calling one of the programs. The drill does not kill or pause the test
+  /// there.
+  bool is_test_client = false;
+  bool can_restart_server = false;
+  /// Whether the program has just committed something, or a broker has answered it. A crash here leaves other stored
+  /// state than a crash at the previous site.
+  bool follows_change = false;
+  // The next four fields compare the call with the same program's other calls for the same message.
   bool is_first = false;
   bool is_first_at_server = false;
+  bool is_last_at_server = false;
   bool follows_delivery = false;
+  /// What a fault at this site must name: the message, or none if the run has no tokens, and the occurrence of the
+  /// point.
+  sim::message_id message = sim::message_id::none;
+  std::uint32_t nth = 1;
 };
 
 /// A fault that must be injected now, and the call at which to inject it.
 struct injection {
   const sim::fault& fault;
   const call& at;
+  /// The message that the fault is about.
+  sim::message_id message;
   std::shared_ptr<victim> program;
   /// Why the fault has not taken effect; empty if it has. The string outlives this object.
   std::string& miss;
@@ -45,6 +59,9 @@ struct fault_type : sim::fault_kind {
 
 /// All kinds of fault. The kinds that most often find a bug come first.
 const std::vector<const sim::fault_kind*>& fault_kinds();
+
+/// The kind `restart`. It needs a server for each worker, and is a default only in a file with [servers].
+const sim::fault_kind* restart_fault();
 
 /// Downcasts a kind of fault. This is safe, as every kind in a drill's plans is a `fault_type`.
 inline const fault_type& type_of(const sim::fault_kind* kind) { return static_cast<const fault_type&>(*kind); }

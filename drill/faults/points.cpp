@@ -1,5 +1,8 @@
 #include "drill/faults/points.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <mutex>
 
@@ -8,13 +11,7 @@
 namespace outboxlab::drill {
 namespace {
 
-/// A call's name in backticks, shortened for a story and escaped for an event's wording.
-std::string quoted(const std::string& call) {
-  constexpr std::size_t widest = 72;
-  const std::string shown =
-      call.size() > widest ? call.substr(0, call.rfind(' ', widest - 4)).substr(0, widest) + " ..." : call;
-  return "`" + as_wording(shown) + "`";
-}
+std::string quoted(const std::string& call) { return as_wording(quoted_call(call)); }
 
 std::string wording_of(side from, const std::string& call) {
   if (is_delivery(call)) {
@@ -27,17 +24,32 @@ const sim::event_kind* step_worded(const std::string& wording) { return kind_wor
 
 }  // namespace
 
+std::string quoted_call(const std::string& call) {
+  constexpr std::size_t widest = 72;
+  return "`" + (call.size() > widest ? call.substr(0, call.rfind(' ', widest - 4)).substr(0, widest) + " ..." : call) +
+         "`";
+}
+
+std::string_view interned(const std::string& text) {
+  static std::mutex guard;
+  static std::set<std::string> texts;
+  const std::scoped_lock lock(guard);
+  return *texts.insert(text).first;
+}
+
 std::string as_wording(const std::string& text) {
   return boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}");
 }
 
-const sim::event_kind* kind_worded(const std::string& name, const std::string& wording) {
+const sim::event_kind* kind_worded(const std::string& name, const std::string& wording,
+                                   const sim::event_kind* variant_of) {
   static std::mutex guard;
   static std::map<std::pair<std::string, std::string>, sim::event_kind> kinds;
   const std::scoped_lock lock(guard);
   const auto [entry, is_new] = kinds.try_emplace({name, wording});
   if (is_new) {
-    entry->second = sim::built_in({entry->first.first, entry->first.second}, "wire");
+    entry->second =
+        sim::built_in({.name = entry->first.first, .wording = entry->first.second, .variant_of = variant_of}, "wire");
   }
   return &entry->second;
 }
@@ -54,18 +66,22 @@ const wire_point& point_at(const std::string& program, side from, const std::str
       ->second;
 }
 
-const sim::event_kind* event_for(const call& what) {
+const sim::event_kind* event_for(const call& what, const id_list& shown_values) {
+  const std::string values = shown_values.empty() ? "" : fmt::format(" ({})", fmt::join(shown_values, ", "));
   if (what.is_error) {
-    return step_worded("is told that " + quoted(what.name) + " for {message} has failed");
+    return step_worded("is told that " + quoted(what.name) + " for {message} has failed" +
+                       (is_service_call(what.name) ? values : ""));
   }
   if (is_delivery(what.name)) {
-    return step_worded("receives {message}");
+    return step_worded("receives {message}" + values);
   }
   if (what.from == side::server) {
-    return nullptr;
+    return what.is_poll ? step_worded("finds {message}" + values + " with " + quoted(what.name)) : nullptr;
   }
-  return is_publish(what.name) ? &model::events::published
-                               : step_worded("sends " + quoted(what.name) + " for {message}");
+  if (is_publish(what.name)) {
+    return kind_worded("published" + values, "publishes {message}" + values, &model::events::published);
+  }
+  return step_worded("sends " + quoted(what.name) + " for {message}" + values);
 }
 
 }  // namespace outboxlab::drill

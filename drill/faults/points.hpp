@@ -24,18 +24,28 @@ const wire_point& point_at(const std::string& program, side from, const std::str
 /// Downcasts a point. This is safe, as every point in a drill's plans and sites is a `wire_point`.
 inline const wire_point& on_wire(const sim::point* place) { return static_cast<const wire_point&>(*place); }
 
-/// An event, with the real time at which it happened.
+/// An event, with the time on the worker's clock at which it happened.
 struct timed_event {
   sim::event what;
-  clock::time_point at;
+  moment at;
+  /// For a call that a proxy has forwarded: the call and its server. The event then has no kind yet; see `event_for`.
+  std::shared_ptr<const drill::call> made = {};
+  sim::node_id server{};
 };
+
+/// Returns a copy of the text that lives until the lab exits.
+std::string_view interned(const std::string& text);
 
 /// Escapes the braces in a text, so that it can be part of an event's wording, where braces mark placeholders.
 std::string as_wording(const std::string& text);
 /// Returns the kind of event with this name and wording. It is made on first use, and lives until the lab exits.
-const sim::event_kind* kind_worded(const std::string& name, const std::string& wording);
+const sim::event_kind* kind_worded(const std::string& name, const std::string& wording,
+                                   const sim::event_kind* variant_of = nullptr);
+
+/// A call's name in backticks, shortened for a story.
+std::string quoted_call(const std::string& call);
 
 /// The kind of event that reports this call in a story. Null if stories leave the call out.
-const sim::event_kind* event_for(const call& what);
+const sim::event_kind* event_for(const call& what, const id_list& shown_values);
 
 }  // namespace outboxlab::drill

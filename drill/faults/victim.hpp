@@ -19,6 +19,8 @@ class victim {
   virtual bool pause(sim::duration length) = 0;
   /// Keeps every copy of the program from reaching the call's server.
   virtual void cut_off(sim::duration length) = 0;
+  /// Kills the call's server, and starts it again on its own data.
+  virtual bool restart_server() = 0;
   /// Makes the broker deliver another copy of a message that the program has received.
   virtual bool deliver_again(sim::message_id message) = 0;
 
