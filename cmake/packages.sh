@@ -6,7 +6,7 @@ program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlo
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
 client_packages=(libpq-dev librabbitmq-dev librdkafka-dev libpg-query-dev libprotobuf-c-dev libcpp-httplib-dev libssl-dev libbrotli-dev
-  libsnappy-dev liblz4-dev libzstd-dev pkgconf)
+  libsnappy-dev liblz4-dev libzstd-dev libyaml-cpp-dev pkgconf)
 # For the Python example that `drill` is shown on.
 example_packages=(postgresql-client python3-psycopg2 python3-pika)
 # For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which
