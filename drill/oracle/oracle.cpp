@@ -26,27 +26,29 @@ oracle::oracle(const node_table& nodes, const observing& observed, const worker&
                const token_book& tokens)
     : roles_(nodes),
       servers_(servers),
-      database_(servers.database()),
-      broker_(servers.broker()),
+      databases_(servers.databases()),
       observed_(observed),
       plan_(planned),
       tokens_(tokens),
       healthy_(~messages_of(planned, request_kind::poison)),
-      applied_(std::max<std::size_t>(1, observed_.applied.size())) {
-  for (const located& each : observed_.tables()) {
-    tables_.emplace_back(database_.observe(each), tokens_);
-    tables_in_log_.insert(tables_.back().table().logged_names.begin(), tables_.back().table().logged_names.end());
+      applied_(std::max<std::size_t>(1, observed_.applied.size())),
+      latest_commits_(databases_.size()) {
+  for (const in_database& each : observed_.tables()) {
+    const observed_table table = databases_[each.database]->observe(each);
+    tables_.emplace_back(each, table_tally(table, tokens_));
+    std::ranges::for_each(table.logged_names,
+                          [&](const std::string& name) { tables_in_log_.emplace(each.database, name); });
   }
   // Discard the outside calls that the programs made while starting, as they belong to no request.
   std::ignore = new_outside_calls();
 }
 
 std::vector<outside_call> oracle::new_outside_calls() const {
-  auto* api = servers_.find<outside_api_part>();
-  return api != nullptr ? api->take_calls() : std::vector<outside_call>();
+  const std::vector<outside_api_part*> apis = servers_.all<outside_api_part>();
+  return apis.empty() ? std::vector<outside_call>() : apis.front()->take_calls();
 }
 
-void oracle::add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, clock::time_point at,
+void oracle::add(const sim::event_kind& kind, sim::message_id message, sim::node_id node, moment at,
                  std::size_t group) {
   if (kind.fact() == facts::committed) {
     committed_ |= set_of(message);
@@ -62,51 +64,54 @@ void oracle::add(const sim::event_kind& kind, sim::message_id message, sim::node
 
 bool oracle::update() {
   message_set touched = 0;
-  for (const logged_change& change : database_.read_log()) {
-    touched |= take(change);
+  for (std::size_t index = 0; index < databases_.size(); ++index) {
+    for (const logged_change& change : databases_[index]->read_log()) {
+      touched |= take(change, index);
+    }
   }
   for (const outside_call& each : new_outside_calls()) {
     take(each);
   }
   // The lab consumes idempotently: it ignores second copies.
   for (const std::string& message :
-       observed_.queue ? broker_.drain(observed_.queue.text) : std::vector<std::string>()) {
+       observed_.queue ? servers_.broker().drain(observed_.queue.text) : std::vector<std::string>()) {
     const message_set about = tokens_.tokens_in(message);
     for_each_message(about & ~applied_.front(),
-                     [&](sim::message_id each) { add(consumed, each, roles_.lab, clock::now()); });
+                     [&](sim::message_id each) { add(consumed, each, roles_.lab, servers_.time->now()); });
     touched |= about;
   }
   return (touched & healthy_) != 0;
 }
 
 bool oracle::catch_up() {
-  database_.flush_log();
+  std::ranges::for_each(databases_, &observed_database::flush_log);
   return update();
 }
 
-message_set oracle::take(const logged_change& change) {
+message_set oracle::take(const logged_change& change, std::size_t database) {
   // Commits are in log order even if their timestamps are not, so never let the commit time go backwards.
-  latest_commit_ = std::max(latest_commit_, change.committed_at);
+  const moment committed_at = latest_commits_[database] = std::max(latest_commits_[database], change.committed_at);
+  last_changes_[{database, change.table, change.is}] = committed_at;
   const message_set written = tokens_.tokens_in(change.new_row);
   // A table that is new in the log may be a partition of an observed table, which a program has just made.
-  const bool is_new_table = written != 0 && tables_in_log_.insert(change.table).second;
+  const bool is_new_table = written != 0 && tables_in_log_.emplace(database, change.table).second;
   std::vector<bool> is_to;
-  for (const located& each : observed_.tables()) {
-    table_tally& tally = tables_[is_to.size()];
-    if (is_new_table) {
-      tally.refresh(database_.find(each));
+  for (auto& [name, tally] : tables_) {
+    if (is_new_table && name.database == database) {
+      tally.refresh(databases_[database]->find(name));
     }
-    is_to.push_back(tally.count(change));
+    is_to.push_back(name.database == database && tally.count(change));
   }
   for_each_message(written, [&](sim::message_id message) {
     ++writes_[message][change.table];
     if (observed_.committed && is_to.back() && (committed_ & set_of(message)) == 0) {
-      add(commit_logged, message, roles_.database, latest_commit_);
+      add(commit_logged, message, roles_.databases[database], committed_at);
       return;
     }
     for (std::size_t group = 0; group < observed_.applied.size(); ++group) {
       if (is_to[group]) {
-        add(applied_.size() > 1 ? effect_logged_in : effect_logged, message, roles_.database, latest_commit_, group);
+        add(applied_.size() > 1 ? effect_logged_in : effect_logged, message, roles_.databases[database], committed_at,
+            group);
       }
     }
   });
@@ -122,7 +127,7 @@ std::optional<std::string> oracle::mismatch_with_tables() try {
     }
     found.reset();
     for (auto each = tables_.begin(); each != tables_.end() && !found; ++each) {
-      found = each->mismatch_with(database_.rows_of(each->table()));
+      found = each->second.mismatch_with(databases_[each->first.database]->rows_of(each->second.table()));
     }
   }
   return found;
@@ -142,30 +147,41 @@ void oracle::take(const outside_call& made) {
   });
 }
 
-void oracle::note_set_aside(const std::set<std::string>& copying_queues) {
-  for_each_message(parked() & undelivered(),
-                   [this](sim::message_id each) { add(found_parked, each, roles_.database, clock::now()); });
-  std::vector<message_set> accounted = applied_;
-  for (const std::string& queue : broker_.unread_queues()) {
-    for (const std::string& letter :
-         copying_queues.contains(queue) ? std::vector<std::string>() : broker_.drain(queue)) {
-      // A dead letter does not name its consumer group, so count it for the first group that lacks the message.
-      message_set left = tokens_.tokens_in(letter) & committed_;
-      for (std::size_t group = 0; group < accounted.size(); ++group) {
-        const message_set own = left & ~accounted[group];
-        for_each_message(own, [&](sim::message_id each) { add(found_dead, each, roles_.broker, clock::now(), group); });
-        accounted[group] |= own;
-        left &= ~own;
+std::vector<std::pair<std::string, std::string>> oracle::drain_unread_queues(
+    const std::set<std::string>& spared) const {
+  std::vector<std::pair<std::string, std::string>> letters;
+  for (broker_part* broker : servers_.all<broker_part>()) {
+    for (const std::string& queue : broker->unread_queues()) {
+      for (std::string& each : spared.contains(queue) ? std::vector<std::string>() : broker->drain(queue)) {
+        letters.emplace_back(queue, std::move(each));
       }
+    }
+  }
+  return letters;
+}
+
+void oracle::note_set_aside(const std::set<std::string>& copying_queues) {
+  const moment now = servers_.time->now();
+  for_each_message(parked() & undelivered(), [&](sim::message_id each) {
+    add(found_parked, each, roles_.databases[observed_.parked.front().database], now);
+  });
+  std::vector<message_set> accounted = applied_;
+  for (const auto& [queue, letter] : drain_unread_queues(copying_queues)) {
+    // A dead letter does not name its consumer group, so count it for the first group that lacks the message.
+    message_set left = tokens_.tokens_in(letter) & committed_;
+    for (std::size_t group = 0; group < accounted.size(); ++group) {
+      const message_set own = left & ~accounted[group];
+      for_each_message(own, [&](sim::message_id each) { add(found_dead, each, roles_.broker, now, group); });
+      accounted[group] |= own;
+      left &= ~own;
     }
   }
 }
 
 std::set<std::string> oracle::unread_queues_with_healthy_messages() {
   std::set<std::string> found;
-  const auto is_healthy = [this](const std::string& each) { return (tokens_.tokens_in(each) & healthy_) != 0; };
-  for (const std::string& queue : broker_.unread_queues()) {
-    if (std::ranges::any_of(broker_.drain(queue), is_healthy)) {
+  for (const auto& [queue, letter] : drain_unread_queues({})) {
+    if ((tokens_.tokens_in(letter) & healthy_) != 0) {
       found.insert(queue);
     }
   }
@@ -180,9 +196,10 @@ message_set oracle::undelivered() const {
 
 message_set oracle::parked() {
   message_set found = 0;
-  for (const std::vector<std::string>& row :
-       observed_.parked ? database_.ask(observed_.parked).value_or(query_rows()) : query_rows()) {
-    std::ranges::for_each(row, [&](const std::string& value) { found |= tokens_.tokens_in(value); });
+  for (const in_database& query : observed_.parked) {
+    for (const std::vector<std::string>& row : databases_[query.database]->ask(query).value_or(query_rows())) {
+      std::ranges::for_each(row, [&](const std::string& value) { found |= tokens_.tokens_in(value); });
+    }
   }
   return found & healthy_;
 }
@@ -196,13 +213,14 @@ std::optional<backlog> oracle::work_left() {
   if (unconsumed && unconsumed->timer > sim::duration{}) {
     return unconsumed;
   }
-  if (observed_.pending) {
+  for (const in_database& query : observed_.pending) {
     // The `pending` query may return a count, a boolean, or the pending rows themselves.
-    const std::optional<query_rows> found = database_.ask(observed_.pending);
+    const std::optional<query_rows> found = databases_[query.database]->ask(query);
     const bool is_one_value = found && found->size() == 1 && found->front().size() == 1;
     const std::string value = is_one_value ? found->front().front() : "";
     if (!found || (is_one_value ? value != "0" && value != "f" && !value.empty() : !found->empty())) {
-      return backlog{"`pending` still gives " + (is_one_value ? value.substr(0, 40) : "rows")};
+      return backlog{.what = "`pending` still gives " + (is_one_value ? value.substr(0, 40) : "rows"),
+                     .is_in_database = true};
     }
   }
   return unconsumed;

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "drill/protocols/parts.hpp"
-#include "drill/tracking/tracker.hpp"
+#include "drill/tracking/token_tracker.hpp"
 #include "sim/core/ids.hpp"
 
 namespace outboxlab::drill {
