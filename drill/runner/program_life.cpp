@@ -6,9 +6,8 @@
 
 namespace outboxlab::drill {
 
-program_life::roles program_life::roles_at(loopback_connection active) const {
+program_life::roles program_life::roles_at(client_socket socket) const {
   const std::vector<process_entry> all = processes();
-  const std::optional<std::uint64_t> socket = client_socket_of(active);
   roles found;
   for (const process_entry& each : all) {
     if (socket && servers::holds_socket(each.id, *socket)) {
@@ -29,7 +28,7 @@ program_life::roles program_life::roles_at(loopback_connection active) const {
   return found;
 }
 
-bool program_life::pause(loopback_connection active) const {
+bool program_life::pause(client_socket active) const {
   if (roles_at(active).main == 0) {
     return false;
   }
@@ -47,20 +46,20 @@ void program_life::resume() const {
   std::ranges::for_each(processes(), [](const process_entry& each) { ::kill(each.id, SIGCONT); });
 }
 
-bool program_life::terminate(loopback_connection active) {
+bool program_life::terminate(client_socket active) {
   terminated_ = roles_at(active).main;
   return terminated_ != 0 && ::kill(terminated_, SIGTERM) == 0;
 }
 
 bool program_life::has_obeyed_sigterm() const { return !servers::is_running(terminated_); }
 
-std::vector<pid_t> program_life::children_holding(loopback_connection active, bool counts_inherited) const {
+std::vector<pid_t> program_life::children_holding(client_socket active, bool counts_inherited) const {
   auto [holders, main] = roles_at(active);
   const bool is_inherited = std::erase(holders, main) > 0;
   return is_inherited && !counts_inherited ? std::vector<pid_t>() : holders;
 }
 
-bool program_life::kill_children_holding(loopback_connection active, bool counts_inherited) const {
+bool program_life::kill_children_holding(client_socket active, bool counts_inherited) const {
   std::vector<pid_t> victims = children_holding(active, counts_inherited);
   std::erase_if(victims, [](pid_t each) { return ::kill(each, SIGKILL) != 0; });
   while (std::ranges::any_of(victims, servers::is_running)) {

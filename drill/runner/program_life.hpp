@@ -6,8 +6,10 @@ namespace outboxlab::drill {
 
 using servers::capped_output;
 using servers::child;
-using servers::loopback_connection;
 using servers::process_entry;
+
+/// The inode of the program's end of a connection; nullopt if no process has it open any more.
+using client_socket = std::optional<std::uint64_t>;
 
 /// A program's processes, from one start of the program until it ends. Faults use this class to signal them.
 ///
@@ -18,18 +20,18 @@ class program_life : public child {
   using child::child;
 
   /// Sends SIGSTOP to every process. Does nothing and returns false if the connection belongs to another program.
-  [[nodiscard]] bool pause(loopback_connection active) const;
+  [[nodiscard]] bool pause(client_socket active) const;
   void resume() const;
 
   /// Sends SIGTERM only to the main process, as Docker and Kubernetes do. Returns false if there is no main process.
-  bool terminate(loopback_connection active);
+  bool terminate(client_socket active);
   [[nodiscard]] bool has_obeyed_sigterm() const;
 
   /// The processes that hold the connection, except the main process. If the main process holds the connection too, the
   /// children may only have inherited it. They are then returned only if `counts_inherited` is set.
-  [[nodiscard]] std::vector<pid_t> children_holding(loopback_connection active, bool counts_inherited) const;
+  [[nodiscard]] std::vector<pid_t> children_holding(client_socket active, bool counts_inherited) const;
   /// Kills the processes from `children_holding`, and waits until they have ended. Returns false if there are none.
-  [[nodiscard]] bool kill_children_holding(loopback_connection active, bool counts_inherited) const;
+  [[nodiscard]] bool kill_children_holding(client_socket active, bool counts_inherited) const;
 
  private:
   struct roles {
@@ -38,7 +40,7 @@ class program_life : public child {
     pid_t main = 0;
   };
 
-  [[nodiscard]] roles roles_at(loopback_connection active) const;
+  [[nodiscard]] roles roles_at(client_socket socket) const;
 
   pid_t terminated_ = 0;
 };

@@ -1,72 +1,94 @@
 #pragma once
 
-#include "drill/config/nodes.hpp"
 #include "drill/runner/program_life.hpp"
+#include "drill/runner/program_links.hpp"
 
 namespace outboxlab::drill {
 
 /// The current state of one copy of a program.
 struct node_status {
   traffic_notes traffic;
+  /// The port in the program's variable PORT.
   std::string port;
   bool running = false;
+  /// Whether the program has opened its port since it last started. It is checked only if something calls that port.
+  bool listens = false;
   /// How often the program has exited by itself, and its last exit code.
   int exits = 0;
   int exit_code = 0;
 };
 
+/// Where and how one copy of a program runs.
+struct node_place {
+  const drill_file& file;
+  worker_clock& time;
+  /// Null if the program uses the machine's network.
+  std::shared_ptr<private_network> network;
+  /// For a server that the file starts with `run`: the folder for its variable DATA_DIR.
+  std::filesystem::path data_folder;
+  /// The signal that stops the program when the run ends.
+  int stop_signal;
+  /// Whether a port on the machine's loopback belongs to the run. Any thread may call it.
+  std::function<bool(std::uint16_t)> is_own_port;
+};
+
 /// One copy of a program, with its own proxies. Like a supervisor, the node restarts the program when it ends.
 class program_node {
  public:
-  /// Makes the proxy hooks for one server, given the server's index among the endpoints.
-  using hook_maker = std::function<proxy_hooks(std::size_t)>;
+  program_node(const program& runs, node_place place, std::unique_ptr<tracker> messages);
 
-  /// Opens a proxy to each address of each endpoint. The node sets `make_codec` in the hooks itself.
-  program_node(asio::io_context& io, const node_table::program_copy& role, std::filesystem::path folder,
-               const std::vector<endpoint>& endpoints, token_book& tokens, const hook_maker& hooks_for);
-
+  /// Opens the proxies, unless they are open. Returns their ports.
+  std::vector<std::uint16_t> connect(const program_links::setting& links);
+  /// Starts the program. The proxies must be open.
   void start(const std::string& command);
-  /// Notices exits, and restarts the program when due. Call it every few milliseconds. Returns true after a restart.
+  /// Notices exits and an open port, and restarts the program when due. Call it often. Returns true after a restart.
   bool supervise();
 
   /// Kills all processes of the program. Returns false if none was running.
   bool kill();
   /// Sends SIGTERM, and SIGKILL if the program still runs after `grace`. Returns false if SIGTERM could not be sent.
-  bool terminate(loopback_connection active, sim::duration grace);
+  bool terminate(client_socket active, sim::duration grace);
   /// The program's current processes; null while the program is down.
   [[nodiscard]] const std::shared_ptr<program_life>& life() const { return life_; }
   /// What the program has printed, across all its restarts.
   [[nodiscard]] const capped_output& output() const { return *output_; }
 
-  /// The program's proxies to one server: one for each of the server's addresses.
-  [[nodiscard]] const std::vector<std::unique_ptr<proxy>>& proxies_to(std::size_t server) const {
-    return proxies_[server];
+  [[nodiscard]] std::vector<proxy*> proxies_for(const route& way) const {
+    return links_ ? links_->proxies_for(way) : std::vector<proxy*>();
   }
+  [[nodiscard]] client_socket socket_of(servers::loopback_connection connection) const;
+  /// Where a proxy must connect in order to reach the program's port.
+  [[nodiscard]] destination entrance() const;
+  /// Runs some work in the program's network, and waits for it.
+  void in_own_network(const std::function<void()>& work) const;
+
   /// Whether the program has been sent SIGTERM and has not yet ended.
   [[nodiscard]] bool is_leaving() const { return grace_ends_.has_value(); }
-  [[nodiscard]] bool has_untied_message() const { return tracker_.has_untied_message(); }
+  [[nodiscard]] tracker& messages() const { return *tracker_; }
   [[nodiscard]] const node_status& status() const { return status_; }
 
  private:
+  [[nodiscard]] environment variables() const;
   /// The program's exit code; nullopt while it runs.
   std::optional<int> exit_code();
   [[nodiscard]] bool has_open_connection() const;
+  [[nodiscard]] sim::duration pause_after_exit() const;
   void note_end(sim::duration restart_after);
 
-  const node_table::program_copy& role_;
-  std::filesystem::path folder_;
+  const program& runs_;
+  node_place place_;
   std::shared_ptr<capped_output> output_ = std::make_shared<capped_output>();
   node_status status_;
-  tracker tracker_;
-  /// The attachments and the proxies are indexed by server.
-  std::vector<attachment> attachments_;
-  std::vector<std::vector<std::unique_ptr<proxy>>> proxies_;
-  environment variables_;
+  std::unique_ptr<tracker> tracker_;
+  std::optional<program_links> links_;
   std::shared_ptr<program_life> life_;
   /// Whether the start command has exited, and left the program running in the background.
   bool is_in_background_ = false;
-  std::optional<clock::time_point> restart_at_;
-  std::optional<clock::time_point> grace_ends_;
+  std::optional<moment> restart_at_;
+  std::optional<moment> grace_ends_;
 };
+
+/// Whether other programs or the lab call this program, so that it must listen on its port.
+bool takes_requests(const program& runs, const drill_file& file);
 
 }  // namespace outboxlab::drill

@@ -1,31 +1,12 @@
 #include "drill/runner/server_list.hpp"
 
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/replace.hpp>
 
-#include "drill/protocols/registry.hpp"
+#include "drill/sandbox/virtual_clock.hpp"
 #include "servers/process/addresses.hpp"
 
 namespace outboxlab::drill {
 namespace {
-
-std::string address_for(const protocol& kind, const given_servers& given) {
-  const auto found = given.find(kind.flag);
-  return found != given.end() ? found->second : "";
-}
-
-void refuse_unused_servers(const drill_file& file, const given_servers& given) {
-  for (const protocol* each : protocols()) {
-    if (const protocol* used = file.server_for(each->role); used != each && !address_for(*each, given).empty()) {
-      throw input_error(
-          std::string(each->flag),
-          each->table.empty()
-              ? fmt::format("the file has a table [{}], so its programs do not use {}", used->table, each->title)
-              : fmt::format("the file has no table [{}], so its programs use {}", each->table, used->title));
-    }
-  }
-}
 
 /// Removes the parts of every server, even if some removals fail. Throws the last error at the end.
 void remove_all_parts(const std::vector<std::unique_ptr<server>>& all) {
@@ -44,34 +25,46 @@ void remove_all_parts(const std::vector<std::unique_ptr<server>>& all) {
 
 }  // namespace
 
-server_list::server_list(const drill_file& file, const given_servers& given, std::size_t workers,
+server_list::server_list(const drill_file& file, const machine_setting& machine, std::size_t workers,
                          const progress& report)
     : workers_(workers) {
-  refuse_unused_servers(file, given);
+  using namespace std::chrono_literals;
   const std::string name = servers::unique_name();
-  for (auto [kind, settings] : file.servers) {
-    settings.address = address_for(*kind, given);
-    settings.unique_name = name;
-    workers_ = servers_.emplace_back(kind->make_server(settings))->check(workers_);
-  }
+  const auto make_servers = [&] {
+    servers_.clear();
+    for (auto [kind, settings, address] : file.servers) {
+      const auto given = machine.given.find(kind->flag);
+      settings.address = given != machine.given.end() ? given->second : "";
+      settings.unique_name = name;
+      settings.is_per_worker = settings.address.empty() && has_servers_per_worker(file, machine);
+      std::ranges::transform(clocks_, std::back_inserter(settings.clocks), [](const auto& each) { return each.get(); });
+      workers_ = servers_.emplace_back(kind->make_server(settings))->check(workers_);
+    }
+  };
+  // The guardian needs checked servers. A virtual clock has a thread and a folder, and so must come after the guardian.
+  make_servers();
   guardian_.emplace(name, [this] { remove_all_parts(servers_); });
+  while (clocks_.size() < workers_) {
+    // A file with short faults has short timeouts too, which long jumps would upset.
+    clocks_.push_back(machine.has_virtual_clock
+                          ? make_virtual_clock(std::min<sim::duration>(1s, file.bounds.longest / 20))
+                          : std::make_unique<worker_clock>());
+  }
+  make_servers();
   for (const auto& each : servers_) {
     each->start(workers_, report);
+    passwords_.insert(passwords_.end(), {servers::percent_encoded(each->password()), each->password()});
   }
 }
 
-std::vector<endpoint> server_list::endpoints_for_setup() {
-  std::vector<endpoint> found;
-  for (const auto& each : servers_) {
-    if (std::optional<endpoint> offered = each->endpoint_for_setup()) {
-      found.push_back(*std::move(offered));
-    }
-  }
+std::vector<std::optional<endpoint>> server_list::endpoints_for_setup() {
+  std::vector<std::optional<endpoint>> found;
+  std::ranges::transform(servers_, std::back_inserter(found), &server::endpoint_for_setup);
   return found;
 }
 
 worker server_list::make_worker(std::size_t number) {
-  worker made;
+  worker made{clocks_.at(number - 1)};
   for (const auto& each : servers_) {
     made.parts.push_back(each->make_part(number));
   }
@@ -79,10 +72,14 @@ worker server_list::make_worker(std::size_t number) {
 }
 
 std::string server_list::without_passwords(std::string text) const {
-  for (const auto& each : servers_) {
-    if (const std::string password = each->password(); !password.empty()) {
-      boost::replace_all(text, servers::percent_encoded(password), "***");
+  // A password such as "app" or "postgres" is also part of ordinary words. Hide it only where a password stands.
+  constexpr std::size_t longest_common = 8;
+  for (const std::string& password : passwords_) {
+    if (password.size() > longest_common) {
       boost::replace_all(text, password, "***");
+    } else if (!password.empty()) {
+      boost::replace_all(text, ":" + password + "@", ":***@");
+      boost::ireplace_all(text, "password=" + password, "password=***");
     }
   }
   return text;
