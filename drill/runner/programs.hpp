@@ -1,13 +1,14 @@
 #pragma once
 
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <future>
 
 #include "drill/faults/injector.hpp"
+#include "drill/runner/call_log.hpp"
 #include "drill/runner/program_node.hpp"
 #include "drill/runner/server_list.hpp"
-#include "sim/core/outcome.hpp"
+#include "drill/tracking/token_tracker.hpp"
+#include "drill/tracking/work_tracker.hpp"
 
 namespace outboxlab::drill {
 
@@ -15,7 +16,16 @@ namespace outboxlab::drill {
 struct drill_context {
   const drill_file& file;
   const node_table& nodes;
+  const machine_setting& machine;
   const server_list& servers;
+  /// Holds a folder for each server that the file starts with `run`, with the files that `setup` has left there.
+  std::filesystem::path saved_data;
+};
+
+/// What the trackers of a run's programs share. Only one of the two is used, depending on whether the run has tokens.
+struct tracking_books {
+  token_book tokens{{}};
+  work_book work;
 };
 
 /// The programs of one run, with a thread for their proxies. It records their calls, and injects the plan's faults.
@@ -23,41 +33,43 @@ class program_set {
  public:
   struct snapshot {
     std::vector<node_status> nodes;
-    /// When a request or a reply about a healthy (not poison) message last reached a proxy.
-    clock::time_point last_activity;
+    /// When a request or a reply about a healthy (not poison) message last reached a proxy, and the name of its point.
+    moment last_activity;
+    const sim::point* last_point;
     /// The time at which all faults injected so far have ended.
-    clock::time_point calm_from;
+    moment calm_from;
     std::size_t faults_fired;
   };
 
   struct record {
-    std::vector<timed_event> events;
-    std::vector<sim::site> sites;
-    /// The facts about each of `sites`.
-    std::vector<site_facts> facts;
+    call_log log;
     /// For each fault of the plan: why it has not taken effect, or an empty text if it has.
     std::vector<std::string> misses;
-    idle_traffic idle;
+    tracking_books books;
     /// The programs that have published or received a message that could not be matched to any request.
-    std::set<std::string> with_untied_messages;
+    std::set<std::string> with_untied_messages = {};
   };
 
-  /// Opens the proxies, but starts no program. The plan must outlive this object.
-  program_set(drill_context drill, std::vector<endpoint> endpoints, const sim::plan& planned, token_book tokens);
+  /// Starts no program yet. `planned` is null for `setup`. The worker and the plan must outlive this object.
+  program_set(drill_context drill, const worker& place, std::vector<route> routes, const sim::plan* planned,
+              tracking_books books);
   program_set(const program_set&) = delete;
   program_set& operator=(const program_set&) = delete;
   ~program_set();
 
-  void start(std::size_t node, const std::string& command) {
-    on_own_thread([&] { nodes_[node]->start(command); });
-  }
+  void start(std::size_t node, const std::string& command);
 
-  /// Tells the `order_matcher` about a request. Call it just before sending a request that may commit.
-  void note_placed(sim::message_id request) {
-    on_own_thread([&] { tokens_.by_order.note_placed(set_of(request)); });
+  /// Tells the trackers that the programs are now idle, or that the workload begins.
+  void enter_phase(work_book::phase next) {
+    on_own_thread([&] { books_.work.now = next; });
   }
+  /// Tells the trackers about a request. Call it just before sending a request that may commit.
+  void note_placed(sim::message_id request, const std::string& token);
 
+  /// Supervises the programs, and returns their state. Call it after each tick of the clock.
   snapshot look();
+  /// Whether every server that a fault has restarted answers again. Call it only on the thread that ticks the clock.
+  bool are_servers_up();
   record take_record();
   /// Starts checking whether each call comes from a child process. The check costs milliseconds for each call.
   void look_for_children() {
@@ -65,11 +77,14 @@ class program_set {
   }
 
   [[nodiscard]] const drill_context& drill() const { return drill_; }
+  [[nodiscard]] worker_clock& time() const { return time_; }
+  /// Runs some work in a node's network, and waits for it. Any thread may call it.
+  void in_network_of(std::size_t node, const std::function<void()>& work) const { nodes_[node]->in_own_network(work); }
   /// What a node has printed, without passwords.
   [[nodiscard]] std::string output_of(std::size_t node) const;
 
  private:
-  class caller;
+  friend class caller;
 
   template <class Work>
   std::invoke_result_t<Work> on_own_thread(Work work) {
@@ -85,26 +100,41 @@ class program_set {
     return result.get();
   }
 
+  std::unique_ptr<tracker> tracker_for(const program& runs);
+  std::filesystem::path data_folder_for(const program& runs, bool is_setup);
+  proxy_hooks hooks_for(std::size_t node, const route& way);
+  destination copy_for(const route& way);
+  /// Runs some work on the proxies' thread after a delay on the worker's clock.
+  void after(sim::duration delay, std::function<void()> work);
+
   void supervise();
   void note(const sim::event& what);
-
-  treatment on_arrival(const call& what, const std::shared_ptr<caller>& from);
-  void note_site(const call& what, const sim::site& place, bool is_in_child);
-  void on_forward(std::size_t node, const call& what);
+  treatment on_arrival(std::size_t node, const route& way, const call& what, servers::loopback_connection connection);
+  void on_forward(std::size_t node, const route& way, const call& what);
 
   drill_context drill_;
-  std::vector<endpoint> endpoints_;
-  token_book tokens_;
-  message_set poison_ = 0;
+  worker_clock& time_;
+  std::vector<route> routes_;
+  tracking_books books_;
+  /// The book of `setup` and of the invariants' commands. It never enters the working phase, so their calls do not
+  /// count.
+  work_book unused_book_;
+  const sim::plan no_plan_;
+  message_set poison_;
+  std::optional<servers::scratch_folder> data_;
+  /// The ports on the machine's loopback that belong to this run. The tracer's thread reads them too.
+  std::shared_ptr<std::array<std::atomic<bool>, 65536>> own_ports_ =
+      std::make_shared<std::array<std::atomic<bool>, 65536>>();
+
   asio::io_context io_;
-  asio::steady_timer tick_{io_};
   std::vector<std::unique_ptr<program_node>> nodes_;
   injector injector_;
+  call_log log_;
   bool looks_for_children_ = false;
-  /// How often each message has passed each point.
-  std::map<std::pair<const sim::point*, sim::message_id>, std::uint32_t> passes_;
-  record record_;
-  clock::time_point last_activity_;
+  std::size_t connections_to_programs_ = 0;
+  moment last_activity_ = time_.now();
+  const sim::point* last_point_ = nullptr;
+  std::set<server_part*> restarting_;
   std::shared_future<void> running_;
 };
 

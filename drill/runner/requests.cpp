@@ -29,79 +29,107 @@ bool has_result(const Value& future, sim::duration patience = {}) {
 
 request_sender::~request_sender() {
   given_up_ = true;
-  std::ranges::for_each(sent_, [](const auto& each) { each.second.wait(); });
+  for (const auto& [work, answered] : sent_) {
+    while (!has_result(answered, 5ms)) {
+      std::ranges::for_each(interrupts_, [](const auto& each) { each(); });
+    }
+  }
 }
 
 void request_sender::send(const sim::request& work, const std::string& token) {
   const sending& how = programs_.drill().file.send;
   const std::string text = filled(*how.texts.at(work.kind), work, token);
-  const std::vector<std::size_t> takers =
-      programs_.drill().nodes.copies_of(how.by == sending::way::to ? how.target.text : sender_name);
-  const std::size_t taker = takers.empty() ? 0 : takers[sent_.size() % takers.size()];
-  const auto place = [=, this, &how]() -> answer {
-    if (how.by == sending::way::to) {
-      return post(programs_.look().nodes[taker].port, text, work, token);
-    }
-    if (how.by == sending::way::run) {
-      return run(taker, text);
-    }
-    try {
-      if (how.by == sending::way::sql) {
-        servers_.database().execute(text);
-      } else {
-        publish(text, work, token);
-      }
-      return std::nullopt;
-    } catch (const std::runtime_error& refusal) {
-      return fmt::format("fails: {}", refusal.what());
-    }
-  };
-  sent_.emplace_back(work, std::async(std::launch::async, place));
+  programs_.time().note_activity();
+  if (how.by == sending::way::to || how.by == sending::way::run) {
+    const std::vector<std::size_t> takers =
+        programs_.drill().nodes.copies_of(how.by == sending::way::to ? how.target.text : sender_name);
+    const std::size_t taker = takers[sent_.size() % takers.size()];
+    sent_.emplace_back(work, how.by == sending::way::to ? post(taker, text, work, token) : run(taker, text));
+    return;
+  }
+  const std::size_t database = programs_.drill().file.observe.committed.database;
+  sent_.emplace_back(work, in_background(std::nullopt, [=, this, &how]() -> answer {
+                       try {
+                         if (how.by == sending::way::sql) {
+                           servers_.databases().at(database)->execute(text);
+                         } else {
+                           publish(text, work, token);
+                         }
+                         return std::nullopt;
+                       } catch (const std::runtime_error& refusal) {
+                         return fmt::format("fails: {}", refusal.what());
+                       }
+                     }));
   // Here each publish counts as the request's commit. Wait for the publish, so that the commit order is known.
   if (how.by == sending::way::publish) {
     sent_.back().second.wait();
   }
 }
 
-request_sender::answer request_sender::post(const std::string& port, const std::string& body, const sim::request& work,
-                                            const std::string& token) {
-  const sending& how = programs_.drill().file.send;
-  httplib::Headers headers;
-  for (const auto& [name, value] : how.headers) {
-    headers.emplace(name, filled(value, work, token));
-  }
-  const char* type = headers.contains("Content-Type") ? "" : "application/json";
-  httplib::Client client("127.0.0.1", std::stoi(port));
-  client.set_read_timeout(24h);
-  while (!given_up_) {
-    auto posted =
-        std::async(std::launch::async, [&] { return client.Post(filled(how.path, work, token), headers, body, type); });
-    while (!has_result(posted, 20ms)) {
-      if (given_up_) {
-        client.stop();
-      }
+std::future<request_sender::answer> request_sender::in_background(std::optional<std::size_t> node,
+                                                                  std::function<answer()> work) {
+  const auto is_watched = std::make_shared<std::promise<void>>();
+  std::future<void> watching = is_watched->get_future();
+  std::future<answer> result = std::async(std::launch::async, [=, this, work = std::move(work)] {
+    answer given;
+    const auto watched_work = [&] {
+      const std::shared_ptr<void> watched = programs_.time().watch_this_thread();
+      is_watched->set_value();
+      given = work();
+    };
+    if (node) {
+      programs_.in_network_of(*node, watched_work);
+    } else {
+      watched_work();
     }
-    if (const httplib::Result result = posted.get()) {
-      return result->status < 300
-                 ? answer()
-                 : fmt::format("is answered with {} {}", result->status, sim::printable(result->body.substr(0, 300)));
-    } else if (result.error() != httplib::Error::Connection) {  // NOLINT(readability-else-after-return)
-      return "gets no answer: the connection is closed";
-    }
-    // The connection failed, so the program is restarting and has not received the request. Try again.
-    std::this_thread::sleep_for(20ms);
+    return given;
+  });
+  while (!has_result(watching, 20ms) && !has_result(result)) {
   }
-  return "is never taken";
+  return result;
 }
 
-request_sender::answer request_sender::run(std::size_t node, const std::string& command) {
-  programs_.start(node, command);
-  for (; !given_up_; std::this_thread::sleep_for(20ms)) {
-    if (const node_status status = programs_.look().nodes[node]; !status.running) {
-      return status.exit_code == 0 ? answer() : fmt::format("exits with code {}", status.exit_code);
-    }
+std::future<request_sender::answer> request_sender::post(std::size_t node, const std::string& body,
+                                                         const sim::request& work, const std::string& token) {
+  const sending& how = programs_.drill().file.send;
+  httplib::Request request{.method = how.method, .path = filled(how.path, work, token), .body = body};
+  for (const auto& [name, value] : how.headers) {
+    request.headers.emplace(name, filled(value, work, token));
   }
-  return "never ends";
+  if (!request.has_header("Content-Type")) {
+    request.set_header("Content-Type", "application/json");
+  }
+  const auto client = std::make_shared<httplib::Client>("127.0.0.1", std::stoi(programs_.look().nodes[node].port));
+  client->set_read_timeout(24h);
+  client->set_tcp_nodelay(true);
+  interrupts_.emplace_back([client] { client->stop(); });
+  return in_background(node, [=, this]() -> answer {
+    // If the connection fails, the program is restarting and has not received the request. Try again.
+    for (; !given_up_; std::this_thread::sleep_for(5ms)) {
+      const httplib::Result result = client->send(request);
+      if (result) {
+        return result->status < 300
+                   ? answer()
+                   : fmt::format("is answered with {} {}", result->status, sim::printable(result->body.substr(0, 300)));
+      }
+      if (result.error() != httplib::Error::Connection) {
+        return "gets no answer: the connection is closed";
+      }
+    }
+    return "is never taken";
+  });
+}
+
+std::future<request_sender::answer> request_sender::run(std::size_t node, const std::string& command) {
+  programs_.start(node, command);
+  return std::async(std::launch::async, [this, node]() -> answer {
+    for (; !given_up_; std::this_thread::sleep_for(20ms)) {
+      if (const node_status status = programs_.look().nodes[node]; !status.running) {
+        return status.exit_code == 0 ? answer() : fmt::format("exits with code {}", status.exit_code);
+      }
+    }
+    return "never ends";
+  });
 }
 
 void request_sender::publish(const std::string& body, const sim::request& work, const std::string& token) {

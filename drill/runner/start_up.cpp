@@ -1,12 +1,8 @@
 #include "drill/runner/start_up.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <boost/algorithm/string.hpp>
-#include <thread>
-
-#include "servers/process/ports.hpp"
+#include "drill/runner/blame.hpp"
 
 namespace outboxlab::drill {
 namespace {
@@ -15,17 +11,12 @@ using namespace std::chrono_literals;
 
 constexpr sim::duration longest_start = 90s;
 
-bool takes_requests(const node_table::program_copy& node, const drill_file& file) {
-  return file.send.by == sending::way::to && node.runs.name == file.send.target.text;
-}
-
-bool is_ready(const node_table::program_copy& node, const drill_file& file, const start_sign& usual,
-              const node_status& now) {
+bool is_ready(const program& runs, const drill_file& file, const start_sign& usual, const node_status& now) {
   // A program that has exited with code 0 is a job that runs repeatedly, and always counts as ready.
-  const bool is_job = now.exits > 0 && now.exit_code == 0;
-  return node.runs_once || is_job ||
+  const bool is_job = now.exits > 0 && now.exit_code == 0 && runs.address.ports.empty();
+  return runs.runs_once() || is_job ||
          (now.running && (now.traffic.has_talked || !usual.talks) && (now.traffic.consumes || !usual.consumes) &&
-          (!takes_requests(node, file) || servers::accepts_connections(now.port)));
+          (now.listens || !takes_requests(runs, file)));
 }
 
 start_signs signs_in(const program_set::snapshot& now) {
@@ -37,10 +28,19 @@ start_signs signs_in(const program_set::snapshot& now) {
 }
 
 /// Throws if a program has failed to start three times. One failure is normal if programs race to make the same tables.
-void require_no_failure(program_set& programs, const program_set::snapshot& now) {
+/// Failures do not count while another program is still opening its port, as the failing one may need it.
+void require_no_failure(program_set& programs, const program_set::snapshot& now, std::vector<int>& excused) {
+  const std::vector<program>& copies = programs.drill().nodes.copies;
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
     const node_status& status = now.nodes[node];
-    if (status.exits >= 3 && (status.exit_code != 0 || (!status.running && !status.traffic.has_talked))) {
+    for (std::size_t other = 0; other < now.nodes.size(); ++other) {
+      if (const node_status& peer = now.nodes[other];
+          other != node && !copies[other].address.ports.empty() && peer.running && !peer.listens && peer.exits == 0) {
+        excused[node] = status.exits;
+      }
+    }
+    if (status.exits >= excused[node] + 3 &&
+        (status.exit_code != 0 || (!status.running && !status.traffic.has_talked))) {
       throw blame(
           programs, node,
           fmt::format("does not start: it has exited {} times, last with code {}", status.exits, status.exit_code));
@@ -51,31 +51,85 @@ void require_no_failure(program_set& programs, const program_set::snapshot& now)
 /// Decides when the programs are ready in the first run: they have used a server, and their start signs are stable.
 class settling {
  public:
-  bool has_settled(const node_table& nodes, const drill_file& file, const program_set::snapshot& now) {
+  bool has_settled(const program_set& programs, const program_set::snapshot& now) {
+    const drill_file& file = programs.drill().file;
+    const node_table& nodes = programs.drill().nodes;
     if (start_signs shown = signs_in(now); shown != latest_) {
       latest_ = std::move(shown);
-      changed_ = clock::now();
+      changed_ = programs.time().now();
     }
     bool all_have_spoken = true;
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       all_have_spoken &=
-          latest_[node].talks || nodes.copies[node].runs_once || takes_requests(nodes.copies[node], file);
+          latest_[node].talks || nodes.copies[node].runs_once() || takes_requests(nodes.copies[node], file);
     }
-    return clock::now() - changed_ > (all_have_spoken ? 1s : 15s) && all_ready(nodes, file, latest_, now);
+    return programs.time().now() - changed_ > (all_have_spoken ? 1s : 15s) && all_ready(nodes, file, latest_, now);
   }
 
  private:
   start_signs latest_;
-  clock::time_point changed_;
+  moment changed_;
 };
+
+input_error not_ready(program_set& programs, std::size_t node, const node_status& status) {
+  const program& runs = programs.drill().nodes.copies[node];
+  if (status.listens || !takes_requests(runs, programs.drill().file)) {
+    return blame(programs, node, "is not ready after 90 s");
+  }
+  return programs.drill().machine.has_private_networks && !runs.address.ports.empty()
+             ? blame(programs, node, fmt::format("has not opened port {} after 90 s", status.port), runs.address.where)
+             : blame(programs, node,
+                     "does not listen after 90 s; it must take HTTP on 127.0.0.1, at the port in $PORT");
+}
+
+/// Starts the programs of one purpose, and waits until `are_ready`. `usual` says what each program must show until
+/// then.
+void start_and_wait(program_set& programs, program::purpose started, const start_signs& usual,
+                    const std::function<bool(const program_set::snapshot&)>& are_ready,
+                    const std::function<void()>& pass_time) {
+  const std::vector<program>& copies = programs.drill().nodes.copies;
+  for (std::size_t node = 0; node < copies.size(); ++node) {
+    if (copies[node].is == started) {
+      programs.start(node, copies[node].run.text);
+    }
+  }
+  std::vector<int> excused(copies.size());
+  for (const moment deadline = programs.time().now() + longest_start;; pass_time()) {
+    const program_set::snapshot now = programs.look();
+    require_no_failure(programs, now, excused);
+    if (are_ready(now)) {
+      return;
+    }
+    for (std::size_t node = 0; node < copies.size() && programs.time().now() > deadline; ++node) {
+      if (copies[node].is == started &&
+          !is_ready(copies[node], programs.drill().file, usual.empty() ? start_sign{} : usual[node], now.nodes[node])) {
+        throw not_ready(programs, node, now.nodes[node]);
+      }
+    }
+  }
+}
+
+void start_plain_servers(program_set& programs, const std::function<void()>& pass_time) {
+  const auto all_listen = [&copies = programs.drill().nodes.copies](const program_set::snapshot& now) {
+    return std::ranges::equal(copies, now.nodes, [](const program& runs, const node_status& status) {
+      return runs.is != program::purpose::server || status.listens;
+    });
+  };
+  start_and_wait(programs, program::purpose::server, {}, all_listen, pass_time);
+}
+
+std::string too_slow(const drill_file& file) {
+  return fmt::format("has not ended after {}; it must exit when it is done. If it is only slow, raise `setup_timeout`",
+                     sim::exact_text(file.setup_timeout));
+}
 
 }  // namespace
 
-void tick(const std::atomic<bool>& stop) {
+void tick(const program_set& programs, const std::atomic<bool>& stop) {
   if (stop) {
     throw stopped();
   }
-  std::this_thread::sleep_for(20ms);
+  programs.time().tick();
 }
 
 bool all_ready(const node_table& nodes, const drill_file& file, const start_signs& known,
@@ -89,38 +143,43 @@ bool all_ready(const node_table& nodes, const drill_file& file, const start_sign
 }
 
 start_signs start_programs(program_set& programs, const start_signs& known, const std::atomic<bool>& stop) {
-  const drill_file& file = programs.drill().file;
-  const node_table& nodes = programs.drill().nodes;
-  for (std::size_t node = 0; node < nodes.copies.size(); ++node) {
-    if (!nodes.copies[node].runs_once) {
-      programs.start(node, nodes.copies[node].runs.run.text);
-    }
-  }
+  const auto pass_time = [&] { tick(programs, stop); };
+  start_plain_servers(programs, pass_time);
   settling first_time;
-  for (const auto deadline = clock::now() + longest_start;; tick(stop)) {
-    const program_set::snapshot now = programs.look();
-    require_no_failure(programs, now);
-    if (known.empty() ? first_time.has_settled(nodes, file, now) : all_ready(nodes, file, known, now)) {
-      return known.empty() ? signs_in(now) : known;
-    }
-    for (std::size_t node = 0; node < now.nodes.size() && clock::now() > deadline; ++node) {
-      if (!is_ready(nodes.copies[node], file, known.empty() ? start_sign{} : known[node], now.nodes[node])) {
-        throw blame(programs, node,
-                    takes_requests(nodes.copies[node], file)
-                        ? "does not listen after 90 s; it must take HTTP on 127.0.0.1, at the port in $PORT"
-                        : "is not ready after 90 s");
-      }
-    }
+  const auto are_ready = [&](const program_set::snapshot& now) {
+    return known.empty() ? first_time.has_settled(programs, now)
+                         : all_ready(programs.drill().nodes, programs.drill().file, known, now);
+  };
+  start_and_wait(programs, program::purpose::application, known, are_ready, pass_time);
+  return known.empty() ? signs_in(programs.look()) : known;
+}
+
+void run_build(const drill_file& file, const progress& report) {
+  const auto deadline = std::chrono::steady_clock::now() + file.setup_timeout;
+  const auto [exit_code, output] =
+      servers::run_command(servers::in_shell(file.build.text, file.folder, servers::inherited_environment()), [&] {
+        report("running build");
+        if (std::chrono::steady_clock::now() > deadline) {
+          throw input_error(file.build.where, "build " + too_slow(file));
+        }
+      });
+  if (exit_code != 0) {
+    throw input_error(file.build.where,
+                      fmt::format("build has failed, with exit code {}.{}", exit_code, end_of_output(output)));
   }
 }
 
-void run_setup(program_set& programs, const std::function<void()>& meanwhile) {
-  const node_table& nodes = programs.drill().nodes;
-  const sim::duration limit = programs.drill().file.setup_timeout;
-  const std::size_t node = nodes.copies_of(setup_name).front();
-  programs.start(node, nodes.copies[node].runs.run.text);
-  for (const auto deadline = clock::now() + limit; clock::now() < deadline; std::this_thread::sleep_for(20ms)) {
-    meanwhile();
+void run_setup(program_set& programs, const progress& report) {
+  const drill_file& file = programs.drill().file;
+  const auto pass_time = [&] {
+    report("running setup");
+    programs.time().tick();
+  };
+  start_plain_servers(programs, pass_time);
+  const std::size_t node = programs.drill().nodes.copies_of(setup_name).front();
+  programs.start(node, file.setup.text);
+  for (const moment deadline = programs.time().now() + file.setup_timeout; programs.time().now() < deadline;
+       pass_time()) {
     if (const node_status status = programs.look().nodes[node]; !status.running) {
       if (status.exit_code != 0) {
         throw blame(programs, node, fmt::format("has failed, with exit code {}", status.exit_code));
@@ -128,41 +187,7 @@ void run_setup(program_set& programs, const std::function<void()>& meanwhile) {
       return;
     }
   }
-  throw blame(programs, node,
-              fmt::format("has not ended after {}; it must exit when it is done. If it is only slow, raise "
-                          "`setup_timeout`",
-                          sim::exact_text(limit)));
-}
-
-input_error blame(program_set& programs, std::size_t node, const std::string& what) {
-  const node_status status = programs.look().nodes[node];
-  const program& runs = programs.drill().nodes.copies[node].runs;
-  const auto of_each_server = [&programs](std::string_view protocol::*advice) {
-    return files::names_of(programs.drill().file.servers,
-                           [advice](const server_choice& each) { return each.kind->*advice; });
-  };
-  std::string text = fmt::format("{} {}.", runs.name, what);
-  if (status.traffic.wants_tls) {
-    text += fmt::format(" It demands TLS, which the lab's proxies cannot read; turn that off for the drill ({}).",
-                        fmt::join(of_each_server(&protocol::without_tls), "; "));
-  } else if (status.exit_code == 127 || status.exit_code == 126) {
-    text += " The shell could not run the command; it runs in the drill file's folder.";
-  } else if (!status.traffic.has_talked && runs.name != setup_name) {
-    text +=
-        fmt::format(" It has not used the lab's servers, whose addresses are in {}; `env` can give them other names.",
-                    fmt::join(of_each_server(&protocol::variables), ", "));
-  }
-  constexpr std::size_t most_lines = 15;
-  constexpr std::size_t most_shown = 3000;
-  const std::string output = boost::trim_right_copy(programs.output_of(node));
-  std::vector<std::string> lines;
-  boost::split(lines, output.substr(output.size() - std::min(output.size(), most_shown)), boost::is_any_of("\n"));
-  text += lines == std::vector<std::string>{""} ? " It has printed nothing." : " Its output ends:";
-  for (const std::string& each : std::span(lines).last(std::min(lines.size(), most_lines))) {
-    text += each.empty() ? ""
-                         : "\n  | " + sim::printable(boost::replace_all_copy(boost::trim_right_copy(each), "\t", "  "));
-  }
-  return {runs.run.where, text};
+  throw blame(programs, node, too_slow(file));
 }
 
 }  // namespace outboxlab::drill

@@ -18,8 +18,8 @@ struct start_sign {
 /// The start signs of each node. The list is empty before the first run.
 using start_signs = std::vector<start_sign>;
 
-/// Sleeps for 20 ms, or throws `stopped` if `stop` is set.
-void tick(const std::atomic<bool>& stop);
+/// Lets a little time pass on the programs' clock, or throws `stopped` if `stop` is set.
+void tick(const program_set& programs, const std::atomic<bool>& stop);
 
 bool all_ready(const node_table& nodes, const drill_file& file, const start_signs& known,
                const program_set::snapshot& now);
@@ -28,10 +28,11 @@ bool all_ready(const node_table& nodes, const drill_file& file, const start_sign
 /// the signs stop changing. Throws `input_error` if a program does not start.
 start_signs start_programs(program_set& programs, const start_signs& known, const std::atomic<bool>& stop);
 
-/// Runs the file's `setup` to its end. Throws `input_error` if it fails or takes too long.
-void run_setup(program_set& programs, const std::function<void()>& meanwhile);
+/// Runs the file's `build` to its end. Throws `input_error` if it fails or takes too long.
+void run_build(const drill_file& file, const progress& report);
 
-/// Makes an error about a node's program. The error has the end of the program's output, and advice for a known cause.
-input_error blame(program_set& programs, std::size_t node, const std::string& what);
+/// Runs the file's `setup` to its end, with the servers that the file starts itself. Throws `input_error` if it fails
+/// or takes too long.
+void run_setup(program_set& programs, const progress& report);
 
 }  // namespace outboxlab::drill
