@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drill/faults/fault_types.hpp"
+#include "drill/sandbox/worker_clock.hpp"
 #include "sim/core/backend.hpp"
 
 namespace outboxlab::drill {
@@ -8,11 +9,19 @@ namespace outboxlab::drill {
 /// Thrown to end a run when the drill is stopped.
 struct stopped : std::exception {};
 
+/// Thrown by the first run if a program keeps the virtual clock from jumping. The text names the program.
+struct needs_real_clock : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
 enum class run_purpose : std::uint8_t {
   /// The first run, which shows how the programs start.
   rehearsal,
   /// A baseline run. The sweep makes its list of faults from the sites that this run passes.
   survey,
+  /// A run with no fault that shows the usual outcome. In the second kind, all sequences are first moved ahead.
+  reference,
+  shifted_reference,
   test
 };
 
@@ -24,7 +33,30 @@ struct run_result {
   std::vector<std::string> misses = {};
   /// The time from the start of the programs to their last call. The rest of the run is the lab's own overhead.
   sim::duration programs_time{};
+  /// The length of the whole run on the worker's clock.
+  sim::duration clock_time{};
+  /// The time from the end of the last fault to the last effect; nullopt if the run had no fault, or did not drain.
+  std::optional<sim::duration> recovery = {};
+  /// Whether the workload has changed any stored state. If not, the run proves nothing.
+  bool has_changed_something = true;
+  /// Whether `same-outcome` has judged the run, and the columns that it has left out.
+  bool was_compared = false;
+  std::vector<std::string> columns_left_out = {};
+  std::map<std::string, seen_timers> timers = {};
+  /// What has kept the virtual clock from jumping for a long time, such as "relay never idles".
+  std::vector<std::string> hindrances = {};
 };
+
+/// The position of the site at which a run has met a fault; nullopt if it has not.
+inline std::optional<std::size_t> site_of(const sim::fault& injected, const run_result& run) {
+  for (std::size_t index = 0; index < run.facts.size(); ++index) {
+    if (run.ran.sites[index].at == injected.at && run.facts[index].message == injected.message &&
+        run.facts[index].nth == injected.nth) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
 
 /// Runs plans on the user's programs. The sweep reaches the programs only through this interface.
 class plan_runner : public sim::backend {
@@ -37,6 +69,7 @@ class plan_runner : public sim::backend {
   virtual void stop() = 0;
   /// How many runs can be made in parallel.
   [[nodiscard]] virtual std::size_t workers() const = 0;
+  [[nodiscard]] virtual bool has_virtual_clock() const { return false; }
 
   [[nodiscard]] sim::outcome run(const sim::plan& planned, sim::run_detail /*wanted*/) const final {
     return try_plan(planned, run_purpose::test).ran;

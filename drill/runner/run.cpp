@@ -1,11 +1,14 @@
 #include "drill/runner/run.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <boost/uuid/random_generator.hpp>
+#include <ranges>
 
 #include "drill/config/claims.hpp"
+#include "drill/runner/end_state.hpp"
+#include "drill/runner/run_checks.hpp"
+#include "drill/runner/run_history.hpp"
 #include "drill/runner/waiter.hpp"
 #include "model/families/outbox/claims/claims.hpp"
 
@@ -20,42 +23,103 @@ token_book fresh_tokens(std::size_t count) {
   return token_book(tokens);
 }
 
-/// Whether to leave an event out of the history. A run with faults omits the ordinary requests of each program that
-/// gets no fault. That program's publishes, deliveries and errors are kept.
-bool plays_no_part(const sim::event& what, const node_table& nodes, const sim::plan& planned) {
-  const auto is_in_its_program = [&](const sim::fault& each) {
-    return on_wire(each.at).program == nodes.copies[number(what.node)].runs.name;
-  };
-  return what.kind->name.starts_with("sends ") && !planned.faults.empty() &&
-         std::ranges::none_of(planned.faults, is_in_its_program);
-}
-
-sim::duration longest_step_in(const sim::history& events, const node_table& nodes) {
-  sim::duration longest{};
-  std::map<std::pair<sim::node_id, sim::message_id>, sim::instant> last;
-  for (const sim::event& each : events) {
-    if (each.message != sim::message_id::none && number(each.node) < nodes.copies.size()) {
-      const auto before = last.try_emplace({each.node, each.message}, each.time).first;
-      longest = std::max(longest, each.time - std::exchange(before->second, each.time));
-    }
-  }
-  return longest;
+/// What has kept the clock from jumping for at least this much real time, the worst first.
+std::vector<std::string> hindrances_of(const worker_clock& time, sim::duration least) {
+  std::multimap<sim::duration, std::string, std::greater<>> by_cost;
+  std::ranges::for_each(time.hindrances(), [&by_cost](const auto& each) { by_cost.emplace(each.second, each.first); });
+  std::vector<std::string> found;
+  std::transform(by_cost.begin(), by_cost.upper_bound(least), std::back_inserter(found),
+                 [](const auto& each) { return each.second; });
+  return found;
 }
 
 class single_run {
  public:
   single_run(const run_setting& setting, const worker& servers, const sim::plan& planned)
-      : setting_(setting),
-        nodes_(setting.drill.nodes),
-        servers_(servers),
-        file_(setting.drill.file),
-        plan_(planned),
-        tokens_(fresh_tokens(planned.requests.size())) {}
+      : setting_(setting), servers_(servers), plan_(planned), tokens_(fresh_tokens(planned.requests.size())) {}
 
   finished_run run() {
     start();
-    began_ = clock::now();
+    if (setting_.purpose == run_purpose::rehearsal) {
+      try_queries(file_, servers_);
+      watch_idle_programs();
+    }
     waiter waiting(setting_, plan_, {*programs_, *oracle_, *sender_, finished_.shown.start_up});
+    send_requests(waiting);
+    undrained_ = waiting.for_end();
+    run_checks checks({setting_, plan_, *programs_, *oracle_, *sender_}, result_);
+    if (plan_.faults.empty()) {
+      checks.require_baseline_run_to_work();
+    }
+    judge_state();
+    // The system may only be slow, so look again later.
+    if (!state_.violations.empty()) {
+      undrained_ = waiting.for_end(file_.bounds.longest);
+      judge_state();
+    }
+    conclude(checks, waiting.last_pending());
+    return std::move(finished_);
+  }
+
+ private:
+  void start() {
+    std::vector<std::optional<endpoint>> endpoints;
+    for (const auto& each : servers_.parts) {
+      each->reset();
+      endpoints.emplace_back(each->open_endpoint());
+    }
+    if (setting_.purpose == run_purpose::shifted_reference) {
+      std::ranges::for_each(servers_.databases(), &observed_database::advance_sequences);
+    }
+    std::vector<route> routes = routes_of(file_, nodes_, std::move(endpoints));
+    for (std::size_t index = 0; index < servers_.parts.size(); ++index) {
+      routes[index].restartable = servers_.parts[index]->can_restart() ? servers_.parts[index].get() : nullptr;
+    }
+    tracking_books books{tokens_, {.idle = setting_.known.idle_work}};
+    books.tokens.by_order.idle = setting_.known.idle;
+    programs_.emplace(setting_.drill, servers_, std::move(routes), &plan_, std::move(books));
+    if (setting_.purpose == run_purpose::survey) {
+      programs_->look_for_children();
+    }
+    time_.begin_run();
+    programs_began_ = time_.now();
+    while (!setting_.starts.try_acquire_for(20ms)) {
+    }
+    const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
+        &setting_.starts, [](auto* starts) { starts->release(); });
+    finished_.shown.start_up = start_programs(*programs_, setting_.known.start_up, setting_.stop);
+    if (file_.observe.queue) {
+      servers_.broker().ensure(file_.observe.queue.text);
+    }
+    oracle_.emplace(nodes_, file_.observe, servers_, plan_, has_tokens_ ? tokens_ : no_tokens_);
+    sender_.emplace(servers_, *programs_);
+  }
+
+  /// Leaves the programs alone for a while. That shows which calls they make when they have no work, and whether they
+  /// let a virtual clock jump at all.
+  void watch_idle_programs() {
+    const sim::duration length = has_tokens_ ? (time_.is_virtual() ? 30s : 0s) : file_.bounds.longest;
+    programs_->enter_phase(work_book::phase::idling);
+    const moment idle_from = time_.now();
+    const auto real_idle_from = std::chrono::steady_clock::now();
+    for (; time_.now() < idle_from + length; tick(*programs_, setting_.stop)) {
+      programs_->look();
+      const bool is_slow = time_.now() - idle_from < 2 * (std::chrono::steady_clock::now() - real_idle_from);
+      if (const auto hindrances = hindrances_of(time_, 10s); is_slow && !hindrances.empty()) {
+        throw needs_real_clock(hindrances.front());
+      }
+    }
+    oracle_->catch_up();
+    for (const auto& [kind, last] : oracle_->last_changes()) {
+      if (last > idle_from + length / 4) {
+        finished_.shown.idle_changes.insert(kind);
+      }
+    }
+  }
+
+  void send_requests(waiter& waiting) {
+    programs_->enter_phase(work_book::phase::working);
+    began_ = time_.now();
     for (auto next = plan_.requests.begin(); next != plan_.requests.end();) {
       const std::size_t faults_fired = programs_->look().faults_fired;
       for (const sim::instant wave = next->at; next != plan_.requests.end() && next->at == wave; ++next) {
@@ -65,215 +129,171 @@ class single_run {
         waiting.for_wave(faults_fired);
       }
     }
-    const std::optional<std::string> undrained = waiting.for_end();
-    if (plan_.faults.empty()) {
-      require_baseline_run_to_work();
-    }
-    return conclude(undrained);
-  }
-
- private:
-  void start() {
-    std::vector<endpoint> endpoints;
-    for (const auto& each : servers_.parts) {
-      each->reset();
-      endpoints.push_back(each->open_endpoint());
-    }
-    tokens_.by_order.idle = setting_.known.idle;
-    programs_.emplace(setting_.drill, std::move(endpoints), plan_, tokens_);
-    if (setting_.purpose == run_purpose::survey) {
-      programs_->look_for_children();
-    }
-    programs_began_ = clock::now();
-    while (!setting_.starts.try_acquire()) {
-      tick(setting_.stop);
-    }
-    const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
-        &setting_.starts, [](auto* starts) { starts->release(); });
-    finished_.shown.start_up = start_programs(*programs_, setting_.known.start_up, setting_.stop);
-    if (file_.observe.queue) {
-      servers_.broker().ensure(file_.observe.queue.text);
-    }
-    oracle_.emplace(nodes_, file_.observe, servers_, plan_, tokens_);
-    sender_.emplace(servers_, *programs_);
   }
 
   void place(const sim::request& work) {
-    if (file_.send.by == sending::way::publish) {
+    const bool needs_server = file_.send.by == sending::way::publish || file_.send.by == sending::way::sql;
+    while (needs_server && !programs_->are_servers_up()) {
+      tick(*programs_, setting_.stop);
+    }
+    const std::string& token = tokens_.token_of(number(work.id) - 1);
+    if (file_.send.by == sending::way::publish && has_tokens_) {
       oracle_->note_commit(work.id);
     }
     if (work.kind != sim::number(request_kind::rollback)) {
-      programs_->note_placed(work.id);
+      programs_->note_placed(work.id, token);
     }
-    sender_->send(work, tokens_.token_of(number(work.id) - 1));
+    sender_->send(work, token);
   }
 
-  void require_baseline_run_to_work() {
+  void judge_state() {
+    state_ = undrained_ ? end_state() : judge_end_state(setting_, servers_, *programs_, sender_->has_succeeded());
+  }
+
+  void conclude(run_checks& checks, moment last_pending) {
     const program_set::snapshot now = programs_->look();
-    if (const std::optional<std::string> refusal = sender_->first_refusal()) {
-      const std::string what = "a normal request that " + *refusal;
-      const std::vector<std::size_t> takers =
-          nodes_.copies_of(file_.send.by == sending::way::to ? file_.send.target.text : sender_name);
-      throw takers.empty() ? input_error(file_.send.target.where, "with no fault, this is " + what)
-                           : blame(*programs_, takers.front(), "is given " + what + "; look at [send]");
-    }
-    for (std::size_t node = 0;
-         node < now.nodes.size() && oracle_->undelivered() != 0 && messages_of(plan_, request_kind::poison) == 0;
-         ++node) {
-      if (now.nodes[node].exit_code != 0 && !nodes_.copies[node].runs_once) {
-        throw blame(*programs_, node,
-                    fmt::format("exits with code {}, though no fault has been injected", now.nodes[node].exit_code));
-      }
-    }
-  }
-
-  sim::history history_of(std::vector<timed_event> timed, bool drained) {
-    sim::history events;
-    for (std::size_t group = 0; group < std::max<std::size_t>(1, file_.observe.applied.size()); ++group) {
-      events.push_back({.kind = &model::events::subscribed, .group = static_cast<std::uint16_t>(group)});
-    }
-    if (file_.server_for(server_role::external) != nullptr) {
-      events.push_back({&model::outbox::events::calls_outside});
-    }
-    std::ranges::copy(oracle_->events(), std::back_inserter(timed));
-    std::ranges::stable_sort(timed, {}, &timed_event::at);
-    for (const auto& [what, at] : timed) {
-      if (!plays_no_part(what, nodes_, plan_) && (at >= began_ || what.message != sim::message_id::none)) {
-        events.emplace_back(what).time = std::max<sim::duration>(at - began_, {});
-      }
-    }
-    if (drained) {
-      events.push_back({.kind = &sim::events::end, .time = events.back().time});
-    }
-    return events;
-  }
-
-  finished_run conclude(const std::optional<std::string>& undrained) {
-    const program_set::snapshot now = programs_->look();
-    result_.programs_time = now.last_activity - programs_began_;
-    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      finished_.started_late |=
-          now.nodes[node].traffic.consumes && !std::exchange(finished_.shown.start_up[node].consumes, true);
-    }
-    const std::optional<std::string> mismatch = undrained ? std::nullopt : oracle_->mismatch_with_tables();
-    if (!undrained && oracle_->undelivered() != 0) {
+    const std::optional<std::string> mismatch = undrained_ ? std::nullopt : oracle_->mismatch_with_tables();
+    if (!undrained_ && oracle_->undelivered() != 0) {
       oracle_->note_set_aside(setting_.known.copying_queues);
-    } else if (setting_.purpose == run_purpose::rehearsal && !undrained) {
-      finished_.shown.copying_queues = oracle_->unread_queues_with_healthy_messages();
     }
     program_set::record seen = programs_->take_record();
-    sim::outcome& ran = result_.ran;
-    ran.ended = !undrained;
-    ran.events = history_of(std::move(seen.events), ran.ended);
-    finished_.shown.longest_step = std::min(longest_step_in(ran.events, nodes_), file_.bounds.longest);
-    ran.sites = std::move(seen.sites);
-    result_.facts = std::move(seen.facts);
-    finished_.shown.idle = std::move(seen.idle);
+    std::ranges::copy(oracle_->events(), std::back_inserter(seen.log.events));
+    std::ranges::stable_sort(seen.log.events, {}, &timed_event::at);
+    result_.ran.sites = std::move(seen.log.sites);
+    result_.facts = std::move(seen.log.facts);
     result_.misses = std::move(seen.misses);
-    ran.claims = model::outbox::judge(ran.events);
-    const sim::message_id suspect = plan_.faults.empty() ? plan_.requests.front().id : plan_.faults.front().message;
-    ran.claims.push_back(undrained ? not_drained(*undrained, suspect) : sim::judgement{});
-    for (const sim::judgement& each : ran.claims) {
-      ran.evidence.push_back(each.outcome == sim::verdict::violated ? oracle_->evidence(each.proof.what.message)
-                                                                    : std::vector<std::string>());
+    measure(now, last_pending);
+    judge(seen.log.events);
+    learn_habits(now, seen.books);
+
+    if (undrained_) {
+      checks.mark_inconclusive("the system did not drain: " + *undrained_);
     }
-    if (undrained) {
-      ran.remarks.push_back({sim::remark::level::inconclusive, "the system did not drain: " + *undrained});
-    }
-    check_for_blind_spots(now);
-    if (setting_.purpose == run_purpose::rehearsal) {
-      std::ranges::for_each(seen.with_untied_messages,
-                            std::bind_front(&single_run::check_broker_calls_were_tied, this));
-    }
-    if (plan_.faults.empty()) {
-      check_tokens_were_seen();
-      check_rollback_failed();
-      if (oracle_->cannot_follow_outside_calls()) {
-        refuse_to_judge("no call to EXTERNAL_URL had a request's token; put it in the path, a header or the body");
-      }
-    } else if (const auto refusal = sender_->first_refusal(); refusal && file_.send.by == sending::way::publish) {
-      refuse_to_judge("the lab's own publish " + *refusal);
-    }
+    checks.check_all(seen.with_untied_messages);
     if (mismatch) {
-      refuse_to_judge(*mismatch + ", so the run cannot be judged");
+      checks.refuse_to_judge(*mismatch + ", so the run cannot be judged");
+    }
+    if (plan_.faults.empty() && state_.violations.contains(same_outcome_claim())) {
+      result_.ran.claims[same_outcome_claim()] = {sim::verdict::inconclusive};
+      checks.mark_inconclusive(
+          "the outcome varies even with no fault: " + sim::printable(state_.violations[same_outcome_claim()]) +
+          "; name the columns that vary in observe.except");
     }
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      ran.logs.push_back(programs_->output_of(node));
+      result_.ran.logs.push_back(programs_->output_of(node));
     }
-    return std::move(finished_);
+    finished_.state = std::move(state_.tables);
   }
 
-  void check_for_blind_spots(const program_set::snapshot& now) {
-    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
-      if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
-        result_.ran.remarks.push_back({sim::remark::level::inconclusive,
-                                       fmt::format("the proxy could not follow a connection of {}, which carried {}",
-                                                   nodes_.copies[node].runs.name, cause)});
+  /// When the workload last had an effect; nullopt if it has had none.
+  [[nodiscard]] std::optional<moment> last_effect(const program_set::snapshot& now) const {
+    std::vector<moment> times;
+    if (has_tokens_) {
+      std::ranges::transform(oracle_->events(), std::back_inserter(times), &timed_event::at);
+    } else if (file_.databases.empty()) {
+      times.push_back(now.last_activity);
+    } else {
+      const auto& idle = (setting_.purpose == run_purpose::rehearsal ? finished_.shown : setting_.known).idle_changes;
+      for (const auto& [kind, last] : oracle_->last_changes()) {
+        times.insert(times.end(), idle.contains(kind) ? 0 : 1, last);
       }
     }
+    const auto latest = std::ranges::max_element(times);
+    return latest != times.end() && *latest > began_ ? std::optional(*latest) : std::nullopt;
   }
 
-  void check_broker_calls_were_tied(const std::string& program) {
-    if (std::ranges::none_of(result_.ran.sites, [&](const sim::site& each) {
-          return each.server == nodes_.broker && on_wire(each.at).program == program;
-        })) {
-      result_.ran.remarks.push_back(
-          {sim::remark::level::inconclusive,
-           fmt::format("no message that {} has published or received could be tied to a request, so no fault can reach "
-                       "its calls to the broker; put the token, or a UUID that is stored beside it, in the messages",
-                       program)});
+  void measure(const program_set::snapshot& now, moment last_pending) {
+    const std::optional<moment> effect = last_effect(now);
+    result_.has_changed_something = has_tokens_ || effect;
+    if (now.faults_fired > 0 && !undrained_) {
+      // If rows were still pending after the last effect, the recovery has lasted until the call that finished them.
+      const moment end = last_pending > effect.value_or(began_) ? now.last_activity : effect.value_or(began_);
+      result_.recovery = std::max<sim::duration>(end - now.calm_from, 0s);
+    }
+    result_.programs_time = now.last_activity - programs_began_;
+    result_.clock_time = time_.now() - programs_began_;
+    result_.timers = time_.timers();
+    result_.hindrances = hindrances_of(time_, 10s);
+    result_.was_compared = state_.tables && setting_.usual != nullptr;
+    result_.columns_left_out = result_.was_compared ? setting_.usual->columns_left_out() : std::vector<std::string>();
+  }
+
+  void judge(const std::vector<timed_event>& timed) {
+    sim::outcome& ran = result_.ran;
+    ran.ended = !undrained_;
+    ran.events = history_of(timed, file_, {began_, ran.ended, false});
+    ran.claims = has_tokens_ ? model::outbox::judge(ran.events) : std::vector<sim::judgement>();
+    ran.claims.resize(file_.claims.size());
+
+    message_set struck = 0;
+    std::ranges::for_each(ran.events, [&struck](const sim::event& each) {
+      struck |= each.is(sim::events::fault) ? set_of(each.message) : 0;
+    });
+    const sim::message_id suspect = struck != 0 ? first_of(struck) : plan_.requests.front().id;
+    if (undrained_) {
+      ran.claims[drains_claim()] = not_drained(*undrained_, suspect);
+    }
+    for (const auto& [claim, text] : state_.violations) {
+      ran.claims[claim] = broken_by(claim == same_outcome_claim() ? "differs" : "false", text, suspect);
+    }
+    if (const std::optional<sim::duration> limit = file_.observe.within; limit && result_.recovery > limit) {
+      ran.claims[recovery_claim()] =
+          broken_by("slow",
+                    fmt::format("the system recovers {} after the fault, but must within {}",
+                                sim::rounded_text(*result_.recovery), sim::exact_text(*limit)),
+                    suspect);
+    }
+
+    const bool is_violated = std::ranges::count(ran.claims, sim::verdict::violated, &sim::judgement::outcome) > 0;
+    if (is_violated || setting_.purpose == run_purpose::rehearsal || !file_.script.faults.empty()) {
+      ran.events = history_of(timed, file_, {began_, ran.ended, true});
+    }
+    // A plan with tokens is shrunk to the requests that matter. A team's own test cannot be, so shorten its story
+    // instead.
+    if (is_violated && !has_tokens_ && struck != 0) {
+      keep_only(struck, ran.events);
+    }
+    for (const sim::judgement& each : ran.claims) {
+      ran.evidence.push_back(has_tokens_ && each.outcome == sim::verdict::violated
+                                 ? oracle_->evidence(each.proof.what.message)
+                                 : std::vector<std::string>());
     }
   }
 
-  /// Makes a baseline run inconclusive if a request's token never commits, or if no token takes effect. It is then more
-  /// likely that the file names the wrong table than that the system loses every message.
-  void check_tokens_were_seen() {
-    const message_set expected = messages_of(plan_, request_kind::commit) & ~sender_->outrun();
-    const bool uncommitted = (expected & ~oracle_->committed()) != 0;
-    // If the plan has a rollback or a poison message, the loss of all other messages is a real finding.
-    const bool all_healthy =
-        (messages_of(plan_, request_kind::rollback) | messages_of(plan_, request_kind::poison)) == 0;
-    if (!uncommitted && (expected == 0 || !all_healthy || (oracle_->undelivered() & expected) != expected)) {
+  void learn_habits(const program_set::snapshot& now, tracking_books& books) {
+    if (setting_.purpose != run_purpose::rehearsal) {
       return;
     }
-    const observing& observed = file_.observe;
-    const std::string place =
-        uncommitted ? "the table " + observed.committed.text
-        : observed.queue
-            ? fmt::format("the {} {}", file_.server_for(server_role::broker)->queue_key, observed.queue.text)
-            : fmt::format("{}", fmt::join(nodes_.names.groups, " and "));
-    const auto first =
-        sim::to_id<sim::message_id>(1 + std::countr_zero(uncommitted ? expected & ~oracle_->committed() : expected));
-    refuse_to_judge(
-        fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
-                    "[observe]; if the programs are only slow, raise faults.longest",
-                    sim::printable(place), fmt::join(oracle_->evidence(first), "; ")));
-  }
-
-  void check_rollback_failed() {
-    if ((messages_of(plan_, request_kind::rollback) & oracle_->committed()) != 0) {
-      result_.ran.remarks.push_back(
-          {sim::remark::level::inconclusive,
-           "the request of send.rollback_body has committed, so no rollback was tested; give it one that fails"});
+    program_habits& shown = finished_.shown;
+    for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+      finished_.started_late |= now.nodes[node].traffic.consumes && !std::exchange(shown.start_up[node].consumes, true);
     }
-  }
-
-  void refuse_to_judge(std::string reason) {
-    result_.ran.remarks.push_back({sim::remark::level::inconclusive, std::move(reason)});
-    std::ranges::fill(result_.ran.claims, sim::judgement{sim::verdict::inconclusive});
+    if (has_tokens_ && !undrained_ && oracle_->undelivered() == 0) {
+      shown.copying_queues = oracle_->unread_queues_with_healthy_messages();
+    }
+    shown.longest_step = std::min(longest_step_in(result_.ran.events, nodes_), file_.bounds.longest);
+    shown.idle = std::move(books.tokens.by_order.idle);
+    shown.idle_work = std::move(books.work.idle);
+    shown.timers = result_.timers;
   }
 
   const run_setting& setting_;
-  const node_table& nodes_;
+  const node_table& nodes_ = setting_.drill.nodes;
+  const drill_file& file_ = setting_.drill.file;
+  const bool has_tokens_ = file_.observe.follows_tokens();
   const worker& servers_;
-  const drill_file& file_;
+  worker_clock& time_ = *servers_.time;
   const sim::plan& plan_;
   token_book tokens_;
+  token_book no_tokens_{{}};
   std::optional<oracle> oracle_;
   std::optional<program_set> programs_;
   std::optional<request_sender> sender_;
-  clock::time_point began_;
-  clock::time_point programs_began_;
+  moment programs_began_;
+  /// When the first request was sent.
+  moment began_;
+  std::optional<std::string> undrained_;
+  end_state state_;
   finished_run finished_;
   run_result& result_ = finished_.result;
 };

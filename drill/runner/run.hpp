@@ -2,6 +2,8 @@
 
 #include <semaphore>
 
+#include "drill/oracle/oracle.hpp"
+#include "drill/oracle/usual_outcome.hpp"
 #include "drill/runner/plan_runner.hpp"
 #include "drill/runner/start_up.hpp"
 
@@ -14,7 +16,11 @@ struct program_habits {
   sim::duration longest_step{};
   /// The queues that no program reads, but that get copies of healthy messages. Such copies are not dead letters.
   std::set<std::string> copying_queues;
+  /// What the programs do while they have no work, for each of the two kinds of tracker, and in the databases.
   idle_traffic idle;
+  idle_calls idle_work;
+  std::set<change_kind> idle_changes;
+  std::map<std::string, seen_timers> timers;
 };
 
 /// What a run gets from its deployment.
@@ -25,6 +31,10 @@ struct run_setting {
   const std::atomic<bool>& stop;
   /// Limits how many runs start their programs at once, as starting takes most of a run's CPU time.
   std::counting_semaphore<>& starts;
+  /// Whether some run has waited for hours in vain. Later runs then give up sooner.
+  std::atomic<bool>& has_waited_in_vain;
+  /// How the plan's requests end with no fault; null if that is not known.
+  const usual_outcome* usual;
 };
 
 struct finished_run {
@@ -32,6 +42,8 @@ struct finished_run {
   program_habits shown;
   /// Whether a program began to consume only after it had seemed ready.
   bool started_late = false;
+  /// The tables of `observe.state`, if the workload has succeeded and the system has drained.
+  std::optional<final_state> state = {};
 };
 
 /// Runs one plan: starts the programs, places the requests, waits for the system to recover, and judges the history.

@@ -1,90 +1,114 @@
 #include "drill/runner/waiter.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 namespace outboxlab::drill {
 
 using namespace std::chrono_literals;
 
-/// A run waits for a broker's timer of up to this length, even if `faults.longest` is shorter.
-constexpr sim::duration longest_timer = 5min;
-
-sim::duration waiter::quiet_time(const program_set::snapshot& now) {
-  const auto since = [&] { return clock::now() - std::max({now.last_activity, now.calm_from, last_news_}); };
-  if (since() > 100ms && clock::now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, 1s)) {
+sim::duration waiter::quiet_time(const program_set::snapshot& now, sim::duration first_look) {
+  const auto since = [&] { return time_.now() - std::max({now.last_activity, now.calm_from, last_news_}); };
+  const sim::duration longest_gap = time_.is_virtual() ? std::max<sim::duration>(1s, file_.bounds.longest / 8) : 1s;
+  if (since() > first_look && time_.now() - last_look_ > std::clamp<sim::duration>(since() / 4, 100ms, longest_gap) &&
+      run_.programs.are_servers_up()) {
     // A newly read commit normally happened before the silence began. But if it appears after 1 s of silence, a program
     // has bypassed the proxy, so the commit counts as new activity.
-    last_news_ = run_.facts.update() && since() > 1s ? clock::now() : last_news_;
-    last_look_ = clock::now();
+    last_news_ = run_.facts.update() && since() > 1s ? time_.now() : last_news_;
+    last_look_ = time_.now();
     return since();
   }
   return {};
 }
 
 void waiter::for_wave(std::size_t faults_before) {
-  last_news_ = clock::now();
-  for (const auto deadline = clock::now() + file_.bounds.longest; clock::now() < deadline; tick(setting_.stop)) {
+  last_news_ = time_.now();
+  for (moment deadline = time_.now() + file_.bounds.longest; time_.now() < deadline;
+       tick(run_.programs, setting_.stop)) {
     const program_set::snapshot now = run_.programs.look();
     if (now.faults_fired > faults_before) {
-      std::this_thread::sleep_for(50ms);
-      return;
-    }
-    if (run_.sender.all_answered() && quiet_time(now) > 0s && run_.facts.undelivered() == 0) {
+      deadline = std::min(deadline, time_.now() + 50ms);
+    } else if (run_.sender.all_answered() && quiet_time(now, 100ms) > 0s && run_.facts.undelivered() == 0) {
       return;
     }
   }
 }
 
-std::optional<std::string> waiter::for_end() {
-  last_news_ = clock::now();
+sim::duration waiter::usual_quiet() const {
+  // Without tokens, the lab cannot tell that all work is done. Without `pending`, it cannot see work that waits for a
+  // lease to expire after a fault. In both cases it must outwait every lease and timeout.
+  const bool sees_all_work = file_.observe.follows_tokens() && (!file_.observe.pending.empty() || plan_.faults.empty());
+  return sees_all_work ? std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2) : file_.bounds.longest;
+}
+
+std::optional<std::string> waiter::for_end(sim::duration least_quiet) {
+  last_news_ = time_.now();
   const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
   const sim::duration longest = file_.bounds.longest;
-  const sim::duration handler_wait = std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2);
-  // Without `pending`, the lab cannot see work that waits for a lease to expire. So wait `longest` after a fault.
-  const sim::duration usual_wait = file_.observe.pending || plan_.faults.empty() ? handler_wait : longest;
-  std::string why = "the programs never fall quiet";
-  clock::time_point last_down{};
-  for (auto waiting_since = clock::now();; tick(setting_.stop)) {
+  const sim::duration enough = std::max(least_quiet, usual_quiet());
+  std::string why;
+  moment last_down{};
+  for (const moment waiting_since = time_.now();; tick(run_.programs, setting_.stop)) {
     const program_set::snapshot now = run_.programs.look();
-    if (clock::now() > std::max(waiting_since, now.calm_from) + patience()) {
+    const bool are_servers_up = run_.programs.are_servers_up();
+    if (are_servers_up && time_.now() > std::max(waiting_since, now.calm_from) + patience()) {
       run_.facts.update();
-      return clock::now() - longest < last_down ? "a program does not come back up" : why;
+      setting_.has_waited_in_vain = setting_.has_waited_in_vain || waits_for_rows_;
+      if (time_.now() - longest < last_down) {
+        return "a program does not come back up";
+      }
+      return why.empty() ? "the programs never fall quiet" +
+                               (now.last_point != nullptr ? "; the last call was " + now.last_point->name : "")
+                         : why;
+    }
+    if (!are_servers_up && time_.now() > now.calm_from + 10min) {
+      throw std::runtime_error("a server has not come back after its restart");
     }
     // Keep waiting while a program is down, as no message can be declared lost until it is back.
-    if (!has_poison && !all_ready(setting_.drill.nodes, file_, run_.shown, now)) {
-      last_news_ = last_down = clock::now();
+    if (!are_servers_up || (!has_poison && !all_ready(setting_.drill.nodes, file_, run_.shown, now))) {
+      last_news_ = last_down = time_.now();
     }
-    const sim::duration quiet = quiet_time(now);
-    if (quiet < 300ms) {
+    const sim::duration quiet = quiet_time(now, file_.observe.follows_tokens() ? 100ms : enough);
+    if (quiet < std::min<sim::duration>(300ms, enough)) {
       continue;
     }
     const message_set missing = run_.facts.undelivered();
     const std::optional<backlog> left =
         has_poison && missing == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
     why = left ? sim::printable(left->what) : why;
-    if (left && left->timer > std::max<sim::duration>(longest, longest_timer)) {
+    // On the real clock, a run waits for a server's timer of up to five minutes, even if `faults.longest` is shorter.
+    if (left && left->timer > std::max<sim::duration>(longest, time_.is_virtual() ? longest_timer : 5min)) {
       run_.facts.update();
       return why + "; the drill waits that long only if faults.longest is as long";
     }
-    if (left && left->timer > 0s) {
-      timers_.insert(left->timer);
-      last_news_ = clock::now();
-    }
     // Stop waiting for parked messages only if the file has `pending`. Without it, they may still be in progress.
-    const message_set awaited = file_.observe.pending ? missing & ~run_.facts.parked() : missing;
-    if (!left && quiet >= (awaited != 0 ? longest : usual_wait) && !run_.facts.catch_up() &&
+    const message_set awaited = file_.observe.pending.empty() ? missing : missing & ~run_.facts.parked();
+    if (!left && quiet >= (awaited != 0 ? longest : enough) && !run_.facts.catch_up() &&
         run_.programs.look().last_activity == now.last_activity) {
       return std::nullopt;
     }
   }
 }
 
+// A team's own test may wait for minutes. Under a fault it may also wait for ever, which only counts as a failure.
+sim::duration waiter::workload_patience() const {
+  return file_.observe.follows_tokens() ? 0s : file_.bounds.longest + 5min;
+}
+
 sim::duration waiter::patience() const {
-  return 3 * (file_.bounds.longest + std::reduce(timers_.begin(), timers_.end())) + 10s;
+  const sim::duration longest = file_.bounds.longest;
+  const sim::duration usual = 3 * (longest + std::reduce(timers_.begin(), timers_.end())) + 10s + workload_patience();
+  // A row may be locked for hours. A virtual clock can afford to wait for that, though not in every run of a stuck
+  // system.
+  const bool can_wait = waits_for_rows_ && time_.is_virtual() && !plan_.faults.empty() && !setting_.has_waited_in_vain;
+  return can_wait ? std::max(usual, std::min(36 * longest, longest_timer)) : usual;
 }
 
 std::optional<backlog> waiter::work_left(const program_set::snapshot& now) {
-  if (!run_.sender.all_answered()) {
+  const bool has_given_up =
+      workload_patience() > 0s && time_.now() > std::max(began_, now.calm_from) + workload_patience();
+  if (!run_.sender.all_answered() && !has_given_up) {
     return backlog{"a request has had no answer"};
   }
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
@@ -92,7 +116,30 @@ std::optional<backlog> waiter::work_left(const program_set::snapshot& now) {
       return backlog{setting_.drill.nodes.names.nodes[node] + " has not acknowledged a delivery"};
     }
   }
-  return run_.facts.work_left();
+  std::optional<backlog> left = run_.facts.work_left();
+  waits_for_rows_ = left && left->is_in_database;
+  last_pending_ = waits_for_rows_ ? time_.now() : last_pending_;
+  left = left ? left : unusual_timer();
+  if (left && left->timer > 0s) {
+    timers_.insert(left->timer);
+    last_news_ = time_.now();
+  }
+  return left;
+}
+
+// After a fault, a program may sleep for longer than `faults.longest` before it retries. Wait for that once.
+std::optional<backlog> waiter::unusual_timer() {
+  for (const auto& [program, seen] : plan_.faults.empty() ? std::map<std::string, seen_timers>() : time_.timers()) {
+    const auto usual = setting_.known.timers.find(program);
+    const sim::duration normal =
+        std::max(file_.bounds.longest, usual != setting_.known.timers.end() ? usual->second.longest : 0s);
+    if (seen.longest_running > normal + 1s &&
+        timers_end_.try_emplace(program, time_.now() + seen.longest_running).first->second > time_.now()) {
+      return backlog{fmt::format("{} waits for {}", program, sim::rounded_text(seen.longest_running)),
+                     seen.longest_running};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace outboxlab::drill

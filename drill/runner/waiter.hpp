@@ -22,24 +22,38 @@ class waiter {
   /// Waits until the current wave has taken effect. It returns early when a new fault is injected, so that the next
   /// wave arrives during the recovery.
   void for_wave(std::size_t faults_before);
-  /// Waits until the system has drained. If it does not drain in time, returns the reason.
-  std::optional<std::string> for_end();
+  /// Waits until the system has drained, and has been quiet for at least `least_quiet`. If it does not drain in time,
+  /// returns the reason.
+  std::optional<std::string> for_end(sim::duration least_quiet = {});
+
+  /// When the file's `pending` query last found work.
+  [[nodiscard]] moment last_pending() const { return last_pending_; }
 
  private:
   /// The time since the last activity on a healthy message, or since the last fault ended. The answer needs a costly
   /// read of the log. So this function reads the log only now and then during a silence, and otherwise returns 0.
-  sim::duration quiet_time(const program_set::snapshot& now);
+  sim::duration quiet_time(const program_set::snapshot& now, sim::duration first_look);
+  /// How long the programs must be silent before the run may end, if no message is missing.
+  [[nodiscard]] sim::duration usual_quiet() const;
+  [[nodiscard]] sim::duration workload_patience() const;
   /// How long after its last fault the run may go on.
   [[nodiscard]] sim::duration patience() const;
   std::optional<backlog> work_left(const program_set::snapshot& now);
+  std::optional<backlog> unusual_timer();
 
   const run_setting& setting_;
   const drill_file& file_;
   const sim::plan& plan_;
   watched run_;
-  clock::time_point last_news_;
-  clock::time_point last_look_;
-  /// The broker's timers that have delayed work in this run. Each gives the run more time to drain.
+  worker_clock& time_ = run_.programs.time();
+  moment began_ = time_.now();
+  moment last_news_;
+  moment last_pending_;
+  /// When the longest unusual timer of each program will have ended.
+  std::map<std::string, moment> timers_end_;
+  bool waits_for_rows_ = false;
+  moment last_look_;
+  /// The timers that have delayed work in this run. Each gives the run more time to drain.
   std::set<sim::duration> timers_;
 };
 
