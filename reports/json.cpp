@@ -36,6 +36,21 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
   return object;
 }
 
+json drill_json(const scenarios::drill_summary& drill) {
+  const auto seconds = [](sim::duration length) {
+    return static_cast<double>(length / std::chrono::milliseconds(100)) / 10;
+  };
+  json object{{"clock", drill.has_virtual_clock ? "virtual" : "real"}, {"clock_s", seconds(drill.clock_time)}};
+  if (const auto& slowest = drill.slowest_recovery) {
+    object["slowest_recovery"] = {
+        {"s", seconds(slowest->length)}, {"program", slowest->program}, {"at", slowest->place}, {"do", slowest->fault}};
+  }
+  for (const scenarios::participant_report& each : drill.participants) {
+    object["participants"].push_back({{"name", each.name}, {"used", each.is_used}, {"faults", each.faults}});
+  }
+  return object;
+}
+
 }  // namespace
 
 json json_line() { return {{"format", 1}}; }
@@ -85,6 +100,9 @@ json json_of(const std::string& scenario, const report& found, const sim::labels
   }
   for (const point_report& each : found.points) {
     line["points"].push_back({{"program", each.program}, {"at", each.place}, {"faults", each.faults}});
+  }
+  if (found.drill) {
+    line.update(drill_json(*found.drill));
   }
   std::vector<std::string> coverage = found.premises;
   coverage.insert(coverage.end(), found.coverage.begin(), found.coverage.end());

@@ -142,6 +142,12 @@ class design_section {
     add_list(
         found_.assumptions, "",
         fmt::format("It rests on {} that your system may not share", counted(found_.assumptions.size(), "default")));
+    std::vector<std::string> participants;
+    if (found_.drill) {
+      std::ranges::transform(found_.drill->participants, std::back_inserter(participants),
+                             [](const auto& each) { return each.name + ": " + faults_met_by(each); });
+    }
+    add_list(participants, "", "The faults that each program and server met");
     std::vector<std::string> points;
     for (const point_report& each : found_.points) {
       points.push_back(fmt::format("{}, {}: {}", each.program, each.place,

@@ -53,6 +53,14 @@ std::string point_table(const std::vector<point_report>& points) {
   return table;
 }
 
+std::string participant_table(const std::vector<scenarios::participant_report>& participants) {
+  std::string table = participants.empty() ? "" : "The faults that each program and server met:\n";
+  for (const scenarios::participant_report& each : participants) {
+    table += wrapped(fmt::format("  {:<14} ", each.name), faults_met_by(each));
+  }
+  return table;
+}
+
 std::string size_of(const sim::counterexample& found, const sim::labels& names) {
   const sim::plan& planned = found.planned;
   const sim::plan& before = found.unshrunk;
@@ -114,6 +122,16 @@ std::string shell_word(const std::string& word) {
     return "$'" + boost::replace_all_copy(sim::printable(kept), "'", R"(\')") + "'";
   }
   return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+std::string faults_met_by(const scenarios::participant_report& participant) {
+  std::vector<std::string> counts;
+  std::ranges::transform(participant.faults, std::back_inserter(counts),
+                         [](const auto& each) { return fmt::format("{} {}", each.second, each.first); });
+  if (counts.empty()) {
+    return participant.is_used ? "none" : "none, as the workload does not use it";
+  }
+  return fmt::format("{}", fmt::join(counts, ", "));
 }
 
 std::string heading(const std::string& name, const std::string& title) {
@@ -236,7 +254,7 @@ std::string closing_text(const report& found, length wanted, const std::string& 
   for (const std::string& each : is_brief ? found.brief_coverage : found.coverage) {
     text += wrapped("", each);
   }
-  text += point_table(found.points);
+  text += point_table(found.points) + (found.drill ? participant_table(found.drill->participants) : "");
   const bool any_holds = std::ranges::count(found.claims, sim::verdict::holds, &claim_report::verdict) > 0;
   if (any_holds && !found.conditions.empty()) {
     text += "What holds, holds only while:\n";

@@ -51,4 +51,7 @@ inline constexpr const char* holds_with_conditions = R"(holds, but see "What wou
 /// Lays out the cells in columns. They are right-aligned if `numbers` is set.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, bool numbers);
 
+/// The faults that a program or server of a drill has met, such as "12 crash, 3 delay".
+std::string faults_met_by(const scenarios::participant_report& participant);
+
 }  // namespace outboxlab::reports

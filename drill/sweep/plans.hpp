@@ -5,13 +5,21 @@
 
 namespace outboxlab::drill {
 
-/// The plans with no fault. The first plan sends one request, and then two more: one with another key and one with the
-/// same key. The second plan has three concurrent requests. Rollback and poison plans follow if [send] defines them.
-std::vector<sim::plan> baseline_plans(const drill_file& file);
+/// A plan with no fault.
+struct baseline {
+  sim::plan planned;
+  /// The messages whose calls get faults. If there are none, the plan is only judged as it is.
+  message_set targets = 0;
+};
 
-/// Lists each fault that fits a site of the run, from `first_site` on. The list is sorted by message. For each message,
-/// the kinds that most often find bugs come first. If the plan has three requests, the second request gets no faults.
-std::vector<sim::fault> faults_for(const drill_file& file, const sim::plan& planned, const run_result& run,
+/// The first plan sends one request, and then two more: one with another key and one with the same key. The second plan
+/// has three concurrent requests. Rollback and poison plans follow if [send] defines them. If the workload is a command
+/// with no placeholder, there is just one plan, which runs it once.
+std::vector<baseline> baseline_plans(const drill_file& file);
+
+/// Lists each fault that fits a site of the run, from `first_site` on, if the site is about one of `targets`. The list
+/// is sorted by message. For each message, the kinds that most often find bugs come first.
+std::vector<sim::fault> faults_for(const drill_file& file, const run_result& run, message_set targets,
                                    std::size_t first_site = 0);
 
 struct listed_plan {
@@ -20,9 +28,13 @@ struct listed_plan {
   bool is_steady = true;
 };
 
-/// Takes two runs of a baseline plan, and makes a plan for each single fault that fits either run. If the baseline plan
-/// has a rollback, only the request that is rolled back gets faults.
-std::vector<listed_plan> single_faults(const drill_file& file, const sim::plan& baseline, const run_result& one,
+/// Takes two runs of a baseline plan, and makes a plan for each single fault that fits either run.
+std::vector<listed_plan> single_faults(const drill_file& file, const baseline& plain, const run_result& one,
                                        const run_result& other);
+
+/// If a fault of the longest length has made one of the programs' timeouts run out, returns the same plan with a fault
+/// that only just outlasts the shortest such timeout. `usual` are the timers of a run with no fault.
+std::optional<sim::plan> just_past_timeout(const drill_file& file, const sim::plan& single, const run_result& run,
+                                           const std::map<std::string, seen_timers>& usual);
 
 }  // namespace outboxlab::drill

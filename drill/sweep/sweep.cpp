@@ -7,7 +7,6 @@
 #include "drill/faults/points.hpp"
 #include "drill/sweep/plans.hpp"
 #include "sim/search/confirmer.hpp"
-#include "sim/search/fault_space.hpp"
 #include "sim/search/shrink.hpp"
 #include "sim/search/tally.hpp"
 
@@ -15,6 +14,7 @@ namespace outboxlab::drill {
 namespace {
 
 using namespace std::chrono_literals;
+using clock = std::chrono::steady_clock;
 
 class sweeper {
  public:
@@ -25,6 +25,7 @@ class sweeper {
         confirmer_({.runner = {std::shared_ptr<void>(), &programs}}) {
     found_.claims.resize(programs.system().claims.size());
     suspects_.resize(found_.claims.size());
+    found_.had_virtual_clock = programs.has_virtual_clock();
   }
 
   sweep_result run() && {
@@ -71,10 +72,11 @@ class sweeper {
   }
 
   void explore() {
-    std::vector<sim::plan> baseline = baseline_plans(file_);
+    const std::vector<baseline> plain = baseline_plans(file_);
     const bool scripted = file_.script != sim::plan{};
-    found_.first_plan = {file_.script.requests.empty() ? baseline.front().requests : file_.script.requests, {}};
+    found_.first_plan = {file_.script.requests.empty() ? plain.front().planned.requests : file_.script.requests, {}};
     run_result first = runner_.rehearse(found_.first_plan);
+    usual_timers_ = first.timers;
     if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
       note_violations(found_.first_plan, first.ran);
       found_.first_plan.faults = file_.script.faults;
@@ -83,7 +85,7 @@ class sweeper {
     found_.first_run = first.ran;
     enter(found_.first_plan, first);
     if (!scripted && first.ran.remarks.empty()) {
-      list_single_faults(baseline);
+      list_single_faults(plain);
       work_through_list();
     }
     for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
@@ -91,32 +93,24 @@ class sweeper {
     }
   }
 
-  void list_single_faults(const std::vector<sim::plan>& baseline) {
-    constexpr std::size_t overlapping = 1;
-    const auto start = [this](const sim::plan& planned, bool lists_faults) {
-      return std::async(std::launch::async, [=, this] {
-        return attempt({planned}, lists_faults ? run_purpose::survey : run_purpose::test);
+  /// Runs each baseline plan, twice if faults will follow, and lists the faults that fit the runs.
+  void list_single_faults(const std::vector<baseline>& plain) {
+    const bool has_faults = file_.bounds.most > 0;
+    std::vector<std::vector<std::future<run_result>>> running;
+    for (const baseline& each : plain) {
+      const run_purpose purpose = has_faults && each.targets != 0 ? run_purpose::survey : run_purpose::test;
+      std::ranges::generate(running.emplace_back(has_faults ? 2 : 1), [&] {
+        return std::async(std::launch::async, [&each, purpose, this] { return attempt({each.planned}, purpose); });
       });
-    };
-    std::vector<std::array<std::future<run_result>, 2>> running;
-    const auto lists_faults = [&](std::size_t index) {
-      return file_.bounds.most > 0 && index != overlapping && messages_of(baseline[index], request_kind::poison) == 0;
-    };
-    for (std::size_t index = 0; index < baseline.size(); ++index) {
-      running.push_back({start(baseline[index], lists_faults(index)), file_.bounds.most > 0
-                                                                          ? start(baseline[index], lists_faults(index))
-                                                                          : std::future<run_result>()});
     }
-    for (std::size_t index = 0; index < baseline.size(); ++index) {
-      const run_result one = running[index][0].get();
-      enter(baseline[index], one);
-      if (file_.bounds.most > 0) {
-        const run_result other = running[index][1].get();
-        enter(baseline[index], other);
-        if (lists_faults(index)) {
-          const std::scoped_lock lock(guard_);
-          std::ranges::move(single_faults(file_, baseline[index], one, other), std::back_inserter(waiting_));
-        }
+    for (std::size_t index = 0; index < plain.size(); ++index) {
+      std::vector<run_result> runs;
+      for (std::future<run_result>& each : running[index]) {
+        enter(plain[index].planned, runs.emplace_back(each.get()));
+      }
+      if (has_faults) {
+        const std::scoped_lock lock(guard_);
+        std::ranges::move(single_faults(file_, plain[index], runs.front(), runs.back()), std::back_inserter(waiting_));
       }
     }
     // Try the steady sites first. If a fault takes effect there, rare sites of the same point need no retries.
@@ -156,6 +150,10 @@ class sweeper {
       const std::scoped_lock lock(guard_);
       --under_way_;
       ++(next->planned.faults.size() == 1 ? found_.singles_run : found_.pairs_run);
+      if (std::optional<sim::plan> shorter = just_past_timeout(file_, next->planned, run, usual_timers_)) {
+        waiting_.push_back({*std::move(shorter), next->is_steady});
+        ++found_.singles;
+      }
       list_pairs(next->planned, run);
     }
   } catch (const stopped& /*by_the_user_or_another_worker*/) {
@@ -188,8 +186,9 @@ class sweeper {
   /// Adds the plans that inject a second fault during the recovery from the first.
   void list_pairs(const sim::plan& single, const run_result& run) {
     if (single.faults.size() == 1 && file_.bounds.most > 1 && (options_.time || options_.runs) && run.ran.ended) {
+      const message_set targets = baseline_plans(file_).front().targets;
       for (const sim::fault& second :
-           faults_for(file_, single, run, site_of_last_fault(single, run.ran).value_or(0) + 1)) {
+           faults_for(file_, run, targets, site_of(single.faults.front(), run).value_or(0) + 1)) {
         pairs_.emplace_back(single).faults.push_back(second);
       }
     }
@@ -225,9 +224,12 @@ class sweeper {
     return has_missed ? found_.coverage.tries_for(listed) : 1;
   }
 
-  /// How long a run of this plan waits because of its faults.
+  /// How long a run of this plan waits in real time because of its faults.
   [[nodiscard]] sim::duration waiting_time_of(const sim::plan& planned) const {
-    sim::duration total = planned.faults.empty() || file_.observe.pending ? 0s : file_.bounds.longest;
+    if (runner_.has_virtual_clock()) {
+      return 0s;
+    }
+    sim::duration total = planned.faults.empty() || !file_.observe.pending.empty() ? 0s : file_.bounds.longest;
     std::ranges::for_each(planned.faults, [&total](const sim::fault& each) { total += each.length; });
     return total;
   }
@@ -245,6 +247,7 @@ class sweeper {
     const std::scoped_lock lock(guard_);
     ++found_.runs;
     found_.events += run.ran.events.size();
+    found_.totals.add(planned, run);
     for (const sim::remark& each : run.ran.remarks) {
       found_.inconclusive_runs.emplace_back(planned, each.text);
     }
@@ -321,6 +324,7 @@ class sweeper {
   const sweep_options& options_;
   sim::confirmer confirmer_;
   clock::time_point began_ = clock::now();
+  std::map<std::string, seen_timers> usual_timers_;
   std::mutex confirming_;
 
   /// This mutex guards all members below it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "drill/sweep/fault_coverage.hpp"
+#include "drill/sweep/run_totals.hpp"
 #include "sim/search/counterexample.hpp"
 
 namespace outboxlab::drill {
@@ -35,6 +36,8 @@ struct sweep_result {
   /// An estimate of the time needed for the single faults that were not run.
   sim::duration time_left{};
   fault_coverage coverage;
+  run_totals totals;
+  bool had_virtual_clock = false;
   /// The plan of each inconclusive run, with the reason that the run is inconclusive.
   std::vector<std::pair<sim::plan, std::string>> inconclusive_runs;
   bool interrupted = false;

@@ -61,6 +61,29 @@ struct point_report {
   std::vector<std::string_view> faults;
 };
 
+/// A program or a server of a drill, and how many faults of each kind were injected at its calls.
+struct participant_report {
+  std::string name;
+  bool is_used = false;
+  std::map<std::string_view, std::size_t> faults = {};
+};
+
+/// What only a drill reports.
+struct drill_summary {
+  struct recovery {
+    sim::duration length;
+    std::string program;
+    std::string place;
+    std::string_view fault;
+  };
+
+  bool has_virtual_clock = false;
+  /// The time that has passed on the programs' clock, in all runs together.
+  sim::duration clock_time{};
+  std::optional<recovery> slowest_recovery = {};
+  std::vector<participant_report> participants = {};
+};
+
 /// What a check, a replay or an audit has found.
 struct report {
   std::uint64_t runs = 0;
@@ -73,6 +96,7 @@ struct report {
   /// A short form of `coverage`; empty if there is no short form.
   std::vector<std::string> brief_coverage;
   std::vector<point_report> points;
+  std::optional<drill_summary> drill;
   /// The defaults that a pass depends on and that the scenario did not set, as "path = value".
   std::vector<std::string> assumptions;
   /// The conditions under which the claims hold. Each completes "only while ...".

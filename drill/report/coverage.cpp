@@ -1,0 +1,187 @@
+#include "drill/report/coverage.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "drill/config/claims.hpp"
+#include "drill/config/nodes.hpp"
+#include "drill/runner/call_log.hpp"
+#include "files/output/counts.hpp"
+
+namespace outboxlab::drill {
+namespace {
+
+using files::counted;
+
+std::string plan_text(const sim::plan& planned) {
+  std::vector<std::string> parts;
+  for (const sim::fault& each : planned.faults) {
+    parts.push_back(fmt::format("{} of {} {}", each.kind->name, each.at->name,
+                                each.message != sim::message_id::none ? "for " + sim::labels{}.label(each.message)
+                                                                      : fmt::format("(nth = {})", each.nth)));
+  }
+  if (messages_of(planned, request_kind::poison) != 0) {
+    parts.emplace_back("a poison message");
+  }
+  return parts.empty() ? "" : fmt::format("with {}: ", fmt::join(parts, " and "));
+}
+
+void note_inconclusive_runs(const sweep_result& swept, scenarios::report& found) {
+  constexpr std::size_t most_listed = 20;
+  std::vector<std::pair<sim::plan, std::string>> inconclusive_reasons = swept.inconclusive_runs;
+  std::ranges::copy(swept.coverage.gaps(), std::back_inserter(inconclusive_reasons));
+  std::set<std::string> distinct;
+  for (const auto& [planned, why] : inconclusive_reasons) {
+    if (const std::string text = sim::printable(plan_text(planned) + why);
+        distinct.insert(text).second && distinct.size() <= most_listed) {
+      found.mark_inconclusive(text);
+    }
+  }
+  if (distinct.size() > most_listed) {
+    found.warnings.push_back(fmt::format("and {} more like those", distinct.size() - most_listed));
+  }
+  if (swept.interrupted) {
+    found.mark_inconclusive("the drill was interrupted after " + counted(swept.runs, "run"));
+  } else if (swept.singles_run < swept.singles) {
+    found.mark_inconclusive(
+        fmt::format("--time or --runs ended the sweep with {} still untried; they would take about {} more",
+                    counted(swept.singles - swept.singles_run, "single fault"),
+                    sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(swept.time_left))));
+  }
+}
+
+/// Adds the points to the report. They are grouped by program, in the order in which the first run passed them. If a
+/// program has no point, the report becomes inconclusive.
+void list_points(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  std::vector<const sim::point*> places;
+  const auto add = [&places](const sim::point* each) {
+    places.insert(places.end(), std::ranges::count(places, each) == 0 ? 1 : 0, each);
+  };
+  std::ranges::for_each(swept.first_run.sites, add, &sim::site::at);
+  std::ranges::for_each(swept.coverage.points(), add);
+  const std::vector<const sim::point*> by_time = places;
+  std::ranges::stable_sort(places, {}, [&by_time](const sim::point* place) {
+    return std::ranges::find(by_time, on_wire(place).program,
+                             [](const sim::point* each) { return on_wire(each).program; });
+  });
+  for (const sim::point* place : places) {
+    found.points.push_back({on_wire(place).program, on_wire(place).place(), swept.coverage.kinds_at(place)});
+  }
+  for (const program& each : file.programs) {
+    if (file.observe.follows_tokens() && each.is == program::purpose::application && !swept.first_run.events.empty() &&
+        std::ranges::count(found.points, each.name, &scenarios::point_report::program) == 0) {
+      found.mark_inconclusive(fmt::format(
+          "no call of {} had a token, or an id that was seen beside one, so no fault could be injected into it",
+          each.name));
+    }
+  }
+}
+
+void note_if_no_fault_fits(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.is_inconclusive) {
+    found.mark_inconclusive("no fault of faults.kinds fits any point, so no fault was injected");
+  }
+}
+
+std::string coverage_of(const drill_file& file, const sweep_result& swept) {
+  if (file.script != sim::plan{}) {
+    return "This is one plan, and says nothing of others; a file with no [[request]] and no [[inject]] is swept.";
+  }
+  if (swept.singles == 0) {
+    return fmt::format("Made {} of the real programs, with no faults.", counted(swept.runs, "run"));
+  }
+  return fmt::format(
+      "Made {} of the real programs, with {} of their {} and {}. Delays, pauses and splits lasted {}, which must be "
+      "longer than the programs' own leases and timeouts. That is a search, not a proof.",
+      counted(swept.runs, "run"), swept.singles_run == swept.singles ? "all" : std::to_string(swept.singles_run),
+      counted(swept.singles, "single fault"),
+      swept.pairs_run > 0 ? counted(swept.pairs_run, "pair") : "no pairs (--time adds them)",
+      sim::exact_text(file.bounds.longest));
+}
+
+/// Lists each program and server with the faults that it met. One that the workload used must have met some.
+void list_participants(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  const node_table nodes(file);
+  std::vector<scenarios::participant_report>& all = found.drill->participants;
+  for (std::size_t index = 0; index < number(nodes.lab); ++index) {
+    const auto node = sim::to_id<sim::node_id>(index);
+    if (index < nodes.copies.size() && nodes.copies[index].runs_once()) {
+      continue;
+    }
+    if (all.empty() || all.back().name != nodes.owner_of(node)) {
+      all.push_back({nodes.owner_of(node)});
+    }
+    all.back().is_used |= swept.totals.used.contains(node);
+    if (const auto met = swept.totals.faults_met.find(node); met != swept.totals.faults_met.end()) {
+      std::ranges::for_each(met->second, [&all](const auto& each) { all.back().faults[each.first] += each.second; });
+    }
+  }
+  // A file without [servers] may limit the drill to one program or server, by its choice of `faults.kinds`.
+  const bool must_meet_all = !file.hosts().empty() && swept.singles_run == swept.singles;
+  for (const scenarios::participant_report& each : all) {
+    if (must_meet_all && each.is_used && each.faults.empty()) {
+      found.mark_inconclusive(each.name + " is used by the workload, but has met no fault; allow more of faults.kinds");
+    }
+  }
+}
+
+void describe_state_checks(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  const run_totals& totals = swept.totals;
+  if (!file.observe.follows_tokens() && swept.singles > 0) {
+    found.coverage.push_back(fmt::format("Each point got faults at its first {} occurrences.", most_occurrences));
+  }
+  if (totals.unchanged > 0) {
+    found.coverage.push_back(fmt::format(
+        "In {}, the fault stopped the workload before it changed anything. Such a run counts for no program or server.",
+        counted(totals.unchanged, "run")));
+  }
+  if (file.observe.state.empty()) {
+    return;
+  }
+  found.coverage.push_back(fmt::format(
+      "same-outcome has judged the {} of {} with faults in which the workload succeeded.{}", totals.compared,
+      counted(totals.with_faults, "run"),
+      totals.columns_left_out.empty() ? ""
+                                      : fmt::format(" It leaves out {}.", fmt::join(totals.columns_left_out, ", "))));
+  scenarios::claim_report& claim = found.claims[same_outcome_claim()];
+  if (totals.with_faults > 0 && totals.compared == 0 && claim.verdict == sim::verdict::holds && claim.expected) {
+    claim.verdict = sim::verdict::inconclusive;
+    found.warnings.emplace_back("the workload has failed in every run with a fault, so same-outcome has judged none");
+  }
+}
+
+void describe_clock(const sweep_result& swept, scenarios::report& found) {
+  const run_totals& totals = swept.totals;
+  found.drill = {swept.had_virtual_clock, totals.clock_time};
+  if (swept.had_virtual_clock) {
+    found.coverage.push_back(
+        fmt::format("The runs lasted {} on a virtual clock.", sim::rounded_text(totals.clock_time)));
+  }
+  for (const std::string& each : totals.hindrances) {
+    found.coverage.push_back(fmt::format("At times the clock could not jump, because {}.", each));
+  }
+  if (totals.slowest_recovery) {
+    const auto& [length, fault] = *totals.slowest_recovery;
+    found.drill->slowest_recovery = {length, on_wire(fault.at).program, on_wire(fault.at).place(), fault.kind->name};
+    found.coverage.push_back(fmt::format("The slowest recovery took {}, after a fault `{}` of {} {} {}.",
+                                         sim::rounded_text(length), fault.kind->name, on_wire(fault.at).program,
+                                         on_wire(fault.at).from == side::client ? "before" : "after",
+                                         quoted_call(on_wire(fault.at).call)));
+  }
+}
+
+}  // namespace
+
+void report_coverage(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  found.coverage.push_back(coverage_of(file, swept));
+  describe_clock(swept, found);
+  describe_state_checks(file, swept, found);
+  list_points(file, swept, found);
+  note_inconclusive_runs(swept, found);
+  note_if_no_fault_fits(file, swept, found);
+  if (swept.singles > 0) {
+    list_participants(file, swept, found);
+  }
+}
+
+}  // namespace outboxlab::drill
