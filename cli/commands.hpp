@@ -93,6 +93,10 @@ exit_code run_live(const live_arguments& given);
 struct drill_arguments : scenario_arguments, server_arguments, review_arguments {
   bool verbose = false;
   bool disposable = false;
+  /// Whether to print a drill file for the folder in `scenarios`, and run nothing.
+  bool init = false;
+  /// "virtual" or "real"; empty for the best that works.
+  std::string clock;
   std::optional<std::uint64_t> runs;
   std::optional<std::string> time;
   unsigned jobs = 0;

@@ -162,12 +162,20 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   auto [command, arguments] =
       declare(app, outcome, drill, "drill",
               "Run your own programs on real servers, and inject faults into each of their calls");
-  command.add_option("file", arguments.scenarios, "A drill file")->required()->expected(1)->allow_extra_args(false);
+  command.add_option("file", arguments.scenarios, "A drill file; with --init, the project's folder")
+      ->expected(1)
+      ->allow_extra_args(false);
+  command.add_flag("--init", arguments.init, "Print a drill file for the project, from its Compose file");
+  command.add_option("--clock", arguments.clock, "virtual (the default where it works) or real")
+      ->transform(CLI::IsMember({"virtual", "real"}, CLI::ignore_case).description(""))
+      ->type_name("NAME");
   add_common(command, arguments.overrides, arguments.json);
   command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
       ->transform(whole_number(1, 1'000'000'000));
   command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
-  command.add_option("--jobs", arguments.jobs, "Runs side by side (default: 6 for each core, or on Kafka 2)")
+  command
+      .add_option("--jobs", arguments.jobs,
+                  "Runs side by side (default: one more than the cores; more on the real clock)")
       ->transform(whole_number(1, 48));
   command.add_flag("--all", arguments.all, "Print a story for each distinct cause");
   add_path(command, "--out", arguments.out, "DIR", "Folder for findings and their logs (default outboxlab-out)");

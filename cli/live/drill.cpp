@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <iostream>
-#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/live/watchdog.hpp"
@@ -9,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "cli/review.hpp"
 #include "drill/config/claims.hpp"
+#include "drill/config/first_draft.hpp"
 #include "drill/report/drill_report.hpp"
 #include "drill/runner/deployment.hpp"
 #include "files/input/durations.hpp"
@@ -25,12 +25,15 @@ namespace {
 using drill::drill_file;
 
 /// The number of workers to start. A scripted plan, or a drill with no faults, needs at most five: one for each rerun.
-std::size_t workers_for(const drill_arguments& given, const drill_file& file) {
-  const std::size_t usual = given.jobs > 0 ? given.jobs : drill::usual_workers(file);
-  return file.script != sim::plan{} || file.bounds.most == 0 ? std::min<std::size_t>(usual, 5) : usual;
+/// Where each worker needs servers of its own, starting them would take longer than the reruns.
+std::size_t workers_for(const drill_arguments& given, const drill_file& file, const drill::machine_setting& machine) {
+  const std::size_t usual = given.jobs > 0 ? given.jobs : usual_workers(file, machine);
+  const std::size_t for_one_plan = machine.has_virtual_clock && given.jobs == 0 ? 1 : 5;
+  return file.script != sim::plan{} || file.bounds.most == 0 ? std::min(usual, for_one_plan) : usual;
 }
 
-drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file& file) {
+drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file& file,
+                                  const drill::machine_setting& machine) {
   const scenarios::report blank = drill::blank_report(file);
   drill::sweep_options options{
       .runs = given.runs,
@@ -40,12 +43,11 @@ drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file
 
   progress_line line;
   const watchdog if_stuck;
-  drill::deployment programs(file, {{"--postgres", given.postgres}, {"--amqp", given.amqp}, {"--kafka", given.kafka}},
-                             workers_for(given, file), [&line](const std::string& text) {
-                               if (!line.update(text)) {
-                                 throw std::runtime_error("interrupted");
-                               }
-                             });
+  drill::deployment programs(file, machine, workers_for(given, file, machine), [&line](const std::string& text) {
+    if (!line.update(text)) {
+      throw std::runtime_error("interrupted");
+    }
+  });
   options.go_on = [&](std::uint64_t done, std::uint64_t left) {
     return line.update(done == 0 ? "the baseline run"
                                  : fmt::format("{} done, {} left", files::counted(done, "run"), left));
@@ -61,9 +63,46 @@ drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file
   return sweep(file, programs, options);
 }
 
+/// Sweeps on the best clock that works. `file` is replaced if the virtual clock changes its default `faults.longest`.
+drill::sweep_result sweep_on_best_clock(const drill_arguments& given, drill_file& file) {
+  using drill::clock_choice;
+  const clock_choice named = given.clock == "real" ? clock_choice::real : clock_choice::virtual_time;
+  drill::machine_setting machine =
+      examine_machine(file, {{"--postgres", given.postgres}, {"--amqp", given.amqp}, {"--kafka", given.kafka}},
+                      given.clock.empty() ? clock_choice::best : named);
+  if (!machine.why_no_networks.empty()) {
+    std::cerr << "note: the programs get their addresses only in variables, as " << machine.why_no_networks << '\n';
+  }
+  if (machine.has_virtual_clock) {
+    // A saved finding keeps the default that it was found with.
+    std::vector<std::string> overrides = given.overrides;
+    overrides.insert(overrides.end(), file.gives_longest || file.recorded ? 0 : 1, "faults.longest=10m");
+    drill_file with_long_faults = drill::read_drill_file(file.name, overrides);
+    try {
+      drill::sweep_result swept = watched_sweep(given, with_long_faults, machine);
+      file = std::move(with_long_faults);
+      return swept;
+    } catch (const drill::needs_real_clock& cause) {
+      machine.has_virtual_clock = false;
+      machine.why_real_clock = cause.what();
+    }
+  }
+  if (!machine.why_real_clock.empty()) {
+    std::cerr << "note: using the real clock, as " << sim::printable(machine.why_real_clock) << '\n';
+  }
+  return watched_sweep(given, file, machine);
+}
+
 }  // namespace
 
 exit_code drill(const drill_arguments& given) {
+  if (given.init) {
+    std::cout << drill::first_draft(given.scenarios.empty() ? "." : given.scenarios.front());
+    return as_expected;
+  }
+  if (given.scenarios.empty()) {
+    throw files::input_error("drill", "give a drill file, or --init to make one from a Compose file");
+  }
   if (!given.kafka.empty() && !given.disposable) {
     throw files::input_error(
         "--kafka",
@@ -73,11 +112,11 @@ exit_code drill(const drill_arguments& given) {
   prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
                   given.scenarios, given.json, given.out);
   files::require_folder_to_take_files(given.out, "--out " + given.out);
-  const drill_file file = drill::read_drill_file(given.scenarios.front(), given.overrides);
+  drill_file file = drill::read_drill_file(given.scenarios.front(), given.overrides);
   const drill::node_table nodes(file);
-  const drill::sweep_result swept = watched_sweep(given, file);
+  const drill::sweep_result swept = sweep_on_best_clock(given, file);
   scenarios::report found = report_on(file, swept);
-  files::findings_folder saved(given.out, file.name, drill::drill_claims(), given.scenarios);
+  files::findings_folder saved(given.out, file.name, file.claims, given.scenarios);
   save_findings(found, file, nodes, saved);
   set_aside_stale_files(saved);
 
