@@ -70,8 +70,14 @@ metadata cluster::all_metadata() {
 
 cluster::answer cluster::ask(const std::function<void(rd_kafka_queue_t*)>& call) {
   const owned<rd_kafka_queue_t, rd_kafka_queue_destroy> answers(rd_kafka_queue_new(client_.get()));
-  call(answers.get());
-  answer given(rd_kafka_queue_poll(answers.get(), -1));
+  answer given;
+  // After a start, a broker answers before it has loaded its groups.
+  retry("load its groups", [&] {
+    call(answers.get());
+    given.reset(rd_kafka_queue_poll(answers.get(), -1));
+    const rd_kafka_resp_err_t error = rd_kafka_event_error(given.get());
+    return error != RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS && error != RD_KAFKA_RESP_ERR_NOT_COORDINATOR;
+  });
   require(rd_kafka_event_error(given.get()));
   return given;
 }

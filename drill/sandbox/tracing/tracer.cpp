@@ -151,7 +151,7 @@ void tracer::add_thread(pid_t id, pid_t process, const std::shared_ptr<const clo
     ::clock_getcpuclockid(id, &cpu_clock.emplace());
   }
   world_.threads[id] = {
-      .process = world_.processes.at(process), .polling_since = time_.now(), .undisturbed_since = time_.now()};
+      .process = world_.processes.at(process), .polling_since = time_.now(), .ticking_since = time_.now()};
   world_.activity.watch(process, id, cpu_clock);
 }
 
@@ -220,10 +220,13 @@ void tracer::on_call_entry(pid_t id, traced_thread& thread) {
   if (!thread.wait->ends_by_itself) {
     ring_at(thread.wait->deadline);
   }
-  if (thread.wait->length > longest_poll) {
-    thread.polling_since = moment::max();
-  } else {
-    thread.polling_since = std::min(thread.polling_since, time_.now());
+  const nanoseconds length = thread.wait->length;
+  const moment now = time_.now();
+  thread.polling_since = length > longest_poll ? moment::max() : std::min(thread.polling_since, now);
+  thread.spinning_since = length > longest_spin ? moment::max() : std::min(thread.spinning_since, now);
+  // Only a fixed, short period is safe to stretch. Other waits may be timers that matter, such as a heartbeat's.
+  if (length > longest_poll || abs(length - std::exchange(thread.period, length)) > longest_spin) {
+    thread.ticking_since = thread.wait->deadline;
   }
 }
 
@@ -235,7 +238,7 @@ void tracer::on_call_exit(pid_t id, traced_thread& thread) {
   thread.is_being_woken = thread.is_left_asleep = false;
   if (const std::optional<timed_wait> wait = std::exchange(thread.wait, std::nullopt)) {
     const wait_ending ending = finish_wait(stopped, *wait, time_.now());
-    thread.undisturbed_since = ending == wait_ending::timed_out ? thread.undisturbed_since : time_.now();
+    thread.ticking_since = ending == wait_ending::timed_out ? thread.ticking_since : time_.now();
     thread.suspended_wait = ending == wait_ending::interrupted ? wait : std::nullopt;
     if (const auto length = std::chrono::round<std::chrono::seconds>(wait->length);
         wait->length > longest_poll && thread.process->user().is_program) {
@@ -253,7 +256,7 @@ void tracer::on_exec(pid_t id) {
     world_.activity.watch(id, id, cpu_clock);
   }
   traced_thread& thread = world_.threads.at(id);
-  thread = {.process = thread.process, .polling_since = time_.now(), .undisturbed_since = time_.now()};
+  thread = {.process = thread.process, .polling_since = time_.now(), .ticking_since = time_.now()};
   tracee stopped(id);
   thread.process->note_exec(time_.install(stopped));
 }

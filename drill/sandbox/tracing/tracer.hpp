@@ -20,19 +20,25 @@ struct traced_thread {
   process_time::exit_action on_exit = {};
   /// Since when all waits of the thread have been short, as in a loop that polls.
   moment polling_since = {};
-  /// Since when every wait of the thread has timed out, so that nothing has had work for it.
-  moment undisturbed_since = {};
+  /// Since when all its waits have been very short, as in a loop with a timer of 1 ms.
+  moment spinning_since = moment::max();
+  /// Since when it has only made short waits of the length `period`, and each has timed out.
+  moment ticking_since = {};
+  nanoseconds period{};
   /// Whether `wait` is due, but the tracer lets the thread sleep on.
   bool is_left_asleep = false;
 
   /// How long the tracer may let the thread oversleep, given the limit that `tracer::jump` takes.
   [[nodiscard]] nanoseconds oversleep(nanoseconds limit) const {
-    return process->user().is_program ? nanoseconds() : std::clamp((wait->deadline - undisturbed_since) / 8, {}, limit);
+    return process->user().is_program ? nanoseconds() : std::clamp((wait->deadline - ticking_since) / 8, {}, limit);
   }
 };
 
 /// A wait up to this length is short. A thread that makes many in a row is taken to be polling.
 inline constexpr nanoseconds longest_poll = std::chrono::milliseconds(1010);
+
+/// A wait up to this length is very short. It is usually part of some work in progress.
+inline constexpr nanoseconds longest_spin = std::chrono::milliseconds(5);
 
 /// What a tracer knows. Access it only through `tracer::lock`.
 struct traced_world {

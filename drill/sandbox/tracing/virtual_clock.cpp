@@ -34,18 +34,27 @@ struct jump_limit {
   const clock_user* set_by = nullptr;
 
   /// Lowers the limit for one wait or timer.
-  ///
-  /// Stopping at every deadline would be exact but slow, because idle programs and servers poll all the time. So the
-  /// wait of a server, or of a thread that has been polling for a while, may end late by up to `step`. All other waits
-  /// end exactly on time, and so keep their order. So do very short waits, which are usually part of some work in
-  /// progress.
-  void respect(const clock_user& user, moment deadline, nanoseconds length, nanoseconds polled_for, nanoseconds step) {
-    const nanoseconds lateness = user.is_program ? std::clamp(polled_for / 8, 0ns, step) : step;
-    if (const moment latest = deadline + (length < 5ms ? 0ns : lateness); latest < time) {
+  void respect(const clock_user& user, moment latest) {
+    if (latest < time) {
       *this = {latest, &user};
     }
   }
 };
+
+/// How late a thread's wait may end.
+///
+/// Stopping at every deadline would be exact but slow, because idle programs and servers poll all the time. So the wait
+/// of a server, or of a thread that has been polling for a while, may end late by up to `step`. All other waits end
+/// exactly on time, and so keep their order. So does a very short wait, unless the thread makes nothing else.
+nanoseconds lateness_of(const traced_thread& thread, moment now, nanoseconds step) {
+  if (thread.wait->length <= longest_spin) {
+    return std::clamp((now - thread.spinning_since - 50ms) / 8, 0ns, step);
+  }
+  if (!thread.process->user().is_program) {
+    return step;
+  }
+  return thread.wait->length <= longest_poll ? std::clamp((now - thread.polling_since) / 8, 0ns, step) : 0ns;
+}
 
 class virtual_clock final : public worker_clock {
  public:
@@ -140,8 +149,8 @@ class virtual_clock final : public worker_clock {
         return false;
       }
       if (thread.wait) {
-        limit.respect(thread.process->user(), thread.wait->deadline + thread.oversleep(oversleep), thread.wait->length,
-                      start - thread.polling_since, step);
+        limit.respect(thread.process->user(),
+                      thread.wait->deadline + thread.oversleep(oversleep) + lateness_of(thread, start, step));
       }
     }
     if (const std::optional<pid_t> busy = world.activity.find_busy_thread()) {
@@ -159,7 +168,9 @@ class virtual_clock final : public worker_clock {
       }
       for (const process_time::timer& each : process->timers()) {
         const bool is_poll = each.interval > 0ns && each.interval <= longest_poll;
-        limit.respect(process->user(), each.deadline, each.length, is_poll ? start - activity : 0ns, step);
+        limit.respect(
+            process->user(),
+            each.deadline + (is_poll || (!process->user().is_program && each.length > longest_spin) ? step : 0ns));
       }
     }
     // After new activity, the run must look at it before more time passes.
