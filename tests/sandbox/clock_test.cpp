@@ -65,6 +65,26 @@ print(*(round((after - first) / 60) for first, after in zip(before, read())))
             "10 10 10 10 10 10 0\n");
 }
 
+TEST_F(VirtualClock, StampsFilesWithTheVirtualTime) {
+  EXPECT_EQ(run_python(R"py(
+time.sleep(300)
+open("beat", "w").close()
+time.sleep(120)
+by_statx = int(os.popen("stat -c %Y beat").read())
+print(*(round((time.time() - stamp) / 60) for stamp in [os.stat("beat").st_mtime, os.stat("beat").st_ctime, by_statx]))
+os.utime("beat", (time.time(), time.time()))
+print(round((time.time() - os.stat("beat").st_mtime) / 60))
+)py"),
+            "2 2 2\n0\n");
+}
+
+TEST_F(VirtualClock, JumpsFarEvenIfAProgramPollsEveryMillisecond) {
+  EXPECT_THAT(
+      run_python("end, turns = time.monotonic() + 300, 0\nwhile time.monotonic() < end: time.sleep(0.001); turns += 1\n"
+                 "print(turns < 30_000)"),
+      "True\n");
+}
+
 TEST_F(VirtualClock, MovesTimerfds) {
   EXPECT_EQ(run_python(R"(
 for flags in [0, 1, 0]:

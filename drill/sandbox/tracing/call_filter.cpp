@@ -63,15 +63,18 @@ instructions stop_if_argument_is(std::size_t index, std::uint32_t lowest, std::u
   return {load_argument(index), branch(BPF_JGE, lowest, 0, 2), branch(BPF_JGT, highest, 1, 0), stop_for_tracer, allow};
 }
 
-instructions build_filter() {
+instructions build_filter(bool is_program) {
   instructions all{load(offsetof(seccomp_data, arch)), branch(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0), allow,
                    load(offsetof(seccomp_data, nr))};
   for (const waiting_call& each : waiting_calls()) {
     add_case(all, each.number, stop_if_it_has_timeout(each));
   }
   for (const int each : {SYS_restart_syscall, SYS_setitimer, SYS_getitimer, SYS_alarm, SYS_timerfd_settime,
-                         SYS_timer_settime, SYS_gettimeofday, SYS_time, SYS_connect}) {
+                         SYS_timer_settime, SYS_gettimeofday, SYS_time}) {
     add_case(all, each, {stop_for_tracer});
+  }
+  for (const int each : {SYS_connect, SYS_stat, SYS_fstat, SYS_lstat, SYS_newfstatat, SYS_statx}) {
+    add_case(all, each, {is_program ? stop_for_tracer : allow});
   }
   add_case(all, SYS_clock_gettime,
            {load_argument(0), branch(BPF_JGT, CLOCK_TAI, 3, 0), branch(BPF_JEQ, CLOCK_PROCESS_CPUTIME_ID, 2, 0),
@@ -85,17 +88,13 @@ instructions build_filter() {
   return all;
 }
 
-instructions& the_filter() {
-  static instructions filter = build_filter();
-  return filter;
-}
-
 }  // namespace
 
-void prepare_call_filter() { the_filter(); }
+call_filter::call_filter(bool is_program) : instructions_(build_filter(is_program)) {}
 
-bool install_call_filter() {
-  const sock_fprog program{static_cast<std::uint16_t>(the_filter().size()), the_filter().data()};
+bool call_filter::install() const {
+  const sock_fprog program{static_cast<std::uint16_t>(instructions_.size()),
+                           const_cast<sock_filter*>(instructions_.data())};
   return ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
          ::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
 }

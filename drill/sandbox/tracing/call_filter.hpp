@@ -1,12 +1,24 @@
 #pragma once
 
+#include <linux/filter.h>
+
+#include <vector>
+
 namespace outboxlab::drill::tracing {
 
-/// Builds the seccomp filter. Call it before `install_call_filter`, which must not allocate memory.
-void prepare_call_filter();
+/// A seccomp filter that makes a process stop for its tracer at each system call that involves time. All other calls
+/// run at full speed.
+class call_filter {
+ public:
+  /// A user's program also stops when it reads the times of a file, and when it connects.
+  explicit call_filter(bool is_program);
 
-/// Makes the calling process, and all its descendants, stop for their tracer at each system call that involves time.
-/// All other calls run at full speed. Returns false and sets `errno` on failure.
-bool install_call_filter();
+  /// Applies the filter to the calling process and all its descendants. It allocates no memory. Returns false and sets
+  /// `errno` on failure.
+  [[nodiscard]] bool install() const;
+
+ private:
+  std::vector<sock_filter> instructions_;
+};
 
 }  // namespace outboxlab::drill::tracing

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <netinet/in.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
@@ -56,6 +57,12 @@ process_time::exit_action process_time::on_call(tracee& thread) {
     case SYS_gettimeofday:
     case SYS_time:
       return shift_reading(call);
+    case SYS_stat:
+    case SYS_fstat:
+    case SYS_lstat:
+    case SYS_newfstatat:
+    case SYS_statx:
+      return shift_file_times(call);
     case SYS_setsockopt:
       sets_socket_timeouts_ |= call.arguments[1] == SOL_SOCKET;
       return {};
@@ -133,6 +140,32 @@ process_time::exit_action process_time::shift_reading(const system_call& call) c
     } else {
       thread.set_result(time.time_of(CLOCK_REALTIME) / 1s);
       thread.write(call.arguments[0], static_cast<std::uint64_t>(thread.result()));
+    }
+  };
+}
+
+// The kernel stamps files with the real time. Gunicorn, for one, kills a worker whose heartbeat file looks old.
+process_time::exit_action process_time::shift_file_times(const system_call& call) const {
+  if (time_.offset() == 0ns) {
+    return {};
+  }
+  const bool is_statx = call.number == SYS_statx;
+  const address status = call.arguments.at(is_statx ? 4 : 1 + (call.number == SYS_newfstatat ? 1 : 0));
+  const address changed_field =
+      status + (is_statx ? offsetof(struct statx, stx_ctime) : offsetof(struct stat, st_ctim));
+  const address modified_field =
+      status + (is_statx ? offsetof(struct statx, stx_mtime) : offsetof(struct stat, st_mtim));
+  return [=, &time = time_](const tracee& thread) {
+    // A stamp may be a tick of the kernel's clock too early. A file must not look older than it is.
+    constexpr nanoseconds tick = 4ms;
+    const nanoseconds changed = thread.result() == 0 ? thread.read_time(changed_field) : 0ns;
+    if (time.offset_at(changed + tick) == 0ns) {
+      return;
+    }
+    thread.write_time(changed_field, changed + time.offset_at(changed + tick));
+    // A later time than that of the last change was set by a program, and is virtual already.
+    if (const nanoseconds modified = thread.read_time(modified_field); modified <= changed) {
+      thread.write_time(modified_field, modified + time.offset_at(modified + tick));
     }
   };
 }

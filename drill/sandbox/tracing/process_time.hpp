@@ -8,7 +8,8 @@ namespace outboxlab::drill::tracing {
 /// Copies a descriptor of another process. The result is empty if there is no such descriptor, or if that is forbidden.
 servers::descriptor copy_descriptor(pid_t process, int number);
 
-/// Everything about one process's time except its waits: its timers, and its reads of the clock that bypass the vDSO.
+/// Everything about one process's time except its waits: its timers, the times of its files, and its reads of the clock
+/// that bypass the vDSO.
 class process_time {
  public:
   /// What the tracer must do when the thread leaves the system call.
@@ -49,6 +50,7 @@ class process_time {
   void replace_alarm(tracee& thread, const system_call& call);
   exit_action set_kernel_timer(const tracee& thread, const system_call& call);
   [[nodiscard]] exit_action shift_reading(const system_call& call) const;
+  [[nodiscard]] exit_action shift_file_times(const system_call& call) const;
   void note_connection(const tracee& thread, address peer);
 
   pid_t id_;

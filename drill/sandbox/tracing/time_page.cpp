@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include <algorithm>
 #include <span>
 
 #include "servers/process/descriptor.hpp"
@@ -140,6 +141,16 @@ nanoseconds time_page::time_of(clockid_t id) const {
   timespec real{};
   ::clock_gettime(id, &real);
   return std::chrono::seconds(real.tv_sec) + nanoseconds(real.tv_nsec) + offset();
+}
+
+void time_page::advance(nanoseconds by) {
+  offset_->fetch_add(by.count());
+  jumps_.emplace_back(std::chrono::system_clock::now().time_since_epoch(), offset());
+}
+
+nanoseconds time_page::offset_at(nanoseconds real_time) const {
+  const auto later = std::ranges::upper_bound(jumps_, real_time, {}, &decltype(jumps_)::value_type::first);
+  return later == jumps_.begin() ? nanoseconds() : std::prev(later)->second;
 }
 
 std::optional<address> time_page::install(tracee& process) const {

@@ -28,7 +28,10 @@ class time_page {
   [[nodiscard]] moment now() const { return std::chrono::steady_clock::now() + offset(); }
   /// The virtual time of one of the system's clocks.
   [[nodiscard]] nanoseconds time_of(clockid_t id) const;
-  void advance(nanoseconds by) { offset_->fetch_add(by.count()); }
+  /// `advance` and `offset_at` must not run at the same time.
+  void advance(nanoseconds by);
+  /// The offset that was in force at a real time of day.
+  [[nodiscard]] nanoseconds offset_at(nanoseconds real_time) const;
 
   /// Gives the virtual time to a process that is stopped in `execve`. Returns the address of its vDSO, or nullopt on
   /// failure. Throws `tracee_has_ended`.
@@ -38,6 +41,8 @@ class time_page {
   servers::scratch_folder folder_;
   std::string path_;
   std::atomic<std::int64_t>* offset_;
+  /// The real time of day of each jump, with the offset after it.
+  std::vector<std::pair<nanoseconds, nanoseconds>> jumps_;
 };
 
 }  // namespace outboxlab::drill::tracing

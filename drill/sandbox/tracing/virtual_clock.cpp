@@ -16,16 +16,15 @@ using real_clock = std::chrono::steady_clock;
 class clock_membership final : public servers::confinement {
  public:
   clock_membership(tracer& tracing, const clock_user& user)
-      : tracer_(tracing), user_(std::make_shared<clock_user>(user)) {
-    prepare_call_filter();
-  }
+      : tracer_(tracing), user_(std::make_shared<clock_user>(user)), filter_(user.is_program) {}
 
   void adopt(pid_t process) override { tracer_.adopt(process, user_); }
-  [[nodiscard]] bool enter() const override { return install_call_filter(); }
+  [[nodiscard]] bool enter() const override { return filter_.install(); }
 
  private:
   tracer& tracer_;
   std::shared_ptr<const clock_user> user_;
+  call_filter filter_;
 };
 
 /// How far a jump may go, and whose wait sets that limit.
