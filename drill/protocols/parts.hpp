@@ -26,6 +26,8 @@ struct program_link {
   /// The host and port that the program should use. They lead to the first proxy.
   std::string host;
   std::uint16_t port;
+  /// Whether the program is part of the application. What only a test or a tool consumes is no backlog.
+  bool is_application = true;
 };
 
 /// Everything that one program needs to use a server through the proxies.

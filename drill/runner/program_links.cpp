@@ -17,7 +17,7 @@ program_links::program_links(const setting& shared, const program& caller, const
     if (network != nullptr && !way.address.ports.empty()) {
       listen_at_fixed_addresses(opened, caller);
     }
-    program_link ends{{}, messages, notes, opened.host, opened.port};
+    program_link ends{{}, messages, notes, opened.host, opened.port, !caller.runs_once()};
     std::ranges::transform(opened.proxies, std::back_inserter(ends.proxy_ports), &proxy::port);
     opened.attached = way.target.attach(ends);
   }

@@ -65,6 +65,8 @@ class kafka_codec final : public codec {
       read_fetch(body);
     } else if (sent.api == kafka_api::offset_commit || sent.api == kafka_api::txn_offset_commit) {
       read_commit(body, sent);
+    } else if (sent.api == kafka_api::sync_group || sent.api == kafka_api::consumer_group_heartbeat) {
+      memory_.on_group(std::string(body.string()), memory_.is_application);
     } else if (sent.api == kafka_api::end_txn) {
       sent.name = "EndTxn";
       sent.messages = std::exchange(memory_.in_transaction[std::string(body.string())], 0);
@@ -144,7 +146,7 @@ class kafka_codec final : public codec {
     const bool is_plain = sent.api == kafka_api::offset_commit;
     sent.name = is_plain ? "OffsetCommit" : "TxnOffsetCommit";
     const std::string transaction(is_plain ? "" : body.string());
-    body.string();                                       // The group.
+    memory_.on_group(std::string(body.string()), memory_.is_application);
     body.skip(is_plain ? 0 : 10);                        // The producer.
     body.skip(4, is_plain ? 1 : 3);                      // The generation.
     body.string(is_plain ? 1 : 3);                       // The member.

@@ -13,12 +13,15 @@ struct kafka_memory {
   kafka_directory directory;
   /// A callback that gets each topic that the program fetches from.
   std::function<void(const std::string&)> on_fetch = [](const std::string& /*topic*/) {};
+  /// A callback that gets each group that the program joins or commits for, and `is_application`.
+  std::function<void(const std::string&, bool)> on_group = [](const std::string& /*group*/, bool /*by_application*/) {};
   /// Appends a record to its topic. The `duplicate` fault uses it to deliver a record again.
   std::function<void(const record&)> publish = {};
   /// For each topic and partition: the messages that the program has fetched and not yet committed, by offset.
   std::map<std::pair<std::string, std::int32_t>, std::map<std::int64_t, message_set>> uncommitted = {};
   /// The messages in each open transaction, by transactional id.
   std::map<std::string, message_set> in_transaction = {};
+  bool is_application = true;
 };
 
 /// The tracker, the notes and the memory must outlive the codec.

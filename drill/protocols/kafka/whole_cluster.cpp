@@ -38,7 +38,13 @@ class whole_cluster final : public broker_part {
       const std::scoped_lock lock(consumed_guard_);
       consumed_.insert(topic);
     };
-    return endpoint_of(brokers_, {.on_fetch = note_consumed, .publish = std::bind_front(&whole_cluster::append, this)});
+    const auto note_group = [this](const std::string& group, bool by_application) {
+      const std::scoped_lock lock(consumed_guard_);
+      is_applications_[group] |= by_application;
+    };
+    return endpoint_of(
+        brokers_,
+        {.on_fetch = note_consumed, .on_group = note_group, .publish = std::bind_front(&whole_cluster::append, this)});
   }
 
   void reset() override {
@@ -88,6 +94,9 @@ class whole_cluster final : public broker_part {
                      timeout};
     }
     for (const std::string& group : cluster_.groups()) {
+      if (is_only_workloads(group)) {
+        continue;
+      }
       const group_state state = cluster_.describe(group);
       if (state.is_rebalancing) {
         return backlog{
@@ -118,6 +127,12 @@ class whole_cluster final : public broker_part {
     cluster_.append(sent);
   }
 
+  bool is_only_workloads(const std::string& group) {
+    const std::scoped_lock lock(consumed_guard_);
+    const auto found = is_applications_.find(group);
+    return found != is_applications_.end() && !found->second;
+  }
+
   std::set<std::string> consumed() {
     const std::scoped_lock lock(consumed_guard_);
     return consumed_;
@@ -142,6 +157,8 @@ class whole_cluster final : public broker_part {
   offsets drained_to_;
   /// The topics that programs have fetched from. The set has its own mutex, so proxies never wait for a call to Kafka.
   std::set<std::string> consumed_;
+  /// For each group that has been seen: whether the application has used it, and not only the workload.
+  std::map<std::string, bool> is_applications_;
   std::mutex consumed_guard_;
   /// The topics that each group is known to consume so far in this run.
   std::map<std::string, std::set<std::string>> topics_by_group_;
@@ -156,6 +173,7 @@ endpoint endpoint_of(const std::vector<broker_node>& brokers, const kafka_memory
   }
   made.attach = [brokers, memory](const program_link& link) {
     const auto own = std::make_shared<kafka_memory>(memory);
+    own->is_application = link.is_application;
     for (std::size_t index = 0; index < brokers.size(); ++index) {
       own->directory.proxy_ports[static_cast<std::uint64_t>(brokers[index].id)] = link.proxy_ports[index];
     }

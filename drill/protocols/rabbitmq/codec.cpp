@@ -35,8 +35,12 @@ message_set take(numbered_messages& waiting, std::uint64_t number, bool multiple
 /// The codec for AMQP 0-9-1. Its calls are publishes (the confirm is the reply), deliveries and acknowledgements.
 class amqp_codec final : public codec {
  public:
-  amqp_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish)
-      : codec(notes), messages_(messages), queues_(queues), publish_(std::move(publish)) {}
+  amqp_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish, bool is_application)
+      : codec(notes),
+        messages_(messages),
+        queues_(queues),
+        publish_(std::move(publish)),
+        is_application_(is_application) {}
   amqp_codec(const amqp_codec&) = delete;
   amqp_codec& operator=(const amqp_codec&) = delete;
   ~amqp_codec() override {
@@ -311,7 +315,7 @@ class amqp_codec final : public codec {
     channel& on = channels_[number];
     const auto consume = [&](const auto& fields) {
       on.asked_for_no_ack = fields.no_ack != 0;
-      queues_.note_consumer(string_of(fields.queue));
+      queues_.note_consumer(is_application_ ? string_of(fields.queue) : "");
     };
     // The consumer tag is in the client's request or, if the client gave no tag, in the broker's answer.
     const auto name_consumer = [&on](const auto& fields) {
@@ -371,14 +375,16 @@ class amqp_codec final : public codec {
   tracker& messages_;
   queue_book& queues_;
   publisher publish_;
+  bool is_application_;
   bool started_ = false;
   std::map<std::uint16_t, channel> channels_;
 };
 
 }  // namespace
 
-std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish) {
-  return std::make_unique<amqp_codec>(messages, notes, queues, std::move(publish));
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish,
+                                  bool is_application) {
+  return std::make_unique<amqp_codec>(messages, notes, queues, std::move(publish), is_application);
 }
 
 }  // namespace outboxlab::drill::rabbitmq

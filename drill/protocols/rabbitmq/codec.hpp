@@ -11,6 +11,7 @@ inline constexpr const char* delivery_call = "basic.deliver";
 using publisher = std::function<void(const amqp_message&)>;
 
 /// The referenced objects must outlive the codec. The `duplicate` fault calls `publish` to deliver a message again.
-std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish = {});
+std::unique_ptr<codec> make_codec(tracker& messages, traffic_notes& notes, queue_book& queues, publisher publish = {},
+                                  bool is_application = true);
 
 }  // namespace outboxlab::drill::rabbitmq

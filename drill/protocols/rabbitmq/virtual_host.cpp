@@ -197,8 +197,9 @@ endpoint endpoint_of(const broker_login& server, const std::string& name, queue_
                      const publisher& publish) {
   const auto attach = [=, &queues](const program_link& link) {
     const std::string url = server.url(link.host, link.port, name);
-    return attachment{
-        url, {{"AMQP_URL", url}}, [=, &queues] { return make_codec(link.messages, link.notes, queues, publish); }};
+    return attachment{url, {{"AMQP_URL", url}}, [=, &queues] {
+                        return make_codec(link.messages, link.notes, queues, publish, link.is_application);
+                      }};
   };
   return {server_role::broker, {address_of(server.host, std::to_string(server.port))}, attach};
 }
