@@ -41,8 +41,8 @@ class single_run {
   finished_run run() {
     start();
     if (setting_.purpose == run_purpose::rehearsal) {
-      try_queries(file_, servers_);
       watch_idle_programs();
+      try_queries(file_, servers_);
     }
     waiter waiting(setting_, plan_, {*programs_, *oracle_, *sender_, finished_.shown.start_up});
     send_requests(waiting);
@@ -88,11 +88,22 @@ class single_run {
     const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<>*)> slot(
         &setting_.starts, [](auto* starts) { starts->release(); });
     finished_.shown.start_up = start_programs(*programs_, setting_.known.start_up, setting_.stop);
+    wait_until_idle();
     if (file_.observe.queue) {
       servers_.broker().ensure(file_.observe.queue.text);
     }
     oracle_.emplace(nodes_, file_.observe, servers_, plan_, has_tokens_ ? tokens_ : no_tokens_);
     sender_.emplace(servers_, *programs_);
+  }
+
+  /// A program may seem ready while it is still starting. A virtual clock knows better: it jumps once all is idle.
+  void wait_until_idle() {
+    const auto offset = [this] { return time_.now() - std::chrono::steady_clock::now(); };
+    const sim::duration before = offset();
+    for (const moment deadline = time_.now() + 10s;
+         time_.is_virtual() && offset() < before + 50ms && time_.now() < deadline;) {
+      tick(*programs_, setting_.stop);
+    }
   }
 
   /// Leaves the programs alone for a while. That shows which calls they make when they have no work, and whether they
