@@ -6,6 +6,7 @@
 
 #include "drill/protocols/kafka/codec.hpp"
 #include "drill/proxy/proxy.hpp"
+#include "drill/tracking/token_tracker.hpp"
 #include "servers/kafka/log_reader.hpp"
 #include "servers/kafka/server.hpp"
 #include "servers/process/addresses.hpp"
@@ -33,7 +34,7 @@ class RealSlowKafkaFacts : public testing::Test {
   /// How many copies of a record reach the topic if the first reply to its send is lost.
   std::size_t copies_after_a_lost_reply(const kafka::properties& settings) {
     drill::token_book tokens(std::array{boost::uuids::random_generator()()});
-    drill::tracker messages(tokens);
+    drill::token_tracker messages(tokens);
     drill::traffic_notes notes;
     drill::kafka::kafka_memory memory;
     int replies = 0;
@@ -43,8 +44,9 @@ class RealSlowKafkaFacts : public testing::Test {
     };
     drill::asio::io_context io;
     const kafka::broker_node only = cluster_->nodes().front();
-    const drill::proxy between(io, drill::address_of(only.host, std::to_string(only.port)),
-                               {[&] { return drill::kafka::make_codec(messages, notes, memory); }, lose_first_reply});
+    const drill::proxy between(
+        io, [&only] { return drill::destination{drill::address_of(only.host, std::to_string(only.port))}; },
+        {[&] { return drill::kafka::make_codec(messages, notes, memory); }, lose_first_reply});
     memory.directory.proxy_ports[static_cast<std::uint64_t>(only.id)] = between.port();
     const kafka::client producer =
         kafka::make_client(RD_KAFKA_PRODUCER, "127.0.0.1:" + std::to_string(between.port()), settings);

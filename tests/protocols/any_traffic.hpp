@@ -31,7 +31,7 @@ inline bool passes_unchanged(std::string_view script) {
   servers::wire::byte_reader steps(script);
   const std::uint64_t protocol = steps.number(1);
   const bool is_postgres = protocol % 2 == 0;
-  conversation talk(is_postgres ? drill::postgres::make_codec : amqp_codec);
+  conversation talk(is_postgres ? postgres_codec : amqp_codec);
   if (protocol >= 16) {
     talk.say(conversation::side::client, is_postgres ? pg::start_up() : amqp::start_up());
   }
@@ -47,6 +47,33 @@ inline bool passes_unchanged(std::string_view script) {
     talk.say(from, bytes.substr(split));
   }
   return talk.passed_all_unchanged() || talk.answered;
+}
+
+/// Plays pieces of HTTP, mixed with any bytes, from both sides. False if the codec changes or loses a byte.
+inline bool passes_unchanged_as_http(std::string_view script) {
+  constexpr std::array<std::string_view, 12> pieces{"POST /a HTTP/1.1\r\n",
+                                                    "HEAD / HTTP/1.1\r\n",
+                                                    "HTTP/1.1 200 OK\r\n",
+                                                    "HTTP/1.1 101 Up\r\n",
+                                                    "HTTP/1.1 100 Go\r\n",
+                                                    "Content-Length: 3\r\n",
+                                                    "Transfer-Encoding: chunked\r\n",
+                                                    "\r\n",
+                                                    "\r\n",
+                                                    "3\r\nabc\r\n",
+                                                    "0\r\n\r\n",
+                                                    "abc"};
+  conversation talk(http_codec);
+  for (servers::wire::byte_reader steps(script); !steps.rest().empty();) {
+    const std::uint64_t how = steps.number(1);
+    const std::uint64_t choice = steps.number(1);
+    const std::string bytes(how > 240 ? steps.bytes(choice % 16) : pieces.at(choice % pieces.size()));
+    const auto from = how % 2 == 0 ? conversation::side::client : conversation::side::server;
+    const std::size_t split = how / 2 % (bytes.size() + 1);
+    talk.say(from, bytes.substr(0, split));
+    talk.say(from, bytes.substr(split));
+  }
+  return talk.passed_all_unchanged();
 }
 
 /// Plays any bytes as a Kafka conversation. The codec changes some replies on purpose, so this returns false only if a

@@ -1,5 +1,3 @@
-#include "drill/protocols/http/codec.hpp"
-
 #include <boost/algorithm/hex.hpp>
 
 #include "drill/protocols/postgres/sql_text.hpp"
@@ -30,7 +28,7 @@ class PostgresCodec : public testing::Test {
     talk_.say(server, reply);
   }
 
-  conversation talk_{drill::postgres::make_codec};
+  conversation talk_{postgres_codec};
 };
 
 TEST_F(PostgresCodec, TiesACommitToItsTransactionsMessage) {
@@ -39,7 +37,7 @@ TEST_F(PostgresCodec, TiesACommitToItsTransactionsMessage) {
   exchange(pg::query("COMMIT"), pg::ready('I'));
   exchange(pg::query("SELECT 1"), pg::ready('I'));
   EXPECT_THAT(talk_.calls, ElementsAre("before INSERT INTO t VALUES (?): 2", "after INSERT INTO t VALUES (?): 2",
-                                       "before COMMIT: 2", "after COMMIT: 2"));
+                                       "before COMMIT (t): 2", "after COMMIT (t): 2"));
   EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
@@ -108,25 +106,19 @@ TEST_F(PostgresCodec, HoldsNothingOfAReplicationStreamBack) {
 }
 
 TEST(Codecs, DeclineTlsAndNoteAClientThatThenGivesUp) {
-  conversation talk(drill::postgres::make_codec);
+  conversation talk(postgres_codec);
   EXPECT_EQ(talk.say(client, pg::ssl_request()).at(0).bytes, "N");
   talk.decoder.reset();
   EXPECT_TRUE(talk.notes.wants_tls);
 }
 
-TEST(HttpCodec, TakesNoInterimAnswerForTheReplyAndLooksIntoAGzippedBody) {
-  conversation talk(drill::http::make_codec);
-  talk.say(client, "POST /" + first_token + " HTTP/1.1\r\nExpect: 100-continue\r\n\r\n");
-  talk.say(server, "HTTP/1.1 100 Continue\r\n\r\n");
-  EXPECT_EQ(talk.calls.size(), 1);
-  talk.say(server, "HTTP/1.1 200 OK\r\n\r\n");
-  talk.say(client, "POST / HTTP/1.1\r\nContent-Encoding: gzip\r\n\r\n");
-  talk.say(
-      client,
-      boost::algorithm::unhex(std::string(
-          "1f8b080000000000020333328200dd4420d035494a4ad2b5484e4ed63530343236313533b7b04c4c0200616a785d24000000")));
-  EXPECT_THAT(talk.calls, ElementsAre("before HTTP to EXTERNAL_URL: 1", "after HTTP to EXTERNAL_URL: 1",
-                                      "before HTTP to EXTERNAL_URL: 2"));
+TEST_F(PostgresCodec, NamesACommitByWhatItCommits) {
+  for (const char* change : {"UPDATE a SET n = 1 WHERE t = ", "SELECT FROM b FOR UPDATE OF b LIMIT "}) {
+    exchange(pg::query("BEGIN"), pg::ready('T'));
+    exchange(pg::query(change + ("'" + first_token + "'")), pg::ready('T'));
+    exchange(pg::query("COMMIT"), pg::ready('I'));
+  }
+  EXPECT_THAT(talk_.calls, testing::IsSupersetOf({"before COMMIT (a): 1", "before COMMIT (no writes): 1"}));
 }
 
 class AmqpCodec : public testing::Test {

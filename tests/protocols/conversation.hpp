@@ -3,8 +3,10 @@
 #include <boost/uuid/string_generator.hpp>
 #include <functional>
 
+#include "drill/protocols/http/codec.hpp"
 #include "drill/protocols/postgres/codec.hpp"
 #include "drill/protocols/rabbitmq/codec.hpp"
+#include "drill/tracking/token_tracker.hpp"
 
 namespace outboxlab::tests {
 
@@ -12,6 +14,14 @@ inline const std::string first_token = "11111111-aaaa-4bbb-8ccc-0123456789ab";
 inline const std::string second_token = "22222222-aaaa-4bbb-8ccc-0123456789ab";
 
 inline boost::uuids::uuid uuid_of(const std::string& text) { return boost::uuids::string_generator()(text); }
+
+inline std::unique_ptr<drill::codec> postgres_codec(drill::tracker& messages, drill::traffic_notes& notes) {
+  return drill::postgres::make_codec(messages, notes);
+}
+
+inline std::unique_ptr<drill::codec> http_codec(drill::tracker& messages, drill::traffic_notes& notes) {
+  return drill::http::make_codec(messages, notes, "shop");
+}
 
 inline std::unique_ptr<drill::codec> amqp_codec(drill::tracker& messages, drill::traffic_notes& notes) {
   static drill::rabbitmq::queue_book queues;
@@ -67,7 +77,7 @@ class conversation {
   }
 
   drill::token_book tokens_{std::array{uuid_of(first_token), uuid_of(second_token)}};
-  drill::tracker messages_{tokens_};
+  drill::token_tracker messages_{tokens_};
   std::array<std::string, 2> said_;
   std::array<std::string, 2> passed_;
 

@@ -3,7 +3,8 @@
 #include "tests/protocols/any_traffic.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  if (!outboxlab::tests::passes_unchanged({data, size}) || !outboxlab::tests::passes_whole_to_kafka({data, size})) {
+  if (!outboxlab::tests::passes_unchanged({data, size}) || !outboxlab::tests::passes_whole_to_kafka({data, size}) ||
+      !outboxlab::tests::passes_unchanged_as_http({data, size})) {
     std::abort();
   }
   return 0;
