@@ -71,7 +71,7 @@ TEST_F(DrillFile, OfAFindingHasJustItsPlanWhateverItsSqlSays) {
   using namespace std::chrono_literals;
   write("drill.toml", least);
   const drill_file file = read_drill_file(folder() / "drill.toml", {"programs.app.count=2"});
-  sim::plan planned = baseline_plans(file).front();
+  sim::plan planned = baseline_plans(file).front().planned;
   planned.faults.push_back({.kind = kind_named("pause"),
                             .at = &point_at("app", drill::side::server, R"(SELECT "a\b" FROM "'{t}'")"),
                             .message = sim::message_id{3},

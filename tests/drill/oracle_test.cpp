@@ -6,6 +6,8 @@
 
 #include <boost/uuid/string_generator.hpp>
 
+#include "drill/oracle/invariants.hpp"
+#include "drill/oracle/usual_outcome.hpp"
 #include "drill/protocols/postgres/decoded_log.hpp"
 
 namespace outboxlab::tests {
@@ -65,9 +67,10 @@ TEST_F(TableTally, CannotVouchForAnUpdateWhoseTokenMayBeInAValueThatIsLeftOut) {
 }
 
 /// A fake database, which returns the log and the rows that a test has put in it.
-struct pretended_database final : drill::database_part {
+struct pretended_database final : drill::server_part, drill::observed_database {
   std::vector<drill::logged_change> log;
   std::map<std::string, std::vector<std::string>> tables;
+  std::map<std::string, drill::query_rows> answers;
 
   void insert(const std::string& table, const std::string& row) {
     log.push_back({drill::logged_change::action::insert, table, "", row});
@@ -76,12 +79,15 @@ struct pretended_database final : drill::database_part {
 
   void reset() override {}
   drill::endpoint open_endpoint() override { return {}; }
+  std::vector<observed_database*> databases() override { return {this}; }
+  drill::table_contents contents_of(const files::located& /*table*/) override { return {}; }
+  void advance_sequences() override {}
   std::vector<drill::logged_change> read_log() override { return std::exchange(log, {}); }
   void flush_log() override {}
   drill::observed_table find(const files::located& table) override { return {table.text, {table.text}}; }
   drill::observed_table observe(const files::located& table) override { return find(table); }
   std::vector<std::string> rows_of(const drill::observed_table& table) override { return tables[table.name]; }
-  std::optional<drill::query_rows> ask(const files::located& /*query*/) override { return std::nullopt; }
+  std::optional<drill::query_rows> ask(const files::located& query) override { return answers[query.text]; }
   void execute(const std::string& /*sql*/) const override {}
 };
 
@@ -104,13 +110,14 @@ class Oracle : public TableTally {
     facts.emplace(nodes, file.observe, servers, planned, tokens);
   }
 
-  pretended_database& database() { return *servers.find<pretended_database>(); }
+  pretended_database& database() { return *servers.all<pretended_database>().front(); }
   std::vector<std::string_view> event_names() {
     facts->update();
     return files::names_of(facts->events(), [](const drill::timed_event& each) { return each.what.kind->fact().name; });
   }
 
-  const drill::drill_file file{.observe = {.committed = {"orders"}, .applied = {{"invoices"}}}};
+  const drill::drill_file file{.observe = {.committed = {{"orders"}}, .applied = {drill::in_database{{"invoices"}}}},
+                               .databases = {{"shop", 0}}};
   const drill::node_table nodes{file};
   const sim::plan planned{{{sim::message_id{1}}}};
   drill::worker servers;
@@ -137,10 +144,52 @@ TEST_F(Oracle, NoticesAnEffectThatTheLogHasNotShown) {
 
 TEST_F(Oracle, TakesAnUndeliveredMessageInAnUnreadQueueForADeadLetter) {
   database().insert("orders", token);
-  servers.find<pretended_broker>()->dead_letters = {token};
+  servers.all<pretended_broker>().front()->dead_letters = {token};
   facts->update();
   facts->note_set_aside({});
   EXPECT_THAT(event_names(), testing::ElementsAre("committed", "dead-lettered"));
+}
+
+TEST_F(Oracle, ComparesTheQueriesOfAnInvariantInAnyOrderAndAnyFormOfNumber) {
+  using enum drill::invariant::test;
+  const drill::invariant equal{"paid", same, {{{"first"}}, {{"second"}}}};
+  database().answers = {{"first", {{"a", "30"}, {"b", "1.5"}}}, {"second", {{"b", "1.50"}, {"a", "30.00"}}}};
+  EXPECT_EQ(violation_of(equal, file, servers.databases()), std::nullopt);
+  database().answers["second"][1][1] = "300";
+  EXPECT_THAT(violation_of(equal, file, servers.databases()),
+              Optional(HasSubstr("gives (a, 30), but query 2 on shop gives (a, 300)")));
+  EXPECT_THAT(violation_of({"empty", none, {{{"first"}}}}, file, servers.databases()),
+              Optional(HasSubstr("must give no row")));
+  EXPECT_EQ(violation_of({"empty", none, {{{"third"}}}}, file, servers.databases()), std::nullopt);
+}
+
+class UsualOutcome : public testing::Test {
+ protected:
+  static drill::final_state state(drill::query_rows rows) {
+    return {{{{"id", true}, {"reference"}, {"amount"}, {"sent_at", true}, {"tries"}}, std::move(rows)}};
+  }
+
+  const drill::drill_file file{
+      .observe = {.state = {drill::in_database{{"t"}}}, .except = {drill::in_database{{"t.tries"}}}}};
+  const drill::usual_outcome usual{
+      file, {state({{"1", "'x'", "30", "'noon'", "1"}}), state({{"1", "'y'", "30", "'noon'", "1"}})}};
+};
+
+TEST_F(UsualOutcome, LeavesOutWhatIsGeneratedOrVariesOrIsExcepted) {
+  EXPECT_EQ(usual.difference_in(state({{"2", "'z'", "30", "'night'", "NULL"}})), std::nullopt);
+  EXPECT_THAT(usual.columns_left_out(), testing::ElementsAre("t.id", "t.reference", "t.sent_at", "t.tries"));
+}
+
+TEST_F(UsualOutcome, NoticesAValueARowAndATimeThatWasNeverSet) {
+  const std::vector<std::string> row{"1", "'x'", "30", "'noon'", "1"};
+  EXPECT_EQ(usual.difference_in(state({{"1", "'x'", "60", "'noon'", "1"}})), "t has amount 60 in place of amount 30");
+  EXPECT_EQ(usual.difference_in(state({row, row})), "t has an extra amount 30");
+  EXPECT_EQ(usual.difference_in(state({})), "t lacks amount 30");
+  EXPECT_THAT(usual.difference_in(state({{"1", "'x'", "30", "NULL", "1"}})), Optional(HasSubstr("sent_at NULL")));
+}
+
+TEST_F(UsualOutcome, RefusesATableWhoseRowsVaryWithNoFault) {
+  EXPECT_THROW(drill::usual_outcome(file, {state({}), state({{"1", "'x'", "30", "NULL", "1"}})}), files::input_error);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class pretended_program final : public plan_runner {
     for (const sim::request& work : planned.requests) {
       for (const char* name : {"INSERT", "COMMIT"}) {
         result.ran.sites.push_back({&point_at("app", side::client, name), work.id});
-        result.facts.push_back({.is_request = true});
+        result.facts.push_back({.is_request = true, .message = work.id});
       }
     }
     for (const sim::fault& each : planned.faults) {
