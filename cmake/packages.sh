@@ -9,6 +9,8 @@ client_packages=(libpq-dev librabbitmq-dev librdkafka-dev libpg-query-dev libpro
   libsnappy-dev liblz4-dev libzstd-dev libyaml-cpp-dev pkgconf)
 # For the Python example that `drill` is shown on.
 example_packages=(postgresql-client python3-psycopg2 python3-pika)
+# For the shop example, and its Kafka.
+shop_packages=(python3-confluent-kafka has:npm:npm has:java:default-jre-headless has:mvn:maven)
 # For the programs in other languages that the slow tests drill. A word that begins with "has:" names a command, which
 # may come from anywhere, and then the package that has it.
 language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless libpostgresql-jdbc-java
