@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "drill/sandbox/virtual_clock.hpp"
 #include "servers/kafka/server.hpp"
 #include "servers/postgres/plain_connection.hpp"
 #include "servers/postgres/server.hpp"
@@ -24,10 +25,20 @@ void DrillingOnKafka::SetUp() {
   }
 }
 
+void DrillingApplications::SetUp() {
+  Drilling::SetUp();
+  if (const std::optional<std::string> obstacle = drill::obstacle_to_virtual_clock()) {
+    GTEST_SKIP() << *obstacle;
+  }
+  if (shell("unshare --user --map-root-user --net --mount true").exit_code != 0) {
+    GTEST_SKIP() << "this system forbids private networks";
+  }
+}
+
 const servers::addresses& Drilling::servers() {
   const auto silently = [](const std::string& /*doing*/) {};
   static const servers::postgres_server database(silently);
-  static const servers::rabbitmq_server broker(silently, {}, true);
+  static const servers::rabbitmq_server broker(silently, {.has_management = true});
   static const servers::addresses both = [] {
     servers::postgres::plain_connection server(database.url());
     server.run("ALTER SYSTEM SET fsync = off");

@@ -32,7 +32,11 @@ class Drilling : public Program {
 
   /// Copies a folder of the project into the test's folder, and applies the edits.
   void take(const std::string& folder, const std::vector<edit>& edits = {}) const;
-  void take_example(const std::vector<edit>& edits = {}) const { take("examples/drill/python", edits); }
+  /// Takes the Python example, with faults that are short enough for the real clock.
+  void take_example(std::vector<edit> edits = {}) const {
+    edits.insert(edits.begin(), {"drill.toml", R"(longest = "3m")", R"(longest = "2s")"});
+    take("examples/drill/python", edits);
+  }
 
   [[nodiscard]] ran drill(const std::string& arguments) const {
     return lab("drill " + arguments + on_shared_servers());
@@ -48,11 +52,22 @@ class Drilling : public Program {
   void add_fault(const std::string& program, const std::string& point, const std::string& kind) const;
 };
 
-/// A fixture in which each drill starts its own servers, with a Kafka broker for each worker.
-class DrillingOnKafka : public Drilling {
+/// A fixture in which each drill starts its own servers, and so can have a virtual clock.
+class DrillingAlone : public Drilling {
+ protected:
+  [[nodiscard]] std::string on_shared_servers() const override { return ""; }
+};
+
+class DrillingOnKafka : public DrillingAlone {
  protected:
   void SetUp() override;
-  [[nodiscard]] std::string on_shared_servers() const override { return ""; }
+};
+
+/// A fixture for drills that need a virtual clock and private networks. It skips the test where the system forbids
+/// them.
+class DrillingApplications : public DrillingAlone {
+ protected:
+  void SetUp() override;
 };
 
 }  // namespace outboxlab::tests
