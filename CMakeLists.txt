@@ -127,7 +127,7 @@ if(OUTBOXLAB_LIVE AND OUTBOXLAB_BENCHMARKS)
   set(has_live_benchmarks ON)
 endif()
 outboxlab_folder(live/benchmarks USES live/calibrate bench/programs BUILD_IF has_live_benchmarks)
-outboxlab_folder(drill/benchmarks USES drill/sweep bench/programs BUILD_IF has_live_benchmarks)
+outboxlab_folder(drill/benchmarks USES drill/sweep BUILD_IF has_live_benchmarks)
 
 outboxlab_folder(cli USES bench/report audit sim/search/mpi EXCEPT "live/|main.cpp|no_live.cpp")
 outboxlab_folder(cli/live USES cli live/calibrate drill/report ${if_live})
@@ -177,9 +177,12 @@ if(OUTBOXLAB_BENCHMARKS)
   endforeach()
   target_link_libraries(outboxlab_bench_programs PUBLIC benchmark::benchmark)
   target_compile_definitions(outboxlab_bench_programs
-                             PUBLIC OUTBOXLAB_DRILL_EXAMPLE="${PROJECT_SOURCE_DIR}/examples/drill/python/drill.toml"
                              PRIVATE OUTBOXLAB_SIMPY_SCRIPT="${PROJECT_SOURCE_DIR}/bench/programs/sleepers.py"
                                      OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
+  if(TARGET outboxlab_drill_benchmarks)
+    target_link_libraries(outboxlab_drill_benchmarks PUBLIC benchmark::benchmark)
+    target_compile_definitions(outboxlab_drill_benchmarks PRIVATE OUTBOXLAB_DRILL_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/drill")
+  endif()
   add_dependencies(outboxlab_benchmarks outboxlab)
 endif()
 

@@ -23,4 +23,4 @@ outboxlab_lint_unit(tests ${tests})
 add_library(outboxlab_lint OBJECT EXCLUDE_FROM_ALL ${units})
 target_link_libraries(outboxlab_lint PRIVATE outboxlab_cli_live outboxlab_library MPI::MPI_CXX)
 target_compile_definitions(outboxlab_lint PRIVATE OUTBOXLAB_HAS_MPI OUTBOXLAB_VERSION="" OUTBOXLAB_PROGRAM=""
-                                                  OUTBOXLAB_SOURCE_DIR="" OUTBOXLAB_SIMPY_SCRIPT="" OUTBOXLAB_DRILL_EXAMPLE="")
+                                                  OUTBOXLAB_SOURCE_DIR="" OUTBOXLAB_SIMPY_SCRIPT="" OUTBOXLAB_DRILL_EXAMPLES="")
