@@ -7,6 +7,24 @@
 namespace outboxlab::drill {
 namespace {
 
+/// Reads the text of each kind of request. `main_key` has that of an ordinary request.
+void read_texts(const keyed_table& table, std::string_view main_key, bool has_tokens, sending& send) {
+  const std::array texts{table[main_key], table["rollback_body"], table["poison_body"]};
+  for (std::size_t kind = 0; kind < texts.size(); ++kind) {
+    if (const entry* text = texts.at(kind); text != nullptr || kind == 0) {
+      send.texts.at(kind) = located_in(text).text;
+      if (kind != 0 && !has_tokens) {
+        throw text->error("needs `applied` in [observe], as the drill must follow that request by its token");
+      }
+      if (has_tokens && (*send.texts.at(kind) + send.path).find("{token}") == std::string::npos) {
+        throw input_error(
+            text != nullptr ? text->where : table.where(),
+            "a request needs {token} in its text, so that the lab can follow it; put it where your tables store it");
+      }
+    }
+  }
+}
+
 sending sending_in(const entry& given, const drill_file& file) {
   const std::vector<program>& programs = file.programs;
   const words ways{"to", "run", "sql", "publish"};
@@ -40,20 +58,7 @@ sending sending_in(const entry& given, const drill_file& file) {
   if (send.by == sending::way::publish && is_given("rollback_body")) {
     throw table["rollback_body"]->error("has no use with `publish`: what the lab publishes is committed");
   }
-  const std::array texts{table[has_body ? "body" : *way], table["rollback_body"], table["poison_body"]};
-  for (std::size_t kind = 0; kind < texts.size(); ++kind) {
-    if (const entry* text = texts.at(kind); text != nullptr || kind == 0) {
-      send.texts.at(kind) = located_in(text).text;
-      if (kind != 0 && !file.observe.follows_tokens()) {
-        throw text->error("needs `applied` in [observe], as the drill must follow that request by its token");
-      }
-      if (file.observe.follows_tokens() && (*send.texts.at(kind) + send.path).find("{token}") == std::string::npos) {
-        throw input_error(
-            (text != nullptr ? *text : given).where,
-            "a request needs {token} in its text, so that the lab can follow it; put it where your tables store it");
-      }
-    }
-  }
+  read_texts(table, has_body ? "body" : *way, file.observe.follows_tokens(), send);
   return send;
 }
 

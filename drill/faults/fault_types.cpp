@@ -36,7 +36,7 @@ injected if_signalled(bool is_sent, const injection& due, treatment then) {
 }
 
 injected crash(const injection& due) {
-  const injected treated = if_signalled(due.program->kill(), due, {action::cut});
+  injected treated = if_signalled(due.program->kill(), due, {action::cut});
   due.miss = due.program->is_connected() ? held_by_stranger : due.miss;
   return treated;
 }

@@ -3,6 +3,7 @@
 namespace outboxlab::drill {
 
 // Each of these is defined in its protocol's folder.
+// NOLINTNEXTLINE(readability-redundant-declaration): only the linter sees them in one unit
 extern const protocol postgres_protocol, rabbitmq_protocol, kafka_protocol, http_protocol;
 
 const std::vector<const protocol*>& protocols() {

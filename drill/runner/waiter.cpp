@@ -44,51 +44,71 @@ sim::duration waiter::usual_quiet() const {
 
 std::optional<std::string> waiter::for_end(sim::duration least_quiet) {
   last_news_ = time_.now();
-  const bool has_poison = messages_of(plan_, request_kind::poison) != 0;
-  const sim::duration longest = file_.bounds.longest;
   const sim::duration enough = std::max(least_quiet, usual_quiet());
-  std::string why;
-  moment last_down{};
   for (const moment waiting_since = time_.now();; tick(run_.programs, setting_.stop)) {
     const program_set::snapshot now = run_.programs.look();
-    const bool are_servers_up = run_.programs.are_servers_up();
-    if (are_servers_up && time_.now() > std::max(waiting_since, now.calm_from) + patience()) {
-      run_.facts.update();
-      setting_.has_waited_in_vain = setting_.has_waited_in_vain || waits_for_rows_;
-      if (time_.now() - longest < last_down) {
-        return "a program does not come back up";
-      }
-      return why.empty() ? "the programs never fall quiet" +
-                               (now.last_point != nullptr ? "; the last call was " + now.last_point->name : "")
-                         : why;
+    if (!are_servers_back(now)) {
+      continue;
     }
-    if (!are_servers_up && time_.now() > now.calm_from + 10min) {
-      throw std::runtime_error("a server has not come back after its restart");
+    if (time_.now() > std::max(waiting_since, now.calm_from) + patience()) {
+      return give_up(now);
     }
     // Keep waiting while a program is down, as no message can be declared lost until it is back.
-    if (!are_servers_up || (!has_poison && !all_ready(setting_.drill.nodes, file_, run_.shown, now))) {
-      last_news_ = last_down = time_.now();
+    if (!has_poison_ && !all_ready(setting_.drill.nodes, file_, run_.shown, now)) {
+      last_news_ = last_down_ = time_.now();
     }
     const sim::duration quiet = quiet_time(now, file_.observe.follows_tokens() ? 100ms : enough);
     if (quiet < std::min<sim::duration>(300ms, enough)) {
       continue;
     }
-    const message_set missing = run_.facts.undelivered();
-    const std::optional<backlog> left =
-        has_poison && missing == 0 && run_.sender.all_answered() ? std::nullopt : work_left(now);
-    why = left ? sim::printable(left->what) : why;
-    // On the real clock, a run waits for a server's timer of up to five minutes, even if `faults.longest` is shorter.
-    if (left && left->timer > std::max<sim::duration>(longest, time_.is_virtual() ? longest_timer : 5min)) {
+    const bool only_poison_is_left = has_poison_ && run_.facts.undelivered() == 0 && run_.sender.all_answered();
+    const std::optional<backlog> left = only_poison_is_left ? std::nullopt : work_left(now);
+    last_backlog_ = left ? sim::printable(left->what) : last_backlog_;
+    if (left && left->timer > longest_awaited_timer()) {
       run_.facts.update();
-      return why + "; the drill waits that long only if faults.longest is as long";
+      return last_backlog_ + "; the drill waits that long only if faults.longest is as long";
     }
-    // Stop waiting for parked messages only if the file has `pending`. Without it, they may still be in progress.
-    const message_set awaited = file_.observe.pending.empty() ? missing : missing & ~run_.facts.parked();
-    if (!left && quiet >= (awaited != 0 ? longest : enough) && !run_.facts.catch_up() &&
+    if (!left && quiet >= (awaits_message() ? file_.bounds.longest : enough) && !run_.facts.catch_up() &&
         run_.programs.look().last_activity == now.last_activity) {
       return std::nullopt;
     }
   }
+}
+
+bool waiter::are_servers_back(const program_set::snapshot& now) {
+  if (run_.programs.are_servers_up()) {
+    return true;
+  }
+  if (time_.now() > now.calm_from + 10min) {
+    throw std::runtime_error("a server has not come back after its restart");
+  }
+  last_news_ = time_.now();
+  return false;
+}
+
+// Stop waiting for parked messages only if the file has `pending`. Without it, they may still be in progress.
+bool waiter::awaits_message() {
+  const message_set missing = run_.facts.undelivered();
+  return (file_.observe.pending.empty() ? missing : missing & ~run_.facts.parked()) != 0;
+}
+
+sim::duration waiter::longest_awaited_timer() const {
+  return std::max<sim::duration>(file_.bounds.longest, time_.is_virtual() ? longest_timer : 5min);
+}
+
+std::string waiter::give_up(const program_set::snapshot& now) {
+  run_.facts.update();
+  if (waits_for_rows_ && !plan_.faults.empty()) {
+    setting_.has_waited_in_vain = true;
+  }
+  if (time_.now() - file_.bounds.longest < last_down_) {
+    return "a program does not come back up";
+  }
+  if (!last_backlog_.empty()) {
+    return last_backlog_;
+  }
+  return "the programs never fall quiet" +
+         (now.last_point != nullptr ? "; the last call was " + now.last_point->name : "");
 }
 
 // A team's own test may wait for minutes. Under a fault it may also wait for ever, which only counts as a failure.

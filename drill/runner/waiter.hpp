@@ -40,6 +40,14 @@ class waiter {
   [[nodiscard]] sim::duration patience() const;
   std::optional<backlog> work_left(const program_set::snapshot& now);
   std::optional<backlog> unusual_timer();
+  /// Whether every server that a fault has restarted is up again. Throws if one takes far too long.
+  bool are_servers_back(const program_set::snapshot& now);
+  /// Whether a committed message may still arrive.
+  bool awaits_message();
+  /// The longest timer of a server or a program that a run waits for.
+  [[nodiscard]] sim::duration longest_awaited_timer() const;
+  /// Returns why the system has not drained.
+  std::string give_up(const program_set::snapshot& now);
 
   const run_setting& setting_;
   const drill_file& file_;
@@ -49,6 +57,9 @@ class waiter {
   moment began_ = time_.now();
   moment last_news_;
   moment last_pending_;
+  moment last_down_;
+  std::string last_backlog_;
+  bool has_poison_ = messages_of(plan_, request_kind::poison) != 0;
   /// When the longest unusual timer of each program will have ended.
   std::map<std::string, moment> timers_end_;
   bool waits_for_rows_ = false;

@@ -42,7 +42,7 @@ void ask_kernel(std::uint16_t type, int flags, const std::string& body, const ch
 
 void add_veth_pair(int near, int far, int far_namespace) {
   const auto device = [](int index) {
-    return bytes_in(ifinfomsg{.ifi_index = index}) + attribute(IFLA_IFNAME, {"eth0", 5});
+    return bytes_in(ifinfomsg{.ifi_index = index}) + attribute(IFLA_IFNAME, std::string("eth0") + '\0');
   };
   const std::string peer = attribute(VETH_INFO_PEER, device(far) + attribute(IFLA_NET_NS_FD, bytes_in(far_namespace)));
   ask_kernel(

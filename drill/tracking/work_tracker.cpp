@@ -99,12 +99,9 @@ void work_tracker::learn(const id_list& uuids) {
 message_set work_tracker::take_over(const id_list& uuids, const id_list& integers) {
   // An id such as a customer's belongs to an older message than the order's own id does. So the newest match wins.
   message_set named = named_by(uuids, book_.uuids);
-  for (auto each = integers.rbegin(); each != integers.rend(); ++each) {
-    if (const message_set owner = named_by({*each}, book_.integers); owner != 0) {
-      named |= owner;
-      break;
-    }
-  }
+  const auto last_known = std::find_if(integers.rbegin(), integers.rend(),
+                                       [this](const auto& each) { return book_.integers.contains(each); });
+  named |= last_known != integers.rend() ? book_.integers.at(*last_known) : 0;
   note_received(named != 0 ? std::bit_floor(named) : current());
   learn(uuids);
   return current_;

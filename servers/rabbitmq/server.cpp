@@ -23,13 +23,14 @@ constexpr const char* rare_checks =
 
 bool rabbitmq_server::installed() { return std::filesystem::exists(rabbitmq_program); }
 
-rabbitmq_server::rabbitmq_server(const progress& report, rabbitmq_options options) {
-  auto& [vhosts, with_management, user, password, confined_by] = options;
+rabbitmq_server::rabbitmq_server(const progress& report, const rabbitmq_options& options) {
+  const auto& [vhosts, with_management, user, password, confined_by] = options;
   const std::vector<std::string> ports = free_ports(3);
   url_ = fmt::format("amqp://{}:{}@127.0.0.1:{}", percent_encoded(user), percent_encoded(password), ports[0]);
   nlohmann::json definitions{{"users", {{{"name", user}, {"password", password}, {"tags", "administrator"}}}}};
-  vhosts.emplace_back("/");
-  for (const std::string& each : std::set(vhosts.begin(), vhosts.end())) {
+  std::set<std::string> all_vhosts(vhosts.begin(), vhosts.end());
+  all_vhosts.emplace("/");
+  for (const std::string& each : all_vhosts) {
     definitions["vhosts"].push_back({{"name", each}});
     definitions["permissions"].push_back(
         {{"user", user}, {"vhost", each}, {"configure", ".*"}, {"write", ".*"}, {"read", ".*"}});

@@ -21,7 +21,7 @@ struct rabbitmq_options {
 class rabbitmq_server {
  public:
   static bool installed();
-  explicit rabbitmq_server(const progress& report, rabbitmq_options options = {});
+  explicit rabbitmq_server(const progress& report, const rabbitmq_options& options = {});
   [[nodiscard]] const std::string& url() const { return url_; }
 
   void crash_and_restart() { server_.value().crash_and_restart(); }

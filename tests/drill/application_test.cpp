@@ -77,7 +77,7 @@ TEST_F(RealSlowApplication, JudgesACommandAndFindsWhatIsFalseWithNoFault) {
 
 TEST_F(RealSlowApplication, IsInconclusiveIfTheWorkloadChangesNothing) {
   take_bank();
-  expect_drill("--set send.run=true", 3, "the workload has changed nothing");
+  expect_drill("--set send.run=/bin/true", 3, "the workload has changed nothing");
 }
 
 TEST_F(RealSlowApplication, NamesTheLineOfAMistakeBeforeTheSweep) {
@@ -100,7 +100,7 @@ TEST_F(RealSlowApplication, NamesTheLineOfAMistakeBeforeTheSweep) {
 
 TEST_F(RealSlowApplication, NeedsNoRoot) {
   take_bank();
-  const std::string as_user = ::geteuid() == 0 ? "setpriv --reuid 4711 --regid 4711 --clear-groups" : "";
+  const std::string as_user = ::geteuid() == 0 ? "setpriv --reuid daemon --regid daemon --clear-groups" : "";
   const ran result = shell("cp $(command -v outboxlab) lab && chmod -R a+rwX . && " + as_user +
                            " ./lab drill drill.toml --clock virtual --set faults.kinds=crash,restart");
   EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
@@ -120,7 +120,7 @@ TEST_F(RealSlowApplication, UsesVariablesAndTheRealClockWhereTheSystemForbidsMor
   EXPECT_THAT(refused.err, HasSubstr("--cap-add SYS_PTRACE"));
 
   const ran fixed = drill_without(
-      "unshare", "--set setup= --set servers.tally.env.USE_VARIABLES=1 --set 'programs.gateway.run=false'");
+      "unshare", "--set setup= --set servers.tally.env.USE_VARIABLES=1 --set 'programs.gateway.run=/bin/false'");
   EXPECT_EQ(fixed.exit_code, 2);
   EXPECT_THAT(fixed.err,
               AllOf(HasSubstr("Fixed addresses do not work here"), HasSubstr("apparmor_restrict_unprivileged_userns")));
@@ -142,7 +142,7 @@ TEST_F(RealSlowApplication, LeavesNoProcessBehindIfItIsKilledWhileAProgramIsPaus
       TMPDIR=$PWD/tmp outboxlab drill drill.toml --set faults.longest=10s --set 'observe.state=[]' &
       ours() { grep -lszx "TMPDIR=$PWD/tmp/.*\|HOME=$PWD/tmp/.*" /proc/[0-9]*/environ | cut -d/ -f3; }
       stopped() { for each in $(ours); do grep -ls '(python3) t' /proc/$each/stat; done; }
-      until first=$(stopped) && [ -n "$first" ] && sleep 0.5 && [ "$first" = "$(stopped)" ]; do kill -0 $! || exit 2; done
+      until first=$(stopped); [ -n "$first" ] && sleep 0.5 && [ "$first" = "$(stopped)" ]; do kill -0 $! || exit 2; done
       kill -9 $!
       for try in $(seq 100); do [ -z "$(ours)$(ls tmp)" ] && exit 0; sleep 0.1; done; ours; ls tmp; exit 1)sh");
   EXPECT_EQ(result.exit_code, 0) << result.out << result.err;

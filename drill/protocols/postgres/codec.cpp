@@ -281,7 +281,8 @@ class postgres_codec final : public codec {
     } else if (!answers_the_labs_statement(asked, type)) {
       gather(side::server, frame);
       // A Query gets one answer for each statement, so count only CommandComplete there.
-      asked.answered += std::string_view(asked.ends_with == ending::query ? "C" : "123TnCIs").find(type) != unknown;
+      asked.answered +=
+          std::string_view(asked.ends_with == ending::query ? "C" : "123TnCIs").find(type) != unknown ? 1 : 0;
     }
     take_in(asked, type, fields, out);
   }

@@ -18,7 +18,7 @@ bool take_prefix(std::string_view& text, std::string_view prefix) {
 std::string_view take_until(std::string_view& text, std::string_view end, char quote) {
   std::size_t length = 0;
   for (bool is_quoted = false; length < text.size() && (is_quoted || !text.substr(length).starts_with(end)); ++length) {
-    is_quoted ^= text[length] == quote;
+    is_quoted = is_quoted != (text[length] == quote);
   }
   const std::string_view taken = text.substr(0, length);
   text.remove_prefix(std::min(text.size(), length + end.size()));

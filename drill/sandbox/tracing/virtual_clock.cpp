@@ -55,6 +55,26 @@ nanoseconds lateness_of(const traced_thread& thread, moment now, nanoseconds ste
   return thread.wait->length <= longest_poll ? std::clamp((now - thread.polling_since) / 8, 0ns, step) : 0ns;
 }
 
+bool may_be_late(const process_time::timer& running, const clock_user& user) {
+  const bool is_poll = running.interval > 0ns && running.interval <= longest_poll;
+  return is_poll || (!user.is_program && running.length > longest_spin);
+}
+
+/// Finds an idle process that has a timeout which the lab cannot move. Returns its user, or null, and the reason.
+std::pair<const clock_user*, const char*> need_for_real_time_in(const traced_world& world) {
+  for (const auto& [id, thread] : world.threads) {
+    if (thread.process->waits_on_socket_timeout(id)) {
+      return {&thread.process->user(), "waits with SO_RCVTIMEO or SO_SNDTIMEO, which run in real time"};
+    }
+  }
+  for (const auto& [id, process] : world.processes) {
+    if (const char* need = process->need_for_real_time()) {
+      return {&process->user(), need};
+    }
+  }
+  return {};
+}
+
 class virtual_clock final : public worker_clock {
  public:
   explicit virtual_clock(sim::duration longest_jump) : longest_jump_(std::max(longest_jump, shortest_step)) {}
@@ -156,20 +176,12 @@ class virtual_clock final : public worker_clock {
       const auto traced = world.threads.find(*busy);
       return traced != world.threads.end() && hindered_by(traced->second.process->user(), "never idles");
     }
-    for (const auto& [id, thread] : world.threads) {
-      if (thread.process->waits_on_socket_timeout(id)) {
-        return hindered_by(thread.process->user(), "waits with SO_RCVTIMEO or SO_SNDTIMEO, which run in real time");
-      }
+    if (const auto [user, need] = need_for_real_time_in(world); user != nullptr) {
+      return hindered_by(*user, need);
     }
     for (const auto& [id, process] : world.processes) {
-      if (const char* need = process->need_for_real_time()) {
-        return hindered_by(process->user(), need);
-      }
       for (const process_time::timer& each : process->timers()) {
-        const bool is_poll = each.interval > 0ns && each.interval <= longest_poll;
-        limit.respect(
-            process->user(),
-            each.deadline + (is_poll || (!process->user().is_program && each.length > longest_spin) ? step : 0ns));
+        limit.respect(process->user(), each.deadline + (may_be_late(each, process->user()) ? step : 0ns));
       }
     }
     // After new activity, the run must look at it before more time passes.

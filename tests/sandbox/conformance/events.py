@@ -50,7 +50,7 @@ def busy(length: float) -> None:
 
 def statement_timeout(length: float) -> None:
     sql = psycopg2.connect(os.environ["DATABASE_URL"]).cursor()
-    with suppress(psycopg2.errors.QueryCanceled):
+    with suppress(psycopg2.OperationalError):
         sql.execute("SET statement_timeout = %s", [int(length * 1000)])
         sql.execute("SELECT pg_sleep(1e6)")
 
