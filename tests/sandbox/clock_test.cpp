@@ -25,7 +25,8 @@ class VirtualClock : public Program {
 
   std::unique_ptr<servers::child> start(const std::string& line, drill::worker_clock& on) {
     servers::command started = servers::in_shell(line, folder(), servers::inherited_environment());
-    started.confined_by = on.confinements_for({"app", true, [](std::uint16_t port) { return port != 9; }});
+    started.confined_by =
+        on.confinements_for({"app", true, [this](std::uint16_t port) { return port == database_port; }});
     output = std::make_shared<servers::capped_output>();
     return std::make_unique<servers::child>(started, output);
   }
@@ -48,6 +49,7 @@ class VirtualClock : public Program {
 
   std::unique_ptr<drill::worker_clock> time;
   std::shared_ptr<servers::capped_output> output;
+  int database_port = 0;
 };
 
 TEST_F(VirtualClock, SkipsASleepAndShowsItOnEveryWayToReadTheTime) {
@@ -83,6 +85,14 @@ TEST_F(VirtualClock, JumpsFarEvenIfAProgramPollsEveryMillisecond) {
       run_python("end, turns = time.monotonic() + 300, 0\nwhile time.monotonic() < end: time.sleep(0.001); turns += 1\n"
                  "print(turns < 30_000)"),
       "True\n");
+}
+
+TEST_F(VirtualClock, JumpsForAProgramThatConnectsToItself) {
+  run_python(
+      "own = socket.create_server(('127.0.0.1', 0))\nclient = "
+      "socket.create_connection(own.getsockname())\ntime.sleep(10)");
+  EXPECT_GT(time->now() - std::chrono::steady_clock::now(), 0s);
+  EXPECT_THAT(time->hindrances(), testing::Not(Contains(Key(HasSubstr("uses a server")))));
 }
 
 TEST_F(VirtualClock, MovesTimerfds) {
@@ -167,6 +177,7 @@ class Conformance : public VirtualClock {
       return run(command, on);
     }
     const servers::postgres_server database([](const std::string& /*doing*/) {}, on.confinements_for({"database"}));
+    database_port = std::stoi(database.url().substr(database.url().rfind(':') + 1));
     return run(fmt::format("DATABASE_URL={} {}", database.url(), command), on);
   }
 

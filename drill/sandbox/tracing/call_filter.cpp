@@ -73,7 +73,7 @@ instructions build_filter(bool is_program) {
                          SYS_timer_settime, SYS_gettimeofday, SYS_time}) {
     add_case(all, each, {stop_for_tracer});
   }
-  for (const int each : {SYS_connect, SYS_stat, SYS_fstat, SYS_lstat, SYS_newfstatat, SYS_statx}) {
+  for (const int each : {SYS_listen, SYS_connect, SYS_stat, SYS_fstat, SYS_lstat, SYS_newfstatat, SYS_statx}) {
     add_case(all, each, {is_program ? stop_for_tracer : allow});
   }
   add_case(all, SYS_clock_gettime,

@@ -10,7 +10,7 @@ namespace outboxlab::drill::tracing {
 /// run at full speed.
 class call_filter {
  public:
-  /// A user's program also stops when it reads the times of a file, and when it connects.
+  /// A user's program also stops when it reads the times of a file, and when it listens or connects.
   explicit call_filter(bool is_program);
 
   /// Applies the filter to the calling process and all its descendants. It allocates no memory. Returns false and sets

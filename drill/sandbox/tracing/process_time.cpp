@@ -33,6 +33,7 @@ process_time::process_time(pid_t id, std::shared_ptr<const clock_user> user, con
     : id_(id), user_(std::move(user)), time_(time) {
   if (parent != nullptr) {
     vdso_ = parent->vdso_;
+    own_ports_ = parent->own_ports_;
     sets_socket_timeouts_ = parent->sets_socket_timeouts_;
   }
 }
@@ -65,6 +66,9 @@ process_time::exit_action process_time::on_call(tracee& thread) {
       return shift_file_times(call);
     case SYS_setsockopt:
       sets_socket_timeouts_ |= call.arguments[1] == SOL_SOCKET;
+      return {};
+    case SYS_listen:
+      note_listener(static_cast<int>(call.arguments[0]));
       return {};
     case SYS_connect:
       note_connection(thread, call.arguments[1]);
@@ -170,6 +174,16 @@ process_time::exit_action process_time::shift_file_times(const system_call& call
   };
 }
 
+void process_time::note_listener(int socket) {
+  // The port is at the same place in both kinds of IP address.
+  sockaddr_in6 local{};
+  socklen_t size = sizeof local;
+  if (::getsockname(copy_descriptor(id_, socket).get(), reinterpret_cast<sockaddr*>(&local), &size) == 0 &&
+      local.sin6_family != AF_UNIX) {
+    own_ports_->insert(ntohs(local.sin6_port));
+  }
+}
+
 void process_time::note_connection(const tracee& thread, address peer) {
   // Both kinds of IP address begin with the family and the port.
   const std::uint64_t start = user_->is_own_port ? thread.read(peer) : 0;
@@ -177,8 +191,8 @@ void process_time::note_connection(const tracee& thread, address peer) {
   const std::uint16_t port = ntohs(static_cast<std::uint16_t>(start >> 16));
   // Name lookups connect to port 53, and `getaddrinfo` connects to port 0 in order to sort its results.
   constexpr std::uint16_t dns = 53;
-  uses_foreign_server_ |=
-      (family == AF_INET || family == AF_INET6) && port != dns && port != 0 && !user_->is_own_port(port);
+  uses_foreign_server_ |= (family == AF_INET || family == AF_INET6) && port != dns && port != 0 &&
+                          !user_->is_own_port(port) && !own_ports_->contains(port);
 }
 
 std::vector<process_time::timer> process_time::timers() const {

@@ -51,6 +51,7 @@ class process_time {
   exit_action set_kernel_timer(const tracee& thread, const system_call& call);
   [[nodiscard]] exit_action shift_reading(const system_call& call) const;
   [[nodiscard]] exit_action shift_file_times(const system_call& call) const;
+  void note_listener(int socket);
   void note_connection(const tracee& thread, address peer);
 
   pid_t id_;
@@ -64,6 +65,8 @@ class process_time {
   std::map<int, timer> timerfds_;
   std::map<int, timer> posix_timers_;
   bool sets_socket_timeouts_ = false;
+  /// The ports on which any process of the program has listened. Some libraries connect to themselves, as pika does.
+  std::shared_ptr<std::set<std::uint16_t>> own_ports_ = std::make_shared<std::set<std::uint16_t>>();
   bool uses_foreign_server_ = false;
 };
 
