@@ -140,7 +140,12 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }
   file.title = located_in(top["title"]).text;
-  file.folder = weakly_canonical(std::filesystem::absolute(path).parent_path() / located_in(top["folder"]).text);
+  std::filesystem::path saved_in = weakly_canonical(std::filesystem::absolute(path).parent_path());
+  // A later drill moves old findings to the subfolder "stale". Their `folder` still starts from where they were saved.
+  if (saved_in.filename() == "stale" && top["recorded"] != nullptr) {
+    saved_in = saved_in.parent_path();
+  }
+  file.folder = weakly_canonical(saved_in / located_in(top["folder"]).text);
   if (!is_directory(file.folder)) {
     throw top["folder"]->error("is " + file.folder.string() + ", which is no folder");
   }

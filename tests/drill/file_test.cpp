@@ -83,6 +83,9 @@ TEST_F(DrillFile, OfAFindingHasJustItsPlanWhateverItsSqlSays) {
   EXPECT_EQ(saved.script, planned);
   EXPECT_EQ(saved.folder, file.folder);
   EXPECT_EQ(saved.programs.at(0).count, 2);
+
+  write("out/stale/finding.toml", read("out/finding.toml"));
+  EXPECT_EQ(read_drill_file(folder() / "out/stale/finding.toml", {}).folder, file.folder);
 }
 
 TEST_F(DrillFile, LeavesDefaultClaimsInForceUnlessItIsAFindingOfTheFirstRevision) {
