@@ -45,6 +45,23 @@ TEST_F(RealSlowLibrary, PgTransactionalOutboxRepeatsAnEffectAndAbandonsARow) {
   EXPECT_THAT(result.out, testing::ContainsRegex("relay-1 +CANNOT REACH the server.*among those given up on"));
 }
 
+using RealSlowJobQueue = DrillingApplications;
+
+TEST_F(RealSlowJobQueue, GraphileWorkerLocksAJobForFourHoursAfterAFailedCompletionUntilItsFix) {
+  take("examples/drill/graphile-worker", {{"drill.toml", "within", "# within"}});
+  add_fault("worker", R"(before delete from "graphile_worker"._private_jobs as jobs where id = ?::bigint)", "error");
+  const auto recovery_of = [this](const std::string& version) {
+    const ran result = drill("drill.toml --json --set 'programs.worker.env.VERSION=\"" + version + "\"'");
+    EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+    const double seconds = nlohmann::json::parse(result.out).at("slowest_recovery").at("s");
+    std::cout << version << " recovers in " << seconds << " s\n";
+    return seconds;
+  };
+  // The library looks for old locks every 8 to 10 minutes.
+  EXPECT_THAT(recovery_of("0.16.0"), testing::AllOf(testing::Ge(4 * 3600), testing::Le(4 * 3600 + 660)));
+  EXPECT_LT(recovery_of("0.16.2"), 10);
+}
+
 }  // namespace
 
 }  // namespace outboxlab::tests
