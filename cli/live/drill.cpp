@@ -127,7 +127,8 @@ exit_code drill(const drill_arguments& given) {
     const std::string stories = reports::deciding_stories(found, nodes.names);
     const bool shows_run = stories.empty() && swept.singles == 0 && !swept.first_run.events.empty();
     std::cout << reports::heading(file.name, file.title) << reports::verdict_table(found, wanted)
-              << (shows_run ? "\nThe first run:\n\n" + story_of(swept.first_run.events, swept.first_plan, nodes.names)
+              << (shows_run ? std::string(swept.first_plan.faults.empty() ? "\nThe first run:\n\n" : "\nThe run:\n\n") +
+                                  story_of(swept.first_run.events, swept.first_plan, nodes.names)
                             : stories)
               << reports::closing_text(found, wanted);
   }
