@@ -129,6 +129,8 @@ destination program_node::entrance() const {
 bool program_node::kill() {
   const bool was_running = life_ && !life_->last_exit_code();
   if (life_) {
+    // A workload that a fault has killed has not succeeded.
+    status_.exit_code = runs_.runs_once() ? 128 + SIGKILL : status_.exit_code;
     note_end(100ms);
   }
   return was_running;

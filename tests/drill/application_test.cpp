@@ -75,6 +75,11 @@ TEST_F(RealSlowApplication, JudgesACommandAndFindsWhatIsFalseWithNoFault) {
   expect_drill("--set faults.max=0", 1, "rich: violated .1 message, 0 faults.*exits with code 3: too poor");
 }
 
+TEST_F(RealSlowApplication, TakesAWorkloadThatAFaultHasKilledForFailed) {
+  take_bank({{"drill.toml", "/usr/bin/python3 bank.py test", "psql -c 'INSERT INTO deposits (amount) VALUES (10)'"}});
+  EXPECT_EQ(result_of("--set faults.kinds=crash,delay")["claims"]["same-outcome"]["verdict"], "holds");
+}
+
 TEST_F(RealSlowApplication, IsInconclusiveIfTheWorkloadChangesNothing) {
   take_bank();
   expect_drill("--set send.run=/bin/true", 3, "the workload has changed nothing");
