@@ -39,6 +39,8 @@ struct run_result {
   std::optional<sim::duration> recovery = {};
   /// Whether the workload has changed any stored state. If not, the run proves nothing.
   bool has_changed_something = true;
+  /// In a run without tokens: the database servers in which the workload has changed something.
+  std::set<sim::node_id> changed_servers = {};
   /// Whether `same-outcome` has judged the run, and the columns that it has left out.
   bool was_compared = false;
   std::vector<std::string> columns_left_out = {};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/uuid/random_generator.hpp>
-#include <ranges>
 
 #include "drill/config/claims.hpp"
 #include "drill/runner/end_state.hpp"
@@ -196,6 +195,14 @@ class single_run {
     finished_.state = std::move(state_.tables);
   }
 
+  /// The kinds of change that have been committed since the first request, and that idle programs do not make.
+  [[nodiscard]] std::map<change_kind, moment> changes_by_workload() const {
+    const auto& idle = (setting_.purpose == run_purpose::rehearsal ? finished_.shown : setting_.known).idle_changes;
+    std::map<change_kind, moment> changes = oracle_->last_changes();
+    std::erase_if(changes, [&](const auto& each) { return idle.contains(each.first) || each.second <= began_; });
+    return changes;
+  }
+
   /// When the workload last had an effect; nullopt if it has had none.
   [[nodiscard]] std::optional<moment> last_effect(const program_set::snapshot& now) const {
     std::vector<moment> times;
@@ -204,10 +211,7 @@ class single_run {
     } else if (file_.databases.empty()) {
       times.push_back(now.last_activity);
     } else {
-      const auto& idle = (setting_.purpose == run_purpose::rehearsal ? finished_.shown : setting_.known).idle_changes;
-      for (const auto& [kind, last] : oracle_->last_changes()) {
-        times.insert(times.end(), idle.contains(kind) ? 0 : 1, last);
-      }
+      std::ranges::for_each(changes_by_workload(), [&times](const auto& each) { times.push_back(each.second); });
     }
     const auto latest = std::ranges::max_element(times);
     return latest != times.end() && *latest > began_ ? std::optional(*latest) : std::nullopt;
@@ -216,6 +220,9 @@ class single_run {
   void measure(const program_set::snapshot& now, moment last_pending) {
     const std::optional<moment> effect = last_effect(now);
     result_.has_changed_something = has_tokens_ || effect;
+    for (const auto& [kind, last] : has_tokens_ ? std::map<change_kind, moment>() : changes_by_workload()) {
+      result_.changed_servers.insert(nodes_.databases[std::get<0>(kind)]);
+    }
     if (now.faults_fired > 0 && !undrained_) {
       // If rows were still pending after the last effect, the recovery has lasted until the call that finished them.
       const moment end = last_pending > effect.value_or(began_) ? now.last_activity : effect.value_or(began_);
@@ -236,11 +243,11 @@ class single_run {
     ran.claims = has_tokens_ ? model::outbox::judge(ran.events) : std::vector<sim::judgement>();
     ran.claims.resize(file_.claims.size());
 
-    message_set struck = 0;
-    std::ranges::for_each(ran.events, [&struck](const sim::event& each) {
-      struck |= each.is(sim::events::fault) ? set_of(each.message) : 0;
+    message_set with_fault = 0;
+    std::ranges::for_each(ran.events, [&with_fault](const sim::event& each) {
+      with_fault |= each.is(sim::events::fault) ? set_of(each.message) : 0;
     });
-    const sim::message_id suspect = struck != 0 ? first_of(struck) : plan_.requests.front().id;
+    const sim::message_id suspect = with_fault != 0 ? first_of(with_fault) : plan_.requests.front().id;
     if (undrained_) {
       ran.claims[drains_claim()] = not_drained(*undrained_, suspect);
     }
@@ -261,8 +268,8 @@ class single_run {
     }
     // A plan with tokens is shrunk to the requests that matter. A team's own test cannot be, so shorten its story
     // instead.
-    if (is_violated && !has_tokens_ && struck != 0) {
-      keep_only(struck, ran.events);
+    if (is_violated && !has_tokens_ && with_fault != 0) {
+      keep_only(with_fault, ran.events);
     }
     for (const sim::judgement& each : ran.claims) {
       ran.evidence.push_back(has_tokens_ && each.outcome == sim::verdict::violated

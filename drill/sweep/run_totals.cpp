@@ -8,6 +8,9 @@ void run_totals::add(const sim::plan& planned, const run_result& run) {
   hindrances.insert(run.hindrances.begin(), run.hindrances.end());
   if (planned.faults.empty()) {
     std::ranges::for_each(run.ran.sites, [this](const sim::site& each) { used.insert({each.passer, each.server}); });
+    // A change may have come through calls that the tracker took for idle ones. The server is then used, but has no
+    // point.
+    used.insert(run.changed_servers.begin(), run.changed_servers.end());
     return;
   }
   ++with_faults;

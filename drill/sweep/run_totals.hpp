@@ -18,7 +18,7 @@ struct run_totals {
   std::size_t compared = 0;
   std::set<std::string> columns_left_out;
   std::set<std::string> hindrances;
-  /// The nodes that have made or received a call in a run with no fault.
+  /// The nodes that have made or received a call, or stored a change, in a run with no fault.
   std::set<sim::node_id> used;
   /// For each node: how many faults of each kind were injected at a call that it made or received. A run counts only if
   /// the workload has changed something.

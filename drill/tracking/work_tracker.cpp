@@ -154,7 +154,12 @@ message_set work_tracker::in_polled_row(call_kind kind, std::string_view stateme
 
 message_set work_tracker::in_message(const std::string& source, value_list values) {
   const std::size_t key = key_of("message", source);
-  if (habit_of(key, 0) != nullptr || book_.now != work_book::phase::working || !is_within_limit(key)) {
+  // A topic may carry heartbeats and work together. If its idle messages all look alike, any other message is work.
+  std::size_t form = 0;
+  hash_without_values(form, values.back());
+  const idle_calls::habit* habit = habit_of(key, form);
+  if ((habit != nullptr && (habit->varies || habit->values == form)) || book_.now != work_book::phase::working ||
+      !is_within_limit(key)) {
     return 0;
   }
   const found_ids ids(values);

@@ -23,6 +23,8 @@ class pretended_program final : public plan_runner {
   std::string immune;
   /// The point at which a fault makes the run itself fail.
   std::string fatal;
+  /// The servers in which a run changes something.
+  std::set<sim::node_id> changes;
 
   run_result rehearse(const sim::plan& planned) override { return try_plan(planned, run_purpose::rehearsal); }
   void stop() override { is_stopped_ = true; }
@@ -36,6 +38,7 @@ class pretended_program final : public plan_runner {
     run_result result{{.events = {{&sim::events::end}},
                        .claims = std::vector<sim::judgement>(outline_.claims.size()),
                        .ended = true}};
+    result.changed_servers = changes;
     for (const sim::request& work : planned.requests) {
       for (const char* name : {"INSERT", "COMMIT"}) {
         result.ran.sites.push_back({&point_at("app", side::client, name), work.id});
@@ -111,6 +114,14 @@ TEST_F(Sweep, IsInconclusiveIfAFaultNeverTakesEffect) {
   const scenarios::report found = swept();
   EXPECT_EQ(found.overall(), standing::inconclusive);
   EXPECT_THAT(found.warnings, Contains("with crash of app before INSERT for m1: the fault never fired"));
+}
+
+TEST_F(Sweep, IsInconclusiveIfADatabaseHasChangedWhereNoFaultReachedIt) {
+  EXPECT_EQ(swept({}, {"programs.app.port=8080"}).overall(), standing::as_expected);
+  // The nodes are the program, `setup`, and then the servers.
+  program.changes = {sim::node_id{2}};
+  EXPECT_THAT(swept({}, {"programs.app.port=8080"}).warnings,
+              Contains(HasSubstr("database is used by the workload, but has met no fault")));
 }
 
 TEST_F(Sweep, IsInconclusiveIfItIsCutShortAndGoesOnToPairsIfItHasRunsLeft) {

@@ -74,6 +74,7 @@ TEST_F(WorkTracker, TakesNoCallThatAProgramMakesWhenIdleForWork) {
     statement(relay, write, "UPDATE heartbeat SET at = '" + time + "'");
     statement(relay, write, "UPDATE position SET id = 0");
     relay.in_polled_row(read, "SELECT count(*) FROM jobs", values{"0"});
+    relay.in_message("events", values{R"({"type": "beat", "at": ")" + time + "\"}"});
   }
   book.now = phase::working;
   EXPECT_EQ(statement(relay, read, "SELECT * FROM outbox WHERE due < '11:00'"), 0);
@@ -84,6 +85,8 @@ TEST_F(WorkTracker, TakesNoCallThatAProgramMakesWhenIdleForWork) {
   EXPECT_NE(relay.in_polled_row(read, "SELECT * FROM outbox WHERE due < '11:00'", values{"7"}), 0);
   EXPECT_NE(relay.in_polled_row(read, "SELECT count(*) FROM jobs", values{"1"}), 0);
   EXPECT_NE(statement(relay, write, "UPDATE position SET id = 7"), 0);
+  EXPECT_EQ(relay.in_message("events", values{R"({"type": "beat", "at": "11:00"})"}), 0);
+  EXPECT_NE(relay.in_message("events", values{R"({"type": "paid", "at": "11:00"})"}), 0);
   EXPECT_NE(statement(api, write, "UPDATE heartbeat SET at = '11:00'"), 0);
 }
 
