@@ -120,7 +120,9 @@ void list_participants(const drill_file& file, const sweep_result& swept, scenar
   const bool must_meet_all = !file.hosts().empty() && swept.singles_run == swept.singles;
   for (const scenarios::participant_report& each : all) {
     if (must_meet_all && each.is_used && each.faults.empty()) {
-      found.mark_inconclusive(each.name + " is used by the workload, but has met no fault; allow more of faults.kinds");
+      found.mark_inconclusive(each.name +
+                              " is used by the workload, but has met no fault: no kind in faults.kinds fits its calls, "
+                              "or they look like idle ones");
     }
   }
 }
@@ -138,11 +140,14 @@ void describe_state_checks(const drill_file& file, const sweep_result& swept, sc
   if (file.observe.state.empty()) {
     return;
   }
-  found.coverage.push_back(fmt::format(
-      "same-outcome has judged the {} of {} with faults in which the workload succeeded.{}", totals.compared,
-      counted(totals.with_faults, "run"),
-      totals.columns_left_out.empty() ? ""
-                                      : fmt::format(" It leaves out {}.", fmt::join(totals.columns_left_out, ", "))));
+  if (totals.with_faults > 0) {
+    found.coverage.push_back(
+        fmt::format("same-outcome has judged {} of {} with faults: those in which the workload succeeded.",
+                    totals.compared, counted(totals.with_faults, "run")));
+  }
+  if (!totals.columns_left_out.empty()) {
+    found.coverage.push_back(fmt::format("same-outcome leaves out {}.", fmt::join(totals.columns_left_out, ", ")));
+  }
   scenarios::claim_report& claim = found.claims[same_outcome_claim()];
   if (totals.with_faults > 0 && totals.compared == 0 && claim.verdict == sim::verdict::holds && claim.expected) {
     claim.verdict = sim::verdict::inconclusive;

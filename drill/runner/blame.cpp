@@ -42,15 +42,17 @@ std::string advice_for(const program& runs, const node_status& status, const dri
 }
 
 /// If a server has refused some program's login, that is the likely cause of any failure.
-std::optional<input_error> refused_login(const drill_context& drill, const program_set::snapshot& now) {
+std::optional<input_error> refused_login(const drill_context& drill, const program_set::snapshot& now,
+                                         const std::string& failure) {
   for (std::size_t node = 0; node < now.nodes.size(); ++node) {
     const auto& refusal = now.nodes[node].traffic.refused_login;
     for (const server_choice& each : drill.file.servers) {
       if (refusal && each.address.name == refusal->first) {
         return input_error(
             each.address.where,
-            fmt::format("{} has refused {}: {}. Look at `databases`, `user` and `password` in [servers.{}]",
-                        refusal->first, drill.nodes.copies[node].name, refusal->second, refusal->first));
+            fmt::format(
+                "{} has refused {}: {}. Look at `databases`, `user` and `password` in [servers.{}]. As a result, {}",
+                refusal->first, drill.nodes.copies[node].name, refusal->second, refusal->first, failure));
       }
     }
   }
@@ -77,10 +79,11 @@ input_error blame(program_set& programs, std::size_t node, const std::string& wh
   const program_set::snapshot now = programs.look();
   const drill_context& drill = programs.drill();
   const program& runs = drill.nodes.copies[node];
-  return refused_login(drill, now)
+  const std::string failure = fmt::format("{} {}.", runs.name, what);
+  const std::string output = end_of_output(programs.output_of(node));
+  return refused_login(drill, now, failure + output)
       .value_or(input_error(where.empty() ? runs.run.where : where,
-                            fmt::format("{} {}.{}{}", runs.name, what, advice_for(runs, now.nodes[node], drill),
-                                        end_of_output(programs.output_of(node)))));
+                            failure + advice_for(runs, now.nodes[node], drill) + output));
 }
 
 }  // namespace outboxlab::drill

@@ -33,7 +33,7 @@ TEST_F(RealApplication, FindsARetryWithNoKeyAndSavesAFindingThatPassesOnceItIsFi
   ASSERT_EQ(found.exit_code, 1) << found.out << found.err;
   EXPECT_THAT(found.out,
               AllOf(HasSubstr("bank gives 20, but must give no row"), HasSubstr("bank.deposits has an extra"),
-                    HasSubstr("LOSES THE REPLY"), HasSubstr("It leaves out bank.deposits.id")));
+                    HasSubstr("LOSES THE REPLY"), HasSubstr("leaves out bank.deposits.id")));
   const ran fixed = drill("outboxlab-out/drill.paid-once.toml");
   EXPECT_EQ(fixed.exit_code, 0) << fixed.out << fixed.err;
 }
