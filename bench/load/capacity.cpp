@@ -96,7 +96,7 @@ class phased_run {
               });
   }
 
-  /// The stages in the order in which they first had work, with start times one phase apart.
+  /// Sorts the stages by when they first had work, and gives each a start time that is `phase` after the previous one.
   [[nodiscard]] std::vector<stage> stages_in_turn() const {
     std::vector<stage> sorted = stages_;
     std::ranges::stable_sort(sorted, {}, &stage::first_work);

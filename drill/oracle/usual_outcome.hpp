@@ -13,8 +13,8 @@ final_state read_final_state(const drill_file& file, const std::vector<observed_
 
 /// How the observed tables end when no fault is injected. The claim `same-outcome` compares each run with this.
 ///
-/// A column is left out if it is generated, if it differs between the runs with no fault, or if `observe.except` names
-/// it. Of such a column, only whether it is NULL is compared, and not even that for the columns of `except`.
+/// Some columns are compared only by whether they are NULL: those that are generated, and those that differ between the
+/// runs with no fault. The columns that `observe.except` names are not compared at all.
 class usual_outcome {
  public:
   /// Takes the states of two or more runs with no fault. Throws `input_error` if they differ in more than some columns.

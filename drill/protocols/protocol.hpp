@@ -107,7 +107,8 @@ struct protocol {
   /// In a file without [servers]: whether this server is the default for its role, or else the table that selects it.
   bool is_default = false;
   std::string_view table = {};
-  /// For `drill --init`: words that identify the server's container images, and the keys that such a service implies.
+  /// For `drill --init`: the names of the server's container images, and a function that turns such a container's
+  /// variables into keys for [servers], such as `user`.
   files::words images = {};
   toml::table (*keys_for)(const compose_server&) = nullptr;
   /// The command-line flag that gives the address of the user's own server.

@@ -21,7 +21,7 @@ struct idle_calls {
   boost::unordered_flat_map<std::size_t, habit> habits;
 };
 
-/// What the trackers of all programs share in one run without tokens.
+/// The state that all `work_tracker` objects of one run share.
 struct work_book {
   enum class phase : std::uint8_t { starting, idling, working };
 

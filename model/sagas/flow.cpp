@@ -84,7 +84,7 @@ class flow_bounds {
     return one.message ? std::min(chances, sent_[*one.message]) : chances;
   }
 
-  /// Adds the messages that `more` further firings of a rule send. Returns false once a limit is exceeded.
+  /// Counts the messages that a rule sends if it fires another `more` times. Returns false once a limit is exceeded.
   bool count_messages(const rule& fired, std::size_t firings, std::size_t more) {
     for (const std::size_t each : fired.emits) {
       sent_[whole_.emissions[each].message] += more;

@@ -27,8 +27,8 @@ words names_for(const model::setting& declared) {
   return names;
 }
 
-/// Whether a remedy may change this setting. It may not if --keep names the setting. In a multi-service system, a
-/// remedy changes a top-level setting only if that affects several services.
+/// Whether a remedy may change this setting. Settings that --keep names are never changed. In a multi-service system, a
+/// top-level setting is changed only if several services use it.
 bool is_worth_changing(const model::setting& declared, const scenario& subject,
                        const std::set<std::string_view>& kept) {
   const auto is_kept = [&kept](const model::setting& one) {

@@ -46,7 +46,8 @@ class launch {
 
   [[nodiscard]] const command& started() const { return command_; }
 
-  /// Returns the id of the new process, or 0 if there is none. Standard input must be the lifeline.
+  /// Returns the id of the new process, or 0 if there is none. The caller's standard input must be its socket to the
+  /// lab.
   [[nodiscard]] pid_t start() const {
     const pid_t id = ::_Fork();
     if (id == 0) {
