@@ -231,7 +231,10 @@ class single_run {
     result_.programs_time = now.last_activity - programs_began_;
     result_.clock_time = time_.now() - programs_began_;
     result_.timers = time_.timers();
-    result_.hindrances = hindrances_of(time_, 10s);
+    // A server that is starting again is busy for seconds, which is no news.
+    if (std::ranges::count(plan_.faults, restart_fault(), &sim::fault::kind) == 0) {
+      result_.hindrances = hindrances_of(time_, 10s);
+    }
     result_.was_compared = state_.tables && setting_.usual != nullptr;
     result_.columns_left_out = result_.was_compared ? setting_.usual->columns_left_out() : std::vector<std::string>();
   }
