@@ -27,7 +27,7 @@ void remove_all_parts(const std::vector<std::unique_ptr<server>>& all) {
 
 server_list::server_list(const drill_file& file, const machine_setting& machine, std::size_t workers,
                          const progress& report)
-    : workers_(workers) {
+    : workers_(workers), are_passwords_in_file_(file.has_servers_table) {
   using namespace std::chrono_literals;
   const std::string name = servers::unique_name();
   const auto make_servers = [&] {
@@ -72,10 +72,10 @@ worker server_list::make_worker(std::size_t number) {
 }
 
 std::string server_list::without_passwords(std::string text) const {
-  // A password such as "app" or "postgres" is also part of ordinary words. Hide it only where a password stands.
+  // A file's own password, such as "app", may also be part of ordinary words. Hide it only where a password stands.
   constexpr std::size_t longest_common = 8;
   for (const std::string& password : passwords_) {
-    if (password.size() > longest_common) {
+    if (password.size() > (are_passwords_in_file_ ? longest_common : 0)) {
       boost::replace_all(text, password, "***");
     } else if (!password.empty()) {
       boost::replace_all(text, ":" + password + "@", ":***@");

@@ -22,6 +22,8 @@ class server_list {
 
  private:
   std::size_t workers_;
+  /// Whether the passwords are those that the drill file itself gives, in [servers].
+  bool are_passwords_in_file_;
   std::vector<std::string> passwords_;
   /// The guardian must outlive the servers, because the servers' folders are inside the guardian's folder.
   std::optional<servers::guardian> guardian_;
