@@ -61,6 +61,15 @@ TEST_F(RealDrillSafety, NamesTheRightsThatItLacks) {
   EXPECT_THAT(user.err, testing::AllOf(HasSubstr("administrator"), Not(HasSubstr("hunter2"))));
 }
 
+TEST_F(RealDrillSafety, PrintsNoShortPasswordOfTheUsersServerEither) {
+  take_example();
+  const std::string& url = servers().postgres;
+  servers::postgres::plain_connection(url).run("CREATE ROLE terse LOGIN CREATEDB REPLICATION PASSWORD 'hunter2'");
+  const ran result = lab("drill drill.toml --jobs 1 --set 'setup=echo it is $PGPASSWORD; false' --amqp " +
+                         servers().amqp + " --postgres postgresql://terse:hunter2" + url.substr(url.find('@')));
+  EXPECT_THAT(result.err, testing::AllOf(HasSubstr("it is ***"), Not(HasSubstr("hunter2"))));
+}
+
 TEST_F(RealDrillSafety, PrintsNoPasswordEvenIfAProgramDoes) {
   take_example();
   const ran result = drill("drill.toml --jobs 1 --set 'setup=echo $DATABASE_URL $AMQP_URL; false'");
