@@ -1,7 +1,5 @@
 #include "drill/config/tables.hpp"
 
-#include <sstream>
-
 #include "drill/protocols/registry.hpp"
 
 namespace outboxlab::drill {
@@ -14,8 +12,7 @@ const toml::table& table_or_none(const entry* given) {
 std::map<std::string, std::string> texts_in(const entry* given) {
   std::map<std::string, std::string> texts;
   for (const entry& each : files::entries_of(table_or_none(given))) {
-    const bool is_plain = each.node->is_number() || each.node->is_boolean();
-    texts[each.path] = is_plain ? (std::ostringstream() << toml::node_view(each.node)).str() : each.text();
+    texts[each.path] = each.any_text();
   }
   return texts;
 }

@@ -23,6 +23,8 @@ struct clock_user {
   /// If set, says whether a port on loopback belongs to the worker. A program that connects to any other address uses a
   /// server with another clock, and so gets real time.
   std::function<bool(std::uint16_t)> is_own_port = {};
+  /// For a server: whether its clients expect it to end their waits on time, as they do after a blocking read.
+  bool is_punctual = false;
 };
 
 /// The longest wait that counts as a timer. Programs use still longer ones to mean "for ever".

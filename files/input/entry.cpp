@@ -136,6 +136,10 @@ struct reader {
 
 }  // namespace
 
+std::string entry::any_text() const {
+  return node->is_number() || node->is_boolean() ? (std::ostringstream() << toml::node_view(node)).str() : text();
+}
+
 const toml::table& entry::table() const {
   if (!node->is_table()) {
     throw error("must be a table");

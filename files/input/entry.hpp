@@ -15,6 +15,8 @@ struct entry {
   std::string where;
 
   [[nodiscard]] std::string text() const;
+  /// Like `text`, but also accepts a number or a boolean.
+  [[nodiscard]] std::string any_text() const;
   [[nodiscard]] const toml::table& table() const;
   [[nodiscard]] std::int64_t count(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] sim::duration length(sim::duration least, sim::duration most) const;

@@ -21,7 +21,7 @@ private_postgres_server::private_postgres_server(const progress& report, bool ch
 
 private_postgres_server::private_postgres_server(const private_postgres_server& stopped,
                                                  const confinements& confined_by) {
-  server_process(folder_, {"/bin/cp", "-a", stopped.folder_.path() / "data", "."}).finish([] {});
+  folder_.copy_from(stopped.folder_, "data");
   start(confined_by, SIGQUIT);
 }
 

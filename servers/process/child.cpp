@@ -8,6 +8,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -169,6 +171,15 @@ environment inherited_environment() {
   return variables;
 }
 
+std::filesystem::path on_path(const std::string& program) {
+  std::vector<std::string> folders;
+  boost::split(folders, inherited_environment()["PATH"] + ":/usr/sbin", boost::is_any_of(":"));
+  std::error_code unreadable;
+  const auto found = std::ranges::find_if(
+      folders, [&](const std::filesystem::path& each) { return exists(each / program, unreadable); });
+  return found != folders.end() ? absolute(std::filesystem::path(*found) / program) : "";
+}
+
 child::child(command started, std::shared_ptr<capped_output> output) {
   const launch prepared(std::move(started));
   std::array<int, 2> lifeline{};
@@ -232,12 +243,22 @@ std::optional<int> child::last_exit_code() {
   return last_exit_code_;
 }
 
+void poll_until(const std::function<bool()>& is_done) {
+  using namespace std::chrono_literals;
+  for (auto pause = 2000us; !is_done(); pause = std::min(pause * 5 / 4, 50'000us)) {
+    std::this_thread::sleep_for(pause);
+  }
+}
+
 finished_command run_command(command started, const std::function<void()>& meanwhile) {
   const auto output = std::make_shared<capped_output>();
   std::optional<int> code;
-  for (child running(std::move(started), output); !(code = running.exit_code());) {
-    meanwhile();
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  {
+    child running(std::move(started), output);
+    poll_until([&] {
+      meanwhile();
+      return (code = running.exit_code()).has_value();
+    });
   }
   return {*code, output->text()};
 }

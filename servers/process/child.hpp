@@ -17,6 +17,10 @@ using environment = std::map<std::string, std::string>;
 /// The environment of the lab itself.
 environment inherited_environment();
 
+/// Finds a program on the PATH, or else in /usr/sbin, where Debian puts servers. Returns an empty path if there is
+/// none.
+std::filesystem::path on_path(const std::string& program);
+
 /// A program to start.
 struct command {
   /// The program's path, and then its arguments.
@@ -70,6 +74,9 @@ struct finished_command {
   int exit_code;
   std::string output;
 };
+
+/// Calls `is_done` until it returns true: often at first, and later every 50 ms.
+void poll_until(const std::function<bool()>& is_done);
 
 /// Runs a command to its end, and calls `meanwhile` several times a second.
 finished_command run_command(command started, const std::function<void()>& meanwhile);

@@ -13,16 +13,6 @@
 namespace outboxlab::servers {
 namespace {
 
-/// Finds a program on the PATH. Returns an empty path if there is no such program.
-std::filesystem::path on_path(const std::string& program) {
-  std::vector<std::string> folders;
-  boost::split(folders, inherited_environment()["PATH"], boost::is_any_of(":"));
-  std::error_code unreadable;
-  const auto found = std::ranges::find_if(
-      folders, [&](const std::filesystem::path& each) { return exists(each / program, unreadable); });
-  return found != folders.end() ? canonical(std::filesystem::path(*found) / program) : "";
-}
-
 std::filesystem::path cache_of(const java_server& server) {
   environment given = inherited_environment();
   const std::filesystem::path caches =
@@ -91,7 +81,7 @@ std::vector<std::string> java_in(const scratch_folder& folder, const java_server
   for (const auto& each : std::filesystem::directory_iterator(jars)) {
     permissions(each, perms::others_read, std::filesystem::perm_options::add);
   }
-  return {on_path("java"),
+  return {canonical(on_path("java")),
           "-Xmx512m",
           "-XX:+UseSerialGC",
           "-XX:TieredStopAtLevel=1",

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <mutex>
 
@@ -67,6 +68,18 @@ std::string scratch_folder::write(const std::string& name, const std::string& te
   std::ofstream(path_ / name) << text;
   hand_over(path_ / name);
   return path_ / name;
+}
+
+void scratch_folder::copy_from(const scratch_folder& other, const std::string& name) const {
+  remove_all(path_ / name);
+  copy(other.path_ / name, path_ / name, std::filesystem::copy_options::recursive);
+  hand_over(path_ / name);
+  std::ranges::for_each(std::filesystem::recursive_directory_iterator(path_ / name), hand_over);
+}
+
+void scratch_folder::make_folder(const std::string& name) const {
+  create_directory(path_ / name);
+  hand_over(path_ / name);
 }
 
 }  // namespace outboxlab::servers

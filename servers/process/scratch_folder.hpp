@@ -22,6 +22,10 @@ class scratch_folder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// Writes a file in the folder, owned by the servers' user. Returns the file's path.
   std::string write(const std::string& name, const std::string& text) const;
+  /// Replaces the subfolder `name` with a copy of that of `other`, owned by the servers' user.
+  void copy_from(const scratch_folder& other, const std::string& name) const;
+  /// Makes an empty subfolder, owned by the servers' user.
+  void make_folder(const std::string& name) const;
 
  private:
   std::filesystem::path path_;

@@ -1,7 +1,5 @@
 #include "servers/process/server_process.hpp"
 
-#include <thread>
-
 namespace outboxlab::servers {
 namespace {
 
@@ -14,13 +12,15 @@ environment with_basics(environment variables, const scratch_folder& folder) {
 
 server_process::server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables,
                                int stop_signal, confinements confined_by)
-    : command_{.words = std::move(words),
-               .folder = folder.path(),
-               .variables = with_basics(std::move(variables), folder),
-               .gives_up_root = true,
-               .stop_signal = stop_signal,
-               .confined_by = std::move(confined_by)},
-      child_(std::in_place, command_, output_) {}
+    : server_process(command{.words = std::move(words),
+                             .folder = folder.path(),
+                             .variables = with_basics(std::move(variables), folder),
+                             .gives_up_root = true,
+                             .stop_signal = stop_signal,
+                             .confined_by = std::move(confined_by)}) {}
+
+server_process::server_process(command started)
+    : command_(std::move(started)), child_(std::in_place, command_, output_) {}
 
 void server_process::crash_and_restart() {
   std::ranges::for_each(child_->processes(), [](const process_entry& each) { ::kill(each.id, SIGKILL); });
@@ -30,15 +30,16 @@ void server_process::crash_and_restart() {
 void server_process::wait_until(const std::function<bool()>& ready) {
   using namespace std::chrono_literals;
   const auto deadline = std::chrono::steady_clock::now() + 2min;
-  while (!ready()) {
-    if (child_->exit_code() && !ready()) {
-      fail("has ended");
+  poll_until([&] {
+    const bool has_ended = child_->exit_code().has_value();
+    if (ready()) {
+      return true;
     }
-    if (std::chrono::steady_clock::now() > deadline) {
-      fail("is not ready after two minutes");
+    if (has_ended || std::chrono::steady_clock::now() > deadline) {
+      fail(has_ended ? "has ended" : "is not ready after two minutes");
     }
-    std::this_thread::sleep_for(50ms);
-  }
+    return false;
+  });
 }
 
 std::string server_process::finish(const std::function<void()>& meanwhile) {

@@ -12,6 +12,8 @@ class server_process {
   /// The process gets `stop_signal` when this object is destroyed, or when the lab dies.
   server_process(const scratch_folder& folder, std::vector<std::string> words, environment variables = {},
                  int stop_signal = SIGKILL, confinements confined_by = {});
+  /// Starts any command. It is for a server that only the user who installed it may be able to run.
+  explicit server_process(command started);
 
   /// Kills every process of the server with SIGKILL, and starts the same command again. It does not wait for the start.
   void crash_and_restart();

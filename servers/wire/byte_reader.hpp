@@ -15,6 +15,12 @@ inline std::string big_endian(std::uint64_t value, int width) {
   return bytes;
 }
 
+inline std::string little_endian(std::uint64_t value, int width) {
+  std::string bytes = big_endian(value, width);
+  std::ranges::reverse(bytes);
+  return bytes;
+}
+
 /// Reads a frame from left to right. A read past the end gives an empty string or zero.
 class byte_reader {
  public:
@@ -33,6 +39,12 @@ class byte_reader {
       value = value << 8 | static_cast<unsigned char>(each);
     }
     return value;
+  }
+
+  /// Reads a little-endian number of `width` bytes.
+  std::uint64_t little_endian(std::size_t width) {
+    const std::string_view taken = bytes(width);
+    return byte_reader(std::string(taken.rbegin(), taken.rend())).number(width);
   }
 
   /// Reads a NUL-terminated string, and skips the NUL.

@@ -50,7 +50,7 @@ nanoseconds lateness_of(const traced_thread& thread, moment now, nanoseconds ste
     return std::clamp((now - thread.spinning_since - 50ms) / 8, 0ns, step);
   }
   if (!thread.process->user().is_program) {
-    return step;
+    return thread.process->user().is_punctual ? 0ns : step;
   }
   return thread.wait->length <= longest_poll ? std::clamp((now - thread.polling_since) / 8, 0ns, step) : 0ns;
 }
