@@ -1,5 +1,10 @@
 #include "drill/protocols/database_settings.hpp"
 
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <regex>
+
 #include "servers/process/addresses.hpp"
 
 namespace outboxlab::drill {
@@ -41,6 +46,21 @@ database_settings::database_settings(const server_settings& settings, const std:
   for (const files::entry& each :
        settings["init"] != nullptr ? settings["init"]->items() : std::vector<files::entry>()) {
     add_scripts(each, settings.folder, scripts);
+  }
+}
+
+void run_init_script(const located& script, servers::command client, const std::string& error, const progress& report) {
+  const bool is_sql = !script.text.ends_with(".sh");
+  if (!is_sql) {
+    client.words = {"/bin/bash", "-e", script.text};
+  }
+  const auto [exit_code, output] = servers::run_command(std::move(client), [&report] { report("running init"); });
+  if (std::smatch found; is_sql && std::regex_search(output, found, std::regex(error))) {
+    throw input_error(std::filesystem::proximate(script.text).string() + ":" + found.str(1), found.str(2));
+  }
+  if (exit_code != 0) {
+    throw input_error(script.where,
+                      fmt::format("{} has failed: {}", script.text, boost::trim_copy(output.substr(0, 2000))));
   }
 }
 

@@ -18,4 +18,8 @@ struct database_settings {
   std::vector<located> scripts;
 };
 
+/// Runs a script of `init`: a .sh file with bash, and any other with the command line `client`. `error` must match the
+/// client's report of a failed statement, with the line and the cause as its groups. Throws `input_error`.
+void run_init_script(const located& script, servers::command client, const std::string& error, const progress& report);
+
 }  // namespace outboxlab::drill

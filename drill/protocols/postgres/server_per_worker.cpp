@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/trim.hpp>
 #include <list>
-#include <regex>
 
 #include "drill/protocols/database_settings.hpp"
 #include "drill/protocols/postgres/database.hpp"
@@ -25,24 +23,30 @@ std::vector<std::string> application_databases(plain_connection& server) {
   return names;
 }
 
+constexpr const char* drop_all_slots = "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots";
+
 std::string saved_name(std::size_t index) { return fmt::format("outboxlab_saved_{}", index); }
 
 /// One worker's own server. A reset drops the databases, and copies them afresh from those that `setup` left.
 class own_server final : public server_part {
  public:
-  /// `saved` are the names that the saved databases had.
+  /// `saved` are the names that the saved databases had. `slots` has the database, name and plugin of each slot.
   own_server(const private_postgres_server& model, const server_settings& settings, std::size_t number,
-             const database_settings& given, std::vector<std::string> saved)
+             const database_settings& given, std::vector<std::string> saved, rows slots)
       : server_(model, settings.confinements_for(number)),
         time_(*settings.clocks.at(number - 1)),
         given_(given),
-        saved_(std::move(saved)) {}
+        saved_(std::move(saved)),
+        slots_(std::move(slots)) {}
 
   void reset() override {
     open_.clear();
-    while (!admin_.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname <> current_database()")
+    while (!admin_
+                .run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname <> current_database() OR "
+                     "backend_type = 'walsender'")
                 .empty()) {
     }
+    admin_.run(drop_all_slots);
     for (const std::string& each : application_databases(admin_)) {
       // Copying takes a while, so keep the default database if the application has not declared it or changed it.
       if (each != "postgres" || std::ranges::count(saved_, each) > 0) {
@@ -51,6 +55,10 @@ class own_server final : public server_part {
     }
     for (std::size_t index = 0; index < saved_.size(); ++index) {
       copy_database(saved_name(index), saved_[index]);
+    }
+    for (const row& each : slots_) {
+      plain_connection(server_.address(), each[0])
+          .run(fmt::format("SELECT pg_create_logical_replication_slot('{}', {})", each[1], admin_.literal(each[2])));
     }
     for (const std::string& each : given_.databases) {
       open_.emplace_back(database_login{server_.address(), each}, time_).start_log(false);
@@ -96,6 +104,7 @@ class own_server final : public server_part {
   const worker_clock& time_;
   const database_settings& given_;
   std::vector<std::string> saved_;
+  rows slots_;
   plain_connection admin_{server_.address()};
   std::list<logged_database> open_;
 };
@@ -135,7 +144,7 @@ class server_per_worker final : public server {
       save_databases();
       model_->stop();
     }
-    return std::make_unique<own_server>(*model_, settings_, number, given_, saved_);
+    return std::make_unique<own_server>(*model_, settings_, number, given_, saved_, slots_);
   }
 
  private:
@@ -148,25 +157,20 @@ class server_per_worker final : public server {
     variables["PGUSER"] = variables["POSTGRES_USER"] = given_.user;
     variables["PGPASSWORD"] = variables["POSTGRES_PASSWORD"] = given_.password;
     variables["PGDATABASE"] = variables["POSTGRES_DB"] = given_.databases.front();
-    const std::vector<std::string> words =
-        script.text.ends_with(".sh")
-            ? std::vector<std::string>{"/bin/bash", "-e", script.text}
-            : std::vector<std::string>{tools / "psql",       "--no-psqlrc",           "--quiet",
-                                       "--output=/dev/null", "--set=ON_ERROR_STOP=1", "--file=" + script.text};
-    const auto [exit_code, output] =
-        servers::run_command({words, settings_.folder, variables}, [&report] { report("running init"); });
-    if (std::smatch error; std::regex_search(output, error, std::regex(R"(psql:(.*):(\d+): ERROR: +(.*))"))) {
-      throw input_error(std::filesystem::proximate(error.str(1)).string() + ":" + error.str(2), error.str(3));
-    }
-    if (exit_code != 0) {
-      throw input_error(script.where,
-                        fmt::format("{} has failed: {}", script.text, boost::trim_copy(output.substr(0, 2000))));
-    }
+    run_init_script(script,
+                    {{tools / "psql", "--no-psqlrc", "--quiet", "--output=/dev/null", "--set=ON_ERROR_STOP=1",
+                      "--file=" + script.text},
+                     settings_.folder,
+                     variables},
+                    R"(psql:.*:(\d+): ERROR: +(.*))", report);
   }
 
   /// Renames the databases, so that they stay as `setup` left them. Scripts may have made more than the file declares.
   void save_databases() {
     plain_connection admin(model_->address());
+    // A copy of a database has no slots, so each reset makes them anew.
+    slots_ = admin.run("SELECT database, slot_name, plugin FROM pg_replication_slots WHERE plugin IS NOT NULL");
+    admin.run(drop_all_slots);
     for (const std::string& each : application_databases(admin)) {
       {
         plain_connection database(model_->address(), each);
@@ -187,6 +191,7 @@ class server_per_worker final : public server {
   database_settings given_;
   std::optional<private_postgres_server> model_;
   std::vector<std::string> saved_;
+  rows slots_;
 };
 
 }  // namespace
