@@ -75,15 +75,6 @@ std::vector<YAML::Node> items_in(const YAML::Node& node) {
                            : std::vector<YAML::Node>(node.IsNull() ? 0 : 1, node);
 }
 
-std::string shell_line(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& each : words) {
-    const bool is_plain = !each.empty() && boost::all(each, boost::is_alnum() || boost::is_any_of("-_./:=,@+"));
-    line += (line.empty() ? "" : " ") + (is_plain ? each : "'" + boost::replace_all_copy(each, "'", R"('\'')") + "'");
-  }
-  return line;
-}
-
 /// What the last stage of a Dockerfile says.
 struct dockerfile {
   explicit dockerfile(const fs::path& path) {
@@ -221,6 +212,15 @@ fs::path compose_file_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& each : words) {
+    const bool is_plain = !each.empty() && boost::all(each, boost::is_alnum() || boost::is_any_of("-_./:=,@+"));
+    line += (line.empty() ? "" : " ") + (is_plain ? each : "'" + boost::replace_all_copy(each, "'", R"('\'')") + "'");
+  }
+  return line;
+}
 
 std::vector<compose_service> read_compose_file(const fs::path& folder) {
   const fs::path path = compose_file_in(folder);

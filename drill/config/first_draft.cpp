@@ -18,12 +18,19 @@ std::string blank(const std::string& what) { return toml_string(fmt::format("{}:
 
 std::string toml_key(const std::string& name) { return is_plain_name(name) ? name : toml_string(name); }
 
-// NOLINTNEXTLINE(misc-no-recursion): a list holds only strings and numbers
+// NOLINTNEXTLINE(misc-no-recursion): the values are nested only as deeply as the protocols make them
 std::string toml_value(const toml::node& value) {
   if (const toml::array* list = value.as_array()) {
     std::vector<std::string> items;
     std::transform(list->begin(), list->end(), std::back_inserter(items), toml_value);
     return fmt::format("[{}]", fmt::join(items, ", "));
+  }
+  if (const toml::table* table = value.as_table()) {
+    std::vector<std::string> items;
+    for (const auto& [key, each] : *table) {
+      items.push_back(toml_key(std::string(key.str())) + " = " + toml_value(each));
+    }
+    return fmt::format("{{ {} }}", fmt::join(items, ", "));
   }
   return value.is_string() ? toml_string(value.value_or("")) : std::to_string(value.value_or(0));
 }
@@ -67,15 +74,17 @@ std::string env_lines(const compose_service& service, const std::string& table) 
 
 std::string known_server(const compose_service& service, const protocol& kind) {
   std::string text = fmt::format("\n[servers.{}]\nkind = \"{}\"\n", toml_key(service.name), kind.kind);
-  for (const auto& [key, value] : kind.keys_for(service)) {
+  const toml::table keys = kind.keys_for(service);
+  for (const auto& [key, value] : keys) {
     text += fmt::format("{} = {}\n", key.str(), toml_value(value));
   }
-  // Such a server's other ports are for its management pages and its metrics, and have much higher numbers.
+  // A server may have more listeners near its port, as Kafka has at 9094 or 29092. RabbitMQ's 15672 is not one of them.
+  const int port = keys["port"].value_or(int{kind.usual_port});
   std::vector<int> published;
   for (const auto& [inside, outside] : service.published) {
-    published.insert(published.end(),
-                     inside % 10'000 / 10 == kind.usual_port / 10 && inside != 10'000 + kind.usual_port ? 1 : 0,
-                     outside);
+    if (inside == port || (inside % 10'000 / 10 == port / 10 && inside != 10'000 + port)) {
+      published.push_back(outside);
+    }
   }
   return text + published_line(published);
 }
@@ -88,11 +97,7 @@ std::string command_of(const compose_service& service) {
                        service.command.empty() ? "" : "; its container runs " + service.command);
   }
   const std::string folder = boost::trim_right_copy_if(service.context, boost::is_any_of("/"));
-  return folder == "."
-             ? service.command
-             : fmt::format("cd {} && {}",
-                           is_plain_name(folder) ? folder : "'" + boost::replace_all_copy(folder, "'", R"('\'')") + "'",
-                           service.command);
+  return folder == "." ? service.command : fmt::format("cd {} && {}", shell_line({folder}), service.command);
 }
 
 std::string program_table(const compose_service& service, const char* table) {

@@ -66,8 +66,8 @@ struct server_settings {
     return (*this)[key] != nullptr ? (*this)[key]->text() : usual;
   }
   /// What the server of one worker must join. Worker numbers start at 1.
-  [[nodiscard]] servers::confinements confinements_for(std::size_t worker) const {
-    return clocks.at(worker - 1)->confinements_for({name});
+  [[nodiscard]] servers::confinements confinements_for(std::size_t worker, bool is_punctual = false) const {
+    return clocks.at(worker - 1)->confinements_for({.name = name, .is_punctual = is_punctual});
   }
 
   [[nodiscard]] std::string name_of_part(std::size_t number) const {
@@ -117,11 +117,12 @@ struct protocol {
   std::string_view variables = {};
   std::string_view without_tls = {};
 
-  /// For a broker: the key of [observe] that names a queue, and the calls that publish and deliver a message.
+  /// For a broker: the key of [observe] that names a queue.
   std::string_view queue_key = {};
-  std::string_view publish_call = {};
-  std::string_view delivery_call = {};
-  /// Converts a call's name, as typed in [[inject]], to the name that the codec uses for that call.
+  /// The calls that publish and deliver a message. A call's name may have more words after these, such as its queue.
+  files::words publish_calls = {};
+  files::words delivery_calls = {};
+  /// For a database: converts a statement, as typed in [[inject]], to the name that the codec uses for it.
   std::string (*normalise_call)(const std::string&) = nullptr;
 
   /// Whether workers can share one server. If not, the drill has fewer workers by default.

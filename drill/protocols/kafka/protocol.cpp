@@ -116,8 +116,8 @@ extern const protocol kafka_protocol{
     .variables = "KAFKA_BROKERS",
     .without_tls = "security.protocol=PLAINTEXT",
     .queue_key = "topic",
-    .publish_call = kafka::publish_call,
-    .delivery_call = kafka::delivery_call,
+    .publish_calls = {kafka::publish_call},
+    .delivery_calls = {kafka::delivery_call},
     .can_be_shared = false,
     .make_server = make<kafka::cluster_server>};
 

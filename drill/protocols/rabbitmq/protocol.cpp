@@ -100,8 +100,8 @@ extern const protocol rabbitmq_protocol{.title = "RabbitMQ",
                                         .variables = "AMQP_URL",
                                         .without_tls = "amqp://, not amqps://",
                                         .queue_key = "queue",
-                                        .publish_call = rabbitmq::publish_call,
-                                        .delivery_call = rabbitmq::delivery_call,
+                                        .publish_calls = {rabbitmq::publish_call},
+                                        .delivery_calls = {rabbitmq::delivery_call},
                                         .make_server = make<rabbitmq::broker_server>};
 
 }  // namespace outboxlab::drill
