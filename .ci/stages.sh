@@ -5,7 +5,7 @@
 source cmake/packages.sh
 ci_packages=("${program_packages[@]}" "${test_packages[@]}" "${benchmark_packages[@]}" "${mpi_packages[@]}"
   "${client_packages[@]}" "${redis_packages[@]}" "${server_packages[@]}" "${lint_packages[@]}" "${optional_packages[@]}"
-  "${example_packages[@]}" "${language_packages[@]}")
+  "${more_server_packages[@]}" "${example_packages[@]}" "${language_packages[@]}")
 
 stage() { printf '\n== %s (at %d min %d s)\n' "$1" $((SECONDS / 60)) $((SECONDS % 60)); }
 

@@ -6,7 +6,7 @@ program_packages=(g++ cmake ninja-build boost libfmt-dev libtomlplusplus-dev nlo
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 benchmark_packages=(libbenchmark-dev python3-simpy3)
 client_packages=(libpq-dev librabbitmq-dev librdkafka-dev libpg-query-dev libprotobuf-c-dev libcpp-httplib-dev libssl-dev libbrotli-dev
-  libsnappy-dev liblz4-dev libzstd-dev libyaml-cpp-dev pkgconf)
+  libsnappy-dev liblz4-dev libzstd-dev libyaml-cpp-dev libmariadb-dev pkgconf)
 # For the Python example that `drill` is shown on.
 example_packages=(postgresql-client python3-psycopg2 python3-pika)
 # For the shop example, and its Kafka.
@@ -15,10 +15,12 @@ shop_packages=(python3-confluent-kafka has:npm:npm has:java:default-jre-headless
 # may come from anywhere, and then the package that has it.
 language_packages=(has:npm:npm has:go:golang-go has:javac:default-jdk-headless libpostgresql-jdbc-java
   has:mvn:maven librabbitmq-client-java libhikaricp-java libslf4j-java python3-confluent-kafka python3-psycopg python3-asyncpg
-  kcat curl)
+  python3-boto3 python3-venv kcat curl)
 redis_packages=(libhiredis-dev redis-server)
 mpi_packages=(libopenmpi-dev openmpi-bin libcereal-dev)
 server_packages=(postgresql rabbitmq-server)
+# For the tests of drills on MySQL and Redis.
+more_server_packages=(mariadb-server python3-pymysql python3-redis)
 lint_packages=(git clang-tidy-16 clang-tools-16 clang-format-16 shellcheck flake8 mypy python3-typeshed checkstyle)
 # What tests use if it is there, and what builds the Debian package.
 optional_packages=(chromium dpkg-dev file)

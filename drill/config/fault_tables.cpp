@@ -31,6 +31,17 @@ std::vector<sim::request> requests_in(const entry& list) {
   return requests;
 }
 
+/// Normalises a statement, unless one of the file's database servers already names a statement in that way.
+std::string call_named(const std::string& typed, const drill_file& file) {
+  std::vector<std::string> names;
+  for (const server_choice& each : file.servers) {
+    if (each.kind->normalise_call != nullptr && !names_its_protocol(typed)) {
+      names.push_back(each.kind->normalise_call(typed));
+    }
+  }
+  return names.empty() || std::ranges::count(names, typed) > 0 ? typed : names.front();
+}
+
 sim::fault fault_in(const keyed_table& given, const drill_file& file) {
   if (given["node"] == nullptr || given["at"] == nullptr || given["do"] == nullptr) {
     throw given.error(
@@ -43,10 +54,7 @@ sim::fault fault_in(const keyed_table& given, const drill_file& file) {
   if (!place.starts_with("before ") && !place.starts_with("after ")) {
     throw given["at"]->error(R"(must begin with "before" or "after"; a run with --set faults.max=0 lists the points)");
   }
-  std::string call = place.substr(place.find(' ') + 1);
-  for (const server_choice& each : file.servers) {
-    call = each.kind->normalise_call != nullptr && !is_service_call(call) ? each.kind->normalise_call(call) : call;
-  }
+  const std::string call = call_named(place.substr(place.find(' ') + 1), file);
   sim::fault fault = scenarios::unaddressed_fault_in(given, {fault_kinds(), file.bounds.longest, 1ms, 6h, 1000});
   fault.at = &point_at(program, place.starts_with("before") ? side::client : side::server, call);
   if (file.observe.follows_tokens()) {

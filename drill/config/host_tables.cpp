@@ -160,6 +160,10 @@ void read_each(const entry* tables, drill_file& file, void (*add)(const entry&, 
 void read_servers(const keyed_table& top, drill_file& file) {
   file.has_servers_table = top["servers"] != nullptr;
   read_each(top["servers"], file, add_server);
+  // Put the brokers last, with the main one first among them.
+  std::ranges::stable_sort(file.servers, {}, [](const server_choice& each) {
+    return each.kind->role == server_role::broker ? std::ranges::find(protocols(), each.kind) : protocols().begin();
+  });
   add_undeclared_servers(top, file);
   files::mistakes found;
   for (std::size_t index = 0; index < file.servers.size(); ++index) {

@@ -119,9 +119,9 @@ observing observing_in(const entry* given, const drill_file& file) {
   const bool wants_tokens = observe.committed || !observe.parked.empty();
   if ((!observe.applied.empty() && observe.queue) || (wants_tokens && !observe.follows_tokens()) ||
       observe.applied.size() > 8) {
-    throw input_error(
-        given->where,
-        "[observe] needs either `applied`, up to 8 tables of effects, or `queue` or `topic`, for the lab to consume");
+    throw input_error(given->where,
+                      "[observe] needs either `applied`, up to 8 tables of effects, or a `queue`, `topic` or `stream` "
+                      "for the lab to consume");
   }
   return observe;
 }

@@ -64,9 +64,28 @@ injected stop_for_a_while(const injection& due) {
   return if_signalled(due.program->pause(due.fault.length), due, {action::forward, due.fault.length});
 }
 
-injected fail(const injection& due) {
-  due.miss = "the program was never sent the error";
-  return due.at.can_fail ? injected(treatment{action::fail}) : std::nullopt;
+template <failure::form Form>
+bool can_fail_by(const site_facts& site) {
+  return site.failures.contains(Form);
+}
+
+injected fail_with(const injection& due, failure how) {
+  const bool is_possible = due.at.failures.contains(how.is);
+  due.miss = is_possible ? "the fault never reached the program" : "the server cannot do that to this call";
+  return is_possible ? injected(treatment{.then = action::fail, .how = how}) : std::nullopt;
+}
+
+injected fail(const injection& due) { return fail_with(due, {}); }
+injected time_out(const injection& due) { return fail_with(due, {failure::form::lock_timeout}); }
+injected fail_entry(const injection& due) {
+  return fail_with(due, {failure::form::partial_batch, set_of(due.message)});
+}
+
+// No later call proves this fault, as the message may be consumed by the lab, or not at all.
+injected reorder(const injection& due) {
+  injected treated = fail_with(due, {failure::form::reordering, set_of(due.message), due.fault.length});
+  due.miss = treated ? "" : due.miss;
+  return treated;
 }
 
 bool is_injected_error(const call& seen, sim::message_id /*about*/) { return seen.is_error && seen.was_made_to_fail; }
@@ -106,11 +125,17 @@ constexpr sim::fault_kind lasting(std::string_view name, std::string_view wordin
 
 constexpr std::array table{
     fault_type{sudden("hold-crash", "has its connection STALL"), in_application, hold_and_crash},
-    fault_type{sudden("error", "gets an ERROR from the server"), [](const site_facts& site) { return site.can_fail; },
-               fail, is_injected_error},
+    fault_type{sudden("error", "gets an ERROR from the server"), can_fail_by<failure::form::error>, fail,
+               is_injected_error},
+    fault_type{sudden("lock-timeout", "gets a LOCK TIMEOUT, which leaves its transaction open"),
+               can_fail_by<failure::form::lock_timeout>, time_out, is_injected_error},
+    fault_type{sudden("partial-batch", "has ONE ENTRY of its batch REFUSED"), can_fail_by<failure::form::partial_batch>,
+               fail_entry, is_injected_error},
     fault_type{sudden("duplicate", "is held up, while {message} is DELIVERED AGAIN"),
-               [](const site_facts& site) { return site.is_request && site.follows_delivery; }, duplicate,
+               [](const site_facts& site) { return site.is_request && site.can_deliver_again; }, duplicate,
                is_delivery_of},
+    fault_type{lasting("reorder", "has the broker HOLD {message} BACK for {length}"),
+               can_fail_by<failure::form::reordering>, reorder},
     fault_type{lasting("delay", "is DELAYED by {length}"), anywhere, delay},
     fault_type{sudden("cut", "has its connection CUT"),
                [](const site_facts& site) { return site.is_request || site.is_delivery; }, cut},

@@ -10,8 +10,9 @@ namespace outboxlab::drill {
 struct site_facts {
   bool is_request = false;
   bool is_delivery = false;
-  /// Whether the server could refuse the call.
-  bool can_fail = false;
+  failure_forms failures = {};
+  /// Whether the lab can make the broker deliver the message to the program once more.
+  bool can_deliver_again = false;
   /// Whether a process other than the program's main one has made the call.
   bool is_in_child = false;
   /// Whether the caller is the team's test, calling one of the programs. The drill does not kill or pause the test
@@ -21,11 +22,10 @@ struct site_facts {
   /// Whether the program has just committed something, or a broker has answered it. A crash here leaves other stored
   /// state than a crash at the previous site.
   bool follows_change = false;
-  // The next four fields compare the call with the same program's other calls for the same message.
+  // The next three fields compare the call with the same program's other calls for the same message.
   bool is_first = false;
   bool is_first_at_server = false;
   bool is_last_at_server = false;
-  bool follows_delivery = false;
   /// What a fault at this site must name: the message, or none if the run has no tokens, and the occurrence of the
   /// point.
   sim::message_id message = sim::message_id::none;

@@ -4,7 +4,8 @@
 
 namespace outboxlab::drill {
 
-/// Every protocol, in the order of their roles.
+/// Every protocol, in the order of their roles. If a file has several brokers, `send.publish` and `observe.queue` use
+/// the one that comes first here.
 const std::vector<const protocol*>& protocols();
 
 /// Returns how programs reach another program, or a server that the drill file starts with `run`. Its addresses are
@@ -16,5 +17,7 @@ bool is_publish(std::string_view call);
 bool is_delivery(std::string_view call);
 /// Whether a call of this name goes to another program, or to a server that the drill file starts with `run`.
 bool is_service_call(std::string_view call);
+/// Whether a call's name shows its protocol, as "redis SET stock" and "GET http://orders/" do. It is then not SQL.
+bool names_its_protocol(std::string_view call);
 
 }  // namespace outboxlab::drill

@@ -10,9 +10,8 @@ void codec::read(side from, std::string_view bytes, units& out) {
   while (follows_ && !rest.empty()) {
     const std::size_t length = frame_length(from, rest);
     if (length == unknown || gathered(from) + length > most_held) {
-      notes_.blind_spot =
-          length == unknown ? "bytes that are not of the server's protocol" : "a request or a reply of over 256 MiB";
-      follows_ = false;
+      give_up(length == unknown ? "bytes that are not of the server's protocol"
+                                : "a request or a reply of over 256 MiB");
     } else if (length == incomplete || length > rest.size()) {
       break;
     } else {
@@ -24,6 +23,11 @@ void codec::read(side from, std::string_view bytes, units& out) {
   if (!follows_) {
     finish(from, out);
   }
+}
+
+void codec::give_up(std::string cause) {
+  notes_.blind_spot = std::move(cause);
+  follows_ = false;
 }
 
 void codec::finish(side from, units& out) {

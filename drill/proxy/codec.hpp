@@ -5,13 +5,33 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "drill/tracking/tracker.hpp"
+#include "sim/core/time.hpp"
 
 namespace outboxlab::drill {
 
 /// Which end of a connection the bytes come from.
 enum class side : std::uint8_t { client, server };
+
+/// Something that a server may do to a call, in place of carrying it out as usual.
+struct failure {
+  enum class form : std::uint8_t { error, lock_timeout, partial_batch, reordering };
+
+  form is = form::error;
+  /// The messages that it hits. For the call's other messages, the call is carried out.
+  message_set hits = ~message_set{0};
+  /// For a reordering: how long the broker holds the message back.
+  sim::duration length{};
+};
+
+using failure_forms = std::set<failure::form>;
+
+/// The forms of failure of a call that can only get an error, and only if `can_fail` is set.
+inline failure_forms error_if(bool can_fail) {
+  return can_fail ? failure_forms{failure::form::error} : failure_forms();
+}
 
 /// A request or a reply that concerns at least one of the run's messages.
 struct call {
@@ -19,8 +39,8 @@ struct call {
   /// A normalised statement, or a broker's method. A reply has the name of its request.
   std::string name;
   message_set messages;
-  /// For a request: whether a server may refuse it with an error.
-  bool can_fail = false;
+  /// What `codec::fail` can do to the call.
+  failure_forms failures = {};
   /// For a reply: whether it is an error, and whether it answers a request that `codec::fail` has changed.
   bool is_error = false;
   bool was_made_to_fail = false;
@@ -65,6 +85,8 @@ struct traffic_notes {
   /// If a server has refused the program's login: the server's host name, and its reason.
   std::optional<std::pair<std::string, std::string>> refused_login;
   std::size_t unacknowledged = 0;
+  /// Whether the program leaves work on a server in a form that the lab cannot see, such as a job in a sorted set.
+  bool has_hidden_work = false;
   /// For each set of messages delivered to the program: a function that makes the broker deliver another copy.
   std::map<message_set, std::function<void()>> redeliveries;
 };
@@ -83,9 +105,9 @@ class codec {
   void read(side from, std::string_view bytes, units& out);
   /// Releases all buffered bytes from one side. Call it when that side will send no more.
   void finish(side from, units& out);
-  /// Changes a request, so that the server does not carry it out and the client gets an error. It may also turn the
-  /// unit into the error itself, and route it back.
-  virtual void fail(unit& /*request*/) {}
+  /// Changes a call so that it fails, in one of the forms that `call::failures` lists. It may also turn a request into
+  /// its own reply, and route that back.
+  virtual void fail(unit& /*changed*/, const failure& /*how*/) {}
 
  protected:
   static constexpr std::size_t incomplete = 0;
@@ -104,6 +126,8 @@ class codec {
   /// The number of bytes that are buffered from one side.
   [[nodiscard]] std::size_t gathered(side from) const { return gathered_[static_cast<std::size_t>(from)].size(); }
   traffic_notes& notes() { return notes_; }
+  /// Stops parsing the connection. `cause` says what the connection carries, and becomes the blind spot.
+  void give_up(std::string cause);
 
  private:
   traffic_notes& notes_;

@@ -146,14 +146,19 @@ class connection_pair : public std::enable_shared_from_this<connection_pair> {
       cut();
       return false;
     }
-    if (decided.then == treatment::action::fail) {
-      codec_->fail(next);
-      if (next.goes == unit::route::back) {
-        replies_.waiting.push_back(std::exchange(next, {}));
-        asio::post(client_.get_executor(), [self = shared_from_this()] { self->flow(self->replies_); });
-      }
-    } else {
+    if (decided.then != treatment::action::fail) {
       hooks_.on_forward(*next.carries);
+      return true;
+    }
+    call spared = *next.carries;
+    spared.messages &= ~decided.how.hits;
+    codec_->fail(next, decided.how);
+    if (next.goes == unit::route::back) {
+      replies_.waiting.push_back(std::exchange(next, {}));
+      asio::post(client_.get_executor(), [self = shared_from_this()] { self->flow(self->replies_); });
+    }
+    if (spared.messages != 0) {
+      hooks_.on_forward(spared);
     }
     return true;
   }

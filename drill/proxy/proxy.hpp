@@ -29,6 +29,8 @@ struct treatment {
   sim::duration hold{};
   /// A function to call just before the action.
   std::function<void()> at_last = {};
+  /// For the action `fail`.
+  failure how = {};
 };
 
 /// Makes a TCP socket in another network than the lab's, and returns its descriptor. Empty for the lab's own network.

@@ -41,6 +41,12 @@ std::string advice_for(const program& runs, const node_status& status, const dri
   return "";
 }
 
+files::words login_keys_of(const protocol& kind) {
+  files::words keys{"databases", "user", "password"};
+  std::erase_if(keys, [&kind](std::string_view each) { return std::ranges::count(kind.keys, each) == 0; });
+  return keys;
+}
+
 /// If a server has refused some program's login, that is the likely cause of any failure.
 std::optional<input_error> refused_login(const drill_context& drill, const program_set::snapshot& now,
                                          const std::string& failure) {
@@ -48,11 +54,10 @@ std::optional<input_error> refused_login(const drill_context& drill, const progr
     const auto& refusal = now.nodes[node].traffic.refused_login;
     for (const server_choice& each : drill.file.servers) {
       if (refusal && each.address.name == refusal->first) {
-        return input_error(
-            each.address.where,
-            fmt::format(
-                "{} has refused {}: {}. Look at `databases`, `user` and `password` in [servers.{}]. As a result, {}",
-                refusal->first, drill.nodes.copies[node].name, refusal->second, refusal->first, failure));
+        return input_error(each.address.where,
+                           fmt::format("{} has refused {}: {}. Look at `{}` in [servers.{}]. As a result, {}",
+                                       refusal->first, drill.nodes.copies[node].name, refusal->second,
+                                       fmt::join(login_keys_of(*each.kind), "`, `"), refusal->first, failure));
       }
     }
   }

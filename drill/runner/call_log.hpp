@@ -17,7 +17,8 @@ class call_log {
 
   void add(timed_event happened);
   /// Records that a call has reached a point. `known` has the facts that do not follow from the calls alone.
-  void add_sites(const call& what, const sim::site& place, site_facts known);
+  /// `repeatable` holds the messages that a broker can deliver to the program again.
+  void add_sites(const call& what, const sim::site& place, site_facts known, message_set repeatable);
 
   std::vector<timed_event> events;
   std::vector<sim::site> sites;

@@ -52,6 +52,15 @@ bool caller::deliver_again(sim::message_id message) try {
   return false;
 }
 
+message_set caller::repeatable_deliveries() const {
+  message_set found = 0;
+  for (const std::size_t node : all_copies()) {
+    std::ranges::for_each(all_.nodes_[node]->status().traffic.redeliveries,
+                          [&found](const auto& each) { found |= each.first; });
+  }
+  return found;
+}
+
 void caller::record(sim::event what) {
   what.node = sim::to_id<sim::node_id>(node_);
   all_.note(what);

@@ -25,6 +25,9 @@ class caller final : public victim {
   [[nodiscard]] bool is_connected() const override { return socket().has_value(); }
   void record(sim::event what) override;
 
+  /// The messages for which `deliver_again` can work.
+  [[nodiscard]] message_set repeatable_deliveries() const;
+
  private:
   [[nodiscard]] program_node& own() const { return *all_.nodes_[node_]; }
   [[nodiscard]] const std::shared_ptr<program_life>& life() const { return own().life(); }

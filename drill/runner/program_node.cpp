@@ -31,7 +31,7 @@ environment program_node::variables() const {
   environment given = servers::inherited_environment();
   given["PORT"] = status_.port;
   if (!place_.data_folder.empty()) {
-    given["DATA_DIR"] = place_.data_folder;
+    given["DRILL_DATA_DIR"] = place_.data_folder;
   }
   links_->add_addresses(given);
   environment all = given;

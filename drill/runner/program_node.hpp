@@ -24,7 +24,7 @@ struct node_place {
   worker_clock& time;
   /// Null if the program uses the machine's network.
   std::shared_ptr<private_network> network;
-  /// For a server that the file starts with `run`: the folder for its variable DATA_DIR.
+  /// The folder for the variable DRILL_DATA_DIR; empty for a command that runs only once.
   std::filesystem::path data_folder;
   /// The signal that stops the program when the run ends.
   int stop_signal;

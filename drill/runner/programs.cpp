@@ -26,7 +26,7 @@ program_set::program_set(drill_context drill, const worker& place, std::vector<r
     node_place own{drill_.file,
                    time_,
                    place.networks.empty() ? nullptr : place.networks[nodes_.size()],
-                   data_folder_for(each, is_setup),
+                   data_folder_for(nodes_.size(), is_setup),
                    is_setup && each.is == program::purpose::server ? SIGTERM : SIGKILL,
                    [ports = own_ports_](std::uint16_t port) { return ports->at(port).load(); }};
     nodes_.push_back(std::make_unique<program_node>(each, std::move(own), tracker_for(each)));
@@ -56,15 +56,15 @@ std::unique_ptr<tracker> program_set::tracker_for(const program& runs) {
   return std::make_unique<work_tracker>(books_.work, runs.name, runs.is == program::purpose::workload);
 }
 
-std::filesystem::path program_set::data_folder_for(const program& runs, bool is_setup) {
-  if (runs.is != program::purpose::server) {
+std::filesystem::path program_set::data_folder_for(std::size_t node, bool is_setup) {
+  if (drill_.nodes.copies[node].runs_once()) {
     return {};
   }
-  std::filesystem::path saved = drill_.saved_data / runs.name;
+  std::filesystem::path saved = drill_.saved_data / drill_.nodes.copies[node].name;
   if (is_setup) {
     return saved;
   }
-  std::filesystem::path own = (data_ ? *data_ : data_.emplace()).path() / runs.name;
+  std::filesystem::path own = (data_ ? *data_ : data_.emplace()).path() / std::to_string(node);
   copy(saved, own, std::filesystem::copy_options::recursive | std::filesystem::copy_options::copy_symlinks);
   return own;
 }
@@ -178,7 +178,8 @@ treatment program_set::on_arrival(std::size_t node, const route& way, const call
   log_.add_sites(what, {.at = &place, .passer = sim::to_id<sim::node_id>(node), .server = way.node},
                  {.is_in_child = looks_for_children_ && from->is_child(),
                   .is_test_client = runs.is == program::purpose::workload && !way.copies.empty(),
-                  .can_restart_server = way.restartable != nullptr || !way.copies.empty()});
+                  .can_restart_server = way.restartable != nullptr || !way.copies.empty()},
+                 from->repeatable_deliveries());
   return injector_.on_arrival(what, place, from);
 }
 

@@ -18,7 +18,7 @@ struct drill_context {
   const node_table& nodes;
   const machine_setting& machine;
   const server_list& servers;
-  /// Holds a folder for each server that the file starts with `run`, with the files that `setup` has left there.
+  /// Holds a data folder for each program. That of a server has the files that the server wrote during `setup`.
   std::filesystem::path saved_data;
 };
 
@@ -101,7 +101,7 @@ class program_set {
   }
 
   std::unique_ptr<tracker> tracker_for(const program& runs);
-  std::filesystem::path data_folder_for(const program& runs, bool is_setup);
+  std::filesystem::path data_folder_for(std::size_t node, bool is_setup);
   proxy_hooks hooks_for(std::size_t node, const route& way);
   destination copy_for(const route& way);
   /// Runs some work on the proxies' thread after a delay on the worker's clock.

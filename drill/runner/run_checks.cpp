@@ -17,6 +17,12 @@ void run_checks::require_baseline_run_to_work() const {
   const bool has_gone_wrong =
       has_tokens ? !refusal && run_.facts.undelivered() != 0 && messages_of(run_.planned, request_kind::poison) == 0
                  : refusal.has_value();
+  for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+    if (const traffic_notes& traffic = now.nodes[node].traffic;
+        traffic.wants_tls && (has_gone_wrong || refusal || !traffic.blind_spot.empty())) {
+      throw blame(run_.programs, node, "cannot connect to a server");
+    }
+  }
   for (std::size_t node = 0; node < now.nodes.size() && has_gone_wrong; ++node) {
     if (now.nodes[node].exit_code != 0 && !nodes_.copies[node].runs_once() &&
         (has_tokens || now.nodes[node].exits >= 3)) {

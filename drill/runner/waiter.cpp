@@ -35,16 +35,17 @@ void waiter::for_wave(std::size_t faults_before) {
   }
 }
 
-sim::duration waiter::usual_quiet() const {
+sim::duration waiter::usual_quiet(const program_set::snapshot& now) const {
   // Without tokens, the lab cannot tell that all work is done. Without `pending`, it cannot see work that waits for a
-  // lease to expire after a fault. In both cases it must outwait every lease and timeout.
-  const bool sees_all_work = file_.observe.follows_tokens() && (!file_.observe.pending.empty() || plan_.faults.empty());
+  // lease to expire after a fault. In these cases, and if some work is hidden, it must outwait every lease and timeout.
+  const bool sees_all_work =
+      file_.observe.follows_tokens() && (!file_.observe.pending.empty() || plan_.faults.empty()) &&
+      std::ranges::none_of(now.nodes, [](const node_status& each) { return each.traffic.has_hidden_work; });
   return sees_all_work ? std::max<sim::duration>(300ms, setting_.known.longest_step * 3 / 2) : file_.bounds.longest;
 }
 
 std::optional<std::string> waiter::for_end(sim::duration least_quiet) {
   last_news_ = time_.now();
-  const sim::duration enough = std::max(least_quiet, usual_quiet());
   for (const moment waiting_since = time_.now();; tick(run_.programs, setting_.stop)) {
     const program_set::snapshot now = run_.programs.look();
     if (!are_servers_back(now)) {
@@ -57,6 +58,7 @@ std::optional<std::string> waiter::for_end(sim::duration least_quiet) {
     if (!has_poison_ && !all_ready(setting_.drill.nodes, file_, run_.shown, now)) {
       last_news_ = last_down_ = time_.now();
     }
+    const sim::duration enough = std::max(least_quiet, usual_quiet(now));
     const sim::duration quiet = quiet_time(now, file_.observe.follows_tokens() ? 100ms : enough);
     if (quiet < std::min<sim::duration>(300ms, enough)) {
       continue;

@@ -34,7 +34,7 @@ class waiter {
   /// read of the log. So this function reads the log only now and then during a silence, and otherwise returns 0.
   sim::duration quiet_time(const program_set::snapshot& now, sim::duration first_look);
   /// How long the programs must be silent before the run may end, if no message is missing.
-  [[nodiscard]] sim::duration usual_quiet() const;
+  [[nodiscard]] sim::duration usual_quiet(const program_set::snapshot& now) const;
   [[nodiscard]] sim::duration workload_patience() const;
   /// How long after its last fault the run may go on.
   [[nodiscard]] sim::duration patience() const;

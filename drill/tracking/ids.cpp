@@ -71,7 +71,9 @@ std::string integer_in(std::string_view value) {
 void add_numbers(std::string_view text, id_list& out) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (is_digit(text[at]) && (at == 0 || !is_word_letter(text[at - 1]))) {
-      at += out.emplace_back(digits_at(text.substr(at))).size();
+      const bool is_amount = text.substr(0, at).ends_with("+ ") || text.substr(0, at).ends_with("- ");
+      out.insert(out.end(), is_amount ? 0 : 1, std::string(digits_at(text.substr(at))));
+      at += digits_at(text.substr(at)).size();
     }
   }
 }

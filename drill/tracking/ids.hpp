@@ -20,7 +20,7 @@ using id_table = boost::unordered_flat_map<std::string, message_set>;
 void add_uuids(std::string_view value, id_list& out);
 /// The value's digits if the whole value is an integer, else empty. A leading NUL marks a binary integer.
 std::string integer_in(std::string_view value);
-/// Appends the numbers that are not part of a word, as in "id = 7" or "{7,8}".
+/// Appends the numbers that are not part of a word, as in "id = 7" or "{7,8}", except amounts, as in "n + 1".
 void add_numbers(std::string_view text, id_list& out);
 /// Appends the integers in JSON fields whose names end in "id".
 void add_json_ids(std::string_view text, id_list& out);

@@ -36,7 +36,7 @@ TEST_F(HttpCodec, FollowsChunksAndSeveralRequestsOnOneConnection) {
 TEST_F(HttpCodec, AnswersAFailedRequestItselfAndGoesOn) {
   const std::string request = "PUT /" + first_token + " HTTP/1.1\r\n\r\n";
   drill::unit failed = talk.say(client, request).at(0);
-  talk.decoder->fail(failed);
+  talk.decoder->fail(failed, {});
   EXPECT_THAT(failed.bytes, StartsWith("HTTP/1.1 503 "));
   EXPECT_EQ(failed.goes, drill::unit::route::back);
   talk.say(client, "GET /" + second_token + " HTTP/1.1\r\n\r\n");

@@ -58,10 +58,10 @@ TEST_F(KafkaCodec, FailsAProduceOnlyIfItWillHaveAReply) {
                                  of_orders(sized(batch(0, {first_token})))))
         .at(0);
   };
-  EXPECT_FALSE(produce(0).carries->can_fail);
+  EXPECT_TRUE(produce(0).carries->failures.empty());
   drill::unit failed = produce(1);
-  ASSERT_TRUE(failed.carries->can_fail);
-  talk_.decoder->fail(failed);
+  ASSERT_FALSE(failed.carries->failures.empty());
+  talk_.decoder->fail(failed, {});
   EXPECT_EQ(failed.bytes, produce(2).bytes);
   EXPECT_TRUE(talk_.say(server, reply(of_orders(big_endian(21, 2) + zeros(24)) + zeros(4))).at(0).carries->is_error);
 }

@@ -66,7 +66,7 @@ class http_codec final : public codec {
       : codec(notes), messages_(messages), host_(std::move(host)) {}
 
   // Answers with 503, as a load balancer does. The server never sees the request.
-  void fail(unit& request) override {
+  void fail(unit& request, const failure& /*how*/) override {
     std::erase_if(awaited_, [&request](const call& each) { return each.serial == request.carries->serial; });
     call refusal = reply_to(*request.carries);
     refusal.is_error = refusal.was_made_to_fail = true;
@@ -123,7 +123,7 @@ class http_codec final : public codec {
     call made{
         .from = side::client,
         .name = host_.empty() ? "HTTP to EXTERNAL_URL" : request_name(request.method_string(), host_, request.target()),
-        .can_fail = !host_.empty(),
+        .failures = error_if(!host_.empty()),
         .serial = ++calls_,
         .kind = reads ? call_kind::read : call_kind::write};
     std::string headers;

@@ -13,7 +13,7 @@ class kafka_codec final : public codec {
       : codec(notes), messages_(messages), memory_(memory) {}
 
   // Makes a Produce fail by setting acks=2. The broker refuses that value, and no client retries the error.
-  void fail(unit& request) override {
+  void fail(unit& request, const failure& /*how*/) override {
     request.bytes.replace(request.carries->serial, 2, big_endian(2, 2));
     if (const auto sent = awaited_.find(byte_reader(request.bytes.substr(8, 4)).number(4)); sent != awaited_.end()) {
       sent->second.made_to_fail = true;
@@ -59,7 +59,8 @@ class kafka_codec final : public codec {
     if (sent.api == kafka_api::produce) {
       const std::string transaction(body.string(3));
       passes.serial = frame.size() - body.rest().size();
-      passes.can_fail = has_reply = body.number(2) != 0;
+      has_reply = body.number(2) != 0;
+      passes.failures = error_if(has_reply);
       passes.records = read_produce(body, transaction, sent);
     } else if (sent.api == kafka_api::fetch) {
       read_fetch(body);

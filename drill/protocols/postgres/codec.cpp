@@ -4,44 +4,15 @@
 #include <utility>
 
 #include "drill/protocols/postgres/errors.hpp"
+#include "drill/protocols/postgres/replication.hpp"
+#include "drill/protocols/postgres/values.hpp"
 #include "drill/protocols/transaction_writes.hpp"
-#include "servers/wire/byte_reader.hpp"
 
 namespace outboxlab::drill::postgres {
 namespace {
 
-using servers::wire::byte_reader;
-
 constexpr std::uint64_t ssl_request = 80877103;
 constexpr std::uint64_t gss_request = 80877104;
-
-std::vector<std::string_view> values_in(byte_reader& fields) {
-  std::vector<std::string_view> values;
-  for (std::uint64_t left = fields.number(2); left > 0 && !fields.rest().empty(); --left) {
-    values.push_back(fields.counted());
-  }
-  return values;
-}
-
-/// The elements of a one-dimensional binary array. Any other value is returned as a single element.
-std::vector<std::string_view> elements_of(std::string_view value) {
-  constexpr std::size_t header = 20;
-  byte_reader array(value);
-  if (value.size() <= header || array.number(4) != 1) {
-    return {value};
-  }
-  array.bytes(header - 4);
-  std::vector<std::string_view> elements;
-  while (!array.rest().empty()) {
-    elements.push_back(array.counted());
-  }
-  return elements;
-}
-
-/// Whether a value is an empty array. In binary, that is 0 dimensions, 0 flags and the element type, 4 bytes each.
-bool is_empty_array(std::string_view value) {
-  return value == "{}" || (value.size() == 12 && value.find_first_not_of('\0') >= 8);
-}
 
 /// The codec for PostgreSQL. A call is everything that a client sends up to a Query, a Sync or a Flush. The reply ends
 /// at ReadyForQuery. A Flush gets no ReadyForQuery, so its reply ends at the last expected answer or at an error.
@@ -53,7 +24,7 @@ class postgres_codec final : public codec {
   postgres_codec& operator=(const postgres_codec&) = delete;
   ~postgres_codec() override { notes().wants_tls |= asked_for_tls_ && !started_; }
 
-  void fail(unit& request) override {
+  void fail(unit& request, const failure& /*how*/) override {
     const auto failed = std::ranges::find(awaited_, request.carries->serial, &open_call::serial);
     if (failed != awaited_.end()) {
       const bool is_copy_data = request.bytes.front() == 'd' || request.bytes.front() == 'c';
@@ -104,7 +75,10 @@ class postgres_codec final : public codec {
   }
 
   void on_frame(side from, std::string_view frame, units& out) override {
-    if (from == side::server) {
+    if (replication_ && frame.front() == 'd') {
+      gather(from, frame);
+      release(from, out, replication_->call_in(from, frame.substr(5)));
+    } else if (from == side::server) {
       on_reply(frame, out);
     } else if (started_) {
       on_request(frame, out);
@@ -164,9 +138,6 @@ class postgres_codec final : public codec {
         break;
       case 'd':  // CopyData
         in_copy_ |= messages_.in_record(std::array{fields.rest()});
-        if (is_replicating_) {
-          release(side::client, out);
-        }
         break;
       case 'c':  // CopyDone
         on_copy_done(out);
@@ -264,15 +235,14 @@ class postgres_codec final : public codec {
     byte_reader fields(frame.substr(5));
     if (type == 'Z') {  // ReadyForQuery
       drop_skipped_calls();
-      is_replicating_ = false;
+      replication_.reset();
       is_logged_in_ = true;
     } else if (type == 'E' && !is_logged_in_) {
       note_refusal(frame);
     }
-    if (awaited_.empty() || is_replicating_ || (is_skipping_ && type != 'Z')) {
+    if (awaited_.empty() || replication_ || (is_skipping_ && type != 'Z')) {
       gather(side::server, frame);
-      const message_set about = is_replicating_ && type == 'd' ? messages_.in_record(std::array{fields.rest()}) : 0;
-      release(side::server, out, call{side::server, "a replicated change", about});
+      release(side::server, out);
       return;
     }
     open_call& asked = awaited_.front();
@@ -322,7 +292,8 @@ class postgres_codec final : public codec {
       sync_ends_copy_ = asked.ends_with == ending::sync;
       release(side::server, out);
     } else if (type == 'W') {  // CopyBothResponse
-      is_replicating_ = true;
+      replication_.emplace(messages_);
+      notes().consumes = notes().has_hidden_work = true;
       release(side::server, out);
     }
     if (type == 'Z') {
@@ -356,7 +327,7 @@ class postgres_codec final : public codec {
     if (passes) {
       passes->from = side::server;
       passes->messages = about;
-      passes->can_fail = false;
+      passes->failures.clear();
       passes->is_poll = !answered.request;
       passes->is_error = reply_is_error_;
       passes->was_made_to_fail = answered.made_to_fail;
@@ -376,7 +347,7 @@ class postgres_codec final : public codec {
     return call{.from = side::client,
                 .name = statement_name(made.text),
                 .messages = about,
-                .can_fail = made.site.has_value(),
+                .failures = error_if(made.site.has_value()),
                 .serial = made.serial,
                 .kind = made.kind,
                 .values = made.values};
@@ -404,7 +375,7 @@ class postgres_codec final : public codec {
 
   bool sync_ends_copy_ = false;
   message_set in_copy_ = 0;
-  bool is_replicating_ = false;
+  std::optional<replication_stream> replication_;
 
   /// Whether the server is ignoring messages, which it does from an error until the next ReadyForQuery.
   bool is_skipping_ = false;

@@ -49,7 +49,7 @@ class amqp_codec final : public codec {
     }
   }
 
-  void fail(unit& request) override {
+  void fail(unit& request, const failure& /*how*/) override {
     const auto number = static_cast<std::uint16_t>(request.carries->serial >> channel_shift);
     if (request.carries->name == publish_call) {
       fail_publish(number, request);
@@ -229,7 +229,7 @@ class amqp_codec final : public codec {
     if (on.confirms) {
       on.unconfirmed[++on.publishes] = about;
     }
-    made.can_fail = on.confirms;
+    made.failures = error_if(on.confirms);
     made.serial = std::uint64_t{number} << channel_shift | on.publishes;
     return made;
   }
@@ -254,7 +254,7 @@ class amqp_codec final : public codec {
         on.made_to_fail.erase(failed);
         gather(side::server, method_frame(number, AMQP_BASIC_NACK_METHOD, &refusal));
         release(side::server, out,
-                call{side::server, publish_call, take(on.unconfirmed, failed, false), false, true, true});
+                call{side::server, publish_call, take(on.unconfirmed, failed, false), {}, true, true});
         all_refused = confirm.multiple == 0;
       }
     }
@@ -285,7 +285,7 @@ class amqp_codec final : public codec {
         const auto& nack = fields_of<amqp_basic_nack_t>(method);
         return from == side::client
                    ? settled("basic.nack", nack.delivery_tag, nack.multiple != 0)
-                   : call{from, publish_call, take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), false, true};
+                   : call{from, publish_call, take(on.unconfirmed, nack.delivery_tag, nack.multiple != 0), {}, true};
       }
       case AMQP_BASIC_RECOVER_METHOD:
       case AMQP_BASIC_RECOVER_ASYNC_METHOD:
@@ -296,7 +296,7 @@ class amqp_codec final : public codec {
         return call{.from = from,
                     .name = "tx.commit",
                     .messages = on.in_transaction,
-                    .can_fail = true,
+                    .failures = {failure::form::error},
                     .serial = std::uint64_t{number} << channel_shift};
       case AMQP_CHANNEL_CLOSE_METHOD:
         return call{.from = from,

@@ -51,7 +51,7 @@ def forward(_key: str | None) -> None:
 
 def tally() -> None:
     """Counts requests in a file. Every run must find the file as `setup` left it."""
-    counts = Path(os.environ["DATA_DIR"], "counts")
+    counts = Path(os.environ["DRILL_DATA_DIR"], "counts")
     server = socket.create_server(("", int(setting("PORT", "7000"))))
     while True:
         with suppress(OSError), server.accept()[0] as client:
