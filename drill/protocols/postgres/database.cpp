@@ -44,8 +44,9 @@ std::vector<logged_change> logged_database::read_log() {
 }
 
 // Makes a synchronous commit that writes to the log. That commit returns only when all earlier commits are on disk too.
+// It writes a large object, because programs that read the log themselves never see one.
 void logged_database::flush_log() {
-  connection_.run("SET LOCAL synchronous_commit = local; SELECT pg_logical_emit_message(true, 'outboxlab', '')");
+  connection_.run("SET LOCAL synchronous_commit = local; SELECT lo_unlink(lo_create(0))");
 }
 
 observed_table logged_database::observe(const located& table) {

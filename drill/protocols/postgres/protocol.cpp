@@ -1,3 +1,4 @@
+#include "drill/protocols/postgres/replication.hpp"
 #include "drill/protocols/postgres/servers.hpp"
 #include "drill/protocols/postgres/sql_text.hpp"
 #include "servers/postgres/server.hpp"
@@ -38,6 +39,7 @@ extern const protocol postgres_protocol{.title = "PostgreSQL",
                                         .flag = "--postgres",
                                         .variables = "DATABASE_URL, JDBC_URL, PG*",
                                         .without_tls = "sslmode=disable",
+                                        .delivery_calls = {postgres::replicated_change},
                                         .normalise_call = postgres::statement_name,
                                         .make_server = postgres::make_server};
 
