@@ -17,13 +17,13 @@ bool is_listed(std::string_view call, files::words protocol::*list) {
 
 // Each of these is defined in its protocol's folder.
 // NOLINTBEGIN(readability-redundant-declaration): only the linter sees them in one unit
-extern const protocol postgres_protocol, mysql_protocol, rabbitmq_protocol, kafka_protocol, redis_protocol,
-    http_protocol;
+extern const protocol postgres_protocol, mysql_protocol, rabbitmq_protocol, kafka_protocol, sqs_protocol,
+    redis_protocol, http_protocol;
 // NOLINTEND(readability-redundant-declaration)
 
 const std::vector<const protocol*>& protocols() {
-  static const std::vector all{&postgres_protocol, &mysql_protocol, &rabbitmq_protocol,
-                               &kafka_protocol,    &redis_protocol, &http_protocol};
+  static const std::vector all{&postgres_protocol, &mysql_protocol, &rabbitmq_protocol, &kafka_protocol,
+                               &sqs_protocol,      &redis_protocol, &http_protocol};
   return all;
 }
 
