@@ -3,7 +3,7 @@
 #include <bitset>
 
 #include "servers/wire/byte_reader.hpp"
-#include "tests/protocols/conversation.hpp"
+#include "tests/protocols/dialogues.hpp"
 #include "tests/protocols/frames.hpp"
 #include "tests/protocols/kafka_frames.hpp"
 
@@ -74,6 +74,25 @@ inline bool passes_unchanged_as_http(std::string_view script) {
     talk.say(from, bytes.substr(split));
   }
   return talk.passed_all_unchanged();
+}
+
+/// Damages a dialogue with MySQL, Redis or SQS as the bytes say, and plays it. False if the codec changes or loses a
+/// byte.
+inline bool passes_unchanged_when_damaged(std::string_view script) {
+  servers::wire::byte_reader steps(script);
+  const std::size_t which = steps.number(1) % 3;
+  staged_dialogue staged(which);
+  // MySQL's codec changes the handshake on purpose, so that is left whole.
+  const std::size_t spared = which == 0 ? my::start().size() : 0;
+  const std::string_view cuts = steps.bytes(4);
+  while (!steps.rest().empty()) {
+    std::string& bytes = staged.played[spared + steps.number(1) % (staged.played.size() - spared)].second;
+    const std::size_t at = steps.number(1) % (bytes.size() + 1);
+    const std::uint64_t how = steps.number(1);
+    bytes.replace(at, how % 4, steps.bytes(how < 200 ? how % 4 : how % 32));
+  }
+  play(staged.talk, staged.played, cuts);
+  return staged.talk.passed_all_unchanged();
 }
 
 /// Plays any bytes as a Kafka conversation. The codec changes some replies on purpose, so this returns false only if a

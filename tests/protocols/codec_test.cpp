@@ -72,7 +72,7 @@ TEST_F(PostgresCodec, TakesAPipelineAsOneCallWithTokensInAnyForm) {
 TEST_F(PostgresCodec, RollsBackACommitThatIsToFail) {
   exchange(pg::query("INSERT INTO t VALUES ('" + first_token + "')"), pg::ready('T'));
   drill::unit commit = talk_.say(client, pg::query("COMMIT")).at(0);
-  talk_.decoder->fail(commit);
+  talk_.decoder->fail(commit, {});
   EXPECT_THAT(commit.bytes, testing::AllOf(HasSubstr("ROLLBACK; "), HasSubstr("RAISE")));
   const drill::unit reply = talk_.say(server, pg::frame('C', "ROLLBACK") + pg::frame('E') + pg::ready('I')).at(0);
   EXPECT_EQ(reply.bytes, pg::frame('E') + pg::ready('I'));
@@ -81,10 +81,11 @@ TEST_F(PostgresCodec, RollsBackACommitThatIsToFail) {
 
 TEST_F(PostgresCodec, CanFailAStatementThatFollowsAFlushOrEndsWithOne) {
   exchange(pg::parse("insert", "INSERT INTO t VALUES ($1)") + pg::frame('H'), pg::frame('1'));
-  EXPECT_TRUE(talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).carries->can_fail);
+  EXPECT_FALSE(
+      talk_.say(client, pg::execute("insert", {first_token}) + pg::frame('H')).at(0).carries->failures.empty());
   talk_.say(server, pg::frame('2') + pg::frame('C', "INSERT 0 1"));
   // The statement commits only at the Sync, so the Sync can fail too.
-  EXPECT_TRUE(talk_.say(client, pg::sync()).at(0).carries->can_fail);
+  EXPECT_FALSE(talk_.say(client, pg::sync()).at(0).carries->failures.empty());
   EXPECT_THAT(talk_.calls,
               ElementsAre("before INSERT INTO t VALUES (?): 1", "after INSERT INTO t VALUES (?): 1", "before Sync: 1"));
 }
@@ -98,11 +99,22 @@ TEST_F(PostgresCodec, FollowsALargeStatementAndSaysWhenOneIsPastItsLimit) {
   EXPECT_THAT(talk_.notes.blind_spot, HasSubstr("256 MiB"));
 }
 
-TEST_F(PostgresCodec, HoldsNothingOfAReplicationStreamBack) {
+TEST_F(PostgresCodec, FindsEachReplicatedChangeAndThePositionThatConfirmsIt) {
+  const auto change = [](std::uint64_t position, const std::string& output) {
+    return pg::frame('d', "w" + big_endian(position, 8) + std::string(16, '\0') + output);
+  };
+  const auto confirmed = [](std::uint64_t position) {
+    return pg::frame('d', "r" + big_endian(99, 8) + big_endian(position, 8));
+  };
   exchange(pg::query("START_REPLICATION"), pg::frame('W'));
   EXPECT_EQ(talk_.say(server, pg::frame('d', "keepalive")).at(0).bytes, pg::frame('d', "keepalive"));
-  talk_.say(server, pg::frame('d', "INSERT " + first_token));
-  EXPECT_THAT(talk_.calls, ElementsAre("after a replicated change: 1"));
+  talk_.say(server,
+            change(10, "BEGIN") + change(10, "table outbox: INSERT " + first_token) +
+                change(20, "I" + big_endian(1, 4) + "N" + big_endian(2, 2) + "nt" + big_endian(36, 4) + second_token));
+  talk_.say(client, confirmed(9) + confirmed(15) + confirmed(15) + confirmed(20));
+  EXPECT_THAT(talk_.calls, ElementsAre("after a replicated change: 1", "after a replicated change: 2",
+                                       "before a confirmed position: 1", "before a confirmed position: 2"));
+  EXPECT_TRUE(talk_.passed_all_unchanged());
 }
 
 TEST(Codecs, DeclineTlsAndNoteAClientThatThenGivesUp) {
@@ -158,7 +170,7 @@ TEST_F(AmqpCodec, KnowsWhichConsumersOfAChannelAcknowledge) {
 
 TEST_F(AmqpCodec, TurnsTheConfirmOfAPublishThatIsToFailIntoANack) {
   drill::unit publish = talk_.say(client, amqp::publish(first_token)).at(0);
-  talk_.decoder->fail(publish);
+  talk_.decoder->fail(publish, {});
   EXPECT_THAT(publish.bytes, HasSubstr("outboxlab.nowhere"));
   EXPECT_EQ(talk_.say(server, amqp::ack(1)).at(0).bytes, amqp::method(AMQP_BASIC_NACK_METHOD, amqp_basic_nack_t{1}));
 }
@@ -180,7 +192,21 @@ TEST(Codecs, PassAnyTrafficUnchanged) {
     const auto script =
         *rc::gen::container<std::vector<std::uint8_t>>(600, rc::gen::resize(100, rc::gen::arbitrary<std::uint8_t>()));
     RC_ASSERT(passes_unchanged(std::string(script.begin(), script.end())));
+    RC_ASSERT(passes_unchanged_when_damaged(std::string(script.begin(), script.begin() + 5 + script.back() % 40)));
     RC_ASSERT(passes_whole_to_kafka(std::string(script.begin(), script.end())));
+  });
+  EXPECT_TRUE(found.held) << found.message;
+}
+
+TEST(Codecs, FindTheSameCallsHoweverTheBytesAreCut) {
+  const property_result found = for_seeded(effort(60, 3000), [] {
+    const auto which = *rc::gen::element<std::size_t>(0, 1, 2);
+    staged_dialogue whole(which);
+    staged_dialogue cut(which);
+    play(whole.talk, whole.played);
+    play(cut.talk, cut.played, *rc::gen::container<std::string>(rc::gen::inRange<char>(0, 40)));
+    RC_ASSERT(cut.talk.calls == whole.talk.calls);
+    RC_ASSERT(cut.talk.passed_all_unchanged());
   });
   EXPECT_TRUE(found.held) << found.message;
 }

@@ -4,8 +4,11 @@
 #include <functional>
 
 #include "drill/protocols/http/codec.hpp"
+#include "drill/protocols/mysql/codec.hpp"
 #include "drill/protocols/postgres/codec.hpp"
 #include "drill/protocols/rabbitmq/codec.hpp"
+#include "drill/protocols/redis/codec.hpp"
+#include "drill/protocols/sqs/codec.hpp"
 #include "drill/tracking/token_tracker.hpp"
 
 namespace outboxlab::tests {
@@ -26,6 +29,17 @@ inline std::unique_ptr<drill::codec> http_codec(drill::tracker& messages, drill:
 inline std::unique_ptr<drill::codec> amqp_codec(drill::tracker& messages, drill::traffic_notes& notes) {
   static drill::rabbitmq::queue_book queues;
   return drill::rabbitmq::make_codec(messages, notes, queues);
+}
+
+inline std::unique_ptr<drill::codec> mysql_codec(drill::tracker& messages, drill::traffic_notes& notes) {
+  return drill::mysql::make_codec(messages, notes);
+}
+
+/// Returns a way to make a codec that also needs the memory of its program. The memory must outlive the codec.
+template <class Memory>
+auto codec_with(Memory& memory) {
+  return
+      [&memory](drill::tracker& messages, drill::traffic_notes& notes) { return make_codec(messages, notes, memory); };
 }
 
 /// Plays one connection's bytes through a codec, without a server. The codec knows the tokens of two messages.
