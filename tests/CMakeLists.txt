@@ -59,6 +59,9 @@ if(OUTBOXLAB_LIVE)
   outboxlab_tests(sandbox outboxlab_drill_sandbox outboxlab_servers_postgres)
   outboxlab_tests(protocols outboxlab_drill_protocols)
   outboxlab_tests(drill outboxlab_drill_report)
+  # Those in logic/ need no server. Those in servers/ are each about one kind of server, or about libraries.
+  file(GLOB sources CONFIGURE_DEPENDS drill/logic/*.cpp drill/servers/*.cpp)
+  outboxlab_test_sources(outboxlab_tests_drill ${sources})
 endif()
 
 add_test(NAME Build.PublicHeadersLeaveOutTheSettingsAndTheScheduler
