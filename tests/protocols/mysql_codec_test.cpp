@@ -98,15 +98,17 @@ TEST(MysqlLog, GivesOnlyTheChangesOfTransactionsThatHaveCommitted) {
   };
   std::istringstream text(insert("1") + "XA PREPARE X'01',X'',1\n" + insert("2") + "XA PREPARE X'02',X'',1\n" +
                           "XA ROLLBACK X'01',X'',1\nXA COMMIT X'02',X'',1\n" +
-                          "### UPDATE `shop`.`t`\n### WHERE\n###   @1='a\\x0ab'\n### SET\n###   @1=3\n"
+                          "### UPDATE `shop`.`t`\n### WHERE\n###   @1='a\\x0a\\nb'\n### SET\n###   @1=3\n"
                           "#260101 server id 1  end_log_pos 900 CRC32\nCOMMIT/*!*/;\n#260101 end_log_pos 950\n" +
                           insert("4"));
-  drill::mysql::log_listing listing;
+  drill::mysql::log_listing listing(false);
   const std::vector<drill::mysql::listed_change> changes = listing.read(text);
   ASSERT_EQ(changes.size(), 2);
   EXPECT_EQ(changes[0].change.new_row, "2 ");
-  EXPECT_EQ(changes[1].change.old_row + changes[1].change.new_row, "a\nb 3 ");
+  EXPECT_EQ(changes[1].change.old_row + changes[1].change.new_row, "a\n\nb 3 ");
   EXPECT_EQ(listing.position, 900);
+  text = std::istringstream(text.str());
+  EXPECT_EQ(drill::mysql::log_listing(true).read(text).at(1).change.old_row, "a\n\\nb ");
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class binary_log {
 
   const servers::mysql::private_server& server_;
   const worker_clock& time_;
-  log_listing listing_;
+  log_listing listing_{servers::mysql::installation::find().is_mariadb};
   /// The end of the log when it was last read.
   place read_to_;
   std::vector<listed_change> changes_;

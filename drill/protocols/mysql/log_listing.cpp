@@ -3,12 +3,14 @@
 #include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string.hpp>
 
+#include "drill/protocols/mysql/sql_text.hpp"
+
 namespace outboxlab::drill::mysql {
 namespace {
 
 /// Turns a listed value back into its bytes. The log drops the zeros at the end of a BINARY value, and MariaDB stores
 /// the parts of a UUID in reverse order. So a value that may be a UUID is followed by what it may have been.
-std::string bytes_of_value(std::string_view listed) {
+std::string bytes_of_value(std::string_view listed, bool is_of_mariadb) {
   if (!listed.starts_with('\'') || listed.size() < 2) {
     return std::string(listed);
   }
@@ -16,12 +18,12 @@ std::string bytes_of_value(std::string_view listed) {
   std::string bytes;
   for (std::size_t at = 0; at < listed.size(); ++at) {
     const std::string_view rest = listed.substr(at);
-    if (rest.starts_with("\\x") && rest.size() >= 4 && boost::all(rest.substr(2, 2), boost::is_xdigit())) {
-      bytes += boost::algorithm::unhex(std::string(rest.substr(2, 2)));
-      at += 3;
-    } else {
-      bytes += listed[rest.starts_with("\\\\") || rest.starts_with("\\'") ? ++at : at];
-    }
+    // Both tools list control characters in hexadecimal. Only MySQL's also escapes a backslash and some other letters.
+    const bool is_hex =
+        rest.starts_with("\\x") && rest.size() >= 4 && boost::all(rest.substr(2, 2), boost::is_xdigit());
+    const std::size_t length = rest.starts_with('\\') && !is_of_mariadb ? 2 : 1;
+    bytes += is_hex ? boost::algorithm::unhex(std::string(rest.substr(2, 2))) : unescaped(rest.substr(0, length));
+    at += is_hex ? 3 : length - 1;
   }
   if (bytes.size() >= 12 && bytes.size() <= 16) {
     bytes.resize(16);
@@ -66,7 +68,8 @@ std::vector<listed_change> log_listing::read(std::istream& text) {
   for (std::string line; std::getline(text, line);) {
     if (line.starts_with("###   @") && !open.empty()) {
       logged_change& change = open.back().change;
-      (is_old_row ? change.old_row : change.new_row) += bytes_of_value(line.substr(line.find('=') + 1)) + " ";
+      (is_old_row ? change.old_row : change.new_row) +=
+          bytes_of_value(line.substr(line.find('=') + 1), is_of_mariadb_) + " ";
     } else if (line == "### WHERE" || line == "### SET") {
       is_old_row = line == "### WHERE";
     } else if (std::optional<listed_change> begun = change_begun_by(line)) {

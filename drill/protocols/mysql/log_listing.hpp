@@ -18,6 +18,8 @@ struct listed_change {
 /// Reads what `mysqlbinlog --verbose` prints.
 class log_listing {
  public:
+  explicit log_listing(bool is_of_mariadb) : is_of_mariadb_(is_of_mariadb) {}
+
   /// Returns the changes of the transactions that have ended in the text.
   std::vector<listed_change> read(std::istream& text);
 
@@ -25,6 +27,7 @@ class log_listing {
   std::uint64_t position = 0;
 
  private:
+  bool is_of_mariadb_;
   /// The changes of XA transactions that are prepared, by the transaction's name.
   std::map<std::string, std::vector<listed_change>> prepared_;
 };
