@@ -38,6 +38,7 @@ std::string name_of_shape(std::string name) {
       {std::regex(R"([\da-f]{8}([-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}|\d{6,})"), "?"},
       {std::regex(R"((\bIN ?\(|\bARRAY ?\[)\?(, ?\?)*)", std::regex::icase), "$1?"},
       {std::regex(R"((\bVALUES ?)(\([^()]*\))(, ?\2)+)", std::regex::icase), "$1$2"},
+      {std::regex(R"((^START_REPLICATION [^/]*) \S*/\S*)"), "$1 ?"},
       {std::regex(R"((\bSAVEPOINT) [^;]+)", std::regex::icase), "$1 ?"},
       {std::regex(R"(^ ?(BEGIN|START TRANSACTION)[^;]*; ?(?=\S))", std::regex::icase), ""}};
   for (const auto& [pattern, replacement] : rewrites) {
