@@ -124,7 +124,7 @@ constexpr sim::fault_kind lasting(std::string_view name, std::string_view wordin
 }
 
 constexpr std::array table{
-    fault_type{sudden("hold-crash", "has its connection STALL"), in_application, hold_and_crash},
+    fault_type{sudden("hold-crash", "is STALLED"), in_application, hold_and_crash},
     fault_type{sudden("error", "gets an ERROR from the server"), can_fail_by<failure::form::error>, fail,
                is_injected_error},
     fault_type{sudden("lock-timeout", "gets a LOCK TIMEOUT, which leaves its transaction open"),
@@ -141,8 +141,10 @@ constexpr std::array table{
                [](const site_facts& site) { return site.is_request || site.is_delivery; }, cut},
     fault_type{sudden("drop", "LOSES THE REPLY and its connection"),
                [](const site_facts& site) { return !site.is_request && !site.is_delivery; }, cut},
-    fault_type{lasting("netsplit", "CANNOT REACH the server for {length}"),
-               [](const site_facts& site) { return in_application(site) && site.is_first_at_server; }, split},
+    fault_type{
+        lasting("netsplit", "CANNOT REACH the server for {length}"),
+        [](const site_facts& site) { return in_application(site) && (site.is_first_at_server || site.is_delivery); },
+        split},
     fault_type{lasting("pause", "PAUSES for {length}"), where_program_has_message, stop_for_a_while},
     fault_type{sudden("crash", "CRASHES"), in_application, crash},
     fault_type{sudden("crash-child", "has a CHILD PROCESS KILLED"),
