@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/trim_all.hpp>
+
 #include "drill/runner/blame.hpp"
 
 namespace outboxlab::drill {
@@ -122,11 +124,25 @@ void run_checks::check_tokens_were_seen() {
   } else if (observed.queue) {
     place = fmt::format("the {} {}", file_.server_for(server_role::broker)->queue_key, observed.queue.text);
   }
-  refuse_to_judge(
-      fmt::format("with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
-                  "[observe]; if the programs are only slow, raise faults.longest",
-                  sim::printable(place),
-                  fmt::join(run_.facts.evidence(first_of(uncommitted != 0 ? uncommitted : expected)), "; ")));
+  refuse_to_judge(fmt::format(
+      "with no fault, a request's token was never seen in {} ({}). Store {{token}} there, or change "
+      "[observe]; if the programs are only slow, raise faults.longest{}",
+      sim::printable(place), fmt::join(run_.facts.evidence(first_of(uncommitted != 0 ? uncommitted : expected)), "; "),
+      last_words_of_idle_program()));
+}
+
+std::string run_checks::last_words_of_idle_program() const {
+  constexpr std::size_t most_shown = 400;
+  for (std::size_t node = 0; node < nodes_.copies.size(); ++node) {
+    const std::string& name = nodes_.copies[node].name;
+    const std::string output = boost::trim_fill_copy(run_.programs.output_of(node), " ");
+    const auto is_its_call = [&name](const sim::site& each) { return on_wire(each.at).program == name; };
+    if (!output.empty() && !nodes_.copies[node].runs_once() && std::ranges::none_of(result_.ran.sites, is_its_call)) {
+      return fmt::format(". {} has made no call for any request, and its output ends: {}", name,
+                         output.substr(output.size() - std::min(output.size(), most_shown)));
+    }
+  }
+  return "";
 }
 
 }  // namespace outboxlab::drill

@@ -34,6 +34,8 @@ class run_checks {
   void check_for_blind_spots();
   void check_broker_calls_were_tied(const std::string& program);
   void check_tokens_were_seen();
+  /// A sentence with the end of the output of a program that has done no work; empty if there is no such program.
+  [[nodiscard]] std::string last_words_of_idle_program() const;
   void check_baseline_run();
 
   finished run_;
