@@ -35,6 +35,20 @@ void DrillingApplications::SetUp() {
   }
 }
 
+std::vector<std::string> DrillingApplications::findings(const std::string& variables,
+                                                        const std::string& arguments) const {
+  const ran result = shell(fmt::format("{} outboxlab drill drill.toml --json {}", variables, arguments));
+  EXPECT_LT(result.exit_code, 2) << result.out << result.err;
+  const nlohmann::json report = nlohmann::json::parse(result.out);
+  std::vector<std::string> found;
+  for (const auto& [name, claim] : report.at("claims").items()) {
+    if (claim.value("expected", "") == "holds" && claim.at("verdict") != "holds") {
+      found.push_back(name);
+    }
+  }
+  return found;
+}
+
 const servers::addresses& Drilling::servers() {
   const auto silently = [](const std::string& /*doing*/) {};
   static const servers::postgres_server database(silently);

@@ -68,6 +68,10 @@ class DrillingOnKafka : public DrillingAlone {
 class DrillingApplications : public DrillingAlone {
  protected:
   void SetUp() override;
+
+  /// Drills drill.toml with these environment variables, and returns the claims that are violated or inconclusive.
+  [[nodiscard]] std::vector<std::string> findings(const std::string& variables,
+                                                  const std::string& arguments = "") const;
 };
 
 }  // namespace outboxlab::tests

@@ -115,5 +115,35 @@ services:
   EXPECT_EQ(broken.out, "");
 }
 
+TEST_F(ApplicationFile, IsDraftedWithTheSettingsThatDecideWhatAFaultDoes) {
+  write("compose.yaml", R"(
+services:
+  db:
+    image: mysql:8.4
+    command: --default-authentication-plugin=mysql_native_password --transaction_isolation=READ-COMMITTED
+    environment: {MYSQL_ROOT_PASSWORD: top, MYSQL_USER: app, MYSQL_PASSWORD: low, MYSQL_DATABASE: shop}
+  cache:
+    image: redis:7-alpine
+    command: [redis-server, --save, "60", "1", --requirepass, open sesame, --appendonly, "yes"]
+  queue:
+    image: softwaremill/elasticmq-native
+    ports: ["9000:9324"]
+)");
+  EXPECT_THAT(lab("drill --init").out,
+              AllOf(HasSubstr("password = \"low\"\nroot_password = \"top\"\nsettings = { transaction_isolation = "
+                              "\"READ-COMMITTED\" }\n"),
+                    HasSubstr("password = \"open sesame\"\nsettings = { appendonly = \"yes\", save = \"60 1\" }\n"),
+                    HasSubstr("kind = \"sqs\"\nport = 9324\nregion = \"us-east-1\"\npublished = 9000\n")));
+}
+
+TEST_F(ApplicationFile, NamesTheCommandThatInstallsAMissingServer) {
+  write("drill.toml",
+        "[servers.aws]\nkind = 'sqs'\n[programs.app]\nrun = 'true'\n[send]\nrun = 'true'\n"
+        "[[invariant]]\nname = 'fine'\nrun = 'true'\n");
+  const ran result = shell("PATH=$(dirname \"$(command -v outboxlab)\") outboxlab drill drill.toml");
+  EXPECT_EQ(result.exit_code, 2);
+  EXPECT_THAT(result.err, HasSubstr("pipx install 'moto[server]'"));
+}
+
 }  // namespace
 }  // namespace outboxlab::tests
