@@ -1,45 +1,14 @@
 // Checks what docs/libraries.md says about the libraries on Kafka. Each finding is also reproduced without the drill.
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
-#include "servers/kafka/server.hpp"
-#include "servers/postgres/server.hpp"
 #include "servers/process/ports.hpp"
-#include "tests/drill/drilling.hpp"
+#include "tests/drill/servers/libraries.hpp"
 
 namespace outboxlab::tests {
 namespace {
 
-class RealSlowKafkaLibrary : public DrillingOnKafka {
- protected:
-  /// Runs drill.toml's setup and then a script on new servers, with no proxy. Returns the lines that the script prints.
-  [[nodiscard]] std::vector<std::string> without_proxy(const std::string& script) const {
-    const auto silently = [](const std::string& /*doing*/) {};
-    const servers::postgres_server database(silently);
-    const servers::kafka_server broker(silently);
-    write("direct.sh", fmt::format(R"sh(set -e
-      trap 'kill -9 $(jobs -p)' EXIT
-      export DATABASE_URL='{}?sslmode=disable' KAFKA_BROKERS={} PORT={}
-      IFS='/:@?' read -r _ _ _ PGUSER PGPASSWORD PGHOST PGPORT PGDATABASE _ <<<"$DATABASE_URL"
-      export PGUSER PGPASSWORD PGHOST PGPORT PGDATABASE
-      export JDBC_URL="jdbc:postgresql://$PGHOST:$PGPORT/$PGDATABASE?user=$PGUSER&password=$PGPASSWORD"
-      post() {{ curl -sf --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused -X POST "127.0.0.1:$PORT$1"; }}
-      published() {{ kcat -C -q -b "$KAFKA_BROKERS" -t orders -o beginning "$@"; }}
-      {{ {}
-      }} >&2
-      {})sh",
-                                   database.url(), broker.address(), servers::free_ports(1).front(),
-                                   in_drill_file("setup"), script));
-    const ran result = shell("timeout 300 bash direct.sh");
-    EXPECT_EQ(result.exit_code, 0) << result.err;
-    return split(result.out, '\n');
-  }
-
-  [[nodiscard]] std::string in_drill_file(const std::string& path) const {
-    return toml::parse(read("drill.toml")).at_path(path).value_or("");
-  }
-};
+using RealSlowKafkaLibrary = DrillingLibraries;
 
 TEST_F(RealSlowKafkaLibrary, WatermillKeepsItsClaimsIfTheKeyIsLockedBeforeAnyWrite) {
   take("examples/drill/watermill-sql");
@@ -53,7 +22,7 @@ TEST_F(RealSlowKafkaLibrary, WatermillReordersAKeyIfAWriteComesBeforeItsLock) {
 
 TEST_F(RealSlowKafkaLibrary, WatermillPublishesByTransactionIdWithNoProxy) {
   take("examples/drill/watermill-sql");
-  const auto lines = without_proxy(R"sh(
+  const auto lines = on_kafka_without_proxy(R"sh(
       slow=00000000-0000-0000-0000-000000000001 quick=00000000-0000-0000-0000-000000000002
       psql -qc "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(3); RETURN NEW; END';
                 CREATE TRIGGER stall AFTER INSERT ON orders FOR EACH ROW WHEN (NEW.id = '$slow') EXECUTE FUNCTION stall()"
@@ -81,20 +50,21 @@ TEST_F(RealSlowKafkaLibrary, SpringModulithLosesAnEventInACrashUnlessItIsResubmi
 TEST_F(RealSlowKafkaLibrary, SpringModulithSendsNothingAgainAfterACrashWithNoProxy) {
   take("examples/drill/spring-modulith");
   // The first start gets a broker address where nothing listens, so the crash comes before the send.
-  const auto lines = without_proxy(fmt::format(R"sh(
+  const auto lines =
+      on_kafka_without_proxy(fmt::format(R"sh(
       KAFKA_BROKERS=127.0.0.1:{1} {0} >&2 &
       post /a/first; kill -9 $!; wait $! || true
       {0} >&2 &
       post /a/second; sleep 30; published -e -f '%s\n'
       psql -Atc 'SELECT serialized_event FROM event_publication WHERE completion_date IS NULL')sh",
-                                               in_drill_file("programs.shop.run"), servers::free_ports(1).front()));
+                                         in_drill_file("programs.shop.run"), servers::free_ports(1).front()));
   EXPECT_THAT(lines, testing::ElementsAre(testing::HasSubstr("second"), testing::HasSubstr("first")));
 }
 
 TEST_F(RealSlowKafkaLibrary, SpringModulithPassesOverAnEventWhoseResubmissionCrashedWithNoProxy) {
   take("examples/drill/spring-modulith");
   // The trigger fails the first send, and stalls the second just after the event has been marked as resubmitted.
-  const auto lines = without_proxy(fmt::format(R"sh(
+  const auto lines = on_kafka_without_proxy(fmt::format(R"sh(
       RESUBMIT=1 {0} >&2 &
       post /b/warm; until published -c 1 >&2; do sleep 1; done; sleep 1
       psql -qc "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
@@ -109,8 +79,49 @@ TEST_F(RealSlowKafkaLibrary, SpringModulithPassesOverAnEventWhoseResubmissionCra
       post /a/second; sleep 15
       psql -Atc 'SELECT status, serialized_event FROM event_publication WHERE completion_date IS NULL'
       published -e -f '%s\n' | grep -c first || true)sh",
-                                               in_drill_file("programs.shop.run")));
+                                                        in_drill_file("programs.shop.run")));
   EXPECT_THAT(lines, testing::ElementsAre(testing::ContainsRegex("RESUBMITTED.*first"), "0"));
+}
+
+TEST_F(RealSlowKafkaLibrary, DebeziumSkipsTheRestOfACopyAfterACrashUntilItsLaterRelease) {
+  take("examples/drill/debezium");
+  write("drill.toml", read("drill.toml") + R"([[request]]
+    [[inject]]
+    node = "connect"
+    at = "after a replicated change"
+    nth = 2
+    do = "delay"
+    [[inject]]
+    node = "connect"
+    at = "before a confirmed position"
+    do = "crash")");
+  EXPECT_THAT(findings("VERSION=3.6.1", "--jobs 2"), testing::ElementsAre("at-least-once"));
+  EXPECT_THAT(findings("VERSION=3.7.1", "--jobs 1"), testing::IsEmpty());
+}
+
+TEST_F(RealSlowKafkaLibrary, DebeziumSkipsTheRestOfACopyWithNoProxy) {
+  take("examples/drill/debezium");
+  // The connector is stopped in the middle of a large COPY, whose rows share their positions in groups.
+  const auto events_published_by = [this](const std::string& version) {
+    return std::stoi(
+        on_kafka_without_proxy(fmt::format(R"sh(
+        export VERSION={} DRILL_DATA_DIR=$(mktemp -dp .)
+        {{ {}
+        psql -qf schema.sql -c "CREATE ROLE postgres LOGIN SUPERUSER PASSWORD 'any'"; }} >&2
+        connect() {{ exec {} >>log 2>&1; }}
+        ids() {{ kcat -C -q -b "$KAFKA_BROKERS" -t outbox.event.order -o beginning "$@"; }}
+        connect &
+        until psql -Atc 'SELECT state FROM pg_stat_replication' | grep -q streaming; do sleep 1; done
+        seq 40000 | sed 's/.*/&,order,a,&/' | psql -qc 'COPY outbox FROM STDIN (FORMAT csv)'
+        until ids -c 1 >&2; do sleep 0.1; done; kill $!; wait $! || true
+        psql -qc "INSERT INTO outbox VALUES ('last', 'order', 'a', 'last')"
+        connect &
+        until ids -e | grep -q last; do sleep 2; done; ids -e | sort -u | wc -l)sh",
+                                           version, in_drill_file("build"), in_drill_file("programs.connect.run")))
+            .at(0));
+  };
+  EXPECT_LT(events_published_by("3.6.1"), 40'001);
+  EXPECT_EQ(events_published_by("3.7.1"), 40'001);
 }
 
 }  // namespace
