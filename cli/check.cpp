@@ -15,6 +15,7 @@
 #include "files/output/writing.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "scenarios/analysis/saving.hpp"
 #include "sim/search/mpi/mpi_job.hpp"
@@ -116,8 +117,9 @@ void save_if_possible(scenarios::report& found, const scenarios::scenario& subje
 }
 
 bool breaks_what_matters(const scenarios::report& found) {
-  return std::ranges::any_of(found.claims,
-                             [](const auto& each) { return each.matters() && each.verdict == sim::verdict::violated; });
+  return std::ranges::any_of(found.claims, [](const auto& each) {
+    return each.matters() && each.verdict == sim::verdict::violated && !each.is_accepted();
+  });
 }
 
 /// The command to suggest next: `advise` for a broken design, or else a longer search or a review page.
@@ -191,6 +193,7 @@ exit_code check(const check_arguments& given) {
       std::cout << (loaded.size() > 1 ? "\n" : "");
     }
     junit.add(each.from.name, found, each.names);
+    annotate(each.from.name, found, each.names);
     worst = std::max(worst, found.overall());
     designs.push_back(reports::review_of(each, std::move(found)));
   }

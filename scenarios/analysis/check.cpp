@@ -8,6 +8,7 @@
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/analysis/coverage.hpp"
+#include "scenarios/analysis/excusing.hpp"
 #include "scenarios/file/presets.hpp"
 
 namespace outboxlab::scenarios {
@@ -71,6 +72,21 @@ void warn_of_gaps(const scenario& subject, const sim::tally& seen, report& found
   }
 }
 
+/// If the scenario accepts some causes of a claim, this looks at every other cause, as any of them fails the check.
+void add_counterexamples(const scenario& subject, const sim::tally& seen, bool every_cause, std::size_t claim,
+                         claim_report& about) {
+  const bool accepts_some = std::ranges::count(subject.accepted, claim, &acceptance::claim) > 0;
+  const sim::cause_test is_accepted = [&](const std::string& cause) {
+    const acceptance* matching = acceptance_of(subject.accepted, claim, cause);
+    return matching != nullptr && about.add_cause(cause, matching);
+  };
+  about.counterexamples = counterexamples(looking_past_accepted(subject), seen, claim, every_cause || accepts_some,
+                                          accepts_some ? is_accepted : nullptr);
+  std::ranges::transform(about.counterexamples, std::back_inserter(about.new_causes), &sim::counterexample::cause);
+  about.counterexamples.resize(every_cause ? about.counterexamples.size()
+                                           : std::min<std::size_t>(about.counterexamples.size(), 1));
+}
+
 }  // namespace
 
 search_summary run_search(const scenario& subject, const check_options& options) {
@@ -81,12 +97,13 @@ search_summary run_search(const scenario& subject, const check_options& options)
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
+  const sim::experiment tried = looking_past_accepted(subject);
   if (options.exhaustive) {
-    const auto plans = all_plans(subject.experiment, *options.exhaustive, requests_for(*options.exhaustive));
-    return {search(subject.experiment, *plans, limits)};
+    const auto plans = all_plans(tried, *options.exhaustive, requests_for(*options.exhaustive));
+    return {search(tried, *plans, limits)};
   }
-  const auto plans = guided_plans(subject.experiment, {.budget = budget_for(options.runs), .seed = options.seed});
-  search_summary searched{search(subject.experiment, *plans, limits), plans->single_faults()};
+  const auto plans = guided_plans(tried, {.budget = budget_for(options.runs), .seed = options.seed});
+  search_summary searched{search(tried, *plans, limits), plans->single_faults()};
   searched.complete = searched.complete || (!interrupted && searched.found.runs > 0);
   return searched;
 }
@@ -108,8 +125,16 @@ report report_on(const scenario& subject, const check_options& options, const se
                    : seen.inconclusive > 0 && each.applicable ? sim::verdict::inconclusive
                                                               : sim::verdict::holds;
     if (!each.is_ignored()) {
-      each.counterexamples = counterexamples(subject.experiment, searched.found, index, options.every_cause);
+      add_counterexamples(subject, searched.found, options.every_cause, index, each);
     }
+  }
+  for (std::size_t index = 0; index < found.claims.size(); ++index) {
+    if (found.claims[index].is_accepted() && searched.found.claims[index].inconclusive > 0) {
+      found.is_inconclusive = true;
+    }
+  }
+  if (searched.complete && !subject.recorded) {
+    warn_of_unmatched(subject.accepted, found);
   }
   found.coverage = coverage_of(subject, options, searched);
   state_premises(subject, found);

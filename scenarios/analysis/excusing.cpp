@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/broker/events.hpp"
+#include "sim/search/tally.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -86,6 +87,30 @@ std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<cons
     std::ranges::copy(verdicts_without(excused, ran, *judged_by), std::back_inserter(ran.claims));
   };
   return std::make_shared<editing_backend>(std::move(inner), std::move(system), std::move(edit));
+}
+
+void look_past_accepted(const scenario& subject, const sim::plan& planned, sim::outcome& ran) {
+  for (const acceptance& each : subject.accepted) {
+    sim::judgement& now = ran.claims[each.claim];
+    const sim::judgement first = now;
+    message_set excused;
+    while (now.outcome == sim::verdict::violated &&
+           acceptance_of(subject.accepted, each.claim,
+                         cause_of(subject.experiment.system(), planned, ran, each.claim)) != nullptr &&
+           excused.insert(request_of(now.proof.what.message)).second) {
+      now = verdicts_without(excused, ran, *subject.model)[each.claim];
+    }
+    now = now.outcome == sim::verdict::violated ? now : first;
+  }
+}
+
+sim::experiment looking_past_accepted(const scenario& subject) {
+  sim::experiment tried = subject.experiment;
+  if (!subject.accepted.empty()) {
+    tried.runner = std::make_shared<editing_backend>(tried.runner, tried.system(),
+                                                     std::bind_front(look_past_accepted, std::cref(subject)));
+  }
+  return tried;
 }
 
 }  // namespace outboxlab::scenarios

@@ -1,6 +1,7 @@
 // Back ends that judge a run as if some of its messages had never been sent.
 #pragma once
 
+#include "scenarios/file/scenario.hpp"
 #include "sim/core/backend.hpp"
 #include "sim/run/model.hpp"
 
@@ -14,5 +15,12 @@ std::shared_ptr<const sim::backend> excusing(std::uint8_t request_kind, std::sha
 /// the messages that were dead-lettered or parked.
 std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<const sim::backend> inner,
                                                             std::shared_ptr<const sim::model> judged_by);
+
+/// A run names only the first violation of a claim. If the scenario accepts that one, and the run has another, about
+/// other messages, this puts the other in its place.
+void look_past_accepted(const scenario& subject, const sim::plan& planned, sim::outcome& ran);
+
+/// The scenario's experiment, with `look_past_accepted` applied to each run. The scenario must outlive it.
+sim::experiment looking_past_accepted(const scenario& subject);
 
 }  // namespace outboxlab::scenarios

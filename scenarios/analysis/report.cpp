@@ -4,13 +4,24 @@
 
 #include <ranges>
 
+#include "scenarios/analysis/excusing.hpp"
+
 namespace outboxlab::scenarios {
+
+bool claim_report::add_cause(const std::string& cause, const acceptance* matching) {
+  if (matching == nullptr && std::ranges::count(new_causes, cause) == 0) {
+    new_causes.push_back(cause);
+  } else if (matching != nullptr && std::ranges::count(accepted, matching->cause, &acceptance::cause) == 0) {
+    accepted.push_back(*matching);
+  }
+  return matching != nullptr;
+}
 
 standing claim_report::against_expectation() const {
   if (strict && !breaks_if.empty()) {
     return standing::differs;
   }
-  if (expected.value_or(verdict) == verdict && simulated.value_or(verdict) == verdict) {
+  if ((expected.value_or(verdict) == verdict || is_accepted()) && simulated.value_or(verdict) == verdict) {
     return standing::as_expected;
   }
   return verdict == sim::verdict::inconclusive ? standing::inconclusive : standing::differs;
@@ -29,6 +40,17 @@ void report::mark_inconclusive(std::string reason) {
   warnings.push_back(std::move(reason));
   for (claim_report& each : claims) {
     each.verdict = each.is_moot() ? each.verdict : std::max(each.verdict, sim::verdict::inconclusive);
+  }
+}
+
+void warn_of_unmatched(const std::vector<acceptance>& all, report& found) {
+  for (const acceptance& each : all) {
+    if (const claim_report& claim = found.claims[each.claim];
+        std::ranges::count(claim.accepted, each.cause, &acceptance::cause) == 0) {
+      found.warnings.push_back(
+          fmt::format("{}: this [[accept]] no longer matches: no run broke {} by \"{}\"; remove it", each.where,
+                      claim.claim.name, each.cause));
+    }
   }
 }
 
@@ -83,6 +105,12 @@ std::string never_fired(const scenario& subject, std::size_t fault) {
 report report_of_run(const scenario& subject, const sim::plan& planned, const sim::outcome& ran) {
   report summary = blank_report(subject);
   judge_one_run(summary, planned, ran);
+  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
+    if (claim_report& each = summary.claims[index]; !each.counterexamples.empty()) {
+      const std::string cause = cause_of(subject.experiment.system(), planned, ran, index);
+      each.add_cause(cause, acceptance_of(subject.accepted, index, cause));
+    }
+  }
   summary.coverage.emplace_back("This is one run, and says nothing of others; `check` searches them.");
   std::ranges::copy(subject.preset_notes, std::back_inserter(summary.coverage));
   for (std::size_t index = 0; index < planned.faults.size(); ++index) {
@@ -110,6 +138,7 @@ report report_of_run(const scenario& subject, const sim::plan& planned, const si
 replayed replay(const scenario& subject) {
   replayed result{subject.one_plan(), {}, {}};
   result.ran = run(*subject.model, result.planned, {.wanted = sim::run_detail::evidence});
+  look_past_accepted(subject, result.planned, result.ran);
   report& summary = result.summary = report_of_run(subject, result.planned, result.ran);
   summary.events = result.ran.tasks_run;
   summary.history_hash = hash_of(result.ran.events);

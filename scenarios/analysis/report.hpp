@@ -44,7 +44,14 @@ struct claim_report {
   std::vector<sim::message_id> messages = {};
   /// For a live run: the simulator's verdict on the same plan. The real verdict must match it.
   std::optional<sim::verdict> simulated = {};
+  /// The causes that were seen and that no [[accept]] names, and the [[accept]] tables that have matched the others.
+  std::vector<std::string> new_causes = {};
+  std::vector<acceptance> accepted = {};
 
+  /// Records a cause that was seen, as new or as accepted. Returns whether it is accepted.
+  bool add_cause(const std::string& cause, const acceptance* matching);
+  /// Whether the claim is violated, but only in ways that the file accepts.
+  [[nodiscard]] bool is_accepted() const { return !accepted.empty() && new_causes.empty(); }
   [[nodiscard]] standing against_expectation() const;
   /// An ignored claim is still judged, but its violations are not shrunk, saved or printed.
   [[nodiscard]] bool is_ignored() const { return stated == expectation::ignore; }
@@ -114,6 +121,9 @@ struct report {
   /// Adds the reason as a warning, and changes "holds" to "inconclusive" for every claim that applies.
   void mark_inconclusive(std::string reason);
 };
+
+/// Warns of each [[accept]] that has matched nothing. Call it only after a whole search.
+void warn_of_unmatched(const std::vector<acceptance>& all, report& found);
 
 /// A report with the scenario's claims, expectations and warnings, and no findings yet.
 report blank_report(const scenario& subject);

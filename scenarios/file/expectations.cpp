@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "files/input/entry.hpp"
+#include <boost/algorithm/string/trim_all.hpp>
+
+#include "files/input/keyed_table.hpp"
+#include "sim/search/tally.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
@@ -22,6 +25,33 @@ std::string_view name_of(expectation stated) { return stated_words.at(sim::numbe
 
 expectation expectation_in(const entry& given) {
   return sim::to_id<expectation>(given.one_of("verdict", stated_words) + 1);
+}
+
+std::vector<acceptance> read_acceptances(const entry& list, const std::vector<sim::claim>& claims,
+                                         std::vector<expectation>& stated) {
+  std::vector<acceptance> all;
+  files::read_tables(list, "accept", {"claim", "cause", "why"}, 500, [&](const files::keyed_table& given) {
+    if (given["claim"] == nullptr || given["cause"] == nullptr) {
+      throw given.error("an [[accept]] needs a `claim` and a `cause`; a report prints both, ready to paste");
+    }
+    const std::size_t claim = given["claim"]->one_of("claim", names_of(claims, &sim::claim::name));
+    all.push_back({claim, boost::trim_all_copy(given["cause"]->text()),
+                   given["why"] != nullptr ? given["why"]->text() : "", given["cause"]->where});
+    stated[claim] = stated[claim] == expectation::ignore ? expectation::ignore : expectation::holds;
+  });
+  return all;
+}
+
+const acceptance* acceptance_of(const std::vector<acceptance>& all, std::size_t claim, std::string_view cause) {
+  const auto found = std::ranges::find_if(all, [&](const acceptance& each) {
+    return each.claim == claim && (each.cause == cause || each.cause == sim::what_went_wrong(cause));
+  });
+  return found != all.end() ? &*found : nullptr;
+}
+
+std::string acceptance_text(std::string_view claim, std::string_view cause, std::string_view why) {
+  return fmt::format("\n[[accept]]\nclaim = \"{}\"\ncause = {}\nwhy = {}\n", claim, files::toml_string(cause),
+                     files::toml_string(why));
 }
 
 void read_recording(const entry& given, std::string_view key, const std::vector<sim::claim>& claims, recording& into) {

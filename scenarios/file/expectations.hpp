@@ -11,7 +11,7 @@ namespace outboxlab::files {
 struct entry;
 }  // namespace outboxlab::files
 
-// The meaning of the [expect] and [recorded] tables. Scenario files and drill files share these tables.
+// The meaning of the [expect], [[accept]] and [recorded] tables. Scenario files and drill files share these tables.
 namespace outboxlab::scenarios {
 
 /// What [expect] says of one claim.
@@ -22,6 +22,26 @@ std::string_view name_of(expectation stated);
 
 /// Reads one line of [expect]. Throws `input_error`.
 expectation expectation_in(const entry& given);
+
+/// An [[accept]] table: one cause of a violation that fails nothing.
+struct acceptance {
+  /// The claim's index.
+  std::size_t claim;
+  /// A whole cause, or only its first part, which then stands for every cause that begins with it.
+  std::string cause;
+  std::string why;
+  std::string where;
+};
+
+/// Reads the [[accept]] tables. Each makes its claim one that must hold, unless `stated` ignores it. Throws
+/// `input_error`.
+std::vector<acceptance> read_acceptances(const entry& list, const std::vector<sim::claim>& claims,
+                                         std::vector<expectation>& stated);
+
+/// The table that accepts this cause, or null.
+const acceptance* acceptance_of(const std::vector<acceptance>& all, std::size_t claim, std::string_view cause);
+
+std::string acceptance_text(std::string_view claim, std::string_view cause, std::string_view why);
 
 /// The [recorded] table, which marks a file as a saved run.
 struct recording {

@@ -22,7 +22,11 @@ class loader {
   scenario load() && {
     gather_entries();
     read_header();
+    const std::optional<entry> acceptances = take(entries_, "accept");
     read_design();
+    if (acceptances) {
+      mistakes_.attempt([&] { read_.accepted = read_acceptances(*acceptances, read_.family->claims, read_.stated); });
+    }
     if (build_design()) {
       refuse_meaningless_settings();
       if (requests_) {
@@ -44,7 +48,7 @@ class loader {
  private:
   void gather_entries() {
     document_ = parse_toml(read_.from.text, read_.from.name);
-    entries_ = flattened(document_, {"inject", "request", "outcome"});
+    entries_ = flattened(document_, {"inject", "request", "outcome", "accept"});
     words paths;
     for (const entry& each : entries_) {
       if (within(each, "programs")) {
@@ -96,7 +100,7 @@ class loader {
     });
 
     settings_reader top(*read_.family);
-    top.other_keys = {"format", "title", "family", "like", "broker.like", "inject", "request", "outcome"};
+    top.other_keys = {"format", "title", "family", "like", "broker.like", "inject", "request", "outcome", "accept"};
     for (const sim::claim& each : read_.family->claims) {
       top.other_keys.push_back(fmt::format("expect.{}", each.name));
     }

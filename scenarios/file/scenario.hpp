@@ -56,6 +56,7 @@ struct scenario {
   sim::labels names;
   /// What the [expect] table says about each claim of the family.
   std::vector<expectation> stated;
+  std::vector<acceptance> accepted;
   std::optional<recording> recorded;
   std::vector<std::string> warnings;
 

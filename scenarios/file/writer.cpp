@@ -147,6 +147,9 @@ std::string expectations_text(const scenario& subject) {
       lines += fmt::format("{} = \"{}\"\n", subject.family->claims[index].name, name_of(stated));
     }
   }
+  for (const acceptance& each : subject.accepted) {
+    lines += acceptance_text(subject.family->claims[each.claim].name, each.cause, each.why);
+  }
   return lines.empty() ? lines : "\n[expect]\n" + lines;
 }
 

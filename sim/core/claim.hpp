@@ -21,10 +21,13 @@ constexpr std::string_view name_of(verdict given) {
 
 /// How one history breaks one claim.
 struct violation {
-  /// Describes the violation. The event kind's name is the cause, such as "lost". Its wording ends the story.
+  /// Describes the violation. The event kind's name begins the cause, such as "lost". Its wording ends the story.
   event what;
   /// The position of the event that breaks the claim. Empty if the violation is that something never happened.
   std::optional<std::size_t> culprit = {};
+  /// How it came about, if that is known. It then takes the place of the faults in the cause. It is empty for an
+  /// outcome that the design chooses itself, such as a dead letter.
+  std::optional<std::string_view> how = {};
 };
 
 struct judgement {

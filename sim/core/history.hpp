@@ -27,6 +27,8 @@ struct event_kind {
   name_id id = id_of_name(name);
   /// Marks a cleanup event. A story shows it only if its message appears again later.
   bool is_housekeeping = false;
+  /// Marks a call between the event's node and the node in the event's `value`. A picture draws it as an arrow.
+  enum class call : std::uint8_t { none, outgoing, incoming } direction = call::none;
 
   friend constexpr bool operator==(const event_kind& left, const event_kind& right) { return left.id == right.id; }
 

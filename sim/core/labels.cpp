@@ -45,6 +45,11 @@ std::string printable_lines(std::string_view text) {
   return shown + printable(text);
 }
 
+std::string abridged(const std::string& text) {
+  constexpr std::size_t widest = 72;
+  return text.size() > widest ? text.substr(0, text.rfind(' ', widest - 4)).substr(0, widest) + " ..." : text;
+}
+
 std::string_view role_of(std::string_view node) {
   const std::size_t end = node.find_last_not_of("0123456789");
   return end < node.size() - 1 && node[end] == '-' ? node.substr(0, end) : node;

@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// Like `printable`, but keeps line breaks.
 std::string printable_lines(std::string_view text);
 
+/// Shortens a long text, such as a statement, at a space.
+std::string abridged(const std::string& text);
+
 /// A node's name without its number: "relay" for "relay-2", and "db1" for "db1-2".
 std::string_view role_of(std::string_view node);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,19 @@ struct remark {
   std::string text;
 };
 
+/// Which mistake in a real program has led to a violation.
+struct diagnosis {
+  /// The name of the known mistake; empty if none fits.
+  std::string rule;
+  std::string text;
+  std::string program = {};
+  std::string fix = {};
+  /// The program's call that lies nearest to the mistake, and its place in the source, if that has been found.
+  std::string call = {};
+  std::string file = {};
+  std::size_t line = 0;
+};
+
 /// The results of one run of a plan.
 struct outcome {
   history events;
@@ -46,6 +60,8 @@ struct outcome {
   std::vector<remark> remarks;
   /// What each node has printed. Only runs of real programs have logs.
   std::vector<std::string> logs = {};
+  /// For runs of real programs: a diagnosis for each violated claim, by the claim's index.
+  std::map<std::size_t, diagnosis> diagnoses = {};
   std::uint64_t tasks_run = 0;
   /// False if the run was stopped while it was still busy.
   bool ended = false;

@@ -5,6 +5,16 @@
 
 namespace outboxlab::sim {
 
+namespace {
+
+/// A smaller plan must not turn a finding into another one, which may be accepted.
+bool breaks_alike(const judgement& again, const judgement& first) {
+  return again.outcome == verdict::violated &&
+         (!first.proof.how || (again.proof.how == first.proof.how && *again.proof.what.kind == *first.proof.what.kind));
+}
+
+}  // namespace
+
 counterexample confirmer::repeat(const plan& planned, const outcome& ran, std::size_t claim) {
   constexpr std::uint32_t times = 5;
   auto known = std::ranges::find(repeated_, planned, [](const auto& each) { return each.first; });
@@ -26,7 +36,7 @@ counterexample confirmer::confirm(const plan& planned, const outcome& ran, std::
   std::vector<std::pair<plan, outcome>> broken{{planned, ran}};
   const plan smallest = shrink(tried_, planned, [&](const plan& smaller) {
     outcome again = tried_.runner->run(smaller, run_detail::evidence);
-    const bool fails = again.claims[claim].outcome == verdict::violated;
+    const bool fails = breaks_alike(again.claims[claim], ran.claims[claim]);
     if (const std::scoped_lock lock(guard); fails) {
       broken.emplace_back(smaller, std::move(again));
     }

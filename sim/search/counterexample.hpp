@@ -21,9 +21,18 @@ struct counterexample {
   std::optional<repetition> repeats = {};
 };
 
+/// The diagnosis of a counterexample to a claim, or null if it has none.
+inline const diagnosis* diagnosis_in(const counterexample& found, std::size_t claim) {
+  const auto known = found.ran.diagnoses.find(claim);
+  return known != found.ran.diagnoses.end() ? &known->second : nullptr;
+}
+
+using cause_test = std::function<bool(const std::string&)>;
+
 /// Shrinks the smallest plans that broke one claim. Returns the shortest counterexample first and, with `every_cause`,
-/// the shortest for each other cause. Throws `misuse` if runs differ on a back end whose `repeats()` is true.
+/// the shortest for each other cause, except accepted ones. Throws `misuse` if runs differ on a back end whose
+/// `repeats()` is true.
 std::vector<counterexample> counterexamples(const experiment& tried, const tally& found, std::size_t claim,
-                                            bool every_cause);
+                                            bool every_cause, const cause_test& is_accepted = {});
 
 }  // namespace outboxlab::sim

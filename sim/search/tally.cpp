@@ -23,6 +23,11 @@ tally::witness* slot_for(tally::claim_tally& claim, const std::string& cause, co
 }  // namespace
 
 std::string cause_of(const outline& system, const plan& planned, const outcome& ran, std::size_t claim) {
+  const violation& proof = ran.claims[claim].proof;
+  std::string cause(proof.what.kind->name);
+  if (proof.how) {
+    return proof.how->empty() ? cause : cause.append(", ").append(*proof.how);
+  }
   boost::container::flat_set<std::pair<std::string_view, std::string_view>> symptoms;
   for (const event& each : ran.events) {
     if (each.is(events::fault)) {
@@ -30,7 +35,6 @@ std::string cause_of(const outline& system, const plan& planned, const outcome& 
                        symptom_of(*planned.faults[static_cast<std::size_t>(each.value)].kind));
     }
   }
-  std::string cause(ran.claims[claim].proof.what.kind->name);
   for (const auto& [role, trouble] : symptoms) {
     cause.append(", ").append(role).append(" ").append(trouble);
   }

@@ -6,8 +6,11 @@
 
 namespace outboxlab::sim {
 
-/// Names the way in which a run broke a claim: what went wrong, and which symptom each role showed.
+/// Names the way in which a run broke a claim: what went wrong, and then either how, or which symptom each role showed.
 std::string cause_of(const outline& system, const plan& planned, const outcome& ran, std::size_t claim);
+
+/// The first part of a cause, which says what went wrong: "lost" for "lost, relay crash".
+inline std::string_view what_went_wrong(std::string_view cause) { return cause.substr(0, cause.find(',')); }
 
 /// What a set of runs has shown. Adding and merging give the same tally in any order.
 struct tally {

@@ -180,6 +180,7 @@ void enter_finding(const further_step& step, const sim::fault_bounds& usual, sim
   } else if (keeps_to(usual, found.planned)) {
     about.verdict = sim::verdict::violated;
     about.violated_runs = 1;
+    about.add_cause(found.cause, acceptance_of(step.subject.accepted, claim, found.cause));
     about.counterexamples = {std::move(found)};
     about.breaks_if.clear();
   }

@@ -68,6 +68,9 @@ void delivered(const ledger& books, breaches& found, Excused excused) {
              .message = victim.id,
              .other = behind_first ? first->id : message_id::none,
              .group = group});
+  if (&met == &dead_lettered || &met == &parked || &met == &superseded) {
+    found.first.proof.how = "";
+  }
   for (const ledger::account& each : books.accounts) {
     if (missing_in(each) != 0) {
       found.add({.message = each.id});
