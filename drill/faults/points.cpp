@@ -20,14 +20,26 @@ std::string wording_of(side from, const std::string& call) {
   return (from == side::client ? "at its request " : "at the reply to ") + quoted(call) + " for {message}";
 }
 
-const sim::event_kind* step_worded(const std::string& wording) { return kind_worded(wording, wording); }
+/// The wording for a call, or an empty text if stories leave the call out.
+std::string wording_of(const call& what, const std::string& values) {
+  if (what.is_error) {
+    return "is told that " + quoted(what.name) + " for {message} has failed" +
+           (is_service_call(what.name) ? values : "");
+  }
+  if (is_delivery(what.name)) {
+    return "receives {message}" + values;
+  }
+  if (what.from == side::server) {
+    return what.is_poll ? "finds {message}" + values + " with " + quoted(what.name) : "";
+  }
+  return is_publish(what.name) ? "publishes {message}" + values
+                               : "sends " + quoted(what.name) + " for {message}" + values;
+}
 
 }  // namespace
 
 std::string quoted_call(const std::string& call) {
-  constexpr std::size_t widest = 72;
-  return "`" + (call.size() > widest ? call.substr(0, call.rfind(' ', widest - 4)).substr(0, widest) + " ..." : call) +
-         "`";
+  return "`" + sim::abridged(boost::replace_all_copy(call, "`", "")) + "`";
 }
 
 std::string_view interned(const std::string& text) {
@@ -42,7 +54,7 @@ std::string as_wording(const std::string& text) {
 }
 
 const sim::event_kind* kind_worded(const std::string& name, const std::string& wording,
-                                   const sim::event_kind* variant_of) {
+                                   const sim::event_kind* variant_of, sim::event_kind::call direction) {
   static std::mutex guard;
   static std::map<std::pair<std::string, std::string>, sim::event_kind> kinds;
   const std::scoped_lock lock(guard);
@@ -50,6 +62,7 @@ const sim::event_kind* kind_worded(const std::string& name, const std::string& w
   if (is_new) {
     entry->second =
         sim::built_in({.name = entry->first.first, .wording = entry->first.second, .variant_of = variant_of}, "wire");
+    entry->second.direction = direction;
   }
   return &entry->second;
 }
@@ -66,22 +79,17 @@ const wire_point& point_at(const std::string& program, side from, const std::str
       ->second;
 }
 
-const sim::event_kind* event_for(const call& what, const id_list& shown_values) {
-  const std::string values = shown_values.empty() ? "" : fmt::format(" ({})", fmt::join(shown_values, ", "));
-  if (what.is_error) {
-    return step_worded("is told that " + quoted(what.name) + " for {message} has failed" +
-                       (is_service_call(what.name) ? values : ""));
+const sim::event_kind* event_for(const call& what, const id_list& shown_values, bool departs) {
+  using direction = sim::event_kind::call;
+  std::string wording =
+      wording_of(what, shown_values.empty() ? "" : fmt::format(" ({})", fmt::join(shown_values, ", ")));
+  if (wording.empty()) {
+    return nullptr;
   }
-  if (is_delivery(what.name)) {
-    return step_worded("receives {message}" + values);
-  }
-  if (what.from == side::server) {
-    return what.is_poll ? step_worded("finds {message}" + values + " with " + quoted(what.name)) : nullptr;
-  }
-  if (is_publish(what.name)) {
-    return kind_worded("published" + values, "publishes {message}" + values, &model::events::published);
-  }
-  return step_worded("sends " + quoted(what.name) + " for {message}" + values);
+  wording += departs ? "    <- from here on, the run differs from one with no fault" : "";
+  const bool is_request = what.from == side::client;
+  return kind_worded(wording, wording, is_request && is_publish(what.name) ? &model::events::published : nullptr,
+                     is_request ? direction::outgoing : direction::incoming);
 }
 
 }  // namespace outboxlab::drill

@@ -28,7 +28,8 @@ inline const wire_point& on_wire(const sim::point* place) { return static_cast<c
 struct timed_event {
   sim::event what;
   moment at;
-  /// For a call that a proxy has forwarded: the call and its server. The event then has no kind yet; see `event_for`.
+  /// The call and its server, for a fault and for a call that a proxy has forwarded. The event of such a call has no
+  /// kind yet; see `event_for`.
   std::shared_ptr<const drill::call> made = {};
   sim::node_id server{};
 };
@@ -40,12 +41,13 @@ std::string_view interned(const std::string& text);
 std::string as_wording(const std::string& text);
 /// Returns the kind of event with this name and wording. It is made on first use, and lives until the lab exits.
 const sim::event_kind* kind_worded(const std::string& name, const std::string& wording,
-                                   const sim::event_kind* variant_of = nullptr);
+                                   const sim::event_kind* variant_of = nullptr, sim::event_kind::call direction = {});
 
 /// A call's name in backticks, shortened for a story.
 std::string quoted_call(const std::string& call);
 
-/// The kind of event that reports this call in a story. Null if stories leave the call out.
-const sim::event_kind* event_for(const call& what, const id_list& shown_values);
+/// The kind of event that reports this call in a story. Null if stories leave the call out. `departs` marks the first
+/// call that a run with no fault does not make.
+const sim::event_kind* event_for(const call& what, const id_list& shown_values, bool departs);
 
 }  // namespace outboxlab::drill

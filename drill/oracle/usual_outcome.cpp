@@ -94,7 +94,11 @@ query_rows usual_outcome::usual_table::reduce(const table_contents& table) const
     for (std::size_t column = 0; column < std::min(compared.size(), row.size()); ++column) {
       if (compared[column] == comparison::value ||
           (compared[column] == comparison::nullness && row[column] == "NULL")) {
-        kept.push_back(columns[column] + " " + row[column]);
+        // A secret is compared by a short hash, so that no report shows it.
+        const bool is_secret = mentions_secret(columns[column]) && row[column] != "NULL";
+        kept.push_back(columns[column] + " " +
+                       (is_secret ? fmt::format("***{:04x}", static_cast<std::uint16_t>(sim::id_of_name(row[column])))
+                                  : row[column]));
       }
     }
   }

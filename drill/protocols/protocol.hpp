@@ -116,6 +116,14 @@ struct protocol {
   /// For advice to the user: the variables that hold the server's address, and how a client turns TLS off.
   std::string_view variables = {};
   std::string_view without_tls = {};
+  /// The fixes that a diagnosis gives. They say how a client waits until this server has a message, how it gets one
+  /// again after an error or after its own restart, and how the server is made to keep messages over a restart.
+  struct {
+    std::string_view confirm = "wait for the reply, and look at its error";
+    std::string_view retry = "acknowledge a message only when its work is done, and handle it again until then";
+    std::string_view resume = "after a restart, begin at the first message whose work is not done";
+    std::string_view persist = "have the broker store a message on disk before it confirms";
+  } how_to = {};
 
   /// For a broker: the key of [observe] that names a queue.
   std::string_view queue_key = {};

@@ -26,7 +26,12 @@ std::vector<std::string> tables_written_by(std::string_view sql) {
 }
 
 void transaction_writes::note(call& request, bool ends_transaction, bool is_rollback) {
-  for (std::string& each : tables_written_by(request.name)) {
+  constexpr std::size_t most_statements = 200;
+  std::vector<std::string> written = tables_written_by(request.name);
+  if (!written.empty() && statements_.size() < most_statements) {
+    statements_.push_back(request.name);
+  }
+  for (std::string& each : written) {
     if (std::ranges::count(tables_, each) == 0) {
       tables_.push_back(std::move(each));
     }
@@ -35,8 +40,8 @@ void transaction_writes::note(call& request, bool ends_transaction, bool is_roll
     request.general_name = request.name;
     request.name += tables_.empty() ? " (no writes)" : fmt::format(" ({})", fmt::join(tables_, ", "));
   }
-  request.commits = ends_transaction && !is_rollback && !tables_.empty();
   if (ends_transaction) {
+    request.commits = is_rollback ? std::vector<std::string>() : std::move(statements_);
     clear();
   }
 }

@@ -13,10 +13,11 @@ class transaction_writes {
  public:
   /// Takes the next request of the connection. Sets its `commits`, and renames it if it is a plain COMMIT.
   void note(call& request, bool ends_transaction, bool is_rollback);
-  void clear() { tables_.clear(); }
+  void clear() { *this = {}; }
 
  private:
   std::vector<std::string> tables_;
+  std::vector<std::string> statements_;
 };
 
 }  // namespace outboxlab::drill

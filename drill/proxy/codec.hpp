@@ -51,12 +51,14 @@ struct call {
 
   // The other fields are for stories and for the diagnosis.
   call_kind kind = call_kind::write;
-  /// Whether the call, if it succeeds, makes changes to a database permanent.
-  bool commits = false;
+  /// The statements whose changes to a database the call makes permanent, if it succeeds.
+  std::vector<std::string> commits = {};
   /// Whether the call tells a broker that a delivery has been handled. A delivery with auto-ack does that itself.
   bool acknowledges = false;
   /// For a reply: whether it answers a poll. The poll's request is not a call, as it is about no message.
   bool is_poll = false;
+  /// For a reply: whether the server says that the statement has changed no row.
+  bool has_changed_nothing = false;
   bool has_idempotency_key = false;
   /// The call's ids, amounts and offsets, from `values_to_show`.
   id_list values = {};

@@ -28,7 +28,7 @@ void call_log::add_site(const call& what, const sim::site& place, site_facts kno
   known.is_delivery = is_delivery(what.name);
   known.failures = what.failures;
   known.follows_change =
-      !known.is_request && (what.commits || what.is_poll || known.is_delivery || is_publish(what.name));
+      !known.is_request && (!what.commits.empty() || what.is_poll || known.is_delivery || is_publish(what.name));
   known.is_first = known.is_first_at_server = known.is_last_at_server = true;
   for (std::size_t index = 0; index < sites.size(); ++index) {
     if (const sim::site& earlier = sites[index];

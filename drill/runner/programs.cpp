@@ -180,7 +180,13 @@ treatment program_set::on_arrival(std::size_t node, const route& way, const call
                   .is_test_client = runs.is == program::purpose::workload && !way.copies.empty(),
                   .can_restart_server = way.restartable != nullptr || !way.copies.empty()},
                  from->repeatable_deliveries());
-  return injector_.on_arrival(what, place, from);
+  const std::size_t events_before = log_.events.size();
+  treatment treated = injector_.on_arrival(what, place, from);
+  for (timed_event& fault : std::span(log_.events).subspan(events_before)) {
+    fault.made = std::make_shared<const call>(what);
+    fault.server = way.node;
+  }
+  return treated;
 }
 
 void program_set::on_forward(std::size_t node, const route& way, const call& what) {

@@ -1,5 +1,6 @@
 #include "drill/runner/run_history.hpp"
 
+#include <boost/algorithm/string.hpp>
 #include <ranges>
 
 #include "model/families/outbox/events.hpp"
@@ -21,7 +22,29 @@ id_list without_secrets(id_list values, const drill_file& file) {
   return values;
 }
 
+/// A call about several messages has the values of only one of them, so those are not shown. An offset is about all.
+id_list values_of(const call& made) {
+  id_list values = made.values;
+  std::erase_if(values, [&made](const std::string& each) {
+    return !std::has_single_bit(made.messages) && !each.starts_with("offset");
+  });
+  return values;
+}
+
 }  // namespace
+
+std::string without_env_values(std::string text, const drill_file& file) {
+  constexpr std::size_t longest_word = 11;
+  for (const program& each : file.programs) {
+    for (const auto& [name, value] : each.env) {
+      if (value.size() > longest_word ||
+          (value.size() > 2 && (mentions_secret(name) || boost::icontains(name, "key")))) {
+        boost::replace_all(text, value, "***");
+      }
+    }
+  }
+  return text;
+}
 
 sim::history history_of(const std::vector<timed_event>& timed, const drill_file& file, const history_options& options) {
   sim::history events;
@@ -33,8 +56,10 @@ sim::history history_of(const std::vector<timed_event>& timed, const drill_file&
   }
   for (const timed_event& each : timed) {
     sim::event what = each.what;
-    if (each.made) {
-      what.kind = event_for(*each.made, options.shows_values ? without_secrets(each.made->values, file) : id_list());
+    if (what.kind == nullptr) {
+      what.kind = event_for(*each.made, options.shows_values ? without_secrets(values_of(*each.made), file) : id_list(),
+                            &each == options.departure);
+      what.value = number(each.server);
     }
     if (what.kind != nullptr && (each.at >= options.began || what.message != sim::message_id::none)) {
       events.emplace_back(what).time = std::max<sim::duration>(each.at - options.began, {});

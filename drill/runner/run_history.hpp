@@ -13,7 +13,12 @@ struct history_options {
   /// Whether the events show the calls' values. Each such event keeps its text until the lab exits, so set this only
   /// for a run that may be printed.
   bool shows_values;
+  /// The call to mark as the first that a run with no fault does not make.
+  const timed_event* departure = nullptr;
 };
+
+/// Hides each value of a program's `env` that may be a secret: a long one, or one with a name such as API_KEY.
+std::string without_env_values(std::string text, const drill_file& file);
 
 /// `timed` must be in the order of time. The positions of the events do not depend on `shows_values`.
 sim::history history_of(const std::vector<timed_event>& timed, const drill_file& file, const history_options& options);

@@ -18,11 +18,6 @@ bool is_word_letter(char letter) {
 
 std::string_view digits_at(std::string_view text) { return text.substr(0, text.find_first_not_of("0123456789")); }
 
-bool mentions_secret(std::string_view text) {
-  constexpr std::array words{"passw", "secret", "token", "session", "auth", "card", "cvv", "otp", "api_key", "apikey"};
-  return std::ranges::any_of(words, [text](const char* each) { return boost::icontains(text, each); });
-}
-
 void add_values_to_show(std::string_view text, id_list& out) {
   constexpr std::size_t longest_number = 10;
   const auto joins = [](char each) { return is_word_letter(each) || each == '-' || each == '.' || each == '+'; };
@@ -45,6 +40,11 @@ void add_values_to_show(std::string_view text, id_list& out) {
 }
 
 }  // namespace
+
+bool mentions_secret(std::string_view text) {
+  constexpr std::array words{"passw", "secret", "token", "session", "auth", "card", "cvv", "otp", "api_key", "apikey"};
+  return std::ranges::any_of(words, [text](const char* each) { return boost::icontains(text, each); });
+}
 
 void add_uuids(std::string_view value, id_list& out) {
   constexpr std::size_t as_text = 36;

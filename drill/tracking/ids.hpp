@@ -28,6 +28,9 @@ void add_json_ids(std::string_view text, id_list& out);
 /// The messages that the ids stand for. An id that was seen with two different messages is ignored.
 message_set named_by(const id_list& ids, const id_table& known);
 
+/// Whether a text has a word such as "password".
+bool mentions_secret(std::string_view text);
+
 /// The values of a call that a story may show: the first few numbers, and the start of each UUID. Any other value might
 /// be a secret, so it is left out. Nothing is shown if the call's name or values have a word such as "password".
 id_list values_to_show(std::string_view name, value_list values);

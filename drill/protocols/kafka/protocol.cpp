@@ -115,6 +115,11 @@ extern const protocol kafka_protocol{
     .flag = "--kafka",
     .variables = "KAFKA_BROKERS",
     .without_tls = "security.protocol=PLAINTEXT",
+    .how_to = {.confirm = "wait for the record's delivery report, with acks=all, and look at its error",
+               .retry =
+                   "seek back to the record, or stop, before the next poll; a Kafka commit covers all earlier records",
+               .resume = "set auto.offset.reset=earliest, and commit an offset only after its record is handled",
+               .persist = "publish with acks=all"},
     .queue_key = "topic",
     .publish_calls = {kafka::publish_call},
     .delivery_calls = {kafka::delivery_call},

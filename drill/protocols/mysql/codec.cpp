@@ -297,6 +297,7 @@ class mysql_codec final : public codec {
     reply.from = side::server;
     reply.messages = answered.in_rows != 0 ? answered.in_rows : reply.messages;
     reply.failures.clear();
+    reply.has_changed_nothing = !answered.reply.has_changed_rows && !answered.reply.has_rows;
     reply.was_made_to_fail = answered.made_to_fail.has_value();
     reply.is_error = answered.reply.is_error || reply.was_made_to_fail;
     return reply;

@@ -51,6 +51,7 @@ class postgres_codec final : public codec {
     std::size_t answered = 0;
     std::optional<error_site> site;
     bool made_to_fail = false;
+    bool has_counted_rows = false;
   };
 
   struct portal {
@@ -282,10 +283,13 @@ class postgres_codec final : public codec {
       }
       in_rows_ |= found;
       reply_has_rows_ = true;
-    } else if (type == 'C' && asked.messages == 0 && !reply_has_rows_) {  // CommandComplete, such as "UPDATE 3"
+    } else if (type == 'C') {  // CommandComplete, such as "UPDATE 3"
       const std::string_view tag = fields.text();
-      const bool has_changed_rows = !tag.empty() && std::isdigit(tag.back()) != 0 && !tag.ends_with(" 0");
-      in_rows_ |= has_changed_rows ? messages_.in_polled_row(asked.kind, asked.text, {}) : 0;
+      const bool counts_rows = !tag.empty() && std::isdigit(tag.back()) != 0 && !tag.ends_with(" 0");
+      if (counts_rows && asked.messages == 0 && !reply_has_rows_) {
+        in_rows_ |= messages_.in_polled_row(asked.kind, asked.text, {});
+      }
+      asked.has_counted_rows |= counts_rows;
     } else if (type == 'E') {  // ErrorResponse
       reply_is_error_ = true;
     } else if (type == 'G') {  // CopyInResponse. The server has ignored the Sync that came with the COPY.
@@ -330,6 +334,7 @@ class postgres_codec final : public codec {
       passes->failures.clear();
       passes->is_poll = !answered.request;
       passes->is_error = reply_is_error_;
+      passes->has_changed_nothing = !answered.has_counted_rows;
       passes->was_made_to_fail = answered.made_to_fail;
     }
     release(side::server, out, std::move(passes));

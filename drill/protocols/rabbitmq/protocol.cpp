@@ -88,20 +88,25 @@ toml::table keys_for(const compose_server& service) {
 
 namespace outboxlab::drill {
 
-extern const protocol rabbitmq_protocol{.title = "RabbitMQ",
-                                        .role = server_role::broker,
-                                        .kind = "rabbitmq",
-                                        .usual_port = 5672,
-                                        .keys = {"user", "password", "vhost"},
-                                        .is_default = true,
-                                        .images = {"rabbitmq"},
-                                        .keys_for = rabbitmq::keys_for,
-                                        .flag = "--amqp",
-                                        .variables = "AMQP_URL",
-                                        .without_tls = "amqp://, not amqps://",
-                                        .queue_key = "queue",
-                                        .publish_calls = {rabbitmq::publish_call},
-                                        .delivery_calls = {rabbitmq::delivery_call},
-                                        .make_server = make<rabbitmq::broker_server>};
+extern const protocol rabbitmq_protocol{
+    .title = "RabbitMQ",
+    .role = server_role::broker,
+    .kind = "rabbitmq",
+    .usual_port = 5672,
+    .keys = {"user", "password", "vhost"},
+    .is_default = true,
+    .images = {"rabbitmq"},
+    .keys_for = rabbitmq::keys_for,
+    .flag = "--amqp",
+    .variables = "AMQP_URL",
+    .without_tls = "amqp://, not amqps://",
+    .how_to = {.confirm = "turn on publisher confirms (confirm_delivery, confirmSelect or a confirm channel), and wait "
+                          "for the confirm",
+               .retry = "reject the delivery with requeue, or exit without acknowledging it",
+               .persist = "declare the queue durable, and publish with delivery mode 2"},
+    .queue_key = "queue",
+    .publish_calls = {rabbitmq::publish_call},
+    .delivery_calls = {rabbitmq::delivery_call},
+    .make_server = make<rabbitmq::broker_server>};
 
 }  // namespace outboxlab::drill

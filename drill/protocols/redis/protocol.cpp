@@ -198,18 +198,23 @@ toml::table keys_for(const compose_server& service) {
 
 namespace outboxlab::drill {
 
-extern const protocol redis_protocol{.title = "Redis",
-                                     .role = server_role::broker,
-                                     .kind = "redis",
-                                     .usual_port = 6379,
-                                     .keys = {"password", "settings"},
-                                     .images = {"redis", "valkey"},
-                                     .keys_for = redis::keys_for,
-                                     .variables = "REDIS_URL",
-                                     .without_tls = "redis://, not rediss://",
-                                     .queue_key = "stream",
-                                     .publish_calls = redis::publish_calls,
-                                     .delivery_calls = redis::delivery_calls,
-                                     .make_server = make<redis::redis_server>};
+extern const protocol redis_protocol{
+    .title = "Redis",
+    .role = server_role::broker,
+    .kind = "redis",
+    .usual_port = 6379,
+    .keys = {"password", "settings"},
+    .images = {"redis", "valkey"},
+    .keys_for = redis::keys_for,
+    .variables = "REDIS_URL",
+    .without_tls = "redis://, not rediss://",
+    .how_to = {.retry = "leave the entry pending, and claim it again with XAUTOCLAIM",
+               .resume = "read a stream in a group, claim all pending entries with XAUTOCLAIM, and delete no consumer "
+                         "that has some",
+               .persist = "set appendonly yes in production, and in the server's `settings`"},
+    .queue_key = "stream",
+    .publish_calls = redis::publish_calls,
+    .delivery_calls = redis::delivery_calls,
+    .make_server = make<redis::redis_server>};
 
 }  // namespace outboxlab::drill
