@@ -120,7 +120,8 @@ outboxlab_folder(drill/protocols USES drill/proxy drill/sandbox servers/postgres
 outboxlab_folder(drill/faults USES drill/protocols model/broker ${if_live})
 outboxlab_folder(drill/config USES drill/faults scenarios/file ${if_live} LIBRARIES ${YAML_LIBRARY})
 outboxlab_folder(drill/oracle USES drill/config ${if_live})
-outboxlab_folder(drill/runner USES drill/oracle ${if_live} LIBRARIES PkgConfig::httplib)
+outboxlab_folder(drill/diagnosis USES drill/config ${if_live})
+outboxlab_folder(drill/runner USES drill/oracle drill/diagnosis ${if_live} LIBRARIES PkgConfig::httplib)
 outboxlab_folder(drill/sweep USES drill/runner ${if_live})
 outboxlab_folder(drill/report USES drill/sweep reports ${if_live})
 
