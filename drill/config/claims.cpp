@@ -16,12 +16,12 @@ const std::vector<sim::claim>& drill_claims() {
   return all;
 }
 
-sim::judgement broken_by(const std::string& cause, const std::string& text, sim::message_id about) {
-  return sim::judgement::broken({kind_worded(cause, as_wording(sim::printable(text))), about});
+sim::judgement broken_by(const std::string& cause, const std::string& text) {
+  return sim::judgement::broken({kind_worded(cause, as_wording(sim::printable(text)))});
 }
 
-sim::judgement not_drained(const std::string& why, sim::message_id about) {
-  return broken_by("undrained", "the system does not drain: " + why, about);
+sim::judgement not_drained(const std::string& why) {
+  return broken_by("undrained", "the system does not drain: " + why);
 }
 
 }  // namespace outboxlab::drill

@@ -19,9 +19,9 @@ inline sim::verdict verdict_on_finding(std::size_t claim) {
 }
 
 /// A violation that is about the run as a whole. `cause` must be the same in every run that fails in the same way.
-sim::judgement broken_by(const std::string& cause, const std::string& text, sim::message_id about);
+sim::judgement broken_by(const std::string& cause, const std::string& text);
 
 /// The judgement of the claim `drains` for a run that has not drained. `why` gives the reason.
-sim::judgement not_drained(const std::string& why, sim::message_id about);
+sim::judgement not_drained(const std::string& why);
 
 }  // namespace outboxlab::drill

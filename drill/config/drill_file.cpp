@@ -95,6 +95,9 @@ void read_tables_of(const keyed_table& top, drill_file& file) {
     found.attempt([&] { complete_settings(file); });
     found.attempt([&] { read_script(top, file); });
     found.attempt([&] { read_expectations(top["expect"], file); });
+    if (const entry* list = top["accept"]) {
+      found.attempt([&] { file.accepted = scenarios::read_acceptances(*list, file.claims, file.stated); });
+    }
   }
   found.raise();
 }
@@ -131,11 +134,11 @@ drill_file read_drill_file(const std::string& path, const std::vector<std::strin
   files::mistakes blanks;
   refuse_blanks(*file.document, blanks);
   blanks.raise();
-  const keyed_table top(
-      *file.document, "",
-      with_keys_of_protocols({"format", "title", "folder", "build", "setup", "setup_timeout", "servers", "programs",
-                              "send", "observe", "invariant", "faults", "expect", "recorded", "request", "inject"},
-                             &protocol::table));
+  const keyed_table top(*file.document, "",
+                        with_keys_of_protocols({"format", "title", "folder", "build", "setup", "setup_timeout",
+                                                "servers", "programs", "send", "observe", "invariant", "faults",
+                                                "expect", "accept", "recorded", "request", "inject"},
+                                               &protocol::table));
   if (const entry* format = top["format"]; format != nullptr && format->count(1, 1'000'000) > scenarios::file_format) {
     throw format->error("is newer than this outboxlab reads; upgrade it");
   }

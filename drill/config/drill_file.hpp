@@ -134,11 +134,14 @@ struct drill_file {
   bool has_servers_table = false;
   sim::fault_bounds bounds;
   bool gives_longest = false;
+  /// The programs at whose calls the sweep injects no fault.
+  std::set<std::string> spared;
   sim::plan script;
   /// `drill_claims`, followed by a claim for each invariant.
   std::vector<sim::claim> claims;
   /// What [expect] says about each claim.
   std::vector<scenarios::expectation> stated;
+  std::vector<scenarios::acceptance> accepted;
   /// The [recorded] table, which only a saved finding has.
   std::optional<scenarios::recording> recorded;
   /// The parsed file, with the --set overrides applied.

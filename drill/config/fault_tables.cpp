@@ -31,6 +31,12 @@ std::vector<sim::request> requests_in(const entry& list) {
   return requests;
 }
 
+words callers_in(const drill_file& file) {
+  words programs = names_of(file.programs, &program::name);
+  programs.emplace_back(sender_name);
+  return programs;
+}
+
 /// Normalises a statement, unless one of the file's database servers already names a statement in that way.
 std::string call_named(const std::string& typed, const drill_file& file) {
   std::vector<std::string> names;
@@ -47,8 +53,7 @@ sim::fault fault_in(const keyed_table& given, const drill_file& file) {
     throw given.error(
         R"(an [[inject]] needs `node`, `at` and `do`, such as "relay", "after basic.publish" and "crash")");
   }
-  words programs = names_of(file.programs, &program::name);
-  programs.emplace_back(sender_name);
+  const words programs = callers_in(file);
   const std::string program(programs[given["node"]->one_of("program", programs)]);
   const std::string place = given["at"]->text();
   if (!place.starts_with("before ") && !place.starts_with("after ")) {
@@ -69,7 +74,7 @@ sim::fault fault_in(const keyed_table& given, const drill_file& file) {
 
 void read_bounds(const keyed_table& top, drill_file& file) {
   sim::fault_bounds& bounds = file.bounds = {fault_kinds(), 2, 20s};
-  const keyed_table table(table_or_none(top["faults"]), "[faults]", {"kinds", "max", "longest"});
+  const keyed_table table(table_or_none(top["faults"]), "[faults]", {"kinds", "max", "longest", "spare"});
   if (const entry* kinds = table["kinds"]) {
     const model::setting declared{.path = kinds->path,
                                   .initial = std::vector<std::string>(),
@@ -79,6 +84,10 @@ void read_bounds(const keyed_table& top, drill_file& file) {
                   [&named](const sim::fault_kind* kind) { return std::ranges::count(named, kind->name) == 0; });
   } else if (!file.has_servers_table) {
     std::erase(bounds.kinds, restart_fault());
+  }
+  for (const std::string& each : table["spare"] != nullptr ? table["spare"]->texts() : std::vector<std::string>()) {
+    file.spared.emplace(
+        callers_in(file)[files::require_match("program", each, callers_in(file), table["spare"]->where)]);
   }
   bounds.most = table["max"] != nullptr ? static_cast<std::size_t>(table["max"]->count(0, 2)) : bounds.most;
   file.gives_longest = table["longest"] != nullptr;

@@ -8,8 +8,8 @@
 #include "drill/runner/end_state.hpp"
 #include "drill/runner/run_checks.hpp"
 #include "drill/runner/run_history.hpp"
+#include "drill/runner/run_judge.hpp"
 #include "drill/runner/waiter.hpp"
-#include "model/families/outbox/claims/claims.hpp"
 
 namespace outboxlab::drill {
 namespace {
@@ -173,21 +173,18 @@ class single_run {
     result_.facts = std::move(seen.log.facts);
     result_.misses = std::move(seen.misses);
     measure(now, last_pending);
-    judge(seen.log.events);
-    learn_habits(now, seen.books);
+    judge_run(setting_, {plan_, seen.log.events, began_, undrained_, state_, *oracle_}, result_);
+    learn_habits(now, seen);
 
-    if (undrained_) {
-      checks.mark_inconclusive("the system did not drain: " + *undrained_);
-    }
     checks.check_all(seen.with_untied_messages);
     if (mismatch) {
       checks.refuse_to_judge(*mismatch + ", so the run cannot be judged");
     }
     if (plan_.faults.empty() && state_.violations.contains(same_outcome_claim())) {
       result_.ran.claims[same_outcome_claim()] = {sim::verdict::inconclusive};
-      checks.mark_inconclusive(
-          "the outcome varies even with no fault: " + sim::printable(state_.violations[same_outcome_claim()]) +
-          "; name the columns that vary in observe.except");
+      checks.mark_inconclusive("the outcome varies even with no fault: " +
+                               sim::printable(without_env_values(state_.violations[same_outcome_claim()], file_)) +
+                               "; name the columns that vary in observe.except");
     }
     for (std::size_t node = 0; node < now.nodes.size(); ++node) {
       result_.ran.logs.push_back(programs_->output_of(node));
@@ -239,49 +236,7 @@ class single_run {
     result_.columns_left_out = result_.was_compared ? setting_.usual->columns_left_out() : std::vector<std::string>();
   }
 
-  void judge(const std::vector<timed_event>& timed) {
-    sim::outcome& ran = result_.ran;
-    ran.ended = !undrained_;
-    ran.events = history_of(timed, file_, {began_, ran.ended, false});
-    ran.claims = has_tokens_ ? model::outbox::judge(ran.events) : std::vector<sim::judgement>();
-    ran.claims.resize(file_.claims.size());
-
-    message_set with_fault = 0;
-    std::ranges::for_each(ran.events, [&with_fault](const sim::event& each) {
-      with_fault |= each.is(sim::events::fault) ? set_of(each.message) : 0;
-    });
-    const sim::message_id suspect = with_fault != 0 ? first_of(with_fault) : plan_.requests.front().id;
-    if (undrained_) {
-      ran.claims[drains_claim()] = not_drained(*undrained_, suspect);
-    }
-    for (const auto& [claim, text] : state_.violations) {
-      ran.claims[claim] = broken_by(claim == same_outcome_claim() ? "differs" : "false", text, suspect);
-    }
-    if (const std::optional<sim::duration> limit = file_.observe.within; limit && result_.recovery > limit) {
-      ran.claims[recovery_claim()] =
-          broken_by("slow",
-                    fmt::format("the system recovers {} after the fault, but must within {}",
-                                sim::rounded_text(*result_.recovery), sim::exact_text(*limit)),
-                    suspect);
-    }
-
-    const bool is_violated = std::ranges::count(ran.claims, sim::verdict::violated, &sim::judgement::outcome) > 0;
-    if (is_violated || setting_.purpose == run_purpose::rehearsal || !file_.script.faults.empty()) {
-      ran.events = history_of(timed, file_, {began_, ran.ended, true});
-    }
-    // A plan with tokens is shrunk to the requests that matter. A team's own test cannot be, so shorten its story
-    // instead.
-    if (is_violated && !has_tokens_ && with_fault != 0) {
-      keep_only(with_fault, ran.events);
-    }
-    for (const sim::judgement& each : ran.claims) {
-      ran.evidence.push_back(has_tokens_ && each.outcome == sim::verdict::violated
-                                 ? oracle_->evidence(each.proof.what.message)
-                                 : std::vector<std::string>());
-    }
-  }
-
-  void learn_habits(const program_set::snapshot& now, tracking_books& books) {
+  void learn_habits(const program_set::snapshot& now, program_set::record& seen) {
     if (setting_.purpose != run_purpose::rehearsal) {
       return;
     }
@@ -293,8 +248,9 @@ class single_run {
       shown.copying_queues = oracle_->unread_queues_with_healthy_messages();
     }
     shown.longest_step = std::min(longest_step_in(result_.ran.events, nodes_), file_.bounds.longest);
-    shown.idle = std::move(books.tokens.by_order.idle);
-    shown.idle_work = std::move(books.work.idle);
+    shown.idle = std::move(seen.books.tokens.by_order.idle);
+    shown.idle_work = std::move(seen.books.work.idle);
+    shown.steps = traces_of(seen.log.events, plan_, file_, nodes_);
     shown.timers = result_.timers;
   }
 

@@ -2,6 +2,7 @@
 
 #include <semaphore>
 
+#include "drill/diagnosis/steps.hpp"
 #include "drill/oracle/oracle.hpp"
 #include "drill/oracle/usual_outcome.hpp"
 #include "drill/runner/plan_runner.hpp"
@@ -21,6 +22,8 @@ struct program_habits {
   idle_calls idle_work;
   std::set<change_kind> idle_changes;
   std::map<std::string, seen_timers> timers;
+  /// What the programs do about each message.
+  traces steps;
 };
 
 /// What a run gets from its deployment.
