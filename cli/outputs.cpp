@@ -8,6 +8,7 @@
 #include "files/input/reading.hpp"
 #include "files/output/counts.hpp"
 #include "files/output/writing.hpp"
+#include "reports/github.hpp"
 
 namespace outboxlab::cli {
 
@@ -111,6 +112,14 @@ void restore_replaced_files() {
     if (std::error_code failed; fs::rename(copy, path, failed), !failed) {
       std::cerr << sim::printable("outboxlab: " + path + " is restored from that copy") << '\n';
     }
+  }
+}
+
+void annotate(const std::string& source, const scenarios::report& found, const sim::labels& names) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment
+  if (const char* is_there = std::getenv("GITHUB_ACTIONS");
+      is_there != nullptr && is_there == std::string_view("true")) {
+    std::cerr << reports::github_annotations(source, found, names);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "files/input/spelling.hpp"
 #include "files/output/findings_folder.hpp"
+#include "scenarios/analysis/report.hpp"
 
 namespace outboxlab::cli {
 
@@ -46,6 +47,9 @@ void write_output(const output& wanted, const std::function<std::string()>& make
 
 /// Restores each overwritten file from its backup. Call it if a command finds bad input after it has begun to write.
 void restore_replaced_files();
+
+/// Under GitHub Actions, prints the findings as annotations on standard error.
+void annotate(const std::string& source, const scenarios::report& found, const sim::labels& names);
 
 /// Moves the replay files of earlier runs to stale/, and says so on standard error. Call it after saving.
 void set_aside_stale_files(files::findings_folder& folder);

@@ -6,6 +6,7 @@
 #include "model/families/outbox/family.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "reports/timeline.hpp"
 

@@ -7,6 +7,7 @@
 
 #include "library/extension.hpp"
 #include "model/families/outbox/family.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "scenarios/analysis/saving.hpp"

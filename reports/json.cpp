@@ -23,6 +23,15 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
               {"faults", found.planned.fault_count()},
               {"races", found.planned.races()},
               {"cause", found.cause}};
+  if (const sim::diagnosis* why = diagnosis_in(found, claim)) {
+    json& fields = object["diagnosis"] = {{"text", why->text}, {"program", why->program}};
+    if (!why->rule.empty()) {
+      fields.update({{"rule", why->rule}, {"fix", why->fix}});
+    }
+    if (!why->file.empty()) {
+      fields.update({{"file", why->file}, {"line", why->line}});
+    }
+  }
   if (found.repeats) {
     object["repeats"] = {found.repeats->reproduced, found.repeats->tried};
   }
@@ -34,6 +43,43 @@ json counterexample_json(const claim_report& about, std::size_t claim, std::size
   }
   object["story"] = story_of(found.ran.claims[claim].proof, found.ran.events, found.planned, names);
   return object;
+}
+
+json claim_json(const claim_report& each, std::size_t index, const sim::labels& names) {
+  json claim;
+  claim["verdict"] = name_of(each.verdict);
+  if (each.expected) {
+    claim["expected"] = name_of(*each.expected);
+  } else if (each.is_ignored()) {
+    claim["expected"] = name_of(each.stated);
+  }
+  if (each.is_moot()) {
+    claim["applicable"] = false;
+  }
+  for (const breaking_condition& beyond : each.breaks_if) {
+    claim["breaks_if"].push_back({{"cause", beyond.cause}, {"text", beyond.text}, {"replay", beyond.replay_file}});
+  }
+  if (each.simulated) {
+    claim["simulated"] = name_of(*each.simulated);
+  }
+  if (!each.proof.empty()) {
+    claim["story"] = each.proof;
+    claim["messages"] = each.messages.size();
+  }
+  if (!each.counterexamples.empty()) {
+    claim["violated_runs"] = each.violated_runs;
+    claim.update(counterexample_json(each, index, 0, names));
+  }
+  for (std::size_t which = 1; which < each.counterexamples.size(); ++which) {
+    claim["other_causes"].push_back(counterexample_json(each, index, which, names));
+  }
+  if (!each.new_causes.empty()) {
+    claim["new_causes"] = each.new_causes;
+  }
+  for (const scenarios::acceptance& known : each.accepted) {
+    claim["accepted"].push_back({{"cause", known.cause}, {"why", known.why}});
+  }
+  return claim;
 }
 
 json drill_json(const scenarios::drill_summary& drill) {
@@ -65,38 +111,13 @@ json json_of(const model::value& given) { return std::visit(converter{}, given);
 json json_of(const std::string& scenario, const report& found, const sim::labels& names) {
   json line = json_line();
   line.update({{"scenario", scenario}, {"runs", found.runs}, {"events", found.events}, {"warnings", found.warnings}});
+  constexpr std::array results{"pass", "inconclusive", "fail"};
+  line["result"] = results.at(sim::number(found.overall()));
   if (!found.history_hash.empty()) {
     line["history_hash"] = found.history_hash;
   }
   for (std::size_t index = 0; index < found.claims.size(); ++index) {
-    const claim_report& each = found.claims[index];
-    json& claim = line["claims"][std::string(each.claim.name)];
-    claim["verdict"] = name_of(each.verdict);
-    if (each.expected) {
-      claim["expected"] = name_of(*each.expected);
-    } else if (each.is_ignored()) {
-      claim["expected"] = name_of(each.stated);
-    }
-    if (each.is_moot()) {
-      claim["applicable"] = false;
-    }
-    for (const breaking_condition& beyond : each.breaks_if) {
-      claim["breaks_if"].push_back({{"cause", beyond.cause}, {"text", beyond.text}, {"replay", beyond.replay_file}});
-    }
-    if (each.simulated) {
-      claim["simulated"] = name_of(*each.simulated);
-    }
-    if (!each.proof.empty()) {
-      claim["story"] = each.proof;
-      claim["messages"] = each.messages.size();
-    }
-    if (!each.counterexamples.empty()) {
-      claim["violated_runs"] = each.violated_runs;
-      claim.update(counterexample_json(each, index, 0, names));
-    }
-    for (std::size_t which = 1; which < each.counterexamples.size(); ++which) {
-      claim["other_causes"].push_back(counterexample_json(each, index, which, names));
-    }
+    line["claims"][std::string(found.claims[index].claim.name)] = claim_json(found.claims[index], index, names);
   }
   for (const point_report& each : found.points) {
     line["points"].push_back({{"program", each.program}, {"at", each.place}, {"faults", each.faults}});

@@ -3,9 +3,20 @@
 #include <fmt/format.h>
 
 #include "reports/markup.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 
 namespace outboxlab::reports {
+
+namespace {
+
+std::string place_attributes(const sim::diagnosis* why) {
+  return why == nullptr || why->file.empty()
+             ? ""
+             : fmt::format(R"( file="{}" line="{}")", escaped(sim::printable(why->file)), why->line);
+}
+
+}  // namespace
 
 void junit_report::add(const std::string& scenario, const report& found, const sim::labels& names) {
   std::map<std::string_view, int> counts;
@@ -23,12 +34,15 @@ void junit_report::add(const std::string& scenario, const report& found, const s
     for (const breaking_condition& beyond : each.breaks_if) {
       story += escaped(fmt::format("breaks if {} ({})\n", beyond.text, sim::printable(beyond.replay_file)));
     }
+    const sim::diagnosis* why =
+        each.counterexamples.empty() ? nullptr : diagnosis_in(each.counterexamples.front(), index);
     const std::string verdict =
-        fmt::format("{}{}; {}", name_of(each.verdict), each.breaks_if.empty() ? "" : ", but breaks beyond the bounds",
-                    each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required");
+        fmt::format("{}{}; {}{}", name_of(each.verdict), each.breaks_if.empty() ? "" : ", but breaks beyond the bounds",
+                    each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required",
+                    why != nullptr ? "; " + escaped(sim::printable(why->text)) : "");
     ++counts[tag];
-    cases +=
-        fmt::format(R"(    <testcase classname="{}" name="{}">)", escaped(sim::printable(scenario)), each.claim.name);
+    cases += fmt::format(R"(    <testcase classname="{}" name="{}"{}>)", escaped(sim::printable(scenario)),
+                         each.claim.name, place_attributes(why));
     cases += tag.empty() ? fmt::format("<system-out>{}</system-out>", story)
                          : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, verdict, story);
     cases += "</testcase>\n";

@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "files/output/counts.hpp"
-#include "sim/core/story.hpp"
 
 namespace outboxlab::reports {
 namespace {
@@ -26,6 +25,8 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
     remarks.emplace_back("NOT AS SIMULATED");
   } else if (!claim.breaks_if.empty()) {
     return claim.expected == sim::verdict::violated ? "(a violation was expected within the bounds)" : "";
+  } else if (claim.is_accepted()) {
+    remarks.emplace_back("accepted");
   } else if (claim.against_expectation() != standing::as_expected) {
     remarks.emplace_back(claim.expected == sim::verdict::holds ? "but must hold" : "but a violation was expected");
   } else if (claim.verdict == sim::verdict::violated) {
@@ -39,14 +40,13 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
 }
 
 std::string point_table(const std::vector<point_report>& points) {
-  constexpr std::size_t widest = 84;
   const bool any_fault = std::ranges::any_of(points, [](const point_report& each) { return !each.faults.empty(); });
   std::string table =
       points.empty() ? ""
                      : (any_fault ? "The points, and how many kinds of fault took effect at each:\n" : "The points:\n");
   for (const point_report& each : points) {
-    const std::string place = sim::printable(
-        each.place.size() > widest ? each.place.substr(0, each.place.rfind(' ', widest)) + " ..." : each.place);
+    const std::size_t call = each.place.find(' ') + 1;
+    const std::string place = sim::printable(each.place.substr(0, call) + sim::abridged(each.place.substr(call)));
     table += fmt::format("  {:<10} {}{}\n", each.program, any_fault ? fmt::format("{:>2}  ", each.faults.size()) : "",
                          place);
   }
@@ -59,19 +59,6 @@ std::string participant_table(const std::vector<scenarios::participant_report>& 
     table += wrapped(fmt::format("  {:<14} ", each.name), faults_met_by(each));
   }
   return table;
-}
-
-std::string size_of(const sim::counterexample& found, const sim::labels& names) {
-  const sim::plan& planned = found.planned;
-  const sim::plan& before = found.unshrunk;
-  if (planned.requests.empty()) {
-    return "";
-  }
-  const bool shrunk = before.messages() != planned.messages() || before.fault_count() != planned.fault_count();
-  return fmt::format(" ({}, {}{}{})", counted(planned.messages(), names.name_of_state ? "request" : "message"),
-                     counted(planned.fault_count(), "fault"),
-                     planned.races() > 0 ? ", " + counted(planned.races(), "race") : "",
-                     shrunk ? fmt::format("; shrunk from {} and {}", before.messages(), before.fault_count()) : "");
 }
 
 /// A hint on how to ignore a violated default claim that [expect] does not list. Empty if there is no such claim. The
@@ -87,6 +74,30 @@ std::string how_to_switch_off(const report& found) {
              ? ""
              : fmt::format("To switch off a claim that you never promised, write {} = \"ignore\" in [expect].\n",
                            example);
+}
+
+std::string accepted_causes(const report& found) {
+  std::string lines;
+  for (const claim_report& claim : found.claims) {
+    for (const scenarios::acceptance& each : claim.accepted) {
+      lines +=
+          wrapped(fmt::format("  {:<17} ", claim.claim.name), each.cause + (each.why.empty() ? "" : ": " + each.why));
+    }
+  }
+  return lines.empty() ? lines : "Found again, and accepted:\n" + lines;
+}
+
+/// The [[accept]] tables for the causes that fail the result. A single run has none, as it is not the file to edit.
+std::string how_to_accept(const report& found) {
+  std::string tables;
+  for (const claim_report& claim : found.claims) {
+    for (const std::string& each :
+         claim.expected == sim::verdict::holds && found.runs > 1 ? claim.new_causes : std::vector<std::string>()) {
+      tables += scenarios::acceptance_text(claim.claim.name, each, "...");
+    }
+  }
+  return tables.empty() ? tables
+                        : "To live with a cause, and fail only on others, add its table to the file:\n" + tables + "\n";
 }
 
 }  // namespace
@@ -156,7 +167,7 @@ std::string verdict_table(const report& found, length wanted) {
     if (each.is_ignored() || (each.is_moot() && !each.expected) || (wanted == length::brief && !each.matters())) {
       continue;
     }
-    const bool loud = each.verdict == sim::verdict::violated && each.expected;
+    const bool loud = each.verdict == sim::verdict::violated && each.expected && !each.is_accepted();
     std::string line =
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
                     loud                     ? "VIOLATED"
@@ -186,75 +197,16 @@ std::string breaking_conditions(const report& found, length wanted) {
                        : fmt::format("\nWhat would break it, beyond the bounds of the search{}:\n{}", folder, lines);
 }
 
-std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
-  const claim_report& about = found.claims[claim];
-  const sim::counterexample& shown = about.counterexamples[which];
-  const sim::violation& proof = shown.ran.claims[claim].proof;
-  std::string text = fmt::format("{}: {}{}\n", about.claim.name, name_of(about.verdict), size_of(shown, names));
-  if (about.counterexamples.size() > 1) {
-    text += fmt::format("  cause {} of {}: {}\n", which + 1, about.counterexamples.size(), shown.cause);
-  }
-  text += "\n" + story_of(proof, shown.ran.events, shown.planned, names) + "\n";
-  if (!shown.ran.evidence.empty() && !shown.ran.evidence[claim].empty()) {
-    text += fmt::format("  evidence for {}: {}\n", names.label(proof.what.message),
-                        fmt::join(shown.ran.evidence[claim], "; "));
-  }
-  if (shown.repeats && shown.repeats->tried > 0) {
-    text += fmt::format("  it happened again in {} of {}\n", shown.repeats->reproduced,
-                        counted(shown.repeats->tried, "more run"));
-  }
-  if (which < about.replay_files.size() && !shown.ran.logs.empty()) {
-    text += fmt::format("  logs: {}\n",
-                        shell_word(std::filesystem::path(about.replay_files[which]).replace_extension("logs")));
-  }
-  if (which < about.replay_files.size()) {
-    text += fmt::format("  replay: {}{}\n", found.replay_command, shell_word(about.replay_files[which]));
-  }
-  return text;
-}
-
-std::string deciding_stories(const report& found, const sim::labels& names) {
-  std::string text;
-  for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
-    for (std::size_t which = 0; found.claims[claim].matters() && which < found.claims[claim].counterexamples.size();
-         ++which) {
-      text += "\n" + counterexample_text(found, claim, which, names);
-    }
-  }
-  return text;
-}
-
-std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary) {
-  std::vector<std::size_t> claims;
-  for (std::size_t index = 0; index < summary.claims.size(); ++index) {
-    const claim_report& each = summary.claims[index];
-    const bool recorded = subject.recorded && subject.recorded->claim == each.claim.name;
-    if (!each.counterexamples.empty() && (subject.recorded ? each.expected || recorded : each.matters())) {
-      claims.push_back(index);
-    }
-  }
-  return claims;
-}
-
-std::string stories_of(const scenario& subject, const replayed& run) {
-  std::string text;
-  for (const std::size_t claim : claims_to_report(subject, run.summary)) {
-    text += "\n" + counterexample_text(run.summary, claim, 0, subject.names);
-  }
-  const bool is_lesson = !subject.recorded && !subject.experiment.script.requests.empty();
-  if (text.empty() || is_lesson) {
-    text = "\nThe whole run:\n\n" + story_of(run.ran.events, run.planned, subject.names) + text;
-  }
-  return text;
-}
-
 std::string closing_text(const report& found, length wanted, const std::string& next_command) {
   const bool is_brief = wanted == length::brief && !found.brief_coverage.empty();
   std::string text = "\n";
   for (const std::string& each : is_brief ? found.brief_coverage : found.coverage) {
     text += wrapped("", each);
   }
-  text += point_table(found.points) + (found.drill ? participant_table(found.drill->participants) : "");
+  // These lists say what a pass is worth. After a failure, they would only push the finding off the screen.
+  if (found.drill && (wanted == length::full || found.runs == 1 || found.overall() != standing::differs)) {
+    text += point_table(found.points) + participant_table(found.drill->participants);
+  }
   const bool any_holds = std::ranges::count(found.claims, sim::verdict::holds, &claim_report::verdict) > 0;
   if (any_holds && !found.conditions.empty()) {
     text += "What holds, holds only while:\n";
@@ -276,10 +228,12 @@ std::string closing_text(const report& found, length wanted, const std::string& 
     text += "It also rests on these defaults; set any that your system does not share:\n" +
             wrapped("  ", fmt::format("{}", fmt::join(compact, " ")));
   }
+  text += accepted_causes(found);
   for (const std::string& each : found.warnings) {
     text += wrapped("warning: ", each);
   }
-  return text + "\n" + how_to_switch_off(found) + (next_command.empty() ? "" : "Next: " + next_command + "\n") +
+  return text + "\n" + how_to_accept(found) + how_to_switch_off(found) +
+         (next_command.empty() ? "" : "Next: " + next_command + "\n") +
          fmt::format("Result: {}\n", result_text(found.overall()));
 }
 
@@ -289,10 +243,10 @@ std::string_view result_text(standing overall) {
 }
 
 std::string verdict_cell(const claim_report& claim) {
-  if (claim.is_moot()) {
-    return "-";
+  if (claim.is_moot() || claim.is_accepted()) {
+    return claim.is_moot() ? "-" : "accepted";
   }
-  const bool loud = claim.verdict == sim::verdict::violated && claim.matters();
+  const bool loud = claim.verdict == sim::verdict::violated;
   return fmt::format("{}{}", loud ? "VIOLATED" : name_of(claim.verdict), claim.breaks_if.empty() ? "" : "*");
 }
 

@@ -23,20 +23,6 @@ std::string verdict_table(const report& found, length wanted = length::full);
 /// The section on what breaks a claim one step beyond the bounds; empty if nothing does.
 std::string breaking_conditions(const report& found, length wanted = length::full);
 
-/// One counterexample: its size, story, evidence and replay file.
-std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
-
-/// The counterexamples of the expected and the default claims.
-std::string deciding_stories(const report& found, const sim::labels& names);
-
-/// The violated claims to print. Claims with an expected verdict are always included. A saved run adds the claim that
-/// it was saved for, and any other file adds the default claims.
-std::vector<std::size_t> claims_to_report(const scenario& subject, const report& summary);
-
-/// The stories of the violations to report. The story of the whole run comes first if there is no violation, or if the
-/// file has hand-written requests.
-std::string stories_of(const scenario& subject, const replayed& run);
-
 /// The end of a report: coverage, assumptions, conditions, warnings, any command to run next, and the result line.
 std::string closing_text(const report& found, length wanted = length::full, const std::string& next_command = "");
 

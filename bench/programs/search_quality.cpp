@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "files/input/input_error.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "scenarios/analysis/check.hpp"
 #include "sim/run/idle_check.hpp"

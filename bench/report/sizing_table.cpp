@@ -140,7 +140,9 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
       "arrival p99: the same from the request's arrival, with its wait for the service. unsent, oldest: the outbox at "
       "its worst. drain: until the relays catch up, from the end of the last scripted "
       "outage or else of the load. copies: second copies in the broker. bottleneck: the slowest stage, and how many "
-      "times the rate it could take. safe lease: the shortest that no healthy batch outlives. claims: from {} of each.",
+      "times the rate it could take. safe lease: the shortest lease that outlasts every batch when nothing fails; set "
+      "a much longer one. "
+      "CHEAPEST: of those that meet the requirement, the one with the fewest nodes. claims: from {} of each.",
       is_system ? "req/s: requests that had their last effect while load was offered. p50, p99, max: from end to end, "
                   "from a request's first commit to its last effect."
                 : "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit "

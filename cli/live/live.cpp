@@ -4,6 +4,7 @@
 #include "live/reproduce/limits.hpp"
 #include "live/reproduce/reproduce.hpp"
 #include "reports/json.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 
 namespace outboxlab::cli {
