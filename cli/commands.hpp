@@ -99,6 +99,7 @@ struct drill_arguments : scenario_arguments, server_arguments, review_arguments 
   std::string clock;
   std::optional<std::uint64_t> runs;
   std::optional<std::string> time;
+  std::string part = "1/1";
   unsigned jobs = 0;
   bool all = false;
   std::string out = usual_out;

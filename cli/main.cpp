@@ -172,7 +172,9 @@ void declare_drill(CLI::App& app, exit_code& outcome) {
   add_common(command, arguments.overrides, arguments.json);
   command.add_option("--runs", arguments.runs, "Stop after so many runs; pairs of faults fill what single ones leave")
       ->transform(whole_number(1, 1'000'000'000));
-  command.add_option("--time", arguments.time, "The same, by time, such as 10m")->type_name("DURATION");
+  command.add_option("--time", arguments.time, "End the whole command after this long, such as 10m")
+      ->type_name("DURATION");
+  command.add_option("--part", arguments.part, "Try only this share of the faults, such as 2/4")->type_name("K/N");
   command
       .add_option("--jobs", arguments.jobs,
                   "Runs side by side (default: one more than the cores; more on the real clock)")

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/live/watchdog.hpp"
@@ -16,6 +17,7 @@
 #include "files/output/writing.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "sim/core/story.hpp"
 
@@ -32,39 +34,73 @@ std::size_t workers_for(const drill_arguments& given, const drill_file& file, co
   return file.script != sim::plan{} || file.bounds.most == 0 ? std::min(usual, for_one_plan) : usual;
 }
 
+drill::share share_named(const std::string& text) {
+  drill::share part;
+  char slash = 0;
+  std::istringstream given(text);
+  if (!(given >> part.number >> slash >> part.of) || !(given >> std::ws).eof() || slash != '/' || part.number < 1 ||
+      part.number > part.of || part.of > 1000) {
+    throw files::input_error("--part " + text, "give the part and the number of parts, such as 2/4");
+  }
+  return part;
+}
+
+drill::sweep_options options_for(const drill_arguments& given) {
+  drill::sweep_options options{.runs = given.runs, .every_cause = given.all, .part = share_named(given.part)};
+  if (given.time) {
+    // Keep some time for stopping the servers and writing the reports.
+    const sim::duration whole = files::parse_duration(*given.time, "--time");
+    options.deadline =
+        std::chrono::steady_clock::now() + whole - std::min<sim::duration>(whole / 20, std::chrono::seconds(2));
+  }
+  return options;
+}
+
+/// Such as "34 of 196 faults, about 4 min left, 1 claim broken".
+std::string progress_text(const drill::sweep_progress& so_far) {
+  const std::string findings =
+      so_far.broken_claims > 0 ? files::counted(so_far.broken_claims, "claim") + " broken" : "no findings";
+  if (so_far.singles_run == so_far.singles) {
+    return fmt::format("{}: {} done, {}", so_far.singles == 0 ? "before the sweep" : "after the single faults",
+                       files::counted(so_far.runs, "run"), findings);
+  }
+  return fmt::format("{} of {}, about {} left, {}", so_far.singles_run, files::counted(so_far.singles, "fault"),
+                     sim::rounded_text(std::chrono::ceil<std::chrono::seconds>(so_far.time_left)), findings);
+}
+
 drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file& file,
-                                  const drill::machine_setting& machine) {
+                                  const drill::machine_setting& machine, drill::sweep_options options) try {
   const scenarios::report blank = drill::blank_report(file);
-  drill::sweep_options options{
-      .runs = given.runs,
-      .time = given.time ? std::optional(files::parse_duration(*given.time, "--time")) : std::nullopt,
-      .every_cause = given.all};
-  std::ranges::transform(blank.claims, std::back_inserter(options.urgent), &scenarios::claim_report::matters);
+  std::ranges::transform(blank.claims, std::back_inserter(options.required), &scenarios::claim_report::expected);
 
   progress_line line;
   const watchdog if_stuck;
-  drill::deployment programs(file, machine, workers_for(given, file, machine), [&line](const std::string& text) {
+  drill::deployment programs(file, machine, workers_for(given, file, machine), [&](const std::string& text) {
     if (!line.update(text)) {
       throw std::runtime_error("interrupted");
     }
+    if (options.deadline && std::chrono::steady_clock::now() >= *options.deadline) {
+      throw drill::stopped();
+    }
   });
-  options.go_on = [&](std::uint64_t done, std::uint64_t left) {
-    return line.update(done == 0 ? "the baseline run"
-                                 : fmt::format("{} done, {} left", files::counted(done, "run"), left));
-  };
+  options.go_on = [&line](const drill::sweep_progress& so_far) { return line.update(progress_text(so_far)); };
   options.on_finding = [&](std::size_t claim, const sim::counterexample& found) {
     if (file.script == sim::plan{}) {
       scenarios::report so_far = blank;
       so_far.claims[claim].verdict = drill::verdict_on_finding(claim);
-      so_far.claims[claim].counterexamples = {found};
-      line.say("found: " + reports::counterexample_text(so_far, claim, 0, programs.nodes().names) + "\n");
+      so_far.claims[claim].counterexamples = {with_source(found, claim, file)};
+      line.say("found: " + reports::finding_head(so_far, claim, 0, programs.nodes().names) + "\n");
     }
   };
   return sweep(file, programs, options);
+} catch (const drill::stopped& /*before_the_first_run*/) {
+  return {.claims = std::vector<drill::sweep_result::claim_tally>(file.claims.size()),
+          .ended_by = drill::ending::deadline};
 }
 
 /// Sweeps on the best clock that works. `file` is replaced if the virtual clock changes its default `faults.longest`.
-drill::sweep_result sweep_on_best_clock(const drill_arguments& given, drill_file& file) {
+drill::sweep_result sweep_on_best_clock(const drill_arguments& given, drill_file& file,
+                                        const drill::sweep_options& options) {
   using drill::clock_choice;
   const clock_choice named = given.clock == "real" ? clock_choice::real : clock_choice::virtual_time;
   drill::machine_setting machine =
@@ -79,7 +115,7 @@ drill::sweep_result sweep_on_best_clock(const drill_arguments& given, drill_file
     overrides.insert(overrides.end(), file.gives_longest || file.recorded ? 0 : 1, "faults.longest=10m");
     drill_file with_long_faults = drill::read_drill_file(file.name, overrides);
     try {
-      drill::sweep_result swept = watched_sweep(given, with_long_faults, machine);
+      drill::sweep_result swept = watched_sweep(given, with_long_faults, machine, options);
       file = std::move(with_long_faults);
       return swept;
     } catch (const drill::needs_real_clock& cause) {
@@ -90,7 +126,7 @@ drill::sweep_result sweep_on_best_clock(const drill_arguments& given, drill_file
   if (!machine.why_real_clock.empty()) {
     std::cerr << "note: using the real clock, as " << sim::printable(machine.why_real_clock) << '\n';
   }
-  return watched_sweep(given, file, machine);
+  return watched_sweep(given, file, machine, options);
 }
 
 }  // namespace
@@ -109,14 +145,16 @@ exit_code drill(const drill_arguments& given) {
         "programs name their own topics, so a drill DELETES every record and consumer group of the cluster, before "
         "each run; add --disposable if it may, or leave out --kafka for a throwaway one");
   }
+  drill::sweep_options options = options_for(given);
   prepare_outputs({{junit_output, given.junit}, {html_output, given.html}, {markdown_output, given.markdown}},
                   given.scenarios, given.json, given.out);
   files::require_folder_to_take_files(given.out, "--out " + given.out);
   drill_file file = drill::read_drill_file(given.scenarios.front(), given.overrides);
   const drill::node_table nodes(file);
-  const drill::sweep_result swept = sweep_on_best_clock(given, file);
-  scenarios::report found = report_on(file, swept);
   files::findings_folder saved(given.out, file.name, file.claims, given.scenarios);
+  options.saved = drill::plans_saved_in(saved);
+  const drill::sweep_result swept = sweep_on_best_clock(given, file, options);
+  scenarios::report found = report_on(file, swept);
   save_findings(found, file, nodes, saved);
   set_aside_stale_files(saved);
 
@@ -132,6 +170,7 @@ exit_code drill(const drill_arguments& given) {
                             : stories)
               << reports::closing_text(found, wanted);
   }
+  annotate(file.name, found, nodes.names);
   reports::junit_report junit;
   junit.add(file.name, found, nodes.names);
   write_output({junit_output, given.junit}, [&] { return junit.xml(); });

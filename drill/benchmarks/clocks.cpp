@@ -36,15 +36,17 @@ measured_sweep measure_sweep(const drill_file& file, clock_choice clock, sim::du
   deployment programs(file, machine, usual_workers(file, machine), [](const std::string& /*doing*/) {});
   std::optional<std::pair<real_clock::time_point, std::uint64_t>> first;
   measured_sweep measured;
-  const auto go_on = [&, last = std::uint64_t{0}](std::uint64_t done, std::uint64_t left) mutable {
-    if (left > 0 && !first) {
+  const auto go_on = [&, last = std::uint64_t{0}](const sweep_progress& so_far) mutable {
+    const std::uint64_t done = so_far.runs;
+    if (so_far.singles > 0 && !first) {
       first = {real_clock::now(), done};
     } else if (first && done > std::exchange(last, done) && done > first->second) {
       measured.runs_per_minute = 60 * static_cast<double>(done - first->second) / seconds_since(first->first);
     }
     return !first || real_clock::now() - first->first < limit;
   };
-  const sweep_result swept = sweep(file, programs, {.urgent = std::vector(file.claims.size(), false), .go_on = go_on});
+  const sweep_result swept =
+      sweep(file, programs, {.required = std::vector<std::optional<sim::verdict>>(file.claims.size()), .go_on = go_on});
   measured.seconds = seconds_since(began);
   measured.faults = static_cast<double>(swept.singles_run);
   measured.problems = static_cast<double>(swept.inconclusive_runs.size() + swept.coverage.gaps().size());

@@ -40,8 +40,17 @@ void note_inconclusive_runs(const sweep_result& swept, scenarios::report& found)
   if (distinct.size() > most_listed) {
     found.warnings.push_back(fmt::format("and {} more like those", distinct.size() - most_listed));
   }
-  if (swept.interrupted) {
+}
+
+void note_early_end(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
+  if (swept.ended_by == ending::interrupt) {
     found.mark_inconclusive("the drill was interrupted after " + counted(swept.runs, "run"));
+  } else if (swept.ended_by == ending::saved_finding) {
+    found.mark_inconclusive("a saved finding still fails, so no other fault was tried; --all sweeps in spite of it");
+  } else if (swept.ended_by == ending::deadline && !swept.has_listed &&
+             (file.script == sim::plan{} || swept.runs == 0)) {
+    found.mark_inconclusive("--time ran out after " + counted(swept.runs, "run") +
+                            ", before the faults could be tried");
   } else if (swept.singles_run < swept.singles) {
     found.mark_inconclusive(
         fmt::format("--time or --runs ended the sweep with {} still untried; they would take about {} more",
@@ -69,6 +78,7 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
   }
   for (const program& each : file.programs) {
     if (file.observe.follows_tokens() && each.is == program::purpose::application && !swept.first_run.events.empty() &&
+        !file.spared.contains(each.name) &&
         std::ranges::count(found.points, each.name, &scenarios::point_report::program) == 0) {
       found.mark_inconclusive(fmt::format(
           "no call of {} had a token, or an id that was seen beside one, so no fault could be injected into it",
@@ -79,7 +89,8 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
 
 void note_if_no_fault_fits(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
   if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.is_inconclusive) {
-    found.mark_inconclusive("no fault of faults.kinds fits any point, so no fault was injected");
+    found.mark_inconclusive(swept.part.of > 1 ? "this --part has no fault; use fewer parts"
+                                              : "no fault of faults.kinds fits any point, so no fault was injected");
   }
 }
 
@@ -88,14 +99,16 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
     return "This is one plan, and says nothing of others; a file with no [[request]] and no [[inject]] is swept.";
   }
   if (swept.singles == 0) {
-    return fmt::format("Made {} of the real programs, with no faults.", counted(swept.runs, "run"));
+    return fmt::format("Made {} of the real programs, with {}.", counted(swept.runs, "run"),
+                       swept.ended_by == ending::saved_finding ? "the faults of saved findings" : "no faults");
   }
   return fmt::format(
       "Made {} of the real programs, with {} of their {} and {}. Delays, pauses and splits lasted {}, which must be "
       "longer than the programs' own leases and timeouts. That is a search, not a proof.",
       counted(swept.runs, "run"), swept.singles_run == swept.singles ? "all" : std::to_string(swept.singles_run),
       counted(swept.singles, "single fault"),
-      swept.pairs_run > 0 ? counted(swept.pairs_run, "pair") : "no pairs (--time adds them)",
+      swept.pairs_run > 0 ? counted(swept.pairs_run, "pair")
+                          : (swept.wants_pairs || file.bounds.most < 2 ? "no pairs" : "no pairs (--time adds them)"),
       sim::exact_text(file.bounds.longest));
 }
 
@@ -117,9 +130,9 @@ void list_participants(const drill_file& file, const sweep_result& swept, scenar
     }
   }
   // A file without [servers] may limit the drill to one program or server, by its choice of `faults.kinds`.
-  const bool must_meet_all = !file.hosts().empty() && swept.singles_run == swept.singles;
+  const bool must_meet_all = !file.hosts().empty() && swept.singles_run == swept.singles && swept.part.of == 1;
   for (const scenarios::participant_report& each : all) {
-    if (must_meet_all && each.is_used && each.faults.empty()) {
+    if (must_meet_all && each.is_used && each.faults.empty() && !file.spared.contains(each.name)) {
       found.mark_inconclusive(each.name +
                               " is used by the workload, but has met no fault: no kind in faults.kinds fits its calls, "
                               "or they look like idle ones");
@@ -179,10 +192,19 @@ void describe_clock(const sweep_result& swept, scenarios::report& found) {
 
 void report_coverage(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
   found.coverage.push_back(coverage_of(file, swept));
+  if (swept.part.of > 1) {
+    found.coverage.push_back(fmt::format("This is part {} of {}. It says nothing of the other parts' faults.",
+                                         swept.part.number, swept.part.of));
+  }
+  if (!file.spared.empty()) {
+    found.coverage.push_back(
+        fmt::format("No fault was injected at the calls of {} (faults.spare).", fmt::join(file.spared, ", ")));
+  }
   describe_clock(swept, found);
   describe_state_checks(file, swept, found);
   list_points(file, swept, found);
   note_inconclusive_runs(swept, found);
+  note_early_end(file, swept, found);
   note_if_no_fault_fits(file, swept, found);
   if (swept.singles > 0) {
     list_participants(file, swept, found);

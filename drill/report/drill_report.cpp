@@ -4,6 +4,7 @@
 
 #include "drill/config/claims.hpp"
 #include "drill/config/finding_file.hpp"
+#include "drill/diagnosis/source.hpp"
 #include "drill/report/coverage.hpp"
 #include "files/output/writing.hpp"
 #include "reports/timeline.hpp"
@@ -39,6 +40,22 @@ scenarios::report blank_report(const drill_file& file) {
   return blank;
 }
 
+sim::counterexample with_source(sim::counterexample finding, std::size_t claim, const drill_file& file) {
+  if (const auto known = finding.ran.diagnoses.find(claim); known != finding.ran.diagnoses.end()) {
+    find_in_source(file, known->second);
+  }
+  return finding;
+}
+
+std::vector<sim::plan> plans_saved_in(const files::findings_folder& folder) {
+  std::vector<sim::plan> plans;
+  for (const std::filesystem::path& each : folder.files_of_stem()) {
+    // A finding that no longer opens is only skipped, as the sweep will try its fault anyway.
+    files::mistakes().attempt([&] { plans.push_back(read_drill_file(each, {}).script); });
+  }
+  return plans;
+}
+
 scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
   scenarios::report found = blank_report(file);
   found.runs = swept.runs;
@@ -48,10 +65,18 @@ scenarios::report report_on(const drill_file& file, const sweep_result& swept) {
     if (swept.claims[index].violated > 0 && each.applicable) {
       each.verdict = verdict_on_finding(index);
       each.violated_runs = swept.claims[index].violated;
-      each.counterexamples = swept.claims[index].findings;
+      for (const sim::counterexample& finding : swept.claims[index].findings) {
+        each.counterexamples.push_back(with_source(finding, index, file));
+      }
+      for (const auto& [cause, runs] : swept.claims[index].causes) {
+        each.add_cause(cause, acceptance_of(file.accepted, index, cause));
+      }
     }
   }
   report_coverage(file, swept, found);
+  if (swept.singles > 0 && !found.is_inconclusive && swept.part.of == 1) {
+    warn_of_unmatched(file.accepted, found);
+  }
   return found;
 }
 

@@ -10,6 +10,12 @@ namespace outboxlab::drill {
 /// A report with the claims and what the file expects of them, but no results yet.
 scenarios::report blank_report(const drill_file& file);
 
+/// Adds the place in the source to a finding's diagnosis.
+sim::counterexample with_source(sim::counterexample finding, std::size_t claim, const drill_file& file);
+
+/// The plans of the findings that earlier drills have saved.
+std::vector<sim::plan> plans_saved_in(const files::findings_folder& folder);
+
 /// The report on a sweep: its verdicts, its points, and any reasons that it is inconclusive.
 scenarios::report report_on(const drill_file& file, const sweep_result& swept);
 

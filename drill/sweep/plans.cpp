@@ -72,7 +72,8 @@ std::vector<sim::fault> faults_for(const drill_file& file, const run_result& run
   for (const sim::fault_kind* kind : file.bounds.kinds) {
     for (const std::size_t index : sites) {
       const site_facts& facts = run.facts[index];
-      if ((set_of(run.ran.sites[index].message) & targets) != 0 && type_of(kind).fits(facts)) {
+      if ((set_of(run.ran.sites[index].message) & targets) != 0 && type_of(kind).fits(facts) &&
+          !file.spared.contains(on_wire(run.ran.sites[index].at).program)) {
         found.push_back({.kind = kind,
                          .at = run.ran.sites[index].at,
                          .message = facts.message,
@@ -83,6 +84,24 @@ std::vector<sim::fault> faults_for(const drill_file& file, const run_result& run
   }
   std::ranges::stable_sort(found, {}, &sim::fault::message);
   return found;
+}
+
+bool is_within_bounds(const drill_file& file, const sim::plan& planned) {
+  const auto can_be_sent = [&file](const sim::request& each) { return file.send.texts.at(each.kind).has_value(); };
+  const auto is_allowed = [&file](const sim::fault& each) {
+    return file.bounds.allows(*each.kind) && each.length <= file.bounds.longest &&
+           !file.spared.contains(on_wire(each.at).program);
+  };
+  return !planned.faults.empty() && planned.faults.size() <= file.bounds.most && !planned.requests.empty() &&
+         planned.requests.size() <= baseline_plans(file).front().planned.requests.size() &&
+         std::ranges::all_of(planned.requests, can_be_sent) && std::ranges::all_of(planned.faults, is_allowed);
+}
+
+bool share::has(const sim::fault& single) const {
+  // The low bits of this hash depend only on the low bits of the letters.
+  return (static_cast<std::uint64_t>(sim::id_of_name(single.kind->name, sim::id_of_name(single.at->name))) >> 16U) %
+             of ==
+         number - 1;
 }
 
 std::vector<listed_plan> single_faults(const drill_file& file, const baseline& plain, const run_result& one,

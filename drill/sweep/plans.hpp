@@ -22,6 +22,18 @@ std::vector<baseline> baseline_plans(const drill_file& file);
 std::vector<sim::fault> faults_for(const drill_file& file, const run_result& run, message_set targets,
                                    std::size_t first_site = 0);
 
+/// Whether a sweep of this file could make this plan. One that was saved under other settings may go beyond them.
+bool is_within_bounds(const drill_file& file, const sim::plan& planned);
+
+/// One of several parts of a sweep, numbered from 1.
+struct share {
+  std::size_t number = 1;
+  std::size_t of = 1;
+
+  /// Only the fault's point and kind decide, so the parts agree even if their baseline runs differ.
+  [[nodiscard]] bool has(const sim::fault& single) const;
+};
+
 struct listed_plan {
   sim::plan planned;
   /// Whether both baseline runs have passed the site of the plan's fault. Some calls happen only with certain timing.

@@ -3,12 +3,7 @@
 #include <deque>
 #include <future>
 
-#include "drill/config/claims.hpp"
-#include "drill/faults/points.hpp"
-#include "drill/sweep/plans.hpp"
-#include "sim/search/confirmer.hpp"
-#include "sim/search/shrink.hpp"
-#include "sim/search/tally.hpp"
+#include "drill/sweep/finding_book.hpp"
 
 namespace outboxlab::drill {
 namespace {
@@ -19,56 +14,47 @@ using clock = std::chrono::steady_clock;
 class sweeper {
  public:
   sweeper(const drill_file& file, plan_runner& programs, const sweep_options& options)
-      : file_(file),
-        runner_(programs),
-        options_(options),
-        confirmer_({.runner = {std::shared_ptr<void>(), &programs}}) {
-    found_.claims.resize(programs.system().claims.size());
-    suspects_.resize(found_.claims.size());
+      : file_(file), runner_(programs), options_(options), findings_(file, programs, options) {
     found_.had_virtual_clock = programs.has_virtual_clock();
+    found_.wants_pairs = file.bounds.most > 1 && (options.deadline || options.runs);
+    found_.part = options.part;
   }
 
   sweep_result run() && {
-    try {
-      watched([this] { explore(); });
-    } catch (const stopped& /*by_the_user*/) {
-      found_.interrupted = true;
-    }
+    watched([this] { explore(); });
     found_.time_left = time_left();
-    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
-      if (found_.claims[claim].findings.empty() && !suspects_[claim].empty()) {
-        const auto& [planned, ran] = suspects_[claim].front();
-        found_.claims[claim].findings.push_back(
-            {planned, ran, cause_of(runner_.system(), planned, ran, claim), planned, sim::repetition{}});
-      }
-    }
+    found_.claims = std::move(findings_).close();
     return std::move(found_);
   }
 
  private:
-  using witness = std::pair<sim::plan, sim::outcome>;
-
   /// Does the work on another thread, and meanwhile reports progress and findings on this one.
   void watched(const std::function<void()>& work) {
     std::future<void> working = std::async(std::launch::async, work);
+    std::optional<ending> stopped_by;
     for (bool over = false; !over;) {
       over = working.wait_for(100ms) == std::future_status::ready;
-      const std::scoped_lock lock(guard_);
-      for (const auto& [claim, finding] : std::exchange(unreported_, {})) {
+      for (const auto& [claim, finding] : findings_.take_news()) {
         options_.on_finding(claim, finding);
       }
-      if (!over && !options_.go_on(found_.runs, waiting_.size() + under_way_)) {
+      const std::scoped_lock lock(guard_);
+      const bool is_late = clock::now() >= options_.deadline.value_or(clock::time_point::max());
+      const sweep_progress so_far{found_.runs, found_.singles_run, found_.singles, time_left(),
+                                  findings_.broken_claims()};
+      if (!over && (is_late || !options_.go_on(so_far))) {
         runner_.stop();
-        found_.interrupted = true;
+        stopped_by = stopped_by.value_or(is_late ? ending::deadline : ending::interrupt);
       }
     }
     try {
       working.get();
-    } catch (const std::runtime_error& /*perhaps_from_a_call_that_the_interrupt_has_cut_short*/) {
-      if (!found_.interrupted) {
+    } catch (const std::exception& /*perhaps_from_a_call_that_the_stop_has_cut_short*/) {
+      if (!stopped_by) {
         throw;
       }
     }
+    // A saved finding has decided the result already, even if there was no time to confirm it.
+    found_.ended_by = found_.ended_by == ending::saved_finding ? found_.ended_by : stopped_by.value_or(found_.ended_by);
   }
 
   void explore() {
@@ -78,19 +64,41 @@ class sweeper {
     run_result first = runner_.rehearse(found_.first_plan);
     usual_timers_ = first.timers;
     if (!file_.script.faults.empty() && first.ran.remarks.empty()) {
-      note_violations(found_.first_plan, first.ran);
+      findings_.note(found_.first_plan, first.ran);
       found_.first_plan.faults = file_.script.faults;
       first = attempt({found_.first_plan});
     }
     found_.first_run = first.ran;
     enter(found_.first_plan, first);
     if (!scripted && first.ran.remarks.empty()) {
-      list_single_faults(plain);
-      work_through_list();
+      if (fails_by_saved_finding()) {
+        const std::scoped_lock lock(guard_);
+        found_.ended_by = ending::saved_finding;
+      } else {
+        list_single_faults(plain);
+        work_through_list();
+      }
     }
-    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
-      confirm_suspects(claim, !scripted);
+    findings_.confirm(!scripted && found_.ended_by != ending::saved_finding);
+  }
+
+  /// A saved fault that no longer fits the programs is no gap in the sweep, so only violations are recorded.
+  bool fails_by_saved_finding() {
+    std::vector<std::pair<sim::plan, std::future<run_result>>> running;
+    for (const sim::plan& each : options_.saved) {
+      if (is_within_bounds(file_, each) &&
+          std::ranges::count(running, each, [](const auto& one) { return one.first; }) == 0) {
+        running.emplace_back(each,
+                             std::async(std::launch::async, [&] { return runner_.try_plan(each, run_purpose::test); }));
+      }
     }
+    const bool had_failed = findings_.has_failed();
+    for (auto& [planned, run] : running) {
+      findings_.note(planned, run.get().ran);
+      const std::scoped_lock lock(guard_);
+      ++found_.runs;
+    }
+    return !had_failed && findings_.has_failed() && !options_.every_cause;
   }
 
   /// Runs each baseline plan, twice if faults will follow, and lists the faults that fit the runs.
@@ -115,7 +123,10 @@ class sweeper {
     }
     // Try the steady sites first. If a fault takes effect there, rare sites of the same point need no retries.
     const std::scoped_lock lock(guard_);
+    std::erase_if(waiting_,
+                  [this](const listed_plan& each) { return !options_.part.has(each.planned.faults.front()); });
     std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
+    found_.has_listed = true;
     found_.singles = waiting_.size();
   }
 
@@ -125,7 +136,7 @@ class sweeper {
     try {
       for (std::future<void>& each : workers) {
         while (each.wait_for(50ms) != std::future_status::ready) {
-          confirm_urgent_suspects();
+          findings_.confirm(true);
         }
         each.get();
       }
@@ -139,8 +150,7 @@ class sweeper {
 
   void work() try {
     for (;;) {
-      // Wait while a finding is being confirmed, so that the confirming runs get the workers first.
-      { const std::scoped_lock wait(confirming_); }
+      findings_.wait_for_confirmation();
       const std::optional<listed_plan> next = next_plan();
       if (!next) {
         return;
@@ -167,8 +177,7 @@ class sweeper {
 
   std::optional<listed_plan> next_plan() {
     const std::scoped_lock lock(guard_);
-    const bool spent = found_.runs + under_way_ >= options_.runs.value_or(~std::uint64_t{0}) ||
-                       clock::now() - began_ >= options_.time.value_or(sim::never);
+    const bool spent = found_.runs + under_way_ >= options_.runs.value_or(~std::uint64_t{0});
     if (spent || (waiting_.empty() && pairs_.empty())) {
       return std::nullopt;
     }
@@ -185,7 +194,7 @@ class sweeper {
 
   /// Adds the plans that inject a second fault during the recovery from the first.
   void list_pairs(const sim::plan& single, const run_result& run) {
-    if (single.faults.size() == 1 && file_.bounds.most > 1 && (options_.time || options_.runs) && run.ran.ended) {
+    if (single.faults.size() == 1 && found_.wants_pairs && run.ran.ended) {
       const message_set targets = baseline_plans(file_).front().targets;
       for (const sim::fault& second :
            faults_for(file_, run, targets, site_of(single.faults.front(), run).value_or(0) + 1)) {
@@ -206,7 +215,7 @@ class sweeper {
         found_.coverage.add(listed, run.misses, !file_.script.faults.empty());
         return run;
       }
-      note_violations(listed.planned, run.ran);
+      findings_.note(listed.planned, run.ran);
     }
   }
 
@@ -251,81 +260,14 @@ class sweeper {
     for (const sim::remark& each : run.ran.remarks) {
       found_.inconclusive_runs.emplace_back(planned, each.text);
     }
-    note_violations(planned, run.ran);
-  }
-
-  void note_violations(const sim::plan& planned, const sim::outcome& ran) {
-    for (std::size_t claim = 0; claim < ran.claims.size(); ++claim) {
-      const bool is_judged = std::ranges::count(claims_beyond_a_drill, runner_.system().claims[claim].name) == 0;
-      if (is_judged && ran.claims[claim].outcome == sim::verdict::violated) {
-        ++found_.claims[claim].violated;
-        constexpr int most_for_a_cause = 8;
-        if (file_.stated[claim] != scenarios::expectation::ignore &&
-            ++witnesses_of_[{claim, cause_of(runner_.system(), planned, ran, claim)}] <= most_for_a_cause) {
-          suspects_[claim].emplace_back(planned, ran);
-        }
-      }
-    }
-  }
-
-  void confirm_urgent_suspects() {
-    for (std::size_t claim = 0; claim < suspects_.size(); ++claim) {
-      if (options_.urgent[claim]) {
-        confirm_suspects(claim, true);
-      }
-    }
-  }
-
-  /// Reruns the plans that broke a claim, until one violation is reproduced. With `every_cause`, it goes on until one
-  /// violation is reproduced for each cause.
-  void confirm_suspects(std::size_t claim, bool shrinks) {
-    while (const std::optional<witness> next = next_suspect(claim)) {
-      const std::scoped_lock others_wait(confirming_);
-      // Shrink only for urgent claims, as only their stories are printed.
-      sim::counterexample finding = shrinks && options_.urgent[claim]
-                                        ? confirmer_.confirm(next->first, next->second, claim)
-                                        : confirmer_.repeat(next->first, next->second, claim);
-      const std::scoped_lock lock(guard_);
-      suspects_[claim].pop_front();
-      std::vector<sim::counterexample>& known = found_.claims[claim].findings;
-      const auto rival = std::ranges::find_if(
-          known, [&](const auto& each) { return !options_.every_cause || each.cause == finding.cause; });
-      // A finding that is hard to reproduce is kept for the final report, as a later run may give a better one.
-      if (repeats_well(finding) && options_.urgent[claim]) {
-        unreported_.emplace_back(claim, finding);
-      }
-      if (rival == known.end()) {
-        known.push_back(std::move(finding));
-      } else if (finding.repeats->reproduced > rival->repeats->reproduced) {
-        *rival = std::move(finding);
-      }
-    }
-  }
-
-  std::optional<witness> next_suspect(std::size_t claim) {
-    const std::scoped_lock lock(guard_);
-    const std::vector<sim::counterexample>& known = found_.claims[claim].findings;
-    std::erase_if(suspects_[claim], [&](const witness& each) {
-      return std::ranges::any_of(known, [&](const sim::counterexample& finding) {
-        return !options_.urgent[claim] ||
-               (repeats_well(finding) &&
-                (!options_.every_cause || finding.cause == cause_of(runner_.system(), each.first, each.second, claim)));
-      });
-    });
-    // If a baseline run does not drain, the drill file is probably wrong. Report that at once, without more runs.
-    if (claim == drains_claim() && !suspects_[claim].empty() && suspects_[claim].front().first.faults.empty()) {
-      return std::nullopt;
-    }
-    return suspects_[claim].empty() ? std::nullopt : std::optional(suspects_[claim].front());
+    findings_.note(planned, run.ran);
   }
 
   const drill_file& file_;
   plan_runner& runner_;
   const sweep_options& options_;
-  sim::confirmer confirmer_;
-  clock::time_point began_ = clock::now();
+  finding_book findings_;
   std::map<std::string, seen_timers> usual_timers_;
-  std::mutex confirming_;
 
   /// This mutex guards all members below it.
   std::mutex guard_;
@@ -338,10 +280,6 @@ class sweeper {
   /// The total time of all runs, minus the time spent waiting because of faults.
   sim::duration time_in_runs_{};
   int timed_runs_ = 0;
-  /// For each claim: the runs that have broken it, and have not yet been confirmed.
-  std::vector<std::deque<witness>> suspects_;
-  std::map<std::pair<std::size_t, std::string>, int> witnesses_of_;
-  std::vector<std::pair<std::size_t, sim::counterexample>> unreported_;
 };
 
 }  // namespace

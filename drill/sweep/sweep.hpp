@@ -6,21 +6,39 @@
 
 namespace outboxlab::drill {
 
+struct sweep_progress {
+  std::uint64_t runs;
+  std::size_t singles_run;
+  std::size_t singles;
+  /// An estimate of the time needed for the other single faults.
+  sim::duration time_left;
+  std::size_t broken_claims;
+};
+
 struct sweep_options {
   std::optional<std::uint64_t> runs = {};
-  std::optional<sim::duration> time = {};
+  /// When the sweep stops, whatever it is doing.
+  std::optional<std::chrono::steady_clock::time_point> deadline = {};
   bool every_cause = false;
-  /// For each claim: whether to confirm its findings immediately. Those that are reproduced go to `on_finding`.
-  std::vector<bool> urgent = {};
-  /// Both callbacks run on the thread that calls `sweep`. `go_on` gets the numbers of runs done and left, several times
-  /// a second, and returns false to stop the sweep.
-  std::function<bool(std::uint64_t done, std::uint64_t left)> go_on = {};
+  share part = {};
+  /// The plans of findings that earlier drills have saved.
+  std::vector<sim::plan> saved = {};
+  /// The verdict that each claim must have. Only a claim that has one gets findings.
+  std::vector<std::optional<sim::verdict>> required = {};
+  /// Both callbacks run on the thread that calls `sweep`. `go_on` is called several times a second, and returns false
+  /// to stop the sweep. `on_finding` gets each finding as soon as it is reproduced.
+  std::function<bool(const sweep_progress&)> go_on = {};
   std::function<void(std::size_t claim, const sim::counterexample&)> on_finding = {};
 };
+
+/// Why a sweep has ended.
+enum class ending : std::uint8_t { work_done, interrupt, deadline, saved_finding };
 
 struct sweep_result {
   struct claim_tally {
     std::uint64_t violated = 0;
+    /// How many runs each cause has broken.
+    std::map<std::string, std::uint64_t> causes;
     std::vector<sim::counterexample> findings;
   };
 
@@ -40,11 +58,16 @@ struct sweep_result {
   bool had_virtual_clock = false;
   /// The plan of each inconclusive run, with the reason that the run is inconclusive.
   std::vector<std::pair<sim::plan, std::string>> inconclusive_runs;
-  bool interrupted = false;
+  ending ended_by = ending::work_done;
+  /// Whether every single fault has been listed, and whether pairs were to follow them.
+  bool has_listed = false;
+  bool wants_pairs = false;
+  share part = {};
 };
 
-/// Runs the file's own plan, if it has one. Otherwise it runs the baseline plans, then every single fault, and then
-/// pairs of faults if `options` gives a number of runs or a time. Throws `input_error`.
+/// Runs the file's own plan, if it has one. Otherwise it runs the saved findings, the baseline plans, every single
+/// fault, and then pairs of faults if `options` gives a number of runs or a deadline. It ends after the saved findings
+/// if one of them still fails the drill, unless every cause is wanted. Throws `input_error`.
 sweep_result sweep(const drill_file& file, plan_runner& programs, const sweep_options& options);
 
 }  // namespace outboxlab::drill

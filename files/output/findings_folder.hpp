@@ -23,11 +23,12 @@ class findings_folder {
   /// Moves the files of earlier runs to "stale", and returns their number. Call it after the last `save`.
   std::size_t set_aside_the_rest();
 
+  /// The files in the folder that belong to this scenario or drill.
+  [[nodiscard]] std::vector<std::filesystem::path> files_of_stem() const;
   [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
   [[nodiscard]] std::filesystem::path stale() const { return folder_ / "stale"; }
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> files_of_stem() const;
   [[nodiscard]] bool is_from_source(const std::filesystem::path& file) const;
   void set_aside(const std::filesystem::path& file) const;
 

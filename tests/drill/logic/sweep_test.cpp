@@ -23,15 +23,23 @@ class pretended_program final : public plan_runner {
   std::string immune;
   /// The point at which a fault makes the run itself fail.
   std::string fatal;
+  /// Whether a run with a fault lasts until it is stopped.
+  bool hangs = false;
   /// The servers in which a run changes something.
   std::set<sim::node_id> changes;
 
   run_result rehearse(const sim::plan& planned) override { return try_plan(planned, run_purpose::rehearsal); }
-  void stop() override { is_stopped_ = true; }
+  void stop() override {
+    is_stopped_ = true;
+    is_stopped_.notify_all();
+  }
   [[nodiscard]] std::size_t workers() const override { return 2; }
   [[nodiscard]] const sim::outline& system() const override { return outline_; }
 
   [[nodiscard]] run_result try_plan(const sim::plan& planned, run_purpose /*purpose*/) const override {
+    if (hangs && !planned.faults.empty()) {
+      is_stopped_.wait(false);
+    }
     if (is_stopped_) {
       throw stopped();
     }
@@ -67,15 +75,20 @@ class Sweep : public Program {
   scenarios::report swept(std::optional<std::uint64_t> runs = {}, const std::vector<std::string>& overrides = {}) {
     write("drill.toml",
           "programs.app.run = 'true'\nsend = { publish = 'q', body = '{token}' }\nobserve.applied = 't'\n"
-          "faults.kinds = ['cut', 'crash']\n");
+          "faults.kinds = ['cut', 'crash']\n" +
+              tables);
     const drill_file file = read_drill_file(folder() / "drill.toml", overrides);
-    return report_on(file, sweep(file, program,
-                                 {.runs = runs,
-                                  .urgent = std::vector(drill_claims().size(), true),
-                                  .go_on = [](auto... /*progress*/) { return true; },
-                                  .on_finding = [](const auto&... /*finding*/) {}}));
+    options.runs = runs;
+    options.required.clear();
+    std::ranges::transform(blank_report(file).claims, std::back_inserter(options.required),
+                           &scenarios::claim_report::expected);
+    return report_on(file, sweep(file, program, options));
   }
 
+  sweep_options options{.go_on = [](const auto& /*progress*/) { return true; },
+                        .on_finding = [](const auto&... /*finding*/) {}};
+  /// More lines for the drill file.
+  std::string tables;
   pretended_program program;
 };
 
@@ -129,6 +142,61 @@ TEST_F(Sweep, IsInconclusiveIfItIsCutShortAndGoesOnToPairsIfItHasRunsLeft) {
   EXPECT_EQ(cut_short.overall(), standing::inconclusive);
   EXPECT_THAT(cut_short.warnings, Contains(HasSubstr("5 single faults still untried")));
   EXPECT_THAT(swept(20).coverage, Contains(HasSubstr("single faults and 7 pairs")));
+}
+
+TEST_F(Sweep, PassesOnAnAcceptedCauseAndFailsOnAnother) {
+  program.bug = "COMMIT";
+  const std::string cause = swept().claims.front().new_causes.at(0);
+  tables = scenarios::acceptance_text("at-least-once", cause, "known");
+  const scenarios::report accepted = swept();
+  EXPECT_EQ(accepted.overall(), standing::as_expected);
+  EXPECT_THAT(accepted.claims.front().counterexamples, testing::IsEmpty());
+  EXPECT_THAT(accepted.warnings, testing::IsEmpty());
+
+  tables = scenarios::acceptance_text("at-least-once", "lost, app pause", "known");
+  const scenarios::report other = swept();
+  EXPECT_EQ(other.overall(), standing::differs);
+  EXPECT_THAT(other.warnings, Contains(HasSubstr("no longer matches")));
+}
+
+TEST_F(Sweep, EndsAtASavedFindingThatStillFails) {
+  program.bug = "COMMIT";
+  options.saved = {swept().claims.front().counterexamples.at(0).planned};
+  const scenarios::report again = swept();
+  EXPECT_EQ(again.overall(), standing::differs);
+  EXPECT_EQ(again.runs, 2);
+  // The file no longer asks for the saved finding's kind of fault.
+  EXPECT_EQ(swept({}, {"faults.kinds=cut"}).overall(), standing::as_expected);
+
+  program.bug = "";
+  const scenarios::report fixed = swept();
+  EXPECT_EQ(fixed.overall(), standing::as_expected);
+  EXPECT_THAT(fixed.coverage, Contains(HasSubstr("all of their 8 single faults")));
+}
+
+TEST_F(Sweep, GivesEachFaultToExactlyOnePart) {
+  std::multiset<std::string> tried;
+  for (options.part = {1, 3}; options.part.number <= 3; ++options.part.number) {
+    for (const scenarios::point_report& point : swept().points) {
+      std::ranges::for_each(point.faults,
+                            [&](std::string_view kind) { tried.insert(std::string(kind) + " " + point.place); });
+    }
+  }
+  EXPECT_THAT(tried, testing::ElementsAre("crash before COMMIT", "crash before INSERT", "cut before COMMIT",
+                                          "cut before INSERT"));
+}
+
+TEST_F(Sweep, InjectsNothingIntoASparedProgram) {
+  program.bug = "COMMIT";
+  EXPECT_THAT(swept({}, {"faults.spare=app"}).warnings, Contains(HasSubstr("no fault was injected")));
+}
+
+TEST_F(Sweep, IsInconclusiveIfItsDeadlineStopsARun) {
+  program.hangs = true;
+  options.deadline = std::chrono::steady_clock::now();
+  const scenarios::report found = swept();
+  EXPECT_EQ(found.overall(), standing::inconclusive);
+  EXPECT_THAT(found.warnings, Contains(HasSubstr("--time")));
 }
 
 }  // namespace
