@@ -156,7 +156,8 @@ TEST_F(RealSlowApplication, LeavesNoProcessBehindIfItIsKilledWhileAProgramIsPaus
 class RealSlowShop : public DrillingApplications {
  protected:
   /// Sweeps the shop with one of its bugs, until the invariant and `same-outcome` have each given a finding.
-  void expect_found_by(const std::string& bug, const std::string& invariant, const std::string& kinds) const {
+  void expect_found_by(const std::string& bug, const std::string& invariant, const std::string& kinds,
+                       const std::string& rule, const std::string& source) const {
     take("examples/drill/shop");
     const ran result =
         shell(fmt::format("BUG={0} outboxlab drill drill.toml --json --set faults.kinds={2} 2>told &\n"
@@ -166,21 +167,26 @@ class RealSlowShop : public DrillingApplications {
                           bug, invariant, kinds));
     ASSERT_EQ(result.exit_code, 1) << result.out << read("told");
     for (const std::string& claim : {invariant, std::string("same-outcome")}) {
-      EXPECT_GE(nlohmann::json::parse(result.out).at("claims").at(claim).at("repeats").at(0), 4) << read("told");
+      const nlohmann::json found = nlohmann::json::parse(result.out).at("claims").at(claim);
+      EXPECT_GE(found.at("repeats").at(0), 4) << read("told");
+      EXPECT_EQ(found.at("diagnosis").value("rule", ""), rule);
+      EXPECT_EQ(found.at("diagnosis").value("file", ""), source);
     }
     std::cout << read("told");
   }
 };
 
 TEST_F(RealSlowShop, PaysTwiceIfTheEventIdIsMadeAtPublishTime) {
-  expect_found_by("fresh-event-id", "merchant-paid", "crash");
+  expect_found_by("fresh-event-id", "merchant-paid", "crash", "id-differs", "orders/relay.py");
 }
-TEST_F(RealSlowShop, LosesAPaymentIfARetryDoesNotSeekBack) { expect_found_by("no-seek", "merchant-paid", "error"); }
+TEST_F(RealSlowShop, LosesAPaymentIfARetryDoesNotSeekBack) {
+  expect_found_by("no-seek", "merchant-paid", "error", "acked-after-failure", "ledger/ledger.py");
+}
 TEST_F(RealSlowShop, LosesMoneyIfATransferTakesTwoTransactions) {
-  expect_found_by("two-transactions", "money-kept", "error");
+  expect_found_by("two-transactions", "money-kept", "error", "two-transactions", "ledger/ledger.py");
 }
 TEST_F(RealSlowShop, AwardsPointsTwiceIfARetriedPostHasNoKey) {
-  expect_found_by("no-idempotency-key", "points-earned", "drop");
+  expect_found_by("no-idempotency-key", "points-earned", "drop", "retry-without-key", "ledger/ledger.py");
 }
 
 TEST_F(RealSlowShop, PassesAWholeSweepWithNoBug) {

@@ -35,15 +35,18 @@ void DrillingApplications::SetUp() {
   }
 }
 
-std::vector<std::string> DrillingApplications::findings(const std::string& variables,
-                                                        const std::string& arguments) const {
-  const ran result = shell(fmt::format("{} outboxlab drill drill.toml --json {}", variables, arguments));
+std::vector<std::string> DrillingApplications::findings(const std::string& variables, const std::string& arguments,
+                                                        const std::string& rule) const {
+  const ran result =
+      shell(fmt::format("rm -rf outboxlab-out; {} outboxlab drill drill.toml --json {}", variables, arguments));
   EXPECT_LT(result.exit_code, 2) << result.out << result.err;
   const nlohmann::json report = nlohmann::json::parse(result.out);
+  std::cout << result.err;
   std::vector<std::string> found;
   for (const auto& [name, claim] : report.at("claims").items()) {
     if (claim.value("expected", "") == "holds" && claim.at("verdict") != "holds") {
       found.push_back(name);
+      EXPECT_THAT(claim.value("cause", ""), testing::HasSubstr(rule)) << claim << report.at("warnings");
     }
   }
   return found;
@@ -75,9 +78,9 @@ void Drilling::take(const std::string& folder, const std::vector<edit>& edits) c
   }
 }
 
-void Drilling::expect_found(const std::string& claim, const std::string& arguments) const {
+void Drilling::expect_found(const std::string& claim, const std::string& rule, const std::string& arguments) const {
   const ran result =
-      shell(fmt::format("outboxlab drill drill.toml --json {}{} 2>told & \n"
+      shell(fmt::format("rm -f told; outboxlab drill drill.toml --json {}{} 2>told & \n"
                         "until grep -qs '^found: {}' told || ! kill -0 $!; do sleep 0.2; done; kill -INT $!; wait $!",
                         arguments, on_shared_servers(), claim));
   ASSERT_EQ(result.exit_code, 1) << result.out << read("told");
@@ -85,6 +88,7 @@ void Drilling::expect_found(const std::string& claim, const std::string& argumen
   ASSERT_EQ(found.at("verdict"), "violated") << result.out;
   EXPECT_GE(found.at("repeats").at(0), 4) << read("told");
   EXPECT_EQ(found.at("repeats").at(1), 5);
+  EXPECT_THAT(found.at("cause").get<std::string>(), testing::HasSubstr(", " + rule + " in ")) << found.at("story");
   std::cout << read("told");
 }
 

@@ -42,8 +42,9 @@ class Drilling : public Program {
     return lab("drill " + arguments + on_shared_servers());
   }
 
-  /// Sweeps drill.toml until the drill prints a finding for the claim, and then interrupts it as Ctrl-C would.
-  void expect_found(const std::string& claim, const std::string& arguments = "") const;
+  /// Sweeps drill.toml until the drill prints a finding for the claim, and then interrupts it as Ctrl-C would. The
+  /// finding's diagnosis must be by `rule`.
+  void expect_found(const std::string& claim, const std::string& rule, const std::string& arguments = "") const;
   void expect_no_finding(const std::string& arguments = "") const;
   /// Drills drill.toml, and expects what it prints to match a regular expression.
   void expect_drill(const std::string& arguments, int exit_code, const std::string& part) const;
@@ -70,8 +71,9 @@ class DrillingApplications : public DrillingAlone {
   void SetUp() override;
 
   /// Drills drill.toml with these environment variables, and returns the claims that are violated or inconclusive.
-  [[nodiscard]] std::vector<std::string> findings(const std::string& variables,
-                                                  const std::string& arguments = "") const;
+  /// If `rule` is given, it must be the diagnosis of each finding.
+  [[nodiscard]] std::vector<std::string> findings(const std::string& variables, const std::string& arguments = "",
+                                                  const std::string& rule = "") const;
 };
 
 }  // namespace outboxlab::tests

@@ -19,13 +19,13 @@ using RealSlowVariant = Drilling;
 
 TEST_F(RealSlowVariant, MarksBeforeTheConfirm) {
   take_example({confirms, {"relay.py", publish + "\n        " + mark, mark + "; " + publish}});
-  expect_found("at-least-once");
+  expect_found("at-least-once", "marked-before-confirm");
 }
 
 TEST_F(RealSlowVariant, AcknowledgesBeforeTheCommit) {
   take_example(
       {confirms, {"consumer.py", "database.commit()\n    " + acknowledge, acknowledge + "; database.commit()"}});
-  expect_found("at-least-once");
+  expect_found("at-least-once", "acked-before-commit");
 }
 
 TEST_F(RealSlowVariant, MakesADualWrite) {
@@ -37,7 +37,7 @@ TEST_F(RealSlowVariant, MakesADualWrite) {
                  R"(with pika.BlockingConnection(pika.URLParameters(os.environ["AMQP_URL"])) as broker:
             channel = broker.channel(); channel.confirm_delivery(); )" +
                      publish + "\n        return True"}});
-  expect_found("at-least-once");
+  expect_found("at-least-once", "dual-write");
 }
 
 TEST_F(RealSlowVariant, ChecksAndThenInserts) {
@@ -46,7 +46,7 @@ TEST_F(RealSlowVariant, ChecksAndThenInserts) {
                  R"(sql.execute("SELECT FROM inbox WHERE message_id = %s", [int(properties.message_id)]))"},
                 {"consumer.py", "rowcount == 1", "rowcount == 0"},
                 {"consumer.py", bill, bill + "; " + remember}});
-  expect_found("effect-once", "--set programs.consumer.count=2 --set expect.effect-once=holds");
+  expect_found("effect-once", "check-then-insert", "--set programs.consumer.count=2 --set expect.effect-once=holds");
 }
 
 TEST_F(RealSlowVariant, KeepsAnIdCursor) {
@@ -56,7 +56,7 @@ TEST_F(RealSlowVariant, KeepsAnIdCursor) {
        {"relay.py", "sent_at IS NULL", "id > (SELECT id FROM position)"},
        {"relay.py", "UPDATE outbox SET sent_at = now() WHERE id = %s", "UPDATE position SET id = %s"},
        {"drill.toml", "sent_at IS NULL", "id > (SELECT id FROM position)"}});
-  expect_found("at-least-once");
+  expect_found("at-least-once", "cursor-skips");
 }
 
 TEST_F(RealSlowVariant, LeasesRowsWhateverTheirKey) {
@@ -65,20 +65,20 @@ TEST_F(RealSlowVariant, LeasesRowsWhateverTheirKey) {
                 {"relay.py", poll, R"py(sql.execute("""UPDATE outbox SET lease = now() + interval '1s' WHERE id = (
         SELECT id FROM outbox WHERE sent_at IS NULL AND lease < now() ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
         RETURNING id, payload"""))py"}});
-  expect_found("key-order");
+  expect_found("key-order", "passed-over");
 }
 
 TEST_F(RealSlowVariant, SwallowsAnError) {
   take_example(
       {confirms, {"consumer.py", bill, "try: " + bill + "\n        except psycopg2.Error as error: print(error)"}});
-  expect_found("at-least-once");
+  expect_found("at-least-once", "acked-after-failure");
 }
 
 TEST_F(RealSlowVariant, RepeatsAnOutsideCallThatHasNoKey) {
   const std::string call =
       R"(__import__("urllib.request").request.urlopen(os.environ["EXTERNAL_URL"] + "/charges", body); )";
   take_example({confirms, {"consumer.py", bill, call + bill}, {"drill.toml", "[faults]", "[external]\n[faults]"}});
-  expect_found("external-once");
+  expect_found("external-once", "retry-without-key");
 }
 
 class RealSlowSoundVariant : public Drilling, public testing::WithParamInterface<int> {};

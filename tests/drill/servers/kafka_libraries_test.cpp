@@ -17,7 +17,7 @@ TEST_F(RealSlowKafkaLibrary, WatermillKeepsItsClaimsIfTheKeyIsLockedBeforeAnyWri
 
 TEST_F(RealSlowKafkaLibrary, WatermillReordersAKeyIfAWriteComesBeforeItsLock) {
   take("examples/drill/watermill-sql");
-  expect_found("key-order", "--set programs.service.env.WRITE_FIRST=1 --set faults.kinds=delay");
+  expect_found("key-order", "read-order", "--set programs.service.env.WRITE_FIRST=1 --set faults.kinds=delay");
 }
 
 TEST_F(RealSlowKafkaLibrary, WatermillPublishesByTransactionIdWithNoProxy) {
@@ -42,7 +42,7 @@ TEST_F(RealSlowKafkaLibrary, WatermillPublishesByTransactionIdWithNoProxy) {
 
 TEST_F(RealSlowKafkaLibrary, SpringModulithLosesAnEventInACrashUnlessItIsResubmitted) {
   take("examples/drill/spring-modulith");
-  expect_found("at-least-once", "--jobs 2 --set faults.kinds=crash");
+  expect_found("at-least-once", "never-resent", "--jobs 2 --set faults.kinds=crash");
   const ran fixed = drill("outboxlab-out/drill.at-least-once.toml --json --jobs 1 --set programs.shop.env.RESUBMIT=1");
   EXPECT_EQ(nlohmann::json::parse(fixed.out)["claims"]["at-least-once"]["verdict"], "holds") << fixed.err;
 }

@@ -13,8 +13,8 @@ class RealSlowKafkaDrill : public DrillingOnKafka {
  protected:
   void expect_early_commit_found_and_fix_passed(const std::string& folder) const {
     take(folder);
-    expect_found("at-least-once", "--set programs.consumer.env.BUG=1");
-    EXPECT_THAT(read("told"), HasSubstr("sends `OffsetCommit` for m1"));
+    expect_found("at-least-once", "acked-before-commit", "--set programs.consumer.env.BUG=1");
+    EXPECT_THAT(read("told"), HasSubstr("sends `OffsetCommit` before"));
     expect_no_finding();
   }
 };
@@ -33,7 +33,7 @@ TEST_F(RealSlowKafkaDrill, InjectsFaultsIntoAConsumerWhoseEventsHoldOnlyAnId) {
         {"billing.py", "INTO invoices VALUES (%s)", "INTO invoices SELECT note FROM orders WHERE id = %s"},
         {"schema.sql", "inbox (note uuid", "orders (id serial, note uuid); CREATE TABLE inbox (note int"},
         {"drill.toml", "INSERT INTO outbox", "INSERT INTO orders (note) VALUES ('{token}'); INSERT INTO outbox"}});
-  expect_found("at-least-once", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
+  expect_found("at-least-once", "acked-before-commit", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
   expect_no_finding("--set faults.kinds=crash");
 }
 
@@ -42,7 +42,7 @@ TEST_F(RealSlowKafkaDrill, FollowsTwoConsumersOfTheNewGroupProtocol) {
        {{"Billing.java", R"("session.timeout.ms", 1500, "heartbeat.interval.ms", 300)",
          R"("group.protocol", "consumer")"},
         {"drill.toml", "[send]", "count = 2\n[send]"}});
-  expect_found("at-least-once", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
+  expect_found("at-least-once", "acked-before-commit", "--set programs.consumer.env.BUG=1 --set faults.kinds=crash");
   expect_no_finding("--set faults.kinds=crash");
 }
 

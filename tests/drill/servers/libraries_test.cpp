@@ -15,8 +15,9 @@ using testing::IsEmpty;
 class RealSlowServerLibrary : public DrillingLibraries {
  protected:
   /// Expects the first release to lose a message under these kinds of fault, and the second not to.
-  void expect_told_apart(const std::string& broken, const std::string& fixed, const std::string& kinds) const {
-    EXPECT_THAT(findings("VERSION=" + broken, "--set faults.kinds=" + kinds), ElementsAre("at-least-once"));
+  void expect_told_apart(const std::string& broken, const std::string& fixed, const std::string& kinds,
+                         const std::string& rule) const {
+    EXPECT_THAT(findings("VERSION=" + broken, "--set faults.kinds=" + kinds, rule), ElementsAre("at-least-once"));
     EXPECT_THAT(findings("VERSION=" + fixed, "--set faults.kinds=" + kinds), IsEmpty());
   }
 
@@ -37,7 +38,7 @@ constexpr const char* start_redis = R"sh(
 
 TEST_F(RealSlowServerLibrary, WatermillOnMysqlSkipsARowThatCommitsLateUntilItsLaterRelease) {
   take("examples/drill/watermill-mysql");
-  expect_told_apart("1.4.0", "4.1.2", "delay");
+  expect_told_apart("1.4.0", "4.1.2", "delay", "cursor-skips");
 }
 
 TEST_F(RealSlowServerLibrary, WatermillOnMysqlSkipsARowWithNoProxy) {
@@ -61,7 +62,7 @@ TEST_F(RealSlowServerLibrary, WatermillOnMysqlSkipsARowWithNoProxy) {
 
 TEST_F(RealSlowServerLibrary, WatermillOnRedisClaimsOnlyOneEntryOfADeadConsumerUntilItsLaterRelease) {
   take("examples/drill/watermill-redisstream");
-  expect_told_apart("1.1.0", "1.4.5", "crash");
+  expect_told_apart("1.1.0", "1.4.5", "crash", "never-redelivered");
 }
 
 TEST_F(RealSlowServerLibrary, WatermillOnRedisClaimsOnlyOneEntryWithNoProxy) {
@@ -82,7 +83,7 @@ TEST_F(RealSlowServerLibrary, WatermillOnRedisClaimsOnlyOneEntryWithNoProxy) {
 
 TEST_F(RealSlowServerLibrary, BullmqSurvivesACrashButGivesUpAfterOneError) {
   take("examples/drill/bullmq");
-  EXPECT_THAT(findings("", "--set faults.kinds=error"), ElementsAre("at-least-once"));
+  EXPECT_THAT(findings("", "--set faults.kinds=error", "acked-after-failure"), ElementsAre("at-least-once"));
   EXPECT_THAT(findings("ATTEMPTS=3", "--set faults.kinds=error,crash,restart"), IsEmpty());
 }
 
@@ -100,7 +101,7 @@ TEST_F(RealSlowServerLibrary, BullmqGivesUpAfterOneErrorWithNoProxy) {
 
 TEST_F(RealSlowServerLibrary, SqsConsumerDeletesAnUnhandledMessageUntilItsLaterRelease) {
   take("examples/drill/sqs-consumer");
-  expect_told_apart("13.0.0", "14.0.1", "error");
+  expect_told_apart("13.0.0", "14.0.1", "error", "acked-after-failure");
 }
 
 TEST_F(RealSlowServerLibrary, SqsConsumerDeletesAnUnhandledMessageWithNoProxy) {

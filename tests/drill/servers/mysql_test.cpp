@@ -15,11 +15,12 @@ class RealMysql : public DrillingApplications {
 
   /// Each way to retry is wrong after one of the two errors, and right after the other.
   void expect_each_error_to_have_its_own_effect(const std::string& arguments) const {
-    EXPECT_THAT(findings("RETRY=statement", arguments + " --set faults.kinds=error"),
+    EXPECT_THAT(findings("RETRY=statement", arguments + " --set faults.kinds=error", "retried-after-rollback"),
                 testing::Contains("at-least-once"));
     EXPECT_THAT(findings("RETRY=statement", arguments + " --set faults.kinds=lock-timeout"), IsEmpty());
     EXPECT_THAT(findings("RETRY=all", arguments + " --set faults.kinds=error"), IsEmpty());
-    EXPECT_THAT(findings("RETRY=all", arguments + " --set faults.kinds=lock-timeout"), ElementsAre("effect-once"));
+    EXPECT_THAT(findings("RETRY=all", arguments + " --set faults.kinds=lock-timeout", "retried-without-rollback"),
+                ElementsAre("effect-once"));
   }
 };
 

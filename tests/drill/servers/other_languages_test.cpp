@@ -11,8 +11,8 @@ class RealSlowLanguage : public Drilling {
     ASSERT_EQ(installed.exit_code, 0) << installed.err;
   }
 
-  void expect_bug_found_and_fix_passed(const std::string& program) const {
-    expect_found("at-least-once", "--set programs." + program + ".env.BUG=1");
+  void expect_bug_found_and_fix_passed(const std::string& program, const std::string& rule) const {
+    expect_found("at-least-once", rule, "--set programs." + program + ".env.BUG=1");
     expect_no_finding();
   }
 };
@@ -20,17 +20,17 @@ class RealSlowLanguage : public Drilling {
 TEST_F(RealSlowLanguage, Node) {
   take("tests/drill/programs/node");
   install_node_modules();
-  expect_bug_found_and_fix_passed("consumer");
+  expect_bug_found_and_fix_passed("consumer", "acked-before-commit");
 }
 
 TEST_F(RealSlowLanguage, Go) {
   take("tests/drill/programs/go");
-  expect_bug_found_and_fix_passed("consumer");
+  expect_bug_found_and_fix_passed("consumer", "two-transactions");
 }
 
 TEST_F(RealSlowLanguage, Java) {
   take("tests/drill/programs/java");
-  expect_bug_found_and_fix_passed("relay");
+  expect_bug_found_and_fix_passed("relay", "marked-before-confirm");
 }
 
 using RealSlowLibrary = RealSlowLanguage;
@@ -43,6 +43,8 @@ TEST_F(RealSlowLibrary, PgTransactionalOutboxRepeatsAnEffectAndAbandonsARow) {
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_THAT(result.out, testing::ContainsRegex("effect-once +VIOLATED"));
   EXPECT_THAT(result.out, testing::ContainsRegex("relay-1 +CANNOT REACH the server.*among those given up on"));
+  EXPECT_THAT(result.out, testing::HasSubstr("repeated, write-after-rollback in consumer"));
+  EXPECT_THAT(result.out, testing::HasSubstr("parked, gives-up in relay"));
 }
 
 using RealSlowJobQueue = DrillingApplications;

@@ -17,7 +17,7 @@ class RealRedisDrill : public DrillingApplications {
 TEST_F(RealRedisDrill, AnEntryStaysPendingUnlessAConsumerClaimsIt) {
   add_fault("consumer", "after redis XREADGROUP orders", "crash");
   EXPECT_THAT(findings(""), IsEmpty());
-  EXPECT_THAT(findings("NO_CLAIM=1"), ElementsAre("at-least-once"));
+  EXPECT_THAT(findings("NO_CLAIM=1", "", "never-redelivered"), ElementsAre("at-least-once"));
 }
 
 using RealSlowRedisDrill = RealRedisDrill;
@@ -25,7 +25,7 @@ using RealSlowRedisDrill = RealRedisDrill;
 TEST_F(RealSlowRedisDrill, PassesASoundStream) { expect_no_finding(); }
 
 TEST_F(RealSlowRedisDrill, ARestartLosesWhatIsNotPersisted) {
-  EXPECT_THAT(findings("", "--set faults.kinds=restart --set servers.cache.settings.appendonly=no"),
+  EXPECT_THAT(findings("", "--set faults.kinds=restart --set servers.cache.settings.appendonly=no", "broker-forgot"),
               ElementsAre("at-least-once"));
 }
 

@@ -19,7 +19,8 @@ TEST_F(RealSlowSqs, PassesASoundRelayAndConsumerButForTheirOrder) {
 }
 
 TEST_F(RealSlowSqs, FindsARelayThatIgnoresAFailedEntry) {
-  EXPECT_THAT(findings("BUG=ignore-failed", "--set faults.kinds=partial-batch"), ElementsAre("at-least-once"));
+  EXPECT_THAT(findings("BUG=ignore-failed", "--set faults.kinds=partial-batch", "ignores-refusal"),
+              ElementsAre("at-least-once"));
 }
 
 TEST_F(RealSlowSqs, OnlyAStandardQueueReordersAndDeliversAgain) {
