@@ -1,5 +1,9 @@
 #include "drill/protocols/mysql/packets.hpp"
 
+#include <fmt/format.h>
+
+#include <bit>
+
 namespace outboxlab::drill::mysql {
 namespace {
 
@@ -66,9 +70,10 @@ std::string binary_value(byte_reader& fields, std::uint8_t type) {
     case 8:  // LONGLONG
       return std::to_string(fields.little_endian(8));
     case 4:  // FLOAT
-    case 5:  // DOUBLE
-      fields.bytes(type == 4 ? 4 : 8);
+      fields.bytes(4);
       return "";
+    case 5:  // DOUBLE. A JavaScript driver sends every number as one, even an id.
+      return fmt::format("{}", std::bit_cast<double>(std::uint64_t{fields.little_endian(8)}));
     case 6:  // NULL
       return "";
     case 7:   // TIMESTAMP
