@@ -108,11 +108,13 @@ injected split(const injection& due) {
   return treatment{action::cut, 0s, std::bind_front(&victim::cut_off, due.program, due.fault.length)};
 }
 
-// The call is held until the server is dead. A reply is then still delivered, so the program believes it.
+// The call is held until the server is dead. A reply is then still passed on, so the program believes it.
+// A delivery is not, as a consumer that is always quick would hide what the broker forgets.
 injected restart(const injection& due) {
   const bool has_restarted = due.program->restart_server();
   due.miss = has_restarted ? "" : "the drill restarts only servers that it has started for one worker";
-  return has_restarted ? injected(treatment{action::forward, a_moment}) : std::nullopt;
+  const action then = is_delivery(due.at.name) ? action::cut : action::forward;
+  return has_restarted ? injected(treatment{then, a_moment}) : std::nullopt;
 }
 
 constexpr sim::fault_kind sudden(std::string_view name, std::string_view wording) {
@@ -152,8 +154,10 @@ constexpr std::array table{
     fault_type{sudden("sigterm", "gets SIGTERM"), where_program_has_message, send_sigterm},
     fault_type{sudden("crash-loop", "CRASHES, as it will up to five times"), where_program_has_message, crash, nullptr,
                5},
-    fault_type{sudden("restart", "has its SERVER KILLED and started again"),
-               [](const site_facts& site) { return site.can_restart_server && site.is_last_at_server; }, restart}};
+    fault_type{
+        sudden("restart", "has its SERVER KILLED and started again"),
+        [](const site_facts& site) { return site.can_restart_server && (site.is_last_at_server || site.is_delivery); },
+        restart}};
 
 }  // namespace
 

@@ -10,7 +10,9 @@ const database = new pg.Pool().on("error", console.error);
 
 async function relay() {
   // By default a job has one attempt, so a single failed statement would end it.
-  const defaultJobOptions = { attempts: Number(process.env.ATTEMPTS ?? 1) };
+  // More attempts need a backoff too, or a restart of the database uses them all up.
+  const retries = { attempts: Number(process.env.ATTEMPTS), backoff: { type: "exponential", delay: 10_000 } };
+  const defaultJobOptions = process.env.ATTEMPTS ? retries : {};
   const queue = new Queue("billing", { connection, defaultJobOptions }).on("error", console.error);
   for (;;) {
     for (const { note } of (await database.query("SELECT note FROM outbox")).rows) {

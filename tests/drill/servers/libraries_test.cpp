@@ -62,7 +62,7 @@ TEST_F(RealSlowServerLibrary, WatermillOnMysqlSkipsARowWithNoProxy) {
 
 TEST_F(RealSlowServerLibrary, WatermillOnRedisClaimsOnlyOneEntryOfADeadConsumerUntilItsLaterRelease) {
   take("examples/drill/watermill-redisstream");
-  expect_told_apart("1.1.0", "1.4.5", "crash", "never-redelivered");
+  expect_told_apart("1.1.0", "1.4.5", "hold-crash", "never-redelivered");
 }
 
 TEST_F(RealSlowServerLibrary, WatermillOnRedisClaimsOnlyOneEntryWithNoProxy) {

@@ -19,7 +19,7 @@ TEST_F(RealSlowSqs, PassesASoundRelayAndConsumerButForTheirOrder) {
 }
 
 TEST_F(RealSlowSqs, FindsARelayThatIgnoresAFailedEntry) {
-  EXPECT_THAT(findings("BUG=ignore-failed", "--set faults.kinds=partial-batch", "ignores-refusal"),
+  EXPECT_THAT(findings("BUG=ignore-failed", "--set faults.kinds=partial-batch,drop", "ignores-refusal"),
               ElementsAre("at-least-once"));
 }
 
