@@ -34,7 +34,12 @@ hop::hop(step_list own, const trace& whole_run, const trace& usual_run)
       work.erase(std::next(last).base());
     }
   }
-  takes = take != nullptr ? tries_of(*take) : step_list();
+  // A recovery may take the message by a call of its own, such as a claim of pending entries.
+  takes = steps_where(now, [this](const step& each) {
+    return take != nullptr && each.is == act::take && each.program == program && each.server == take->server &&
+           (each.made.name == take->made.name ||
+            std::ranges::count(usual, each.made.name, [](const step& one) { return one.made.name; }) == 0);
+  });
 }
 
 step_list hop::tries_of(const step& usual_step) const {

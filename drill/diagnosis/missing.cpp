@@ -71,12 +71,18 @@ class missing_work {
       return each.node == tries.back()->node && each.at > tries.back()->at && each.server == undone_.server;
     });
     const auto failed = std::ranges::find_if(later, &step::has_failed);
-    if (failed == later.end() || std::next(failed) == later.end() || failed[1]->made.name != failed[0]->made.name ||
-        !failed[1]->done_at) {
+    // The commit lists the write, so the program has not rolled back, and it has made a later write permanent.
+    const auto commit = std::find_if(failed, later.end(), [this](const step* each) {
+      return std::ranges::count(each->made.commits, undone_.made.name) > 0;
+    });
+    if (commit == later.end() || std::none_of(failed, commit, [&](const step* each) {
+          return each->is == act::write && each->done_at == (*commit)->at;
+        })) {
       return std::nullopt;
     }
     return blame("retried-after-rollback", **failed,
-                 fmt::format("retries only {}, but its error has also undone {}", quoted(**failed), quoted(undone_)),
+                 fmt::format("goes on after {} has failed, but that error has also undone {}", quoted(**failed),
+                             quoted(undone_)),
                  "after an error, roll back, and retry the whole transaction");
   }
 
@@ -120,7 +126,8 @@ class missing_work {
           fmt::format("sends {}, but has asked {} for no confirmation of the publish", quoted(settled), undone_.server),
           undone_.speaks->how_to.confirm);
     }
-    if (hop_.settle->at < undone_.done_at) {
+    // A write settles the message only when it commits.
+    if ((hop_.settle->is == act::write ? hop_.settle->done_at : hop_.settle->at) < undone_.done_at) {
       return is_publish
                  ? blame("marked-before-confirm", settled,
                          fmt::format("sends {} before {} has confirmed the publish", quoted(settled), undone_.server),
@@ -146,7 +153,7 @@ class missing_work {
   }
 
   [[nodiscard]] maybe_diagnosis never_settled() const {
-    if (hop_.trouble_between(last_take_, end_of_run) == nullptr) {
+    if (hop_.trouble_between(fate_ == fate::set_aside ? 0 : last_take_, end_of_run) == nullptr) {
       return std::nullopt;
     }
     if (fate_ == fate::set_aside) {
@@ -225,7 +232,15 @@ maybe_diagnosis left_claimed(const hop& part, fate known) {
 }  // namespace
 
 maybe_diagnosis why_missing(const traces& run, sim::message_id message, const trace& usual, fate known) {
-  for (const hop& part : hops_of(run.at(message), usual)) {
+  for (hop& part : hops_of(run.at(message), usual)) {
+    // A delivery that a fault has cut off still counts for the broker.
+    const auto cut_off = std::ranges::find_if(part.now, [&](const step& each) {
+      return part.take != nullptr && each.program == part.program && is_delivery(each.made.name) &&
+             (each.made.messages & set_of(message)) != 0;
+    });
+    if (part.takes.empty() && cut_off != part.now.end()) {
+      part.takes = {&*cut_off};
+    }
     if (part.take != nullptr && part.takes.empty()) {
       return skipped_by_cursor(part, run);
     }

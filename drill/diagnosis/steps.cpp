@@ -103,6 +103,7 @@ step step_of(const timed_event& happened, const sim::plan& planned, const drill_
     made.server = nodes.owner_of(happened.server);
     made.speaks = server < file.servers.size() ? file.servers[server].kind : nullptr;
     made.made = *happened.made;
+    made.made.is_poll &= !is_delivery(made.made.name);
   }
   if (happened.what.kind == nullptr) {
     made.is = act_of(made.made, made.speaks != nullptr && made.speaks->role == server_role::database);

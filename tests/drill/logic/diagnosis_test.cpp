@@ -65,6 +65,11 @@ const std::vector<known_mistake> mistakes{
     {"gives-up in ledger", "dead-lettered", sent + handled, sent + receive + remember + failed_payment},
     {"retried-after-rollback in ledger", "false", sent + handled,
      sent + receive + remember + failed_payment + pay + commit + ack},
+    {"retried-after-rollback in relay", "lost",
+     order + poll + "relay runs INSERT INTO a; relay runs INSERT INTO b; relay runs DELETE FROM outbox; relay commits",
+     order + poll +
+         "relay runs INSERT INTO a; relay meets error; relay fails INSERT INTO b; relay runs DELETE FROM outbox; relay "
+         "commits"},
     {"left-claimed in relay", "undrained", order + claim + publish + mark + handled, order + claim + relay_crash},
     {"cursor-skips in relay", "lost", order + "relay finds SELECT WHERE id > ?;" + publish + mark + handled,
      "api runs INSERT INTO orders; api runs INSERT INTO outbox; api meets delay; m2 relay finds SELECT WHERE id > ?; "
