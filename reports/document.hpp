@@ -7,7 +7,8 @@
 
 namespace outboxlab::reports {
 
-/// A page for people, in a form that can be written as HTML or as Markdown. All its strings are plain text.
+/// A page for people, in a form that can be written as HTML or as Markdown. All its strings are plain text, but for
+/// backquotes, which mark code in a paragraph or a list.
 struct document {
   struct heading {
     int level;
@@ -19,10 +20,6 @@ struct document {
   };
   struct list {
     std::vector<std::string> items;
-    /// Whether backquotes mark code, as they do in the lab's own advice.
-    bool has_code = false;
-    /// If set, the list is collapsed under this text.
-    std::string summary = {};
   };
   /// The first row is the header.
   struct table {
@@ -31,11 +28,18 @@ struct document {
   struct code {
     std::string text;
   };
-  using block = std::variant<heading, paragraph, list, table, code, role_graph, timeline>;
+  /// The blocks from here to the next `end_of_fold` are collapsed under a summary.
+  struct fold {
+    std::string summary;
+  };
+  struct end_of_fold {};
+  using block = std::variant<heading, paragraph, list, table, code, role_graph, timeline, fold, end_of_fold>;
 
   std::string name;
   std::string title;
   std::vector<block> blocks = {};
+  /// Whether the Markdown leaves out the diagrams of runs.
+  bool is_brief = false;
 };
 
 /// The document as one self-contained HTML page, with no script.

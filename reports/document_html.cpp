@@ -7,34 +7,27 @@
 namespace outboxlab::reports {
 namespace {
 
-std::string with_code_tags(const std::string& text) {
-  std::string html;
-  bool in_code = false;
-  for (const char letter : escaped(text)) {
-    html += letter != '`' ? std::string(1, letter) : (std::exchange(in_code, !in_code) ? "</code>" : "<code>");
-  }
-  return html;
-}
-
 struct html_writer {
   std::string operator()(const document::heading& given) const {
     return fmt::format("<h{0}>{1}</h{0}>\n", given.level, escaped(given.text));
   }
 
   std::string operator()(const document::paragraph& given) const {
-    return fmt::format("<p{}>{}</p>\n", given.is_verdict ? R"( class="verdict")" : "", escaped(given.text));
+    return fmt::format("<p{}>{}</p>\n", given.is_verdict ? R"( class="verdict")" : "", with_code_tags(given.text));
   }
 
   std::string operator()(const document::list& given) const {
     std::string html = "<ul>";
     for (const std::string& each : given.items) {
-      html += fmt::format("<li>{}</li>\n", given.has_code ? with_code_tags(each) : escaped(each));
+      html += fmt::format("<li>{}</li>\n", with_code_tags(each));
     }
-    html += "</ul>\n";
-    return given.summary.empty()
-               ? html
-               : fmt::format("<details><summary>{}</summary>{}</details>\n", escaped(given.summary), html);
+    return html + "</ul>\n";
   }
+
+  std::string operator()(const document::fold& given) const {
+    return fmt::format("<details><summary>{}</summary>\n", escaped(given.summary));
+  }
+  std::string operator()(const document::end_of_fold& /*given*/) const { return "</details>\n"; }
 
   std::string operator()(const document::table& given) const {
     std::string html = R"(<div class="scroll"><table>)";
@@ -42,7 +35,7 @@ struct html_writer {
       html += "<tr>";
       for (const std::string& cell : row) {
         html += fmt::format("<{0}{1}>{2}</{0}>", &row == &given.rows.front() ? "th" : "td",
-                            cell.starts_with("VIOLATED") ? R"( class="bad")" : "", escaped(cell));
+                            cell.starts_with("VIOLATED") ? R"( class="bad")" : "", with_code_tags(cell));
       }
       html += "</tr>\n";
     }

@@ -19,8 +19,11 @@ std::string markdown_text(std::string_view text) {
 }
 
 std::string with_code_spans(const std::string& text) {
+  if (!has_code_spans(text)) {
+    return markdown_text(text);
+  }
   std::vector<std::string> parts;
-  boost::split(parts, text, boost::is_any_of("`"));
+  boost::split(parts, sim::printable(text), boost::is_any_of("`"));
   for (std::size_t index = 0; index < parts.size(); index += 2) {
     parts[index] = markdown_text(parts[index]);
   }
@@ -36,26 +39,27 @@ std::string fenced(std::string_view language, const std::string& text) {
   return fmt::format("{0}{1}\n{2}\n{0}\n", fence, language, boost::trim_right_copy(sim::printable_lines(text)));
 }
 
-std::string folded(const std::string& summary, const std::string& markdown) {
-  return fmt::format("<details><summary>{}</summary>\n\n{}\n</details>\n", escaped(summary), markdown);
-}
-
 struct markdown_writer {
   std::string operator()(const document::heading& given) const {
     return fmt::format("{:#<{}} {}\n", "", given.level, markdown_text(given.text));
   }
 
   std::string operator()(const document::paragraph& given) const {
-    return fmt::format("{0}{1}{0}\n", given.is_verdict ? "**" : "", markdown_text(given.text));
+    return fmt::format("{0}{1}{0}\n", given.is_verdict ? "**" : "", with_code_spans(given.text));
   }
 
   std::string operator()(const document::list& given) const {
     std::string text;
     for (const std::string& each : given.items) {
-      text += fmt::format("- {}\n", given.has_code ? with_code_spans(each) : markdown_text(each));
+      text += fmt::format("- {}\n", with_code_spans(each));
     }
-    return given.summary.empty() ? text : folded(given.summary, text);
+    return text;
   }
+
+  std::string operator()(const document::fold& given) const {
+    return fmt::format("<details><summary>{}</summary>\n", escaped(given.summary));
+  }
+  std::string operator()(const document::end_of_fold& /*given*/) const { return "</details>\n"; }
 
   std::string operator()(const document::table& given) const {
     std::string text;
@@ -89,7 +93,8 @@ struct markdown_writer {
   /// The diagram is collapsed, because it is long. Mermaid rejects a diagram of over 50,000 characters.
   std::string operator()(const timeline& given) const {
     const std::string diagram = mermaid_of(given);
-    return diagram.size() < 50'000 ? folded("The diagram", fenced("mermaid", diagram))
+    return diagram.size() < 50'000 ? fmt::format("{}\n{}\n{}", (*this)(document::fold{"The diagram"}),
+                                                 fenced("mermaid", diagram), (*this)(document::end_of_fold()))
                                    : "The run is too long for a diagram.\n";
   }
 };
@@ -102,7 +107,7 @@ std::string markdown_of(const document& page) {
   std::string text = fmt::format("<!-- outboxlab review -->\n# {}\n",
                                  markdown_text(page.title.empty() ? page.name : page.name + ": " + page.title));
   for (const document::block& each : page.blocks) {
-    text += "\n" + std::visit(markdown_writer(), each);
+    text += page.is_brief && std::holds_alternative<timeline>(each) ? "" : "\n" + std::visit(markdown_writer(), each);
   }
   return text;
 }

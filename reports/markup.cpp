@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "sim/core/labels.hpp"
 
 namespace outboxlab::reports {
@@ -27,6 +30,22 @@ std::string escaped(std::string_view text) {
     }
   }
   return safe;
+}
+
+bool has_code_spans(std::string_view text) {
+  return std::ranges::count(text, '`') % 2 == 0 && text.find("``") == std::string_view::npos;
+}
+
+std::string with_code_tags(std::string_view text) {
+  if (!has_code_spans(text)) {
+    return escaped(text);
+  }
+  std::string html;
+  bool in_code = false;
+  for (const char letter : escaped(text)) {
+    html += letter != '`' ? std::string(1, letter) : (std::exchange(in_code, !in_code) ? "</code>" : "<code>");
+  }
+  return html;
 }
 
 std::string html_page(const std::string& name, const std::string& title, std::string_view style,

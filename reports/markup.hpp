@@ -10,6 +10,11 @@ namespace outboxlab::reports {
 /// Makes text safe in XML and HTML, as content or as an attribute's value.
 std::string escaped(std::string_view text);
 
+/// Whether a text's backquotes come in pairs, so that each pair can mark code.
+bool has_code_spans(std::string_view text);
+/// Like `escaped`, but shows what is between backquotes as code.
+std::string with_code_tags(std::string_view text);
+
 /// Escapes text for Mermaid. It replaces each character that could be read as Mermaid or HTML syntax with a code.
 std::string mermaid_text(std::string_view text);
 

@@ -36,6 +36,10 @@ std::string row_html(const timeline& run, std::size_t index, bool steps) {
                   shown.to < shown.from ? " back" : "", shown.lost ? " lost" : "", number(shown.message),
                   number(shown.other != sim::message_id::none ? shown.other : shown.message),
                   shown.is == timeline::sort::quiet ? "" : sim::rounded_text(shown.time));
+  if (shown.is != timeline::sort::quiet && shown.is != timeline::sort::violation) {
+    html += fmt::format(R"(<b class="who">{}{}</b>)", escaped(run.lanes[shown.from]),
+                        shown.from != shown.to ? " &rarr; " + escaped(run.lanes[shown.to]) : "");
+  }
   for (const timeline::bar& each : run.bars) {
     if (each.first <= index && index <= each.last) {
       html += fmt::format(R"(<i class="bar {0}" title="{0}" style="grid-column:{1}/span 2"></i>)", each.what,
@@ -47,13 +51,14 @@ std::string row_html(const timeline& run, std::size_t index, bool steps) {
                                    : "";
   return html +
          fmt::format(R"(<span class="say" style="grid-column:{}"><span>{}{}{}</span></span></label>)",
-                     columns_of(shown, run.lanes.size()), escaped(shown.text), shown.lost ? " (lost)" : "", button) +
+                     columns_of(shown, run.lanes.size()), with_code_tags(shown.text), shown.lost ? " (lost)" : "",
+                     button) +
          "\n";
 }
 
 std::string rows_html(const timeline& run, bool steps) {
-  std::string html =
-      fmt::format(R"(<div class="run" style="--lanes:{}"><div class="heads"><span></span>)", run.lanes.size());
+  std::string html = fmt::format(
+      R"(<div class="frame" style="--lanes:{}"><div class="run"><div class="heads"><span></span>)", run.lanes.size());
   for (const std::string& lane : run.lanes) {
     html += fmt::format("<b>{}</b>", escaped(lane));
   }
@@ -61,7 +66,7 @@ std::string rows_html(const timeline& run, bool steps) {
   for (std::size_t index = 0; index < run.rows.size(); ++index) {
     html += row_html(run, index, steps);
   }
-  return html + "</div>\n";
+  return html + "</div></div>\n";
 }
 
 std::string key_html(const timeline& run) {
@@ -75,11 +80,15 @@ std::string key_html(const timeline& run) {
 
 std::string state_html(const timeline& run, std::size_t index, const sim::labels& names) {
   std::string html = fmt::format(R"(<aside class="state" id="s{}">)", index);
-  for (std::size_t each = 0; each < run.states[index].size(); ++each) {
+  const timeline::state& shown = run.states[index];
+  if (!shown.of_nodes.empty()) {
+    html += fmt::format(R"(<div><b>{}</b></div>)", escaped(fmt::format("{}", fmt::join(shown.of_nodes, "; "))));
+  }
+  for (std::size_t each = 0; each < shown.stored.size(); ++each) {
     html += fmt::format(R"(<p class="m{}"><b>{}</b>)", number(run.messages[each]),
                         escaped(names.label(run.messages[each])));
-    for (const std::string& place : run.states[index][each]) {
-      html += fmt::format("<span>{}</span>", escaped(place));
+    for (const std::string& place : shown.stored[each]) {
+      html += fmt::format("<span>{}</span>", with_code_tags(place));
     }
     html += "</p>";
   }
@@ -96,19 +105,28 @@ std::string summary_html(const timeline& run, const report& summary) {
         const bool is_fault = wanted == timeline::sort::fault;
         html += fmt::format(R"(<p class="{}"><label class="jump" for="r{}">At {}, {}{}.</label></p>)",
                             is_fault ? "" : "verdict bad", index, sim::rounded_text(each.time),
-                            is_fault ? escaped(run.lanes[each.from]) + ": " : "", escaped(each.text));
+                            is_fault ? escaped(run.lanes[each.from]) + ": " : "", with_code_tags(each.text));
       }
     }
   }
-  for (const auto& [verdict, wording] :
-       {std::pair(sim::verdict::violated, "Violated in this run: {}."),
-        std::pair(sim::verdict::inconclusive, "Inconclusive: {}."),
-        std::pair(sim::verdict::holds, "Not broken by this one run, which says nothing of others: {}.")}) {
+  const auto list = [&](std::string_view wording, sim::verdict verdict, bool is_marked) {
     std::vector<std::string_view> claims;
     for (const claim_report& each : summary.claims) {
-      claims.insert(claims.end(), each.verdict == verdict && !each.is_moot() ? 1 : 0, each.claim.name);
+      const bool has_row = std::ranges::any_of(run.rows, [&each](const timeline::row& one) {
+        return one.is == timeline::sort::violation && one.text.starts_with(std::string(each.claim.name) + " ");
+      });
+      claims.insert(claims.end(), each.verdict == verdict && !each.is_moot() && has_row == is_marked ? 1 : 0,
+                    each.claim.name);
     }
     html += claims.empty() ? "" : "<p>" + fmt::format(fmt::runtime(wording), fmt::join(claims, ", ")) + "</p>";
+  };
+  list("Violated in this run: {}.", sim::verdict::violated, true);
+  list("Violated too, but not what this page is about, so no row marks it: {}.", sim::verdict::violated, false);
+  list("Inconclusive: {}.", sim::verdict::inconclusive, false);
+  list("Not broken by this one run, which says nothing of others: {}.", sim::verdict::holds, false);
+  if (run.messages_left_out > 0) {
+    html += fmt::format("<p>The panel shows {}, those of the violations and faults first. It leaves out {} more.</p>",
+                        counted(run.messages.size(), "message"), run.messages_left_out);
   }
   if (run.rows_left_out > 0) {
     html += fmt::format("<p>The run is long, so {} far from any fault or violation are left out.</p>",
@@ -130,9 +148,7 @@ std::string controls_html(const timeline& run, const sim::labels& names) {
 
 }  // namespace
 
-std::string diagram_html(const timeline& run) {
-  return key_html(run) + R"(<div class="scroll">)" + rows_html(run, false) + "</div>\n";
-}
+std::string diagram_html(const timeline& run) { return key_html(run) + rows_html(run, false); }
 
 std::string page_of(const timeline& run, const std::string& name, const std::string& title, const sim::labels& names,
                     const report& summary) {

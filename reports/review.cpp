@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "files/output/counts.hpp"
+#include "reports/stories.hpp"
 #include "reports/text.hpp"
 #include "scenarios/file/presets.hpp"
 #include "sim/core/story.hpp"
@@ -24,40 +25,110 @@ class design_section {
       add(document::paragraph{each});
     }
     add_list(found_.warnings, "Warning: ");
+    if (found_.drill) {
+      write_drill();
+      return;
+    }
+    add_accepted();
     add_claims();
+    add_design();
+    for_each_finding([this](std::size_t claim, std::size_t which) {
+      const sim::counterexample& shown = found_.claims[claim].counterexamples[which];
+      add_heading(fmt::format("How {} breaks", found_.claims[claim].claim.name));
+      add(document::paragraph{
+          "In this run, " + sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, design_.names) +
+          "."});
+      add_story(claim, which);
+    });
+    add_breaking_conditions();
+    add_remedies();
+    add_heading("What was tried, and what was not");
+    add_coverage();
+  }
+
+ private:
+  /// A drill's review is read on a pull request. It shows what to fix, and folds the rest.
+  void write_drill() {
+    page_.is_brief = true;
+    for_each_finding([this](std::size_t claim, std::size_t which) {
+      add_diagnosis(claim, found_.claims[claim].counterexamples[which]);
+      add(document::fold{"The run"});
+      add_story(claim, which);
+      add(document::end_of_fold());
+    });
+    add_accepted();
+    add(document::fold{"The claims, and what was tried"});
+    add_claims();
+    add(design_.roles);
+    add_coverage();
+    add(document::end_of_fold());
+  }
+
+  void for_each_finding(const std::function<void(std::size_t claim, std::size_t which)>& visit) const {
+    for (std::size_t claim = 0; claim < found_.claims.size(); ++claim) {
+      for (std::size_t which = 0; found_.claims[claim].matters() && which < found_.claims[claim].counterexamples.size();
+           ++which) {
+        visit(claim, which);
+      }
+    }
+  }
+
+  void add_diagnosis(std::size_t claim, const sim::counterexample& shown) {
+    add_heading(fmt::format("How {} breaks", found_.claims[claim].claim.name));
+    std::vector<std::string> lines{
+        "Seen: " + sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, design_.names)};
+    if (const sim::diagnosis* why = diagnosis_in(shown, claim)) {
+      lines.push_back("Cause: " + why->text);
+      lines.insert(lines.end(), why->file.empty() ? 0 : 1, fmt::format("Where: `{}:{}`", why->file, why->line));
+      lines.insert(lines.end(), why->fix.empty() ? 0 : 1, "Fix: " + why->fix);
+    }
+    add_list(lines);
+  }
+
+  void add_accepted() {
+    std::vector<std::string> lines;
+    for (const claim_report& claim : found_.claims) {
+      for (const scenarios::acceptance& each : claim.accepted) {
+        lines.push_back(
+            fmt::format("{}, {}{}{}", claim.claim.name, each.cause, each.why.empty() ? "" : ": ", each.why));
+      }
+    }
+    add_list(lines, "Accepted: ");
+  }
+
+  void add_design() {
     add_heading("The design");
     add(design_.roles);
     add(document::paragraph{"An arrow goes from a caller to its server."});
     if (!design_.settings.empty()) {
       add(document::code{fmt::format("{}", fmt::join(design_.settings, "\n"))});
     }
-    for (std::size_t claim = 0; claim < found_.claims.size(); ++claim) {
-      for (std::size_t which = 0; found_.claims[claim].matters() && which < found_.claims[claim].counterexamples.size();
-           ++which) {
-        add_story(claim, which);
-      }
-    }
-    add_breaking_conditions();
-    add_remedies();
-    add_coverage();
   }
 
- private:
   void add(document::block next) { page_.blocks.push_back(std::move(next)); }
   void add_heading(const std::string& text) { add(document::heading{level_, text}); }
 
   void add_list(std::vector<std::string> items, const std::string& prefix = "", const std::string& summary = "") {
     std::ranges::for_each(items, [&prefix](std::string& each) { each.insert(0, prefix); });
-    if (!items.empty()) {
-      add(document::list{std::move(items), false, summary});
+    if (items.empty()) {
+      return;
+    }
+    if (summary.empty()) {
+      add(document::list{std::move(items)});
+    } else {
+      page_.blocks.insert(page_.blocks.end(),
+                          {document::fold{summary}, document::list{std::move(items)}, document::end_of_fold()});
     }
   }
 
   [[nodiscard]] std::string verdict_sentence() const {
     std::array<std::vector<std::string_view>, 3> by_verdict;
+    std::vector<std::string_view> accepted;
     bool breaks_beyond = false;
     for (const claim_report& each : found_.claims) {
-      if (each.matters() && !each.is_moot()) {
+      if (each.is_accepted()) {
+        accepted.push_back(each.claim.name);
+      } else if (each.matters() && !each.is_moot()) {
         by_verdict.at(sim::number(each.verdict)).push_back(each.claim.name);
       }
       breaks_beyond = breaks_beyond || !each.breaks_if.empty();
@@ -68,7 +139,8 @@ class design_section {
       clauses.insert(clauses.end(), claims.empty() ? 0 : 1,
                      fmt::format(fmt::runtime(wording), fmt::join(claims, ", ")));
     };
-    say("this design can violate {}", broken);
+    say(found_.drill ? "these programs can violate {}" : "this design can violate {}", broken);
+    say("only accepted causes broke {}", accepted);
     say("nothing can be said of {}", undecided);
     say("no run within the bounds broke {}", held);
     return fmt::format("{}: {}{}.",
@@ -93,10 +165,6 @@ class design_section {
 
   void add_story(std::size_t claim, std::size_t which) {
     const sim::counterexample& shown = found_.claims[claim].counterexamples[which];
-    add_heading(fmt::format("How {} breaks", found_.claims[claim].claim.name));
-    add(document::paragraph{"In this run, " +
-                            sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, design_.names) +
-                            "."});
     add(document::code{counterexample_text(found_, claim, which, design_.names)});
     add(design_.draw(shown, claim));
   }
@@ -127,7 +195,7 @@ class design_section {
     add(document::paragraph{design_.advice});
     for (const remedy_text& each : design_.remedies) {
       add(document::code{each.flags});
-      document::list notes{{}, true};
+      document::list notes;
       for (const auto& [label, text] : each.notes) {
         notes.items.push_back(fmt::format("{}: {}", label, text));
       }
@@ -136,7 +204,6 @@ class design_section {
   }
 
   void add_coverage() {
-    add_heading("What was tried, and what was not");
     add_list(found_.coverage);
     add_list(found_.conditions, "What holds, holds only while ");
     add_list(

@@ -35,8 +35,15 @@ struct timeline {
     std::size_t last;
   };
 
-  /// For each of `messages`: the data that the servers store about that message at one moment.
-  using state = std::vector<std::vector<std::string>>;
+  /// What the panel shows for one moment.
+  struct state {
+    /// For each of `messages`: the data that the servers store about that message.
+    std::vector<std::vector<std::string>> stored;
+    /// The bars that cross the row, such as "relay-1 holds a lease".
+    std::vector<std::string> of_nodes;
+
+    friend bool operator==(const state&, const state&) = default;
+  };
 
   std::vector<std::string> lanes;
   std::vector<row> rows;
@@ -44,6 +51,7 @@ struct timeline {
   std::vector<sim::message_id> messages;
   std::vector<state> states;
   std::size_t rows_left_out = 0;
+  std::size_t messages_left_out = 0;
 };
 
 inline constexpr std::size_t most_rows = 1500;
@@ -53,7 +61,8 @@ inline constexpr std::size_t most_messages_followed = 24;
 /// keeps only the start, the end, and the rows near each fault and violation.
 timeline timeline_of(const scenario& subject, const sim::plan& planned, const std::vector<std::size_t>& claims);
 
-/// Builds a timeline from the events of a run that cannot be repeated. Each state counts the facts of each message.
+/// Builds a timeline from the events of a run that cannot be repeated. For each message, a state has its counts and
+/// each node's last step.
 timeline timeline_of(const sim::counterexample& found, const sim::labels& names, const report& summary,
                      std::size_t claim);
 

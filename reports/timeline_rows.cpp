@@ -134,7 +134,13 @@ class row_builder {
         each.to = std::min(each.to, position);
       }
     }
-    if (what.kind->matters != sim::weight::silent) {
+    if (what.kind->direction != sim::event_kind::call::none) {
+      const bool is_outgoing = what.kind->direction == sim::event_kind::call::outgoing;
+      const std::size_t own = number(what.node);
+      const auto peer = static_cast<std::size_t>(what.value);
+      add({row_sort::arrow, what.time, is_outgoing ? own : peer, is_outgoing ? peer : own,
+           describe(what, run_.planned, run_.names), what.message, position});
+    } else if (what.kind->matters != sim::weight::silent) {
       add({fault != nullptr ? row_sort::fault : row_sort::note, what.time, number(what.node), number(what.node),
            describe(what, run_.planned, run_.names), what.message, position, false, what.other});
     }

@@ -23,12 +23,12 @@ class Browser : public Program {
     }
   }
 
-  /// What probe.js sees of each page at 1280 px, and then at 640 px.
+  /// What probe.js sees of each page at 1280 px, and then at 390 px.
   [[nodiscard]] json look_at(const std::vector<std::string>& pages) const {
     write("probe.js", text_of_file(source_path("tests/cli/probe.js")));
     std::string html = R"(<!doctype html><script src="probe.js"></script>)";
     for (const std::string& page : pages) {
-      for (const int width : {1280, 640}) {
+      for (const int width : {1280, 390}) {
         html += fmt::format(R"(<iframe src="{}" width="{}" height="800"></iframe>)", page, width);
       }
     }
@@ -161,7 +161,7 @@ TEST_F(Browser, ReviewsAndSizingReportsHaveNoClippedOrOverlappingText) {
 
 TEST_F(Browser, TheProbeFindsFlawsWhereThereAreSome) {
   write("a.html",
-        "<p style='white-space: nowrap; margin-left: 630px'>too wide</p><p>one</p>"
+        "<p style='white-space: nowrap; margin-left: 380px'>too wide</p><p>one</p>"
         "<p style='margin-top: -30px'>other</p>");
   const json seen = look_at({"a.html"});
   EXPECT_EQ(seen[0]["flaws"], json({"overlapping: one and other"}));

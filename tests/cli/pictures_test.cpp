@@ -51,7 +51,7 @@ TEST(Timeline, ServesEveryScenarioOfEveryFamily) {
     EXPECT_GT(std::ranges::count(drawn.rows, reports::timeline::sort::arrow, &reports::timeline::row::is), 0) << name;
     EXPECT_TRUE(std::ranges::is_sorted(drawn.rows, {}, &reports::timeline::row::time)) << name;
     EXPECT_LE(drawn.rows.size(), reports::most_rows + 1) << name;
-    EXPECT_THAT(drawn.states.back().front(), Not(testing::IsEmpty())) << name;
+    EXPECT_THAT(drawn.states.back().stored.front(), Not(testing::IsEmpty())) << name;
   }
 }
 

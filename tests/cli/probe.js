@@ -18,10 +18,10 @@ function linesIn(page) {
   return lines;
 }
 
-/** Only a diagram may be wider than the window. */
+/** Only a diagram or a table may be wider than the window. */
 function isClipped({box, element}, page) {
   const frame = element.closest('.say, td, th, .heads b, .run, .scroll > svg')?.getBoundingClientRect();
-  const right = element.closest('.run, .scroll > svg') ? Infinity : page.documentElement.clientWidth;
+  const right = element.closest('.run:has(input), .scroll') ? Infinity : page.documentElement.clientWidth;
   return box.left < Math.max(frame?.left ?? 0, 0) - 1 || box.right > Math.min(frame?.right ?? right, right) + 1;
 }
 
@@ -29,10 +29,22 @@ function isClipped({box, element}, page) {
 const overlap = (one, other) => Math.min(one.right, other.right) - Math.max(one.left, other.left) > 1 &&
     Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top) > 3;
 
+/** Whether a word of ordinary length lies on two lines. */
+function breaksWord(node, page) {
+  const range = page.createRange();
+  return [...node.data.matchAll(/\b[a-z]{2,12}\b/gi)].some((word) => {
+    range.setStart(node, word.index);
+    range.setEnd(node, word.index + word[0].length);
+    return range.getClientRects().length > 1;
+  });
+}
+
 function flawsOf(page) {
   const lines = linesIn(page);
   return lines.flatMap((line, index) => [
     ...isClipped(line, page) ? [`clipped: ${line.node.data}`] : [],
+    ...breaksWord(line.node, page) ? [`broken word: ${line.node.data}`] : [],
+    ...line.node.data.includes('`') && !line.element.matches('pre') ? [`backquote: ${line.node.data}`] : [],
     ...parseFloat(page.defaultView.getComputedStyle(line.element).fontSize) < 11 ? [`tiny: ${line.node.data}`] : [],
     ...lines.slice(0, index).filter((other) => other.node !== line.node && overlap(other.box, line.box))
         .map((other) => `overlapping: ${other.node.data} and ${line.node.data}`),
@@ -50,7 +62,8 @@ function stepTo(row, page) {
   const corners = [[box.left + 4, box.top + 4], [box.right - 4, box.bottom - 4]];
   return {
     sort: row.classList[1],
-    lane: all(page, '.heads b').find((head) => head.getBoundingClientRect().right > box.left + box.width / 2).textContent,
+    lane: [...all(row, '.who'), ...all(page, '.heads b')].find((each) => each.checkVisibility() &&
+        (each.matches('.who') || each.getBoundingClientRect().right > box.left + box.width / 2))?.textContent,
     text: text.textContent,
     time: row.querySelector('time').textContent,
     in_view: corners.every(([x, y]) => text.contains(page.elementFromPoint(x, y))),

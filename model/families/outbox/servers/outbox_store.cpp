@@ -218,7 +218,7 @@ std::string outbox_store::evidence(message_id about) const {
       const char* state = row.state == row_state::sent     ? "marked sent"
                           : row.state == row_state::parked ? "parked"
                                                            : unsent;
-      found = fmt::format("id {}, {}", id, state);
+      found = fmt::format("id {}, {}{}", id, state, leases_.held(row.token) ? ", leased" : "");
     }
     return true;
   });
