@@ -21,6 +21,43 @@ class Expectations : public Program {
       "inject = [{ do = 'crash', at = 'relay.after-fetch' }]\n";
 };
 
+const std::string with_dead_letters = "consumer.max_attempts = 3\nexpect.key-order = 'ignore'\n";
+const std::string accepts_dead_letters =
+    "[[accept]]\nclaim = 'at-least-once'\ncause = 'dead-lettered'\nwhy = 'we replay them'\n";
+
+TEST_F(Expectations, AnAcceptedCauseFailsNothingAndHidesNoOther) {
+  write("a.toml", with_dead_letters + accepts_dead_letters);
+  const ran accepted = lab("check a.toml --runs 3000");
+  EXPECT_EQ(accepted.exit_code, 0) << accepted.out;
+  EXPECT_THAT(accepted.out, HasSubstr("dead-lettered: we replay them"));
+
+  const ran lost = lab("check a.toml --runs 3000 --set relay.mark=before-publish");
+  EXPECT_EQ(lost.exit_code, 1);
+  EXPECT_THAT(lost.out, HasSubstr("m1 is lost"));
+  EXPECT_EQ(lab("replay outboxlab-out/a.at-least-once.toml").exit_code, 1);
+}
+
+TEST_F(Expectations, TheTablesThatAReportPrintsAcceptItsFindingsWithAnySeed) {
+  write("a.toml", with_dead_letters);
+  const std::string report = lab("check a.toml --runs 3000").out;
+  const std::size_t start = report.find("[[accept]]");
+  write("a.toml", with_dead_letters + report.substr(start, report.rfind("why = \"...\"\n") - start));
+  for (const char* seed : {"1", "2", "3"}) {
+    const ran again = lab(std::string("check a.toml --runs 3000 --json --seed ") + seed);
+    EXPECT_EQ(nlohmann::json::parse(again.out).at("result"), "pass") << again.out;
+  }
+}
+
+TEST_F(Expectations, AnAcceptanceThatMatchesNothingIsReported) {
+  write("a.toml", accepts_dead_letters);
+  const ran result = lab("check a.toml --runs 1000");
+  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_THAT(result.out, HasSubstr("a.toml:3: this [[accept]] no longer matches"));
+
+  write("a.toml", "[[accept]]\nclaim = 'at-least-onse'\ncause = 'lost'\n");
+  EXPECT_THAT(lab("check a.toml").err, testing::ContainsRegex("a.toml:2.*at-least-once"));
+}
+
 TEST_F(Expectations, ADefaultClaimThatIsNotListedMustHold) {
   write("partial.toml", "[relay]\nmark = 'before-publish'\n[expect]\nglobal-order = 'violated'\n");
   const ran result = lab("check partial.toml --runs 1000");
