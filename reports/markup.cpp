@@ -44,6 +44,8 @@ std::string with_code_tags(std::string_view text) {
   bool in_code = false;
   for (const char letter : escaped(text)) {
     html += letter != '`' ? std::string(1, letter) : (std::exchange(in_code, !in_code) ? "</code>" : "<code>");
+    // Let a long path or name break at its own joints.
+    html += in_code && (letter == '/' || letter == '_') ? "<wbr>" : "";
   }
   return html;
 }

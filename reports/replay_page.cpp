@@ -109,6 +109,9 @@ std::string summary_html(const timeline& run, const report& summary) {
       }
     }
   }
+  for (const std::string& each : run.diagnosis) {
+    html += "<p>" + with_code_tags(each) + ".</p>";
+  }
   const auto list = [&](std::string_view wording, sim::verdict verdict, bool is_marked) {
     std::vector<std::string_view> claims;
     for (const claim_report& each : summary.claims) {

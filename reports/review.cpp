@@ -77,11 +77,7 @@ class design_section {
     add_heading(fmt::format("How {} breaks", found_.claims[claim].claim.name));
     std::vector<std::string> lines{
         "Seen: " + sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, design_.names)};
-    if (const sim::diagnosis* why = diagnosis_in(shown, claim)) {
-      lines.push_back("Cause: " + why->text);
-      lines.insert(lines.end(), why->file.empty() ? 0 : 1, fmt::format("Where: `{}:{}`", why->file, why->line));
-      lines.insert(lines.end(), why->fix.empty() ? 0 : 1, "Fix: " + why->fix);
-    }
+    std::ranges::move(diagnosis_lines(shown, claim), std::back_inserter(lines));
     add_list(lines);
   }
 

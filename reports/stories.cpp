@@ -72,6 +72,16 @@ std::string finding_head(const report& found, std::size_t claim, std::size_t whi
   return text;
 }
 
+std::vector<std::string> diagnosis_lines(const sim::counterexample& shown, std::size_t claim) {
+  std::vector<std::string> lines;
+  if (const sim::diagnosis* why = diagnosis_in(shown, claim)) {
+    lines.push_back("Cause: " + why->text);
+    lines.insert(lines.end(), why->file.empty() ? 0 : 1, fmt::format("Where: `{}:{}`", why->file, why->line));
+    lines.insert(lines.end(), why->fix.empty() ? 0 : 1, "Fix: " + why->fix);
+  }
+  return lines;
+}
+
 std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names) {
   const sim::counterexample& shown = found.claims[claim].counterexamples[which];
   return fmt::format("{}\n{}\n{}", finding_head(found, claim, which, names),
@@ -81,20 +91,23 @@ std::string counterexample_text(const report& found, std::size_t claim, std::siz
 
 std::string deciding_stories(const report& found, const sim::labels& names) {
   std::string text;
-  std::vector<std::pair<sim::plan, std::string_view>> told;
+  std::vector<std::pair<std::pair<sim::plan, std::vector<std::string>>, std::string_view>> told;
   for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
     for (std::size_t which = 0; found.claims[claim].matters() && which < found.claims[claim].counterexamples.size();
          ++which) {
       const sim::counterexample& shown = found.claims[claim].counterexamples[which];
-      const auto same = std::ranges::find(told, shown.planned, [](const auto& each) { return each.first; });
       // The story of a real application is long, so tell it once.
+      const auto same = std::ranges::find(told, std::pair(shown.planned, diagnosis_lines(shown, claim)),
+                                          [](const auto& each) { return each.first; });
+      const claim_report& about = found.claims[claim];
       if (same != told.end() && !shown.ran.diagnoses.empty()) {
-        const std::string ending = sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, names);
-        text += fmt::format("\n{}\n  with the same faults as for {}: {}\n{}", finding_head(found, claim, which, names),
-                            same->second, ending, finding_foot(found, claim, which, names));
+        text += fmt::format("\n{}: {}, by the same faults and cause as {}\n  {}\n{}", about.claim.name,
+                            name_of(about.verdict), same->second,
+                            sentence_of(shown.ran.claims[claim].proof, shown.ran.events, shown.planned, names),
+                            finding_foot(found, claim, which, names));
       } else {
         text += "\n" + counterexample_text(found, claim, which, names);
-        told.emplace_back(shown.planned, found.claims[claim].claim.name);
+        told.push_back({{shown.planned, diagnosis_lines(shown, claim)}, about.claim.name});
       }
     }
   }

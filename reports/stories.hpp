@@ -9,6 +9,9 @@ namespace outboxlab::reports {
 /// The first lines of a counterexample: its claim and size, and its diagnosis if it has one.
 std::string finding_head(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
 
+/// A counterexample's cause, place and fix, for a page. Empty if it has no diagnosis.
+std::vector<std::string> diagnosis_lines(const sim::counterexample& shown, std::size_t claim);
+
 /// One counterexample: its first lines, story, evidence and replay file.
 std::string counterexample_text(const report& found, std::size_t claim, std::size_t which, const sim::labels& names);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/families/outbox/events.hpp"
+#include "reports/stories.hpp"
 #include "reports/timeline_rows.hpp"
 #include "sim/core/story.hpp"
 #include "sim/kernel/hooks.hpp"
@@ -144,6 +145,7 @@ timeline timeline_of(const scenario& subject, const sim::plan& planned, const st
 timeline timeline_of(const sim::counterexample& found, const sim::labels& names, const report& summary,
                      std::size_t claim) {
   timeline made = rows_of({found.planned, found.ran, names, {{summary.claims[claim].claim.name, claim}}});
+  made.diagnosis = diagnosis_lines(found, claim);
   choose_messages(made);
   for (timeline::row& each : made.rows) {
     const auto so_far = std::span(found.ran.events).first(std::min(each.position, found.ran.events.size()));

@@ -50,6 +50,8 @@ struct timeline {
   std::vector<bar> bars;
   std::vector<sim::message_id> messages;
   std::vector<state> states;
+  /// For a run of real programs: its cause, place and fix.
+  std::vector<std::string> diagnosis;
   std::size_t rows_left_out = 0;
   std::size_t messages_left_out = 0;
 };

@@ -84,8 +84,13 @@ drill::sweep_result watched_sweep(const drill_arguments& given, const drill_file
     }
   });
   options.go_on = [&line](const drill::sweep_progress& so_far) { return line.update(progress_text(so_far)); };
-  options.on_finding = [&](std::size_t claim, const sim::counterexample& found) {
-    if (file.script == sim::plan{}) {
+  options.on_finding = [&, told = std::set<std::string>()](std::size_t claim,
+                                                           const sim::counterexample& found) mutable {
+    if (const sim::diagnosis* why = diagnosis_in(found, claim);
+        file.script == sim::plan{} && why != nullptr && !told.insert(why->text).second) {
+      line.say(fmt::format("found: {}: {}, by a cause above\n\n", file.claims[claim].name,
+                           name_of(drill::verdict_on_finding(claim))));
+    } else if (file.script == sim::plan{}) {
       scenarios::report so_far = blank;
       so_far.claims[claim].verdict = drill::verdict_on_finding(claim);
       so_far.claims[claim].counterexamples = {with_source(found, claim, file)};

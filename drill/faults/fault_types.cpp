@@ -126,7 +126,7 @@ constexpr sim::fault_kind lasting(std::string_view name, std::string_view wordin
 }
 
 constexpr std::array table{
-    fault_type{sudden("hold-crash", "is STALLED"), in_application, hold_and_crash},
+    fault_type{sudden("hold-crash", "has its connection STALLED"), in_application, hold_and_crash},
     fault_type{sudden("error", "gets an ERROR from the server"), can_fail_by<failure::form::error>, fail,
                is_injected_error},
     fault_type{sudden("lock-timeout", "gets a LOCK TIMEOUT, which leaves its transaction open"),
