@@ -56,6 +56,11 @@ step_list hop::successes_of(const step& usual_step) const {
   return found;
 }
 
+std::size_t hop::usual_times(const step& usual_step) const {
+  return static_cast<std::size_t>(
+      std::ranges::count(work, usual_step.made.name, [](const step* each) { return each->made.name; }));
+}
+
 const step* hop::trouble_between(std::size_t from, std::size_t to) const {
   const auto found = std::ranges::find_if(now, [&](const step& each) {
     return each.program == program && each.at >= from && each.at < to &&

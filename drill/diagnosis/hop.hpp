@@ -22,6 +22,8 @@ struct hop {
   /// This run's steps that are the same call as a usual one, and those of them that have succeeded.
   [[nodiscard]] step_list tries_of(const step& usual_step) const;
   [[nodiscard]] step_list successes_of(const step& usual_step) const;
+  /// How often a run with no fault does this piece of work.
+  [[nodiscard]] std::size_t usual_times(const step& usual_step) const;
   /// The program's first failed call or fault at a position from `from` up to `to`; null if there is none.
   [[nodiscard]] const step* trouble_between(std::size_t from, std::size_t to) const;
   [[nodiscard]] bool has_ended_between(std::size_t from, std::size_t to) const;

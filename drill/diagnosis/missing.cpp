@@ -28,7 +28,7 @@ class missing_work {
       : hop_(part), undone_(undone), fate_(known), last_take_(part.takes.empty() ? 0 : part.takes.back()->at) {}
 
   [[nodiscard]] maybe_diagnosis diagnose() const {
-    if (undone_.is == act::publish && !hop_.successes_of(undone_).empty()) {
+    if (undone_.is == act::publish && hop_.successes_of(undone_).size() >= hop_.usual_times(undone_)) {
       return forgotten_by_broker();
     }
     if (maybe_diagnosis found = undone_by_rollback()) {
@@ -43,6 +43,11 @@ class missing_work {
           fmt::format("takes the message with no later acknowledgement, so {} has forgotten it before {} succeeds",
                       hop_.take->server, quoted(undone_)),
           "take messages in a way that needs an acknowledgement, and send that after the commit");
+    }
+    if (is_skipped_after_restart()) {
+      return blame("skipped-after-restart", *hop_.take,
+                   "gets the message again after its restart, but skips it as if it were done",
+                   "store a position only when all messages at or before it are done; several can share one position");
     }
     const step_list settled = hop_.settle != nullptr ? hop_.successes_of(*hop_.settle) : step_list();
     return !settled.empty() && settled.back()->at > last_take_ ? settled_too_soon(*settled.back()) : never_settled();
@@ -84,6 +89,17 @@ class missing_work {
                  fmt::format("goes on after {} has failed, but that error has also undone {}", quoted(**failed),
                              quoted(undone_)),
                  "after an error, roll back, and retry the whole transaction");
+  }
+
+  [[nodiscard]] bool is_skipped_after_restart() const {
+    const auto is_tried_again = [this](const step* each) {
+      return each->is != act::acknowledge && each->is != act::read && each->at > last_take_;
+    };
+    const step_list own = steps_where(hop_.now, [this](const step& each) { return each.program == hop_.program; });
+    const auto has_committed = [](const step* each) { return each->is == act::write && each->done_at; };
+    return fate_ == fate::lost && hop_.has_ended_between(0, last_take_) &&
+           hop_.trouble_between(last_take_, end_of_run) == nullptr && std::ranges::none_of(own, is_tried_again) &&
+           std::ranges::none_of(own, has_committed);
   }
 
   /// An earlier write has committed on its own, and nothing does the rest.

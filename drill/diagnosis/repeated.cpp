@@ -173,8 +173,7 @@ maybe_diagnosis repeated_outside(const step& usual) {
 maybe_diagnosis why_repeated(const trace& now, const trace& usual, repetition_of what) {
   for (const hop& part : hops_of(now, usual)) {
     for (const step* each : part.work) {
-      const auto times = static_cast<std::size_t>(
-          std::ranges::count(part.work, each->made.name, [](const step* one) { return one->made.name; }));
+      const std::size_t times = part.usual_times(*each);
       if (what == repetition_of::outside_call) {
         if (each->speaks != nullptr && each->speaks->role == server_role::external &&
             part.tries_of(*each).size() > times) {

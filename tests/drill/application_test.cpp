@@ -40,6 +40,35 @@ TEST_F(RealApplication, FindsARetryWithNoKeyAndSavesAFindingThatPassesOnceItIsFi
 
 using RealSlowApplication = RealApplication;
 
+// This is the CI job of docs/review.md.
+TEST_F(RealSlowApplication, StaysGreenOnAnAcceptedFindingAndTurnsRedOnANewOne) {
+  take_bank();
+  const std::string job =
+      "GITHUB_ACTIONS=true BUG=1 outboxlab drill drill.toml --time 30m --set faults.max=1 --set faults.kinds=drop "
+      "--markdown review.md --junit drill.xml";
+  const ran first = shell(job);
+  ASSERT_EQ(first.exit_code, 1) << first.out << first.err;
+  EXPECT_THAT(first.err, testing::ContainsRegex("::error file=bank.py,line=[0-9]+,title=paid-once"));
+  EXPECT_THAT(read("drill.xml"), HasSubstr(R"(name="paid-once" file="bank.py" line=")"));
+  EXPECT_THAT(read("review.md").substr(0, read("review.md").find("<details>")),
+              HasSubstr("Fix: send an Idempotency-Key"));
+  EXPECT_THAT(shell(job).out, HasSubstr("a saved finding still fails"));
+
+  const std::size_t start = first.out.find("[[accept]]");
+  write("drill.toml", read("drill.toml") + first.out.substr(start, first.out.rfind("why = \"...\"\n") - start));
+  for (const char* part : {"1/2", "2/2"}) {
+    const ran accepted = shell(job + " --part " + part);
+    EXPECT_EQ(accepted.exit_code, 0) << accepted.out << accepted.err;
+  }
+
+  write("drill.toml",
+        read("drill.toml") + "[[invariant]]\nname = 'one-deposit'\nnone = 'SELECT FROM deposits OFFSET 1'\n");
+  const ran red = shell(job);
+  EXPECT_EQ(red.exit_code, 1) << red.out << red.err;
+  EXPECT_THAT(red.out, AllOf(testing::ContainsRegex("one-deposit +VIOLATED"),
+                             testing::ContainsRegex("paid-once +violated .*accepted")));
+}
+
 TEST_F(RealSlowApplication, PassesASoundOneAndListsWhatEachPartMet) {
   take_bank();
   const nlohmann::json result = result_of("");

@@ -62,6 +62,7 @@ const std::vector<known_mistake> mistakes{
      sent + receive + remember + failed_payment + commit + ack},
     {"never-redelivered in ledger", "lost", sent + handled, sent + receive + remember + failed_payment},
     {"never-redelivered in ledger", "lost", sent + handled, sent + receive + remember + crash},
+    {"skipped-after-restart in ledger", "lost", sent + handled, sent + receive + crash + receive + ack},
     {"gives-up in ledger", "dead-lettered", sent + handled, sent + receive + remember + failed_payment},
     {"retried-after-rollback in ledger", "false", sent + handled,
      sent + receive + remember + failed_payment + pay + commit + ack},

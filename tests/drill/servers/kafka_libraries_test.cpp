@@ -95,7 +95,7 @@ TEST_F(RealSlowKafkaLibrary, DebeziumSkipsTheRestOfACopyAfterACrashUntilItsLater
     node = "connect"
     at = "before a confirmed position"
     do = "crash")");
-  EXPECT_THAT(findings("VERSION=3.6.1", "--jobs 2"), testing::ElementsAre("at-least-once"));
+  EXPECT_THAT(findings("VERSION=3.6.1", "--jobs 2", "skipped-after-restart"), testing::ElementsAre("at-least-once"));
   EXPECT_THAT(findings("VERSION=3.7.1", "--jobs 1"), testing::IsEmpty());
 }
 

@@ -62,6 +62,7 @@ TEST_F(RealSlowJobQueue, GraphileWorkerLocksAJobForFourHoursAfterAFailedCompleti
   // The library looks for old locks every 8 to 10 minutes.
   EXPECT_THAT(recovery_of("0.16.0"), testing::AllOf(testing::Ge(4 * 3600), testing::Le(4 * 3600 + 660)));
   EXPECT_LT(recovery_of("0.16.2"), 10);
+  EXPECT_THAT(findings("", "--set observe.within=10m", "left-claimed"), testing::ElementsAre("recovers-in-time"));
 }
 
 }  // namespace
