@@ -88,9 +88,9 @@ void list_points(const drill_file& file, const sweep_result& swept, scenarios::r
 }
 
 void note_if_no_fault_fits(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
-  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles == 0 && !found.is_inconclusive) {
-    found.mark_inconclusive(swept.part.of > 1 ? "this --part has no fault; use fewer parts"
-                                              : "no fault of faults.kinds fits any point, so no fault was injected");
+  if (file.script == sim::plan{} && file.bounds.most > 0 && swept.singles + swept.singles_of_other_parts == 0 &&
+      !found.is_inconclusive) {
+    found.mark_inconclusive("no fault of faults.kinds fits any point, so no fault was injected");
   }
 }
 

@@ -123,8 +123,8 @@ class sweeper {
     }
     // Try the steady sites first. If a fault takes effect there, rare sites of the same point need no retries.
     const std::scoped_lock lock(guard_);
-    std::erase_if(waiting_,
-                  [this](const listed_plan& each) { return !options_.part.has(each.planned.faults.front()); });
+    found_.singles_of_other_parts = std::erase_if(
+        waiting_, [this](const listed_plan& each) { return !options_.part.has(each.planned.faults.front()); });
     std::ranges::stable_partition(waiting_, &listed_plan::is_steady);
     found_.has_listed = true;
     found_.singles = waiting_.size();

@@ -50,6 +50,7 @@ struct sweep_result {
   std::uint64_t events = 0;
   std::size_t singles = 0;
   std::size_t singles_run = 0;
+  std::size_t singles_of_other_parts = 0;
   std::size_t pairs_run = 0;
   /// An estimate of the time needed for the single faults that were not run.
   sim::duration time_left{};

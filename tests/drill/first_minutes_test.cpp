@@ -25,7 +25,7 @@ TEST_F(RealDrill, FindsTheExamplesBugAndSavesAFindingThatPassesOnceItIsFixed) {
   EXPECT_THAT(found.err, HasSubstr("found: at-least-once: violated (1 message, 1 fault"));
   EXPECT_THAT(found.out, HasSubstr("sends `UPDATE outbox SET sent_at = now() WHERE id = ?` for m1"));
   EXPECT_THAT(found.out, testing::ContainsRegex("happened again in [45] of 5"));
-  EXPECT_THAT(read("report.xml"), HasSubstr("<failure"));
+  EXPECT_THAT(read("report.xml"), testing::ContainsRegex(R"(file="relay.py" line="[0-9]+"><failure)"));
   EXPECT_TRUE(exists("outboxlab-out/drill.at-least-once.logs/relay-1.log"));
 
   take_example({confirms});
