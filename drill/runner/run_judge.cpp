@@ -45,7 +45,7 @@ class run_judge {
     }
     // A plan with tokens is shrunk to the requests that matter. A team's own test cannot be, so shorten its story.
     if (is_violated && !has_tokens_ && with_fault() != 0) {
-      keep_only(with_fault(), ran_.events);
+      keep_only(with_fault() | unusual_messages(), ran_.events);
     }
   }
 
@@ -59,6 +59,15 @@ class run_judge {
     message_set found = 0;
     for (const sim::event& each : ran_.events) {
       found |= each.is(sim::events::fault) ? set_of(each.message) : 0;
+    }
+    return found;
+  }
+
+  /// The messages that a run with no fault does not have, such as the test's own retries.
+  [[nodiscard]] message_set unusual_messages() const {
+    message_set found = 0;
+    for (const auto& [message, steps] : steps_) {
+      found |= usual().contains(message) ? 0 : set_of(message);
     }
     return found;
   }
