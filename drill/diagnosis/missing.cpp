@@ -21,6 +21,21 @@ bool has_arrived(const hop& sender, const step& publish, fate known) {
                              : !sender.tries_of(*usual_takes.front()).empty();
 }
 
+/// Fits if the broker of a call has been restarted. It blames the call that usually gives that broker the message.
+maybe_diagnosis forgotten_by_broker(const hop& part, const step& call_to_broker) {
+  const std::string& broker = call_to_broker.server;
+  const step_list sent = steps_where(part.usual, [&broker](const step& each) {
+    return each.server == broker && (each.is == act::publish || each.is == act::request);
+  });
+  if (std::ranges::none_of(part.now,
+                           [&broker](const step& each) { return each.fault == "restart" && each.server == broker; })) {
+    return std::nullopt;
+  }
+  return blame("broker-forgot", sent.empty() ? call_to_broker : *sent.front(),
+               fmt::format("relies on {} to keep the message, but {} forgets it in a restart", broker, broker),
+               call_to_broker.speaks->how_to.persist);
+}
+
 /// Decides why one program has left one piece of its work undone.
 class missing_work {
  public:
@@ -29,7 +44,7 @@ class missing_work {
 
   [[nodiscard]] maybe_diagnosis diagnose() const {
     if (undone_.is == act::publish && hop_.successes_of(undone_).size() >= hop_.usual_times(undone_)) {
-      return forgotten_by_broker();
+      return forgotten_by_broker(hop_, undone_);
     }
     if (maybe_diagnosis found = undone_by_rollback()) {
       return found;
@@ -54,18 +69,6 @@ class missing_work {
   }
 
  private:
-  [[nodiscard]] maybe_diagnosis forgotten_by_broker() const {
-    const bool was_restarted = std::ranges::any_of(
-        hop_.now, [this](const step& each) { return each.fault == "restart" && each.server == undone_.server; });
-    if (!was_restarted) {
-      return std::nullopt;
-    }
-    return blame(
-        "broker-forgot", undone_,
-        fmt::format("has published the message, and {} has confirmed it but forgotten it in a restart", undone_.server),
-        undone_.speaks->how_to.persist);
-  }
-
   /// The write has succeeded, a later error has undone it, and the program has committed the rest.
   [[nodiscard]] maybe_diagnosis undone_by_rollback() const {
     const step_list tries = hop_.tries_of(undone_);
@@ -180,6 +183,9 @@ class missing_work {
     if (hop_.take->made.is_poll) {
       return std::nullopt;
     }
+    if (maybe_diagnosis found = forgotten_by_broker(hop_, *hop_.take)) {
+      return found;
+    }
     const bool has_ended = hop_.has_ended_between(last_take_, end_of_run);
     return blame(
         "never-redelivered", has_ended ? *hop_.take : failed_call(),
@@ -218,7 +224,7 @@ maybe_diagnosis skipped_by_cursor(const hop& part, const traces& run) {
               return each.program == part.program && each.is == act::take && each.at < commits.back()->done_at;
             }).empty();
   });
-  if (!part.take->made.is_poll || !boost::contains(part.take->made.name, ">") || !has_found_another) {
+  if (!boost::contains(part.take->made.name, ">") || !has_found_another) {
     return std::nullopt;
   }
   return blame(
@@ -258,7 +264,7 @@ maybe_diagnosis why_missing(const traces& run, sim::message_id message, const tr
       part.takes = {&*cut_off};
     }
     if (part.take != nullptr && part.takes.empty()) {
-      return skipped_by_cursor(part, run);
+      return part.take->made.is_poll ? skipped_by_cursor(part, run) : forgotten_by_broker(part, *part.take);
     }
     if (maybe_diagnosis found = left_claimed(part, known)) {
       return found;

@@ -3,7 +3,8 @@
 #include "drill/diagnosis/source.hpp"
 #include "tests/drill/logic/scripted_run.hpp"
 
-namespace outboxlab::tests {
+// NOLINTBEGIN(performance-inefficient-string-concatenation): the scripts are sums of their parts
+namespace outboxlab::tests::scripts {
 namespace {
 
 // The parts of a sound system, and of its recovery.
@@ -42,6 +43,7 @@ const std::vector<known_mistake> mistakes{
      order + poll + mark + relay_crash},
     {"ignores-refusal in relay", "lost", sent + handled, order + poll + "relay meets error; relay is-refused;" + mark},
     {"broker-forgot in relay", "lost", sent + handled, order + poll + publish + "relay meets restart;" + mark},
+    {"broker-forgot in relay", "lost", sent + handled, sent + receive + "ledger meets restart; ledger restarts"},
     {"dual-write in api", "lost", order + direct + handled, order + "api meets crash; api restarts"},
     {"dual-write in ledger", "false", sent + receive + pay + commit + "ledger posts key;" + ack,
      sent + receive + pay + commit + crash + receive + ack},
@@ -218,4 +220,5 @@ sql.execute("DELETE FROM outbox WHERE id = $1"); sql.execute("DELETE FROM outbox
 }
 
 }  // namespace
-}  // namespace outboxlab::tests
+}  // namespace outboxlab::tests::scripts
+// NOLINTEND(performance-inefficient-string-concatenation)
