@@ -16,6 +16,13 @@ std::string place_attributes(const sim::diagnosis* why) {
              : fmt::format(R"( file="{}" line="{}")", escaped(sim::printable(why->file)), why->line);
 }
 
+std::string message_of(const claim_report& claim, const sim::diagnosis* why) {
+  return fmt::format("{}{}; {}{}", name_of(claim.verdict),
+                     claim.breaks_if.empty() ? "" : ", but breaks beyond the bounds",
+                     claim.expected ? fmt::format("expected: {}", name_of(*claim.expected)) : "not required",
+                     why != nullptr ? "; " + escaped(sim::printable(why->text)) : "");
+}
+
 }  // namespace
 
 void junit_report::add(const std::string& scenario, const report& found, const sim::labels& names) {
@@ -36,15 +43,11 @@ void junit_report::add(const std::string& scenario, const report& found, const s
     }
     const sim::diagnosis* why =
         each.counterexamples.empty() ? nullptr : diagnosis_in(each.counterexamples.front(), index);
-    const std::string verdict =
-        fmt::format("{}{}; {}{}", name_of(each.verdict), each.breaks_if.empty() ? "" : ", but breaks beyond the bounds",
-                    each.expected ? fmt::format("expected: {}", name_of(*each.expected)) : "not required",
-                    why != nullptr ? "; " + escaped(sim::printable(why->text)) : "");
     ++counts[tag];
     cases += fmt::format(R"(    <testcase classname="{}" name="{}"{}>)", escaped(sim::printable(scenario)),
                          each.claim.name, place_attributes(why));
     cases += tag.empty() ? fmt::format("<system-out>{}</system-out>", story)
-                         : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, verdict, story);
+                         : fmt::format(R"(<{0} message="{1}">{2}</{0}>)", tag, message_of(each, why), story);
     cases += "</testcase>\n";
   }
   suites_ += fmt::format(R"(  <testsuite name="{}" tests="{}" failures="{}" errors="{}" skipped="{}">)",

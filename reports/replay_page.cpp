@@ -95,6 +95,26 @@ std::string state_html(const timeline& run, std::size_t index, const sim::labels
   return html + "</aside>\n";
 }
 
+std::string verdicts_html(const timeline& run, const report& summary) {
+  std::string html;
+  const auto list = [&](std::string_view wording, sim::verdict verdict, bool is_marked) {
+    std::vector<std::string_view> claims;
+    for (const claim_report& each : summary.claims) {
+      const bool has_row = std::ranges::any_of(run.rows, [&each](const timeline::row& one) {
+        return one.is == timeline::sort::violation && one.text.starts_with(std::string(each.claim.name) + " ");
+      });
+      claims.insert(claims.end(), each.verdict == verdict && !each.is_moot() && has_row == is_marked ? 1 : 0,
+                    each.claim.name);
+    }
+    html += claims.empty() ? "" : "<p>" + fmt::format(fmt::runtime(wording), fmt::join(claims, ", ")) + "</p>";
+  };
+  list("Violated in this run: {}.", sim::verdict::violated, true);
+  list("Violated too, but not what this page is about, so no row marks it: {}.", sim::verdict::violated, false);
+  list("Inconclusive: {}.", sim::verdict::inconclusive, false);
+  list("Not broken by this one run, which says nothing of others: {}.", sim::verdict::holds, false);
+  return html;
+}
+
 /// The page's summary: the violations and the faults, each linked to its row, and then the verdicts.
 std::string summary_html(const timeline& run, const report& summary) {
   constexpr std::size_t most_listed = 8;
@@ -112,21 +132,7 @@ std::string summary_html(const timeline& run, const report& summary) {
   for (const std::string& each : run.diagnosis) {
     html += "<p>" + with_code_tags(each) + ".</p>";
   }
-  const auto list = [&](std::string_view wording, sim::verdict verdict, bool is_marked) {
-    std::vector<std::string_view> claims;
-    for (const claim_report& each : summary.claims) {
-      const bool has_row = std::ranges::any_of(run.rows, [&each](const timeline::row& one) {
-        return one.is == timeline::sort::violation && one.text.starts_with(std::string(each.claim.name) + " ");
-      });
-      claims.insert(claims.end(), each.verdict == verdict && !each.is_moot() && has_row == is_marked ? 1 : 0,
-                    each.claim.name);
-    }
-    html += claims.empty() ? "" : "<p>" + fmt::format(fmt::runtime(wording), fmt::join(claims, ", ")) + "</p>";
-  };
-  list("Violated in this run: {}.", sim::verdict::violated, true);
-  list("Violated too, but not what this page is about, so no row marks it: {}.", sim::verdict::violated, false);
-  list("Inconclusive: {}.", sim::verdict::inconclusive, false);
-  list("Not broken by this one run, which says nothing of others: {}.", sim::verdict::holds, false);
+  html += verdicts_html(run, summary);
   if (run.messages_left_out > 0) {
     html += fmt::format("<p>The panel shows {}, those of the violations and faults first. It leaves out {} more.</p>",
                         counted(run.messages.size(), "message"), run.messages_left_out);

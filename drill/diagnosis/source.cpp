@@ -20,7 +20,8 @@ struct word {
 /// words too, as they tell a debit from a credit.
 void add_words(std::string_view line, std::size_t number, std::vector<word>& out) {
   unsigned char previous = ' ';
-  for (const unsigned char letter : line) {
+  for (const char each : line) {
+    const auto letter = static_cast<unsigned char>(each);
     const bool continues = std::isalpha(previous) != 0 && (std::islower(previous) == 0 || std::isupper(letter) == 0);
     if (std::isalpha(letter) != 0 && continues) {
       out.back().text += static_cast<char>(std::tolower(letter));
@@ -59,7 +60,7 @@ std::vector<word> words_of_call(std::string name) {
 }
 
 /// Whether `source` begins with the words of `wanted`. A few other words may lie between them, such as placeholders.
-bool begins_with_words(std::span<const word> source, const std::vector<word>& wanted, std::size_t widest_gap) {
+bool has_words_at_start(std::span<const word> source, const std::vector<word>& wanted, std::size_t widest_gap) {
   std::size_t gap = 0;
   for (const word& each : wanted) {
     const std::span<const word> near = source.first(std::min(source.size(), gap + 1));
@@ -115,7 +116,7 @@ void find_in_source(const drill_file& file, sim::diagnosis& found) {
     const std::size_t rank = parts_named(path.lexically_relative(file.folder), blamed->run.text);
     const std::vector<word> words = is_short && rank == 0 ? std::vector<word>() : words_in_file(path);
     for (std::size_t start = 0; start < words.size(); ++start) {
-      if (begins_with_words(std::span(words).subspan(start), wanted, is_short ? 0 : 4)) {
+      if (has_words_at_start(std::span(words).subspan(start), wanted, is_short ? 0 : 4)) {
         places.emplace(rank, std::pair(path, words[start].line));
       }
     }

@@ -59,7 +59,7 @@ sim::history history_of(const std::vector<timed_event>& timed, const drill_file&
     if (what.kind == nullptr) {
       what.kind = event_for(*each.made, options.shows_values ? without_secrets(values_of(*each.made), file) : id_list(),
                             &each == options.departure);
-      what.value = number(each.server);
+      what.value = static_cast<std::int64_t>(number(each.server));
     }
     if (what.kind != nullptr && (each.at >= options.began || what.message != sim::message_id::none)) {
       events.emplace_back(what).time = std::max<sim::duration>(each.at - options.began, {});

@@ -6,6 +6,7 @@
 // Redis's protocol, in its versions RESP2 and RESP3.
 namespace outboxlab::servers::redis {
 
+// NOLINTNEXTLINE(misc-no-recursion): an array holds values
 struct value {
   /// The first byte of the value on the wire, such as '$' for a string. A null has '_' in both versions.
   char type = '_';

@@ -72,7 +72,7 @@ class sqs_codec final : public codec {
     std::vector<message_set> entries;
   };
 
-  void fail_request(open_call& failed, unit& changed, const failure& how) {
+  static void fail_request(open_call& failed, unit& changed, const failure& how) {
     const wire_format& format = *failed.format;
     const std::size_t hit = first_hit(failed.entries, how);
     if (how.is == failure::form::reordering) {
