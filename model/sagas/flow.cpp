@@ -1,6 +1,9 @@
 #include "model/sagas/flow.hpp"
 
+#include <fmt/format.h>
+
 #include <bitset>
+#include <functional>
 #include <numeric>
 
 namespace outboxlab::model::sagas {
@@ -106,10 +109,40 @@ std::size_t alternatives_to(const rule& one, const service& owner) {
   std::ptrdiff_t most = 0;
   for (std::size_t index = 0; index < owner.states.size(); ++index) {
     if (const auto state = to_id<state_id>(index); one.fires_in(state)) {
-      most = std::max(most, std::ranges::count_if(owner.rules, rule_filter{one.message, one.after, state}));
+      const auto answered = one.on_answer ? std::optional(std::pair(one.outside, *one.on_answer)) : std::nullopt;
+      most = std::max(most, std::ranges::count_if(owner.rules, rule_filter{one.message, one.after, state, answered}));
     }
   }
   return static_cast<std::size_t>(most);
+}
+
+std::string flaw_in_outside_call(const rule& one, const service& owner) {
+  const auto any_rule = [&owner](const auto& test) { return std::ranges::any_of(owner.rules, test); };
+  const auto is_done_rule = [&one](const rule& each) {
+    return each.message == one.message && each.after == one.after && each.outside == one.outside &&
+           each.on_answer == answer::done &&
+           (each.when.empty() ||
+            (!one.when.empty() && std::ranges::all_of(one.when, std::bind_front(&rule::fires_in, &each))));
+  };
+  if (one.outside == outside_step::none) {
+    return one.on_answer ? R"(this rule has an `answer`, so it must also name the call, such as outside = "act")" : "";
+  }
+  if (!any_rule([](const rule& each) { return each.outside == outside_step::act; })) {
+    return fmt::format(R"(this rule {} an outside action, but no rule of {} has outside = "act")",
+                       one.outside == outside_step::undo ? "undoes" : "asks about", owner.name);
+  }
+  if (!one.on_answer) {
+    const bool needs_answer =
+        one.outside == outside_step::ask || (one.outside == outside_step::act && owner.can_be_refused());
+    return needs_answer ? "this call can get several answers, so the rule needs an `answer`: done, refused or unknown"
+                        : "";
+  }
+  if (one.outside == outside_step::undo && one.on_answer == answer::refused) {
+    return "the outside API never refuses to undo an action";
+  }
+  return any_rule(is_done_rule)
+             ? ""
+             : R"(this rule needs another beside it, with the same trigger, `when` and `outside`, and with answer = "done")";
 }
 
 std::vector<std::string_view> untaken_messages(const system& whole) {

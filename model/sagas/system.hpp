@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,7 +24,12 @@ inline constexpr std::size_t most_timeouts = 200;
 /// A position in a service's list of states.
 enum class state_id : std::uint8_t { none = 0 };
 
-enum class outside_step : std::uint8_t { none, act, undo };
+enum class outside_step : std::uint8_t { none, act, undo, ask };
+inline constexpr std::array<std::string_view, 4> outside_step_names{"", "act", "undo", "ask"};
+
+/// What the outside API has answered. It is unknown after a timeout or an error, when the API may have acted or not.
+enum class answer : std::uint8_t { done, refused, unknown };
+inline constexpr std::array<std::string_view, 3> answer_names{"done", "refused", "unknown"};
 
 /// One transaction of a service: what triggers it, the states that it fires in, and what it does.
 struct rule {
@@ -36,6 +42,8 @@ struct rule {
   /// The messages that the rule sends, as positions in `system::emissions`.
   std::vector<std::size_t> emits = {};
   outside_step outside = outside_step::none;
+  /// If set, the outside call comes first, and the rule fires only on this answer.
+  std::optional<answer> on_answer = {};
   /// Where the rule is declared, as "file:line".
   std::string place = {};
 
@@ -55,6 +63,11 @@ struct service {
   [[nodiscard]] bool starts() const { return std::ranges::any_of(rules, &rule::is_start); }
   [[nodiscard]] bool has_timeouts() const {
     return std::ranges::any_of(rules, [](const rule& each) { return each.after > 0s; });
+  }
+  /// The outside API refuses to act only if a rule expects that.
+  [[nodiscard]] bool can_be_refused() const {
+    return std::ranges::any_of(
+        rules, [](const rule& each) { return each.outside == outside_step::act && each.on_answer == answer::refused; });
   }
   [[nodiscard]] bool calls_outside() const {
     return std::ranges::any_of(rules, [](const rule& each) { return each.outside != outside_step::none; });

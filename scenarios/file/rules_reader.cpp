@@ -87,12 +87,12 @@ class system_reader {
     const std::optional<entry> on = take(given.entries, "on");
     if (start) {
       mistakes_.attempt([&] {
-        read_tables(*start, "start", {"set", "emit", "outside"}, sagas::most_rules,
+        read_tables(*start, "start", {"set", "emit", "outside", "answer"}, sagas::most_rules,
                     [&](const keyed_table& rule) { read_effects(rule, owner).when = {sagas::state_id::none}; });
       });
     }
     if (on) {
-      read_tables(*on, "on", {"message", "after", "when", "set", "emit", "outside"}, sagas::most_rules,
+      read_tables(*on, "on", {"message", "after", "when", "set", "emit", "outside", "answer"}, sagas::most_rules,
                   [&](const keyed_table& rule) {
                     read_effects(rule, owner);
                     references_.emplace_back([this, rule, owner, index = whole_.services[owner].rules.size() - 1] {
@@ -124,8 +124,13 @@ class system_reader {
       made.emits.push_back(emission);
     }
     if (const entry* outside = given["outside"]) {
-      made.outside = outside->one_of("value for outside:", {"act", "undo"}) == 0 ? sagas::outside_step::act
-                                                                                 : sagas::outside_step::undo;
+      made.outside = sim::to_id<sagas::outside_step>(
+          1 + outside->one_of("value for outside:",
+                              {sagas::outside_step_names.begin() + 1, sagas::outside_step_names.end()}));
+    }
+    if (const entry* answer = given["answer"]) {
+      made.on_answer =
+          sim::to_id<sagas::answer>(answer->one_of("answer", {sagas::answer_names.begin(), sagas::answer_names.end()}));
     }
     return whole_.services[owner].rules.emplace_back(std::move(made));
   }
@@ -279,12 +284,9 @@ class system_reader {
       throw input_error(where, "no rule emits a message, so there is nothing to check");
     }
     for (const sagas::service& owner : whole_.services) {
-      const bool acts = std::ranges::count(owner.rules, sagas::outside_step::act, &sagas::rule::outside) > 0;
       for (const sagas::rule& each : owner.rules) {
-        if (each.outside == sagas::outside_step::undo && !acts) {
-          throw input_error(
-              each.place,
-              fmt::format(R"(this rule undoes an outside action, but no rule of {} has outside = "act")", owner.name));
+        if (const std::string flaw = flaw_in_outside_call(each, owner); !flaw.empty()) {
+          throw input_error(each.place, flaw);
         }
         if (alternatives_to(each, owner) > sim::choice_list::most_ways) {
           throw input_error(each.place, fmt::format("at most {} rules can match at once", sim::choice_list::most_ways));

@@ -23,30 +23,6 @@ std::string states_text(const std::vector<model::sagas::state_id>& states, const
   return one_or_list(states, [&owner](auto state) { return owner.states[sim::number(state)]; });
 }
 
-std::string rule_text(const model::sagas::rule& given, const model::sagas::service& owner,
-                      const model::sagas::system& whole) {
-  std::vector<std::string> keys;
-  if (!given.is_start()) {
-    keys.push_back(given.message ? "message = " + toml_string(whole.messages[*given.message].name)
-                                 : "after = " + model::text_of(given.after));
-  }
-  if (!given.is_start() && !given.when.empty()) {
-    keys.push_back("when = " + states_text(given.when, owner));
-  }
-  if (given.set) {
-    keys.push_back("set = " + states_text({*given.set}, owner));
-  }
-  if (!given.emits.empty()) {
-    keys.push_back("emit = " + one_or_list(given.emits, [&](std::size_t each) {
-                     return whole.messages[whole.emissions[each].message].name;
-                   }));
-  }
-  if (given.outside != model::sagas::outside_step::none) {
-    keys.emplace_back(given.outside == model::sagas::outside_step::act ? R"(outside = "act")" : R"(outside = "undo")");
-  }
-  return fmt::format("{{ {} }}", fmt::join(keys, ", "));
-}
-
 std::string rules_text(const model::sagas::service& owner, const model::sagas::system& whole) {
   std::vector<std::string> starts;
   std::vector<std::string> others;
@@ -106,6 +82,33 @@ std::string topics_text(const model::sagas::system& whole) {
 }
 
 }  // namespace
+
+std::string rule_text(const model::sagas::rule& given, const model::sagas::service& owner,
+                      const model::sagas::system& whole) {
+  std::vector<std::string> keys;
+  if (!given.is_start()) {
+    keys.push_back(given.message ? "message = " + toml_string(whole.messages[*given.message].name)
+                                 : "after = " + model::text_of(given.after));
+  }
+  if (!given.is_start() && !given.when.empty()) {
+    keys.push_back("when = " + states_text(given.when, owner));
+  }
+  if (given.set) {
+    keys.push_back("set = " + states_text({*given.set}, owner));
+  }
+  if (!given.emits.empty()) {
+    keys.push_back("emit = " + one_or_list(given.emits, [&](std::size_t each) {
+                     return whole.messages[whole.emissions[each].message].name;
+                   }));
+  }
+  if (given.outside != model::sagas::outside_step::none) {
+    keys.push_back("outside = " + toml_string(model::sagas::outside_step_names.at(sim::number(given.outside))));
+  }
+  if (given.on_answer) {
+    keys.push_back("answer = " + toml_string(model::sagas::answer_names.at(sim::number(*given.on_answer))));
+  }
+  return fmt::format("{{ {} }}", fmt::join(keys, ", "));
+}
 
 std::string system_text(const scenario& subject) {
   if (!subject.system->has_rules()) {

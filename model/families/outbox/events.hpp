@@ -107,6 +107,9 @@ inline constexpr auto draining = built_in({"draining", "gets SIGTERM, and takes 
 inline constexpr auto drained = built_in({"drained", "has finished the work in hand, and exits"});
 inline constexpr auto killed = built_in({"killed", "is KILLED, as its {length} of grace are over"});
 inline constexpr auto replayed = built_in({"replayed", "knows the key of {message}, and does not act again"});
+inline constexpr auto charge_refused = built_in({"charge-refused", "refuses to act on {message}"});
+/// A service has stopped for ever. The value is its position.
+inline constexpr auto service_gone = built_in({"service-gone", "", sim::weight::silent});
 inline constexpr auto not_charged = built_in({"not-charged", "says it has not acted on {message}"});
 
 /// A probe: a relay fetched as many rows as it asked for.

@@ -29,6 +29,11 @@ void add_courses(const sagas::system& whole, workload& into) {
       into.ways = std::max(into.ways, ways);
       places += ways > 1 ? 1 / static_cast<double>(ways) : 0;
     }
+    // The outside API chooses whether to refuse.
+    if (owner.can_be_refused()) {
+      into.ways = std::max<std::size_t>(into.ways, 2);
+      ++places;
+    }
   }
   into.places_of_choice = static_cast<std::size_t>(std::ceil(places - 1e-9));
 }

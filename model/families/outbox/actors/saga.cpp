@@ -12,12 +12,18 @@ class rule_transaction {
 
   awaitable<bool> write(trigger by) {
     emits_ = false;
+    cause_ = {.id = by.cause.id, .business = sagas::action_id(by.cause.business, ports_.service)};
     result<saga_step> step = co_await ports_.states.take_step(by);
+    if (step && step->awaits_answer) {
+      const sagas::outside_step asked = step->outside;
+      const sagas::answer given = co_await ports_.outside.call(asked, cause_);
+      by.answered = {asked, given};
+      step = co_await ports_.states.take_step(by);
+    }
     if (!step || !step->goes_on) {
       co_return false;
     }
     outside_ = step->outside;
-    cause_ = {.id = by.cause.id, .business = sagas::action_id(by.cause.business, ports_.service)};
     const bool called = co_await call_outside(call_timing::in_transaction);
     if (!called || step->emitted.listed.empty()) {
       co_return called;
@@ -46,10 +52,8 @@ class rule_transaction {
     if (outside_ == sagas::outside_step::none || !ports_.outside.calls(now)) {
       co_return true;
     }
-    if (outside_ == sagas::outside_step::undo) {
-      co_return co_await ports_.outside.undo(cause_);
-    }
-    co_return co_await ports_.outside.act(cause_);
+    const sagas::answer given = co_await ports_.outside.call(outside_, cause_);
+    co_return given == sagas::answer::done;
   }
 
   saga_ports ports_;

@@ -15,13 +15,15 @@ struct charge {
   message_id business;
 };
 
+enum class charge_result : std::uint8_t { charged, refused };
+
 /// An outside API that takes no part in database transactions. Its action is called a charge, as in a payment API.
 class external_api {
  public:
   virtual ~external_api() = default;
 
   /// Makes a charge. If the API remembers the key, it answers as before and does nothing.
-  virtual awaitable<result<done>> make_charge(const message& cause, std::optional<idempotency_key> key) = 0;
+  virtual awaitable<result<charge_result>> make_charge(const message& cause, std::optional<idempotency_key> key) = 0;
   /// Lists the charges that are not refunded: of one business request, or of all for `message_id::none`.
   virtual awaitable<result<std::vector<charge>>> list_charges(message_id business) = 0;
   virtual awaitable<result<done>> refund(charge made) = 0;

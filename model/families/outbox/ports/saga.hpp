@@ -15,6 +15,8 @@ struct trigger {
   message cause;
   /// The request. Set only for a start.
   business_request request = {};
+  /// The outside call that the rules have waited for, and its answer.
+  std::optional<std::pair<sagas::outside_step, sagas::answer>> answered = {};
 };
 
 /// The work that remains after a transaction has read and changed a request's state.
@@ -22,6 +24,8 @@ struct saga_step {
   /// False if no rule fires and the transaction must fail.
   bool goes_on = true;
   sagas::outside_step outside = sagas::outside_step::none;
+  /// If set, no rule has fired yet. Make the outside call, and take the step again with its answer.
+  bool awaits_answer = false;
   /// The messages to send, in `listed`. They go through the service's write path.
   business_request emitted = {};
 };

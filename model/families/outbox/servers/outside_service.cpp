@@ -12,10 +12,9 @@ class outside_service::link final : public external_api {
   link(sim::node& from, outside_service& to)
       : channel_({from, to.host_, to.design_.costs.network, to.design_.costs.timeout}), server_(to) {}
 
-  awaitable<result<done>> make_charge(const message& cause, std::optional<idempotency_key> key) override {
-    return channel_.ask<done>(operations::make_charge, cause.id, 0s, [this, cause, key](const auto& answer) {
-      server_.make_charge(cause, key);
-      answer.send(done{}, work());
+  awaitable<result<charge_result>> make_charge(const message& cause, std::optional<idempotency_key> key) override {
+    return channel_.ask<charge_result>(operations::make_charge, cause.id, 0s, [this, cause, key](const auto& answer) {
+      answer.send(server_.make_charge(cause, key), work());
     });
   }
 
@@ -46,7 +45,8 @@ class outside_service::link final : public external_api {
   outside_service& server_;
 };
 
-outside_service::outside_service(sim::node& host, const design& config) : host_(host), design_(config) {
+outside_service::outside_service(sim::node& host, const design& config, request_courses* courses)
+    : host_(host), design_(config), courses_(courses) {
   host.record({&events::calls_outside});
 }
 
@@ -65,13 +65,24 @@ bool outside_service::knows(std::optional<idempotency_key> key, message_id about
   return false;
 }
 
-void outside_service::make_charge(const message& cause, std::optional<idempotency_key> key) {
+charge_result outside_service::make_charge(const message& cause, std::optional<idempotency_key> key) {
   if (knows(key, cause.id)) {
-    return;
+    return refused_.contains(key.value()) ? charge_result::refused : charge_result::charged;
+  }
+  if (courses_ != nullptr && take_choice(*courses_, request_of(cause.business), 2, host_) == 1) {
+    if (key) {
+      refused_.insert(*key);
+    }
+    host_.record({&events::charge_refused, cause.id});
+    return charge_result::refused;
+  }
+  if (key) {
+    refused_.erase(*key);
   }
   host_.changed();
   charges_.emplace(cause.business, to_id<charge_id>(++last_charge_));
   host_.record({.kind = &events::charged, .message = cause.id, .other = cause.business});
+  return charge_result::charged;
 }
 
 std::vector<charge> outside_service::list_charges(message_id business) const {

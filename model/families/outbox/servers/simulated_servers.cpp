@@ -21,7 +21,7 @@ simulated_servers::own_servers::own_servers(sim::scheduler& scheduler, const top
     states.emplace(outbox.engine(), whole, index, courses);
   }
   if (const std::optional<node_id> api = whole.services[index].nodes.external) {
-    outside.emplace(scheduler.at(*api), config);
+    outside.emplace(scheduler.at(*api), config, whole.system->services[index].can_be_refused() ? &courses : nullptr);
   }
 }
 

@@ -12,6 +12,19 @@ using database::ending;
 using database::statement;
 using sagas::state_id;
 
+namespace {
+
+/// What a rule's state says about the outside action: that it stands, or is undone. Empty if it says nothing new.
+std::optional<sagas::outside_step> wish_of(const sagas::rule& fired) {
+  if (fired.outside == sagas::outside_step::none ||
+      fired.on_answer.value_or(sagas::answer::done) != sagas::answer::done) {
+    return std::nullopt;
+  }
+  return fired.outside == sagas::outside_step::ask ? sagas::outside_step::act : fired.outside;
+}
+
+}  // namespace
+
 state_store::state_store(database::engine& engine, const topology& whole, std::size_t service, request_courses& courses)
     : host_(engine.host()),
       engine_(engine),
@@ -25,7 +38,7 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   const message_id request = by.cause.business;
   const state_row* found = rows_.find(running.in, number(request));
   const state_row before = found != nullptr ? *found : state_row{.key = by.cause.key};
-  sagas::rule_filter matches{{}, {}, before.state};
+  sagas::rule_filter matches{{}, {}, before.state, by.answered};
   if (by.kind == trigger_kind::message) {
     matches.message = whole_.emissions[sagas::emission_of(by.cause.id).value()].message;
   } else if (by.kind == trigger_kind::timeout) {
@@ -39,6 +52,10 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   if ((found != nullptr || fires) && !rows_.lock(running.in, number(request))) {
     return std::nullopt;
   }
+  // With no rule for its answer, the transaction fails, and so the call is made again.
+  if (!fires && by.answered) {
+    return saga_step{.goes_on = false};
+  }
   if (!fires) {
     return pass_over(running, by, before.state, group);
   }
@@ -49,9 +66,12 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
 
   const std::size_t chosen = choose(matches, request);
   const sagas::rule& fired = rules_[chosen];
+  if (fired.on_answer && !by.answered) {
+    return saga_step{.outside = fired.outside, .awaits_answer = true};
+  }
   state_row after = before;
   after.state = fired.set.value_or(before.state);
-  after.outside = fired.outside != sagas::outside_step::none ? fired.outside : before.outside;
+  after.outside = wish_of(fired).value_or(before.outside);
   after.entered = after.state != before.state ? host_.timestamp() : before.entered;
   after.elapsed = after.state != before.state ? 0s : std::max(before.elapsed, fired.after);
   if (by.kind == trigger_kind::timeout && before.timeouts <= sagas::most_timeouts) {
@@ -59,19 +79,13 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   }
   rows_.write(number(request), after);
   record_at_end(running, by, chosen, before, after, group);
-  return saga_step{.outside = fired.outside, .emitted = messages_of(fired, by.cause, running.in)};
+  return saga_step{.outside = by.answered ? sagas::outside_step::none : fired.outside,
+                   .emitted = messages_of(fired, by.cause, running.in)};
 }
 
 std::size_t state_store::choose(const sagas::rule_filter& matches, message_id request) {
-  std::size_t way = 0;
-  const auto ways = static_cast<std::size_t>(std::ranges::count_if(rules_, matches));
-  if (const auto course = courses_.find(request); ways > 1 && course != courses_.end()) {
-    const sim::choice_list before = course->second.choices;
-    way = course->second.choices.take(ways);
-    if (course->second.choices != before) {
-      host_.changed();
-    }
-  }
+  std::size_t way =
+      take_choice(courses_, request, static_cast<std::size_t>(std::ranges::count_if(rules_, matches)), host_);
   const auto is_chosen = [&](const sagas::rule& each) { return matches(each) && way-- == 0; };
   return static_cast<std::size_t>(std::ranges::find_if(rules_, is_chosen) - rules_.begin());
 }

@@ -6,20 +6,11 @@
 #include "model/database/statement.hpp"
 #include "model/database/table.hpp"
 #include "model/families/outbox/ports/saga.hpp"
+#include "model/families/outbox/servers/request_courses.hpp"
 #include "model/families/outbox/topology.hpp"
 #include "model/sagas/flow.hpp"
 
 namespace outboxlab::model::outbox {
-
-/// What the plan says about one request: its choices and its kind. All services read the same copy.
-struct request_course {
-  sim::choice_list choices;
-  request_kind kind = request_kind::commit;
-  /// The emission that the request's kind applies to.
-  std::size_t affects = 0;
-};
-
-using request_courses = boost::unordered_flat_map<message_id, request_course>;
 
 /// One service's table of states, with a row for each request. Each function that takes a statement is the body of one
 /// SQL statement.
@@ -36,7 +27,7 @@ class state_store {
  private:
   struct state_row {
     sagas::state_id state{};
-    /// The outside step of the last fired rule that had one.
+    /// Whether the fired rules have made the outside action, or have undone it.
     sagas::outside_step outside{};
     /// How many timeouts have fired. Counting stops at `most_timeouts` + 1.
     std::uint8_t timeouts = 0;

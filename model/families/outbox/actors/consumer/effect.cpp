@@ -11,8 +11,8 @@ class plain_logic final : public business_logic {
 
   awaitable<bool> write(const message& received) override {
     if (outside_.calls(call_timing::in_transaction)) {
-      const bool acted = co_await outside_.act(received);
-      if (!acted) {
+      const sagas::answer given = co_await outside_.call(sagas::outside_step::act, received);
+      if (given != sagas::answer::done) {
         co_return false;
       }
     }
@@ -22,7 +22,8 @@ class plain_logic final : public business_logic {
 
   awaitable<bool> after_commit(const message& received) override {
     if (outside_.calls(call_timing::after_commit)) {
-      co_return co_await outside_.act(received);
+      const sagas::answer given = co_await outside_.call(sagas::outside_step::act, received);
+      co_return given == sagas::answer::done;
     }
     co_return true;
   }

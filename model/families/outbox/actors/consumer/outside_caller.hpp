@@ -15,11 +15,13 @@ class outside_caller {
 
   [[nodiscard]] bool calls(call_timing when) const { return outside_ != nullptr && config_.call == when; }
 
-  /// `act` makes the outside call, and `undo` reverses it. Each returns false if its call has failed.
-  awaitable<bool> act(message cause);
-  awaitable<bool> undo(message cause);
+  /// Makes the call for one step. The answer to `ask` is "done" if an action stands, and "refused" if none does.
+  awaitable<sagas::answer> call(sagas::outside_step step, message cause);
 
  private:
+  awaitable<sagas::answer> act(message cause);
+  awaitable<sagas::answer> undo(message cause);
+  awaitable<sagas::answer> ask(message cause);
   std::optional<idempotency_key> key_for(const message& cause, sagas::outside_step step);
 
   external_api* outside_;
