@@ -17,6 +17,20 @@ std::string complaint_about(const std::string& text, const std::string& override
 
 const std::string first_service = "[services.a]\nstart = { set = 'placed', emit = 'OrderPlaced' }\n[services.b]\n";
 
+TEST(Rules, AnAnswerNeedsItsCallAndARuleForDone) {
+  const auto complaint = [](const std::string& rules) {
+    return complaint_about(first_service + "on = [" + rules + "]\n");
+  };
+  const std::string act = "{ message = 'OrderPlaced', outside = 'act'";
+  EXPECT_THAT(complaint("{ message = 'OrderPlaced', answer = 'done' }"),
+              testing::HasSubstr("test.toml:4: this rule has an `answer`"));
+  EXPECT_THAT(complaint(act + ", answer = 'refused' }"), testing::HasSubstr(R"(with answer = "done")"));
+  EXPECT_THAT(complaint(act + ", answer = 'declined' }"), testing::HasSubstr("done, refused, unknown"));
+  EXPECT_THAT(complaint(act + " }, { message = 'OrderPlaced', outside = 'ask' }"),
+              testing::HasSubstr("needs an `answer`"));
+  EXPECT_EQ(complaint(act + ", answer = 'refused' }, " + act + ", answer = 'done' }"), "accepted");
+}
+
 TEST(Rules, ASettingForReadersOfALogIsRefusedWhereOnlyQueuesAreRead) {
   const std::string system = first_service + "on = [{ message = 'OrderPlaced' }]\n";
   EXPECT_EQ(
