@@ -192,6 +192,9 @@ std::vector<std::string> entry::texts() const {
 }
 
 model::value entry::value_for(const model::setting& declared) const {
+  if (std::holds_alternative<std::int64_t>(declared.initial) && node->is_string() && match(text(), declared.choices)) {
+    return std::string(declared.choices.front());
+  }
   return std::visit(reader{*this, declared}, declared.initial);
 }
 

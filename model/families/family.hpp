@@ -30,6 +30,8 @@ struct hazards {
   std::size_t batch = 0;
   /// The family's kinds of fault that have no meaning in this design.
   std::vector<const sim::fault_kind*> foreign_faults;
+  /// Some kinds of fault break most claims in every design. This gives the one claim that is worth checking under each.
+  std::map<const sim::fault_kind*, std::string_view> only_claim_broken_by;
 };
 
 /// One design of a family, ready to run, with what a report needs to say about it.
@@ -66,6 +68,7 @@ struct design_model : sim::model {
   }
 
   void use_workload(workload requests) {
+    has_key_per_request = requests.config.has_key_per_request;
     traffic = std::make_shared<const workload>(std::move(requests));
     draw_workload = [source = traffic](sim::random& rng) { return source->draw(rng); };
     small_workloads = [source = traffic](std::size_t most) { return source->small(most); };

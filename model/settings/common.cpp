@@ -6,10 +6,12 @@ namespace outboxlab::model {
 
 void describe(settings_table& table, workload_config& workload) {
   table.count("workload.messages", workload.messages, 1, 500, "most messages in one plan");
-  table.count("workload.keys", workload.keys, 1, 1'000'000, "distinct business keys");
+  table.count_or_word("workload.keys", workload.keys, 1, 1'000'000, "each", workload.has_key_per_request,
+                      "distinct business keys; each: one for every request");
   table.real("workload.rate", workload.rate, 0.001, 10'000'000, "messages a second, in all");
   table.real("workload.rollback_rate", workload.rollback_rate, 0, 1, "fraction of transactions that roll back");
-  table.real("workload.hot_key", workload.hot_key, 0, 1, "fraction of the traffic that goes to one key");
+  table.real("workload.hot_key", workload.hot_key, 0, 1, "fraction of the traffic that goes to one key")
+      .unless("workload.keys", {"each"});
 }
 
 void describe(settings_table& table, cost_config& costs) {

@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 struct workload_config {
   std::size_t messages = 12;
   std::size_t keys = 3;
+  /// If set, a run gives each request a key of its own, whatever key its plan has.
+  bool has_key_per_request = false;
   double rate = 20;
   double rollback_rate = 0.1;
   double hot_key = 0;

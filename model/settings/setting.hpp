@@ -44,7 +44,8 @@ struct setting {
   /// Bounds on a number or a length, or on each length of a list.
   value least = {};
   value most = {};
-  /// The allowed words, if the setting is a word or a list of words.
+  /// The allowed words, if the setting is a word or a list of words. For a count: the words that it takes besides
+  /// numbers.
   std::vector<std::string_view> choices = {};
   std::vector<condition> conditions = {};
   std::vector<remedy> remedies = {};

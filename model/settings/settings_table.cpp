@@ -38,6 +38,18 @@ setting& settings_table::count(std::string path, std::size_t& member, std::int64
   return bounded(declared, least, most);
 }
 
+setting& settings_table::count_or_word(std::string path, std::size_t& member, std::int64_t least, std::int64_t most,
+                                       std::string_view word, bool& is_word, std::string_view doc) {
+  const auto found = given_.find(path);
+  is_word = found != given_.end() && std::holds_alternative<std::string>(found->second);
+  if (is_word) {
+    found->second = least;
+  }
+  setting& declared = count(std::move(path), member, least, most, doc);
+  declared.choices = {word};
+  return declared;
+}
+
 setting& settings_table::real(std::string path, double& member, double least, double most, std::string_view doc) {
   return bounded(bind(std::move(path), member, doc), least, most);
 }

@@ -14,6 +14,9 @@ class settings_table {
 
   setting& flag(std::string path, bool& member, std::string_view doc);
   setting& count(std::string path, std::size_t& member, std::int64_t least, std::int64_t most, std::string_view doc);
+  /// A count that may also be one word. The word sets `is_word`, and gives the count its least value.
+  setting& count_or_word(std::string path, std::size_t& member, std::int64_t least, std::int64_t most,
+                         std::string_view word, bool& is_word, std::string_view doc);
   setting& real(std::string path, double& member, double least, double most, std::string_view doc);
   setting& length(std::string path, sim::duration& member, sim::duration least, std::string_view doc);
   setting& lengths(std::string path, std::vector<sim::duration>& member, std::string_view doc);

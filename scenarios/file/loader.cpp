@@ -174,6 +174,10 @@ class loader {
       }
       own.finish_presets();
       note_presets(own);
+      // A pod runs its service's relay, unless the service itself says otherwise.
+      if (own.values.at("pods") != model::value(std::int64_t{0}) && !own.explicit_settings.contains("relay.runs_in")) {
+        own.values["relay.runs_in"] = "service";
+      }
       if (read_.system->has_rules()) {
         read_.service_presets[read_.system->services[index].name].assign(
             own.presets.begin() + std::ssize(defaults.presets), own.presets.end());

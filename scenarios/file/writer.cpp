@@ -44,7 +44,7 @@ std::string preset_line(const scenario& subject, std::string_view selector) {
 }
 
 std::string range_of(const model::setting& declared) {
-  if (!declared.choices.empty()) {
+  if (!declared.choices.empty() && !std::holds_alternative<std::int64_t>(declared.initial)) {
     return fmt::format("{}", fmt::join(declared.choices, ", "));
   }
   if (std::holds_alternative<bool>(declared.initial)) {
@@ -52,14 +52,14 @@ std::string range_of(const model::setting& declared) {
   }
   std::string range = model::text_of(declared.least) + " to " + model::text_of(declared.most);
   std::erase(range, '"');
-  return range;
+  return declared.choices.empty() ? range : fmt::format("{}, or {}", range, declared.choices.front());
 }
 
 /// Adds a setting's documentation to its line, as a comment: beside the line if it fits, and otherwise above it.
 std::string with_comment(const std::string& line, const model::setting& declared, bool with_conditions) {
   constexpr std::size_t width = 116;
   std::string comment(declared.doc);
-  comment += declared.choices.empty() ? "" : fmt::format(" ({})", fmt::join(declared.choices, " | "));
+  comment += declared.choices.size() < 2 ? "" : fmt::format(" ({})", fmt::join(declared.choices, " | "));
   comment += with_conditions && !declared.conditions.empty() ? "; when " + declared.conditions_text() : "";
   if (std::string beside = fmt::format("{:<30} # {}\n", line, comment); beside.size() <= width + 1) {
     return beside;

@@ -29,6 +29,8 @@ struct outline {
   std::function<std::vector<request>(random&)> draw_workload;
   /// Lists the workloads for an exhaustive search. The argument is the maximum number of requests in a workload.
   std::function<std::vector<std::vector<request>>(std::size_t)> small_workloads;
+  /// If set, a run gives each request a key of its own. No variation of a plan can then make two requests share one.
+  bool has_key_per_request = false;
 
   [[nodiscard]] std::size_t working_nodes() const { return nodes.size() - spare_nodes; }
 

@@ -31,7 +31,9 @@ void execution::submit(std::span<const request> requests) {
 
 void execution::offer(const request& work) {
   scheduler_.quiet().changed();
-  deployment_->offer(work);
+  request keyed = work;
+  keyed.key = model_.has_key_per_request ? to_id<key_id>(number(work.id) - 1) : work.key;
+  deployment_->offer(keyed);
 }
 
 bool execution::run(const driver& pace) try {

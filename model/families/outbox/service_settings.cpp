@@ -17,8 +17,7 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
     if ((is_for_sending && !whole.sends(service)) || (is_for_reading && !whole.reads(service))) {
       each.remedies.clear();
     }
-    if (each.path == "workload.writers" || each.path == "relay.count" || each.path == "relay.runs_in" ||
-        each.path == "consumer.count") {
+    if (each.path == "workload.writers" || each.path == "consumer.count") {
       each.when("pods", {std::int64_t{0}});
     }
     // The senders decide what kind of topic a service reads. The reader's own `broker.kind` plays no part.

@@ -36,7 +36,8 @@ class node_placer {
 
     nodes.services = nodes_for(work_.starts, "service", config.requests.writers);
     nodes.database = add(named("database"));
-    nodes.relays = nodes_for(has_relays && !relays_are_guests, "relay", config.relay.count);
+    nodes.relays =
+        has_relays && !relays_are_guests ? add_fleet(named("relay"), config.relay.count) : std::vector<node_id>();
     into_.broker = index_ == 0 ? add("broker") : into_.broker;
     nodes.consumers = nodes_for(work_.consumes, "consumer", config.consumer.count * config.consumer.groups);
     nodes.consumer_database = into_.system->has_rules() ? nodes.database : add("consumer-database");
