@@ -1,6 +1,7 @@
 #include "model/families/outbox/deployment.hpp"
 
 #include "model/families/outbox/claims/consistent.hpp"
+#include "model/families/outbox/events.hpp"
 #include "model/families/outbox/points.hpp"
 #include "model/families/outbox/rollout.hpp"
 #include "model/families/outbox/saga_probes.hpp"
@@ -46,6 +47,9 @@ class outbox_deployment final : public sim::deployment {
       repeat_request(about);
     } else if (what.kind == &faults::deploy) {
       rollouts_.begin(victim, what.length, what.at != nullptr && !what.target);
+    } else if (what.kind == &faults::gone) {
+      // A node cannot be stopped from inside one of its own tasks.
+      scheduler_.soon(nullptr, [this, victim] { remove_service(whole_.placements[number(victim)].service); });
     } else {
       servers_->inject(what);
     }
@@ -67,6 +71,15 @@ class outbox_deployment final : public sim::deployment {
       own = std::make_unique<wired_node>(scheduler_.at(id), *servers_, whole_, own_);
     }
     return *own;
+  }
+
+  void remove_service(std::size_t service) {
+    scheduler_.record({.kind = &events::service_gone, .value = static_cast<std::int64_t>(service)});
+    for (std::size_t index = 0; index < whole_.placements.size(); ++index) {
+      if (whole_.placements[index].service == service && whole_.placements[index].fleet) {
+        scheduler_.at(to_id<node_id>(index)).retire();
+      }
+    }
   }
 
   void offer_at(node_id writer, const business_request& work) {

@@ -37,6 +37,11 @@ hazards hazards_of(const topology& whole, const own_actors& own) {
   if (whole.system->has_rules()) {
     found.foreign_faults.push_back(&faults::client_retry);
   }
+  // The messages for a service that is gone never arrive. That is no news, but how the other services end is.
+  found.only_claim_broken_by[&faults::gone] = "consistent";
+  if (whole.system->outcomes.empty() || std::ranges::all_of(whole.system->services, &sagas::service::starts)) {
+    found.foreign_faults.push_back(&faults::gone);
+  }
   return found;
 }
 
@@ -44,6 +49,12 @@ void list_victims(const topology& whole, design_model& into) {
   for (const placed_service& each : whole.services) {
     into.fault_targets.emplace_back(&faults::failover, each.nodes.database);
     into.possible_victims[&faults::failover].push_back(each.nodes.database);
+  }
+  for (std::size_t index = 0; index < whole.services.size(); ++index) {
+    into.possible_victims[&faults::gone].push_back(whole.services[index].nodes.database);
+    if (!whole.system->services[index].starts()) {
+      into.fault_targets.emplace_back(&faults::gone, whole.services[index].nodes.database);
+    }
   }
   into.possible_victims[&faults::failover].push_back(whole.broker);
   // With acks from all replicas, a failover of the broker is only a crash.

@@ -52,6 +52,9 @@ inline constexpr auto redrive_dead_letters =
     known_as("an operator sends the dead letters again",
              {"redrive-dead-letters", deployment, true, "will REDRIVE its dead letters in {length}", "broker"});
 
+inline constexpr auto gone = known_as("{} and its service are gone for good",
+                                      {"gone", deployment, false, "is GONE FOR GOOD, with its service", "database"});
+
 inline constexpr std::array all{&sim::faults::crash,
                                 &sim::faults::pause,
                                 &sim::faults::delay,
@@ -66,7 +69,8 @@ inline constexpr std::array all{&sim::faults::crash,
                                 &client_retry,
                                 &failover,
                                 &deploy,
-                                &redrive_dead_letters};
+                                &redrive_dead_letters,
+                                &gone};
 }  // namespace faults
 
 }  // namespace outboxlab::model::outbox

@@ -213,7 +213,9 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
     covered.reached.insert(searched.found.reached.begin(), searched.found.reached.end());
     bool unfinished = false;
     for (std::size_t claim = 0; claim < found.claims.size(); ++claim) {
-      if (const sim::tally::claim_tally& seen = searched.found.claims[claim]; is_at_stake(found.claims[claim])) {
+      if (const sim::tally::claim_tally& seen = searched.found.claims[claim];
+          is_at_stake(found.claims[claim]) &&
+          (step.only_claim.empty() || step.only_claim == found.claims[claim].claim.name)) {
         unfinished |= seen.violated == 0 && seen.inconclusive > 0;
         if (seen.violated > 0) {
           const sim::counterexample first = threshold_finder(step, usual, claim).shortest(searched.found);

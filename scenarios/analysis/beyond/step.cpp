@@ -183,6 +183,8 @@ further_step other_kind(const scenario& subject, const sim::fault_kind& kind) {
   further_step step =
       step_by_fault(subject, {{"faults.kinds", kinds}}, kind.name, std::string(kind.name), {{&kind}, {}});
   step.extra = {{&kind}, coarse_ladder(step.experiment)};
+  const auto& limited = subject.model->beyond.only_claim_broken_by;
+  step.only_claim = limited.contains(&kind) ? limited.at(&kind) : "";
   step.condition = [subject, &kind](const sim::plan& planned, const sim::outcome& ran) {
     const auto faulted =
         first_injected(planned, ran, subject, [&kind](const sim::fault& each) { return each.kind == &kind; });

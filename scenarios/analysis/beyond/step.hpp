@@ -21,6 +21,8 @@ struct further_step {
   /// If above 0, the step tests large workloads of up to this many messages. It then draws random plans, because a
   /// guided search would prefer small workloads.
   std::size_t messages = 0;
+  /// If not empty, the step is about this claim alone.
+  std::string_view only_claim = {};
   /// Returns the text after "breaks if" for a plan that broke a claim, or nothing if the plan is within the bounds.
   std::function<std::optional<std::string>(const sim::plan&, const sim::outcome&)> condition = {};
 

@@ -1,5 +1,6 @@
 #include "model/families/outbox/claims/consistent.hpp"
 
+#include <bitset>
 #include <map>
 #include <set>
 
@@ -70,11 +71,24 @@ std::map<message_id, sagas::state_set> final_states(const sim::history& events, 
   return states;
 }
 
-bool allows(const sagas::outcome& allowed, sagas::state_set states) {
+using service_set = std::bitset<sagas::most_services>;
+
+service_set gone_services(const sim::history& events) {
+  service_set gone;
+  for (const sim::event& each : events) {
+    if (each.is(events::service_gone)) {
+      gone.set(static_cast<std::size_t>(each.value));
+    }
+  }
+  return gone;
+}
+
+/// A service that is gone may be in any state.
+bool allows(const sagas::outcome& allowed, sagas::state_set states, service_set gone = {}) {
   std::size_t service = 0;
   return std::ranges::all_of(allowed.states, [&](const std::vector<sagas::state_id>& any_of) {
-    const std::optional<sagas::state_id> own = states.of(service++);
-    return any_of.empty() || std::ranges::count(any_of, own.value()) > 0;
+    const std::optional<sagas::state_id> own = states.of(service);
+    return gone[service++] || any_of.empty() || std::ranges::count(any_of, own.value()) > 0;
   });
 }
 
@@ -84,12 +98,13 @@ void consistent(const ledger& books, breaches& found) {
   if (!books.system.has_rules()) {
     return;
   }
+  const service_set gone = gone_services(books.history);
   const std::set<message_id> circling = endless_requests(books.history);
   for (const auto& ending : final_states(books.history, books.system)) {
     if (circling.contains(ending.first)) {
       found.add({&endless, ending.first}, first_return_to_a_state(books.history, ending.first));
     } else if (!books.system.outcomes.empty() && std::ranges::none_of(books.system.outcomes, [&](const auto& each) {
-                 return allows(each, ending.second);
+                 return allows(each, ending.second, gone);
                })) {
       found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
     }
