@@ -103,7 +103,7 @@ search_summary run_search(const scenario& subject, const check_options& options)
     return {search(tried, *plans, limits)};
   }
   const auto plans = guided_plans(tried, {.budget = budget_for(options.runs), .seed = options.seed});
-  search_summary searched{search(tried, *plans, limits), plans->single_faults()};
+  search_summary searched{search(tried, *plans, limits), plans->single_faults(), plans->guided_chunks()};
   searched.complete = searched.complete || (!interrupted && searched.found.runs > 0);
   return searched;
 }
@@ -138,6 +138,12 @@ report report_on(const scenario& subject, const check_options& options, const se
   }
   found.coverage = coverage_of(subject, options, searched);
   state_premises(subject, found);
+  const auto is_finding = [](const claim_report& each) { return each.matters() && !each.counterexamples.empty(); };
+  if (const auto [singles, tried] = searched.single_faults;
+      tried < singles && std::ranges::none_of(found.claims, is_finding)) {
+    found.premises.push_back(fmt::format("Only {} of the {} were tried; --exhaustive 1 tries them all.",
+                                         with_commas(tried), counted(singles, "single fault")));
+  }
   warn_of_gaps(subject, searched.found, found);
 
   beyond_summary beyond;

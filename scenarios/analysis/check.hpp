@@ -7,8 +7,9 @@ namespace outboxlab::scenarios {
 
 inline constexpr std::uint64_t default_runs = 10'000;
 
-/// The budget without --runs: `default_runs`, or more if runs are cheap. It takes about 3 s on two cores.
-inline constexpr sim::search_budget default_budget{default_runs, 25'000, 7'500'000};
+/// The budget without --runs: `default_runs`, or more if runs are cheap. It takes about 3 s on two cores. A
+/// system has more single faults than fit in that, and takes longer.
+inline constexpr sim::search_budget default_budget{default_runs, 25'000, 7'500'000, 150'000};
 
 inline sim::search_budget budget_for(std::optional<std::uint64_t> runs) {
   return runs ? sim::search_budget{*runs} : default_budget;
@@ -32,6 +33,7 @@ struct check_options {
 struct search_summary : sim::search_result {
   /// For a guided search: the number of possible single faults in the small workloads, and the number that were run.
   std::pair<std::size_t, std::size_t> single_faults = {};
+  std::uint64_t guided_chunks = 0;
 };
 
 /// Runs the search. A guided search that reaches its time limit counts as complete.

@@ -46,9 +46,9 @@ std::vector<std::string> exhaustive_coverage(const scenario& subject, std::size_
 }
 
 /// A sentence that says whether more runs would find new behaviour.
-std::string novelty_text(const sim::tally& found) {
+std::string novelty_text(const sim::tally& found, std::uint64_t guided_chunks) {
   const std::uint64_t all = found.seen.first_seen_from(0);
-  const std::uint64_t late = found.seen.first_seen_from(found.chunks * 9 / 10);
+  const std::uint64_t late = found.seen.first_seen_from(std::min(found.chunks, guided_chunks) * 9 / 10);
   return fmt::format("They showed {}; the last tenth of the search found {}.", counted(all, "distinct behaviour"),
                      late == 0
                          ? "none that was new, so more runs are unlikely to help"
@@ -79,7 +79,7 @@ std::vector<std::string> guided_coverage(const scenario& subject, std::uint64_t 
   return {fmt::format("Tried {} from seed {}, with {}, races and {}{}.{} {} That is a search, not a proof.",
                       counted(searched.found.runs, "random run"), seed, workload, faults,
                       script.faults.empty() ? "" : ", beside the scripted ones", systematic,
-                      novelty_text(searched.found))};
+                      novelty_text(searched.found, searched.guided_chunks))};
 }
 
 }  // namespace

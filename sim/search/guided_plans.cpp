@@ -44,11 +44,13 @@ class novelty_explorer final : public guided_explorer {
 
   std::uint64_t next_round(const tally& so_far) override {
     const search_budget& budget = options_.budget;
-
-    if (so_far.runs >= budget.most_runs || (so_far.runs >= budget.least_runs && so_far.tasks_run >= budget.tasks)) {
-      return 0;
-    }
     so_far_ = &so_far;
+    if (so_far.runs >= budget.most_runs || (so_far.runs >= budget.least_runs && so_far.tasks_run >= budget.tasks)) {
+      listed_.clear();
+      singles_.take(singles_.size() <= budget.most_singles ? singles_.size() : 0, listed_);
+      round_runs_ = listed_.size();
+      return chunks_of_round();
+    }
     choose_parents();
 
     // Early rounds are short, because each round guides the next. Later rounds are long, to keep many cores busy.
@@ -60,7 +62,8 @@ class novelty_explorer final : public guided_explorer {
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
     hard_pairs_.take(round_runs_ / 16, listed_);
-    return (round_runs_ + runs_per_chunk - 1) / runs_per_chunk;
+    guided_chunks_ += chunks_of_round();
+    return chunks_of_round();
   }
 
   void explore(std::uint64_t chunk, const visitor& visit) const override {
@@ -75,13 +78,19 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  [[nodiscard]] std::uint64_t expected_runs() const override { return options_.budget.most_runs; }
+  [[nodiscard]] std::uint64_t expected_runs() const override {
+    return options_.budget.most_runs + (singles_.size() <= options_.budget.most_singles ? singles_.size() : 0);
+  }
 
   [[nodiscard]] std::pair<std::size_t, std::size_t> single_faults() const override {
     return {singles_.size(), singles_.taken()};
   }
 
+  [[nodiscard]] std::uint64_t guided_chunks() const override { return guided_chunks_; }
+
  private:
+  [[nodiscard]] std::uint64_t chunks_of_round() const { return (round_runs_ + runs_per_chunk - 1) / runs_per_chunk; }
+
   /// The state of one chunk.
   struct walk {
     random rng;
@@ -233,6 +242,7 @@ class novelty_explorer final : public guided_explorer {
   plan_queue hard_pairs_;
   /// The runs whose plans `list_follow_ups` has already extended.
   std::set<run_number> followed_;
+  std::uint64_t guided_chunks_ = 0;
 
   // The current round.
   const tally* so_far_ = nullptr;

@@ -11,6 +11,8 @@ struct search_budget {
   /// Between `least_runs` and `most_runs`, the search stops after the round in which it reaches `tasks` tasks.
   std::uint64_t most_runs = least_runs;
   std::uint64_t tasks = 0;
+  /// When that budget is spent, the search still runs the remaining single faults, if there are no more than these.
+  std::uint64_t most_singles = 0;
 };
 
 struct guided_options {
@@ -28,6 +30,8 @@ class guided_explorer : public explorer {
  public:
   /// How many single faults the small workloads have, and how many of them the rounds so far have taken.
   [[nodiscard]] virtual std::pair<std::size_t, std::size_t> single_faults() const = 0;
+  /// How many chunks have been guided. Any later ones have only run the remaining single faults.
+  [[nodiscard]] virtual std::uint64_t guided_chunks() const = 0;
 };
 
 std::unique_ptr<guided_explorer> guided_plans(const experiment& tried, guided_options options);
