@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "cli/remedies.hpp"
 #include "cli/review.hpp"
+#include "files/input/durations.hpp"
 #include "reports/json.hpp"
 #include "reports/text.hpp"
 
@@ -26,8 +27,8 @@ reports::json json_for(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
   reports::json line = reports::json_line();
   for (const scenarios::change& each : cure.changes) {
-    line["set"][each.setting->path] = reports::json_of(each.remedy.to);
-    line["in_practice"][each.setting->path] = each.remedy.in_practice;
+    line["set"][each.path] = reports::json_of(each.to);
+    line["in_practice"][each.path] = each.in_practice;
   }
   line["throughput_per_s"] =
       ranked.capacity ? reports::json(std::round(ranked.capacity->bottleneck().messages_per_s)) : reports::json();
@@ -37,22 +38,27 @@ reports::json json_for(const ranked_remedy& ranked) {
   return line;
 }
 
-scenarios::report watched_check(const scenarios::scenario& subject, const search_arguments& given) {
+/// The check for the review. After an interrupt it is brief, so that the document is still written at once.
+scenarios::report watched_check(const scenarios::scenario& subject, const search_arguments& given, bool is_brief) {
+  constexpr std::uint64_t brief_runs = 2000;
   progress_line progress;
   const auto go_on = [&](const sim::search_progress& /*so_far*/) {
-    return progress.update("checking, for the review");
+    return progress.update("checking, for the review") || is_brief;
   };
-  return scenarios::check(
-      subject,
-      {.runs = given.runs, .seed = given.seed, .beyond = true, .search = {.jobs = given.jobs, .go_on = go_on}});
+  return scenarios::check(subject, {.runs = is_brief ? brief_runs : given.runs,
+                                    .seed = given.seed,
+                                    .beyond = !is_brief,
+                                    .search = {.jobs = given.jobs, .go_on = go_on}});
 }
 
 }  // namespace
 
 exit_code advise(const advise_arguments& given) {
   prepare_outputs({{html_output, given.html}, {markdown_output, given.markdown}}, given.scenarios, given.json);
+  const auto deadline = std::chrono::steady_clock::now() +
+                        (given.time ? files::parse_duration(*given.time, "--time") : std::chrono::years(1));
   const scenarios::scenario subject = load(scenarios::find_source(given.scenarios.front(), given.overrides));
-  const scenarios::advice found = watched_advice(subject, given, given.keep);
+  const scenarios::advice found = watched_advice(subject, given, given.keep, deadline);
 
   std::ostream& prose = given.json ? std::cerr : std::cout;
   prose << reports::heading(subject.from.name, subject.title);
@@ -68,8 +74,14 @@ exit_code advise(const advise_arguments& given) {
       std::cout << text_of(in_words(ranked[index]), index + 1);
     }
   }
-  if (wants_review(given) && found.complete) {
-    reports::reviewed design = reports::review_of(subject, watched_check(subject, given));
+  if (given.json && !found.complete) {
+    reports::json line = reports::json_line();
+    line.update({{"complete", false}, {"broken", found.broken}, {"designs_tried", found.designs_tried}});
+    reports::print_line(line);
+  }
+  if (wants_review(given)) {
+    reports::reviewed design = reports::review_of(subject, watched_check(subject, given, !found.complete));
+    add_sizing(subject, design);
     add_advice(found, subject, design);
     write_review(given, {design});
   }

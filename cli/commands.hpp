@@ -70,6 +70,7 @@ exit_code replay(const replay_arguments& given);
 
 struct advise_arguments : scenario_arguments, search_arguments, review_arguments {
   std::vector<std::string> keep;
+  std::optional<std::string> time;
 };
 exit_code advise(const advise_arguments& given);
 

@@ -137,6 +137,7 @@ void declare_advise(CLI::App& app, exit_code& outcome) {
   add_scenario(command, arguments);
   add_search(command, arguments);
   add_repeatable(command, "--keep", arguments.keep, "KEY", "A setting or a table to leave alone; repeatable");
+  command.add_option("--time", arguments.time, "Stop after this long, such as 2m")->type_name("DURATION");
   add_review(command, arguments);
 }
 

@@ -24,6 +24,14 @@ std::pair<double, double> speed_of(const ranked_remedy& ranked) {
                   : std::pair(0.0, 0.0);
 }
 
+std::string flags_of(const scenarios::remedy& cure) {
+  std::string flags;
+  for (const scenarios::change& each : cure.changes) {
+    flags += (flags.empty() ? "--set " : " --set ") + reports::shell_word(each.as_override());
+  }
+  return flags;
+}
+
 }  // namespace
 
 std::string design_arguments(const scenarios::scenario& subject) {
@@ -35,13 +43,24 @@ std::string design_arguments(const scenarios::scenario& subject) {
 }
 
 scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
-                                 const std::vector<std::string>& keep) {
+                                 const std::vector<std::string>& keep, std::chrono::steady_clock::time_point deadline) {
   progress_line progress;
+  std::size_t remedies = 0;
   const auto go_on = [&](const sim::search_progress& so_far) {
-    return progress.update(fmt::format("{}: {} tried", subject.from.name, counted(so_far.runs, "design")));
+    return progress.update(fmt::format("{}: {} tried, {} that help", subject.from.name, counted(so_far.runs, "design"),
+                                       remedies)) &&
+           std::chrono::steady_clock::now() < deadline;
   };
-  return advise(subject,
-                {.keep = keep, .runs = given.runs, .seed = given.seed, .search = {.jobs = given.jobs, .go_on = go_on}});
+  const auto on_remedy = [&](const scenarios::remedy& found) {
+    ++remedies;
+    progress.say(fmt::format("found{}: {}\n", found.still_broken.empty() ? "" : ", as a part of a fix",
+                             sim::printable(flags_of(found))));
+  };
+  return advise(subject, {.keep = keep,
+                          .runs = given.runs,
+                          .seed = given.seed,
+                          .search = {.jobs = given.jobs, .go_on = go_on},
+                          .on_remedy = on_remedy});
 }
 
 std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& remedies) {
@@ -70,16 +89,14 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
   }
   const std::string broken = fmt::format("Does not hold: {}.", fmt::join(found.broken, ", "));
   const std::string tried =
-      fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then interrupted");
+      fmt::format("{} tried{}", counted(found.designs_tried, "design"), found.complete ? "" : ", then stopped");
   if (found.remedies.empty() && !found.complete) {
     return fmt::format("{} No remedy was found in the time ({}).", broken, tried);
   }
   if (found.remedies.empty()) {
     return fmt::format(
         "{} Nothing helps: no set of up to {} design changes fixes it ({}). Advice leaves alone the workload, "
-        "the faults, the expectations, the rules of a system and whatever --keep names; `outboxlab check {}` prints "
-        "the "
-        "story.",
+        "the faults, the expectations, the outcomes and whatever --keep names; `outboxlab check {}` prints the story.",
         broken, scenarios::most_changes, tried, design_arguments(subject));
   }
   return fmt::format(
@@ -92,10 +109,9 @@ std::string summary_of(const scenarios::advice& found, const scenarios::scenario
 
 reports::remedy_text in_words(const ranked_remedy& ranked) {
   const scenarios::remedy& cure = *ranked.cure;
-  reports::remedy_text shown;
+  reports::remedy_text shown{flags_of(cure), {}};
   for (const scenarios::change& each : cure.changes) {
-    shown.flags += (shown.flags.empty() ? "--set " : " --set ") + reports::shell_word(each.as_override());
-    shown.notes.emplace_back("In practice", each.remedy.in_practice);
+    shown.notes.emplace_back("In practice", each.in_practice);
   }
   for (const std::string& each : cure.gives_up) {
     shown.notes.emplace_back("Gives up", each);

@@ -10,9 +10,10 @@ namespace outboxlab::cli {
 /// The scenario's name and its `--set` flags, quoted for use in a suggested command.
 std::string design_arguments(const scenarios::scenario& subject);
 
-/// Runs `advise` while showing a progress line.
-scenarios::advice watched_advice(const scenarios::scenario& subject, const search_arguments& given,
-                                 const std::vector<std::string>& keep = {});
+/// Runs `advise` while showing a progress line, and each remedy as it is found.
+scenarios::advice watched_advice(
+    const scenarios::scenario& subject, const search_arguments& given, const std::vector<std::string>& keep = {},
+    std::chrono::steady_clock::time_point deadline = std::chrono::steady_clock::time_point::max());
 
 /// A remedy, with the capacities of its stages if the family has a load model.
 struct ranked_remedy {

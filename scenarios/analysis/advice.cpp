@@ -1,74 +1,14 @@
 #include "scenarios/analysis/advice.hpp"
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <bit>
+#include <list>
 
 #include "files/input/input_error.hpp"
-#include "files/input/spelling.hpp"
 #include "scenarios/analysis/excusing.hpp"
-#include "scenarios/file/presets.hpp"
 
 namespace outboxlab::scenarios {
 namespace {
-
-/// The names that --keep accepts for a setting: its path and each enclosing table, with or without "services.NAME.".
-words names_for(const model::setting& declared) {
-  words names;
-  const std::string_view path = declared.path;
-  const std::size_t local = path.starts_with("services.") ? path.find('.', path.find('.') + 1) + 1 : 0;
-  for (const std::size_t from : {std::size_t{0}, local}) {
-    for (std::size_t end = from; end != std::string_view::npos;) {
-      end = path.find('.', end + 1);
-      names.push_back(path.substr(from, end - from));
-    }
-  }
-  return names;
-}
-
-/// Whether a remedy may change this setting. Settings that --keep names are never changed. In a multi-service system, a
-/// top-level setting is changed only if several services use it.
-bool is_worth_changing(const model::setting& declared, const scenario& subject,
-                       const std::set<std::string_view>& kept) {
-  const auto is_kept = [&kept](const model::setting& one) {
-    return std::ranges::any_of(names_for(one), [&kept](std::string_view name) { return kept.contains(name); });
-  };
-  if (is_kept(declared) || !subject.system->has_rules() || declared.path.starts_with("services.")) {
-    return !is_kept(declared);
-  }
-  std::size_t followers = 0;
-  for (const auto& [path, top_level] : subject.inherited) {
-    if (const model::setting* own =
-            top_level == declared.path ? find_setting(subject.family->settings, path) : nullptr) {
-      if (is_kept(*own)) {
-        return false;
-      }
-      followers += own->remedies.empty() ? 0U : 1U;
-    }
-  }
-  return followers > 1;
-}
-
-std::vector<change> possible_changes(const scenario& subject, const std::vector<std::string>& keep) {
-  words keepable;
-  for (const model::setting& each : subject.family->settings) {
-    std::ranges::copy(names_for(each), std::back_inserter(keepable));
-  }
-  std::set<std::string_view> kept;
-  for (const std::string& each : keep) {
-    kept.insert(keepable[require_match("setting", each, keepable, "--keep " + each)]);
-  }
-  std::vector<change> changes;
-  for (const model::setting& each : subject.family->settings) {
-    for (const model::setting::remedy& remedy : each.remedies) {
-      if (remedy.to != subject.values.at(each.path) && is_worth_changing(each, subject, kept)) {
-        changes.push_back({&each, remedy});
-      }
-    }
-  }
-  return changes;
-}
 
 /// Converts a plan to the node ids of another design. Returns nothing if that design lacks a node of the plan.
 std::optional<sim::plan> carried_over(sim::plan planned, const sim::outline& from, const sim::outline& to) {
@@ -86,22 +26,6 @@ std::optional<sim::plan> carried_over(sim::plan planned, const sim::outline& fro
     each.target = each.target ? std::optional(carry(*each.target)) : std::nullopt;
   }
   return fits ? std::optional(std::move(planned)) : std::nullopt;
-}
-
-std::vector<std::string> losses_by(const std::vector<change>& changes, const scenario& subject) {
-  std::vector<std::string> losses;
-  for (const change& each : changes) {
-    if (!each.remedy.gives_up.empty()) {
-      losses.emplace_back(each.remedy.gives_up);
-    }
-    for (const preset* used : subject.all_presets()) {
-      if (std::ranges::count(used->fixed, names_for(*each.setting).back()) > 0) {
-        losses.push_back(fmt::format("{}, which cannot do {}: this means another {}", used->name, each.as_override(),
-                                     used->selector == "like" ? "library" : "broker"));
-      }
-    }
-  }
-  return losses;
 }
 
 /// A set of claims, with one bit for each claim of the experiment that `experiment_on` returns.
@@ -152,13 +76,19 @@ class best_remedies {
   std::vector<remedy> found_;
 };
 
+struct known_plan {
+  sim::plan planned;
+  /// The design whose nodes the plan names.
+  std::shared_ptr<const sim::outline> design;
+};
+
 class adviser {
  public:
   adviser(const scenario& subject, const advice_options& options)
       : subject_(subject),
         options_(options),
         wanted_(wanted_claims(subject)),
-        possible_(possible_changes(subject, options.keep)),
+        possible_(possible_changes(subject, options.keep, {})),
         broken_(broken_in(as_it_is())),
         free_(std::popcount(broken_)),
         costly_(std::popcount(broken_)) {}
@@ -166,6 +96,11 @@ class adviser {
   advice advise() && {
     result_.wanted = names_in(~claim_set{0});
     result_.broken = names_in(broken_);
+    std::vector<sim::history> broken_runs;
+    for (const known_plan& each : known_plans_) {
+      broken_runs.push_back(subject_.experiment.run(each.planned).events);
+    }
+    possible_ = possible_changes(subject_, options_.keep, broken_runs);
     for (std::size_t size = 1; size <= most_changes && free_.broken() > 0; ++size) {
       std::vector<change> chosen;
       choose(chosen, 0, size);
@@ -185,7 +120,7 @@ class adviser {
       return;
     }
     for (std::size_t index = from; index < possible_.size() && go_on(); ++index) {
-      if (chosen.empty() || chosen.back().setting != possible_[index].setting) {
+      if (chosen.empty() || chosen.back().path != possible_[index].path) {
         chosen.push_back(possible_[index]);
         choose(chosen, index + 1, size);
         chosen.pop_back();
@@ -198,11 +133,11 @@ class adviser {
     model::values values = subject_.values;
     source edited = subject_.from;
     for (const change& each : changes) {
-      values[each.setting->path] = each.remedy.to;
+      values[each.path] = each.to;
       edited.overrides.push_back(each.as_override());
     }
     const auto has_effect = [&](const change& each) {
-      return applies(*each.setting, subject_.family->settings, values);
+      return each.setting == nullptr || applies(*each.setting, subject_.family->settings, values);
     };
     try {
       return std::ranges::all_of(changes, has_effect) ? std::optional(load(std::move(edited))) : std::nullopt;
@@ -212,7 +147,9 @@ class adviser {
   }
 
   void attempt(const std::vector<change>& changes) {
-    std::vector<std::string> losses = losses_by(changes, subject_);
+    std::vector<std::string> losses;
+    std::ranges::for_each(
+        changes, [&losses](const change& each) { std::ranges::copy(each.gives_up, std::back_inserter(losses)); });
     best_remedies& rivals = losses.empty() ? free_ : costly_;
     const int tolerance =
         std::min(rivals.tolerance(changes.size()), losses.empty() ? free_.broken() : std::max(free_.broken() - 1, 0));
@@ -228,6 +165,9 @@ class adviser {
       const bool only_set_aside = broken != 0 && broken >> subject_.family->claims.size() == 0;
       rivals.offer({changes, std::move(*fixed), std::move(losses), names_in(broken), only_set_aside},
                    std::popcount(broken));
+      if (options_.on_remedy) {
+        options_.on_remedy(rivals.found().back());
+      }
     }
   }
 
@@ -241,37 +181,50 @@ class adviser {
     const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
     const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
     if (!will_do(broken_in(guided)) || !inconclusive_reasons_for(fixed, guided).empty()) {
+      remember_violations(guided, fixed);
       return ~claim_set{0};
     }
-    return broken_in(guided) |
-           broken_in(searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do));
+    const sim::tally singles = searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do);
+    remember_violations(singles, fixed);
+    return broken_in(guided) | broken_in(singles);
   }
 
-  /// Replays the original counterexamples on a changed design. These few runs are enough to reject most changes.
-  claim_set broken_by_known_plans(const sim::experiment& tried, const std::function<bool(claim_set)>& will_do) const {
+  /// Replays the counterexamples in hand on a changed design. These few runs are enough to reject most changes. The
+  /// plan that rejects one moves to the front, as it will likely reject the next.
+  claim_set broken_by_known_plans(const sim::experiment& tried, const std::function<bool(claim_set)>& will_do) {
     claim_set broken = 0;
-    for (auto each = known_plans_.begin(); each != known_plans_.end() && will_do(broken); ++each) {
-      if (const std::optional<sim::plan> planned = carried_over(*each, *subject_.model, tried.system())) {
+    for (auto each = known_plans_.begin(); each != known_plans_.end(); ++each) {
+      if (const std::optional<sim::plan> planned = carried_over(each->planned, *each->design, tried.system())) {
         const sim::outcome ran = tried.run(*planned);
         broken |= wanted_where([&](std::size_t claim) { return ran.claims[claim].outcome == sim::verdict::violated; });
+      }
+      if (!will_do(broken)) {
+        known_plans_.splice(known_plans_.begin(), known_plans_, each);
+        break;
       }
     }
     return broken;
   }
 
-  sim::tally as_it_is() {
+  void remember_violations(const sim::tally& found, const scenario& design) {
     constexpr std::size_t kept_for_a_claim = 20;
-    const sim::experiment tried = experiment_on(subject_);
-    sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
-    result_.inconclusive_reasons = inconclusive_reasons_for(subject_, found);
     for (const std::size_t claim : wanted_) {
       std::vector<sim::tally::witness> witnesses;
       std::ranges::transform(found.claims[claim].witnesses, std::back_inserter(witnesses),
                              [](const auto& each) { return each.second; });
       std::ranges::sort(witnesses, {}, &sim::tally::witness::rank);
       witnesses.resize(std::min(witnesses.size(), kept_for_a_claim));
-      std::ranges::transform(witnesses, std::back_inserter(known_plans_), &sim::tally::witness::planned);
+      for (const sim::tally::witness& each : witnesses) {
+        known_plans_.push_back({each.planned, design.model});
+      }
     }
+  }
+
+  sim::tally as_it_is() {
+    const sim::experiment tried = experiment_on(subject_);
+    sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
+    result_.inconclusive_reasons = inconclusive_reasons_for(subject_, found);
+    remember_violations(found, subject_);
     return found;
   }
 
@@ -324,10 +277,11 @@ class adviser {
   const scenario& subject_;
   const advice_options& options_;
   std::vector<std::size_t> wanted_;
+  /// The first list has no changes to rules. It is made before any search, so that a wrong --keep is refused at once.
   std::vector<change> possible_;
   advice result_;
-  /// Plans that break the unchanged design.
-  std::vector<sim::plan> known_plans_;
+  /// Plans that have broken the design, or a changed one.
+  std::list<known_plan> known_plans_;
   claim_set broken_;
   /// The best remedies that give up nothing (`free_`), and the best that give up something (`costly_`).
   best_remedies free_;
@@ -352,12 +306,6 @@ std::vector<std::size_t> wanted_claims(const scenario& subject) {
     }
   }
   return wanted;
-}
-
-std::string change::as_override() const {
-  std::string value = model::text_of(remedy.to);
-  std::erase(value, '"');
-  return setting->path + "=" + value;
 }
 
 advice advise(const scenario& subject, const advice_options& options) { return adviser(subject, options).advise(); }

@@ -1,18 +1,11 @@
 #pragma once
 
+#include "scenarios/analysis/changes.hpp"
 #include "scenarios/analysis/check.hpp"
 
 namespace outboxlab::scenarios {
 
 inline constexpr std::size_t most_changes = 3;
-
-struct change {
-  const model::setting* setting;
-  model::setting::remedy remedy;
-
-  /// The change as an argument for `--set`: "table.key=value".
-  [[nodiscard]] std::string as_override() const;
-};
 
 struct remedy {
   std::vector<change> changes;
@@ -24,8 +17,12 @@ struct remedy {
   /// Whether the claims in `still_broken` break only for messages that are dead-lettered or parked.
   bool only_for_set_aside;
 
-  /// The sort key; lower is better. A remedy that gives up nothing comes first, even if it fixes fewer claims.
-  [[nodiscard]] auto rank() const { return std::tuple(!gives_up.empty(), still_broken.size()); }
+  /// The sort key; lower is better. A remedy that gives up nothing comes first, even if it fixes fewer claims. One that
+  /// changes the rules comes late, as only the team knows whether the business allows that.
+  [[nodiscard]] auto rank() const {
+    return std::tuple(!gives_up.empty(), still_broken.size(),
+                      std::ranges::any_of(changes, [](const change& each) { return each.path.ends_with(".on"); }));
+  }
 };
 
 struct advice {
@@ -52,6 +49,8 @@ struct advice_options {
   std::optional<std::uint64_t> runs = {};
   std::uint64_t seed = 1;
   sim::search_options search = {};
+  /// Gets each remedy as soon as it has passed its searches. A better one may follow.
+  std::function<void(const remedy&)> on_remedy = {};
 };
 
 /// The claims that the scenario expects to hold. For a catalog scenario, or one that expects no claim to hold, this

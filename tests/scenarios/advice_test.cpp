@@ -26,6 +26,25 @@ TEST(SlowAdvice, OffersSingleChangesForLeasedRelaysThatPassOnOtherSeeds) {
   }
 }
 
+TEST(Advice, SharesATopicOrAddsARuleForAMessageThatComesEarly) {
+  const scenarios::advice found =
+      advise(lesson("saga-overtaken", "faults.kinds=pause"), {.keep = {"services.orders"}, .runs = 1000});
+  EXPECT_THAT(remedies_in(found),
+              testing::IsSupersetOf(
+                  {testing::Matcher<std::string>(R"(topics.orders-to-billing=["OrderPlaced", "OrderCancelled"])"),
+                   testing::Matcher<std::string>(
+                       testing::HasSubstr(R"({ message = "OrderCancelled", when = "none", set = "refunded" })"))}));
+  EXPECT_THAT(remedies_in(found), testing::Each(testing::Not(testing::StartsWith("services.orders"))));
+}
+
+TEST(SlowAdvice, FixesEveryBrokenSagaLesson) {
+  for (const char* each : {"saga-overtaken", "saga-late-reply", "saga-early-reply", "saga-compensated-twice",
+                           "saga-timeout-refused", "saga-refund-overtakes", "chain-dual-write"}) {
+    const scenarios::advice found = advise(lesson(each));
+    EXPECT_TRUE(!found.broken.empty() && found.fixes_all()) << each;
+  }
+}
+
 TEST(Advice, CombinesChangesWhenNoOneIsEnough) {
   const scenarios::scenario twice_broken = lesson("textbook", "consumer.dedupe=none relay.mark=after-send");
   EXPECT_THAT(remedies_in(advise(twice_broken, {.runs = 2000})),
