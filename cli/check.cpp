@@ -202,6 +202,7 @@ exit_code check(const check_arguments& given) {
   }
   write_output({junit_output, given.junit}, [&] { return junit.xml(); });
   for (std::size_t index = 0; wants_review(given) && index < designs.size(); ++index) {
+    add_sizing(loaded[index], designs[index]);
     if (breaks_what_matters(designs[index].found) && !progress_line::interrupted()) {
       add_advice(watched_advice(loaded[index], given), loaded[index], designs[index]);
     }

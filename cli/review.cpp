@@ -1,6 +1,10 @@
 #include "cli/review.hpp"
 
+#include <fmt/format.h>
+
+#include "bench/report/sizing_table.hpp"
 #include "cli/outputs.hpp"
+#include "cli/progress.hpp"
 #include "cli/remedies.hpp"
 
 namespace outboxlab::cli {
@@ -8,6 +12,29 @@ namespace outboxlab::cli {
 void add_advice(const scenarios::advice& found, const scenarios::scenario& subject, reports::reviewed& design) {
   design.advice = summary_of(found, subject);
   std::ranges::transform(best_first(found.remedies), std::back_inserter(design.remedies), in_words);
+}
+
+void add_sizing(const scenarios::scenario& subject, reports::reviewed& design) {
+  if (!subject.explicit_settings.contains("workload.rate") || !bench::outbox_of(subject)) {
+    return;
+  }
+  progress_line progress;
+  const bench::sizing sized =
+      bench::run_sizing(subject.from, {.runs = 1, .go_on = [&progress](std::size_t /*done*/, std::size_t /*all*/) {
+                                         return progress.update("sizing, for the review");
+                                       }});
+  if (sized.combinations.empty()) {
+    return;
+  }
+  // One figure to a line. The review has its own verdicts, from a longer search.
+  const std::vector<std::vector<std::string>> cells = sizing_cells(sized, false);
+  design.sizing = {{"Figure", fmt::format("At a rate of {}", model::text_of(subject.values.at("workload.rate")))}};
+  for (std::size_t column = 0; column < cells.front().size(); ++column) {
+    if (cells.front()[column] != "claims") {
+      design.sizing.push_back({cells.front()[column], cells.back()[column]});
+    }
+  }
+  design.sizing_notes = sizing_notes(sized, {}, std::nullopt);
 }
 
 void write_review(const review_arguments& given, const std::vector<reports::reviewed>& designs) {

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "reports/role_graph.hpp"
+#include "reports/state_graph.hpp"
 #include "reports/timeline.hpp"
 
 namespace outboxlab::reports {
@@ -33,7 +34,8 @@ struct document {
     std::string summary;
   };
   struct end_of_fold {};
-  using block = std::variant<heading, paragraph, list, table, code, role_graph, timeline, fold, end_of_fold>;
+  using block =
+      std::variant<heading, paragraph, list, table, code, role_graph, state_graph, timeline, fold, end_of_fold>;
 
   std::string name;
   std::string title;

@@ -46,6 +46,7 @@ struct html_writer {
     return fmt::format("<pre>{}</pre>\n", escaped(given.text));
   }
   std::string operator()(const role_graph& given) const { return svg_of(given); }
+  std::string operator()(const state_graph& given) const { return svg_of(given); }
   std::string operator()(const timeline& given) const { return diagram_html(given); }
 };
 

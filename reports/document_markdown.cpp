@@ -90,6 +90,8 @@ struct markdown_writer {
     return fenced("mermaid", text);
   }
 
+  std::string operator()(const state_graph& given) const { return fenced("mermaid", mermaid_of(given)); }
+
   /// The diagram is collapsed, because it is long. Mermaid rejects a diagram of over 50,000 characters.
   std::string operator()(const timeline& given) const {
     const std::string diagram = mermaid_of(given);

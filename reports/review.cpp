@@ -7,6 +7,7 @@
 
 #include "files/output/counts.hpp"
 #include "reports/stories.hpp"
+#include "reports/system_review.hpp"
 #include "reports/text.hpp"
 #include "scenarios/file/presets.hpp"
 #include "sim/core/story.hpp"
@@ -98,6 +99,14 @@ class design_section {
     add(document::paragraph{"An arrow goes from a caller to its server."});
     if (!design_.settings.empty()) {
       add(document::code{fmt::format("{}", fmt::join(design_.settings, "\n"))});
+    }
+    if (design_.system) {
+      std::ranges::move(blocks_about(*design_.system, level_), std::back_inserter(page_.blocks));
+    }
+    if (!design_.sizing.empty()) {
+      add_heading("Sizing");
+      add(document::table{design_.sizing});
+      add_list(design_.sizing_notes);
     }
   }
 
@@ -225,6 +234,19 @@ class design_section {
   int level_;
 };
 
+/// Whether a claim is violated in one design, and holds in another.
+bool tells_apart(std::string_view claim, const std::vector<reviewed>& designs) {
+  std::set<sim::verdict> verdicts;
+  for (const reviewed& design : designs) {
+    for (const claim_report& each : design.found.claims) {
+      if (each.claim.name == claim && !each.is_moot() && !each.is_ignored()) {
+        verdicts.insert(each.verdict);
+      }
+    }
+  }
+  return verdicts.size() > 1;
+}
+
 }  // namespace
 
 reviewed review_of(const scenario& subject, report found) {
@@ -236,6 +258,7 @@ reviewed review_of(const scenario& subject, report found) {
       sites.insert(sites.end(), each.ran.sites.begin(), each.ran.sites.end());
     }
   }
+  made.system = subject.system->has_rules() ? subject.system : nullptr;
   made.roles = roles_in(sites, subject.names);
   for (const preset* each : subject.presets) {
     made.settings.push_back(fmt::format("{} = \"{}\"", each->selector, each->name));
@@ -258,8 +281,12 @@ std::vector<std::vector<std::string>> comparison_of(const std::vector<reviewed>&
   std::vector<std::string> claims;
   for (const reviewed& design : designs) {
     for (const claim_report& each : design.found.claims) {
-      claims.insert(claims.end(), each.matters() && std::ranges::count(claims, each.claim.name) == 0 ? 1 : 0,
-                    std::string(each.claim.name));
+      claims.insert(
+          claims.end(),
+          (each.matters() || tells_apart(each.claim.name, designs)) && std::ranges::count(claims, each.claim.name) == 0
+              ? 1
+              : 0,
+          std::string(each.claim.name));
     }
   }
   std::vector<std::vector<std::string>> rows{{"design"}};

@@ -26,12 +26,18 @@ struct reviewed {
   /// The summary of the search for remedies; empty if there was no such search.
   std::string advice = {};
   std::vector<remedy_text> remedies = {};
+  /// Null unless the design is a system with rules.
+  std::shared_ptr<const model::sagas::system> system = {};
+  /// What `bench` says of the design at its own rate, as a table and its notes. Empty if the design gives no rate.
+  std::vector<std::vector<std::string>> sizing = {};
+  std::vector<std::string> sizing_notes = {};
 };
 
 /// The scenario must outlive the result.
 reviewed review_of(const scenario& subject, report found);
 
-/// The cells of a comparison table: a header, then a row for each design with its main verdicts and its result.
+/// The cells of a comparison table: a header, then a row for each design with its result, its main verdicts, and any in
+/// which the designs differ.
 std::vector<std::vector<std::string>> comparison_of(const std::vector<reviewed>& designs);
 inline constexpr const char* comparison_key =
     "* something beyond the bounds of the search breaks it; - it does not apply";

@@ -125,7 +125,7 @@ std::vector<std::vector<std::string>> sizing_cells(const sizing& report, bool ha
 }
 
 std::vector<std::string> sizing_notes(const sizing& report, const std::vector<std::string>& requirements,
-                                      std::uint64_t runs) {
+                                      std::optional<std::uint64_t> runs) {
   std::vector<std::string> notes;
   if (!requirements.empty()) {
     notes.push_back(requirement_outcome(report, requirements));
@@ -141,13 +141,15 @@ std::vector<std::string> sizing_notes(const sizing& report, const std::vector<st
       "its worst. drain: until the relays catch up, from the end of the last scripted "
       "outage or else of the load. copies: second copies in the broker. bottleneck: the slowest stage, and how many "
       "times the rate it could take. safe lease: the shortest lease that outlasts every batch when nothing fails; set "
-      "a much longer one. "
-      "CHEAPEST: of those that meet the requirement, the one with the fewest nodes. claims: from {} of each.",
+      "a much longer one.{}{}",
       is_system ? "req/s: requests that had their last effect while load was offered. p50, p99, max: from end to end, "
                   "from a request's first commit to its last effect."
                 : "msg/s: distinct messages that the broker stored while load was offered. p50, p99, max: from commit "
                   "to effect.",
-      files::counted(runs, "random run")));
+      std::ranges::none_of(report.combinations, &combination::cheapest)
+          ? ""
+          : " CHEAPEST: of those that meet the requirement, the one with the fewest nodes.",
+      runs ? fmt::format(" claims: from {} of each.", files::counted(*runs, "random run")) : ""));
 
   std::map<std::string, std::vector<std::string>> warned;
   for (const combination& one : report.combinations) {

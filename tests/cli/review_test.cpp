@@ -21,6 +21,28 @@ TEST_F(Review, TheFirstReportFitsAScreenAndEndsWithWhatToType) {
   EXPECT_THAT(lab("check leased-relays --runs 500 --verbose").out, ContainsRegex("global-order.*database.durability"));
 }
 
+TEST_F(Review, OfASystemHasItsStatesTopicsOutcomesAndSizing) {
+  ASSERT_EQ(lab("check shop --runs 300 --set workload.rate=5 --markdown review.md").exit_code, 0);
+  EXPECT_THAT(read("review.md"),
+              AllOf(HasSubstr("s0 --> s2: 2. OrderPlaced, if refused"), HasSubstr("Timeouts: 2m in placed."),
+                    HasSubstr("| payments | Declined, PaymentTaken | billing | orders |"),
+                    HasSubstr("| cancelled | declined, refunded | none |"), HasSubstr("| bottleneck |"),
+                    ContainsRegex("Only [0-9]+ of the [0-9,]+ single faults were tried")));
+}
+
+TEST_F(Review, IsWrittenWhenAdviceRunsOutOfTime) {
+  const ran stopped = lab("advise saga-overtaken --time 1ms --markdown review.md --json");
+  EXPECT_EQ(stopped.exit_code, 3);
+  EXPECT_THAT(stopped.out, HasSubstr(R"("complete":false)"));
+  EXPECT_THAT(read("review.md"), HasSubstr("The service billing"));
+}
+
+TEST_F(Review, ABlockedParticipantIsMarkedBeforeTheCoordinatorReturns) {
+  const std::string report = lab("check 2pc --runs 2000").out;
+  EXPECT_THAT(report,
+              AllOf(ContainsRegex("participant-1 [^\n]*<- participant-1 is healthy"), Not(HasSubstr("restarts"))));
+}
+
 TEST_F(Review, SeveralDesignsGiveOneTableAndOneResult) {
   write("bad.toml", "[consumer]\ndedupe = 'none'\n");
   const ran compared = lab("check bad.toml textbook --runs 500");
