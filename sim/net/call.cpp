@@ -35,8 +35,12 @@ instant call::send(duration service_time) {
   }
   scheduler.schedule(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
   if (injected.copy_after) {
-    arrival += *injected.copy_after;
-    scheduler.schedule(arrival, nullptr, [self = call_ptr(this)] { self->arrive(); });
+    // A stray copy cannot keep a connection open, and is lost once the connection is closed.
+    scheduler.schedule(arrival + *injected.copy_after, nullptr, [self = call_ptr(this), hang_ups = link_.hang_ups] {
+      if (self->link_.hang_ups == hang_ups) {
+        self->arrive();
+      }
+    });
   }
   return arrival;
 }

@@ -26,6 +26,8 @@ struct link {
   bool keeps_order = false;
   /// When the latest request of the current connection arrives.
   mutable instant latest_arrival = {};
+  /// How often the client has closed its connection.
+  std::uint32_t hang_ups = 0;
 };
 
 /// One request and its reply, whatever they carry.
@@ -36,7 +38,7 @@ class call : public open_call {
  public:
   call(const sim::link& link, const operation& what, message_id about) : link_(link), what_(what), about_(about) {}
 
-  /// Sends the request. Returns the time at which its last copy reaches the server.
+  /// Sends the request. Returns the time at which it reaches the server.
   instant send(duration service_time);
 
   [[nodiscard]] const sim::link& link() const { return link_; }

@@ -19,6 +19,7 @@ void channel::tell(const operation& what, message_id about, duration service_tim
 }
 
 void channel::hang_up(std::function<void()> notice) {
+  ++link_.hang_ups;
   // The close arrives at least one nanosecond after the last request, so it cannot overtake that request.
   const instant after_requests = std::exchange(last_arrival_, {}) + duration{1};
   notify_at(std::max(link_.client.now() + link_.latency, after_requests), std::move(notice));

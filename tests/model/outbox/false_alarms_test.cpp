@@ -18,6 +18,14 @@ TEST(FalseAlarm, NothingIsStuckWhileDelaysThatAddUpStillRun) {
   EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
 }
 
+TEST(FalseAlarm, AStrayCopyOfACallDoesNotHoldBackTheRequeueAfterACrash) {
+  const std::string requests = "[[request]]\n[[request]]\n[[request]]\nat = '250ms'\n";
+  const std::string faults = inject("consumer.ack.request", "duplicate", "250ms") +
+                             inject("consumer.before-commit", "crash", "100ms") + "message = 2\n";
+  const scenarios::report found = replay(from_text(requests + faults, "broker.kind=queue consumer.count=1")).summary;
+  EXPECT_EQ(found.overall(), scenarios::standing::as_expected);
+}
+
 TEST(FalseAlarm, ARowStampedAfterClockJumpsThatAddUpIsNotStuck) {
   // `lease_trust` keeps the consumers awake. If all actors slept, the run would skip to the row's time without a check.
   const std::string jump = "[[inject]]\ndo = 'clock-skew'\nnode = 'database'\ntime = '1s'\nfor = '10m'\n";
