@@ -27,23 +27,28 @@ const sim::event* outage_after(const sim::event& each, const sim::event* outage)
   return outage != nullptr && each.node == outage->node && each.is(sim::events::restarted) ? nullptr : outage;
 }
 
-/// Whether a participant stays in doubt for too long. `rest` begins with the event in which it prepares.
-bool stays_in_doubt(std::span<const sim::event> rest, const sim::event* outage) {
+/// If a participant stays in doubt for too long, returns the last notable thing that it has done by then. `rest` begins
+/// with the event in which it prepares.
+const sim::event* stays_in_doubt(std::span<const sim::event> rest, const sim::event* outage) {
   const sim::event& vote = rest.front();
   const auto wakes_here = [&vote](const sim::event& each) { return each.node == vote.node && wakes(each); };
   sim::instant calm_since = vote.time;
+  const sim::event* latest = &vote;
   for (const sim::event& each : rest) {
     if (outage != nullptr && each.time - calm_since > sim::duration{outage->value}) {
-      return true;
+      return latest;
     }
     const bool decides = each.message == vote.message && (each.is(facts::applied) || each.is(facts::discarded));
     if (each.node == vote.node && (decides || (each.is(sim::events::fault) && std::ranges::any_of(rest, wakes_here)))) {
-      return false;
+      return nullptr;
     }
+    latest = each.node == vote.node && each.message == vote.message && each.kind->matters == sim::weight::notable
+                 ? &each
+                 : latest;
     calm_since = disturbs(each) ? each.time : calm_since;
     outage = outage_after(each, outage);
   }
-  return false;
+  return nullptr;
 }
 
 }  // namespace
@@ -53,9 +58,11 @@ sim::judgement judge_non_blocking(const ledger& books) {
   for (std::size_t index = 0; index < books.history.size(); ++index) {
     const sim::event& each = books.history[index];
     outage = outage_after(each, outage);
-    if (each.is(facts::prepared) && stays_in_doubt(std::span(books.history).subspan(index), outage)) {
+    if (const sim::event* latest =
+            each.is(facts::prepared) ? stays_in_doubt(std::span(books.history).subspan(index), outage) : nullptr) {
       return sim::judgement::broken(
-          {.kind = &blocked, .message = each.message, .value = static_cast<std::int64_t>(sim::number(each.node))});
+          {.kind = &blocked, .message = each.message, .value = static_cast<std::int64_t>(sim::number(each.node))},
+          static_cast<std::size_t>(latest - books.history.data()));
     }
   }
   return {};
