@@ -17,7 +17,7 @@ using RealSlowDrillDraining = RealDrillDraining;
 
 TEST_F(RealDrillDraining, ASweepThatIsCutShortIsInconclusiveInEveryOutput) {
   take_worker("plain");
-  expect_drill("--jobs 2 --time 1s --junit report.xml --markdown report.md", 3,
+  expect_drill("--jobs 2 --runs 7 --junit report.xml --markdown report.md", 3,
                "at-least-once inconclusive.* single faults still untried; they would take about [0-9]");
   EXPECT_THAT(read("report.xml"), HasSubstr("<error"));
   EXPECT_THAT(read("report.md"), HasSubstr("INCONCLUSIVE"));
