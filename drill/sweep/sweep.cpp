@@ -53,7 +53,7 @@ class sweeper {
         throw;
       }
     }
-    // A saved finding has decided the result already, even if there was no time to confirm it.
+    // A saved finding has decided the result already, even if a stop came just after it.
     found_.ended_by = found_.ended_by == ending::saved_finding ? found_.ended_by : stopped_by.value_or(found_.ended_by);
   }
 
@@ -72,14 +72,15 @@ class sweeper {
     enter(found_.first_plan, first);
     if (!scripted && first.ran.remarks.empty()) {
       if (fails_by_saved_finding()) {
+        // An earlier drill has shrunk and confirmed it.
         const std::scoped_lock lock(guard_);
         found_.ended_by = ending::saved_finding;
-      } else {
-        list_single_faults(plain);
-        work_through_list();
+        return;
       }
+      list_single_faults(plain);
+      work_through_list();
     }
-    findings_.confirm(!scripted && found_.ended_by != ending::saved_finding);
+    findings_.confirm(!scripted);
   }
 
   /// A saved fault that no longer fits the programs is no gap in the sweep, so only violations are recorded.
