@@ -10,6 +10,7 @@
 #include "files/input/input_error.hpp"
 #include "files/input/spelling.hpp"
 #include "scenarios/analysis/advice.hpp"
+#include "scenarios/analysis/excusing.hpp"
 
 namespace outboxlab::bench {
 namespace {
@@ -95,7 +96,8 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
     }
   }
 
-  const sim::experiment& tried = one.design.experiment;
+  const sim::experiment tried =
+      with_acceptances(one.design, one.design.experiment, scenarios::accepted_violations::hidden);
   const sim::search_result searched =
       search(tried, *guided_plans(tried, {.budget = {options.runs}, .seed = options.seed}),
              {.jobs = jobs, .go_on = [&stopped](const auto& /*so_far*/) { return !stopped; }});

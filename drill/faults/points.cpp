@@ -42,13 +42,6 @@ std::string quoted_call(const std::string& call) {
   return "`" + sim::abridged(boost::replace_all_copy(call, "`", "")) + "`";
 }
 
-std::string_view interned(const std::string& text) {
-  static std::mutex guard;
-  static std::set<std::string> texts;
-  const std::scoped_lock lock(guard);
-  return *texts.insert(text).first;
-}
-
 std::string as_wording(const std::string& text) {
   return boost::replace_all_copy(boost::replace_all_copy(text, "{", "{{"), "}", "}}");
 }

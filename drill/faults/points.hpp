@@ -2,6 +2,7 @@
 
 #include "drill/protocols/registry.hpp"
 #include "sim/core/history.hpp"
+#include "sim/core/labels.hpp"
 #include "sim/core/point.hpp"
 
 namespace outboxlab::drill {
@@ -33,9 +34,6 @@ struct timed_event {
   std::shared_ptr<const drill::call> made = {};
   sim::node_id server{};
 };
-
-/// Returns a copy of the text that lives until the lab exits.
-std::string_view interned(const std::string& text);
 
 /// Escapes the braces in a text, so that it can be part of an event's wording, where braces mark placeholders.
 std::string as_wording(const std::string& text);

@@ -40,7 +40,7 @@ class run_judge {
         look_past_accepted(claim);
       }
     }
-    if (seen_.undrained && !is_accepted(drains_claim())) {
+    if (seen_.undrained && (seen_.planned.faults.empty() || !is_accepted(drains_claim()))) {
       ran_.remarks.push_back({sim::remark::level::inconclusive, "the system did not drain: " + *seen_.undrained});
     }
     // A plan with tokens is shrunk to the requests that matter. A team's own test cannot be, so shorten its story.
@@ -92,7 +92,7 @@ class run_judge {
   void explain(std::size_t claim) {
     sim::violation& proof = ran_.claims[claim].proof;
     ran_.diagnoses[claim] = diagnose(file_.claims[claim].name, proof, steps_, usual());
-    proof.how = interned(cause_by(ran_.diagnoses[claim]));
+    proof.how = sim::interned(cause_by(ran_.diagnoses[claim]));
     if (proof.what.message != sim::message_id::none) {
       ran_.evidence[claim] = seen_.facts.evidence(proof.what.message);
     } else if (claim >= drill_claims().size()) {

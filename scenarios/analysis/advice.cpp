@@ -36,7 +36,7 @@ using claim_set = std::uint64_t;
 sim::experiment experiment_on(const scenario& design) {
   sim::experiment tried = design.experiment;
   tried.runner = also_excusing_set_aside(tried.runner, design.model);
-  return tried;
+  return with_acceptances(design, tried, accepted_violations::hidden);
 }
 
 /// The reasons why a search is inconclusive even if it found no violation.

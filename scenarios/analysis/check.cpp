@@ -80,8 +80,9 @@ void add_counterexamples(const scenario& subject, const sim::tally& seen, bool e
     const acceptance* matching = acceptance_of(subject.accepted, claim, cause);
     return matching != nullptr && about.add_cause(cause, matching);
   };
-  about.counterexamples = counterexamples(looking_past_accepted(subject), seen, claim, every_cause || accepts_some,
-                                          accepts_some ? is_accepted : nullptr);
+  about.counterexamples =
+      counterexamples(with_acceptances(subject, subject.experiment, accepted_violations::hidden), seen, claim,
+                      every_cause || accepts_some, accepts_some ? is_accepted : nullptr);
   std::ranges::transform(about.counterexamples, std::back_inserter(about.new_causes), &sim::counterexample::cause);
   about.counterexamples.resize(every_cause ? about.counterexamples.size()
                                            : std::min<std::size_t>(about.counterexamples.size(), 1));
@@ -97,7 +98,7 @@ search_summary run_search(const scenario& subject, const check_options& options)
     interrupted = interrupted || (options.search.go_on && !options.search.go_on(so_far));
     return !interrupted && std::chrono::steady_clock::now() - start < options.time.value_or(sim::never);
   };
-  const sim::experiment tried = looking_past_accepted(subject);
+  const sim::experiment tried = with_acceptances(subject, subject.experiment, accepted_violations::named);
   if (options.exhaustive) {
     const auto plans = all_plans(tried, *options.exhaustive, requests_for(*options.exhaustive));
     return {search(tried, *plans, limits)};

@@ -1,6 +1,7 @@
 #include "scenarios/analysis/excusing.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "model/broker/events.hpp"
 #include "sim/search/tally.hpp"
@@ -56,6 +57,28 @@ class editing_backend final : public sim::backend {
   editor edit_;
 };
 
+/// The [[accept]] that covers a run's violation of a claim, or null. A fault that plays no part still shows in the
+/// cause, so this also leaves out each fault without which the same thing goes wrong.
+const acceptance* covering(const scenario& subject, const sim::backend& runner, sim::plan planned, sim::outcome ran,
+                           std::size_t claim) {
+  const auto match = [&] {
+    return acceptance_of(subject.accepted, claim, cause_of(runner.system(), planned, ran, claim));
+  };
+  for (std::size_t index = planned.faults.size(); match() == nullptr && index-- > 0;) {
+    sim::plan fewer = planned;
+    fewer.faults.erase(fewer.faults.begin() + static_cast<std::ptrdiff_t>(index));
+    sim::outcome again = runner.run(fewer, sim::run_detail::verdicts);
+    look_past_accepted(subject, fewer, again);
+    if (again.claims[claim].outcome == sim::verdict::violated &&
+        again.claims[claim].proof.how == ran.claims[claim].proof.how &&
+        again.claims[claim].proof.what.kind->name == ran.claims[claim].proof.what.kind->name) {
+      planned = std::move(fewer);
+      ran = std::move(again);
+    }
+  }
+  return match();
+}
+
 }  // namespace
 
 std::shared_ptr<const sim::backend> excusing(std::uint8_t request_kind, std::shared_ptr<const sim::backend> inner,
@@ -104,12 +127,29 @@ void look_past_accepted(const scenario& subject, const sim::plan& planned, sim::
   }
 }
 
-sim::experiment looking_past_accepted(const scenario& subject) {
-  sim::experiment tried = subject.experiment;
-  if (!subject.accepted.empty()) {
-    tried.runner = std::make_shared<editing_backend>(tried.runner, tried.system(),
-                                                     std::bind_front(look_past_accepted, std::cref(subject)));
+sim::experiment with_acceptances(const scenario& subject, sim::experiment tried, accepted_violations are) {
+  if (subject.accepted.empty()) {
+    return tried;
   }
+  std::set<std::size_t> claims;
+  std::ranges::transform(subject.accepted, std::inserter(claims, claims.end()), &acceptance::claim);
+  auto edit = [subject, claims, are, inner = tried.runner](const sim::plan& planned, sim::outcome& ran) {
+    look_past_accepted(subject, planned, ran);
+    for (const std::size_t claim : claims) {
+      const bool is_violated = ran.claims[claim].outcome == sim::verdict::violated;
+      const acceptance* known = is_violated ? covering(subject, *inner, planned, ran, claim) : nullptr;
+      if (known != nullptr && are == accepted_violations::named) {
+        const std::size_t comma = known->cause.find(", ");
+        ran.claims[claim].proof.how = sim::interned(comma != std::string::npos ? known->cause.substr(comma + 2) : "");
+      } else if (known != nullptr) {
+        // The run may have further copies of its claims.
+        for (std::size_t copy = claim; copy < ran.claims.size(); copy += subject.family->claims.size()) {
+          ran.claims[copy] = {};
+        }
+      }
+    }
+  };
+  tried.runner = std::make_shared<editing_backend>(tried.runner, tried.system(), std::move(edit));
   return tried;
 }
 

@@ -20,7 +20,10 @@ std::shared_ptr<const sim::backend> also_excusing_set_aside(std::shared_ptr<cons
 /// other messages, this puts the other in its place.
 void look_past_accepted(const scenario& subject, const sim::plan& planned, sim::outcome& ran);
 
-/// The scenario's experiment, with `look_past_accepted` applied to each run. The scenario must outlive it.
-sim::experiment looking_past_accepted(const scenario& subject);
+/// An accepted violation either gets the cause that its [[accept]] names, or counts as no violation.
+enum class accepted_violations : std::uint8_t { named, hidden };
+
+/// Applies the scenario's [[accept]] tables to each run of an experiment.
+sim::experiment with_acceptances(const scenario& subject, sim::experiment tried, accepted_violations are);
 
 }  // namespace outboxlab::scenarios

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
+#include <mutex>
+#include <set>
 
 namespace outboxlab::sim {
 
@@ -43,6 +45,13 @@ std::string printable_lines(std::string_view text) {
     shown += printable(text.substr(0, end)) + '\n';
   }
   return shown + printable(text);
+}
+
+std::string_view interned(const std::string& text) {
+  static std::mutex guard;
+  static std::set<std::string> texts;
+  const std::scoped_lock lock(guard);
+  return *texts.insert(text).first;
 }
 
 std::string abridged(const std::string& text) {

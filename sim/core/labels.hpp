@@ -14,6 +14,9 @@ std::string printable(std::string_view text);
 /// Like `printable`, but keeps line breaks.
 std::string printable_lines(std::string_view text);
 
+/// Returns a copy of the text that lives until the lab exits.
+std::string_view interned(const std::string& text);
+
 /// Shortens a long text, such as a statement, at a space.
 std::string abridged(const std::string& text);
 

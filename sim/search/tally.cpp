@@ -38,7 +38,8 @@ std::string cause_of(const outline& system, const plan& planned, const outcome& 
   for (const auto& [role, trouble] : symptoms) {
     cause.append(", ").append(role).append(" ").append(trouble);
   }
-  return cause;
+  // A cause of one part would stand for all others in an [[accept]].
+  return symptoms.empty() ? cause + ", with no fault" : cause;
 }
 
 tally::tally(const experiment& tried)

@@ -48,6 +48,35 @@ TEST_F(Expectations, TheTablesThatAReportPrintsAcceptItsFindingsWithAnySeed) {
   }
 }
 
+TEST_F(Expectations, AnAcceptedDeadLetterHidesNoLossInAnotherService) {
+  write("a.toml", R"(workload.poison = 1
+faults.max = 0
+consumer.max_attempts = 2
+services.orders.start = { set = "placed", emit = "Placed" }
+services.billing.on = [{ message = "Placed" }]
+services.shipping = { consumer.exhausted = "drop", on = [{ message = "Placed" }] }
+)" + accepts_dead_letters);
+  EXPECT_THAT(lab("check a.toml --runs 300").out, HasSubstr("is lost to shipping"));
+}
+
+TEST_F(Expectations, EachBadEndingOfASagaIsACauseOfItsOwn) {
+  write("a.toml", R"(faults.max = 0
+services.orders.start = [{ set = "placed", emit = "Placed" }, { set = "odd" }, { set = "odder" }]
+services.billing.on = [{ message = "Placed" }]
+outcome = [{ orders = "placed" }]
+accept = [{ claim = "consistent", cause = "inconsistent, orders = odd, billing = none" }]
+)");
+  const ran result = lab("check a.toml --runs 300");
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.out, HasSubstr(R"(cause = "inconsistent, orders = odder, billing = none")"));
+}
+
+TEST_F(Expectations, AnAcceptedClaimIsStillTriedBeyondTheBoundsAndNeedsNoAdvice) {
+  write("a.toml", with_dead_letters + accepts_dead_letters);
+  EXPECT_THAT(lab("check a.toml --runs 3000").out, testing::ContainsRegex("at-least-once +if the database fails over"));
+  EXPECT_THAT(lab("advise a.toml --runs 1000").out, HasSubstr("Nothing to fix"));
+}
+
 TEST_F(Expectations, AnAcceptanceThatMatchesNothingIsReported) {
   write("a.toml", accepts_dead_letters);
   const ran result = lab("check a.toml --runs 1000");

@@ -7,6 +7,7 @@
 
 #include "files/output/counts.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
+#include "scenarios/analysis/excusing.hpp"
 #include "scenarios/file/writer.hpp"
 #include "sim/core/story.hpp"
 #include "sim/search/guided_plans.hpp"
@@ -134,6 +135,9 @@ breaking_condition condition_from(const further_step& step, const std::string& c
       saved.stated[other] = is_violated ? expectation::violated : expectation::unstated;
     }
   }
+  for (std::size_t other = 0; !step.only_claim.empty() && other < saved.stated.size(); ++other) {
+    saved.stated[other] = other == claim ? saved.stated[other] : expectation::ignore;
+  }
   std::string file_text = replay_text(saved, found, claim);
   return {step.cause, text, std::move(found), std::move(file_text)};
 }
@@ -180,14 +184,14 @@ void enter_finding(const further_step& step, const sim::fault_bounds& usual, sim
   } else if (keeps_to(usual, found.planned)) {
     about.verdict = sim::verdict::violated;
     about.violated_runs = 1;
-    about.add_cause(found.cause, acceptance_of(step.subject.accepted, claim, found.cause));
+    about.add_cause(found.cause, nullptr);
     about.counterexamples = {std::move(found)};
     about.breaks_if.clear();
   }
 }
 
 bool is_at_stake(const claim_report& claim) {
-  return claim.verdict == sim::verdict::holds && claim.applicable && !claim.is_ignored() &&
+  return (claim.verdict == sim::verdict::holds || claim.is_accepted()) && claim.applicable && !claim.is_ignored() &&
          (claim.is_default || claim.expected == sim::verdict::holds);
 }
 
@@ -205,7 +209,8 @@ beyond_summary look_beyond(const scenario& subject, const sim::tally& within, st
     covered.runs += searched.found.runs;
     return searched;
   };
-  for (const further_step& step : further_steps(subject)) {
+  for (further_step& step : further_steps(subject)) {
+    step.experiment = with_acceptances(step.subject, step.experiment, accepted_violations::hidden);
     if (std::ranges::none_of(found.claims, is_at_stake)) {
       break;
     }

@@ -6,6 +6,7 @@
 
 #include "model/families/outbox/claims/claims.hpp"
 #include "model/families/outbox/events.hpp"
+#include "sim/core/labels.hpp"
 
 namespace outboxlab::model::outbox {
 namespace {
@@ -107,6 +108,9 @@ void consistent(const ledger& books, breaches& found) {
                  return allows(each, ending.second, gone);
                })) {
       found.add_if(books.ended, {&no_outcome, ending.first, {}, ending.second.packed});
+      if (sim::violation& proof = found.first.proof; books.ended && proof.what.message == ending.first) {
+        proof.how = sim::interned(name_of(ending.second, books.system));
+      }
     }
   }
 }

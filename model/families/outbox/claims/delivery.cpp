@@ -40,8 +40,29 @@ const fate& fate_of(const ledger::account& message, std::uint64_t group) {
   return message.outdated ? superseded : lost;
 }
 
-/// Checks that each committed message took effect, unless `excused`. If several are missing, the verdict prefers to
-/// name a healthy message, because it is no surprise that a message that keeps failing is missing.
+bool is_set_aside(const fate& met) { return &met == &dead_lettered || &met == &parked || &met == &superseded; }
+
+/// Chooses the message and the group that a verdict names. One that is lost or stuck comes before one that the design
+/// has set aside, as that may be accepted. Then a healthy message comes first, as it is no surprise that one which
+/// keeps failing is missing.
+template <class Missing>
+std::pair<const ledger::account*, std::uint16_t> worst_off(const ledger& books, Missing missing_in) {
+  std::pair<const ledger::account*, std::uint16_t> worst{};
+  std::pair<bool, bool> least_rank;
+  for (const ledger::account& each : books.accounts) {
+    for (std::uint64_t groups = missing_in(each); groups != 0; groups &= groups - 1) {
+      const auto group = static_cast<std::uint16_t>(std::countr_zero(groups));
+      const std::pair<bool, bool> rank{is_set_aside(fate_of(each, std::uint64_t{1} << group)), each.failed};
+      if (worst.first == nullptr || rank < least_rank) {
+        worst = {&each, group};
+        least_rank = rank;
+      }
+    }
+  }
+  return worst;
+}
+
+/// Checks that each committed message took effect, unless `excused`.
 template <class Excused>
 void delivered(const ledger& books, breaches& found, Excused excused) {
   const auto missing_in = [&](const ledger::account& each) {
@@ -55,10 +76,8 @@ void delivered(const ledger& books, breaches& found, Excused excused) {
     found.first.outcome = sim::verdict::inconclusive;
     return;
   }
-  const auto healthy = std::find_if(first, books.accounts.end(),
-                                    [&](const ledger::account& each) { return !each.failed && missing_in(each) != 0; });
-  const ledger::account& victim = healthy != books.accounts.end() ? *healthy : *first;
-  const auto group = static_cast<std::uint16_t>(std::countr_zero(missing_in(victim)));
+  const auto [named, group] = worst_off(books, missing_in);
+  const ledger::account& victim = *named;
   const std::uint64_t bit = std::uint64_t{1} << group;
   const bool behind_first = &victim != &*first && &fate_of(victim, bit) == &stuck && &fate_of(*first, bit) == &stuck &&
                             victim.sender == first->sender;
@@ -68,7 +87,7 @@ void delivered(const ledger& books, breaches& found, Excused excused) {
              .message = victim.id,
              .other = behind_first ? first->id : message_id::none,
              .group = group});
-  if (&met == &dead_lettered || &met == &parked || &met == &superseded) {
+  if (is_set_aside(met)) {
     found.first.proof.how = "";
   }
   for (const ledger::account& each : books.accounts) {
