@@ -148,7 +148,7 @@ void add_invariant(const keyed_table& table, drill_file& file) {
   }
   constexpr std::array meanings{"its queries give equal rows", "its queries give no row",
                                 "its command exits with code 0"};
-  file.claims.push_back({interned(added.name), meanings.at(sim::number(added.by))});
+  file.claims.push_back({sim::interned(added.name), meanings.at(sim::number(added.by))});
   file.invariants.push_back(std::move(added));
 }
 

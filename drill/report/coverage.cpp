@@ -112,6 +112,18 @@ std::string coverage_of(const drill_file& file, const sweep_result& swept) {
       sim::exact_text(file.bounds.longest));
 }
 
+/// Whether a program is spared, or a server is called only by programs that are.
+bool is_spared(const std::string& name, const drill_file& file, const sim::outcome& ran) {
+  const node_table nodes(file);
+  std::set<bool> callers_spared;
+  for (const sim::site& each : ran.sites) {
+    if (nodes.owner_of(each.passer) == name || nodes.owner_of(each.server) == name) {
+      callers_spared.insert(file.spared.contains(nodes.owner_of(each.passer)));
+    }
+  }
+  return file.spared.contains(name) || callers_spared == std::set{true};
+}
+
 /// Lists each program and server with the faults that it met. One that the workload used must have met some.
 void list_participants(const drill_file& file, const sweep_result& swept, scenarios::report& found) {
   const node_table nodes(file);
@@ -132,7 +144,7 @@ void list_participants(const drill_file& file, const sweep_result& swept, scenar
   // A file without [servers] may limit the drill to one program or server, by its choice of `faults.kinds`.
   const bool must_meet_all = !file.hosts().empty() && swept.singles_run == swept.singles && swept.part.of == 1;
   for (const scenarios::participant_report& each : all) {
-    if (must_meet_all && each.is_used && each.faults.empty() && !file.spared.contains(each.name)) {
+    if (must_meet_all && each.is_used && each.faults.empty() && !is_spared(each.name, file, swept.first_run)) {
       found.mark_inconclusive(each.name +
                               " is used by the workload, but has met no fault: no kind in faults.kinds fits its calls, "
                               "or they look like idle ones");
@@ -165,6 +177,21 @@ void describe_state_checks(const drill_file& file, const sweep_result& swept, sc
   if (totals.with_faults > 0 && totals.compared == 0 && claim.verdict == sim::verdict::holds && claim.expected) {
     claim.verdict = sim::verdict::inconclusive;
     found.warnings.emplace_back("the workload has failed in every run with a fault, so same-outcome has judged none");
+  }
+}
+
+/// A run that has not drained is inconclusive by itself, unless its cause is accepted.
+void note_undrained_runs(const sweep_result& swept, scenarios::report& found) {
+  const run_totals& totals = swept.totals;
+  if (totals.undrained == 0 || !found.claims[drains_claim()].is_accepted()) {
+    return;
+  }
+  found.warnings.push_back(
+      fmt::format("{} of {} with faults did not drain, by an accepted cause; in those, no lost message and no "
+                  "invariant could be judged",
+                  totals.undrained, counted(totals.with_faults, "run")));
+  if (totals.undrained == totals.with_faults) {
+    found.mark_inconclusive("no run with a fault has drained");
   }
 }
 
@@ -204,6 +231,7 @@ void report_coverage(const drill_file& file, const sweep_result& swept, scenario
   describe_state_checks(file, swept, found);
   list_points(file, swept, found);
   note_inconclusive_runs(swept, found);
+  note_undrained_runs(swept, found);
   note_early_end(file, swept, found);
   note_if_no_fault_fits(file, swept, found);
   if (swept.singles > 0) {

@@ -14,6 +14,7 @@ void run_totals::add(const sim::plan& planned, const run_result& run) {
     return;
   }
   ++with_faults;
+  undrained += run.ran.ended ? 0 : 1;
   unchanged += run.has_changed_something ? 0 : 1;
   compared += run.was_compared ? 1 : 0;
   if (run.recovery && (!slowest_recovery || *run.recovery > slowest_recovery->first)) {

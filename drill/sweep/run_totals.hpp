@@ -16,6 +16,8 @@ struct run_totals {
   std::size_t with_faults = 0;
   std::size_t unchanged = 0;
   std::size_t compared = 0;
+  /// The runs with faults that have not drained. Their final state has not been judged.
+  std::size_t undrained = 0;
   std::set<std::string> columns_left_out;
   std::set<std::string> hindrances;
   /// The nodes that have made or received a call, or stored a change, in a run with no fault.
