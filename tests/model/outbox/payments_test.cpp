@@ -50,6 +50,21 @@ TEST(Payments, DecliningAfterTheApiKnowsOfNoChargeIsStillWrong) {
   expect_verdicts(from_text(text), "consistent", "no-orphan-action");
 }
 
+TEST(Payments, AskingShowsThatARefundWithNoAnswerWasMade) {
+  const scenarios::replayed run = replay(from_text(R"(
+      inject = [{ at = "external.undo.reply", do = "drop" }]
+      request = [{}]
+      services.orders.start = { set = "placed", emit = "Charge" }
+      services.billing.on = [
+        { message = "Charge", when = "none", outside = "act", set = "charged" },
+        { after = "1s", when = "charged", outside = "undo", answer = "done", set = "refunded" },
+        { after = "1s", when = "charged", outside = "undo", answer = "unknown", set = "in doubt" },
+        { after = "1m", when = "in doubt", outside = "ask", answer = "done", set = "charged" },
+        { after = "1m", when = "in doubt", outside = "ask", answer = "refused", set = "refunded" }])"));
+  EXPECT_EQ(count_of(run.ran.events, "timed-out"), 2);
+  EXPECT_EQ(run.summary.overall(), scenarios::standing::as_expected);
+}
+
 TEST(Payments, WithAKeyForEachRequestNoRequestCanOvertakeAnother) {
   expect_verdicts(lesson("leased-relays", "workload.keys=each"), "key-order at-least-once");
   expect_verdicts(lesson("leased-relays", "workload.keys=1000"), "at-least-once", "key-order");

@@ -15,7 +15,12 @@ using sagas::state_id;
 namespace {
 
 /// What a rule's state says about the outside action: that it stands, or is undone. Empty if it says nothing new.
-std::optional<sagas::outside_step> wish_of(const sagas::rule& fired) {
+std::optional<sagas::outside_step> wish_of(const sagas::rule& fired, sagas::outside_step before) {
+  // An action that stood, and that the API no longer has, has been undone.
+  if (fired.outside == sagas::outside_step::ask && fired.on_answer == sagas::answer::refused &&
+      before == sagas::outside_step::act) {
+    return sagas::outside_step::undo;
+  }
   if (fired.outside == sagas::outside_step::none ||
       fired.on_answer.value_or(sagas::answer::done) != sagas::answer::done) {
     return std::nullopt;
@@ -71,7 +76,7 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   }
   state_row after = before;
   after.state = fired.set.value_or(before.state);
-  after.outside = wish_of(fired).value_or(before.outside);
+  after.outside = wish_of(fired, before.outside).value_or(before.outside);
   after.entered = after.state != before.state ? host_.timestamp() : before.entered;
   after.elapsed = after.state != before.state ? 0s : std::max(before.elapsed, fired.after);
   if (by.kind == trigger_kind::timeout && before.timeouts <= sagas::most_timeouts) {
