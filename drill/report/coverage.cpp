@@ -5,7 +5,7 @@
 
 #include "drill/config/claims.hpp"
 #include "drill/config/nodes.hpp"
-#include "drill/runner/call_log.hpp"
+#include "drill/programs/call_log.hpp"
 #include "files/output/counts.hpp"
 
 namespace outboxlab::drill {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drill/runner/programs.hpp"
+#include "drill/programs/programs.hpp"
 
 namespace outboxlab::drill {
 

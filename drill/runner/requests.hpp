@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "drill/runner/programs.hpp"
+#include "drill/programs/programs.hpp"
 
 namespace outboxlab::drill {
 

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
+#include "drill/programs/programs.hpp"
 #include "drill/runner/plan_runner.hpp"
-#include "drill/runner/programs.hpp"
 
 namespace outboxlab::drill {
 

@@ -1,4 +1,4 @@
-#include "drill/runner/machine.hpp"
+#include "drill/programs/machine.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "drill/runner/program_life.hpp"
+#include "drill/programs/program_life.hpp"
 
 #include <csignal>
 #include <set>

@@ -4,9 +4,9 @@
 #include <future>
 
 #include "drill/faults/injector.hpp"
-#include "drill/runner/call_log.hpp"
-#include "drill/runner/program_node.hpp"
-#include "drill/runner/server_list.hpp"
+#include "drill/programs/call_log.hpp"
+#include "drill/programs/program_node.hpp"
+#include "drill/programs/server_list.hpp"
 #include "drill/tracking/token_tracker.hpp"
 #include "drill/tracking/work_tracker.hpp"
 

@@ -1,4 +1,4 @@
-#include "drill/runner/call_log.hpp"
+#include "drill/programs/call_log.hpp"
 
 #include "sim/search/fault_space.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "drill/runner/routes.hpp"
+#include "drill/programs/routes.hpp"
 
 namespace outboxlab::drill {
 

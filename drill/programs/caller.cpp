@@ -1,4 +1,4 @@
-#include "drill/runner/caller.hpp"
+#include "drill/programs/caller.hpp"
 
 namespace outboxlab::drill {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drill/runner/machine.hpp"
+#include "drill/programs/machine.hpp"
 #include "servers/process/guardian.hpp"
 
 namespace outboxlab::drill {

@@ -1,4 +1,4 @@
-#include "drill/runner/routes.hpp"
+#include "drill/programs/routes.hpp"
 
 #include "drill/protocols/registry.hpp"
 

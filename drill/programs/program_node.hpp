@@ -1,7 +1,7 @@
 #pragma once
 
-#include "drill/runner/program_life.hpp"
-#include "drill/runner/program_links.hpp"
+#include "drill/programs/program_life.hpp"
+#include "drill/programs/program_links.hpp"
 
 namespace outboxlab::drill {
 

@@ -1,8 +1,8 @@
-#include "drill/runner/programs.hpp"
+#include "drill/programs/programs.hpp"
 
 #include <boost/asio/executor_work_guard.hpp>
 
-#include "drill/runner/caller.hpp"
+#include "drill/programs/caller.hpp"
 
 namespace outboxlab::drill {
 namespace {

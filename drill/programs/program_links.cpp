@@ -1,4 +1,4 @@
-#include "drill/runner/program_links.hpp"
+#include "drill/programs/program_links.hpp"
 
 #include <boost/algorithm/string.hpp>
 

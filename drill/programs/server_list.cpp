@@ -1,4 +1,4 @@
-#include "drill/runner/server_list.hpp"
+#include "drill/programs/server_list.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 

@@ -1,4 +1,4 @@
-#include "drill/runner/program_node.hpp"
+#include "drill/programs/program_node.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
