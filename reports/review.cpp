@@ -157,12 +157,13 @@ class design_section {
     document::table claims{{{"Claim", "Verdict", "Expected", "It holds when"}}};
     for (const claim_report& each : found_.claims) {
       if (!each.is_moot() || each.expected) {
-        claims.rows.push_back({std::string(each.claim.name),
-                               each.breaks_if.empty() ? verdict_cell(each) : holds_with_conditions,
-                               std::string(each.expected       ? name_of(*each.expected)
-                                           : each.is_ignored() ? "ignored"
-                                                               : "not required"),
-                               std::string(each.claim.holds_when)});
+        claims.rows.push_back(
+            {std::string(each.claim.name),
+             each.breaks_if.empty() || each.is_accepted() ? verdict_cell(each) : holds_with_conditions,
+             std::string(each.expected       ? name_of(*each.expected)
+                         : each.is_ignored() ? "ignored"
+                                             : "not required"),
+             std::string(each.claim.holds_when)});
       }
     }
     add(std::move(claims));

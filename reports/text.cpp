@@ -23,7 +23,7 @@ std::string remark_on(const claim_report& claim, std::uint64_t runs) {
   }
   if (claim.simulated.value_or(claim.verdict) != claim.verdict) {
     remarks.emplace_back("NOT AS SIMULATED");
-  } else if (!claim.breaks_if.empty()) {
+  } else if (!claim.breaks_if.empty() && !claim.is_accepted()) {
     return claim.expected == sim::verdict::violated ? "(a violation was expected within the bounds)" : "";
   } else if (claim.is_accepted()) {
     remarks.emplace_back("accepted");
@@ -170,9 +170,9 @@ std::string verdict_table(const report& found, length wanted) {
     const bool loud = each.verdict == sim::verdict::violated && each.expected && !each.is_accepted();
     std::string line =
         fmt::format("  {:<17} {:<{}}{:<12} {}", each.claim.name, live ? name_of(*each.simulated) : "", live ? 13 : 0,
-                    loud                     ? "VIOLATED"
-                    : each.breaks_if.empty() ? name_of(each.verdict)
-                                             : holds_with_conditions,
+                    loud                                           ? "VIOLATED"
+                    : each.breaks_if.empty() || each.is_accepted() ? name_of(each.verdict)
+                                                                   : holds_with_conditions,
                     remark_on(each, found.runs));
     table += line.erase(line.find_last_not_of(' ') + 1) + "\n";
   }

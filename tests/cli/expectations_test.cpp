@@ -73,7 +73,8 @@ accept = [{ claim = "consistent", cause = "inconsistent, orders = odd, billing =
 
 TEST_F(Expectations, AnAcceptedClaimIsStillTriedBeyondTheBoundsAndNeedsNoAdvice) {
   write("a.toml", with_dead_letters + accepts_dead_letters);
-  EXPECT_THAT(lab("check a.toml --runs 3000").out, testing::ContainsRegex("at-least-once +if the database fails over"));
+  EXPECT_THAT(lab("check a.toml --runs 3000").out,
+              testing::ContainsRegex("at-least-once +violated .*accepted.*at-least-once +if a message cannot be"));
   EXPECT_THAT(lab("advise a.toml --runs 1000").out, HasSubstr("Nothing to fix"));
 }
 

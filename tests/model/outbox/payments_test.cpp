@@ -59,7 +59,7 @@ TEST(Payments, AskingShowsThatARefundWithNoAnswerWasMade) {
         { message = "Charge", when = "none", outside = "act", set = "charged" },
         { after = "1s", when = "charged", outside = "undo", answer = "done", set = "refunded" },
         { after = "1s", when = "charged", outside = "undo", answer = "unknown", set = "in doubt" },
-        { after = "1m", when = "in doubt", outside = "ask", answer = "done", set = "charged" },
+        { after = "1m", when = "in doubt", outside = "ask", answer = "done", set = "escalated" },
         { after = "1m", when = "in doubt", outside = "ask", answer = "refused", set = "refunded" }])"));
   EXPECT_EQ(count_of(run.ran.events, "timed-out"), 2);
   EXPECT_EQ(run.summary.overall(), scenarios::standing::as_expected);
