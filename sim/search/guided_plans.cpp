@@ -137,16 +137,21 @@ class novelty_explorer final : public guided_explorer {
     for (const fault& race : faults_from(tried_.system(), ran, 0, {{&faults::race}, {race_ladder(tried_).back()}})) {
       plan raced = plain;
       raced.faults.push_back(race);
-      follow_up(raced, faults::pause, tried_.bounds.longest);
+      follow_up(raced, {{&faults::pause, tried_.bounds.longest}});
     }
   }
 
-  /// Adds one more fault to `parent`, in a new plan for each step after its last fault. The bounds must allow `kind`.
-  void follow_up(const plan& parent, const fault_kind& kind, duration length) {
-    if (tried_.bounds.allows(kind)) {
-      const outcome ran = tried_.run(parent);
-      const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
-      follow_ups_.add(parent, faults_from(tried_.system(), ran, later, {{&kind}, {length}, tried_.system().steps}));
+  /// Adds one more fault to `parent`, in a new plan for each step after its last fault. It tries each of the given
+  /// kinds that the bounds allow, with the length beside it.
+  void follow_up(const plan& parent, std::vector<std::pair<const fault_kind*, duration>> added) {
+    std::erase_if(added, [this](const auto& each) { return !tried_.bounds.allows(*each.first); });
+    if (added.empty()) {
+      return;
+    }
+    const outcome ran = tried_.run(parent);
+    const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
+    for (const auto& [kind, length] : added) {
+      follow_ups_.add(parent, faults_from(tried_.system(), ran, later, {{kind}, {length}, tried_.system().steps}));
     }
   }
 
@@ -167,8 +172,7 @@ class novelty_explorer final : public guided_explorer {
         break;
       }
       followed_.insert(std::get<run_number>(rank));
-      follow_up(*parent, faults::crash, coarse_ladder(tried_).front());
-      follow_up(*parent, faults::pause, tried_.bounds.longest);
+      follow_up(*parent, {{&faults::crash, coarse_ladder(tried_).front()}, {&faults::pause, tried_.bounds.longest}});
     }
   }
 
