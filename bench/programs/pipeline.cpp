@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <mimalloc.h>
 
-#include "bench/load/load.hpp"
+#include "bench/load/sizing.hpp"
 #include "bench/programs/floor.hpp"
 #include "reports/timeline.hpp"
 
@@ -38,6 +38,13 @@ void pipeline(benchmark::State& state, bool outage) {
   const scenarios::scenario subject = deployment(state.range(0), outage);
   const auto messages = static_cast<double>(state.range(0));
   measure(state, messages, [&subject] { benchmark::DoNotOptimize(run_load(subject)); });
+}
+
+/// The cost of all that the `bench` command does, for each message: the load, the capacities and the search.
+void bench_command(benchmark::State& state) {
+  const scenarios::scenario subject = deployment(state.range(0), false);
+  measure(state, static_cast<double>(state.range(0)),
+          [&subject] { benchmark::DoNotOptimize(run_sizing(subject.from, {.jobs = 1})); });
 }
 
 /// Peak heap bytes per message. With `outage`, all messages are in the backlog; without it, nearly all are finished.
@@ -107,6 +114,7 @@ void two_sizes(benchmark::internal::Benchmark* declared) {
 
 BENCHMARK_CAPTURE(pipeline, steady, false)->Apply(two_sizes);
 BENCHMARK_CAPTURE(pipeline, backlog, true)->Apply(two_sizes);
+BENCHMARK(bench_command)->Apply(two_sizes);
 BENCHMARK_CAPTURE(memory, finished, false)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(memory, backlog, true)->Arg(300'000)->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK(with_cleanup)->Iterations(1)->Unit(benchmark::kMillisecond);

@@ -40,6 +40,23 @@ void whole_check(benchmark::State& state, const char* name) {
   }
 }
 
+/// The cost of all that `check textbook --runs 30000 --jobs 1` does, for each of those runs.
+void check_for_each_run(benchmark::State& state) {
+  constexpr std::uint64_t runs = 30'000;
+  const scenarios::scenario subject = load(scenarios::find_source("textbook"));
+  measure(state, runs, [&subject] {
+    benchmark::DoNotOptimize(check(subject, {.runs = runs, .beyond = true, .search = {.jobs = 1}}));
+  });
+}
+
+/// The time of `check textbook --exhaustive 2 --set workload.messages=2` on two jobs.
+void every_pair_of_faults(benchmark::State& state) {
+  const scenarios::scenario subject = load(scenarios::find_source("textbook", {"workload.messages=2"}));
+  measure(state, 1, [&subject] {
+    benchmark::DoNotOptimize(check(subject, {.exhaustive = 2, .beyond = true, .search = {.jobs = 2}}));
+  });
+}
+
 void two_jobs(benchmark::State& state) {
   const scenarios::scenario subject = load(scenarios::find_source("textbook"));
   std::vector<double> speedups;
@@ -84,6 +101,12 @@ BENCHMARK_CAPTURE(cost_per_service, chain, "chain-dual-write-fixed")->Iterations
 BENCHMARK_CAPTURE(cost_per_service, saga, "saga-overtaken-fixed")->Iterations(7)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(whole_check, textbook, "textbook")->UseRealTime()->Iterations(3)->Unit(benchmark::kSecond);
 BENCHMARK_CAPTURE(whole_check, shop, "shop")->UseRealTime()->Iterations(3)->Unit(benchmark::kSecond);
+BENCHMARK(check_for_each_run)->Apply(repeated);
+BENCHMARK(every_pair_of_faults)
+    ->Name("long/every_pair_of_faults")
+    ->UseManualTime()
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
 BENCHMARK(two_jobs)->Iterations(7)->Unit(benchmark::kMillisecond);
 BENCHMARK(shrinking)->Apply(repeated);
 

@@ -95,6 +95,8 @@ bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found
 }
 
 constexpr int designs_in_a_row = 10;
+/// The seed of the designs on which wrong verdicts are counted. Take a new one after tuning the search to any of them.
+constexpr std::uint64_t untuned_seed = 3;
 
 struct misjudgement {
   /// The story of a violation that the default search missed; empty if there is none.
@@ -135,7 +137,7 @@ void wrong_verdicts(benchmark::State& state) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
   for ([[maybe_unused]] auto iteration : state) {
     for (std::uint64_t number = first; number < first + designs_in_a_row; ++number) {
-      sim::random rng(1, number);
+      sim::random rng(untuned_seed, number);
       const scenarios::scenario subject = draw_design(rng);
       const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(1)));
       fmt::print(stderr, "design {}: {}\n{}{}", number, fmt::join(subject.from.overrides, " "), found.wrong_holds,
@@ -191,11 +193,11 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
 BENCHMARK(listed_pairs)->Name("long/listed_pairs")->Arg(100)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-// "long/wrong_verdicts" takes hours on two cores, so it runs only when a filter names it.
+// "long/wrong_verdicts" takes an hour on two cores, so it runs only when a filter names it.
 BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(wrong_verdicts)
     ->Name("long/wrong_verdicts")
-    ->ArgsProduct({benchmark::CreateDenseRange(0, 199, designs_in_a_row), {50}})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 99, designs_in_a_row), {50}})
     ->Iterations(1)
     ->UseRealTime()
     ->Unit(benchmark::kSecond);
