@@ -100,7 +100,7 @@ TEST_F(RealSlowApplication, JudgesACommandAndFindsWhatIsFalseWithNoFault) {
   take_bank({{"drill.toml", "[faults]",
               "[[invariant]]\nname = 'rich'\nrun = 'test $(psql -Atc \"SELECT sum(amount) FROM deposits\") = 99 || "
               "{ echo too poor; exit 3; }'\n[faults]"}});
-  expect_drill("--set faults.max=0", 1, "rich: violated .1 message, 0 faults.*exits with code 3: too poor");
+  expect_drill("--set faults.max=0", 1, "rich: violated .0 faults.*exits with code 3: too poor");
 }
 
 TEST_F(RealSlowApplication, TakesAWorkloadThatAFaultHasKilledForFailed) {
