@@ -11,6 +11,11 @@ using act = step::act;
 
 constexpr std::string_view use_one_transaction = "make both writes in one transaction, with one commit at its end";
 
+/// A write settles a message only when it commits; any other call does when it is sent.
+std::size_t position_of_effect(const step& settle) {
+  return settle.is == act::write ? settle.done_at.value_or(end_of_run) : settle.at;
+}
+
 /// Whether the program that usually takes a published message has taken it in this run. If no program does, the lab is
 /// the consumer, and only the violation tells.
 bool has_arrived(const hop& sender, const step& publish, fate known) {
@@ -137,6 +142,20 @@ class missing_work {
         "store the call in an outbox table in the same transaction, and let a relay make it until it succeeds");
   }
 
+  /// Whether the call that completes the work was still unanswered at a position, and for too short a time to have
+  /// timed out. A run with no fault need not show that a program does not wait, as the answer may come first by chance.
+  [[nodiscard]] bool has_not_waited_before(std::size_t position) const {
+    const step* fault = hop_.trouble_between(last_take_, position);
+    if (fault == nullptr || hop_.trouble_between(fault->at + 1, position) != nullptr) {
+      return false;
+    }
+    const bool completes_work = undone_.is == act::write
+                                    ? std::ranges::count(fault->made.commits, undone_.made.name) > 0
+                                    : fault->made.name == undone_.made.name;
+    const bool is_told_later = fault->fault == "error" && hop_.trouble_between(position, end_of_run) != nullptr;
+    return completes_work && (fault->fault == "hold-crash" || is_told_later);
+  }
+
   [[nodiscard]] maybe_diagnosis settled_too_soon(const step& settled) const {
     const bool is_publish = undone_.is == act::publish;
     if (is_publish && !undone_.done_at) {
@@ -145,8 +164,7 @@ class missing_work {
           fmt::format("sends {}, but has asked {} for no confirmation of the publish", quoted(settled), undone_.server),
           undone_.speaks->how_to.confirm);
     }
-    // A write settles the message only when it commits.
-    if ((hop_.settle->is == act::write ? hop_.settle->done_at : hop_.settle->at) < undone_.done_at) {
+    if (position_of_effect(*hop_.settle) < undone_.done_at || has_not_waited_before(position_of_effect(settled))) {
       return is_publish
                  ? blame("marked-before-confirm", settled,
                          fmt::format("sends {} before {} has confirmed the publish", quoted(settled), undone_.server),
@@ -168,7 +186,7 @@ class missing_work {
     const std::string text =
         fmt::format("sends {} for the message although {} has failed", quoted(settled), quoted(failed_call()));
     return is_publish ? blame("ignores-refusal", undone_, text, undone_.speaks->how_to.confirm)
-                      : blame("acked-after-failure", failed_call(), text, how_to_retry());
+                      : blame("acked-after-failure", failed_work(), text, how_to_retry());
   }
 
   [[nodiscard]] maybe_diagnosis never_settled() const {
@@ -177,7 +195,7 @@ class missing_work {
     }
     if (fate_ == fate::set_aside) {
       return blame(
-          "gives-up", failed_call(), fmt::format("gives up on the message after {} has failed", quoted(failed_call())),
+          "gives-up", failed_work(), fmt::format("gives up on the message after {} has failed", quoted(failed_call())),
           "retry an error that may pass, with a pause and with no limit; give up only on a message that is itself bad");
     }
     if (hop_.take->made.is_poll) {
@@ -188,20 +206,23 @@ class missing_work {
     }
     const bool has_ended = hop_.has_ended_between(last_take_, end_of_run);
     return blame(
-        "never-redelivered", has_ended ? *hop_.take : failed_call(),
+        "never-redelivered", has_ended ? *hop_.take : failed_work(),
         has_ended ? fmt::format("ends while it handles the message, and after its restart never gets it from {} again",
                                 hop_.take->server)
                   : fmt::format("goes on after {} has failed, and never gets the message again", quoted(failed_call())),
         has_ended ? hop_.take->speaks->how_to.resume : how_to_retry());
   }
 
-  /// The call that has failed last, or else the one that is undone.
+  /// The first call that has failed since the last take, or else the one that is undone.
   [[nodiscard]] const step& failed_call() const {
     const step_list failed = steps_where(hop_.now, [this](const step& each) {
-      return each.program == hop_.program && each.has_failed && each.at > last_take_ && each.is != act::commit;
+      return each.program == hop_.program && each.has_failed && each.at > last_take_;
     });
     return failed.empty() ? undone_ : *failed.front();
   }
+
+  /// The same, but for a commit it is the undone write, which is easier to find in the source.
+  [[nodiscard]] const step& failed_work() const { return failed_call().is == act::commit ? undone_ : failed_call(); }
 
   [[nodiscard]] std::string how_to_retry() const {
     return hop_.take->made.is_poll ? "let the error reach the code that took the job, and have that retry it; a job "

@@ -24,6 +24,7 @@ const std::string skipped = receive + "ledger runs-in-vain INSERT INTO inbox ON 
 const std::string crash = "ledger meets crash; ledger restarts;";
 const std::string relay_crash = "relay meets crash; relay restarts;";
 const std::string failed_payment = "ledger meets error; ledger fails UPDATE accounts SET n = n + ?;";
+const std::string failed_commit = "ledger meets-at-commit error; ledger fails-to-commit;";
 const std::string award = "points autocommits INSERT INTO points ON CONFLICT DO NOTHING;";
 const std::string claim = "relay finds UPDATE outbox SET locked RETURNING id;";
 const std::string check = "ledger runs SELECT FROM seen;";
@@ -41,6 +42,12 @@ const std::vector<known_mistake> mistakes{
      order + poll + "relay meets hold-crash;" + mark + "relay restarts"},
     {"marked-before-confirm in relay", "lost", order + poll + mark + publish + handled,
      order + poll + mark + relay_crash},
+    {"marked-before-confirm in relay", "lost", sent + handled,
+     order + poll + "relay meets-at-publish hold-crash;" + mark + "relay restarts"},
+    {"marked-before-confirm in relay", "lost", sent + handled,
+     order + poll + "relay meets-at-publish error;" + mark + "relay is-refused"},
+    {"ignores-refusal in relay", "lost", sent + handled,
+     order + poll + "relay meets-at-publish error; relay is-refused;" + mark},
     {"ignores-refusal in relay", "lost", sent + handled, order + poll + "relay meets error; relay is-refused;" + mark},
     {"broker-forgot in relay", "lost", sent + handled, order + poll + publish + "relay meets restart;" + mark},
     {"broker-forgot in relay", "lost", sent + handled, sent + receive + "ledger meets restart; ledger restarts"},
@@ -58,6 +65,11 @@ const std::vector<known_mistake> mistakes{
      sent + receive + pay + commit + crash + receive + pay + commit + remember + commit + ack},
     {"acked-before-commit in ledger", "lost", sent + receive + remember + pay + ack + commit,
      sent + receive + remember + pay + ack + crash},
+    {"acked-before-commit in ledger", "lost", sent + handled,
+     sent + receive + remember + pay + "ledger meets-at-commit error;" + ack + "ledger fails-to-commit"},
+    {"acked-before-commit in ledger", "lost", sent + handled,
+     sent + receive + remember + pay + "ledger meets-at-commit hold-crash;" + ack + "ledger restarts"},
+    {"acked-after-failure in ledger", "lost", sent + handled, sent + receive + remember + pay + failed_commit + ack},
     {"acked-on-delivery in ledger", "lost", sent + "ledger receives auto-ack;" + pay + commit,
      sent + "ledger receives auto-ack;" + pay + crash},
     {"acked-after-failure in ledger", "lost", sent + handled,
@@ -178,6 +190,12 @@ TEST_F(Diagnosis, NoRuleFitsASoundRecovery) {
       EXPECT_EQ(diagnose(symptom, sent + handled, recovery).rule, "") << symptom << ": " << recovery;
     }
   }
+}
+
+TEST_F(Diagnosis, SaysThatACommitHasFailedAndPointsAtItsWrite) {
+  const sim::diagnosis found = diagnose("lost", sent + handled, sent + receive + remember + pay + failed_commit + ack);
+  EXPECT_THAT(found.text, testing::EndsWith("although `COMMIT (inbox, accounts)` has failed"));
+  EXPECT_THAT(found.call, testing::StartsWith("INSERT INTO inbox"));
 }
 
 TEST_F(Diagnosis, TellsAMissingKeyFromOneThatChanges) {

@@ -46,19 +46,15 @@ class scripted_run {
         {"autocommits", [&] { sql({.from = side::client, .name = text}, true); }},
         {"commits", [&] { sql({.from = side::client, .name = "COMMIT"}, true); }},
         {"rolls-back", [&] { sql({.from = side::client, .name = "ROLLBACK"}, true); }},
-        {"fails",
-         [&] { add({.from = side::server, .name = text, .is_error = true, .was_made_to_fail = true}, database); }},
+        {"fails", [&] { add(reply_that_fails({.name = text}), database); }},
+        {"fails-to-commit", [&] { add(reply_that_fails(commit()), database); }},
         {"publishes",
          [&] {
            id_ = text;
            add({.from = side::client, .name = "basic.publish", .values = {id_}}, nodes_.broker);
          }},
         {"is-confirmed", [&] { add({.from = side::server, .name = "basic.publish"}, nodes_.broker); }},
-        {"is-refused",
-         [&] {
-           add({.from = side::server, .name = "basic.publish", .is_error = true, .was_made_to_fail = true},
-               nodes_.broker);
-         }},
+        {"is-refused", [&] { add(reply_that_fails({.name = "basic.publish"}), nodes_.broker); }},
         {"receives",
          [&] {
            add({.from = side::server, .name = "basic.deliver", .acknowledges = text == "auto-ack"}, nodes_.broker);
@@ -66,7 +62,9 @@ class scripted_run {
         {"acks", [&] { add({.from = side::client, .name = "basic.ack", .acknowledges = true}, nodes_.broker); }},
         {"posts", [&] { post(node_of("points"), !text.empty()); }},
         {"charges", [&] { post(nodes_.external, !text.empty()); }},
-        {"meets", [&] { meet(text); }},
+        {"meets", [&] { meet(text, {}); }},
+        {"meets-at-commit", [&] { meet(text, commit()); }},
+        {"meets-at-publish", [&] { meet(text, {.name = "basic.publish"}); }},
         {"restarts", [&] {
            writes_[program_].clear();
            timed_.push_back({{.kind = &sim::events::restarted, .node = node_of(program_)}});
@@ -102,13 +100,27 @@ class scripted_run {
     answer({.from = side::client, .name = "POST http://points/add", .has_idempotency_key = has_key}, server);
   }
 
-  void meet(const std::string& fault) {
+  /// The call that would commit the program's open writes.
+  call commit() {
+    call made{.from = side::client, .name = "COMMIT"};
+    drill::transaction_writes(writes_[program_]).note(made, true, false);
+    return made;
+  }
+
+  static call reply_that_fails(call request) {
+    request.from = side::server;
+    request.is_error = request.was_made_to_fail = true;
+    return request;
+  }
+
+  void meet(const std::string& fault, call at) {
+    at.messages = 1;
     timed_.push_back({{.kind = &sim::events::fault,
                        .message = sim::message_id{1},
                        .value = std::ssize(plan_.faults),
                        .node = node_of(program_)},
                       {},
-                      std::make_shared<const call>(call{.messages = 1}),
+                      std::make_shared<const call>(std::move(at)),
                       nodes_.broker});
     plan_.faults.push_back({.kind = kind_named(fault)});
   }
