@@ -193,7 +193,7 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
 BENCHMARK(listed_pairs)->Name("long/listed_pairs")->Arg(100)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-// "long/wrong_verdicts" takes an hour on two cores, so it runs only when a filter names it.
+// "long/wrong_verdicts" takes hours on two cores, so it runs only when a filter names it.
 BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 BENCHMARK(wrong_verdicts)
     ->Name("long/wrong_verdicts")
