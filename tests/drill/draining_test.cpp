@@ -50,8 +50,7 @@ TEST_F(RealSlowDrillDraining, ARunThatDoesNotDrainIsReportedAndSavedLikeAFinding
       "INSERT INTO invoices SELECT %(id)s EXCEPT TABLE invoices; "
       "DELETE FROM inbox WHERE id = (SELECT max(id) FROM inbox WHERE strpos(id, %(id)s) > 0)' "
       "--set 'observe.pending=TABLE inbox' ";
-  expect_drill(locking + "--set faults.kinds=error", 3,
-               "drains: inconclusive \\(1 message, 1 fault.* `pending` still gives");
+  expect_drill(locking + "--set faults.kinds=error", 3, "drains: inconclusive \\(1 fault.* `pending` still gives");
   EXPECT_EQ(drill("outboxlab-out/drill.drains.toml").exit_code, 3);
 }
 
