@@ -6,11 +6,6 @@ namespace {
 
 class RealSlowLanguage : public Drilling {
  protected:
-  void install_node_modules() const {
-    const ran installed = shell("npm install --no-audit --no-fund --ignore-scripts");
-    ASSERT_EQ(installed.exit_code, 0) << installed.err;
-  }
-
   void expect_bug_found_and_fix_passed(const std::string& program, const std::string& rule) const {
     expect_found("at-least-once", rule, "--set programs." + program + ".env.BUG=1");
     expect_no_finding();
@@ -19,7 +14,8 @@ class RealSlowLanguage : public Drilling {
 
 TEST_F(RealSlowLanguage, Node) {
   take("tests/drill/programs/node");
-  install_node_modules();
+  const ran installed = shell("npm install --no-audit --no-fund --ignore-scripts");
+  ASSERT_EQ(installed.exit_code, 0) << installed.err;
   expect_bug_found_and_fix_passed("consumer", "acked-before-commit");
 }
 
@@ -37,7 +33,6 @@ using RealSlowLibrary = RealSlowLanguage;
 
 TEST_F(RealSlowLibrary, PgTransactionalOutboxRepeatsAnEffectAndAbandonsARow) {
   take("examples/drill/pg-transactional-outbox");
-  install_node_modules();
   const ran result = drill("drill.toml --all --jobs 32 --set faults.kinds=delay,netsplit");
   std::cout << result.out;
   EXPECT_EQ(result.exit_code, 1);
