@@ -95,7 +95,9 @@ TEST_F(RealSlowKafkaLibrary, DebeziumSkipsTheRestOfACopyAfterACrashUntilItsLater
     node = "connect"
     at = "before a confirmed position"
     do = "crash")");
-  EXPECT_THAT(findings("VERSION=3.6.1", "--jobs 2", "skipped-after-restart"), testing::ElementsAre("at-least-once"));
+  for (const std::string arguments : {"--clock virtual --jobs 2", "--clock real --jobs 5"}) {
+    EXPECT_THAT(findings("VERSION=3.6.1", arguments, "skipped-after-restart"), testing::ElementsAre("at-least-once"));
+  }
   EXPECT_THAT(findings("VERSION=3.7.1", "--jobs 1"), testing::IsEmpty());
 }
 
