@@ -94,7 +94,6 @@ bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found
   });
 }
 
-constexpr int designs_in_a_row = 10;
 /// The seed of the designs on which wrong verdicts are counted. Take a new one after tuning the search to any of them.
 constexpr std::uint64_t untuned_seed = 3;
 
@@ -131,15 +130,16 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
   return found;
 }
 
-/// Counts wrong verdicts on ten designs. The first argument is the number of the first design. The second argument is
-/// the length of the longer search, as a multiple of the default search.
+/// Counts wrong verdicts. The arguments are the number of the first design, how many designs to try, and the length of
+/// the longer search as a multiple of the default search.
 void wrong_verdicts(benchmark::State& state) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
+  const auto designs = static_cast<std::uint64_t>(state.range(1));
   for ([[maybe_unused]] auto iteration : state) {
-    for (std::uint64_t number = first; number < first + designs_in_a_row; ++number) {
+    for (std::uint64_t number = first; number < first + designs; ++number) {
       sim::random rng(untuned_seed, number);
       const scenarios::scenario subject = draw_design(rng);
-      const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(1)));
+      const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(2)));
       fmt::print(stderr, "design {}: {}\n{}{}", number, fmt::join(subject.from.overrides, " "), found.wrong_holds,
                  found.false_stuck ? "A run is wrongly called stuck.\n" : "");
       state.counters["wrong_holds"] += found.wrong_holds.empty() ? 0 : 1;
@@ -193,11 +193,12 @@ BENCHMARK_CAPTURE(hard_bug, split_then_crash, "textbook",
 BENCHMARK_CAPTURE(hard_bug, late_messages_in_3pc, "3pc", {"faults.kinds=delay", "faults.max=6"}, "atomic", 3, 500'000)
     ->Apply(both_searches);
 BENCHMARK(listed_pairs)->Name("long/listed_pairs")->Arg(100)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-// "long/wrong_verdicts" takes hours on two cores, so it runs only when a filter names it.
-BENCHMARK(wrong_verdicts)->Args({0, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(wrong_verdicts)->Args({0, 10, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+// This takes hours on two cores, so it runs only when a filter names it. With a row for each design, a filter can
+// divide the work, or repeat one design.
 BENCHMARK(wrong_verdicts)
     ->Name("long/wrong_verdicts")
-    ->ArgsProduct({benchmark::CreateDenseRange(0, 99, designs_in_a_row), {50}})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 99, 1), {1}, {50}})
     ->Iterations(1)
     ->UseRealTime()
     ->Unit(benchmark::kSecond);
