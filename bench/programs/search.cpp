@@ -42,7 +42,7 @@ void whole_check(benchmark::State& state, const char* name) {
 
 /// The cost of all that `check textbook --runs 30000 --jobs 1` does, for each of those runs.
 void check_for_each_run(benchmark::State& state) {
-  constexpr std::uint64_t runs = 30'000;
+  static constexpr std::uint64_t runs = 30'000;
   const scenarios::scenario subject = load(scenarios::find_source("textbook"));
   measure(state, runs, [&subject] {
     benchmark::DoNotOptimize(check(subject, {.runs = runs, .beyond = true, .search = {.jobs = 1}}));
