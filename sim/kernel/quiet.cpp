@@ -1,5 +1,7 @@
 #include "sim/kernel/quiet.hpp"
 
+#include <boost/range/algorithm_ext/erase.hpp>
+
 namespace outboxlab::sim {
 
 void quiet_time::begin_turn(cycle_state& loop) const {
@@ -33,8 +35,11 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
   if (mode_ == idling::skip && limit != never && loop.period > duration{} && spare >= loop.period) {
     skipped = spare - spare % loop.period;
     for (expiry& lease : leases_) {
-      if (lease.renewer == &loop && steady(lease)) {
-        lease.at += skipped;
+      for (renewal& each : lease.renewals) {
+        if (each.loop == &loop && recurs(each)) {
+          each.until += skipped;
+          lease.at = std::max(lease.at, each.until);
+        }
       }
     }
   }
@@ -45,10 +50,15 @@ void quiet_time::renew(expiry& lease, duration length, const lineage& origin) {
   if (lease.at <= tasks_.now()) {
     changed();
   }
-  lease.at = tasks_.now() + length;
+  const instant until = tasks_.now() + length;
+  // The deadline may already include later renewals, from turns that another loop has skipped.
+  lease.at = repeats(origin) ? std::max(lease.at, until) : until;
   lease.length = length;
-  lease.renewer = origin.loop;
-  lease.renewed_at_turn = origin.loop != nullptr ? origin.loop->turn : 0;
+  boost::remove_erase_if(lease.renewals,
+                         [&](const renewal& each) { return each.loop == origin.loop || each.loop->woke_in != epoch_; });
+  if (origin.loop != nullptr) {
+    lease.renewals.push_back({origin.loop, origin.loop->turn, until});
+  }
   watch_from_ = std::min(watch_from_, lease.at);
   if (!lease.is_linked()) {
     leases_.push_back(lease);
@@ -65,11 +75,14 @@ void quiet_time::step_clock(const node& skewed, duration step) {
   changed();
 }
 
+bool quiet_time::recurs(const renewal& made) const {
+  return made.loop->settled_in == epoch_ && made.turn >= made.loop->settled_at_turn;
+}
+
 // A lease is steady if a settled loop renews it in time in every turn. It cannot expire until something else changes.
 bool quiet_time::steady(const expiry& lease) const {
-  const cycle_state* loop = lease.renewer;
-  return loop != nullptr && loop->settled_in == epoch_ && lease.renewed_at_turn >= loop->settled_at_turn &&
-         lease.length > loop->period;
+  return std::ranges::any_of(lease.renewals,
+                             [&](const renewal& each) { return recurs(each) && lease.length > each.loop->period; });
 }
 
 instant quiet_time::horizon() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/intrusive/list.hpp>
 #include <forward_list>
 #include <limits>
@@ -22,12 +23,19 @@ struct cycle_state {
   duration period{};
 };
 
+/// The latest renewal of a lease by one loop.
+struct renewal {
+  const cycle_state* loop;
+  std::uint64_t turn;
+  instant until;
+};
+
 /// What `quiet_time` needs to know of a lease.
 struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
   instant at{};
   duration length{};
-  const cycle_state* renewer = nullptr;
-  std::uint64_t renewed_at_turn = 0;
+  /// Several loops may renew one lease, and each skips its turns on its own.
+  boost::container::small_vector<renewal, 2> renewals;
   /// The node whose clock skew moves this expiry, if any.
   const sim::node* clock = nullptr;
 };
@@ -89,6 +97,8 @@ class quiet_time {
   void step_clock(const node& skewed, duration step);
 
  private:
+  /// Whether the loop is settled, and makes this renewal in every turn.
+  [[nodiscard]] bool recurs(const renewal& made) const;
   [[nodiscard]] bool steady(const expiry& lease) const;
   [[nodiscard]] instant horizon() const;
   void notice_what_passed();

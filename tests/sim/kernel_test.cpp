@@ -213,5 +213,30 @@ TEST(QuietTime, ALeaseRenewedBySkippedTurnsNeverLapses) {
   EXPECT_LT(nodes.scheduler.tasks_run(), 30);
 }
 
+awaitable<void> keep_renewing(node& holder, lease& term, duration every) {
+  for (cycle renewals;;) {
+    co_await holder.idle(renewals, every);
+    term.renew(3s);
+  }
+}
+
+TEST(QuietTime, ALeaseThatTwoLoopsRenewEndsAfterTheLastRenewalOfEither) {
+  for (const duration slower : {1700ms, 2900ms, 7100ms}) {
+    for (instant crash = 1min + 50ms; crash < 1min + 8s; crash += 700ms) {
+      pair_of_nodes nodes({{.kind = &faults::crash, .time = crash, .node = client_id, .length = 1h}});
+      lease term(nodes.server, lease::clock::monotonic);
+      term.renew(3s);
+      const instant end = std::max<instant>(crash - crash % 1s, crash - crash % slower) + 3s;
+      std::vector<bool> held;
+      for (const instant probe : {crash - 1ms, end - 1ms, end}) {
+        nodes.scheduler.schedule(probe, nullptr, [&] { held.push_back(term.held()); });
+      }
+      nodes.client.on_start([&] { nodes.client.spawn(keep_renewing(nodes.client, term, slower)); });
+      nodes.run([&term](pair_of_nodes& at) { return keep_renewing(at.client, term, 1s); });
+      EXPECT_THAT(held, ElementsAre(true, true, false)) << slower.count() << ", " << crash.count();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace outboxlab::sim

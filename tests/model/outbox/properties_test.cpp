@@ -129,6 +129,17 @@ TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
   expect_one_history_skipped_or_not(from_text("[[request]]\n[[request]]\nkind = 'poison'\n", design));
 }
 
+TEST(QuietTime, ARetryThatConfirmsItsDeliveryDoesNotShortenTheSession) {
+  // After the broker's crash, each attempt renews the session, as the heartbeats do.
+  expect_one_history_skipped_or_not(from_text(R"(
+    consumer = { lease_trust = '1s', session = '1250ms' }
+    inject = [{ time = '100ms', node = 'broker', do = 'crash', for = '1600ms' },
+              { time = '100ms', node = 'consumer-database', do = 'crash', for = '1m' }]
+    [[request]]
+    at = '3s'
+  )"));
+}
+
 TEST(QuietTime, TwoEndlessRetriesThatMeetAreNoMisuseOfIdling) {
   const scenarios::scenario subject = from_text(
       "[[request]]\nkind = 'poison'\n", "consumer.session=1250ms consumer.lease_trust=20s consumer.max_poll=20s");
