@@ -4,6 +4,26 @@
 #include "sim/kernel/scheduler.hpp"
 
 namespace outboxlab::sim {
+namespace {
+
+/// Resumes a loop after its rest, or after a longer one if nothing has changed by then.
+void schedule_turn(node& host, cycle_state& loop, const quiet_time::rest& rest, continuation<> sleeper) {
+  auto wake = [&host, &loop, sleeper = std::move(sleeper)]() mutable {
+    quiet_time& quiet = host.scheduler().quiet();
+    if (const std::optional<quiet_time::rest> more = quiet.rest_longer(loop)) {
+      schedule_turn(host, loop, *more, std::move(sleeper));
+    } else {
+      quiet.begin_turn(loop);
+      sleeper();
+    }
+  };
+  host.scheduler().schedule_turn(host.now() + rest.length, loop, make_task(&host, rest.origin, std::move(wake)));
+  if (rest.forever) {
+    host.scheduler().finish();
+  }
+}
+
+}  // namespace
 
 instant node::now() const { return scheduler_.now(); }
 
@@ -36,15 +56,7 @@ awaitable<void> node::idle(cycle& loop, duration length) {
     loop.state = &scheduler_.quiet().new_cycle();
   }
   return suspend([this, state = loop.state, length](continuation<> sleeper) {
-    const quiet_time::rest rest = scheduler_.quiet().end_turn(*state, length);
-    auto wake = [this, state, sleeper = std::move(sleeper)]() mutable {
-      scheduler_.quiet().begin_turn(*state);
-      sleeper();
-    };
-    scheduler_.schedule_turn(now() + rest.length, *state, make_task(this, rest.origin, std::move(wake)));
-    if (rest.forever) {
-      scheduler_.finish();
-    }
+    schedule_turn(*this, *state, scheduler_.quiet().end_turn(*state, length), std::move(sleeper));
   });
 }
 

@@ -27,13 +27,23 @@ quiet_time::rest quiet_time::end_turn(cycle_state& loop, duration wait) {
   // Use the shortest turn as the period. A longer turn may have waited for a lock of another repeated turn, and that
   // wait would not happen if either turn were skipped.
   loop.period = std::min(loop.period, this_period);
-  const instant next_turn = loop.woke + loop.period;
+  return skip_turns(loop, loop.woke + loop.period);
+}
 
+std::optional<quiet_time::rest> quiet_time::rest_longer(cycle_state& loop) {
+  if (mode_ != idling::skip || loop.settled_in != epoch_) {
+    return std::nullopt;
+  }
+  const rest more = skip_turns(loop, tasks_.now());
+  return more.length > duration{} || more.forever ? std::optional(more) : std::nullopt;
+}
+
+quiet_time::rest quiet_time::skip_turns(cycle_state& loop, instant next_turn) {
   const instant limit = horizon();
-  const duration spare = limit - (next_turn + loop.period - wait) - duration{1};
+  const instant end_of_next_turn = next_turn + loop.period - loop.wait;
   duration skipped{};
-  if (mode_ == idling::skip && limit != never && loop.period > duration{} && spare >= loop.period) {
-    skipped = spare - spare % loop.period;
+  if (mode_ == idling::skip && limit != never && loop.period > duration{} && end_of_next_turn < limit) {
+    skipped = ((limit - end_of_next_turn - duration{1}) / loop.period + 1) * loop.period;
     for (expiry& lease : leases_) {
       for (renewal& each : lease.renewals) {
         if (each.loop == &loop && recurs(each)) {

@@ -4,6 +4,7 @@
 #include <boost/intrusive/list.hpp>
 #include <forward_list>
 #include <limits>
+#include <optional>
 
 #include "sim/kernel/agenda.hpp"
 #include "sim/kernel/idling.hpp"
@@ -44,8 +45,8 @@ struct expiry : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boo
 ///
 /// Every change of state, anywhere, begins a new epoch. A loop is settled when it completes a whole turn within one
 /// epoch. Its later turns in that epoch are repeats. The horizon is the first moment at which something other than a
-/// repeat can happen. A settled loop sleeps for whole periods, until its last turn before the horizon. It therefore
-/// meets the next change in the same state as if it had run every turn. If there is no horizon, the run is over.
+/// repeat can happen. A settled loop sleeps through every turn that would end before the horizon. A repeat leaves no
+/// trace, so the next change finds the same state as if every turn had run. If there is no horizon, the run is over.
 class quiet_time {
  public:
   struct rest {
@@ -89,6 +90,8 @@ class quiet_time {
 
   /// Ends a turn, and says how long the loop should really sleep.
   rest end_turn(cycle_state& loop, duration wait);
+  /// Called when a loop's sleep ends. If the horizon has moved on with no change, says how much longer it may sleep.
+  std::optional<rest> rest_longer(cycle_state& loop);
   void begin_turn(cycle_state& loop) const;
 
   void renew(expiry& lease, duration length, const lineage& origin);
@@ -97,6 +100,8 @@ class quiet_time {
   void step_clock(const node& skewed, duration step);
 
  private:
+  /// Skips a settled loop's turns from `next_turn` to the horizon, and extends the leases that they would renew.
+  rest skip_turns(cycle_state& loop, instant next_turn);
   /// Whether the loop is settled, and makes this renewal in every turn.
   [[nodiscard]] bool recurs(const renewal& made) const;
   [[nodiscard]] bool steady(const expiry& lease) const;

@@ -238,5 +238,20 @@ TEST(QuietTime, ALeaseThatTwoLoopsRenewEndsAfterTheLastRenewalOfEither) {
   }
 }
 
+TEST(QuietTime, ATaskThatChangesNothingCostsASettledLoopNoTurn) {
+  pair_of_nodes nodes;
+  for (int hours = 1; hours <= 20; ++hours) {
+    nodes.scheduler.schedule(hours * 1h + 500ms, nullptr, [] {});
+  }
+  nodes.run([](pair_of_nodes& at) -> awaitable<void> {
+    for (cycle polls;;) {
+      co_await at.client.idle(polls, 1s);
+      at.times.push_back(at.client.now());
+    }
+  });
+  EXPECT_GT(nodes.scheduler.now(), 20h);
+  EXPECT_THAT(nodes.times, ElementsAre(1s));
+}
+
 }  // namespace
 }  // namespace outboxlab::sim
