@@ -36,12 +36,10 @@ class RealSlowBothClocks : public DrillingApplications {
       const auto& [example, variables, kinds, claim] = bugs[index];
       const std::string enter = fmt::format("cd {}; export PATH {}", index, variables);
       const std::string replay = fmt::format("outboxlab drill outboxlab-out/drill.{}.toml --json --jobs 1", claim);
+      const std::string sweep = sweep_until_found(claim, "--clock virtual --set faults.kinds=" + kinds);
       const ran replayed =
-          shell(fmt::format(R"sh(cp -r '{}' {}; {}
-          outboxlab drill drill.toml --clock virtual --set faults.kinds={} >swept 2>told &
-          until grep -qs '^found: {}' told || ! kill -0 $!; do sleep 0.2; done; kill -INT $!; wait $!
-          cat told swept; {} --clock virtual --out virtual >virtual.json)sh",
-                            source_path("examples/drill/" + example).string(), index, enter, kinds, claim, replay));
+          shell(fmt::format("cp -r '{}' {}; {}; {}; cat told; {} --clock virtual --out virtual >virtual.json",
+                            source_path("examples/drill/" + example).string(), index, enter, sweep, replay));
       ASSERT_EQ(replayed.exit_code, 1) << example << '\n' << replayed.out << replayed.err;
       real_replays += fmt::format("({}; {} --clock real --out real >real.json) &\n", enter, replay);
     }
