@@ -221,7 +221,8 @@ class missing_work {
     return failed.empty() ? undone_ : *failed.front();
   }
 
-  /// The same, but for a commit it is the undone write, which is easier to find in the source.
+  /// The call to blame: the one that has failed or, in place of a commit, the write that was undone. A write is easier
+  /// to find in the source.
   [[nodiscard]] const step& failed_work() const { return failed_call().is == act::commit ? undone_ : failed_call(); }
 
   [[nodiscard]] std::string how_to_retry() const {
