@@ -21,6 +21,9 @@ engine::~engine() {
 }
 
 transaction_id engine::enlist(session& writer) {
+  if (!host_.scheduler().repeating()) {
+    host_.scheduler().quiet().stir();
+  }
   if (writer.id_ == transaction_id::none) {
     writer.id_ = to_id<transaction_id>(next_id_++);
     writer.origin_ = host_.scheduler().origin();

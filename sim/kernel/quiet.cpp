@@ -42,7 +42,8 @@ quiet_time::rest quiet_time::skip_turns(cycle_state& loop, instant next_turn) {
   const instant limit = horizon();
   const instant end_of_next_turn = next_turn + loop.period - loop.wait;
   duration skipped{};
-  if (mode_ == idling::skip && limit != never && loop.period > duration{} && end_of_next_turn < limit) {
+  const bool may_skip = mode_ == idling::skip && loop.woke > stirred_at_ && loop.period > duration{};
+  if (may_skip && limit != never && end_of_next_turn < limit) {
     skipped = ((limit - end_of_next_turn - duration{1}) / loop.period + 1) * loop.period;
     for (expiry& lease : leases_) {
       for (renewal& each : lease.renewals) {

@@ -69,6 +69,10 @@ class quiet_time {
     watch_from_ = std::min(watch_from_, time);
   }
 
+  /// Reports something that is no change, but that a repeat could meet, such as an open transaction. Each settled loop
+  /// then takes its next turn.
+  void stir() { stirred_at_ = tasks_.now(); }
+
   /// Call this after the clock has moved. It counts any alarm or lease expiry that has passed as a change.
   void observe_clock() {
     if (tasks_.now() >= watch_from_) {
@@ -115,6 +119,7 @@ class quiet_time {
   /// No alarm or lease expiry is due before this time.
   instant watch_from_ = never;
   instant observed_{};
+  instant stirred_at_ = instant::min();
   instant first_meeting_ = never;
   std::uint32_t loops_ = 0;
   std::forward_list<cycle_state> cycles_;

@@ -154,6 +154,19 @@ TEST(QuietTime, ALogReaderKeepsItsPaceAfterAPublishThatChangesNothing) {
   }
 }
 
+TEST(QuietTime, AnIdlePollSeesATransactionThatOpensWithNoChange) {
+  // The second consumer waits for the paused one's lock, and the relay's snapshot has its transaction.
+  expect_one_history_skipped_or_not(from_text(R"(
+    inject = [{ at = 'consumer.record.reply', do = 'pause', for = '57s' }]
+    [services.orders]
+    start = { set = 'open', emit = ['Placed'] }
+    [services.billing]
+    relay.source = 'cursor'
+    on = [{ message = 'Placed', when = 'none', set = 'paid', emit = ['Paid'] }]
+    [[request]]
+  )"));
+}
+
 TEST(QuietTime, AnIdlePollThatMeetsAnEndlessRetryWakesNoLoop) {
   expect_one_history_skipped_or_not(from_text(R"(
     [services.orders]
