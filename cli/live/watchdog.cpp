@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <iostream>
 
-#include "cli/commands.hpp"
 #include "cli/progress.hpp"
 
 namespace outboxlab::cli {
@@ -23,7 +22,7 @@ void cut_connections() {
   }
 }
 
-void watch(const std::stop_token& stop) {
+void watch(const std::stop_token& stop, const std::atomic<exit_code>& result) {
   constexpr auto step = 50ms;
   for (auto waited = 0ms; !stop.stop_requested(); std::this_thread::sleep_for(step)) {
     if (!progress_line::interrupted()) {
@@ -31,8 +30,8 @@ void watch(const std::stop_token& stop) {
     }
     waited += step;
     if (waited >= 30s) {
-      std::cerr << "outboxlab: interrupted, and a server does not answer, so not all could be cleaned up\n";
-      ::_exit(inconclusive);
+      std::cerr << "outboxlab: interrupted, and the clean-up has not ended after 30 s\n";
+      ::_exit(result);
     }
     if (waited % 5s == 0s) {
       cut_connections();
@@ -42,6 +41,6 @@ void watch(const std::stop_token& stop) {
 
 }  // namespace
 
-watchdog::watchdog() : watching_(watch) {}
+watchdog::watchdog() : watching_(watch, std::cref(result_)) {}
 
 }  // namespace outboxlab::cli

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <thread>
+
+#include "cli/commands.hpp"
 
 namespace outboxlab::cli {
 
@@ -11,7 +14,11 @@ class watchdog {
  public:
   watchdog();
 
+  /// Sets the code with which the watchdog would end the process. Call it once the command has reported its result.
+  void exit_with(exit_code result) { result_ = result; }
+
  private:
+  std::atomic<exit_code> result_ = inconclusive;
   std::jthread watching_;
 };
 

@@ -31,6 +31,23 @@ class RealDrillSafety : public Drilling {
 };
 using RealSlowDrillSafety = RealDrillSafety;
 
+using RealSlowInterrupt = DrillingAlone;
+
+TEST_F(RealSlowInterrupt, SavesTheFindingsBeforeItStopsAnyServer) {
+  take_example();
+  const servers::scratch_folder temporary;
+  constexpr const char* script = R"sh(
+      TMPDIR={0} outboxlab drill drill.toml --jobs 1 --set faults.kinds=hold-crash >/dev/null 2>told & lab=$!
+      until grep -qs '^found: at-least-once' told; do kill -0 $lab || exit 2; sleep 0.2; done
+      servers=$(find {0} -name postmaster.pid -exec head -n1 {{}} ';'); kill -INT $lab
+      all_run() {{ for each in $servers; do kill -0 $each || return; done; }}
+      while [ -n "$servers" ] && all_run; do sleep 0.01; done
+      ls outboxlab-out; wait $lab)sh";
+  const ran result = shell(fmt::format(script, temporary.path().string()));
+  EXPECT_EQ(result.exit_code, 1) << read("told");
+  EXPECT_THAT(result.out, testing::HasSubstr("drill.at-least-once.toml"));
+}
+
 TEST_F(RealDrillSafety, LeavesNothingOnAUsersServersWhenItIsKilled) {
   servers::postgres::plain_connection server(servers().postgres);
   server.run("CREATE DATABASE outboxlab_of_the_user");
