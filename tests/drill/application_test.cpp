@@ -187,14 +187,11 @@ class RealSlowShop : public DrillingApplications {
   void expect_found_by(const std::string& bug, const std::string& invariant, const std::string& kinds,
                        const std::string& rule, const std::string& source) const {
     take("examples/drill/shop");
+    const std::vector<std::string> claims{invariant, "same-outcome"};
     const ran result =
-        shell(fmt::format("BUG={0} outboxlab drill drill.toml --json --set faults.kinds={2} 2>told &\n"
-                          "until grep -qs '^found: {1}' told && grep -qs '^found: same-outcome' told || ! kill -0 $!; "
-                          "do sleep 0.2; done\n"
-                          "kill -INT $!; wait $!",
-                          bug, invariant, kinds));
+        shell("export BUG=" + bug + "; " + sweep_until_found(claims, "--json --set faults.kinds=" + kinds));
     ASSERT_EQ(result.exit_code, 1) << result.out << read("told");
-    for (const std::string& claim : {invariant, std::string("same-outcome")}) {
+    for (const std::string& claim : claims) {
       const nlohmann::json found = nlohmann::json::parse(result.out).at("claims").at(claim);
       EXPECT_GE(found.at("repeats").at(0), 4) << read("told");
       EXPECT_EQ(found.at("diagnosis").value("rule", ""), rule);

@@ -36,7 +36,7 @@ class RealSlowBothClocks : public DrillingApplications {
       const auto& [example, variables, kinds, claim] = bugs[index];
       const std::string enter = fmt::format("cd {}; export PATH {}", index, variables);
       const std::string replay = fmt::format("outboxlab drill outboxlab-out/drill.{}.toml --json --jobs 1", claim);
-      const std::string sweep = sweep_until_found(claim, "--clock virtual --set faults.kinds=" + kinds);
+      const std::string sweep = sweep_until_found({claim}, "--clock virtual --set faults.kinds=" + kinds);
       const ran replayed =
           shell(fmt::format("cp -r '{}' {}; {}; {}; cat told; {} --clock virtual --out virtual >virtual.json",
                             source_path("examples/drill/" + example).string(), index, enter, sweep, replay));

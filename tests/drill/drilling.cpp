@@ -1,6 +1,7 @@
 #include "tests/drill/drilling.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 
@@ -78,15 +79,16 @@ void Drilling::take(const std::string& folder, const std::vector<edit>& edits) c
   }
 }
 
-std::string Drilling::sweep_until_found(const std::string& claim, const std::string& arguments) const {
+std::string Drilling::sweep_until_found(const std::vector<std::string>& claims, const std::string& arguments) const {
   return fmt::format(
       "rm -f told; outboxlab drill drill.toml {}{} 2>told & \n"
-      "until grep -qs '^found: {}' told || ! kill -0 $!; do sleep 0.2; done; kill -INT $!; wait $!",
-      arguments, on_shared_servers(), claim);
+      "for claim in {}; do until grep -qs \"^found: $claim\" told || ! kill -0 $!; do sleep 0.2; done; done\n"
+      "kill -INT $!; wait $!",
+      arguments, on_shared_servers(), fmt::join(claims, " "));
 }
 
 void Drilling::expect_found(const std::string& claim, const std::string& rule, const std::string& arguments) const {
-  const ran result = shell(sweep_until_found(claim, "--json " + arguments));
+  const ran result = shell(sweep_until_found({claim}, "--json " + arguments));
   ASSERT_EQ(result.exit_code, 1) << result.out << read("told");
   const nlohmann::json found = nlohmann::json::parse(result.out).at("claims").at(claim);
   ASSERT_EQ(found.at("verdict"), "violated") << result.out;

@@ -42,9 +42,10 @@ class Drilling : public Program {
     return lab("drill " + arguments + on_shared_servers());
   }
 
-  /// Shell commands that sweep drill.toml until the drill prints a finding for the claim, and then interrupt it as
-  /// Ctrl-C would. The drill's standard error goes to the file `told`.
-  [[nodiscard]] std::string sweep_until_found(const std::string& claim, const std::string& arguments) const;
+  /// Shell commands that sweep drill.toml until the drill has printed a finding for each claim, and then interrupt it
+  /// as Ctrl-C would. The drill's standard error goes to the file `told`.
+  [[nodiscard]] std::string sweep_until_found(const std::vector<std::string>& claims,
+                                              const std::string& arguments) const;
   /// Sweeps drill.toml until it has a finding for the claim. The finding's diagnosis must be by `rule`.
   void expect_found(const std::string& claim, const std::string& rule, const std::string& arguments = "") const;
   void expect_no_finding(const std::string& arguments = "") const;
