@@ -30,13 +30,27 @@ int lock(const std::filesystem::path& folder) {
   return opened;
 }
 
+/// Removes the mark last. If the removal fails or the lab is killed before that, its next run still finds the folder.
+void remove_marked_folder(const std::filesystem::path& folder) {
+  std::error_code failed;
+  for (std::filesystem::directory_iterator each(folder, failed); each != end(each); each.increment(failed)) {
+    if (each->path().filename() != scratch_mark) {
+      remove_all(each->path(), failed);
+    }
+    if (failed) {
+      return;
+    }
+  }
+  remove_all(folder, failed);
+}
+
 /// Removes the scratch folders of a lab that was killed. Such folders are marked, but no longer locked.
 void remove_abandoned_folders() {
   std::error_code not_ours;
   for (const auto& each : std::filesystem::directory_iterator(std::filesystem::temp_directory_path(), not_ours)) {
     if (each.path().filename().string().starts_with("outboxlab-") && exists(each.path() / scratch_mark, not_ours)) {
       if (const int held = lock(each.path()); held >= 0) {
-        remove_all(each.path(), not_ours);
+        remove_marked_folder(each.path());
         ::close(held);
       }
     }
@@ -59,8 +73,7 @@ scratch_folder::scratch_folder() {
 }
 
 scratch_folder::~scratch_folder() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
+  remove_marked_folder(path_);
   ::close(lock_);
 }
 
