@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <future>
+#include <shared_mutex>
 
 #include "drill/sweep/finding_book.hpp"
 
@@ -10,6 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 using clock = std::chrono::steady_clock;
+
+/// How often the sweep tries a plan whose runs are inconclusive.
+constexpr int usual_tries = 3;
 
 class sweeper {
  public:
@@ -204,15 +208,13 @@ class sweeper {
     }
   }
 
-  /// Runs a plan. It retries if a fault missed or the run was inconclusive, as timing alone can cause either.
+  /// Runs a plan. It retries if a fault missed or the run was inconclusive, as timing alone can cause either. The other
+  /// runs may have slowed an inconclusive run down, so its last try is made alone.
   run_result attempt(const listed_plan& listed, run_purpose purpose = run_purpose::test) {
-    for (int tries = 1;; ++tries) {
-      const auto began = clock::now();
-      run_result run = runner_.try_plan(listed.planned, purpose);
+    for (int tries = 1, inconclusive_tries = 0;; ++tries) {
+      run_result run = try_once(listed.planned, purpose, inconclusive_tries == usual_tries - 1);
       const std::scoped_lock lock(guard_);
-      time_in_runs_ += clock::now() - began - waiting_time_of(listed.planned);
-      ++timed_runs_;
-      if (tries >= tries_for(listed, run)) {
+      if ((run.ran.remarks.empty() ? tries : ++inconclusive_tries) >= tries_for(listed, run)) {
         found_.coverage.add(listed, run.misses, !file_.script.faults.empty());
         return run;
       }
@@ -220,8 +222,22 @@ class sweeper {
     }
   }
 
+  run_result try_once(const sim::plan& planned, run_purpose purpose, bool is_alone) {
+    std::unique_lock alone(machine_, std::defer_lock);
+    std::shared_lock beside_others(machine_, std::defer_lock);
+    {
+      const std::scoped_lock first_in_line(line_);
+      is_alone ? alone.lock() : beside_others.lock();
+    }
+    const auto began = clock::now();
+    run_result run = runner_.try_plan(planned, purpose);
+    const std::scoped_lock lock(guard_);
+    time_in_runs_ += clock::now() - began - waiting_time_of(planned);
+    ++timed_runs_;
+    return run;
+  }
+
   [[nodiscard]] int tries_for(const listed_plan& listed, const run_result& run) const {
-    constexpr int usual_tries = 3;
     const bool did_not_drain = !run.ran.ended && !run.ran.events.empty();
     const bool has_missed = std::ranges::any_of(run.misses, std::not_fn(&std::string::empty));
     const bool is_scripted = !file_.script.faults.empty();
@@ -269,6 +285,9 @@ class sweeper {
   const sweep_options& options_;
   finding_book findings_;
   std::map<std::string, seen_timers> usual_timers_;
+  /// Each run holds `machine_`. It holds `line_` while it waits for that, so that no later run can overtake it.
+  std::shared_mutex machine_;
+  std::mutex line_;
 
   /// This mutex guards all members below it.
   std::mutex guard_;

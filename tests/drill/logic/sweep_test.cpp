@@ -1,5 +1,7 @@
 // Tests of the sweep on fake programs. They need no server.
 
+#include <thread>
+
 #include "drill/config/claims.hpp"
 #include "drill/faults/points.hpp"
 #include "drill/report/drill_report.hpp"
@@ -25,6 +27,8 @@ class pretended_program final : public plan_runner {
   std::string fatal;
   /// Whether a run with a fault lasts until it is stopped.
   bool hangs = false;
+  /// A run with a crash is inconclusive if at least this many other runs are under way.
+  int starves_beside = std::numeric_limits<int>::max();
   /// The servers in which a run changes something.
   std::set<sim::node_id> changes;
 
@@ -61,11 +65,22 @@ class pretended_program final : public plan_runner {
       if (on_wire(each.at).call == bug && each.kind->name == "crash") {
         result.ran.claims.front() = sim::judgement::broken({&lost, each.message});
       }
+      if (each.kind->name == "crash" && count_other_runs() >= starves_beside) {
+        result.ran.remarks.push_back({sim::remark::level::inconclusive, "app has starved"});
+      }
     }
     return result;
   }
 
  private:
+  /// Takes a moment, so that parallel runs overlap.
+  int count_other_runs() const {
+    const int at_start = under_way_++;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return std::max(at_start, --under_way_);
+  }
+
+  mutable std::atomic<int> under_way_ = 0;
   std::atomic<bool> is_stopped_ = false;
   sim::outline outline_{.nodes = {"app-1"}, .claims = drill_claims()};
 };
@@ -127,6 +142,18 @@ TEST_F(Sweep, IsInconclusiveIfAFaultNeverTakesEffect) {
   const scenarios::report found = swept();
   EXPECT_EQ(found.overall(), standing::inconclusive);
   EXPECT_THAT(found.warnings, Contains("with crash of app before INSERT for m1: the fault never fired"));
+}
+
+TEST_F(Sweep, RepeatsARunAloneIfItsOwnRunsHaveSlowedItDown) {
+  program.starves_beside = 1;
+  EXPECT_EQ(swept({}, {"faults.kinds=crash"}).overall(), standing::as_expected);
+}
+
+TEST_F(Sweep, IsInconclusiveIfARunIsSlowedDownEvenAlone) {
+  program.starves_beside = 0;
+  const scenarios::report found = swept();
+  EXPECT_EQ(found.overall(), standing::inconclusive);
+  EXPECT_THAT(found.warnings, Contains("with crash of app before INSERT for m1: app has starved"));
 }
 
 TEST_F(Sweep, IsInconclusiveIfADatabaseHasChangedWhereNoFaultReachedIt) {
