@@ -68,4 +68,9 @@ bool program_life::kill_children_holding(client_socket active, bool counts_inher
   return !victims.empty();
 }
 
+bool program_life::is_starved() const {
+  const auto [running, waiting] = servers::processor_times_of(processes());
+  return waiting > std::chrono::milliseconds(500) && waiting > 3 * running;
+}
+
 }  // namespace outboxlab::drill

@@ -33,6 +33,10 @@ class program_life : public child {
   /// Kills the processes from `children_holding`, and waits until they have ended. Returns false if there are none.
   [[nodiscard]] bool kill_children_holding(client_socket active, bool counts_inherited) const;
 
+  /// Whether other work on the machine has slowed the processes down by more than half a second, and to less than a
+  /// quarter of their speed. The drill's own parallel runs rarely do that.
+  [[nodiscard]] bool is_starved() const;
+
  private:
   struct roles {
     std::vector<pid_t> holders;

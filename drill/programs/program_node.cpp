@@ -70,10 +70,14 @@ bool program_node::supervise() {
   } else if (life_ && !status_.listens && takes_requests(runs_, place_.file)) {
     in_own_network([this] { status_.listens = servers::accepts_connections(status_.port); });
   }
+  if (life_ && (status_.traffic.has_talked || status_.listens) && std::exchange(is_restarting_, false)) {
+    status_.has_starved_in_restart |= life_->is_starved();
+  }
   const bool due = restart_at_ && place_.time.now() >= *restart_at_;
   if (due) {
     restart_at_.reset();
     start(runs_.run.text);
+    is_restarting_ = true;
   }
   return due;
 }

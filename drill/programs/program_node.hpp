@@ -16,6 +16,8 @@ struct node_status {
   /// How often the program has exited by itself, and its last exit code.
   int exits = 0;
   int exit_code = 0;
+  /// Whether a restart has taken much longer than it needs, because the machine was busy.
+  bool has_starved_in_restart = false;
 };
 
 /// Where and how one copy of a program runs.
@@ -84,6 +86,8 @@ class program_node {
   std::shared_ptr<program_life> life_;
   /// Whether the start command has exited, and left the program running in the background.
   bool is_in_background_ = false;
+  /// Whether the program has been started again, and has not yet used a server or opened its port.
+  bool is_restarting_ = false;
   std::optional<moment> restart_at_;
   std::optional<moment> grace_ends_;
 };

@@ -53,7 +53,10 @@ void run_checks::check_all(const std::set<std::string>& untied) {
   }
   if (run_.planned.faults.empty()) {
     check_baseline_run();
-  } else if (const auto refusal = run_.sender.first_refusal(); refusal && file_.send.by == sending::way::publish) {
+    return;
+  }
+  check_restarts();
+  if (const auto refusal = run_.sender.first_refusal(); refusal && file_.send.by == sending::way::publish) {
     refuse_to_judge("the lab's own publish " + *refusal);
   }
 }
@@ -69,6 +72,20 @@ void run_checks::check_for_blind_spots() {
     if (const std::string& cause = now.nodes[node].traffic.blind_spot; !cause.empty()) {
       mark_inconclusive(fmt::format("the proxy could not follow a connection of {}, which carried {}",
                                     nodes_.copies[node].name, cause));
+    }
+  }
+}
+
+// A program that comes back late never meets what has expired meanwhile, such as the lease of its former self. A
+// run that has not drained is reported as that.
+void run_checks::check_restarts() {
+  const program_set::snapshot now = run_.programs.look();
+  for (std::size_t node = 0; node < now.nodes.size(); ++node) {
+    if (now.nodes[node].has_starved_in_restart && result_.ran.ended) {
+      mark_inconclusive(fmt::format(
+          "the machine was so busy that {} restarted at less than a quarter of its speed, which can hide a race; run "
+          "less other work beside the drill",
+          nodes_.copies[node].name));
     }
   }
 }

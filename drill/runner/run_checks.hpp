@@ -32,6 +32,7 @@ class run_checks {
 
  private:
   void check_for_blind_spots();
+  void check_restarts();
   void check_broker_calls_were_tied(const std::string& program);
   void check_tokens_were_seen();
   /// A sentence with the end of the output of a program that has done no work; empty if there is no such program.

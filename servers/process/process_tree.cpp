@@ -86,6 +86,22 @@ std::vector<process_entry> descendants_of(pid_t root) {
   return found;
 }
 
+processor_times processor_times_of(const std::vector<process_entry>& processes) {
+  processor_times found;
+  for (const process_entry& process : processes) {
+    std::error_code gone;
+    std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process.id), gone);
+    for (; !gone && thread != end(thread); thread.increment(gone)) {
+      std::int64_t running = 0;
+      std::int64_t waiting = 0;
+      std::ifstream(thread->path() / "schedstat") >> running >> waiting;
+      found.running += std::chrono::nanoseconds(running);
+      found.waiting = std::max(found.waiting, std::chrono::nanoseconds(waiting));
+    }
+  }
+  return found;
+}
+
 bool is_plain_shell(pid_t process) {
   constexpr std::array<std::string_view, 7> shells{"sh", "dash", "bash", "ash", "ksh", "mksh", "zsh"};
   std::error_code gone;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -42,6 +43,16 @@ bool is_running(pid_t process);
 
 /// All running descendants of `root`, whatever their group or session. A parent comes before its children.
 std::vector<process_entry> descendants_of(pid_t root);
+
+struct processor_times {
+  /// The processor time that all threads have used together.
+  std::chrono::nanoseconds running{};
+  /// The longest total time for which any one thread has been ready to run, but has had to wait for a processor.
+  std::chrono::nanoseconds waiting{};
+};
+
+/// Reads the times of the processes' threads. Both are 0 if the kernel keeps no such statistics.
+processor_times processor_times_of(const std::vector<process_entry>& processes);
 
 /// Whether the process is a shell that does not trap SIGTERM, and so does no more than start other programs.
 bool is_plain_shell(pid_t process);

@@ -1,3 +1,9 @@
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <list>
+
+#include "servers/process/child.hpp"
 #include "tests/drill/drilling.hpp"
 
 namespace outboxlab::tests {
@@ -59,13 +65,35 @@ TEST_F(RealSlowVariant, KeepsAnIdCursor) {
   expect_found("at-least-once", "cursor-skips");
 }
 
-TEST_F(RealSlowVariant, LeasesRowsWhateverTheirKey) {
-  take_example({confirms,
-                {"schema.sql", "sent_at timestamptz", "sent_at timestamptz, lease timestamptz DEFAULT '-infinity'"},
-                {"relay.py", poll, R"py(sql.execute("""UPDATE outbox SET lease = now() + interval '1s' WHERE id = (
+const std::vector<edit> leases_for_a_second{
+    confirms,
+    {"schema.sql", "sent_at timestamptz", "sent_at timestamptz, lease timestamptz DEFAULT '-infinity'"},
+    {"relay.py", poll, R"py(sql.execute("""UPDATE outbox SET lease = now() + interval '1s' WHERE id = (
         SELECT id FROM outbox WHERE sent_at IS NULL AND lease < now() ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)
-        RETURNING id, payload"""))py"}});
+        RETURNING id, payload"""))py"}};
+
+TEST_F(RealSlowVariant, LeasesRowsWhateverTheirKey) {
+  take_example(leases_for_a_second);
   expect_found("key-order", "passed-over");
+}
+
+// The relay shares a core with 24 busy loops, so its lease has run out before it has restarted.
+TEST_F(RealSlowVariant, DoesNotPassIfABusyMachineHidesTheLease) {
+  take_example(leases_for_a_second);
+  write("drill.toml", read("drill.toml") + "[[request]]\nkey = 'a'\n[[request]]\nkey = 'a'\nwave = 2\n" +
+                          "[[inject]]\nnode = 'relay'\nat = 'before basic.publish'\ndo = 'crash'\n");
+  expect_drill("", 1, "key-order +VIOLATED");
+
+  const std::string on_one_core = fmt::format("taskset -c {} ", ::sched_getcpu());
+  std::list<servers::child> loops;
+  while (loops.size() < 24) {
+    loops.emplace_back(
+        servers::in_shell(on_one_core + "sh -c 'while :; do :; done'", "/", servers::inherited_environment()),
+        std::make_shared<servers::capped_output>());
+  }
+  expect_drill(
+      fmt::format("--set faults.longest=10s --set 'programs.relay.run={}/usr/bin/python3 relay.py'", on_one_core), 3,
+      "so busy that relay restarted");
 }
 
 TEST_F(RealSlowVariant, SwallowsAnError) {
