@@ -195,8 +195,8 @@ class http_codec final : public codec {
       // Bytes that the server sends unasked, or in answer to a poll, may bring work too.
       made.name = "tcp://" + host_ + (from == side::client ? " " : " sends ") + (words.empty() ? "data" : words);
       made.is_poll = from == side::server;
-      made.messages = messages_.in_request(made.is_poll ? call_kind::read : call_kind::write, made.name,
-                                           std::array<std::string_view, 2>{"", bytes});
+      made.kind = made.is_poll ? call_kind::read : call_kind::write;
+      made.messages = messages_.in_request(made.kind, made.name, std::array<std::string_view, 2>{"", bytes});
     }
     awaited_.assign(from == side::client && made.messages != 0 ? 1 : 0, made);
     release(from, out, std::move(made));

@@ -26,7 +26,7 @@ const std::string relay_crash = "relay meets crash; relay restarts;";
 const std::string failed_payment = "ledger meets error; ledger fails UPDATE accounts SET n = n + ?;";
 const std::string failed_commit = "ledger meets-at-commit error; ledger fails-to-commit;";
 const std::string award = "points autocommits INSERT INTO points ON CONFLICT DO NOTHING;";
-const std::string claim = "relay finds UPDATE outbox SET locked RETURNING id;";
+const std::string claim = std::string("relay finds ") + claiming_sql + ";";
 const std::string check = "ledger runs SELECT FROM seen;";
 const std::string direct = "api publishes 7; api is-confirmed;";
 
@@ -86,6 +86,8 @@ const std::vector<known_mistake> mistakes{
          "relay runs INSERT INTO a; relay meets error; relay fails INSERT INTO b; relay runs DELETE FROM outbox; relay "
          "commits"},
     {"left-claimed in relay", "undrained", order + claim + publish + mark + handled, order + claim + relay_crash},
+    {"left-claimed in relay", "undrained", order + claim + publish + mark + handled,
+     order + "relay meets-at-claim drop"},
     {"cursor-skips in relay", "lost", order + "relay finds SELECT WHERE id > ?;" + publish + mark + handled,
      "api runs INSERT INTO orders; api runs INSERT INTO outbox; api meets delay; m2 relay finds SELECT WHERE id > ?; "
      "api commits"},
@@ -110,6 +112,9 @@ const std::vector<known_mistake> mistakes{
     {"passed-over in relay", "reordered", sent + handled,
      order + poll + relay_crash + second_order + "m2 relay finds SELECT FROM outbox; m2 relay publishes 8;" + poll +
          publish + mark + handled},
+    {"passed-over in relay", "reordered", order + claim + publish + mark + handled,
+     order + "relay meets-at-claim crash; relay restarts;" + second_order + "m2 " + claim + "m2 relay publishes 8;" +
+         claim + publish + mark + handled},
     {"read-order in relay", "reordered", sent + handled,
      order + second_order + "m2 relay finds SELECT FROM outbox; m2 relay publishes 8;" + poll + publish + mark +
          handled},
@@ -176,6 +181,11 @@ TEST_F(Diagnosis, NoRuleFitsTheMistakeOfAnotherWhateverTheSymptom) {
       }
     }
   }
+}
+
+TEST_F(Diagnosis, CountsAClaimOnceIfItsReplyIsOnlyDelayed) {
+  const drill::trace steps = scripted_run(file, "relay meets-at-claim delay;" + claim).traces().at(sim::message_id{1});
+  EXPECT_EQ(std::ranges::count(steps, drill::step::act::take, &drill::step::is), 1);
 }
 
 TEST_F(Diagnosis, NoRuleFitsASoundRecovery) {

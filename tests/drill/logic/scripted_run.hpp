@@ -8,6 +8,8 @@
 
 namespace outboxlab::tests {
 
+inline constexpr const char* claiming_sql = "UPDATE outbox SET locked RETURNING id";
+
 /// Makes the traces of a run from a script, as the proxies would record it. Steps are separated by ";". Each is
 /// "PROGRAM VERB" or "PROGRAM VERB TEXT", and "m2" or "m1+m2" before it says that it is not just about m1.
 class scripted_run {
@@ -65,6 +67,8 @@ class scripted_run {
         {"meets", [&] { meet(text, {}); }},
         {"meets-at-commit", [&] { meet(text, commit()); }},
         {"meets-at-publish", [&] { meet(text, {.name = "basic.publish"}); }},
+        {"meets-at-claim",
+         [&] { meet(text, {.from = side::server, .name = claiming_sql, .is_poll = true}, database); }},
         {"restarts", [&] {
            writes_[program_].clear();
            timed_.push_back({{.kind = &sim::events::restarted, .node = node_of(program_)}});
@@ -113,7 +117,7 @@ class scripted_run {
     return request;
   }
 
-  void meet(const std::string& fault, call at) {
+  void meet(const std::string& fault, call at, std::optional<sim::node_id> server = {}) {
     at.messages = 1;
     timed_.push_back({{.kind = &sim::events::fault,
                        .message = sim::message_id{1},
@@ -121,7 +125,7 @@ class scripted_run {
                        .node = node_of(program_)},
                       {},
                       std::make_shared<const call>(std::move(at)),
-                      nodes_.broker});
+                      server.value_or(nodes_.broker)});
     plan_.faults.push_back({.kind = kind_named(fault)});
   }
 
