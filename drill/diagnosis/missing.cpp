@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "drill/diagnosis/hop.hpp"
+#include "drill/protocols/transaction_writes.hpp"
 
 namespace outboxlab::drill {
 namespace {
@@ -110,6 +111,21 @@ class missing_work {
            std::ranges::none_of(own, has_committed);
   }
 
+  /// Whether the program usually publishes, and then writes again to a table of the `earlier` writes. That is how it
+  /// marks a stored event as sent.
+  [[nodiscard]] bool keeps_record_of_publish(const step_list& earlier) const {
+    std::set<std::string> tables;
+    for (const step* each : earlier) {
+      std::ranges::move(tables_written_by(each->made.name), std::inserter(tables, tables.end()));
+    }
+    const auto publish = std::ranges::find_if(
+        hop_.work, [this](const step* each) { return each->is == act::publish && each->at >= undone_.at; });
+    return std::any_of(publish, hop_.work.end(), [&tables](const step* each) {
+      return std::ranges::any_of(tables_written_by(each->made.name),
+                                 [&tables](const std::string& table) { return tables.contains(table); });
+    });
+  }
+
   /// An earlier write has committed on its own, and nothing does the rest.
   [[nodiscard]] maybe_diagnosis split_after_commit() const {
     step_list earlier = hop_.work;
@@ -126,9 +142,7 @@ class missing_work {
     const std::string text =
         fmt::format("commits {}, and only then sends {}; after a failure between the two, nothing sends the second",
                     quoted(*earlier.back()), quoted(undone_));
-    if (hop_.take == nullptr && std::ranges::any_of(hop_.work, [&](const step* each) {
-          return each->is == act::publish && each->at >= undone_.at && hop_.work.back()->at > each->at;
-        })) {
+    if (hop_.take == nullptr && keeps_record_of_publish(earlier)) {
       return blame("never-resent", undone_, "stores the event, but sends it only once, just after the commit",
                    "send the stored events that are still incomplete again, at start and on a timer");
     }

@@ -52,6 +52,8 @@ const std::vector<known_mistake> mistakes{
     {"broker-forgot in relay", "lost", sent + handled, order + poll + publish + "relay meets restart;" + mark},
     {"broker-forgot in relay", "lost", sent + handled, sent + receive + "ledger meets restart; ledger restarts"},
     {"dual-write in api", "lost", order + direct + handled, order + "api meets crash; api restarts"},
+    {"dual-write in api", "lost", order + direct + "api autocommits UPDATE customers SET n = ?;" + handled,
+     order + "api meets crash; api restarts"},
     {"dual-write in ledger", "false", sent + receive + pay + commit + "ledger posts key;" + ack,
      sent + receive + pay + commit + crash + receive + ack},
     {"never-resent in api", "lost", order + direct + "api autocommits UPDATE outbox SET sent;" + handled,
