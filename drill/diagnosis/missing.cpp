@@ -271,7 +271,7 @@ maybe_diagnosis skipped_by_cursor(const hop& part, const traces& run) {
 
 /// The program's poll has claimed the row, and after a failure no poll finds the row again, or only very late.
 maybe_diagnosis left_claimed(const hop& part, fate known) {
-  if (part.take == nullptr || !is_claim(part.take->made) || part.takes.empty() || part.settle == nullptr ||
+  if (part.take == nullptr || !is_writing_poll(part.take->made) || part.takes.empty() || part.settle == nullptr ||
       known == fate::set_aside || part.trouble_between(part.takes.front()->at, end_of_run) == nullptr) {
     return std::nullopt;
   }

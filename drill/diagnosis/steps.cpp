@@ -115,10 +115,10 @@ step step_of(const timed_event& happened, const sim::plan& planned, const drill_
   return made;
 }
 
-/// A claim has taken its rows even if a fault keeps the reply from the program. Returns that take, if there is one.
-std::optional<step> claim_cut_off_by(const step& fault, sim::message_id message) {
+/// A poll that writes has taken its rows even if a fault keeps the reply from the program. Returns that take, if any.
+std::optional<step> take_cut_off_by(const step& fault, sim::message_id message) {
   constexpr std::array<std::string_view, 4> lets_reply_pass{"delay", "pause", "sigterm", "restart"};
-  if (fault.fault.empty() || std::ranges::count(lets_reply_pass, fault.fault) > 0 || !is_claim(fault.made) ||
+  if (fault.fault.empty() || std::ranges::count(lets_reply_pass, fault.fault) > 0 || !is_writing_poll(fault.made) ||
       (fault.made.messages & set_of(message)) == 0) {
     return std::nullopt;
   }
@@ -148,7 +148,7 @@ traces traces_of(const std::vector<timed_event>& timed, const sim::plan& planned
     step next = step_of(timed[at], planned, file, nodes);
     next.at = at;
     for (auto& [message, builder] : builders) {
-      if (std::optional<step> take = claim_cut_off_by(next, message)) {
+      if (std::optional<step> take = take_cut_off_by(next, message)) {
         builder.add(*std::move(take));
       }
       if (next.is == act::fault || message == what.message) {

@@ -28,8 +28,10 @@ struct step {
   sim::node_id node{};
 };
 
-/// Whether a call is the reply to a *claim*: a poll that also changes the rows that it finds, as by leasing them.
-inline bool is_claim(const call& reply) { return reply.is_poll && reply.kind == call_kind::write && !reply.is_error; }
+/// Whether a call is the reply to a poll that also changes the rows that it finds, as by leasing them.
+inline bool is_writing_poll(const call& reply) {
+  return reply.is_poll && reply.kind == call_kind::write && !reply.is_error;
+}
 
 /// The steps of all programs for one message, in order. It has every fault of the run, whichever message that names.
 using trace = std::vector<step>;
