@@ -144,7 +144,7 @@ void add_rule_changes(const sagas::system& whole, std::size_t service, const std
   if (std::erase_if(certain, [](const sagas::rule& each) { return each.on_answer == sagas::answer::unknown; }) > 0) {
     out.push_back(with_rules(
         whole, owner, certain,
-        fmt::format("take the rules for an unknown answer from {}, so that it repeats its call until the API answers",
+        fmt::format("delete the rules for an unknown answer in {}, so that it repeats its call until the API answers",
                     owner.name)));
   }
 }
