@@ -21,7 +21,7 @@ target_link_libraries(outboxlab_test_support PUBLIC outboxlab_allocator outboxla
 target_compile_definitions(outboxlab_test_support PRIVATE OUTBOXLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                           OUTBOXLAB_PROGRAM="$<TARGET_FILE:outboxlab>")
 
-# Makes one program of the tests in a folder, and labels them with its name. Tests whose names hold "Slow" get "/slow" added
+# Makes one program of the tests in a folder, and labels them with its name. Suites whose names hold "Slow" get "/slow" added
 # to the label, and only `./lab test --all` runs them. Suites whose names begin with "Real" use real servers.
 function(outboxlab_tests folder)
   string(MAKE_C_IDENTIFIER "outboxlab_tests_${folder}" target)
@@ -34,8 +34,8 @@ function(outboxlab_tests folder)
   target_link_libraries(${target} PRIVATE outboxlab_test_support ${ARGN})
   add_dependencies(${target} outboxlab)
   set(discovery DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
-  gtest_discover_tests(${target} TEST_FILTER "-Real*:*Slow*" ${discovery} PROPERTIES LABELS ${folder})
-  gtest_discover_tests(${target} TEST_FILTER "*Slow*-Real*" ${discovery} PROPERTIES LABELS ${folder}/slow)
+  gtest_discover_tests(${target} TEST_FILTER "-Real*:*Slow*.*" ${discovery} PROPERTIES LABELS ${folder})
+  gtest_discover_tests(${target} TEST_FILTER "*Slow*.*-Real*" ${discovery} PROPERTIES LABELS ${folder}/slow)
   set(real "${CMAKE_CURRENT_BINARY_DIR}/${target}_real.cmake")
   file(GENERATE OUTPUT "${real}" CONTENT "set(program \"$<TARGET_FILE:${target}>\")\nset(folder ${folder})
 include(\"${CMAKE_CURRENT_SOURCE_DIR}/discover_real_tests.cmake\")\n")

@@ -1,10 +1,10 @@
 # CTest includes this with `program` and `folder` set. It adds one test for each suite of the program whose name begins
 # with "Real", as the tests of a suite share servers that take seconds to start.
 function(add_real_suites slow)
-  set(filter "Real*-*Slow*")
+  set(filter "Real*-*Slow*.*")
   set(hours 1)
   if(slow)
-    set(filter "Real*Slow*")
+    set(filter "Real*Slow*.*")
     # The replays on the real clock wait out production timeouts, for over two hours in all.
     set(hours 4)
   endif()
@@ -13,20 +13,12 @@ function(add_real_suites slow)
   string(REGEX MATCHALL "\nReal[^ .\n]*" suites "\n${listing}")
   list(TRANSFORM suites STRIP)
   foreach(suite IN LISTS suites)
-    set(name "${suite}")
-    set(own "${suite}.*-*Slow*")
-    if(suite MATCHES Slow)
-      set(own "${suite}.*")
-    elseif(slow)
-      set(name "${suite}.Slow")
-      set(own "${suite}.*Slow*")
-    endif()
-    add_test("${name}" "${program}" "--gtest_filter=${own}")
-    set_tests_properties("${name}" PROPERTIES LABELS "${folder}${slow}" COST 1000 TIMEOUT ${seconds}
-                                              SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
+    add_test("${suite}" "${program}" "--gtest_filter=${suite}.*")
+    set_tests_properties("${suite}" PROPERTIES LABELS "${folder}${slow}" COST 1000 TIMEOUT ${seconds}
+                                               SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")
     # A sweep takes all cores, and its programs must keep up with their own timers.
     if("${folder}${slow}" STREQUAL drill/slow)
-      set_tests_properties("${name}" PROPERTIES RUN_SERIAL ON)
+      set_tests_properties("${suite}" PROPERTIES RUN_SERIAL ON)
     endif()
   endforeach()
 endfunction()

@@ -20,12 +20,6 @@ std::vector<std::string> transaction_lessons() {
 
 class TransactionLesson : public testing::TestWithParam<std::string> {};
 
-TEST_P(TransactionLesson, SlowlyGivesWhatItExpectsUnderEverySingleFault) {
-  const scenarios::scenario subject = lesson(GetParam());
-  EXPECT_THAT(subject.experiment.script.faults, testing::IsEmpty());
-  EXPECT_EQ(check(subject, {.exhaustive = 1}).overall(), scenarios::standing::as_expected);
-}
-
 TEST_P(TransactionLesson, TellsTheSameHistoryWithoutSkippingQuietTime) {
   // Shorten the retention, as simulating thirty days of queries one by one would take too long.
   const std::string shorter = GetParam() == "notify-reconcile" ? "notify.retention=8m" : "";
@@ -49,6 +43,17 @@ TEST_P(TransactionLesson, ReplaysEachCounterexampleFromItsFile) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, TransactionLesson, testing::ValuesIn(transaction_lessons()),
+                         [](const auto& row) { return test_name(row.param); });
+
+class SlowTransactionLesson : public TransactionLesson {};
+
+TEST_P(SlowTransactionLesson, GivesWhatItExpectsUnderEverySingleFault) {
+  const scenarios::scenario subject = lesson(GetParam());
+  EXPECT_THAT(subject.experiment.script.faults, testing::IsEmpty());
+  EXPECT_EQ(check(subject, {.exhaustive = 1}).overall(), scenarios::standing::as_expected);
+}
+
+INSTANTIATE_TEST_SUITE_P(, SlowTransactionLesson, testing::ValuesIn(transaction_lessons()),
                          [](const auto& row) { return test_name(row.param); });
 
 struct variation {
