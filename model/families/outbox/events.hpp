@@ -108,6 +108,7 @@ inline constexpr auto drained = built_in({"drained", "has finished the work in h
 inline constexpr auto killed = built_in({"killed", "is KILLED, as its {length} of grace are over"});
 inline constexpr auto replayed = built_in({"replayed", "knows the key of {message}, and does not act again"});
 inline constexpr auto charge_refused = built_in({"charge-refused", "refuses to act on {message}"});
+inline constexpr auto unanswered = built_in({"unanswered", "gets no answer from the outside API for {message}"});
 /// A service has stopped for ever. The value is its position.
 inline constexpr auto service_gone = built_in({"service-gone", "", sim::weight::silent});
 inline constexpr auto not_charged = built_in({"not-charged", "says it has not acted on {message}"});

@@ -32,12 +32,14 @@ TEST(Payments, TheApiRepeatsItsRefusalForTheSameKey) {
   const scenarios::replayed with_key = payment_with(script);
   EXPECT_EQ(last_state_of_billing(with_key), "declined");
   EXPECT_EQ(count_of(with_key.ran.events, "charged"), 0);
+  EXPECT_EQ(count_of(with_key.ran.events, "unanswered"), 0);
   EXPECT_EQ(last_state_of_billing(payment_with(script, "services.billing.external.guard=none")), "charged");
 }
 
 TEST(Payments, AskingFindsAChargeWhoseAnswerWasLost) {
   const scenarios::replayed run = payment_with("[[request]]\n[[inject]]\nat = 'external.call.reply'\ndo = 'drop'\n");
   EXPECT_EQ(last_state_of_billing(run), "charged");
+  EXPECT_EQ(count_of(run.ran.events, "unanswered"), 1);
   EXPECT_EQ(count_of(run.ran.events, "timed-out"), 1);
   EXPECT_EQ(count_of(run.ran.events, "replayed"), 0);
   EXPECT_EQ(run.summary.overall(), scenarios::standing::as_expected);

@@ -74,6 +74,9 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   if (fired.on_answer && !by.answered) {
     return saga_step{.outside = fired.outside, .awaits_answer = true};
   }
+  if (fired.on_answer == sagas::answer::unknown) {
+    running.client.record({&events::unanswered, request});
+  }
   state_row after = before;
   after.state = fired.set.value_or(before.state);
   after.outside = wish_of(fired, before.outside).value_or(before.outside);
