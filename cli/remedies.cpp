@@ -15,8 +15,6 @@ namespace {
 
 using files::counted;
 
-constexpr std::size_t keys_of_a_real_load = 1000;
-
 /// The key that sorts remedies by speed: the bottleneck's capacity, and then the relays' capacity to break a tie.
 std::pair<double, double> speed_of(const ranked_remedy& ranked) {
   const std::optional<bench::capacities>& capacity = ranked.capacity;
@@ -69,7 +67,7 @@ std::vector<ranked_remedy> best_first(const std::vector<scenarios::remedy>& reme
     auto design = bench::outbox_of(each.fixed);
     // Use many message keys. A search uses only a few, which gives the same rate to all designs that keep key order.
     if (design && !each.fixed.explicit_settings.contains("workload.keys")) {
-      design->services.front().config.workload.keys = keys_of_a_real_load;
+      design->services.front().config.workload.keys = bench::keys_of_a_real_load;
     }
     ranked.push_back({&each, design ? std::optional(bench::measure_capacities(*design)) : std::nullopt});
   }

@@ -4,6 +4,9 @@
 
 namespace outboxlab::bench {
 
+/// A search needs only a few keys. With this many, a stage's speed no longer depends on their number.
+inline constexpr std::size_t keys_of_a_real_load = 1000;
+
 struct stage_capacity {
   /// The stage's name, such as "relay". In a system it begins with the service: "orders relay".
   std::string stage;

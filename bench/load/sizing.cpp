@@ -82,6 +82,26 @@ std::vector<combination> combinations_of(const scenarios::source& base, const st
   return all;
 }
 
+std::vector<stage_capacity> stages_limited_by_keys(const combination& one) {
+  model::outbox::topology even = *outbox_of(one.design);
+  auto& load = even.services.front().config.workload;
+  if (load.has_key_per_request || (load.keys >= keys_of_a_real_load && load.hot_key == 0)) {
+    return {};
+  }
+  load.keys = std::max(load.keys, keys_of_a_real_load);
+  load.hot_key = 0;
+  const double slow = std::max(one.capacity.bottleneck().messages_per_s, one.load.needed_per_s);
+  std::vector<stage_capacity> limited = measure_capacities(even).stages;
+  std::erase_if(limited, [&](const stage_capacity& faster) {
+    constexpr double clear_gain = 1.5;
+    return std::ranges::none_of(one.capacity.stages, [&](const stage_capacity& own) {
+      return own.stage == faster.stage && own.messages_per_s <= slow &&
+             faster.messages_per_s > clear_gain * own.messages_per_s;
+    });
+  });
+  return limited;
+}
+
 bool evaluate(combination& one, const sizing_options& options, unsigned jobs, const std::atomic<bool>& stopped) {
   one.load = run_load(one.design, [&stopped] { return !stopped; });
   if (!one.load.complete) {
@@ -95,6 +115,7 @@ bool evaluate(combination& one, const sizing_options& options, unsigned jobs, co
       each.messages_per_s = std::max(each.messages_per_s, one.load.throughput_per_s);
     }
   }
+  one.limited_by_keys = stages_limited_by_keys(one);
 
   const sim::experiment tried =
       with_acceptances(one.design, one.design.experiment, scenarios::accepted_violations::hidden);

@@ -15,6 +15,9 @@ struct combination {
   load_result load = {};
   /// The capacities of the actors and of the servers.
   capacities capacity = {};
+  /// The stages that are slow because the load has few keys or a hot key, with their capacities on many even keys. Only
+  /// the bottleneck and the stages that cannot keep up are listed.
+  std::vector<stage_capacity> limited_by_keys = {};
   /// The wanted claims that the search found violated or inconclusive.
   std::vector<std::string_view> broken_claims = {};
   /// Whether a claim in `broken_claims` is violated. If false, they are all only inconclusive.

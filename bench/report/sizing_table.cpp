@@ -19,8 +19,7 @@ std::string bare(const model::value& given) {
 /// Advice on how to raise a stage's capacity, in the terms that people use to size a deployment.
 std::string_view way_to_grow(std::string_view stage, bool is_system) {
   if (stage.ends_with("service")) {
-    return is_system ? "more pods, or a larger service.pool"
-                     : "more pods (workload.writers), a larger service.pool, or more workload.keys";
+    return is_system ? "more pods, or a larger service.pool" : "more pods (workload.writers), or a larger service.pool";
   }
   if (stage.ends_with("relay")) {
     return "a larger relay.batch or relay.in_flight, or more relays";
@@ -51,7 +50,16 @@ const char* standing_of(const combination& one) {
 
 std::vector<std::string> shortfalls_of(const combination& one) {
   std::vector<std::string> found;
-  for (const std::string& stage : one.short_stages()) {
+  std::vector<std::string> short_stages = one.short_stages();
+  for (const stage_capacity& each : one.limited_by_keys) {
+    const bool is_short = std::erase(short_stages, each.stage) > 0;
+    found.push_back(fmt::format(
+        "the {} {}is limited by the keys (workload.keys = {}, workload.hot_key = {}); on many equally busy keys, it "
+        "could take {} a second",
+        each.stage, is_short ? "cannot take the load, as it " : "", bare(one.design.values.at("workload.keys")),
+        bare(one.design.values.at("workload.hot_key")), rate_text(each.messages_per_s)));
+  }
+  for (const std::string& stage : short_stages) {
     found.push_back(fmt::format("the {} cannot take the load; it needs {}", stage,
                                 way_to_grow(stage, one.design.system->has_rules())));
   }

@@ -6,6 +6,7 @@
 namespace outboxlab::tests {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -49,6 +50,20 @@ TEST_F(Program, BenchApprovesNothingThatCannotTakeTheLoadAndNamesEachShortStage)
   const auto row = nlohmann::json::parse(lab(sizing + " --json --set consumer.count=3 --set workload.writers=1").out);
   EXPECT_LT(row["latency_ms"]["p99"], 1000);
   EXPECT_GT(row["arrival_latency_ms"]["p99"], 5000);
+}
+
+TEST_F(Program, BenchBlamesTheKeysOnlyIfMoreOfThemWouldHelp) {
+  const auto report_on = [this](const std::string& design, const std::string& rate) {
+    return lab("bench " + design + " --runs 10 --set workload.duration=2s --set workload.rate=" + rate).out;
+  };
+  const auto blames_keys =
+      AllOf(HasSubstr("the relay cannot take the load, as it is limited by the keys"), Not(HasSubstr("relay.batch")));
+  EXPECT_THAT(report_on("leased-relays-ordered", "500"), blames_keys);
+  EXPECT_THAT(report_on("hot-key", "500"), blames_keys);
+  EXPECT_THAT(report_on("leased-relays-ordered", "5"), HasSubstr("the relay is limited by the keys"));
+  EXPECT_THAT(report_on("leased-relays-ordered --set workload.keys=each", "500"), Not(HasSubstr("by the keys")));
+  EXPECT_THAT(report_on("textbook --set relay.batch=1", "1500"),
+              HasSubstr("the relay cannot take the load; it needs a larger relay.batch"));
 }
 
 TEST_F(Program, BenchGivesNoStageLessCapacityThanItDelivered) {
