@@ -5,6 +5,7 @@
 
 #include "files/input/overrides.hpp"
 #include "model/families/outbox/family.hpp"
+#include "model/sagas/beliefs.hpp"
 #include "model/sagas/flow.hpp"
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/rules_reader.hpp"
@@ -189,6 +190,7 @@ class loader {
     for (const std::string_view each : read_.system->has_rules() ? untaken_messages(*read_.system) : words()) {
       read_.warnings.push_back(fmt::format("no rule takes the message {}", each));
     }
+    std::ranges::move(mixed_outcomes(*read_.system), std::back_inserter(read_.warnings));
     places_["services"] = services.front().where;
   }
 

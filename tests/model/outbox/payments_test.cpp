@@ -16,6 +16,12 @@ scenarios::replayed payment_with(const std::string& script, const std::string& o
   return replay(from_text(lesson("saga-timeout-refused-fixed").from.text + script, overrides));
 }
 
+/// The lesson with the fix, with the first occurrence of a text replaced.
+scenarios::scenario payment_changing(const std::string& from, const std::string& to) {
+  std::string text = lesson("saga-timeout-refused-fixed").from.text;
+  return from_text(text.replace(text.find(from), from.size(), to));
+}
+
 std::string last_state_of_billing(const scenarios::replayed& run) {
   const model::sagas::system whole = *lesson("saga-timeout-refused-fixed").system;
   std::string state;
@@ -46,10 +52,51 @@ TEST(Payments, AskingFindsAChargeWhoseAnswerWasLost) {
 }
 
 TEST(Payments, DecliningAfterTheApiKnowsOfNoChargeIsStillWrong) {
-  std::string text = lesson("saga-timeout-refused-fixed").from.text;
-  const std::string retries = R"(set = "retrying")";
-  text.replace(text.find(retries), retries.size(), R"(set = "declined", emit = "Declined")");
-  expect_verdicts(from_text(text), "consistent", "no-orphan-action");
+  expect_verdicts(payment_changing(R"(set = "retrying")", R"(set = "declined", emit = "Declined")"), "consistent",
+                  "no-orphan-action");
+}
+
+TEST(Payments, GoingOnAsIfPaidWithNoChargeIsCaughtWhateverTheAnswerWas) {
+  const std::string paid = R"(set = "charged", emit = "Paid")";
+  for (const char* right : {R"(set = "declined", emit = "Declined")", R"(set = "in doubt")", R"(set = "retrying")"}) {
+    SCOPED_TRACE(right);
+    expect_verdicts(payment_changing(right, paid), "consistent", "external-once");
+  }
+  const std::string never_asks = R"({ after = "1s", when = "in doubt", )" + paid + " },\n";
+  expect_verdicts(payment_changing("{ after", never_asks + "{ after"), "consistent", "external-once");
+}
+
+TEST(Payments, GoingOnAsIfRefundedWithNoRefundIsCaught) {
+  expect_verdicts(from_text(R"(
+      services.orders.start = { set = "placed", emit = "Charge" }
+      services.billing.external = { guard = "idempotency-key", key = "business" }
+      services.billing.on = [
+        { message = "Charge", when = "none", outside = "act", set = "charged" },
+        { after = "1s", when = "charged", outside = "undo", answer = "done", set = "refunded" },
+        { after = "1s", when = "charged", outside = "undo", answer = "unknown", set = "refunded" }])"),
+                  "effect-once", "external-once");
+}
+
+TEST(Payments, AStateMayBeSharedByARefusalThatIsReportedOrByAnotherWayToPay) {
+  expect_verdicts(from_text(R"(
+      services.orders.start = { set = "placed", emit = "Charge" }
+      services.orders.on = [{ message = "Paid", set = "confirmed" }, { message = "Declined", set = "cancelled" }]
+      services.billing.external = { guard = "idempotency-key", key = "business" }
+      services.billing.on = [
+        { message = "Charge", when = "none", outside = "act", answer = "done", set = "closed", emit = "Paid" },
+        { message = "Charge", when = "none", outside = "act", answer = "refused", set = "closed", emit = "Declined" }])"),
+                  "external-once no-orphan-action");
+  expect_verdicts(
+      payment_changing(R"({ after = "1m")", R"({ after = "1h", when = "declined", set = "charged" }, { after = "1m")"),
+      "external-once no-orphan-action", "consistent");
+}
+
+TEST(Payments, WarnsOfARefundThatUndoesNothing) {
+  std::string text = lesson("shop").from.text;
+  EXPECT_THAT(from_text(text).warnings, testing::IsEmpty());
+  const std::string undo = R"(, outside = "undo")";
+  EXPECT_THAT(from_text(text.erase(text.find(undo), undo.size())).warnings,
+              testing::ElementsAre(testing::HasSubstr(R"(stands in the state "refunded", but not in "declined")")));
 }
 
 TEST(Payments, AskingShowsThatARefundWithNoAnswerWasMade) {

@@ -12,24 +12,6 @@ using database::ending;
 using database::statement;
 using sagas::state_id;
 
-namespace {
-
-/// What a rule's state says about the outside action: that it stands, or is undone. Empty if it says nothing new.
-std::optional<sagas::outside_step> wish_of(const sagas::rule& fired, sagas::outside_step before) {
-  // An action that stood, and that the API no longer has, has been undone.
-  if (fired.outside == sagas::outside_step::ask && fired.on_answer == sagas::answer::refused &&
-      before == sagas::outside_step::act) {
-    return sagas::outside_step::undo;
-  }
-  if (fired.outside == sagas::outside_step::none ||
-      fired.on_answer.value_or(sagas::answer::done) != sagas::answer::done) {
-    return std::nullopt;
-  }
-  return fired.outside == sagas::outside_step::ask ? sagas::outside_step::act : fired.outside;
-}
-
-}  // namespace
-
 state_store::state_store(database::engine& engine, const topology& whole, std::size_t service, request_courses& courses)
     : host_(engine.host()),
       engine_(engine),
@@ -79,7 +61,7 @@ std::optional<saga_step> state_store::take_step(statement& running, const trigge
   }
   state_row after = before;
   after.state = fired.set.value_or(before.state);
-  after.outside = wish_of(fired, before.outside).value_or(before.outside);
+  after.outside = belief_after(fired, before.outside, whole_.services[service_]);
   after.entered = after.state != before.state ? host_.timestamp() : before.entered;
   after.elapsed = after.state != before.state ? 0s : std::max(before.elapsed, fired.after);
   if (by.kind == trigger_kind::timeout && before.timeouts <= sagas::most_timeouts) {
@@ -143,10 +125,10 @@ void state_store::record_row(sim::node& by, const sim::event_kind& move, message
   if (to.state != from.state) {
     by.record({&move, request, to.key, sagas::state_set().with(service_, to.state).packed});
   }
-  if (to.outside != from.outside) {
+  if (to.outside.done != from.outside.done) {
     constexpr std::array kinds{&events::action_unwanted, &events::action_wanted, &events::action_revoked};
     const message_id action = sagas::action_id(request, service_);
-    by.record({.kind = kinds.at(number(to.outside)), .message = action, .other = action});
+    by.record({.kind = kinds.at(number(to.outside.done)), .message = action, .other = action});
   }
   if (const duration timeout = next_timeout_of(to); timeout > 0s) {
     deadlines_.emplace(to.entered + timeout, request);
@@ -234,8 +216,8 @@ message state_store::find_timeout(statement& running) {
 wanted_actions state_store::actions() const {
   wanted_actions found;
   rows_.committed().ascend(0, [&](database::row_key request, const state_row& row) {
-    if (row.outside != sagas::outside_step::none) {
-      (row.outside == sagas::outside_step::act ? found.wanted : found.revoked)
+    if (row.outside.done != sagas::outside_step::none) {
+      (row.outside.done == sagas::outside_step::act ? found.wanted : found.revoked)
           .push_back(sagas::action_id(to_id<message_id>(request), service_));
     }
     return true;

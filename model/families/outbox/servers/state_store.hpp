@@ -8,6 +8,7 @@
 #include "model/families/outbox/ports/saga.hpp"
 #include "model/families/outbox/servers/request_courses.hpp"
 #include "model/families/outbox/topology.hpp"
+#include "model/sagas/beliefs.hpp"
 #include "model/sagas/flow.hpp"
 
 namespace outboxlab::model::outbox {
@@ -27,8 +28,7 @@ class state_store {
  private:
   struct state_row {
     sagas::state_id state{};
-    /// Whether the fired rules have made the outside action, or have undone it.
-    sagas::outside_step outside{};
+    sagas::belief outside{};
     /// How many timeouts have fired. Counting stops at `most_timeouts` + 1.
     std::uint8_t timeouts = 0;
     key_id key{};
