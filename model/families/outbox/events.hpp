@@ -107,6 +107,7 @@ inline constexpr auto draining = built_in({"draining", "gets SIGTERM, and takes 
 inline constexpr auto drained = built_in({"drained", "has finished the work in hand, and exits"});
 inline constexpr auto killed = built_in({"killed", "is KILLED, as its {length} of grace are over"});
 inline constexpr auto replayed = built_in({"replayed", "knows the key of {message}, and does not act again"});
+inline constexpr auto charged_anew = reworded(charged, "has forgotten the key of {message} by now, and acts on it");
 inline constexpr auto charge_refused = built_in({"charge-refused", "refuses to act on {message}"});
 inline constexpr auto unanswered = built_in({"unanswered", "gets no answer from the outside API for {message}"});
 /// A service has stopped for ever. The value is its position.

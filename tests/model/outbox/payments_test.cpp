@@ -99,6 +99,14 @@ TEST(Payments, WarnsOfARefundThatUndoesNothing) {
               testing::ElementsAre(testing::HasSubstr(R"(stands in the state "refunded", but not in "declined")")));
 }
 
+TEST(Payments, TheStorySaysThatTheApiHasForgottenAKey) {
+  const std::string script = "[[request]]\n[[inject]]\nat = 'consumer.before-commit'\ndo = 'crash'\nfor = '1m'\n";
+  const auto forgets = [](const sim::event& each) { return each.kind->wording.starts_with("has forgotten the key"); };
+  EXPECT_EQ(std::ranges::count_if(payment_with(script).ran.events, forgets), 0);
+  EXPECT_EQ(
+      std::ranges::count_if(payment_with(script, "services.billing.external.key_retention=1s").ran.events, forgets), 1);
+}
+
 TEST(Payments, AskingShowsThatARefundWithNoAnswerWasMade) {
   const scenarios::replayed run = replay(from_text(R"(
       inject = [{ at = "external.undo.reply", do = "drop" }]

@@ -66,6 +66,7 @@ bool outside_service::knows(std::optional<idempotency_key> key, message_id about
 }
 
 charge_result outside_service::make_charge(const message& cause, std::optional<idempotency_key> key) {
+  const bool has_had_key = key && reserved_.contains(*key);
   if (knows(key, cause.id)) {
     return refused_.contains(key.value()) ? charge_result::refused : charge_result::charged;
   }
@@ -81,7 +82,8 @@ charge_result outside_service::make_charge(const message& cause, std::optional<i
   }
   host_.changed();
   charges_.emplace(cause.business, to_id<charge_id>(++last_charge_));
-  host_.record({.kind = &events::charged, .message = cause.id, .other = cause.business});
+  host_.record(
+      {.kind = has_had_key ? &events::charged_anew : &events::charged, .message = cause.id, .other = cause.business});
   return charge_result::charged;
 }
 
@@ -122,7 +124,7 @@ void outside_service::compensate(const message& cause, std::optional<idempotency
 std::string outside_service::evidence(message_id business) const {
   const std::size_t undone = compensated_.count(business);
   return fmt::format("outside actions: {}{}", charges_.count(business),
-                     undone > 0 ? fmt::format(", compensations: {}", undone) : "");
+                     undone > 0 ? fmt::format(" left, after {} undone", undone) : "");
 }
 
 }  // namespace outboxlab::model::outbox
