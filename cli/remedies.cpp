@@ -22,6 +22,12 @@ std::pair<double, double> speed_of(const ranked_remedy& ranked) {
                   : std::pair(0.0, 0.0);
 }
 
+/// Whether the design gives a rate, and a stage cannot keep up with it.
+bool is_too_slow(const bench::stage_capacity& stage, const scenarios::scenario& design) {
+  return design.explicit_settings.contains("workload.rate") &&
+         stage.messages_per_s < bench::outbox_of(design).value().shared().workload.committed_per_s();
+}
+
 std::string flags_of(const scenarios::remedy& cure) {
   std::string flags;
   for (const scenarios::change& each : cure.changes) {
@@ -128,6 +134,9 @@ reports::remedy_text in_words(const ranked_remedy& ranked) {
         fmt::format("{} {} a second, limited by the {}{}", bench::rate_text(limit.messages_per_s),
                     cure.fixed.system->has_rules() ? "requests" : "messages", limit.stage,
                     relays && limit.role() != "relay" ? "; the relays could do " + bench::rate_text(*relays) : ""));
+    if (is_too_slow(limit, cure.fixed)) {
+      shown.notes.emplace_back("Too slow", "workload.rate is " + model::text_of(cure.fixed.values.at("workload.rate")));
+    }
   }
   for (const std::string& each : cure.fixed.model->all_conditions()) {
     shown.notes.emplace_back("Only while", each);

@@ -1,6 +1,7 @@
 #include "cli/review.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bench/report/sizing_table.hpp"
 #include "cli/outputs.hpp"
@@ -8,6 +9,27 @@
 #include "cli/remedies.hpp"
 
 namespace outboxlab::cli {
+namespace {
+
+/// The costs and the parts of the load that the design's file leaves out, so that the review does not show them yet.
+std::string defaults_of_sizing(const scenarios::scenario& subject) {
+  const bool calls_outside = std::get<bool>(subject.values.at("external.enabled")) ||
+                             std::ranges::any_of(subject.system->services, &model::sagas::service::calls_outside);
+  std::vector<std::string> paths{"workload.duration", "workload.keys",   "workload.rollback_rate",
+                                 "costs.network",     "costs.statement", "costs.row",
+                                 "costs.commit",      "costs.publish",   "costs.handler"};
+  paths.insert(paths.end(), calls_outside ? 1 : 0, "costs.external");
+  std::vector<std::string> values;
+  for (const std::string& path : paths) {
+    if (!subject.explicit_settings.contains(path)) {
+      values.push_back(path + " = " + model::text_of(subject.values.at(path)));
+    }
+  }
+  return fmt::format("The figures rest on these defaults: {}.",
+                     values.empty() ? "none" : fmt::to_string(fmt::join(values, ", ")));
+}
+
+}  // namespace
 
 void add_advice(const scenarios::advice& found, const scenarios::scenario& subject, reports::reviewed& design) {
   design.advice = summary_of(found, subject);
@@ -35,6 +57,10 @@ void add_sizing(const scenarios::scenario& subject, reports::reviewed& design) {
     }
   }
   design.sizing_notes = sizing_notes(sized, {}, std::nullopt);
+  design.sizing_notes.insert(design.sizing_notes.begin(), defaults_of_sizing(subject));
+  for (const std::string& stage : sized.combinations.front().short_stages()) {
+    design.found.warnings.push_back(fmt::format(R"(the {} cannot take the design's own rate; see "Sizing")", stage));
+  }
 }
 
 void write_review(const review_arguments& given, const std::vector<reports::reviewed>& designs) {

@@ -248,6 +248,20 @@ bool tells_apart(std::string_view claim, const std::vector<reviewed>& designs) {
   return verdicts.size() > 1;
 }
 
+/// Adds the main figures of the sizing to a comparison, if any design has them.
+void add_sizing_columns(const std::vector<reviewed>& designs, std::vector<std::vector<std::string>>& rows) {
+  if (std::ranges::all_of(designs, [](const reviewed& each) { return each.sizing.empty(); })) {
+    return;
+  }
+  for (const std::string figure : {"bottleneck", "p99"}) {
+    rows.front().push_back(figure);
+    for (std::size_t row = 1; const reviewed& design : designs) {
+      const auto own = std::ranges::find(design.sizing, figure, [](const auto& each) { return each.front(); });
+      rows[row++].push_back(own != design.sizing.end() ? own->back() : "-");
+    }
+  }
+}
+
 }  // namespace
 
 reviewed review_of(const scenario& subject, report found) {
@@ -302,6 +316,7 @@ std::vector<std::vector<std::string>> comparison_of(const std::vector<reviewed>&
     }
     row.emplace_back(result_text(design.found.overall()));
   }
+  add_sizing_columns(designs, rows);
   return rows;
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "model/sagas/beliefs.hpp"
+
 namespace outboxlab::reports {
 namespace {
 
@@ -44,6 +46,19 @@ std::string timeouts_of(const sagas::service& owner) {
   return fmt::format("Timeouts: {}.", listed(timeouts, "none"));
 }
 
+std::string outside_action_of(const sagas::service& owner) {
+  const std::vector<std::set<sagas::outside_step>> beliefs = beliefs_by_state(owner);
+  std::vector<std::string> states;
+  for (std::size_t index = 0; index < beliefs.size(); ++index) {
+    if (beliefs[index].contains(sagas::outside_step::act)) {
+      states.push_back(owner.states[index] + (beliefs[index].size() > 1 ? " (on some paths)" : ""));
+    }
+  }
+  return fmt::format(
+      "The outside action must stand if a request ends in one of these states, and otherwise must not: {}.",
+      listed(states));
+}
+
 document::table topics_of(const sagas::system& whole) {
   document::table topics{{{"Topic", "Messages", "From", "To"}}};
   for (std::size_t topic = 0; topic < whole.topics.size(); ++topic) {
@@ -82,6 +97,9 @@ std::vector<document::block> blocks_about(const sagas::system& whole, int level)
   for (const sagas::service& each : whole.services) {
     blocks.insert(blocks.end(), {document::heading{level, "The service " + each.name}, graph_of(each, whole),
                                  rules_of(each, whole), document::paragraph{timeouts_of(each)}});
+    if (each.calls_outside()) {
+      blocks.emplace_back(document::paragraph{outside_action_of(each)});
+    }
   }
   blocks.insert(blocks.end(),
                 {document::heading{level, "Topics"}, topics_of(whole), document::heading{level, "Outcomes"}});

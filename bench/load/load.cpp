@@ -141,7 +141,7 @@ load_result run_load(const scenarios::scenario& subject, const std::function<boo
   result.throughput_per_s = static_cast<double>(whole.system->has_rules() ? result.read.finished_under_load
                                                                           : result.read.published_under_load) /
                             seconds(load_ends);
-  result.needed_per_s = config.workload.rate * (1 - config.workload.rollback_rate);
+  result.needed_per_s = config.workload.committed_per_s();
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     result.lock_waits += bench.servers().service_database(index).lock_waits() +
                          (whole.system->has_rules() ? 0 : bench.servers().consumer_database(index).lock_waits());

@@ -19,7 +19,7 @@ void describe(settings_table& table, cost_config& costs) {
   table.length("costs.statement", costs.statement, 0s, "a database's work on one statement");
   table.length("costs.row", costs.row, 0s, "its further work for each row");
   table.length("costs.commit", costs.commit, 0s, "forcing a commit to disk");
-  table.length("costs.timeout", costs.timeout, 1ms, "how long a client waits for any reply");
+  table.length("costs.timeout", costs.timeout, 1ms, "how long a client waits for any reply").assumed();
 }
 
 void describe(settings_table& table, fault_config& faults, fault_kinds known) {

@@ -18,6 +18,8 @@ struct workload_config {
   double rate = 20;
   double rollback_rate = 0.1;
   double hot_key = 0;
+
+  [[nodiscard]] double committed_per_s() const { return rate * (1 - rollback_rate); }
 };
 
 struct cost_config {

@@ -27,7 +27,30 @@ TEST_F(Review, OfASystemHasItsStatesTopicsOutcomesAndSizing) {
               AllOf(HasSubstr("s0 --> s2: 2. OrderPlaced, if refused"), HasSubstr("Timeouts: 2m in placed."),
                     HasSubstr("| payments | Declined, PaymentTaken | billing | orders |"),
                     HasSubstr("| cancelled | declined, refunded | none |"), HasSubstr("| bottleneck |"),
+                    HasSubstr("and otherwise must not: charged."), HasSubstr(R"(costs.external = "100ms")"),
                     ContainsRegex("Only [0-9]+ of the [0-9,]+ single faults were tried")));
+}
+
+TEST_F(Review, SaysAtTheTopThatADesignCannotTakeItsRate) {
+  write("slow.toml", "[workload]\nrate = 1500\nduration = '1s'\n[relay]\nbatch = 1\n");
+  write("idle.toml", "[workload]\nrate = 5\n");
+  ASSERT_EQ(lab("check slow.toml idle.toml --runs 100 --markdown review.md").exit_code, 0);
+  const std::string review = read("review.md");
+  EXPECT_THAT(review, ContainsRegex("slow.toml [^\n]* as expected . [a-z]+ 0\\.[0-9]+x "));
+  EXPECT_LT(review.find("the relay cannot take the design's own rate"), review.find("| Claim |"));
+  EXPECT_LT(review.rfind("own rate"), review.find("## idle.toml"));
+}
+
+TEST_F(Review, AdviceSaysWhichRemediesAreTooSlowForTheRate) {
+  const std::string advise = "advise no-inbox --runs 300 --set workload.rate=";
+  EXPECT_THAT(lab(advise + "50000").out, HasSubstr("Too slow: workload.rate is 50000"));
+  EXPECT_THAT(lab(advise + "5").out, AllOf(HasSubstr("Modelled throughput"), Not(HasSubstr("Too slow"))));
+}
+
+TEST_F(Review, GivesADefaultOnlyForTheServicesThatUseIt) {
+  EXPECT_THAT(lab("check saga-overtaken --runs 10 --verbose --set services.billing.relay.source=log").out,
+              AllOf(HasSubstr("services.orders.relay.source=scan"), Not(HasSubstr(" relay.source=scan")),
+                    HasSubstr(" relay.order=id")));
 }
 
 TEST_F(Review, IsWrittenWhenAdviceRunsOutOfTime) {
