@@ -13,12 +13,75 @@ bool sends_all_of(const rule& one, const rule& other) {
   return std::ranges::all_of(other.emits, [&one](std::size_t each) { return std::ranges::count(one.emits, each) > 0; });
 }
 
-/// Whether a rule sets the state that follows a successful `call`, and sends no other news in place of that success.
+/// Whether a rule sets the state of a success, and sends no other news in place of that success.
+bool sets_state_of(const rule& success, const rule& fired) {
+  return fired.set && fired.set == success.set &&
+         (sends_all_of(success, fired) || (!success.emits.empty() && sends_all_of(fired, success)));
+}
+
+/// The rules for a call that is done, and the timeouts that carry on from them with no further call.
+std::vector<const rule*> successes_of(outside_step call, const service& owner) {
+  std::vector<const rule*> found;
+  for (const rule& each : owner.rules) {
+    found.insert(found.end(), each.outside == call && is_done_rule(each) ? 1 : 0, &each);
+  }
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const std::optional<state_id> reached = found[index]->set;
+    for (const rule& each : owner.rules) {
+      const bool carries_on =
+          reached && each.after > duration{} && each.outside == outside_step::none && each.fires_in(*reached);
+      found.insert(found.end(), carries_on && std::ranges::count(found, &each) == 0 ? 1 : 0, &each);
+    }
+  }
+  return found;
+}
+
+/// Whether a rule takes a call for done, although the API has refused it or has not answered. A refusal may well share
+/// a message, or a later state, with a success. So it counts only if it sets the very state that "done" sets.
 bool goes_on_as_if_done(const rule& fired, outside_step call, const service& owner) {
-  return fired.set && std::ranges::any_of(owner.rules, [&](const rule& success) {
-           return success.outside == call && is_done_rule(success) && success.set == fired.set &&
-                  (sends_all_of(success, fired) || (!success.emits.empty() && sends_all_of(fired, success)));
-         });
+  const bool is_refusal = fired.outside == call && fired.on_answer == answer::refused;
+  return std::ranges::any_of(successes_of(call, owner), [&](const rule* success) {
+    if (is_refusal) {
+      return is_done_rule(*success) && sets_state_of(*success, fired);
+    }
+    return sets_state_of(*success, fired) || (!success->emits.empty() && sends_all_of(fired, *success));
+  });
+}
+
+/// Whether one request could end in both outcomes, as far as the other services' states tell.
+bool agree_apart_from(std::size_t service, const outcome& one, const outcome& other) {
+  for (std::size_t index = 0; index < one.states.size(); ++index) {
+    const std::vector<state_id>& own = one.states[index];
+    if (index != service && !own.empty() && !other.states[index].empty() &&
+        std::ranges::find_first_of(own, other.states[index]) == own.end()) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Warns if the outside action stands in one of an outcome's states, and not in an ending that is otherwise the same.
+std::optional<std::string> doubt_about(const outcome& ending, std::size_t index, const system& whole) {
+  const service& owner = whole.services[index];
+  const std::vector<std::set<outside_step>> beliefs = beliefs_by_state(owner);
+  const auto has_action = [&beliefs](state_id state) { return beliefs[number(state)].contains(outside_step::act); };
+  const auto lacks_action = [&](state_id state) {
+    // A state that several outcomes list may well have the action in one of them, and not in another.
+    const auto lists_it = [&](const outcome& each) { return std::ranges::count(each.states[index], state) > 0; };
+    return !has_action(state) ||
+           (beliefs[number(state)].size() > 1 && std::ranges::count_if(whole.outcomes, lists_it) == 1);
+  };
+  const auto with = std::ranges::find_if(ending.states[index], has_action);
+  for (const outcome& other : whole.outcomes) {
+    const auto without = std::ranges::find_if(other.states[index], lacks_action);
+    if (with != ending.states[index].end() && without != other.states[index].end() &&
+        agree_apart_from(index, ending, other)) {
+      return fmt::format(R"({}: the outside action of {} can stand in the state "{}", but an ending that is otherwise )"
+                         R"(the same has no action (in "{}"); if it should not stand, a rule lacks outside = "undo")",
+                         ending.place, owner.name, owner.states[number(*with)], owner.states[number(*without)]);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,7 +112,10 @@ std::vector<std::set<outside_step>> beliefs_by_state(const service& owner) {
     pending.pop_back();
     for (const rule& each : owner.rules) {
       const std::pair next(each.set.value_or(state), belief_after(each, held, owner));
-      if (each.fires_in(state) && reached.insert(next).second) {
+      // A rule with no `when` could fire a second time, but a refusal of what already stands is no usual path.
+      const bool refuses_what_stands =
+          held.done == outside_step::act && each.outside == outside_step::act && each.on_answer == answer::refused;
+      if (each.fires_in(state) && !refuses_what_stands && reached.insert(next).second) {
         pending.push_back(next);
       }
     }
@@ -64,18 +130,9 @@ std::vector<std::set<outside_step>> beliefs_by_state(const service& owner) {
 std::vector<std::string> mixed_outcomes(const system& whole) {
   std::vector<std::string> warnings;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
-    const service& owner = whole.services[index];
-    const std::vector<std::set<outside_step>> beliefs = beliefs_by_state(owner);
-    const auto has_action = [&beliefs](state_id state) { return beliefs[number(state)].contains(outside_step::act); };
     for (const outcome& each : whole.outcomes) {
-      const std::vector<state_id>& allowed = each.states[index];
-      const auto with = std::ranges::find_if(allowed, has_action);
-      const auto without = std::ranges::find_if_not(allowed, has_action);
-      if (with != allowed.end() && without != allowed.end()) {
-        warnings.push_back(fmt::format(
-            R"({}: in this outcome, the outside action of {} stands in the state "{}", but not in "{}"; if it should )"
-            R"(not stand, a rule lacks outside = "undo")",
-            each.place, owner.name, owner.states[number(*with)], owner.states[number(*without)]));
+      if (std::optional<std::string> found = doubt_about(each, index, whole)) {
+        warnings.push_back(*std::move(found));
       }
     }
   }

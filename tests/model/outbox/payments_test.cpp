@@ -91,12 +91,58 @@ TEST(Payments, AStateMayBeSharedByARefusalThatIsReportedOrByAnotherWayToPay) {
       "external-once no-orphan-action", "consistent");
 }
 
-TEST(Payments, WarnsOfARefundThatUndoesNothing) {
-  std::string text = lesson("shop").from.text;
-  EXPECT_THAT(from_text(text).warnings, testing::IsEmpty());
-  const std::string undo = R"(, outside = "undo")";
-  EXPECT_THAT(from_text(text.erase(text.find(undo), undo.size())).warnings,
-              testing::ElementsAre(testing::HasSubstr(R"(stands in the state "refunded", but not in "declined")")));
+/// An order with a deadline, and a billing service with these rules after those for its charge.
+std::string order_with_deadline(const std::string& billing_rules) {
+  return R"(
+      workload.keys = "each"
+      services.orders.pods = 2
+      services.orders.start = { set = "pending", emit = "Charge" }
+      services.orders.on = [
+        { message = "Paid", when = "pending", set = "confirmed" },
+        { message = "Declined", when = "pending", set = "failed" },
+        { after = "5m", when = "pending", set = "failed", emit = "Cancel" },
+        { message = "Paid", when = "failed", emit = "Cancel" }]
+      services.billing.pods = 2
+      services.billing.external = { guard = "idempotency-key", key = "business" }
+      services.billing.on = [
+        { message = "Charge", when = "none", outside = "act", answer = "done", set = "charged", emit = "Paid" },
+        { message = "Charge", when = "none", outside = "act", answer = "refused", set = "failed", emit = "Declined" },
+      )" +
+         billing_rules + "]\n";
+}
+
+TEST(Payments, ReportingASuccessThatIsOnlyAssumedIsCaught) {
+  const std::string unknown = R"({ message = "Charge", when = "none", outside = "act", answer = "unknown", )";
+  const std::string refunds = R"({ message = "Cancel", when = "charged", outside = "undo", set = "refunded" },)";
+  for (const char* rest : {R"(set = "assumed", emit = "Paid" })",
+                           R"(set = "in doubt" }, { after = "1s", when = "charged", set = "booked" },
+                              { after = "1m", when = "in doubt", set = "booked" })"}) {
+    SCOPED_TRACE(rest);
+    const scenarios::report found = check(from_text(order_with_deadline(refunds + unknown + rest)), {.runs = 3000});
+    const auto& shown = claim_in(found, "external-once").counterexamples;
+    EXPECT_TRUE(std::ranges::any_of(shown, [](const auto& each) { return count_of(each.ran.events, "charged") == 0; }));
+  }
+}
+
+TEST(Payments, WarnsOfARefundThatUndoesNothingHoweverTheOutcomesAreWritten) {
+  const auto warnings = [](const std::string& refund, const std::string& failures) {
+    return from_text(order_with_deadline(R"({ message = "Cancel", when = "charged", )" + refund + " }") +
+                     R"(outcome = [{ orders = "confirmed", billing = "charged" }, )" + failures + "]")
+        .warnings;
+  };
+  const auto warns = testing::ElementsAre(testing::HasSubstr("a rule lacks outside = \"undo\""));
+  const std::string in_one = R"({ orders = "failed", billing = ["failed", "refunded"] })";
+  const std::string in_two =
+      R"({ orders = "failed", billing = "failed" }, { orders = "failed", billing = "refunded" })";
+  for (const std::string& failures : {in_one, in_two}) {
+    EXPECT_THAT(warnings(R"(set = "refunded")", failures), warns);
+    EXPECT_THAT(warnings(R"(set = "refunded", outside = "undo")", failures), testing::IsEmpty());
+  }
+  const std::string refused_in_any_state = R"(set = "refunded", outside = "undo" },
+      { message = "Charge", outside = "act", answer = "done", set = "charged" },
+      { message = "Charge", outside = "act", answer = "refused", set = "failed")";
+  EXPECT_THAT(warnings(refused_in_any_state, in_one), testing::IsEmpty());
+  EXPECT_THAT(warnings(R"(set = "failed")", R"({ orders = "failed", billing = "failed" })"), warns);
 }
 
 TEST(Payments, TheStorySaysThatTheApiHasForgottenAKey) {
