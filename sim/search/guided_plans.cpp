@@ -5,6 +5,7 @@
 
 #include "sim/search/mutator.hpp"
 #include "sim/search/orphaned_calls.hpp"
+#include "sim/search/side_paths.hpp"
 #include "sim/search/stalled_steps.hpp"
 
 namespace outboxlab::sim {
@@ -45,9 +46,12 @@ class novelty_explorer final : public guided_explorer {
   std::uint64_t next_round(const tally& so_far) override {
     const search_budget& budget = options_.budget;
     so_far_ = &so_far;
+    list_side_paths();
     if (so_far.runs >= budget.most_runs || (so_far.runs >= budget.least_runs && so_far.tasks_run >= budget.tasks)) {
       listed_.clear();
-      singles_.take(singles_.size() <= budget.most_singles ? singles_.size() : 0, listed_);
+      for (plan_queue* each : {&singles_, &side_singles_}) {
+        each->take(each->size() <= budget.most_singles ? each->size() : 0, listed_);
+      }
       round_runs_ = listed_.size();
       return chunks_of_round();
     }
@@ -62,6 +66,7 @@ class novelty_explorer final : public guided_explorer {
     list_follow_ups(round_runs_ * 3 / 8);
     follow_ups_.take(round_runs_ * 3 / 8, listed_);
     hard_pairs_.take(round_runs_ / 16, listed_);
+    side_singles_.take(round_runs_ / 16, listed_);
     guided_chunks_ += chunks_of_round();
     return chunks_of_round();
   }
@@ -116,6 +121,7 @@ class novelty_explorer final : public guided_explorer {
     for (const auto& requests : covered_workloads(tried_, 2)) {
       const plan& plain = plain_plans_.emplace_back(plan{requests, tried_.script.faults});
       const outcome ran = tried_.run(plain);
+      side_paths_.note(ran);
       singles_.add(plain, faults_from(tried_.system(), ran, 0, menu));
       if (requests.size() > 1 && !options_.extra) {
         list_interleavings(plain, ran);
@@ -158,12 +164,11 @@ class novelty_explorer final : public guided_explorer {
   /// Takes the small one-fault plans that showed a new behaviour, simplest first, and adds a second fault at each later
   /// step: the shortest crash, or the longest pause. Stops once `enough` plans are waiting.
   void list_follow_ups(std::size_t enough) {
-    const std::size_t most_requests = std::max<std::size_t>(2, tried_.script.requests.size());
     std::map<corpus::entry::order, const plan*> fresh;
     for (const auto& [each, known] : so_far_->seen.entries) {
       const plan& shown_by = *known.smallest;
-      if (shown_by.requests.size() <= most_requests && shown_by.faults.size() == tried_.script.faults.size() + 1 &&
-          mutator_.depth_of(shown_by) < tried_.bounds.most && !followed_.contains(known.number)) {
+      if (shown_by.faults.size() == tried_.script.faults.size() + 1 && has_room_for_a_fault(shown_by) &&
+          !followed_.contains(known.number)) {
         fresh.emplace(known.rank(), &shown_by);
       }
     }
@@ -174,6 +179,28 @@ class novelty_explorer final : public guided_explorer {
       followed_.insert(std::get<run_number>(rank));
       follow_up(*parent, {{&faults::crash, coarse_ladder(tried_).front()}, {&faults::pause, tried_.bounds.longest}});
     }
+  }
+
+  /// Looks for side paths in the small plans that showed a new behaviour, simplest first.
+  void list_side_paths() {
+    if (options_.extra || !side_paths_.can_exist()) {
+      return;
+    }
+    std::map<corpus::entry::order, const plan*> fresh;
+    for (const auto& [each, known] : so_far_->seen.entries) {
+      if (has_room_for_a_fault(*known.smallest) && searched_for_side_paths_.insert(known.number).second) {
+        fresh.emplace(known.rank(), known.smallest.get());
+      }
+    }
+    for (const auto& [rank, parent] : fresh) {
+      side_paths_.list_faults(*parent, side_singles_);
+    }
+  }
+
+  /// Whether a plan has a small workload, and fewer faults than the bounds allow.
+  [[nodiscard]] bool has_room_for_a_fault(const plan& parent) const {
+    return parent.requests.size() <= std::max<std::size_t>(2, tried_.script.requests.size()) &&
+           mutator_.depth_of(parent) < tried_.bounds.most;
   }
 
   /// Gives each plan to vary a weight. A plan weighs more if fewer runs have shown its behaviour. The variations of a
@@ -246,6 +273,9 @@ class novelty_explorer final : public guided_explorer {
   plan_queue hard_pairs_;
   /// The runs whose plans `list_follow_ups` has already extended.
   std::set<run_number> followed_;
+  side_paths side_paths_{tried_};
+  plan_queue side_singles_;
+  std::set<run_number> searched_for_side_paths_;
   std::uint64_t guided_chunks_ = 0;
 
   // The current round.

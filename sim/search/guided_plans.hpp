@@ -24,8 +24,9 @@ struct guided_options {
   bool lists_hard_pairs = true;
 };
 
-/// A search that learns from its runs. It tries every single fault on the small workloads, and adds a second fault to
-/// each plan that showed a new behaviour. Meanwhile it randomly varies the plans that showed a rare behaviour.
+/// A search that learns from its runs. It tries every single fault on the small workloads and their side paths, and
+/// adds a second fault to each plan that showed a new behaviour. Meanwhile it randomly varies the plans that showed a
+/// rare behaviour.
 class guided_explorer : public explorer {
  public:
   /// How many single faults the small workloads have, and how many of them the rounds so far have taken.

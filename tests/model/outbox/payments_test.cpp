@@ -124,6 +124,16 @@ TEST(Payments, ReportingASuccessThatIsOnlyAssumedIsCaught) {
   }
 }
 
+TEST(SlowPayments, AFaultInARefundThatOnlyADeadlineCausesIsFoundForEachSeed) {
+  const scenarios::scenario subject = from_text(order_with_deadline(R"(
+      { message = "Cancel", when = "charged", outside = "undo", answer = "done", set = "refunded" },
+      { message = "Cancel", when = "charged", outside = "undo", answer = "unknown", set = "refunded" })"));
+  for (const std::uint64_t seed : {1U, 2U, 3U, 4U}) {
+    const scenarios::search_summary searched = run_search(subject, {.seed = seed});
+    EXPECT_EQ(claim_in(report_on(subject, {}, searched), "external-once").verdict, sim::verdict::violated) << seed;
+  }
+}
+
 TEST(Payments, WarnsOfARefundThatUndoesNothingHoweverTheOutcomesAreWritten) {
   const auto warnings = [](const std::string& refund, const std::string& failures) {
     return from_text(order_with_deadline(R"({ message = "Cancel", when = "charged", )" + refund + " }") +
