@@ -37,11 +37,15 @@ std::vector<const rule*> successes_of(outside_step call, const service& owner) {
 }
 
 /// Whether a rule takes a call for done, although the API has refused it or has not answered. A refusal may well share
-/// a message, or a later state, with a success. So it counts only if it sets the very state that "done" sets.
+/// a message, or a later state, with a success. So a rule that goes on as after a refusal counts only if it sets the
+/// very state that "done" sets.
 bool goes_on_as_if_done(const rule& fired, outside_step call, const service& owner) {
-  const bool is_refusal = fired.outside == call && fired.on_answer == answer::refused;
+  const bool is_like_refusal = std::ranges::any_of(owner.rules, [&](const rule& each) {
+    return each.outside == call && each.on_answer == answer::refused && each.set == fired.set &&
+           each.emits == fired.emits;
+  });
   return std::ranges::any_of(successes_of(call, owner), [&](const rule* success) {
-    if (is_refusal) {
+    if (is_like_refusal) {
       return is_done_rule(*success) && sets_state_of(*success, fired);
     }
     return sets_state_of(*success, fired) || (!success->emits.empty() && sends_all_of(fired, *success));
@@ -61,7 +65,7 @@ bool agree_apart_from(std::size_t service, const outcome& one, const outcome& ot
 }
 
 /// Warns if the outside action stands in one of an outcome's states, and not in an ending that is otherwise the same.
-std::optional<std::string> doubt_about(const outcome& ending, std::size_t index, const system& whole) {
+std::optional<std::string> warning_about(const outcome& ending, std::size_t index, const system& whole) {
   const service& owner = whole.services[index];
   const std::vector<std::set<outside_step>> beliefs = beliefs_by_state(owner);
   const auto has_action = [&beliefs](state_id state) { return beliefs[number(state)].contains(outside_step::act); };
@@ -131,7 +135,7 @@ std::vector<std::string> mixed_outcomes(const system& whole) {
   std::vector<std::string> warnings;
   for (std::size_t index = 0; index < whole.services.size(); ++index) {
     for (const outcome& each : whole.outcomes) {
-      if (std::optional<std::string> found = doubt_about(each, index, whole)) {
+      if (std::optional<std::string> found = warning_about(each, index, whole)) {
         warnings.push_back(*std::move(found));
       }
     }

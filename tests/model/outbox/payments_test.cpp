@@ -124,6 +124,18 @@ TEST(Payments, ReportingASuccessThatIsOnlyAssumedIsCaught) {
   }
 }
 
+TEST(Payments, ATimeoutThatIsTakenForARefusalStaysOneIfBothSendTheMessageOfASuccess) {
+  expect_verdicts(from_text(R"(
+      services.orders.start = { set = "placed", emit = "Charge" }
+      services.orders.on = [{ message = "Handled", set = "closed" }]
+      services.billing.external = { guard = "idempotency-key", key = "business" }
+      services.billing.on = [
+        { message = "Charge", when = "none", outside = "act", answer = "done", set = "charged", emit = "Handled" },
+        { message = "Charge", when = "none", outside = "act", answer = "refused", set = "failed", emit = "Handled" },
+        { message = "Charge", when = "none", outside = "act", answer = "unknown", set = "failed", emit = "Handled" }])"),
+                  "external-once", "no-orphan-action");
+}
+
 TEST(SlowPayments, AFaultInARefundThatOnlyADeadlineCausesIsFoundForEachSeed) {
   const scenarios::scenario subject = from_text(order_with_deadline(R"(
       { message = "Cancel", when = "charged", outside = "undo", answer = "done", set = "refunded" },
