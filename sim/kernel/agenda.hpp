@@ -29,12 +29,13 @@ class agenda {
   /// When the next task is due; `never` if there is none.
   [[nodiscard]] instant next_time() const;
 
-  /// Calls `visit(time, task)` for each timed task, in no order.
-  template <class Visit>
-  void each_timed(Visit visit) const {
-    const auto call = [&visit](const entry& each) { visit(each.time, *each.work); };
-    std::for_each_n(near_.begin(), near_size_, call);
-    std::ranges::for_each(far_, call);
+  /// When the first timed task that passes `test` is due, or `limit` if that is sooner.
+  template <class Test>
+  [[nodiscard]] instant first_time_of(Test test, instant limit) const {
+    for (std::size_t index = near_size_; index-- > 0 && near_[index].time < limit;) {
+      limit = test(*near_[index].work) ? near_[index].time : limit;
+    }
+    return first_far_time_of(test, limit, 0);
   }
 
   void soon(task_ptr work) { ready_.push_back(std::move(work)); }
@@ -89,6 +90,19 @@ class agenda {
       *slot = slot[-1];
     }
     *slot = added;
+  }
+
+  /// Searches the heap from `root` down. No task is due before its parent, so most of a large heap is never visited.
+  template <class Test>
+  // NOLINTNEXTLINE(misc-no-recursion): no deeper than the heap
+  [[nodiscard]] instant first_far_time_of(Test test, instant limit, std::size_t root) const {
+    if (root >= far_.size() || far_[root].time >= limit) {
+      return limit;
+    }
+    if (test(*far_[root].work)) {
+      return far_[root].time;
+    }
+    return first_far_time_of(test, first_far_time_of(test, limit, 2 * root + 1), 2 * root + 2);
   }
 
   void spill();

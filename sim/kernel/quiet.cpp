@@ -100,12 +100,7 @@ instant quiet_time::horizon() const {
   if (tasks_.has_ready()) {
     return tasks_.now();
   }
-  instant first = alarm_;
-  tasks_.each_timed([&](instant time, const task& work) {
-    if (time < first && !repeats(work.origin)) {
-      first = time;
-    }
-  });
+  instant first = tasks_.first_time_of([this](const task& work) { return !repeats(work.origin); }, alarm_);
   for (const expiry& lease : leases_) {
     if (lease.at > tasks_.now() && lease.at < first && !steady(lease)) {
       first = lease.at;

@@ -238,6 +238,26 @@ TEST(QuietTime, ALeaseThatTwoLoopsRenewEndsAfterTheLastRenewalOfEither) {
   }
 }
 
+TEST(Agenda, FindsTheFirstTaskThatPassesATestWithoutVisitingTheLaterOnes) {
+  constexpr std::uint64_t tasks = 1000;
+  for (std::uint64_t first_passing = 1; first_passing <= 60; ++first_passing) {
+    agenda waiting;
+    for (std::uint64_t index = 0; index < tasks; ++index) {
+      // Each second from 1 to 1,000 comes once, in a scattered order.
+      const std::uint64_t second = index * 377 % tasks + 1;
+      waiting.at(second * 1s, 0, make_task(nullptr, {.repeats_in = second}, [] {}));
+    }
+    std::uint64_t visited = 0;
+    const auto passes = [&](const task& each) {
+      ++visited;
+      return each.origin.repeats_in >= first_passing;
+    };
+    EXPECT_EQ(waiting.first_time_of(passes, never), first_passing * 1s);
+    EXPECT_LT(visited, tasks / 10);
+    EXPECT_EQ(waiting.first_time_of(passes, 30s), std::min<instant>(first_passing * 1s, 30s));
+  }
+}
+
 TEST(QuietTime, ATaskThatChangesNothingCostsASettledLoopNoTurn) {
   pair_of_nodes nodes;
   for (int hours = 1; hours <= 20; ++hours) {
