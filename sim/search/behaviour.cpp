@@ -33,9 +33,11 @@ void note(corpus::entry& known, const corpus::entry& seen) {
 
 }  // namespace
 
-behaviour_reader::behaviour_reader(const outline& system) {
-  std::ranges::transform(system.nodes, std::back_inserter(roles_),
+std::vector<name_id> role_ids(const outline& system) {
+  std::vector<name_id> roles;
+  std::ranges::transform(system.nodes, std::back_inserter(roles),
                          [](const std::string& node) { return id_of_name(role_of(node)); });
+  return roles;
 }
 
 behaviours behaviour_reader::read(const plan& planned, const history& events) const {

@@ -19,10 +19,20 @@ enum class behaviour : std::uint64_t {};
 
 using behaviours = boost::container::small_vector<behaviour, 24>;
 
+/// What a run shows to a search that learns from it.
+struct sightings {
+  behaviours seen;
+  /// The new kinds of site that the run has passed; see side_paths.hpp.
+  behaviours new_sites;
+};
+
+/// For each node, the id of its role's name.
+std::vector<name_id> role_ids(const outline& system);
+
 /// Extracts the behaviours from a run's history. Nodes of the same role count as one.
 class behaviour_reader {
  public:
-  explicit behaviour_reader(const outline& system);
+  explicit behaviour_reader(const outline& system) : roles_(role_ids(system)) {}
 
   [[nodiscard]] behaviours read(const plan& planned, const history& events) const;
 

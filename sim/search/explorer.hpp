@@ -11,8 +11,8 @@ namespace outboxlab::sim {
 /// thread. The plans of a round may depend only on the earlier rounds.
 class explorer {
  public:
-  /// Receives each run, and the run's behaviours if the explorer uses them. Returns false to stop early.
-  using visitor = std::function<bool(const plan&, const outcome&, const behaviours&)>;
+  /// Receives each run, and what it has shown if the explorer learns from runs. Returns false to stop early.
+  using visitor = std::function<bool(const plan&, const outcome&, const sightings&)>;
 
   virtual ~explorer() = default;
 

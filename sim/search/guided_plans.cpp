@@ -46,7 +46,7 @@ class novelty_explorer final : public guided_explorer {
   std::uint64_t next_round(const tally& so_far) override {
     const search_budget& budget = options_.budget;
     so_far_ = &so_far;
-    list_side_paths();
+    side_paths_.list_faults(so_far.new_sites, side_singles_);
     if (so_far.runs >= budget.most_runs || (so_far.runs >= budget.least_runs && so_far.tasks_run >= budget.tasks)) {
       listed_.clear();
       for (plan_queue* each : {&singles_, &side_singles_}) {
@@ -181,22 +181,6 @@ class novelty_explorer final : public guided_explorer {
     }
   }
 
-  /// Looks for side paths in the small plans that showed a new behaviour, simplest first.
-  void list_side_paths() {
-    if (options_.extra || !side_paths_.can_exist()) {
-      return;
-    }
-    std::map<corpus::entry::order, const plan*> fresh;
-    for (const auto& [each, known] : so_far_->seen.entries) {
-      if (has_room_for_a_fault(*known.smallest) && searched_for_side_paths_.insert(known.number).second) {
-        fresh.emplace(known.rank(), known.smallest.get());
-      }
-    }
-    for (const auto& [rank, parent] : fresh) {
-      side_paths_.list_faults(*parent, side_singles_);
-    }
-  }
-
   /// Whether a plan has a small workload, and fewer faults than the bounds allow.
   [[nodiscard]] bool has_room_for_a_fault(const plan& parent) const {
     return parent.requests.size() <= std::max<std::size_t>(2, tried_.script.requests.size()) &&
@@ -256,9 +240,11 @@ class novelty_explorer final : public guided_explorer {
 
   result run_one(const plan& planned, walk& here) const {
     outcome ran = tried_.run(planned);
-    const behaviours seen = reader_.read(planned, ran.events);
-    here.runs_left = here.visit(planned, ran, seen) ? here.runs_left - 1 : 0;
-    return {std::move(ran), !so_far_->seen.knows_all(seen)};
+    const bool seeks_side_paths = !options_.extra && has_room_for_a_fault(planned);
+    const sightings shown{reader_.read(planned, ran.events),
+                          seeks_side_paths ? side_paths_.new_sites_in(planned, ran) : behaviours{}};
+    here.runs_left = here.visit(planned, ran, shown) ? here.runs_left - 1 : 0;
+    return {std::move(ran), !so_far_->seen.knows_all(shown.seen)};
   }
 
   experiment tried_;
@@ -275,7 +261,6 @@ class novelty_explorer final : public guided_explorer {
   std::set<run_number> followed_;
   side_paths side_paths_{tried_};
   plan_queue side_singles_;
-  std::set<run_number> searched_for_side_paths_;
   std::uint64_t guided_chunks_ = 0;
 
   // The current round.

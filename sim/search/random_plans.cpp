@@ -69,7 +69,7 @@ plan draw_plan(const experiment& tried, std::uint64_t seed) {
   plan last;
   const std::uint64_t faults = random(seed, 1).below(tried.bounds.most + 1);
   random_explorer(tried, seed, faults + 1)
-      .explore(0, [&last](const plan& planned, const outcome& /*ran*/, const behaviours& /*seen*/) {
+      .explore(0, [&last](const plan& planned, const outcome& /*ran*/, const sightings& /*shown*/) {
         last = planned;
         return true;
       });

@@ -62,9 +62,9 @@ class searcher {
     const auto next_chunk = [&] { return next_chunk_.fetch_add(options_.parts) + options_.part; };
     for (std::uint64_t chunk = next_chunk(); chunk < chunks && !stopped_; chunk = next_chunk()) {
       run_number number{found_.chunks + chunk, 0};
-      plans_.explore(chunk, [&](const plan& planned, const outcome& ran, const behaviours& seen) {
+      plans_.explore(chunk, [&](const plan& planned, const outcome& ran, const sightings& shown) {
         found.add(tried_, planned, ran, number);
-        found.seen.add(seen, planned, number);
+        found.learn(shown, planned, number);
         ++number.second;
         ++runs_;
         if (options_.go_on_after && !options_.go_on_after(ran)) {

@@ -71,6 +71,11 @@ void tally::add(const experiment& tried, const plan& planned, const outcome& ran
   }
 }
 
+void tally::learn(const sightings& shown, const plan& planned, run_number number) {
+  seen.add(shown.seen, planned, number);
+  new_sites.add(shown.new_sites, planned, number);
+}
+
 void tally::merge(const tally& other) {
   runs += other.runs;
   tasks_run += other.tasks_run;
@@ -85,6 +90,7 @@ void tally::merge(const tally& other) {
   }
   reached.insert(other.reached.begin(), other.reached.end());
   seen.merge(other.seen);
+  new_sites.merge(other.new_sites);
   for (std::size_t index = 0; index < script_fired.size(); ++index) {
     script_fired[index] = script_fired[index] || other.script_fired[index];
   }

@@ -33,6 +33,7 @@ struct tally {
   explicit tally(const experiment& tried);
 
   void add(const experiment& tried, const plan& planned, const outcome& ran, run_number number);
+  void learn(const sightings& shown, const plan& planned, run_number number);
   void merge(const tally& other);
 
   [[nodiscard]] bool holds(std::size_t claim) const { return claims[claim].violated + claims[claim].inconclusive == 0; }
@@ -45,6 +46,7 @@ struct tally {
   /// The steps that some run has passed, and the kinds of event that some run has recorded.
   probe_set reached;
   corpus seen;
+  corpus new_sites;
   /// For each scripted fault, whether any run injected it.
   std::vector<bool> script_fired;
 };

@@ -29,8 +29,8 @@ void for_each_run(const scenarios::scenario& subject, sim::explorer& plans,
   for (std::uint64_t chunks = 0; (chunks = plans.next_round(found)) > 0; found.chunks += chunks) {
     sim::tally round(subject.experiment);
     for (std::uint64_t chunk = 0; chunk < chunks; ++chunk) {
-      plans.explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran, const sim::behaviours& seen) {
-        round.seen.add(seen, planned, {found.chunks + chunk, round.runs++});
+      plans.explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran, const sim::sightings& shown) {
+        round.learn(shown, planned, {found.chunks + chunk, round.runs++});
         show(planned, ran);
         return true;
       });
@@ -162,7 +162,7 @@ TEST(Exhaustive, MeetsEachSetOfFaultsOnceAndEveryOneFires) {
   const auto plans = all_plans(subject.experiment, 2);
   const std::uint64_t chunks = plans->next_round(sim::tally(subject.experiment));
   for (std::uint64_t chunk = 0; chunk < chunks; ++chunk) {
-    plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran, const sim::behaviours& /*seen*/) {
+    plans->explore(chunk, [&](const sim::plan& planned, const sim::outcome& ran, const sim::sightings& /*shown*/) {
       std::set<std::string> faults;
       for (std::size_t index = 0; index < planned.faults.size(); ++index) {
         EXPECT_TRUE(ran.fired(index));

@@ -75,7 +75,8 @@ template <class Archive>
 void serialize(Archive& archive, search_result& value) {
   tally& found = value.found;
   std::vector<name_id> reached(found.reached.begin(), found.reached.end());
-  archive(value.complete, found.runs, found.tasks_run, found.claims, reached, found.seen.entries, found.script_fired);
+  archive(value.complete, found.runs, found.tasks_run, found.claims, reached, found.seen.entries,
+          found.new_sites.entries, found.script_fired);
   found.reached.insert(reached.begin(), reached.end());
 }
 
