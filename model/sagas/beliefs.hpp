@@ -24,8 +24,4 @@ belief belief_after(const rule& fired, belief before, const service& owner);
 /// For each state of the service, the values of `belief::done` with which its rules can lead there.
 std::vector<std::set<outside_step>> beliefs_by_state(const service& owner);
 
-/// Warns of outcomes that allow the same ending with and without the outside action. A forgotten `undo` has that
-/// effect, and breaks no claim.
-std::vector<std::string> mixed_outcomes(const system& whole);
-
 }  // namespace outboxlab::model::sagas

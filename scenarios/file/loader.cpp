@@ -5,8 +5,8 @@
 
 #include "files/input/overrides.hpp"
 #include "model/families/outbox/family.hpp"
-#include "model/sagas/beliefs.hpp"
 #include "model/sagas/flow.hpp"
+#include "model/sagas/mixed_outcomes.hpp"
 #include "scenarios/file/families.hpp"
 #include "scenarios/file/rules_reader.hpp"
 #include "scenarios/file/script.hpp"
