@@ -5,7 +5,7 @@
 
 #include "files/input/spelling.hpp"
 #include "files/output/counts.hpp"
-#include "model/families/outbox/topology.hpp"
+#include "scenarios/analysis/assumptions.hpp"
 #include "scenarios/analysis/beyond/beyond.hpp"
 #include "scenarios/analysis/beyond/step.hpp"
 #include "scenarios/analysis/coverage.hpp"
@@ -15,30 +15,8 @@
 namespace outboxlab::scenarios {
 namespace {
 
-/// The paths at which a top-level default is in force: its own, or, if a service departs from it, those of the others.
-std::vector<std::string> paths_of_default(const std::string& path, const scenario& subject) {
-  std::vector<std::string> sharing;
-  bool is_shared_by_all = true;
-  for (const model::sagas::service& each : subject.system->services) {
-    const auto own = subject.values.find(model::outbox::settings_prefix(each) + path);
-    if (own != subject.values.end() && own->second == subject.values.at(path)) {
-      sharing.push_back(own->first);
-    } else if (own != subject.values.end()) {
-      is_shared_by_all = false;
-    }
-  }
-  return is_shared_by_all ? std::vector{path} : sharing;
-}
-
 void state_premises(const scenario& subject, report& found) {
-  for (const model::setting& each : subject.family->settings) {
-    if (each.is_assumption && !subject.explicit_settings.contains(each.path) &&
-        applies(each, subject.family->settings, subject.values)) {
-      for (const std::string& path : paths_of_default(each.path, subject)) {
-        found.assumptions.push_back(path + " = " + model::text_of(subject.values.at(path)));
-      }
-    }
-  }
+  found.assumptions = assumed_defaults(subject);
   found.coverage.insert(found.coverage.end(), subject.preset_notes.begin(), subject.preset_notes.end());
 }
 

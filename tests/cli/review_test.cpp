@@ -48,9 +48,17 @@ TEST_F(Review, AdviceSaysWhichRemediesAreTooSlowForTheRate) {
 }
 
 TEST_F(Review, GivesADefaultOnlyForTheServicesThatUseIt) {
-  EXPECT_THAT(lab("check saga-overtaken --runs 10 --verbose --set services.billing.relay.source=log").out,
+  const std::string check = "check shop --runs 10 --verbose --set ";
+  EXPECT_THAT(lab(check + "services.billing.relay.source=log").out,
               AllOf(HasSubstr("services.orders.relay.source=scan"), Not(HasSubstr(" relay.source=scan")),
-                    HasSubstr(" relay.order=id")));
+                    HasSubstr(" relay.order=id"), Not(HasSubstr("services.shipping.relay"))));
+}
+
+TEST_F(Review, GivesADefaultThatOnlyTheDesignOfOneServiceNeeds) {
+  const std::string check = "check saga-overtaken --runs 10 --verbose";
+  EXPECT_THAT(lab(check + " --set services.billing.cleanup.enabled=true").out, HasSubstr(" cleanup.deletes=sent"));
+  EXPECT_THAT(lab(check).out, Not(HasSubstr("cleanup.deletes")));
+  EXPECT_THAT(lab("check shop --runs 10 --verbose").out, HasSubstr(" external.call=in-transaction"));
 }
 
 TEST_F(Review, IsWrittenWhenAdviceRunsOutOfTime) {

@@ -16,6 +16,7 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
     const bool is_for_reading = each.table() == "consumer" || each.path == "unmatched";
     if ((is_for_sending && !whole.sends(service)) || (is_for_reading && !whole.reads(service))) {
       each.remedies.clear();
+      each.is_assumption = false;
     }
     if (each.path == "workload.writers" || each.path == "consumer.count") {
       each.when("pods", {std::int64_t{0}});
@@ -23,7 +24,6 @@ std::vector<setting> settings_of_service(const sagas::system& whole, std::size_t
     // The senders decide what kind of topic a service reads. The reader's own `broker.kind` plays no part.
     std::erase_if(each.conditions,
                   [&](const setting::condition& needed) { return is_for_reading && needed.path == "broker.kind"; });
-    each.is_assumption = false;
     each.path.insert(0, settings_prefix(owner));
     std::ranges::for_each(each.conditions,
                           [&](setting::condition& needed) { needed.path.insert(0, settings_prefix(owner)); });
