@@ -15,10 +15,15 @@ namespace {
 std::string defaults_of_sizing(const scenarios::scenario& subject) {
   const bool calls_outside = std::get<bool>(subject.values.at("external.enabled")) ||
                              std::ranges::any_of(subject.system->services, &model::sagas::service::calls_outside);
-  std::vector<std::string> paths{"workload.duration", "workload.keys",   "workload.rollback_rate",
-                                 "costs.network",     "costs.statement", "costs.row",
-                                 "costs.commit",      "costs.publish",   "costs.handler"};
-  paths.insert(paths.end(), calls_outside ? 1 : 0, "costs.external");
+  std::vector<std::string> paths{"workload.duration", "workload.keys", "workload.rollback_rate"};
+  for (const model::setting& each : subject.family->settings) {
+    // The review lists an assumption already.
+    const bool is_cost =
+        each.table() == "costs" && std::holds_alternative<sim::duration>(each.initial) && !each.is_assumption;
+    if (is_cost && (calls_outside || each.path != "costs.external")) {
+      paths.push_back(each.path);
+    }
+  }
   std::vector<std::string> values;
   for (const std::string& path : paths) {
     if (!subject.explicit_settings.contains(path)) {
