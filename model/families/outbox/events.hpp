@@ -108,6 +108,8 @@ inline constexpr auto drained = built_in({"drained", "has finished the work in h
 inline constexpr auto killed = built_in({"killed", "is KILLED, as its {length} of grace are over"});
 inline constexpr auto replayed = built_in({"replayed", "knows the key of {message}, and does not act again"});
 inline constexpr auto charged_anew = reworded(charged, "has forgotten the key of {message} by now, and acts on it");
+inline constexpr auto refunded_anew =
+    reworded(refunded, "has forgotten the key of {message} by now, and undoes one action for it");
 inline constexpr auto charge_refused = built_in({"charge-refused", "refuses to act on {message}"});
 inline constexpr auto unanswered = built_in({"unanswered", "gets no answer from the outside API for {message}"});
 /// A service has stopped for ever. The value is its position.

@@ -175,6 +175,20 @@ TEST(Payments, TheStorySaysThatTheApiHasForgottenAKey) {
       std::ranges::count_if(payment_with(script, "services.billing.external.key_retention=1s").ran.events, forgets), 1);
 }
 
+TEST(Payments, TheStorySaysThatTheApiHasForgottenTheKeyOfARefund) {
+  const std::string text =
+      lesson("saga-refund-overtakes-fixed").from.text +
+      "[[request]]\n[[inject]]\nat = 'relay.after-fetch'\ndo = 'crash'\nfor = '1m'\n"
+      "[[inject]]\nat = 'consumer.before-commit'\nmessage = 'Refund#1'\ndo = 'crash'\nfor = '1m'\n";
+  const auto forgets = [](const sim::event& each) {
+    return each.kind->name == "refunded" && each.kind->wording.starts_with("has forgotten the key");
+  };
+  EXPECT_EQ(std::ranges::count_if(replay(from_text(text)).ran.events, forgets), 0);
+  EXPECT_EQ(
+      std::ranges::count_if(replay(from_text(text, "services.billing.external.key_retention=1s")).ran.events, forgets),
+      1);
+}
+
 TEST(Payments, AskingShowsThatARefundWithNoAnswerWasMade) {
   const scenarios::replayed run = replay(from_text(R"(
       inject = [{ at = "external.undo.reply", do = "drop" }]

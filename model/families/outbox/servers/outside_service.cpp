@@ -108,6 +108,7 @@ void outside_service::refund(charge made) {
 }
 
 void outside_service::compensate(const message& cause, std::optional<idempotency_key> key) {
+  const bool has_had_key = key && reserved_.contains(*key);
   const auto standing = charges_.find(cause.business);
   if (standing == charges_.end() && !compensated_.contains(cause.business)) {
     host_.record({&events::nothing_to_undo, cause.id});
@@ -117,7 +118,9 @@ void outside_service::compensate(const message& cause, std::optional<idempotency
     }
     compensated_.insert(cause.business);
     host_.changed();
-    host_.record({.kind = &events::refunded, .message = cause.id, .other = cause.business});
+    host_.record({.kind = has_had_key ? &events::refunded_anew : &events::refunded,
+                  .message = cause.id,
+                  .other = cause.business});
   }
 }
 
