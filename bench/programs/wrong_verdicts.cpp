@@ -63,31 +63,37 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
 
 /// Counts wrong verdicts. The arguments are the number of the first design, how many designs to try, and the length of
 /// the longer search as a multiple of the default search.
-void wrong_verdicts(benchmark::State& state) {
+void wrong_verdicts(benchmark::State& state, scenarios::scenario (*draw)(sim::random&)) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
   const auto designs = static_cast<std::uint64_t>(state.range(1));
   for ([[maybe_unused]] auto iteration : state) {
     for (std::uint64_t number = first; number < first + designs; ++number) {
       sim::random rng(untuned_seed, number);
-      const scenarios::scenario subject = draw_design(rng);
+      const scenarios::scenario subject = draw(rng);
       const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(2)));
-      fmt::print(stderr, "design {}: {}\n{}{}", number, fmt::join(subject.from.overrides, " "), found.wrong_holds,
-                 found.false_stuck ? "A run is wrongly called stuck.\n" : "");
+      fmt::print(stderr, "design {}: {} {}\n{}{}", number, subject.from.name, fmt::join(subject.from.overrides, " "),
+                 found.wrong_holds, found.false_stuck ? "A run is wrongly called stuck.\n" : "");
       state.counters["wrong_holds"] += found.wrong_holds.empty() ? 0 : 1;
       state.counters["false_stuck"] += found.false_stuck ? 1 : 0;
     }
   }
 }
 
-BENCHMARK(wrong_verdicts)->Args({0, 10, 5})->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
-// This takes hours on two cores, so it runs only when a filter names it. With a row for each design, a filter can
+void once(benchmark::internal::Benchmark* declared) {
+  declared->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+}
+
+BENCHMARK_CAPTURE(wrong_verdicts, hops, draw_design)->Name("wrong_verdicts")->Args({0, 10, 5})->Apply(once);
+// These take hours on two cores, so they run only when a filter names them. With a row for each design, a filter can
 // divide the work, or repeat one design.
-BENCHMARK(wrong_verdicts)
+BENCHMARK_CAPTURE(wrong_verdicts, all_hops, draw_design)
     ->Name("long/wrong_verdicts")
     ->ArgsProduct({benchmark::CreateDenseRange(0, 99, 1), {1}, {50}})
-    ->Iterations(1)
-    ->UseRealTime()
-    ->Unit(benchmark::kSecond);
+    ->Apply(once);
+BENCHMARK_CAPTURE(wrong_verdicts, systems, draw_system)
+    ->Name("long/wrong_verdicts_of_systems")
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 49, 1), {1}, {10}})
+    ->Apply(once);
 
 }  // namespace
 }  // namespace outboxlab::bench

@@ -87,16 +87,6 @@ std::optional<change> shared_topic(const sagas::system& whole, std::size_t sende
                             fmt::join(members, " and "), reader.name)};
 }
 
-change with_rules(const sagas::system& whole, const sagas::service& owner, const std::vector<sagas::rule>& rules,
-                  std::string in_practice) {
-  std::vector<std::string> texts;
-  for (const sagas::rule& each : rules) {
-    texts.insert(texts.end(), each.is_start() ? 0 : 1, rule_text(each, owner, whole));
-  }
-  return {model::outbox::settings_prefix(owner) + "on", fmt::format("[{}]", fmt::join(texts, ", ")),
-          std::move(in_practice)};
-}
-
 /// The rules that could take a message in a state in which it is now ignored. One kind does what the rule for another
 /// state does, with or without its side effects. The other kind answers with a message that the service already sends.
 std::vector<sagas::rule> rules_for_ignored(const sagas::system& whole, std::size_t service, std::size_t message,
@@ -171,6 +161,16 @@ std::string change::as_override() const {
   std::string value = model::text_of(to);
   std::erase(value, '"');
   return path + "=" + value;
+}
+
+change with_rules(const sagas::system& whole, const sagas::service& owner, const std::vector<sagas::rule>& rules,
+                  std::string in_practice) {
+  std::vector<std::string> texts;
+  for (const sagas::rule& each : rules) {
+    texts.insert(texts.end(), each.is_start() ? 0 : 1, rule_text(each, owner, whole));
+  }
+  return {model::outbox::settings_prefix(owner) + "on", fmt::format("[{}]", fmt::join(texts, ", ")),
+          std::move(in_practice)};
 }
 
 std::vector<change> possible_changes(const scenario& subject, const std::vector<std::string>& keep,

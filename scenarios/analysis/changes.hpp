@@ -20,6 +20,10 @@ struct change {
   [[nodiscard]] std::string as_override() const;
 };
 
+/// The change that replaces a service's rules, apart from its start rules.
+change with_rules(const model::sagas::system& whole, const model::sagas::service& owner,
+                  const std::vector<model::sagas::rule>& rules, std::string in_practice);
+
 /// Lists the changes, except to what `keep` names. Those to a system's rules come from what has happened in `broken`,
 /// the runs that break it. Throws `input_error`.
 std::vector<change> possible_changes(const scenario& subject, const std::vector<std::string>& keep,
