@@ -44,7 +44,7 @@ void listed_pairs(benchmark::State& state) {
       const scenarios::scenario subject = draw_design(rng);
       const auto found_by = [&tried = subject.experiment](bool lists_pairs) {
         return search(tried,
-                      *guided_plans(tried, {.budget = scenarios::default_budget, .lists_hard_pairs = lists_pairs}), {})
+                      *guided_plans(tried, {.budget = scenarios::budget_of_a_hop, .lists_hard_pairs = lists_pairs}), {})
             .found;
       };
       const sim::tally with = found_by(true);

@@ -171,18 +171,20 @@ class adviser {
     }
   }
 
-  /// The claims that the changed design breaks. It searches longer than `check`, as a change may only make a bug rarer.
+  /// The claims that the changed design breaks, in a guided search and with every single fault.
   claim_set broken_under(const scenario& fixed, const std::function<bool(claim_set)>& will_do) {
     const sim::experiment tried = experiment_on(fixed);
     if (!will_do(broken_by_known_plans(tried, will_do))) {
       return ~claim_set{0};
     }
-    const sim::search_budget usual = budget_for(options_.runs);
-    const sim::search_budget twice{2 * usual.least_runs, 2 * usual.most_runs, 2 * usual.tasks};
-    const sim::tally guided = searched(tried, *guided_plans(tried, {twice, options_.seed}), will_do);
+    const auto plans = guided_plans(tried, {budget_for_remedy(fixed, options_.runs), options_.seed});
+    const sim::tally guided = searched(tried, *plans, will_do);
+    remember_violations(guided, fixed);
     if (!will_do(broken_in(guided)) || !inconclusive_reasons_for(fixed, guided).empty()) {
-      remember_violations(guided, fixed);
       return ~claim_set{0};
+    }
+    if (const auto [listed, taken] = plans->single_faults(); listed > 0 && taken == listed) {
+      return broken_in(guided);
     }
     const sim::tally singles = searched(tried, *all_plans(tried, std::min<std::size_t>(tried.bounds.most, 1)), will_do);
     remember_violations(singles, fixed);
@@ -222,7 +224,7 @@ class adviser {
 
   sim::tally as_it_is() {
     const sim::experiment tried = experiment_on(subject_);
-    sim::tally found = searched(tried, *guided_plans(tried, {budget_for(options_.runs), options_.seed}), {});
+    sim::tally found = searched(tried, *guided_plans(tried, {budget_for(subject_, options_.runs), options_.seed}), {});
     result_.inconclusive_reasons = inconclusive_reasons_for(subject_, found);
     remember_violations(found, subject_);
     return found;

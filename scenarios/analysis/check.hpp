@@ -1,19 +1,9 @@
 #pragma once
 
+#include "scenarios/analysis/budget.hpp"
 #include "scenarios/analysis/report.hpp"
-#include "sim/search/guided_plans.hpp"
 
 namespace outboxlab::scenarios {
-
-inline constexpr std::uint64_t default_runs = 10'000;
-
-/// The budget without --runs: `default_runs`, or more if runs are cheap. It takes about 3 s on two cores. A
-/// system has more single faults than fit in that, and takes longer.
-inline constexpr sim::search_budget default_budget{default_runs, 25'000, 7'500'000, 150'000};
-
-inline sim::search_budget budget_for(std::optional<std::uint64_t> runs) {
-  return runs ? sim::search_budget{*runs} : default_budget;
-}
 
 struct check_options {
   std::optional<std::uint64_t> runs = {};

@@ -63,8 +63,10 @@ class novelty_explorer final : public guided_explorer {
     listed_ = std::exchange(plain_plans_, {});
     listed_.resize(std::min<std::size_t>(listed_.size(), round_runs_ / 8 + 1));
     singles_.take(round_runs_ * 3 / 8, listed_);
-    list_follow_ups(round_runs_ * 3 / 8);
-    follow_ups_.take(round_runs_ * 3 / 8, listed_);
+    // A system has more follow-ups than any search can try. The simplest come first, so later ones get a smaller share.
+    const std::uint64_t follow_ups = round_runs_ * (follow_ups_.taken() < 10'000 ? 3 : 2) / 8;
+    list_follow_ups(follow_ups);
+    follow_ups_.take(follow_ups, listed_);
     hard_pairs_.take(round_runs_ / 16, listed_);
     side_singles_.take(round_runs_ / 16, listed_);
     guided_chunks_ += chunks_of_round();

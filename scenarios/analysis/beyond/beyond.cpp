@@ -197,11 +197,11 @@ bool is_at_stake(const claim_report& claim) {
 
 }  // namespace
 
-beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t seed,
+beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t hops, std::uint64_t seed,
                            const sim::search_options& options, report& found) {
   const sim::search_budget budget{.least_runs = 500,
-                                  .most_runs = std::clamp<std::uint64_t>(within.runs / 8, 128, 50'000),
-                                  .tasks = std::min<std::uint64_t>(within.tasks_run / 8, 20'000'000)};
+                                  .most_runs = std::clamp<std::uint64_t>(within.runs / hops / 8, 128, 50'000),
+                                  .tasks = std::min<std::uint64_t>(within.tasks_run / hops / 8, 20'000'000)};
   const sim::fault_bounds& usual = subject.experiment.bounds;
   beyond_summary covered;
   const step_search search_step = [&](const further_step& step) {

@@ -19,8 +19,9 @@ struct beyond_summary {
 
 /// Searches one step beyond each bound, and adds the violations to the report. It covers each default or expected claim
 /// that holds. A violation that shrinks to within the bounds is an ordinary counterexample, and changes the verdict.
-/// Each step does about an eighth of the work of the main search. `within` is the main search's tally.
-beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t seed,
+/// Each step does about an eighth of the main search's work for one hop. `within` is that search's tally, for `hops`
+/// hops.
+beyond_summary look_beyond(const scenario& subject, const sim::tally& within, std::uint64_t hops, std::uint64_t seed,
                            const sim::search_options& options, report& found);
 
 }  // namespace outboxlab::scenarios
