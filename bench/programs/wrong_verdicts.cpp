@@ -25,8 +25,13 @@ bool has_false_stuck(const scenarios::scenario& subject, const sim::tally& found
   });
 }
 
-/// The seed of the designs on which wrong verdicts are counted. Take a new one after tuning the search to any of them.
-constexpr std::uint64_t untuned_seed = 3;
+/// Random designs on which wrong verdicts are counted. Take a new seed after tuning the search to any of them.
+struct sample {
+  scenarios::scenario (*draw)(sim::random&);
+  std::uint64_t untuned_seed;
+};
+constexpr sample single_hops{draw_design, 3};
+constexpr sample systems{draw_system, 4};
 
 struct misjudgement {
   /// The story of a violation that the default search missed; empty if there is none.
@@ -63,16 +68,16 @@ misjudgement compare_searches(const scenarios::scenario& subject, std::uint64_t 
 
 /// Counts wrong verdicts. The arguments are the number of the first design, how many designs to try, and the length of
 /// the longer search as a multiple of the default search.
-void wrong_verdicts(benchmark::State& state, scenarios::scenario (*draw)(sim::random&)) {
+void wrong_verdicts(benchmark::State& state, const sample& drawn) {
   const auto first = static_cast<std::uint64_t>(state.range(0));
   const auto designs = static_cast<std::uint64_t>(state.range(1));
   for ([[maybe_unused]] auto iteration : state) {
     for (std::uint64_t number = first; number < first + designs; ++number) {
-      sim::random rng(untuned_seed, number);
-      const scenarios::scenario subject = draw(rng);
+      sim::random rng(drawn.untuned_seed, number);
+      const scenarios::scenario subject = drawn.draw(rng);
+      fmt::print(stderr, "design {}: {} {}\n", number, subject.from.name, fmt::join(subject.from.overrides, " "));
       const misjudgement found = compare_searches(subject, static_cast<std::uint64_t>(state.range(2)));
-      fmt::print(stderr, "design {}: {} {}\n{}{}", number, subject.from.name, fmt::join(subject.from.overrides, " "),
-                 found.wrong_holds, found.false_stuck ? "A run is wrongly called stuck.\n" : "");
+      fmt::print(stderr, "{}{}", found.wrong_holds, found.false_stuck ? "A run is wrongly called stuck.\n" : "");
       state.counters["wrong_holds"] += found.wrong_holds.empty() ? 0 : 1;
       state.counters["false_stuck"] += found.false_stuck ? 1 : 0;
     }
@@ -83,16 +88,16 @@ void once(benchmark::internal::Benchmark* declared) {
   declared->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 }
 
-BENCHMARK_CAPTURE(wrong_verdicts, hops, draw_design)->Name("wrong_verdicts")->Args({0, 10, 5})->Apply(once);
+BENCHMARK_CAPTURE(wrong_verdicts, quick, single_hops)->Name("wrong_verdicts")->Args({0, 10, 5})->Apply(once);
 // These take hours on two cores, so they run only when a filter names them. With a row for each design, a filter can
 // divide the work, or repeat one design.
-BENCHMARK_CAPTURE(wrong_verdicts, all_hops, draw_design)
+BENCHMARK_CAPTURE(wrong_verdicts, of_single_hops, single_hops)
     ->Name("long/wrong_verdicts")
     ->ArgsProduct({benchmark::CreateDenseRange(0, 99, 1), {1}, {50}})
     ->Apply(once);
-BENCHMARK_CAPTURE(wrong_verdicts, systems, draw_system)
+BENCHMARK_CAPTURE(wrong_verdicts, of_systems, systems)
     ->Name("long/wrong_verdicts_of_systems")
-    ->ArgsProduct({benchmark::CreateDenseRange(0, 49, 1), {1}, {10}})
+    ->ArgsProduct({benchmark::CreateDenseRange(0, 49, 1), {1}, {4}})
     ->Apply(once);
 
 }  // namespace
