@@ -16,7 +16,7 @@ class subscription_link final : public subscription {
         trust_length_(as.config.lease_trust),
         trust_(from, sim::lease::clock::monotonic) {
     from.on_start([this, &from, interval = as.config.session / 3] {
-      lapsed_ = evicted_ = false;
+      evicted_ = false;
       last_poll_.reset();
       renew_trust();
       from.spawn(beat(interval));
@@ -24,9 +24,7 @@ class subscription_link final : public subscription {
     from.on_crash([this] { hang_up(); });
   }
 
-  [[nodiscard]] bool trusts(const delivery& /*held*/) const override {
-    return trust_length_ == 0s || (trust_.held() && !lapsed_);
-  }
+  [[nodiscard]] bool trusts(const delivery& /*held*/) const override { return trust_length_ == 0s || trust_.held(); }
 
   awaitable<result<ownership_status>> confirm(const delivery& held) override {
     return channel_.ask<ownership_status>(
@@ -141,8 +139,7 @@ class subscription_link final : public subscription {
         continue;
       }
       const result<done> answered = co_await channel_.ask<done>(operations::upkeep, message_id::none, 0s, heartbeat);
-      if (answered) {
-        lapsed_ = lapsed_ || !trust_.held();
+      if (answered && trust_.held()) {
         renew_trust();
       }
     }
@@ -160,10 +157,9 @@ class subscription_link final : public subscription {
   group& group_;
   bool has_connection_;
   duration trust_length_;
+  /// Runs out when no heartbeat has been answered for too long. Any delivery may then belong to another consumer, so
+  /// until its next start the subscription confirms each delivery with the broker.
   sim::lease trust_;
-  /// Set when heartbeats have failed for too long. Any delivery may then belong to another consumer, so the
-  /// subscription confirms each delivery with the broker.
-  bool lapsed_ = false;
   /// When the last poll returned. It is set only while that poll's messages are being handled.
   std::optional<instant> last_poll_;
   bool evicted_ = false;

@@ -121,6 +121,13 @@ void expect_one_history_skipped_or_not(const scenarios::scenario& subject) {
   EXPECT_TRUE(result.held) << result.message;
 }
 
+TEST(QuietTime, ALeaseThatIsTrustedForLessThanAHeartbeatLetsARunComeToRest) {
+  const std::string script = "[[request]]\n[[request]]\nat = '1h'\n";
+  const scenarios::scenario brief = from_text(script, "consumer.lease_trust=1s");
+  EXPECT_LT(replay(brief).ran.tasks_run, 2 * replay(from_text(script, "consumer.lease_trust=5s")).ran.tasks_run);
+  expect_one_history_skipped_or_not(brief);
+}
+
 TEST(QuietTime, TwoEndlessRetriesThatDriftIntoOneLockKeepTheirPace) {
   // Evicted consumers keep retrying the poison message. Each attempt takes longer once `lease_trust` has expired.
   const std::string design =
