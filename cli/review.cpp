@@ -17,7 +17,7 @@ std::string defaults_of_sizing(const scenarios::scenario& subject) {
                              std::ranges::any_of(subject.system->services, &model::sagas::service::calls_outside);
   std::vector<std::string> paths{"workload.duration", "workload.keys", "workload.rollback_rate"};
   for (const model::setting& each : subject.family->settings) {
-    // The review lists an assumption already.
+    // A cost that the verdicts rest on, such as the timeout, is in the review's list of defaults already.
     const bool is_cost =
         each.table() == "costs" && std::holds_alternative<sim::duration>(each.initial) && !each.is_assumption;
     if (is_cost && (calls_outside || each.path != "costs.external")) {

@@ -46,6 +46,7 @@ struct tally {
   /// The steps that some run has passed, and the kinds of event that some run has recorded.
   probe_set reached;
   corpus seen;
+  /// The kinds of site that only a fault has led to; see side_paths.hpp.
   corpus new_sites;
   /// For each scripted fault, whether any run injected it.
   std::vector<bool> script_fired;
