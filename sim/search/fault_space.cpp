@@ -92,6 +92,10 @@ std::optional<std::size_t> site_of_last_fault(const plan& planned, const outcome
   return found != ran.sites.end() ? std::optional(static_cast<std::size_t>(found - ran.sites.begin())) : std::nullopt;
 }
 
+std::size_t first_site_after_faults(const plan& planned, const outcome& ran) {
+  return std::min(site_of_last_fault(planned, ran).value_or(0) + 1, ran.sites.size());
+}
+
 bool too_deep(const outcome& ran, std::size_t site) {
   const auto& here = ran.sites[site];
   const auto same = [&here](const auto& each) {

@@ -43,6 +43,9 @@ std::uint32_t occurrence(const outcome& ran, std::size_t site);
 /// The site at which the plan's last fault was injected. Empty if that fault is scripted.
 std::optional<std::size_t> site_of_last_fault(const plan& planned, const outcome& ran);
 
+/// The first site at which a further fault may go. It is the number of sites if none is left.
+std::size_t first_site_after_faults(const plan& planned, const outcome& ran);
+
 /// Appends to `out` every fault of one kind that can be injected at a site of a run. Their lengths are not set.
 void add_faults_at(const outline& system, const outcome& ran, std::size_t site, const fault_kind& kind,
                    std::vector<fault>& out);

@@ -157,7 +157,7 @@ class novelty_explorer final : public guided_explorer {
       return;
     }
     const outcome ran = tried_.run(parent);
-    const std::size_t later = site_of_last_fault(parent, ran).value_or(0) + 1;
+    const std::size_t later = first_site_after_faults(parent, ran);
     for (const auto& [kind, length] : added) {
       follow_ups_.add(parent, faults_from(tried_.system(), ran, later, {{kind}, {length}, tried_.system().steps}));
     }

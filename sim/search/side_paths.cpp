@@ -3,13 +3,6 @@
 #include "sim/search/fault_space.hpp"
 
 namespace outboxlab::sim {
-namespace {
-
-std::size_t first_site_after_faults(const plan& planned, const outcome& ran) {
-  return std::min(site_of_last_fault(planned, ran).value_or(0) + 1, ran.sites.size());
-}
-
-}  // namespace
 
 side_paths::side_paths(const experiment& tried) : tried_(tried), roles_(role_ids(tried.system())) {}
 

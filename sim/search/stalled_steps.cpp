@@ -41,8 +41,7 @@ void crash_during_stall(const experiment& tried, plan stalled, const outcome& ba
 void crash_after_stall(const experiment& tried, const plan& stalled, plan_queue& into) {
   const fault_menu shortest_crash{{&faults::crash}, {coarse_ladder(tried).front()}};
   const outcome ran = tried.run(stalled);
-  std::vector<fault> crashes =
-      faults_from(tried.system(), ran, site_of_last_fault(stalled, ran).value_or(0) + 1, shortest_crash);
+  std::vector<fault> crashes = faults_from(tried.system(), ran, first_site_after_faults(stalled, ran), shortest_crash);
   std::erase_if(crashes, [&stalled](const fault& each) {
     return !each.target || each.nth > 1 || each.message != stalled.faults.back().message;
   });
