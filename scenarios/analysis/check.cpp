@@ -100,7 +100,8 @@ search_summary run_search(const scenario& subject, const check_options& options)
     return {search(tried, *plans, limits)};
   }
   const auto plans = guided_plans(tried, {.budget = budget_for(subject, options.runs), .seed = options.seed});
-  search_summary searched{search(tried, *plans, limits), plans->single_faults(), plans->guided_chunks()};
+  search_summary searched{search(tried, *plans, limits), plans->single_faults(), plans->guided_chunks(),
+                          budgeted_hops(subject, options.runs)};
   searched.complete = searched.complete || (!interrupted && searched.found.runs > 0);
   return searched;
 }
@@ -145,7 +146,7 @@ report report_on(const scenario& subject, const check_options& options, const se
 
   beyond_summary beyond;
   if (options.beyond && searched.complete) {
-    beyond = look_beyond(subject, searched.found, budgeted_hops(subject, options.runs), options.seed,
+    beyond = look_beyond(subject, searched.found, searched.hops, options.seed,
                          {.jobs = options.search.jobs, .go_on = options.search.go_on}, found);
   }
   state_what_lies_beyond(subject, beyond, found);

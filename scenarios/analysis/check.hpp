@@ -24,6 +24,8 @@ struct search_summary : sim::search_result {
   /// For a guided search: the number of possible single faults in the small workloads, and the number that were run.
   std::pair<std::size_t, std::size_t> single_faults = {};
   std::uint64_t guided_chunks = 0;
+  /// How many hops the search's budget has paid for. Only the default budget grows with the hops.
+  std::uint64_t hops = 1;
 };
 
 /// Runs the search. A guided search that reaches its time limit counts as complete.

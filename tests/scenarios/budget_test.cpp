@@ -20,19 +20,19 @@ TEST(Budget, OfARemedyIsNeverLessThanThatOfACheck) {
   EXPECT_EQ(budget_for_remedy(lesson("shop"), 300).most_runs, 600);
 }
 
-/// Whether the default search breaks `key-order`. It stops as soon as it has.
-bool finds_reordering(const scenarios::scenario& subject, std::uint64_t seed) {
-  const std::size_t claim = claim_index(subject, "key-order");
-  const auto holds = [claim](const sim::outcome& ran) { return ran.claims[claim].outcome != sim::verdict::violated; };
-  return run_search(subject, {.seed = seed, .search = {.go_on_after = holds}}).found.claims[claim].violated > 0;
+TEST(Budget, OfTheStepsBeyondTheBoundsIsNotCutAfterAnExhaustiveSearch) {
+  EXPECT_EQ(run_search(lesson("shop"), {.exhaustive = 0}).hops, 1);
+  EXPECT_EQ(run_search(lesson("shop"), {.time = std::chrono::milliseconds(1)}).hops, 3);
 }
 
 TEST(SlowBudget, ABugThatNeedsTwoFaultsOnOneHopIsFoundInASystemForEachSeed) {
   const std::string parks_rows =
       "consumer.prefetch=1 services.billing.relay.batch=100 services.billing.relay.max_attempts=10";
   for (const std::uint64_t seed : {1U, 2U, 3U}) {
-    EXPECT_TRUE(finds_reordering(lesson("chain-dual-write-fixed", parks_rows), seed)) << seed;
-    EXPECT_TRUE(finds_reordering(lesson("saga-timeout-refused-fixed", "broker.durability=async"), seed)) << seed;
+    EXPECT_TRUE(default_search_breaks(lesson("chain-dual-write-fixed", parks_rows), "key-order", seed)) << seed;
+    EXPECT_TRUE(
+        default_search_breaks(lesson("saga-timeout-refused-fixed", "broker.durability=async"), "key-order", seed))
+        << seed;
   }
 }
 

@@ -39,6 +39,12 @@ const scenarios::claim_report& claim_in(const scenarios::report& found, std::str
   return found.claims.at(static_cast<std::size_t>(position - found.claims.begin()));
 }
 
+bool default_search_breaks(const scenarios::scenario& subject, std::string_view claim, std::uint64_t seed) {
+  const std::size_t index = claim_index(subject, claim);
+  const auto holds = [index](const sim::outcome& ran) { return ran.claims[index].outcome != sim::verdict::violated; };
+  return run_search(subject, {.seed = seed, .search = {.go_on_after = holds}}).found.claims[index].violated > 0;
+}
+
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,
                                     const std::vector<std::string>& until_violated) {
   const auto at_full_effort = seed == 1 ? std::nullopt : std::optional(scenarios::default_runs);

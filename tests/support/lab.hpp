@@ -20,6 +20,9 @@ std::vector<std::string> split(const std::string& text, char separator = ' ');
 std::size_t claim_index(const scenarios::scenario& subject, std::string_view claim);
 const scenarios::claim_report& claim_in(const scenarios::report& found, std::string_view claim);
 
+/// Whether the default search violates the claim. It stops as soon as it has.
+bool default_search_breaks(const scenarios::scenario& subject, std::string_view claim, std::uint64_t seed);
+
 /// Runs a check. At full effort with seed 1, this is the default check. Otherwise it starts with a shorter check, and
 /// tries longer ones, up to the default, until each claim in `until_violated` is violated.
 scenarios::report check_with_effort(const scenarios::scenario& subject, std::uint64_t seed,

@@ -84,13 +84,8 @@ class HardBug : public testing::TestWithParam<std::pair<std::string, std::string
 TEST_P(HardBug, IsFoundByTheDefaultSearchForEachSeed) {
   const auto& [design, claim] = GetParam();
   const scenarios::scenario subject = lesson("textbook", design);
-  const auto holds = [index = claim_index(subject, claim)](const sim::outcome& ran) {
-    return ran.claims[index].outcome != sim::verdict::violated;
-  };
   for (std::uint64_t seed = 1; seed <= effort(1U, 20U); ++seed) {
-    EXPECT_FALSE(
-        run_search(subject, {.seed = seed, .search = {.go_on_after = holds}}).found.holds(claim_index(subject, claim)))
-        << seed;
+    EXPECT_TRUE(default_search_breaks(subject, claim, seed)) << seed;
   }
 }
 
